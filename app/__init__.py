@@ -1,0 +1,1 @@
+"""Memory Calendar: local memory for coding agents."""

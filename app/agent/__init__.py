@@ -1,0 +1,1 @@
+"""The MCP server, and registering it with hosts."""

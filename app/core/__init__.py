@@ -1,0 +1,1 @@
+"""All behaviour, without Qt."""

@@ -1,0 +1,70 @@
+"""The time and the time zone. Stored times are Unix milliseconds; people see local ones."""
+
+import re
+import time
+import unicodedata
+from collections.abc import Callable
+from datetime import date, datetime, timedelta, tzinfo
+
+from msgspec import Struct
+
+from app.core.errors import UserError
+from app.core.i18n import _
+
+DAY_MS = 86_400_000
+LATEST_MS = 32_503_680_000_000  # the year 3000, as far as every platform converts
+FIRST_DAY, LAST_DAY = date(1970, 1, 3), date(2999, 12, 30)
+
+
+class DayRange(Struct, frozen=True, rename={"first": "from", "last": "to"}):
+    """Local days, both ends included. An end that is None is open."""
+
+    first: date | None = None
+    last: date | None = None
+
+
+class Clock:
+    def __init__(self, seconds: Callable[[], float] = time.time, zone: tzinfo | None = None) -> None:
+        """Without a `zone`, the system's applies."""
+        self._seconds, self._zone = seconds, zone
+
+    def now(self) -> int:
+        return int(self._seconds() * 1000)
+
+    def today(self) -> date:
+        return self.day(self.now())
+
+    def local(self, ms: int) -> datetime:
+        moment = datetime.fromtimestamp(ms / 1000, self._zone)
+        return moment if self._zone else moment.astimezone()
+
+    def day(self, ms: int) -> date:
+        return datetime.fromtimestamp(ms / 1000, self._zone).date()
+
+    def day_start(self, day: date) -> int:
+        day = min(max(day, FIRST_DAY), LAST_DAY)
+        return int(datetime(day.year, day.month, day.day, tzinfo=self._zone).timestamp() * 1000)
+
+    def span(self, days: DayRange) -> tuple[int, int]:
+        """The first and last millisecond of `days`."""
+        start = self.day_start(days.first) if days.first else 0
+        end = self.day_start(min(days.last, LAST_DAY) + timedelta(days=1)) - 1 if days.last else LATEST_MS
+        return start, end
+
+
+def parse_day(text: str) -> date:
+    """A date with the year first, as people type it: 2026-05-04, 2026/5/4, 20260504, 2026年5月4日."""
+    typed = unicodedata.normalize("NFKC", text).strip()
+    try:
+        if parts := re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)[日号]?", typed):
+            return date(*map(int, parts.groups()))
+        return datetime.fromisoformat(typed).date()
+    except ValueError:
+        raise UserError(_("{text!r} is not a date. Write it as YYYY-MM-DD.").format(text=text[:40])) from None
+
+
+def parse_days(first: str | None, last: str | None) -> DayRange:
+    days = DayRange(parse_day(first) if first else None, parse_day(last) if last else None)
+    if days.first and days.last and days.first > days.last:
+        raise UserError(_("The range starts on {0}, after its end on {1}. Swap the dates.").format(first, last))
+    return days

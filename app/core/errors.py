@@ -1,0 +1,24 @@
+"""What goes wrong, in words for the user."""
+
+from msgspec import Struct
+
+
+class UserError(Exception):
+    """Stops an operation. The message is one line that names the cause and the remedy."""
+
+
+class Problem(Struct, frozen=True, omit_defaults=True):
+    """Something that needs attention but stops nothing else."""
+
+    path: str
+    reason: str
+    remedy: str = ""
+
+
+def describe(error: BaseException) -> str:
+    """One line about any error, for a front to show in place of a traceback."""
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return " ".join(f"{type(error).__name__}: {error}".split())

@@ -1,0 +1,1 @@
+"""From hosts' logs to packs."""

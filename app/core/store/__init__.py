@@ -1,0 +1,1 @@
+"""Brains on disk, and the cache that makes them quick to search."""

@@ -1,0 +1,1 @@
+"""Files, folders, locks, and what differs between operating systems."""

@@ -1,0 +1,53 @@
+"""Writing files so that a crash or a full disk leaves the old one whole."""
+
+import os
+from pathlib import Path
+
+from app.core.system import platform
+
+TEMPORARY_SUFFIX = ".mc-tmp"
+
+
+def write_atomically(path: Path, data: bytes, *, mode: int = 0o600, sync_folder: bool = True) -> None:
+    """Replace `path` itself, even if it is a symlink. Pass `sync_folder=False` to sync it once after many files."""
+    temporary = path.with_name(f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
+    try:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        platform.replace(temporary, path)
+    except OSError as error:
+        temporary.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    if sync_folder:
+        platform.sync_folder(path.parent)
+
+
+def rewrite_users_file(path: Path, data: bytes) -> None:
+    """Replace the content of a file that is not ours, keeping its symlink and its mode."""
+    target = path.resolve()
+    mode = target.stat().st_mode & 0o7777 if target.exists() else None
+    write_atomically(target, data, mode=0o666 if mode is None else mode)
+    if mode is not None:
+        target.chmod(mode)  # the umask may have taken bits away
+
+
+def make_private_folder(path: Path) -> None:
+    if not path.is_dir():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.mkdir(mode=0o700, exist_ok=True)
+
+
+def stamp_of(status: os.stat_result) -> str:
+    """Changes whenever the file does."""
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def stamp(path: str | Path) -> str:
+    """Like `stamp_of`, and also changes when the file is replaced. Empty if there is none."""
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    return f"{stamp_of(status)}:{status.st_ino}"

@@ -1,0 +1,1 @@
+"""Words: index terms, tags and secrets."""

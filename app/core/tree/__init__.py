@@ -1,0 +1,1 @@
+"""The memory tree: notes that strengthen with use and fade without it."""

@@ -1,0 +1,1 @@
+"""Graph layouts and their pyqtgraph canvases."""

@@ -1,0 +1,19 @@
+import os
+
+import pytest
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """A scratch home folder for every test, with a space and Chinese in its path."""
+    folder = tmp_path.resolve() / "家 home"
+    folder.mkdir()
+    for name in list(os.environ):
+        if name.startswith(("XDG_", "DSH_", "CLAUDE", "CODEX", "LC_", "LANGUAGE", "MLAT_")):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    return folder
