@@ -282,7 +282,8 @@ GRAMMAR = Grammar(
     _RULES,
     lead=r"(?:\b(?:(?:back |sometime |earlier )?(?:in|on|during|around)"
     r"|over|within|throughout|as of|(?P<opens>from|between)"
-    r"|(?P<since>(?:ever )?since)|(?P<before>before)|(?P<after>after)) )?$",
+    r"|(?:on )?the (?:morning|afternoon|evening|night) of|(?P<since>(?:ever )?since)|(?:(?:[io]n )?"
+    r"(?:(?P<eve>the (?:day|night))|(?P<week>the week)) )?(?P<before>before)|(?P<after>after)) )?$",
     joint=r" (?:to|through|thru|until|till|(?P<and>and)) | ?[-–—~] ?",
     tail=r"(?P<since> (?:(?:to|until|till) now|onwards?)\b)|'s\b",
 )

@@ -18,8 +18,8 @@ _FOLDED |= str.maketrans(
     "週禮個號兩倆幾這後來過內時鐘頭間陣兒剛國慶節聖誕勞動雙從於與當裡裏會現開約數機線樓誌關對’\u3000\u00a0\t\n",
     "周礼个号两俩几这后来过内时钟头间阵儿刚国庆节圣诞劳动双从于与当里里会现开约数机线楼志关对'    ",
 )
-_QUOTED = r'"[^"]*"|“[^“”]*”|`[^`]*`'
-_LEAD_LENGTH = 20
+_QUOTED = r'"[^"]*"|“[^“”]*”|《[^《》]*》|`[^`]*`'
+_LEAD_LENGTH = 24
 _SHORTLY = timedelta(days=30)
 
 
@@ -49,13 +49,18 @@ class _Mention(NamedTuple):
 
 
 def find_time_phrase(text: str, today: date) -> TimePhrase | None:
-    """The first time named outside quotes. One that ends today gives way: 今天想问上周的事 is about 上周."""
+    """The time named outside quotes. Of several, the first, preferring one with a year, then one that is over:
+    今天想问上周的事 is about 上周.
+    """
     folded = text.translate(_FOLDED)
-    if any(quote in folded for quote in '"“`'):
+    if any(quote in folded for quote in '"“《`'):
         folded = re.sub(_QUOTED, lambda quoted: '"' * len(quoted[0]), folded)
     grammars = [time_english.GRAMMAR] if folded.isascii() else [time_english.GRAMMAR, time_chinese.GRAMMAR]
-    phrases = list(_phrases(folded, grammars, today))
-    return next((phrase for phrase in phrases if phrase.days.last != today), phrases[0] if phrases else None)
+    return min(
+        _phrases(folded, grammars, today),
+        key=lambda phrase: (not re.search(r"\d{4}", folded[phrase.start : phrase.end]), phrase.days.last == today),
+        default=None,
+    )
 
 
 def _mentions(text: str, grammars: list[Grammar]) -> list[_Mention]:
@@ -142,6 +147,8 @@ def _bounded(span: Span, roles: set[str], today: date) -> Span:
         return Span(span.first, today)
     if "after" in roles:
         return Span(min(span.last, today), today)
+    if roles & {"eve", "week"}:
+        return Span(span.first - timedelta(days=1 if "eve" in roles else 7), span.first - timedelta(days=1))
     if "before" in roles:  # the stretch that led up to it
         return Span(span.first - max(_SHORTLY, span.last - span.first), span.first)
     return span

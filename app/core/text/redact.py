@@ -1,21 +1,42 @@
 """Replaces secrets with `[REDACTED:kind]`.
 
-Every stored byte passes through here, so patterns run only where a plain substring search finds a cue, and each
-reads a bounded stretch or consumes what it reads. That keeps the time linear.
+Every stored byte passes through here, so one quick pass finds the cue words, and only their patterns run. Each of
+those reads a bounded stretch or consumes what it reads, which keeps the time linear.
 """
 
-from app.core.text.secret_names import named_secrets
-from app.core.text.secret_places import placed_secrets
-from app.core.text.secret_shapes import shaped_secrets
+import re
+from collections import defaultdict
+from functools import cache
+
+from app.core.text import secret_names, secret_places, secret_shapes
+from app.core.text.secret_values import Finder
+
+_FINDERS = [*secret_shapes.FINDERS.items(), *secret_places.FINDERS.items(), *secret_names.FINDERS.items()]
+_COMMONEST_FIRST = " etaoinsrhldmfgywucbp/-k"
+_PASSES = 4
 
 
 def redact(text: str) -> str:
+    # A replacement changes what stands beside its neighbours, which can bring one more to light.
+    for _ in range(_PASSES):
+        text, before = _replace_secrets(text), text
+        if text == before:
+            break
+    return text
+
+
+def _replace_secrets(text: str) -> str:
     # İ is the one character whose lower case is longer, which would shift the offsets.
     lowered = text.replace("İ", "I").lower()
-    secrets = [*shaped_secrets(text, lowered), *placed_secrets(text, lowered), *named_secrets(text, lowered)]
+    secrets = secret_shapes.provider_keys(text)
+    pattern, finders = _cue_search(text.isascii())
+    if anchors := set(pattern.findall(lowered)):
+        cued = [finder for anchor in finders if anchor in anchors for cue, finder in finders[anchor] if cue in lowered]
+        secrets += [secret for finder in cued for secret in finder(text, lowered)]
     if not secrets:
         return text
-    # The sort is stable, so a shape, which says most about a secret, names it.
+    # The sort is stable, so an earlier mark keeps its kind, and next a shape, which says most, gives it.
+    secrets[:0] = [(*mark.span(), mark[1]) for mark in re.finditer(r"\[REDACTED:([a-z-]+)\]", text)]
     secrets.sort(key=lambda secret: secret[0])
     pieces, done = [], 0
     for start, end, kind in secrets:
@@ -23,3 +44,18 @@ def redact(text: str) -> str:
             pieces += [text[done:start], f"[REDACTED:{kind}]"]
         done = max(done, end)
     return "".join(pieces) + text[done:]
+
+
+@cache
+def _cue_search(ascii_only: bool) -> tuple[re.Pattern[str], dict[str, list[tuple[str, Finder]]]]:
+    """A pattern that finds each cue by its rarest character, and the cues and finders under each such anchor.
+
+    `re` skips quickly over characters that can't begin a match, so this takes half the time of a list of whole words.
+    """
+    finders, endings = defaultdict(list), defaultdict(list)
+    for cue, finder in _FINDERS:
+        if cue.isascii() or not ascii_only:
+            anchor = max(cue[:-1] or cue, key=(_COMMONEST_FIRST + cue).index)
+            finders[anchor].append((cue, finder))
+            endings[anchor].append(re.escape(cue.partition(anchor)[2]))
+    return re.compile("|".join(f"{re.escape(anchor)}(?={'|'.join(endings[anchor])})" for anchor in finders)), finders

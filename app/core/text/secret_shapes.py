@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from app.core.text.secret_values import Secret, compiled, is_placeholder, is_random
+from app.core.text.secret_values import Finder, Secret, compiled, is_placeholder, is_random
 
 # Every shape has a run of 16 key characters. With all of those mapped to one byte, a substring search finds the runs.
 _KEY_CHARACTERS = bytes(ord("k" if chr(code).isalnum() or chr(code) in "_-" else " ") for code in range(256))
 _RUN = b"k" * 16
-_LEAD = 24  # how far before its run a shape can begin
+_LEAD = 16  # how far before its run a shape can begin
 
 _SHAPES = r"""(?ax)
 (?: (?<![A-Za-z0-9]) | (?<=\\[nrt]) | (?<=%3D) | (?<=%20) | (?<=/bot) )
@@ -47,18 +47,19 @@ _KEY_WITHOUT_START = (
 )
 
 
-def shaped_secrets(text: str, lowered: str) -> Iterator[Secret]:
+def provider_keys(text: str) -> list[Secret]:
     runs = text.encode("ascii", "replace").translate(_KEY_CHARACTERS)
-    done = 0
+    keys, done = [], 0
     while (start := runs.find(_RUN, done)) >= 0:
         word = compiled(r"(?a)[\w.+/=:-]*").match(text, start)
         assert word
-        for match in compiled(_SHAPES).finditer(text, max(done, start - _LEAD), word.end()):
-            if kind := _kind(match[0], match.lastgroup or ""):
-                yield match.start(), match.end(), kind
+        # Most runs are identifiers, made of short words.
+        if compiled(r"[0-9]|[A-Za-z]{13}").search(word[0]):
+            for match in compiled(_SHAPES).finditer(text, max(done, start - _LEAD), word.end()):
+                if kind := _kind(match[0], match.lastgroup or ""):
+                    keys.append((match.start(), match.end(), kind))
         done = word.end()
-    if "private key" in lowered:
-        yield from _private_keys(text)
+    return keys
 
 
 def _kind(value: str, shape: str) -> str | None:
@@ -71,10 +72,13 @@ def _kind(value: str, shape: str) -> str | None:
     return "api-key" if (unbroken or is_random(value)) and not is_placeholder(value) else None
 
 
-def _private_keys(text: str) -> Iterator[Secret]:
+def _private_keys(text: str, _lowered: str) -> Iterator[Secret]:
     for match in compiled(_PRIVATE_KEY).finditer(text):
         yield match.start(), match.end(), "private-key"
     if "-----END" in text:
         for match in compiled(_KEY_WITHOUT_START).finditer(text):
             if match[1]:
                 yield match.start(), match.end(), "private-key"
+
+
+FINDERS: dict[str, Finder] = {"private key": _private_keys}

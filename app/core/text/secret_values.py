@@ -1,17 +1,22 @@
 """Tells a value that could be a secret from a placeholder, a piece of code or an ordinary word."""
 
 import re
+from collections.abc import Callable, Iterator
 from functools import cache
 
 Secret = tuple[int, int, str]
 """Start, end and kind."""
 
+Finder = Callable[[str, str], Iterator[Secret]]
+"""Reads a text and its lower case."""
+
 compiled = cache(re.compile)
 
 _PLACEHOLDER = r"""(?aix)
     \[redacted | \$[{(] | \$env: | \$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|[a-z]+[A-Z][A-Za-z]*|\d)$ | \{\{ | \#\{ | <[%|]
-  | %\w+%$ | %(?:\(\w+\))?[sdvq]$ | \{[^{}]*\}$ | <[^<>]*>$ | \[[^\[\]]*\]$ | __\w+__$ | \W*$ | x+$ | enc[(\[]
-  | your | (?:enter|insert|replace|paste|put|add)[-_ ] | change[-_ ]?(?:me|this|it)$ | (?:todo|tbd|n/a)$
+  | %\w+%$ | (?:%(?:\(\w+\))?[sdvq]\W?)+$ | \{[^{}]*\}$ | <[^<>]*>$ | \[[^\[\]]*\]$ | __\w+__$ | \W*$ | x+$ | enc[(\[]
+  | your(?:[-_ ]|(?-i:[A-Z])|pass|api|key|token|secret|user|db) | (?:enter|insert|replace|paste|put|add)[-_ ]
+  | change[-_ ]?(?:me|this|it)$ | (?:todo|tbd|n/a)$
   | (?:(?:my|the|a|some|new|old|user|db|test|fake|dummy|mock|example|sample|valid|invalid|wrong|hashed|api|access
        |secret|client|auth|jwt|bearer|app|refresh|current|confirm)[-_ ]?){0,3}
     (?:pass(?:word|wd)?|pwd?|secret|token|key|value|string)$
@@ -19,8 +24,9 @@ _PLACEHOLDER = r"""(?aix)
 """
 _CODE = r"""(?ax)
     [!&*@:(]{0,2}[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*)*
-    (?:[(\[](?:$|[\w$.]*(?:[)\](\[,=]|$)) | <[A-Za-z]+(?:[<>,]|$))
-  | [!&*@(]?[A-Za-z_$][A-Za-z_$]*(?:(?:\??\.|->|::)[A-Za-z_$][A-Za-z_$]*\d?)+!?$
+    (?:[(\[](?:$|[\w$.:-]*(?:[)\](\[,=]|$)) | <[A-Za-z]+(?:[<>,]|$))
+  | [!&*@(]?[A-Za-z_$]+(?:(?:\??\.|->|::)[A-Za-z_$]+)+!?$
+  | (?:[A-Za-z_]\w*\.)+(?i:\w*(?:password|secret|token|key|auth)[a-z_]*\d?)$ | \w*(?:Private|Public)Key[A-Za-z]*$
   | [(\[{<] | [|>][-+]?$ | /\^ | \^ | \\\\?[A-Za-z]
 """
 _LOCATION = (
@@ -33,9 +39,10 @@ _ORDINARY = r"""(?aix)(?:
   | good|bad|fine|okay|simple|complex|easy|hard|secret|private|public|hidden|visible|unique|random|different|mandatory
   | necessary|important|sensitive|case-\w+|plain(?:-?text)?|clear(?:text)?|lost|stolen|forgotten|gone|sent|kept|known
   | shown|given|set|reset|here|there|below|above|what|which|present|absent|ready|enough|temporary|input|hash|write|read
-  | [bs]crypt|argon2\w*|pbkdf2\S*|md5|sha-?\d+|aes[-\w]*|rsa-?\d*|[hre]s(?:256|384|512)|ed25519|base-?64|utf-?8|oauth2?
+  | [bs]crypt\d?|argon2\w*|pbkdf2\S*|md5|sha-?\d+|aes[-\w]*|rsa-?\d*|[hre]s(?:256|384|512)|ed25519
+  | base-?64|utf-?8|oauth2?
   | jwt|2fa|x\.?509|sm[234]|\d+-\d{1,3}|\d+\+|\d+-?(?:bits?|bytes?|digits?|char\w*)|v?\d+(?:\.\d+)+
-  | [a-z]+(?:ed|ing|able|ible|less|tion|ment|ly)
+  | \d{4}-\d\d-\d\d\S* | required(?:\|.*)?|hashed|encrypted|expired|missing|enabled|disabled
 )$"""
 _NAMES_A_SECRET = r"(?i)pass|pwd|secret|token|key|hash|cred"
 
@@ -59,13 +66,20 @@ def is_ordinary(value: str) -> bool:
     return bool(compiled(_ORDINARY).match(value))
 
 
+def is_descriptive(value: str) -> bool:
+    """By its ending, a word that says something about a password: "rejected", "guessable"."""
+    return bool(compiled(r"[A-Za-z][a-z]+(?:ed|ing|able|ible|less|tion|ment|ly|ous|ive|ful|al|ic|ent)$").match(value))
+
+
 def is_wordlike(value: str) -> bool:
     """Words or an identifier, with none of the digits and symbols that people put in passwords."""
     return bool(compiled(r"[*_]*[A-Za-z]+(?:[-_/][A-Za-z]+)*[*_!?]*").fullmatch(value)) and not is_random(value)
 
 
 def is_variable(value: str) -> bool:
-    """An identifier such as `hashed_password` or `token2`."""
+    """An identifier such as `hashed_password`, `token2` or `userInput`."""
+    if compiled(r"[a-z]+(?:[A-Z][a-z]{2,})+").fullmatch(value):
+        return True
     return bool(compiled(r"[A-Za-z_]+\d?").fullmatch(value) and compiled(_NAMES_A_SECRET).search(value))
 
 

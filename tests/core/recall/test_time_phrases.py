@@ -74,6 +74,8 @@ last Christmas = 2025-12-24 2025-12-26
 上周一到周三 | 12月7日~12月9日 | 2026-12-07 to 2026-12-09 | 2026/12/7-2026/12/9 = 12-07 12-09
 since March | 3月以来 | 从3月到现在 | 从三月到今天 = 03-01 12-18
 since Monday | 周一至今 = 12-14 12-18
+the week before August 10 | on Sunday, or [in the week before 10 August 2026] = 08-03 08-09
+the day before May 5 | on the evening of 4 May = 05-04
 国庆之前 | before October 1 = 09-01 10-01
 """
 
@@ -87,7 +89,7 @@ the last day of a sprint | 版本3.5 | 上次 | 一号机 | 在3号机上 | 2号
 logs/2026-05-04/a.txt | backup_2026-05-04.tar | v2026.5.4 | report-2026-05-04 | 2026-05-04.md | date.today() | last_week
 docs/5月/总结.md | Q4_K_M | least recently used | fall back | the 3rd argument | sat down | order 20260504 | 一周三次
 2月30日 | 13月 | 2026-13-45 | 2026-02-30 | February 30 | 31 April 2025 | 45号 | 1949年10月1日 | 99999999 days ago
-"last week" | 搜“昨天” | 缓存在3天内过期 | how are you
+哪一年前往 | 《我的暑假》 | "last week" | 搜“昨天” | 缓存在3天内过期 | how are you
 """
 
 
