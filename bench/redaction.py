@@ -164,6 +164,7 @@ HOSTILE = [
         "password=Ab1!x ",
         "pass" + " " * 50,
     ),
+    *("use a1b2c3 password ", "token:", "-b a=", "mysql -u -p ", "password for a a ", "[REDACTED:a]pw=Ab1!x "),
 ]
 
 
