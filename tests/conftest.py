@@ -17,3 +17,10 @@ def home(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("LANG", "C.UTF-8")
     return folder
+
+
+@pytest.fixture
+def machine(home):
+    from tests.support import Machine
+
+    return Machine(home)

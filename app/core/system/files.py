@@ -1,11 +1,13 @@
 """Writing files so that a crash or a full disk leaves the old one whole."""
 
 import os
+import time
 from pathlib import Path
 
 from app.core.system import platform
 
 TEMPORARY_SUFFIX = ".mc-tmp"
+COARSEST_TIME_NS = 2 * 10**9
 
 
 def write_atomically(path: Path, data: bytes, *, mode: int = 0o600, sync_folder: bool = True) -> None:
@@ -51,3 +53,8 @@ def stamp(path: str | Path) -> str:
     except (FileNotFoundError, NotADirectoryError):
         return ""
     return f"{stamp_of(status)}:{status.st_ino}"
+
+
+def has_settled(status: os.stat_result) -> bool:
+    """Something that changed only just now may change again without its time showing it."""
+    return abs(time.time_ns() - status.st_mtime_ns) > COARSEST_TIME_NS

@@ -1,0 +1,1 @@
+"""The person's control over their memory: export, import, forget, backup and repair."""

@@ -1,0 +1,104 @@
+"""Before recording starts: what is in the logs, what would be stored, and the person's yes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from app.core.errors import Problem
+from app.core.i18n import _
+from app.core.memory import Memory
+from app.core.recording.log_import import fault_reason
+from app.core.recording.routing import Router, log_problem, read_header
+from app.core.recording.scanner import LogFile, LogScanner, host_roots
+from app.core.results import FoundWorkspace, SyncReport
+from app.core.sources import id_scope
+from app.core.sources.base import Header, UnreadableLog
+from app.core.sources.reader import LogReader
+from app.core.store.records import PACK_FILE, Pack
+from app.core.store.tombstones import Forgotten
+from app.core.store.workspaces import Workspace
+
+
+def found_workspaces(memory: Memory) -> list[FoundWorkspace]:
+    """The workspaces in the logs, busiest first. Writes nothing."""
+    router, sessions, hosts, found = Router(memory), Counter[str](), defaultdict(set), {}
+    for log, header in _sessions(memory, []):
+        workspace = router.workspace(log.source, header)
+        if not memory.settings.excludes(workspace.path, memory.folders.home):
+            found[workspace.path] = workspace
+            sessions[workspace.path] += 1
+            hosts[workspace.path].add(log.source.host)
+    names = router.host_names()
+    return [
+        FoundWorkspace(
+            path,
+            found[path].title or names.get(path) or found[path].name,
+            str(memory.placement.planned_folder(found[path])),
+            sorted(hosts[path]),
+            count,
+            path in memory.settings.skipped,
+        )
+        for path, count in sessions.most_common()
+    ]
+
+
+def start_recording(memory: Memory, skipped: Iterable[str] | None = None) -> None:
+    """`skipped` replaces the list of workspaces that are left out."""
+    if not memory.settings.recording or skipped is not None:
+        with memory.settings_file.edit() as settings:
+            settings.recording = True
+            settings.skipped = settings.skipped if skipped is None else sorted(set(skipped))
+
+
+def dry_run(memory: Memory) -> SyncReport:
+    """What a sync would store. Writes nothing, so it reads the packs and not the cache."""
+    report, router, sessions = SyncReport(), Router(memory), set()
+    logs = defaultdict(list)
+    for log, header in _sessions(memory, report.problems):
+        workspace = router.workspace(log.source, header)
+        if workspace.records and not router.is_left_out(workspace, header):
+            logs[workspace.path].append((log, header))
+    for path, own in logs.items():
+        workspace = memory.registry.at(path)
+        known, forgotten = _stored(memory, workspace)
+        for log, header in sorted(own, key=lambda entry: entry[1].started):
+            scope = id_scope(log.source.host, header.session)
+            try:
+                reader = LogReader(log.source, log.path, header)
+                for event in reader.events():
+                    if (
+                        event.kind in ("user", "assistant")
+                        and not event.continues
+                        and (key := scope + event.id) not in known
+                    ):
+                        known.add(key)
+                        if not forgotten.covers(key, header.session, event.time) and not workspace.was_silent(
+                            event.time
+                        ):
+                            sessions.add(header.session)
+                            report.messages += 1
+            except (UnreadableLog, OSError) as error:
+                report.problems.append(log_problem(log.path, error))
+                continue
+            if reason := fault_reason(reader.faults, len(reader.faults), reader.torn):
+                report.problems.append(Problem(log.path, reason, _("The rest is stored.")))
+    report.sessions = len(sessions)
+    return report
+
+
+def _stored(memory: Memory, workspace: Workspace) -> tuple[set[str], Forgotten]:
+    if not workspace.id and not memory.placement.holds_memory(workspace.path):
+        return set(), Forgotten()
+    brain = memory.brain(workspace)
+    packs = (brain.load(name, Pack) for name in brain.folder.names() if PACK_FILE.fullmatch(name))
+    return {id_scope(p.host, p.session_id) + m.id for p in packs if p for m in p.messages}, Forgotten.of(brain)
+
+
+def _sessions(memory: Memory, problems: list[Problem]) -> Iterator[tuple[LogFile, Header]]:
+    scanner = LogScanner()
+    for log in scanner.scan(host_roots(memory.folders, memory.settings)):
+        header = read_header(log)
+        if isinstance(header, Problem):
+            problems.append(header)
+        elif header and not header.subagent:
+            yield log, header
+    problems += scanner.problems

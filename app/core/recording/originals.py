@@ -1,0 +1,99 @@
+"""The events behind a pack, from its log, as they may be shown or archived."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import cast
+
+import msgspec
+
+from app.core.results import EventKind
+from app.core.sources import SOURCES, tool_calls
+from app.core.sources.base import Event, Header, UnreadableLog
+from app.core.sources.reader import Bookmark, LogReader
+from app.core.store.catalog import Catalog, Item, LogRow
+from app.core.store.records import BORROWED, Pack, RawEvent
+from app.core.store.tombstones import Forgotten
+from app.core.store.workspaces import Workspace
+from app.core.text.redact import redact
+
+
+def pack_events(catalog: Catalog, item: Item, pack: Pack) -> Iterator[Event]:
+    """Not yet fit to be shown: see `presentable`. Gives nothing if no log holds the pack any more."""
+    marked = dict(catalog.rows("SELECT path, bookmark FROM bookmarks WHERE item = ?", item.number))
+    logs = catalog.logs("session = ? AND host = ? ORDER BY path DESC", item.session, item.host)
+    for log in sorted(logs, key=lambda log: log.path not in marked):
+        bookmark = msgspec.json.decode(marked[log.path], type=Bookmark) if log.path in marked else None
+        found = False
+        for event in _within(pack, log_events(log, bookmark)):
+            found = True
+            yield event
+        if found:
+            return
+
+
+def log_events(log: LogRow, bookmark: Bookmark | None = None) -> Iterator[Event]:
+    header = Header(log.session, "", log.started)
+    try:
+        yield from LogReader(SOURCES[log.host], log.path, header, bookmark, detail=True).events()
+    except (OSError, UnreadableLog):
+        return
+
+
+def presentable(event: Event, workspace: Workspace, forgotten: Forgotten, host: str, session: str) -> RawEvent | None:
+    """Redacted, and without what was muted or forgotten."""
+    if workspace.was_silent(event.time):
+        return None
+    kind = cast("EventKind", event.kind)
+    return forgotten.event(
+        host, session, RawEvent(event.id, kind, event.time, text_of(event), event.name, event.call_id)
+    )
+
+
+def text_of(event: Event) -> str:
+    if event.kind != "tool-call":
+        return redact(event.text)
+    if not isinstance(event.arguments, dict):
+        return redact(f"{event.name}\n{event.arguments or ''}".rstrip())
+    # Values are not written as JSON: escaping would hide them from redaction and from forgetting.
+    lines = [f"{name}: {_plain(value)}" for name, value in event.arguments.items()]
+    return redact("\n".join([event.name, *lines]))
+
+
+def _plain(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _within(pack: Pack, events: Iterable[Event]) -> Iterator[Event]:
+    """From the pack's first message up to the message after its last, without our own tools' results."""
+    ids = {id for message in pack.messages for id in (message.id, *message.joined)}
+    borrowed = {(m.time, m.role) for m in pack.messages if m.id.startswith(BORROWED)}
+    last = pack.messages[-1]
+    inside = finished = False
+    thought: Event | None = None
+    calls: dict[str, str] = {}
+    for event in events:
+        if event.kind in ("user", "assistant"):
+            if event.id not in ids and (event.time, event.kind) not in borrowed:
+                if finished:
+                    return
+                inside, thought = False, None
+                continue
+            inside = True
+            finished = finished or event.id == last.id or (bool(borrowed) and event.time >= last.time)
+        if event.kind == "reasoning":  # it belongs with the message or call that follows
+            if thought and inside:
+                yield thought
+            thought = event
+        elif inside and event.id:
+            if event.kind == "tool-call" and not tool_calls.own_tool(event):
+                calls[event.call_id] = event.name
+            elif event.kind == "tool-result":
+                if event.call_id not in calls:  # ours, or repeated in short after a compaction
+                    continue
+                event.name = calls.pop(event.call_id)
+            if thought:
+                yield thought
+            thought = None
+            yield event
+    if thought and inside:
+        yield thought

@@ -1,0 +1,193 @@
+"""Brings memory up to date with the logs and the brains' folders. Every front does this before it answers."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from app.core.errors import Problem, describe
+from app.core.memory import Memory
+from app.core.recording import side_titles
+from app.core.recording.backlog import Backlog
+from app.core.results import Progress, SyncReport
+from app.core.store.survey import ForgottenElsewhere, survey
+from app.core.store.workspaces import Workspace
+from app.core.system.json_file import NewerFormat
+from app.core.system.locks import PATIENCE_SECONDS, Busy
+from app.core.tree import hooks as tree
+
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
+    from app.core.recording.watcher import Watcher
+    from app.core.store.transaction import Transaction
+
+COMMIT_SECONDS = 3.0
+"""How often a long import becomes durable and searchable."""
+TURN_SECONDS = 0.5
+"""How long it keeps the lock while another process waits."""
+FILE_BYTES = 25_000
+"""What taking in one file of a brain counts as, in progress."""
+FEEDERS = (side_titles, tree)
+"""What else flows into a brain. Each has `stale` and `take_in`."""
+
+
+class _Run:
+    """One catching up: its deadline and its tally."""
+
+    def __init__(self, seconds: float, progress: Callable[[Progress], None] | None, thorough: bool) -> None:
+        self._deadline, self._progress, self.thorough = time.monotonic() + seconds, progress, thorough
+        self.report = SyncReport()
+        self.sessions: set[str] = set()
+        self.failed: dict[str, Problem] = {}
+        self.done = self.total = 0
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def advance(self, size: int) -> None:
+        self.done += size
+        if self._progress:
+            self._progress(Progress(self.done, max(self.done, self.total)))
+
+
+class Recorder:
+    """Keep one for as long as the process runs: it remembers what it has seen, so the next look is cheap."""
+
+    def __init__(self, memory: Memory, watcher: "Watcher | None" = None) -> None:
+        """Without a `watcher`, every look goes over every log."""
+        self.memory, self.backlog = memory, Backlog(memory, watcher)
+
+    def catch_up(
+        self,
+        scope: Callable[[], Sequence[Workspace]] | None = None,
+        *,
+        seconds: float = math.inf,
+        progress: Callable[[Progress], None] | None = None,
+        rescan: bool = False,
+        thorough: bool = False,
+    ) -> SyncReport:
+        """Store what is new, for the workspaces that `scope` gives once new ones are registered, or for all.
+
+        `rescan` looks at every log, whatever the watcher says. `thorough` also checks every file of every brain.
+        A failure to write is raised if `thorough`; otherwise it is a problem, so that reading can go on.
+        """
+        run = _Run(seconds, progress, thorough)
+        if thorough:
+            self.memory.placement.follow_renames()
+            self.backlog.forget_looks()
+        try:
+            run.report.indexing = not self.memory.healing(lambda: self._catch_up(scope, run, rescan))
+        except (Busy, OSError) as error:
+            self.backlog.forget_looks()
+            if thorough:
+                raise
+            run.report.indexing = isinstance(error, Busy)
+            if not run.report.indexing:
+                run.failed[""] = Problem(str(self.memory.folders.data), describe(error))
+        except BaseException:
+            self.backlog.forget_looks()
+            raise
+        run.report.sessions, run.report.problems = len(run.sessions), list(run.failed.values())
+        return run.report
+
+    def _catch_up(self, scope: Callable[[], Sequence[Workspace]] | None, run: _Run, rescan: bool) -> bool:
+        memory = self.memory
+        while True:
+            if memory.settings.recording:
+                self.backlog.look(rescan)
+            if self.backlog.needs_routing:
+                # A session stays where it was first stored, so a new cache must know every brain first.
+                if not memory.catalog.fact("brains-known") and not self._store(memory.registry.all, run, logs=False):
+                    return False
+                with memory.writing(min(run.seconds_left, PATIENCE_SECONDS)) as transaction:
+                    if not self.backlog.is_outdated:
+                        transaction.catalog.put_fact("brains-known", "yes")
+                        self.backlog.route(transaction)
+            if not self._store(scope or memory.registry.all, run, logs=True):
+                return False
+            if not self.backlog.is_outdated:
+                return True
+
+    def _store(self, scope: Callable[[], Sequence[Workspace]], run: _Run, logs: bool) -> bool:
+        """False if time ran out. The lock is given up between turns, so each turn looks afresh."""
+        while workspaces := self._outstanding(scope(), run, logs):
+            if run.seconds_left <= 0:
+                return False
+            with self.memory.writing(min(run.seconds_left, PATIENCE_SECONDS)) as transaction:
+                try:
+                    with closing(self._steps(transaction, workspaces, run, logs)) as steps:
+                        if self._take_turn(transaction, steps, run):
+                            return True
+                except ForgottenElsewhere:
+                    transaction.erase_cache()
+        return True
+
+    def _outstanding(self, scope: Sequence[Workspace], run: _Run, logs: bool) -> list[Workspace]:
+        memory, sizes = self.memory, {}
+        workspaces = [w for w in scope if w.id and w.id not in run.failed]
+        for workspace in workspaces:
+            try:
+                found = survey(memory.catalog, workspace, memory.brain(workspace), run.thorough)
+            except OSError as error:
+                run.failed[workspace.id] = Problem(workspace.path, describe(error))
+                continue
+            waiting = self.backlog.waiting(workspace) if logs and workspace.records else []
+            if waiting or found.names or found.folders_changed:
+                sizes[workspace.id] = sum(log.size for log in waiting) + FILE_BYTES * len(found.names)
+        run.total = run.done + sum(sizes.values())
+        fed = {w.id for feeder in FEEDERS for w in feeder.stale(memory, workspaces)} if logs else set()
+        return [w for w in workspaces if w.id not in run.failed and (w.id in sizes or w.id in fed)]
+
+    def _take_turn(self, transaction: "Transaction", steps: Iterator[int], run: _Run) -> bool:
+        """False if it stopped early, for the deadline or for another process."""
+        committed = asked = time.monotonic()
+        for size in steps:
+            run.advance(size)
+            now = time.monotonic()
+            if run.seconds_left <= 0:
+                return False
+            if now - asked > TURN_SECONDS:
+                if self.memory.lock.is_wanted():
+                    return False
+                asked = now
+            if now - committed > COMMIT_SECONDS:
+                transaction.commit()
+                committed = time.monotonic()
+        return True
+
+    def _steps(
+        self, transaction: "Transaction", workspaces: list[Workspace], run: _Run, logs: bool
+    ) -> "Generator[int, None, None]":
+        """Yields the bytes done, wherever the work may be committed or left."""
+        from app.core.store import reconcile
+
+        for listed in workspaces:
+            workspace = self.memory.registry.by_id(listed.id) or listed
+            try:
+                yield from (FILE_BYTES for _file in reconcile.take_in(transaction, workspace, run.thorough))
+                if logs:
+                    yield from self._import_logs(transaction, workspace, run)
+                    for feeder in FEEDERS:
+                        if feeder.stale(self.memory, [workspace]):
+                            feeder.take_in(self.memory, transaction, workspace)
+            except (NewerFormat, PermissionError) as error:
+                run.failed[workspace.id] = Problem(workspace.path, describe(error))
+
+    def _import_logs(self, transaction: "Transaction", workspace: Workspace, run: _Run) -> Iterator[int]:
+        if not workspace.records or not (waiting := self.backlog.waiting(workspace)):
+            return
+        from app.core.recording.log_import import LogImport
+
+        for log in waiting:
+            current = self.memory.registry.by_id(workspace.id) or workspace  # it may have been muted meanwhile
+            if not current.records:
+                return
+            for session, messages, size in LogImport(self.memory, transaction, current, log).steps():
+                if messages:
+                    run.sessions.add(session)
+                    run.report.messages += messages
+                yield size
+            self.backlog.done(workspace, log)

@@ -1,0 +1,135 @@
+"""Finds hosts' logs, and which of them have changed since the last look."""
+
+import heapq
+import os
+from pathlib import Path
+
+from msgspec import Struct
+
+from app.core.errors import Problem, describe
+from app.core.settings import Settings
+from app.core.sources import SOURCES
+from app.core.sources.base import Source
+from app.core.system import files
+from app.core.system.folders import Folders
+
+RECENT_LOGS = 48
+
+
+class LogFile(Struct, gc=False):
+    path: str
+    source: Source
+    stamp: str
+    size: int
+    modified_ns: int
+
+
+class _Folder(Struct):
+    source: Source
+    depth: int
+    modified_ns: int = -1
+    children: frozenset[str] = frozenset()
+
+
+def host_roots(folders: Folders, settings: Settings) -> list[tuple[Source, Path]]:
+    """Each source looks in its host's folder, and in all that the person added."""
+    added = [Path(folder).expanduser() for folder in settings.log_folders]
+    roots = [
+        (source, root)
+        for source in SOURCES.values()
+        for root in (folders.host_root(source.root_variable, source.root_name), *added)
+    ]
+    return list(dict.fromkeys(roots))
+
+
+class LogScanner:
+    def __init__(self) -> None:
+        self.logs: dict[str, LogFile] = {}
+        self._problems: dict[str, Problem] = {}
+        self._folders: dict[tuple[str, str], _Folder] = {}
+        self._recent: list[LogFile] = []
+        self._busy: list[tuple[str, str]] = []
+        self._changed: dict[str, LogFile] = {}
+
+    @property
+    def problems(self) -> list[Problem]:
+        return list(self._problems.values())
+
+    def scan(self, roots: list[tuple[Source, Path]]) -> list[LogFile]:
+        """Look at every log; returns those that are new or changed."""
+        before, self.logs, self._problems = self.logs, {}, {}
+        folders, self._folders = self._folders, {}
+        for source, root in roots:
+            for name, depth in source.log_folders.items():
+                self._walk(os.path.join(root, name), source, depth, folders)
+        self._changed = {path: log for path, log in self.logs.items() if before.get(path) != log}
+        self._recent = []
+        return self._take_changes(self.logs)
+
+    def glance(self, hinted: set[str]) -> list[LogFile]:
+        """Like `scan`, but looks only where writing is likely and at the `hinted` paths. It can miss an old log."""
+        folders = {(host, path) for hint in hinted for path in (hint, os.path.dirname(hint)) for host in SOURCES}
+        for key in folders.union(self._busy):
+            if known := self._folders.get(key):
+                old = known.children
+                for child in self._list(key[1], known) - old:
+                    self._visit(child, known, {})
+                for child in old - known.children:
+                    self.logs.pop(child, None)
+        for path in hinted.union(log.path for log in self._recent):
+            if log := self.logs.get(path):
+                self._look(path, log.source)
+        return self._take_changes(self._changed)
+
+    def _take_changes(self, candidates: dict[str, LogFile]) -> list[LogFile]:
+        if candidates or not self._recent:
+            pool = {log.path: log for log in self._recent} | candidates
+            self._recent = heapq.nlargest(RECENT_LOGS, pool.values(), key=lambda log: log.modified_ns)
+            beside_recent = {(log.source.host, os.path.dirname(log.path)) for log in self._recent}
+            self._busy = [
+                key for key, f in self._folders.items() if f.depth or len(f.children) != 1 or key in beside_recent
+            ]
+        changed, self._changed = list(self._changed.values()), {}
+        return changed
+
+    def _walk(self, path: str, source: Source, depth: int, before: dict[tuple[str, str], _Folder]) -> None:
+        folder = self._folders[source.host, path] = before.get((source.host, path)) or _Folder(source, depth)
+        for child in self._list(path, folder):
+            self._visit(child, folder, before)
+
+    def _visit(self, path: str, parent: _Folder, before: dict[tuple[str, str], _Folder]) -> None:
+        if parent.depth:
+            self._walk(path, parent.source, parent.depth - 1, before)
+        else:
+            self._look(path, parent.source)
+
+    def _list(self, path: str, folder: _Folder) -> frozenset[str]:
+        """A folder's logs or sub-folders. Reads it again only if its time has changed."""
+        try:
+            status = os.stat(path)
+            if status.st_mtime_ns != folder.modified_ns:
+                names = os.listdir(path)
+                prefix = path + os.sep
+                folder.children = frozenset(
+                    [prefix + n for n in (names if folder.depth else folder.source.pick_logs(names))]
+                )
+                folder.modified_ns = status.st_mtime_ns if files.has_settled(status) else -1
+        except OSError as error:
+            folder.children, folder.modified_ns = frozenset(), -1
+            self._note(path, error)
+        return folder.children
+
+    def _look(self, path: str, source: Source) -> None:
+        try:
+            status = os.stat(path)
+        except OSError as error:
+            self.logs.pop(path, None)
+            self._note(path, error)
+            return
+        stamp, known = files.stamp_of(status), self.logs.get(path)
+        if not known or known.stamp != stamp:
+            self.logs[path] = self._changed[path] = LogFile(path, source, stamp, status.st_size, status.st_mtime_ns)
+
+    def _note(self, path: str, error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError | NotADirectoryError):
+            self._problems[path] = Problem(path, error.strerror or describe(error))

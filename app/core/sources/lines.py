@@ -1,0 +1,181 @@
+"""Streams the complete lines of a plain or zstd log, from where the last reading stopped."""
+
+import codecs
+import zlib
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import msgspec
+import zstandard
+from msgspec import Struct
+
+from app.core import limits
+from app.core.i18n import _
+from app.core.sources.base import UnreadableLog
+
+BATCH_BYTES = 2**20
+FEED_BYTES = 2048
+"""Compressed bytes per step. zstd expands at most about 32,000 times, so this bounds memory."""
+HELD_FRAME_BYTES = 8 * 2**20
+"""A frame's lines wait for its checksum, unless there are more than this."""
+CHECKED_BYTES = 256
+
+
+class Position(Struct, frozen=True, array_like=True):
+    offset: int = 0
+    lines_into_frame: int = 0
+    check: int = 0
+    """Of the bytes at the start and before `offset`: tells a log that grew from one that was rewritten."""
+
+
+class LineReader:
+    def __init__(self, path: str, batch_bytes: int = BATCH_BYTES) -> None:
+        self.path, self.batch_bytes = path, batch_bytes
+        self.faults: list[str] = []
+        """What was skipped."""
+        self.torn = False
+
+    def continues(self, position: Position) -> bool:
+        with open(self.path, "rb") as file:
+            return position == Position() or _check(file, position.offset) == position.check
+
+    def batches(self, position: Position) -> Iterator[tuple[list[bytes], Position]]:
+        """Lines, each batch with the position after it."""
+        with open(self.path, "rb") as file:
+            read = self._compressed if self.path.endswith((".zst", ".zstd")) else self._plain
+            at_start = position == Position()
+            for lines, offset, into_frame in read(file, position):
+                if at_start and lines:
+                    lines[0], at_start = lines[0].removeprefix(codecs.BOM_UTF8), False
+                yield lines, Position(offset, into_frame, _check(file, offset))
+
+    def _plain(self, file: BinaryIO, position: Position) -> Iterator[tuple[list[bytes], int, int]]:
+        splitter, offset = _Splitter(self.faults), position.offset
+        while data := _read_at(file, offset, self.batch_bytes):
+            offset += len(data)
+            if lines := splitter.feed(data):
+                yield lines, offset - splitter.unfinished_size, 0
+        if last := splitter.finish():
+            if _is_json(last):  # only the final newline is missing
+                yield [last], offset, 0
+            else:
+                self.torn = True
+
+    def _compressed(self, file: BinaryIO, position: Position) -> Iterator[tuple[list[bytes], int, int]]:
+        decompressor = zstandard.ZstdDecompressor()
+        frame_start, skip = position.offset, position.lines_into_frame
+        ready: list[bytes] = []
+        ready_size = total_size = 0
+        file.seek(frame_start)
+        data = file.read(FEED_BYTES)
+        while data:
+            frame, splitter = decompressor.decompressobj(), _Splitter(self.faults)
+            held: list[bytes] = []
+            offset, held_size, given = frame_start, 0, 0
+            try:
+                while data:
+                    text = frame.decompress(data)
+                    offset += len(data)
+                    held += splitter.feed(text)
+                    held_size += len(text)
+                    total_size += len(text)
+                    if total_size > limits.RECORD_BYTES * 4 + offset * limits.EXPANSION_RATIO:
+                        raise UnreadableLog(_("It decompresses to far more than any real log."))
+                    if frame.eof:
+                        break
+                    if held_size > HELD_FRAME_BYTES and held:
+                        if given + len(held) > skip:
+                            yield ready + held[max(skip - given, 0) :], frame_start, given + len(held)
+                        given += len(held)
+                        ready, ready_size, held, held_size = [], 0, [], 0
+                    data = _read_at(file, offset, FEED_BYTES)
+                damaged = False
+            except zstandard.ZstdError:
+                damaged = True
+            if frame.eof and not damaged:
+                if last := splitter.finish():
+                    held.append(last)
+                ready += held[max(skip - given, 0) :]
+                ready_size += held_size
+                data = frame.unused_data
+                frame_start = offset - len(data)
+            else:
+                following = _next_frame(file, frame_start + 1)
+                if following is None and not damaged:
+                    self.torn = True
+                    break
+                self.faults.append(_("damaged data at byte {offset}").format(offset=frame_start))
+                frame_start, data = following or file.seek(0, 2), b""
+            skip = 0
+            if ready_size >= self.batch_bytes:
+                yield ready, frame_start, 0
+                ready, ready_size = [], 0
+            data = data or _read_at(file, frame_start, FEED_BYTES)
+        if ready or frame_start != position.offset:
+            yield ready, frame_start, skip
+
+
+def all_lines(path: str) -> Iterator[bytes]:
+    """Every line that is not blank, read in small steps for callers that stop early."""
+    for lines, _position in LineReader(path, batch_bytes=1 if path.endswith("zstd") else 8192).batches(Position()):
+        yield from filter(bytes.strip, lines)
+
+
+class _Splitter:
+    """Cuts a stream into lines, and drops any line over the limit without holding it."""
+
+    def __init__(self, faults: list[str]) -> None:
+        self._faults = faults
+        self._pieces: list[bytes] = []
+        self.unfinished_size = 0
+
+    def feed(self, data: bytes) -> list[bytes]:
+        lines = data.split(b"\n")
+        rest = lines.pop()
+        if lines and self.unfinished_size:
+            self._keep(lines[0])
+            lines[0] = self.finish()
+        if rest:
+            self._keep(rest)
+        return lines
+
+    def finish(self) -> bytes:
+        if self.unfinished_size > limits.RECORD_BYTES:
+            self._faults.append(_("a record over the limit of {size} MB").format(size=limits.RECORD_BYTES >> 20))
+        line = b"".join(self._pieces)
+        self._pieces, self.unfinished_size = [], 0
+        return line
+
+    def _keep(self, piece: bytes) -> None:
+        self.unfinished_size += len(piece)
+        if self.unfinished_size > limits.RECORD_BYTES:
+            self._pieces.clear()
+        else:
+            self._pieces.append(piece)
+
+
+def _read_at(file: BinaryIO, offset: int, size: int) -> bytes:
+    file.seek(offset)
+    return file.read(size)
+
+
+def _check(file: BinaryIO, offset: int) -> int:
+    size = min(offset, CHECKED_BYTES)
+    return zlib.crc32(_read_at(file, 0, size) + _read_at(file, offset - size, size))
+
+
+def _next_frame(file: BinaryIO, offset: int) -> int | None:
+    magic = zstandard.FRAME_HEADER
+    while len(data := _read_at(file, offset, BATCH_BYTES)) >= len(magic):
+        if (found := data.find(magic)) >= 0:
+            return offset + found
+        offset += len(data) - len(magic) + 1
+    return None
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        msgspec.json.decode(line.removeprefix(codecs.BOM_UTF8), type=msgspec.Raw)
+    except (ValueError, RecursionError):
+        return not line.strip()
+    return line.rstrip().endswith(b"}")

@@ -1,0 +1,184 @@
+"""One brain's folder, and its safety copy."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+import zstandard
+
+from app.core import limits
+from app.core.store.workspaces import Workspace
+from app.core.system import files, git, platform
+from app.core.system.json_file import Versioned, decode_versioned, readable_json
+
+MARKER = "brain.json"
+OWNERS = "owners"
+SET_ASIDE = "damaged"
+CONTENT_FOLDERS = {"tombstones": 0, "packs": 1, "pins": 0, "raw": 1, "tree": 0}
+"""The folders that are ours, and how many levels of sub-folders each has. The old plugin's lie beside them."""
+T = TypeVar("T", bound=Versioned)
+
+
+def encode(name: str, record: Versioned) -> bytes:
+    if name.endswith(".zst"):
+        return zstandard.ZstdCompressor(write_checksum=True).compress(msgspec.json.encode(record))
+    return readable_json(record)
+
+
+def decode(name: str, data: bytes, kind: type[T]) -> T:
+    """Raises `NewerFormat`, or `ValueError` for damage."""
+    return decode_versioned(decompress(data) if name.endswith(".zst") else data, kind, name)
+
+
+def decompress(data: bytes) -> bytes:
+    try:
+        if zstandard.frame_content_size(data) > limits.BRAIN_FILE_BYTES:
+            raise ValueError(f"over {limits.BRAIN_FILE_BYTES >> 20} MB")
+        return zstandard.ZstdDecompressor().decompress(data, max_output_size=limits.BRAIN_FILE_BYTES)
+    except zstandard.ZstdError as error:
+        raise ValueError(str(error)) from None
+
+
+def tombstones_first(names: Iterable[str]) -> list[str]:
+    """The order to take files in, without hidden ones other than our own temporary files."""
+    ours = (name for name in names if "/." not in name or name.endswith(files.TEMPORARY_SUFFIX))
+    return sorted(ours, key=lambda name: (not name.startswith("tombstones/"), name))
+
+
+class BrainFolder:
+    """Files by their name below the folder, with forward slashes. Symlinks are never followed."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def exists(self) -> bool:
+        return os.path.isfile(self.path / MARKER) and not self.path.is_symlink()
+
+    def check_format(self) -> None:
+        if marker := self.read(MARKER):
+            try:
+                decode_versioned(marker, Versioned, self.path)
+            except ValueError:
+                return  # each file states its format too
+
+    def create(self, owner: str, workspace_path: str) -> None:
+        """`owner` is the workspace's id, by which it is recognised after a move."""
+        if not self.is_owned_by(owner) or not self.exists() or not os.path.exists(self.path / ".gitignore"):
+            self.path.mkdir(mode=0o700, exist_ok=True)
+            self.path.chmod(0o700)
+            self.write(".gitignore", b"*\n")
+            self.write(f"{OWNERS}/{owner}", os.fsencode(workspace_path))
+            self.write(MARKER, readable_json(Versioned()))
+
+    def is_owned_by(self, owner: str) -> bool:
+        return os.path.isfile(self.path / OWNERS / owner)
+
+    def read(self, name: str) -> bytes | None:
+        try:
+            if self._through_symlink(name):
+                return None
+            with open(f"{self.path}/{name}", "rb") as file:
+                return file.read(limits.BRAIN_FILE_BYTES)
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            return None
+
+    def prepare(self, name: str) -> Path:
+        """Make the folders for a file; returns its path."""
+        folder = self.path
+        for part in name.split("/")[:-1]:
+            folder /= part
+            if folder.is_symlink():
+                folder.unlink()
+            if not folder.is_dir():
+                folder.mkdir(mode=0o700, exist_ok=True)
+                platform.sync_folder(folder.parent)
+        return self.path / name
+
+    def write(self, name: str, data: bytes) -> None:
+        files.write_atomically(self.prepare(name), data)
+
+    def remove(self, name: str) -> None:
+        if not self._through_symlink(name):
+            (self.path / name).unlink(missing_ok=True)
+
+    def folders(self) -> Iterator[tuple[str, os.stat_result]]:
+        """The folders that hold files."""
+        for top in self._entries(""):
+            if top.name in CONTENT_FOLDERS and top.is_dir(follow_symlinks=False):
+                for entry in self._entries(top.name) if CONTENT_FOLDERS[top.name] else [top]:
+                    if entry.is_dir(follow_symlinks=False):
+                        yield top.name if entry is top else f"{top.name}/{entry.name}", os.stat(entry)
+
+    def stamps(self, folder: str) -> dict[str, str]:
+        found = {}
+        for entry in self._entries(folder):
+            try:
+                if entry.is_file(follow_symlinks=False):
+                    found[f"{folder}/{entry.name}"] = files.stamp_of(entry.stat())
+            except FileNotFoundError:
+                continue  # a temporary file, just renamed
+        return found
+
+    def names_in(self, folder: str) -> set[str]:
+        return {f"{folder}/{entry.name}" for entry in self._entries(folder) if entry.is_file(follow_symlinks=False)}
+
+    def names(self) -> list[str]:
+        return tombstones_first(name for folder, _status in self.folders() for name in self.names_in(folder))
+
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            return [] if self._through_symlink(folder) else list(os.scandir(f"{self.path}/{folder}"))
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+
+    def _through_symlink(self, name: str) -> bool:
+        path = str(self.path)
+        for part in name.split("/"):
+            if os.path.islink(path):
+                return True
+            path = f"{path}/{part}"
+        return bool(name) and os.path.islink(path)
+
+
+class Brain:
+    """A brain as it can be used now. While its own folder has vanished, the safety copy stands in for it."""
+
+    def __init__(self, workspace: Workspace, own: Path, copy: Path, keep_copy: bool) -> None:
+        self._workspace = workspace
+        self.own, safety = BrainFolder(own), BrainFolder(copy)
+        self.vanished = not self.own.exists() and safety.exists()
+        self.folder = safety if self.vanished else self.own
+        # A copy made before the setting was turned off is still kept right, so that forgetting reaches it.
+        self.copy = safety if not self.vanished and (keep_copy or safety.exists()) else None
+
+    @property
+    def places(self) -> list[BrainFolder]:
+        return [self.folder, self.copy] if self.copy else [self.folder]
+
+    def create(self) -> None:
+        self.folder.check_format()
+        for place in self.places:
+            place.create(self._workspace.id, self._workspace.path)
+
+    def is_untrusted(self, name: str) -> bool:
+        """Whether a file may have come with a clone or a pull: git tracks it, and we never took it in."""
+        if self._workspace.accepted or self._workspace.in_data_folder or self.vanished:
+            return False
+        return not (self.copy and self.copy.read(name) == self.folder.read(name)) and name in self._tracked
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        return git.tracked_files(self.own.path)
+
+    def load(self, name: str, kind: type[T]) -> T | None:
+        """A file's record, from the safety copy if the file is lost or damaged."""
+        for place in self.places:
+            try:
+                if (data := place.read(name)) is not None:
+                    return decode(name, data, kind)
+            except ValueError:
+                continue
+        return None

@@ -1,0 +1,164 @@
+"""The part of the cache that finds things: one tantivy index of every brain's passages."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import tantivy
+from tantivy import Occur, Query
+
+from app.core.store.passages import ITEM_SHIFT, Passage
+from app.core.system import files
+from app.core.text.terms import analyzer, index_text
+
+WRITER_BYTES = 40_000_000
+
+
+class DamagedIndex(Exception):
+    pass
+
+
+@contextmanager
+def _damage_noticed() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        if "No space left" in str(error):
+            raise OSError(28, "No space left on device") from error
+        raise DamagedIndex(str(error)) from error
+    except BaseException as error:
+        if type(error).__name__ == "PanicException":  # Rust's; the class cannot be imported
+            raise DamagedIndex(str(error)) from error
+        raise
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    # No stored text and no positions: packs have the text, and the few final hits are checked against it.
+    builder.add_text_field("text", tokenizer_name="terms", index_option="freq")
+    builder.add_text_field("brain", tokenizer_name="raw", index_option="basic")
+    builder.add_integer_field("item", indexed=True)
+    builder.add_integer_field("key", fast=True)
+    builder.add_integer_field("time", fast=True)
+    return builder.build()
+
+
+class Index:
+    def __init__(self, folder: Path, create: bool = False) -> None:
+        self._meta = folder / "meta.json"
+        self._stamp = ""
+        self._view: View | None = None
+        with _damage_noticed():
+            if create:
+                folder.mkdir()
+            self._index = tantivy.Index(_schema(), str(folder)) if create else tantivy.Index.open(str(folder))
+            self._index.config_reader("manual")
+            self._index.register_tokenizer("terms", analyzer())
+
+    def view(self) -> "View":
+        """The latest commit."""
+        if (stamp := files.stamp(self._meta)) != self._stamp or not self._view:
+            with _damage_noticed():
+                self._index.reload()
+                self._view, self._stamp = View(self._index.searcher(), self._index.schema), stamp
+        return self._view
+
+    def writer(self) -> "Writer":
+        with _damage_noticed():
+            return Writer(self._index.writer(WRITER_BYTES, 1))
+
+    def erase(self) -> None:
+        """Empty the index, and delete its segments' files."""
+        with _damage_noticed():
+            writer = self._index.writer(WRITER_BYTES, 1)
+            writer.delete_all_documents()
+            writer.commit()
+            self.view()
+            writer.garbage_collect_files()
+            writer.wait_merging_threads()
+
+
+class Writer:
+    def __init__(self, writer: tantivy.IndexWriter) -> None:
+        self._writer = writer
+
+    def put(self, item: int, brain: str, passages: Iterable[Passage]) -> None:
+        self.remove(item)
+        with _damage_noticed():
+            for place, time, text in passages:
+                document = tantivy.Document()
+                document.add_text("text", index_text(text))
+                document.add_text("brain", brain)
+                document.add_integer("item", item)
+                document.add_integer("key", item << ITEM_SHIFT | place)
+                document.add_integer("time", time)
+                self._writer.add_document(document)
+
+    def remove(self, item: int) -> None:
+        self._writer.delete_documents_by_term("item", item)
+
+    def commit(self) -> None:
+        with _damage_noticed():
+            self._writer.commit()
+
+    def close(self) -> None:
+        """Drops what is not committed, and frees the index for other processes."""
+        with _damage_noticed():
+            self._writer.wait_merging_threads()
+
+
+class View:
+    """Builds and runs queries. A filter is a query that adds nothing to the score."""
+
+    def __init__(self, searcher: tantivy.Searcher, schema: tantivy.Schema) -> None:
+        self._searcher, self._schema = searcher, schema
+        self.size = searcher.num_docs
+
+    def term(self, term: str) -> Query:
+        return Query.term_query(self._schema, "text", term, "freq")
+
+    def any_of(self, weights: dict[str, float]) -> Query:
+        clauses = [(Occur.Should, Query.boost_query(self.term(term), weight)) for term, weight in weights.items()]
+        return Query.boolean_query(clauses)
+
+    def in_brains(self, brains: Sequence[str]) -> Query:
+        return self._one_of("brain", brains)
+
+    def in_items(self, items: Sequence[int]) -> Query:
+        return self._one_of("item", items)
+
+    def between(self, start: int, end: int) -> Query:
+        return Query.range_query(self._schema, "time", tantivy.FieldType.Integer, start, end)
+
+    def filtered(self, query: Query, *filters: Query) -> Query:
+        return Query.boolean_query(
+            [(Occur.Must, query), *((Occur.Must, Query.const_score_query(f, 0)) for f in filters)]
+        )
+
+    def without(self, query: Query, unwanted: Query) -> Query:
+        return Query.boolean_query([(Occur.Must, query), (Occur.MustNot, unwanted)])
+
+    def best(self, query: Query, limit: int) -> list[tuple[int, float]]:
+        """Passages' keys with their scores. A key holds the item's number and the passage's place."""
+        with _damage_noticed():
+            hits = self._searcher.search(query, max(limit, 1), count=False).hits
+            keys = self._searcher.fast_field_values("key", [address for _score, address in hits])
+        return [(key, score) for key, (score, _address) in zip(keys, hits, strict=True) if isinstance(key, int)]
+
+    def count(self, query: Query) -> int:
+        with _damage_noticed():
+            return int(self._searcher.search(query, 1, count=True).count)  # type: ignore[attr-defined]
+
+    def frequency(self, term: str) -> int:
+        """In all brains, as tantivy's own scores count it."""
+        with _damage_noticed():
+            return self._searcher.doc_freq("text", term)
+
+    def terms_starting(self, prefix: str, limit: int) -> list[str]:
+        with _damage_noticed():
+            return [term for term, _count in self._searcher.terms_with_prefix("text", prefix, limit=limit)]
+
+    def _one_of(self, field: str, values: Sequence[str] | Sequence[int]) -> Query:
+        if len(values) == 1:
+            return Query.term_query(self._schema, field, values[0], "basic")
+        return Query.term_set_query(self._schema, field, values)

@@ -1,0 +1,132 @@
+"""Where each workspace's brain lives: choosing the place, following a move, and moving it ourselves."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from app.core.settings import Settings
+from app.core.store.brain import OWNERS, Brain, BrainFolder
+from app.core.store.workspaces import BRAIN_FOLDER, Registry, Workspace
+from app.core.system import files, git
+from app.core.system.folders import Folders
+from app.core.system.json_file import JsonFile
+
+MOST_SIBLINGS = 2000
+
+
+class Placement:
+    def __init__(self, folders: Folders, settings: JsonFile[Settings], registry: Registry) -> None:
+        self._settings, self._registry = settings, registry
+        self.brains, self.safety_copies = folders.data / "brains", folders.data / "safety-copies"
+
+    def brain(self, workspace: Workspace) -> Brain:
+        own = self.brains / workspace.id if workspace.in_data_folder else Path(workspace.path, BRAIN_FOLDER)
+        copy = self.safety_copies / (workspace.id or "none")
+        return Brain(workspace, own, copy, self._settings.read().safety_copy)
+
+    def writable_brain(self, workspace: Workspace) -> Brain:
+        """The brain, created if need be. One that cannot be written where it is moves to the data folder."""
+        workspace = self._registry.by_id(workspace.id) or workspace
+        brain = self.brain(workspace)
+        if not brain.vanished and not workspace.in_data_folder and not _is_writable(Path(workspace.path)):
+            brain = self.move(workspace, to_data_folder=True)
+        for place in brain.places:
+            if place.path.parent in (self.brains, self.safety_copies):
+                files.make_private_folder(place.path.parent)
+        brain.create()
+        return brain
+
+    def belongs_in_data_folder(self, workspace: Workspace) -> bool:
+        folder = Path(workspace.path)
+        if self._settings.read().brains_in_data_folder or not _is_writable(folder):
+            return True
+        return not workspace.accepted and self.is_tracked(workspace)
+
+    def is_tracked(self, workspace: Workspace) -> bool:
+        brain = Path(workspace.path, BRAIN_FOLDER)
+        return os.path.isdir(brain) and bool(git.tracked_files(brain))
+
+    def holds_memory(self, path: str) -> bool:
+        """Whether a folder that is not registered came with a brain, from a move, a sync or the old plugin."""
+        return os.path.isdir(Path(path, BRAIN_FOLDER))
+
+    def planned_folder(self, workspace: Workspace) -> Path:
+        if workspace.id:
+            return self.brain(workspace).own.path
+        return self.brains if self.belongs_in_data_folder(workspace) else Path(workspace.path, BRAIN_FOLDER)
+
+    def register(self, paths: Iterable[str], titles: Mapping[str, str] | None = None) -> None:
+        """Make each canonical path a workspace, or recognise it as one that has moved there."""
+        new, orphans = [], self._orphans()
+        for path in dict.fromkeys(paths):
+            if not self._registry.at(path).id and not self.follow_move_to(path):
+                workspace = Workspace(orphans.get(path) or os.urandom(8).hex(), path, (titles or {}).get(path, ""))
+                workspace.in_data_folder = self.belongs_in_data_folder(workspace)
+                new.append(workspace)
+        if new:
+            self._registry.register(new)
+
+    def follow_move_to(self, path: str) -> bool:
+        """If `path` holds the brain of a workspace whose folder is gone, that workspace is now there."""
+        if not os.path.isabs(path):
+            return False
+        for name in BrainFolder(Path(path, BRAIN_FOLDER)).names_in(OWNERS):
+            moved = self._registry.by_id(name.rpartition("/")[2])
+            if moved and not os.path.isdir(moved.path):
+                with self._registry.edit(moved) as workspace:
+                    workspace.former_paths = [p for p in (*workspace.former_paths, workspace.path) if p != path]
+                    workspace.path = path
+                return True
+        return False
+
+    def follow_renames(self) -> None:
+        """Look beside each missing workspace for its brain."""
+        missing = [w for w in self._registry.all() if not w.in_data_folder and not os.path.isdir(w.path)]
+        for parent in {os.path.dirname(workspace.path) for workspace in missing}:
+            if os.access(parent, os.R_OK) and os.path.isdir(parent):
+                for name in os.listdir(parent)[:MOST_SIBLINGS]:
+                    path = os.path.join(parent, name)
+                    if (
+                        os.access(path, os.R_OK | os.X_OK)
+                        and not os.path.islink(path)
+                        and not self._registry.at(path).id
+                    ):
+                        self.follow_move_to(path)
+
+    def move(self, workspace: Workspace, *, to_data_folder: bool) -> Brain:
+        """Copy a brain to its other place and use it from there. Also brings back one that vanished."""
+        old = self.brain(workspace)
+        target = BrainFolder(self.brains / workspace.id if to_data_folder else Path(workspace.path, BRAIN_FOLDER))
+        target.check_format()
+        if to_data_folder:
+            files.make_private_folder(self.brains)
+        target.path.mkdir(mode=0o700, exist_ok=True)
+        for name in old.folder.names():
+            if target.read(name) is None and (data := old.folder.read(name)) is not None:
+                target.write(name, data)
+        target.create(workspace.id, workspace.path)  # last, so that an interrupted move is no brain yet
+        with self._registry.edit(workspace) as edited:
+            edited.in_data_folder = to_data_folder
+        if old.own.path != target.path and os.access(old.own.path, os.W_OK) and old.own.is_owned_by(workspace.id):
+            for name in old.own.names():
+                if old.own.read(name) == target.read(name):
+                    old.own.remove(name)
+        return self.brain(edited)
+
+    def _orphans(self) -> dict[str, str]:
+        """The ids by path of memories in the data folder that the list of workspaces has lost."""
+        return {
+            os.fsdecode(path): id
+            for parent in (self.brains, self.safety_copies)
+            for id in (os.listdir(parent) if parent.is_dir() else ())
+            if not self._registry.by_id(id) and (path := BrainFolder(parent / id).read(f"{OWNERS}/{id}"))
+        }
+
+
+def _is_writable(folder: Path) -> bool:
+    brain = folder / BRAIN_FOLDER
+    if not folder.is_absolute() or os.path.islink(brain):
+        return False
+    place = brain if os.path.lexists(brain) else folder
+    # The mode counts too: root may write anywhere, but the owner marked the folder read-only for a reason.
+    return os.path.isdir(place) and os.access(place, os.W_OK) and bool(place.stat().st_mode & 0o222)

@@ -1,0 +1,186 @@
+"""Changes to brains and the cache, made under the writing lock.
+
+Files reach the disk first, then the index, then the catalog with its read positions. After a crash between any two,
+the catalog finds files that it does not know and takes them in, so nothing is lost or stored twice.
+"""
+
+import os
+import zlib
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+from app.core.sources import id_scope
+from app.core.store import passages
+from app.core.store.brain import Brain, encode
+from app.core.store.cache import Cache
+from app.core.store.catalog import Item, message_key
+from app.core.store.index import Writer
+from app.core.store.records import BORROWED, Pack, Pin, Tombstone
+from app.core.store.tombstones import Forgotten
+from app.core.store.workspaces import Workspace
+from app.core.system import files, platform
+from app.core.text.tags import TITLE_CHARS, choose_tags, one_line
+
+PREVIEW_CHARS = 120
+WRITER_THREADS = 4
+"""Waiting for the disk is most of a write's time, and several files can wait at once."""
+
+
+class Transaction:
+    def __init__(self, cache: Cache, open_brain: Callable[[Workspace], Brain]) -> None:
+        self._cache, self._open_brain = cache, open_brain
+        self.catalog = cache.catalog
+        self._changed: set[str] = set()
+        self._brains: dict[str, Brain] = {}
+        self._forgotten: dict[str, Forgotten] = {}
+        self._index: Writer | None = None
+        self._pool = ThreadPoolExecutor(WRITER_THREADS)
+        self._writes: dict[tuple[str, str], tuple[Future[str], int]] = {}
+        self._folders: set[Path] = set()
+        self.catalog.db.execute("BEGIN IMMEDIATE")
+
+    def brain(self, workspace: Workspace) -> Brain:
+        """The workspace's brain, created if need be."""
+        if workspace.id not in self._brains:
+            self._brains[workspace.id] = self._open_brain(workspace)
+        return self._brains[workspace.id]
+
+    def forgotten(self, workspace: Workspace) -> Forgotten:
+        if workspace.id not in self._forgotten:
+            self._forgotten[workspace.id] = Forgotten.of(self.brain(workspace))
+        return self._forgotten[workspace.id]
+
+    def write(self, workspace: Workspace, name: str, data: bytes) -> None:
+        """Write a file to the brain and its safety copy. It is durable after `commit`."""
+        self._await(workspace, name)
+        paths = [place.prepare(name) for place in self.brain(workspace).places]
+        self._folders.update(path.parent for path in paths)
+        self._writes[workspace.id, name] = self._pool.submit(_write_all, paths, data), zlib.crc32(data)
+
+    def remove(self, workspace: Workspace, name: str) -> None:
+        """Delete a file everywhere, with the items that it held."""
+        self._await(workspace, name)
+        for place in self.brain(workspace).places:
+            place.remove(name)
+        self.catalog.remove_file(workspace.id, name)
+        for item in self.catalog.in_file(workspace.id, name):
+            self.remove_item(workspace, item)
+
+    def load_pack(self, workspace: Workspace, name: str) -> Pack | None:
+        self._await(workspace, name)
+        return self.brain(workspace).load(name, Pack)
+
+    def save_pack(self, workspace: Workspace, pack: Pack, name: str = "") -> Item | None:
+        """Store a pack, less what was forgotten. `name` is its file if it has one already."""
+        name = name or pack.file
+        if not (left := self.forgotten(workspace).pack(pack)):
+            self.remove(workspace, name)
+            return None
+        label(left)
+        self.write(workspace, name, encode(name, left))
+        return self.index_pack(workspace, left, name)
+
+    def index_pack(self, workspace: Workspace, pack: Pack, name: str) -> Item:
+        times = [message.time for message in pack.messages]
+        item = Item(
+            *(0, workspace.id, "pack", pack.id, name, pack.title, min(times), max(times)),
+            chars=sum(len(message.text) for message in pack.messages),
+            tags=pack.tags,
+            body=one_line(pack.messages[-1].text, PREVIEW_CHARS),
+            host=pack.host,
+            session=pack.session_id,
+            messages=len(times),
+            checkpoints=pack.checkpoints,
+        )
+        self.put_item(workspace, item, passages.of_pack(pack))
+        scope = id_scope(pack.host, pack.session_id)
+        keys = [message_key(workspace.id, scope + id) for m in pack.messages for id in (m.id, *m.joined)]
+        self.catalog.put_messages(keys, item.number)
+        if any(message.id.startswith(BORROWED) for message in pack.messages):
+            self.catalog.put_fact(f"borrowed:{pack.session_id}", "yes")
+        return item
+
+    def save_pin(self, workspace: Workspace, pin: Pin) -> None:
+        self.write(workspace, pin.file, encode(pin.file, pin))
+        self.index_pin(workspace, pin)
+
+    def index_pin(self, workspace: Workspace, pin: Pin) -> None:
+        title, size = one_line(pin.text, TITLE_CHARS), len(pin.text)
+        item = Item(0, workspace.id, "pin", pin.id, pin.file, title, pin.time, pin.time, size, pin.tags, pin.text)
+        self.put_item(workspace, item, passages.of_text(" ".join(pin.tags), pin.text, pin.time))
+
+    def save_tombstone(self, workspace: Workspace, tombstone: Tombstone) -> None:
+        """Durable on return, so that it is never later than what it erases."""
+        self.write(workspace, tombstone.file, encode(tombstone.file, tombstone))
+        self.forgotten(workspace).add(tombstone)
+        self._finish_writes()
+
+    def put_item(self, workspace: Workspace, item: Item, searchable: Iterable[passages.Passage]) -> None:
+        """Add an item to the cache, or replace the one with its id."""
+        self.catalog.put_item(item)
+        self._changing(workspace).put(item.number, workspace.id, searchable)
+
+    def remove_item(self, workspace: Workspace, item: Item) -> None:
+        self.catalog.remove_item(item)
+        self._changing(workspace).remove(item.number)
+
+    def commit(self) -> None:
+        """Make all so far durable and visible. The transaction can go on."""
+        self._finish_writes()
+        if self._index and self._changed:
+            self._index.commit()
+        for brain in self._changed:
+            self.catalog.put_fact(f"changed:{brain}", os.urandom(6).hex())
+        self._changed = set()
+        self.catalog.db.execute("COMMIT")
+        self.catalog.db.execute("BEGIN")
+
+    def erase_cache(self) -> None:
+        """Leave no trace of any text in the cache. The next catching up fills it again."""
+        self.commit()
+        self.catalog.db.rollback()
+        if self._index:
+            self._index.close()
+            self._index = None
+        self.catalog.erase()  # first: an index with no catalog answers nothing, the reverse would answer wrongly
+        self._cache.index.erase()
+        self.catalog.db.execute("BEGIN")
+        self.catalog.renew_epoch()
+
+    def close(self) -> None:
+        """Drop from the cache what is not committed."""
+        self._pool.shutdown()
+        self.catalog.db.rollback()
+        if self._index:
+            self._index.close()
+
+    def _changing(self, workspace: Workspace) -> Writer:
+        self._changed.add(workspace.id)
+        self._index = self._index or self._cache.index.writer()
+        return self._index
+
+    def _finish_writes(self) -> None:
+        for (brain, name), (written, checksum) in self._writes.items():
+            self.catalog.put_file(brain, name, written.result(), checksum)
+        list(self._pool.map(platform.sync_folder, self._folders))
+        self._writes, self._folders = {}, set()
+
+    def _await(self, workspace: Workspace, name: str) -> None:
+        if pending := self._writes.pop((workspace.id, name), None):
+            self.catalog.put_file(workspace.id, name, pending[0].result(), pending[1])
+
+
+def _write_all(paths: list[Path], data: bytes) -> str:
+    for path in paths:
+        files.write_atomically(path, data, sync_folder=False)
+    return files.stamp_of(os.stat(paths[0]))
+
+
+def label(pack: Pack) -> None:
+    """Give a pack its tags, and a title unless the host gave one."""
+    prompts = [m.text for m in pack.messages if m.role == "user"]
+    replies = [m.text for m in pack.messages if m.role == "assistant"]
+    if not pack.titled_by_host:
+        pack.title = one_line((prompts or replies)[0], TITLE_CHARS)
+    pack.tags = choose_tags(pack.title if pack.titled_by_host and not pack.follows else "", prompts, replies)

@@ -1,0 +1,128 @@
+"""The known workspaces with their links and mutes: `workspaces.json` in the config folder."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
+
+from msgspec import Struct
+
+from app.core.system import git
+from app.core.system.folders import Folders
+from app.core.system.json_file import JsonFile, Versioned
+
+BRAIN_FOLDER = ".memory-calendar"
+
+
+class Silence(Struct, forbid_unknown_fields=True):
+    """A time of being muted or unlinked. What was said in it is never stored."""
+
+    start: int
+    end: int | None = None
+
+
+class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
+    id: str
+    """Empty for a folder that is not registered."""
+    path: str
+    title: str = ""
+    former_paths: list[str] = []
+    in_data_folder: bool = False
+    own_link: bool = True
+    links: list[str] = []
+    """The ids of the other workspaces whose brains this one reads."""
+    muted: bool = False
+    silences: list[Silence] = []
+    accepted: bool = False
+    """The person trusts the files of its brain that git tracks."""
+    raw_archive: bool = False
+    tree: bool = False
+    agent: str = ""
+    plugin_seen: bool = False
+    """The old plugin's mute setting has been taken over."""
+
+    @property
+    def name(self) -> str:
+        return self.title or PureWindowsPath(self.path).name or self.path  # this flavour splits at both slashes
+
+    @property
+    def records(self) -> bool:
+        return self.own_link and not self.muted
+
+    def was_silent(self, time: int) -> bool:
+        return any(s.start <= time and (s.end is None or time <= s.end) for s in self.silences)
+
+
+class WorkspaceList(Versioned, forbid_unknown_fields=True):
+    workspaces: list[Workspace] = []
+
+
+def canonical(folder: str | Path) -> str:
+    """One spelling for each folder. A path from another system's log stays as it is."""
+    return os.path.realpath(folder) if os.path.isabs(folder) else str(folder)
+
+
+class Registry:
+    def __init__(self, folders: Folders) -> None:
+        self._folders = folders
+        self.file = JsonFile(folders.config / "workspaces.json", WorkspaceList)
+        self._indexed: WorkspaceList | None = None
+        self._by_id: dict[str, Workspace] = {}
+        self._by_path: dict[str, Workspace] = {}
+
+    def all(self) -> list[Workspace]:
+        current = self.file.read()
+        if current is not self._indexed:
+            self._indexed, self._by_id = current, {w.id: w for w in current.workspaces}
+            self._by_path = {os.path.normcase(path): w for w in current.workspaces for path in w.former_paths}
+            self._by_path |= {os.path.normcase(w.path): w for w in current.workspaces}
+        return current.workspaces
+
+    def by_id(self, id: str) -> Workspace | None:
+        self.all()
+        return self._by_id.get(id)
+
+    def at(self, path: str) -> Workspace:
+        """The workspace of exactly this canonical path, registered or not."""
+        self.all()
+        known = self._by_path.get(os.path.normcase(path))
+        # A new project where a moved one used to be is a workspace of its own.
+        if known and (os.path.normcase(known.path) == os.path.normcase(path) or not os.path.isdir(path)):
+            return known
+        return Workspace("", path)
+
+    def around(self, folder: str, *, outside_repository: bool = False) -> Workspace:
+        """The workspace that a canonical folder lies in.
+
+        Inside a repository that is the nearest known one, else the repository's top. Elsewhere it is the folder
+        itself, or with `outside_repository` the nearest known one below the home folder.
+        """
+        if (exact := self.at(folder)).id or not os.path.isabs(folder):
+            return exact
+        start, home = Path(folder), Path(canonical(self._folders.home))
+        if top := git.repository_top(start, home):
+            main = git.main_checkout(top)
+            start, top = main / start.relative_to(top), main
+        for parent in (start, *start.parents):
+            if parent == home or parent == parent.parent:
+                break
+            known = self.at(str(parent))
+            if parent == top or (known.id and (top or outside_repository or known.path != str(parent))):
+                return known
+        return exact
+
+    def read_by(self, workspace: Workspace) -> list[Workspace]:
+        """The workspaces whose brains `workspace` is linked to, its own first. Links do not lead onward."""
+        linked = [other for id in workspace.links if (other := self.by_id(id))]
+        return [workspace, *linked] if workspace.own_link else linked
+
+    def register(self, new: Iterable[Workspace]) -> None:
+        with self.file.edit() as current:
+            paths = {os.path.normcase(w.path) for w in current.workspaces}
+            current.workspaces += [w for w in new if os.path.normcase(w.path) not in paths]
+
+    @contextmanager
+    def edit(self, workspace: Workspace) -> Iterator[Workspace]:
+        """Change a registered workspace."""
+        with self.file.edit() as current:
+            yield next(w for w in current.workspaces if w.id == workspace.id)

@@ -1,0 +1,81 @@
+"""A typed JSON file in the config folder, which several processes and the user's editor may change."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import msgspec
+
+from app.core.errors import UserError
+from app.core.i18n import _
+from app.core.system import files
+from app.core.system.locks import locked
+
+FORMAT = 1
+
+
+class Versioned(msgspec.Struct, rename="camel", kw_only=True):
+    format: int = FORMAT
+
+
+T = TypeVar("T", bound=Versioned)
+
+
+class NewerFormat(UserError):
+    def __init__(self, path: Path | str) -> None:
+        super().__init__(_("{path} was written by a newer Memory Calendar. Update this one.").format(path=path))
+
+
+def decode_versioned(data: bytes | str, kind: type[T], path: Path | str) -> T:
+    """Raises `NewerFormat`, or `ValueError` for damage."""
+    try:
+        value = msgspec.json.decode(data, type=kind)
+    except msgspec.ValidationError:
+        if msgspec.json.decode(data, type=Versioned).format > FORMAT:
+            raise NewerFormat(path) from None
+        raise
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+    if value.format > FORMAT:
+        raise NewerFormat(path)
+    return value
+
+
+def readable_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+
+
+class JsonFile(Generic[T]):
+    def __init__(self, path: Path, kind: type[T]) -> None:
+        self.path, self._kind = path, kind
+        self._stamp, self._value = "", kind()
+
+    def read(self) -> T:
+        """The current content, the same object until the file changes. Change it only through `edit`."""
+        if (stamp := files.stamp(self.path)) != self._stamp:
+            self._value, self._stamp = self._load(), stamp
+        return self._value
+
+    @contextmanager
+    def edit(self) -> Iterator[T]:
+        with locked(self.path.with_suffix(".lock")):
+            value = self._load()
+            before = msgspec.json.encode(value)
+            yield value
+            if msgspec.json.encode(value) != before:
+                files.rewrite_users_file(self.path, readable_json(value))
+                self._stamp = "changed"
+
+    def _load(self) -> T:
+        try:
+            return decode_versioned(self.path.read_text("utf-8-sig"), self._kind, self.path)
+        except FileNotFoundError:
+            return self._kind()
+        except ValueError as error:
+            # Going on with defaults would unmute workspaces and record excluded ones.
+            raise UserError(
+                _("{path} is damaged ({cause}). Correct it as UTF-8 JSON, or put back a copy.").format(
+                    path=self.path, cause=error
+                )
+            ) from None

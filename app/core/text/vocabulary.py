@@ -1,0 +1,58 @@
+"""Lists of words that say little about a topic."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+FUNCTION_WORDS = _words("""
+    a about above after again against all also am an and any are aren as at be because been before being below
+    between both but by can cannot could couldn d did didn do does doesn doing don down during each few for from
+    further had hadn has hasn have haven having he her here hers herself him himself his how i if in into is isn
+    it its itself just ll m me might more most must my myself no nor not now of off on once only or other our
+    ours ourselves out over own re s same shall she should shouldn so some such t than that the their theirs
+    them themselves then there these they this those through to too under until up us ve very was wasn we were
+    weren what when where which while who whom whose why will with would wouldn you your yours yourself
+    yourselves
+""")
+"""Not indexed. A question made only of these is looked for letter by letter."""
+
+EVERYDAY_WORDS = _words("""
+    able actually add advice ago agree allow almost along already alright always amazing amount another answer
+    anyone anything anyway apply approach area around ask available avoid away awesome back bad base basic
+    become begin believe best better big bit break bring call came care case cause certain certainly change
+    check choice choose chose chosen clear close come common complete conclusion consider continue cool correct
+    couple course create current currently day deal decide decision definitely describe detail different
+    difficult discuss done early easy effective either else end enjoy enough ensure especially even ever every
+    everything exactly example expect experience explain fact far favorite feel felt figure final finally find
+    fine finish first fix focus follow found full gave general get give given glad go goal gone good got great
+    guess happen happy hard hear heard hello help helpful hey hi high hope however idea important improve
+    include instead interest involve issue item keep kept kind knew know known large last late later learn least
+    leave left less let life like likely little long look lot love made main make manage many matter may maybe
+    mean meant mention mind much name need never new next nice nothing number often oh ok okay old one ones open
+    option order overall part particular past people per perhaps person pick place plan please point possible
+    prefer pretty previous probably problem provide put question quick quite rather ready real really reason
+    recent recently recommend relate result right run said saw say second see seem seen set settle several share
+    show simple since situation small solution solve someone something sometimes soon sorry sort sound specific
+    start stay step still stop stuff suggest sure take taken talk tell thank thanks thing think third though
+    thought three time today together told tomorrow took totally tried try turn two type understand upon use
+    used useful using usually various via want way well went whatever whether whole within without wonder work
+    wow write wrong wrote yeah yes yet
+""")
+"""Indexed, but never a tag, and a question does not fail for lack of them."""
+
+FUNCTION_CHARACTERS = frozenset(
+    "的了是在吗呢吧啊呀嘛么我你您他她它们和与及或把被给让着过个这那哪也都就还又很有对从到为于之其"
+)
+
+EVERYDAY_CHINESE = _words("""
+    一下 一个 一些 一点 一样 一直 一起 一次 一般 一定 一共 上面 下面 里面 前面 后面 不过 不是 不能 不要 不会
+    不用 东西 为了 主要 事情 今天 明天 昨天 现在 以后 之后 然后 最后 后来 最终 目前 已经 但是 而且 因为 所以
+    如果 或者 还是 就是 只是 可以 可能 应该 需要 必须 能够 知道 觉得 认为 看看 试试 帮忙 帮我 谢谢 你好 好的
+    没有 没错 问题 情况 方法 办法 方式 方案 时候 时间 地方 内容 部分 结果 结论 原因 建议 意思 方面 使用 进行
+    处理 解决 决定 选择 确定 继续 开始 完成 出现 发现 发生 检查 修改 改成 改为 整理 总结 告诉 比较 非常 特别
+    这样 那样 这些 那些 这里 那里 自己 大家 我们 你们 他们 其他 所有 每个 每次 直接 具体 相关 关于 对于 通过
+    根据 按照 同时 另外 还有 例如 比如 是否 记住 先看 加上 放在 用来 出来 起来 得到 看到 找到 定为 定的 搞定
+    怎么 什么 资料 这份 两个 第一 第二 分别 属于 位于 作为 成为 叫做 名字 多少 为何 如何 哪些 哪里 哪个 哪种
+    哪年 几个 多久 多大 多长 怎样
+""")

@@ -1,0 +1,93 @@
+"""Shared by tests: a user's machine in a scratch home folder."""
+
+import contextlib
+import io
+import json
+import time
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
+
+import pytest
+import zstandard
+
+from app.cli.main import run
+from app.core.sources.dsh_writer import DshWriter
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+needs_samples = pytest.mark.skipif(not (SHARED / "samples").is_dir(), reason="the hosts' sample files are not here")
+DAY = 86_400_000
+
+
+def now():
+    return int(time.time() * 1000)
+
+
+class Machine:
+    """Writes logs and runs commands, in this process, in the scratch home."""
+
+    def __init__(self, home):
+        self.home = home
+        self._sessions = 0
+
+    def workspace(self, name="main"):
+        path = self.home / "work" / name
+        path.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def session(self, workspace="main", days_ago=1.0, id=None, start=None, **header):
+        """A new DSH log. With days_ago=0 its clock stands at now, and moves a millisecond a message."""
+        self._sessions += 1
+        folder = self.workspace(workspace) if isinstance(workspace, str) else workspace
+        start = start or now() - int(days_ago * DAY)
+        log = DshWriter(self.home / ".dsh", folder, id or f"s{self._sessions}", start, **header)
+        log.step = 20_000 if days_ago else 1
+        return log
+
+    def talk(self, prompt, reply="OK.", workspace="main", **options):
+        log = self.session(workspace, **options)
+        log.turn(prompt, reply)
+        return log
+
+    def run(self, *arguments, stdin=b"", code=0):
+        """Runs the command line with no terminal; checks its exit code."""
+        out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True) for _ in range(2))
+        with (
+            contextlib.redirect_stdout(out),
+            contextlib.redirect_stderr(err),
+            patch("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin), encoding="utf-8")),
+            contextlib.chdir(self.home),
+        ):
+            actual = run([str(argument) for argument in arguments], lambda tray, demo: 0)
+        done = SimpleNamespace(out=out.buffer.getvalue().decode(), err=err.buffer.getvalue().decode())
+        assert actual == code, done.err or done.out
+        return done
+
+    def ask(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).out)
+
+    def search(self, query, *arguments, workspace="main"):
+        return self.ask("search", "-w", self.workspace(workspace), *arguments, query)
+
+    def found(self, query, *arguments, **options):
+        """The sessions of a search's hits, in order; a pin's or note's id in place of one."""
+        return [hit.get("sessionId") or hit["id"] for hit in self.search(query, *arguments, **options)["hits"]]
+
+    def exported(self):
+        return [json.loads(line) for line in self.run("export", "--all").out.split("\n") if line]
+
+    def texts(self):
+        return [row["text"] for row in self.exported()]
+
+    def files_holding(self, text):
+        """Our files that hold the text, compressed or not. Hosts' logs are left out."""
+        holding = []
+        for path in self.home.rglob("*"):
+            if path.is_file() and "memory-calendar" in str(path.relative_to(self.home)):
+                data = path.read_bytes()
+                if path.suffix == ".zst":
+                    with contextlib.suppress(zstandard.ZstdError):
+                        data = zstandard.ZstdDecompressor().decompress(data)
+                if text.lower().encode() in data.lower():
+                    holding.append(path)
+        return holding
