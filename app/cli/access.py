@@ -4,6 +4,7 @@ import click
 
 from app.cli import output
 from app.cli.context import App, confirm, json_option, workspace_option, yes_option
+from app.cli.recording import print_offers
 from app.core import access
 from app.core.i18n import _
 from app.core.status import status
@@ -102,7 +103,7 @@ def accept(app: App, folder: str | None, yes: bool) -> None:
 
 def _set_link(app: App, folder: str | None, other: str, linked: bool, yes: bool, as_json: bool) -> None:
     workspace = app.workspace(folder)
-    target = app.memory.workspace(other)
+    target = app.memory.registry.at(other) if other in workspace.offered_links else app.memory.workspace(other)
     confirm(access.describe_link(workspace, target, linked), yes)
     access.set_link(app.memory, workspace, target, linked)
     _print_brains(app, app.workspace(folder), as_json)
@@ -116,8 +117,10 @@ def _print_brains(app: App, workspace: Workspace, as_json: bool) -> None:
             {"path": w.path, "own": w.id == workspace.id, "muted": w.muted, "packs": packs.get(w.path, 0)}
             for w in brains
         ]
-        output.print_json({"brains": rows})
-    elif brains:
+        output.print_json({"brains": rows, "offeredLinks": workspace.offered_links})
+        return
+    print_offers(workspace.path, workspace.offered_links)
+    if brains:
         output.table(
             (_("Brain"), _("Packs"), _("Link")),
             (

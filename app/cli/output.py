@@ -1,5 +1,6 @@
 """Printing for people and for programs. Users' text never becomes an escape sequence or markup."""
 
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,7 +14,6 @@ from app.core.results import Progress, Span, as_json
 
 _CONTROLS = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"} | {0x7F: 0x2421}
 _CONTROLS |= dict.fromkeys((*range(0x80, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)), 0xFFFD)
-_JSON_ESCAPES = {code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}
 PROGRESS_AFTER_SECONDS = 0.3
 
 
@@ -41,7 +41,12 @@ def marked(text: str, marks: Sequence[Span], **style: object) -> str:
 
 def print_json(value: object) -> None:
     """One line of UTF-8, whatever the console's encoding."""
-    click.echo(as_json(value).translate(_JSON_ESCAPES).encode(errors="replace"))
+    click.echo(without_controls(as_json(value).encode(errors="replace")))
+
+
+def without_controls(json_text: bytes) -> bytes:
+    """JSON leaves the second range of control characters unescaped, and terminals obey them."""
+    return re.sub(rb"\xc2[\x80-\x9f]", lambda match: b"\\u00%02x" % match[0][1], json_text)
 
 
 def when(moment: datetime) -> str:
@@ -69,10 +74,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     Console().print(drawn)
 
 
-def print_problems(problems: Iterable[Problem]) -> None:
+def print_problems(problems: Iterable[Problem], err: bool = False) -> None:
     for problem in problems:
         text = printable(f"{problem.path}: {problem.reason} {problem.remedy}".rstrip())
-        click.echo(f"{click.style('!', fg='yellow', bold=True)} {text}")
+        click.echo(f"{click.style('!', fg='yellow', bold=True)} {text}", err=err)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from app.core.i18n import _, ngettext
 from app.core.results import Checkpoints, SyncReport
 from app.core.status import problems
 from app.core.status import status as read_status
+from app.core.system.platform import shell_line
 
 
 @click.command()
@@ -104,7 +105,17 @@ def status(app: App, as_json: bool) -> None:
         output.say(_("Recording has not been started. Run `memory-calendar sync`, or open the window."))
     elif not result.workspaces:
         output.say(_("Nothing is stored yet."))
+    for row in result.workspaces:
+        print_offers(row.path, row.offered_links)
     output.print_problems(result.problems)
+
+
+def print_offers(workspace: str, brains: list[str]) -> None:
+    for brain in brains:
+        command = shell_line(["memory-calendar", "brain", "link", brain, "-w", workspace])
+        output.say(
+            _("The old plugin had a link here. To keep it: {command} (or `unlink` to decline)").format(command=command)
+        )
 
 
 def _state(muted: bool, path: str, brains: list[str]) -> str:

@@ -19,18 +19,14 @@ def require_recording(workspace: Workspace) -> None:
 def set_muted(memory: Memory, workspace: Workspace, muted: bool) -> None:
     with memory.registry.edit(memory.registered(workspace)) as edited:
         edited.muted = muted
-        _track_silence(edited, memory.clock.now())
+        _note_change(edited, memory.clock.now())
 
 
 def set_link(memory: Memory, workspace: Workspace, brain: Workspace, linked: bool) -> None:
     """Let `workspace` read `brain`'s memory, or stop it. Its link to its own brain is what lets it record."""
     workspace, brain = memory.registered(workspace), memory.registered(brain)
     with memory.registry.edit(workspace) as edited:
-        if brain.id == workspace.id:
-            edited.own_link = linked
-            _track_silence(edited, memory.clock.now())
-        elif linked != (brain.id in edited.links):
-            edited.links = [*edited.links, brain.id] if linked else [id for id in edited.links if id != brain.id]
+        _link(edited, brain, linked, memory.clock.now())
 
 
 def describe_link(workspace: Workspace, brain: Workspace, linked: bool) -> str:
@@ -60,8 +56,8 @@ def create_brain(memory: Memory, folder: str | Path, *, link_everywhere: bool = 
     if link_everywhere:
         with memory.registry.file.edit() as current:
             for workspace in current.workspaces:
-                if workspace.id != brain.id and brain.id not in workspace.links:
-                    workspace.links.append(brain.id)
+                if workspace.id != brain.id:
+                    _link(workspace, brain, True, memory.clock.now())
     return brain
 
 
@@ -78,7 +74,17 @@ def accept_brain(memory: Memory, workspace: Workspace) -> None:
         transaction.catalog.remove_problem(str(memory.brain(edited).own.path))
 
 
-def _track_silence(workspace: Workspace, now: int) -> None:
+def _link(workspace: Workspace, brain: Workspace, linked: bool, now: int) -> None:
+    if brain.id == workspace.id:
+        workspace.own_link = linked
+    elif linked != (brain.id in workspace.links):
+        workspace.links = [*workspace.links, brain.id] if linked else [id for id in workspace.links if id != brain.id]
+    workspace.offered_links = [path for path in workspace.offered_links if path != brain.path]
+    _note_change(workspace, now)
+
+
+def _note_change(workspace: Workspace, now: int) -> None:
+    workspace.access_changed = now
     is_open = bool(workspace.silences) and workspace.silences[-1].end is None
     if workspace.records and is_open:
         workspace.silences[-1].end = now

@@ -108,6 +108,8 @@ class Memory:
         with self.lock.held(timeout):
             self._transaction = transaction = Transaction(self.cache, self.placement.writable_brain)
             try:
+                if transaction.catalog.fact("erasing"):  # a process was killed at it
+                    transaction.erase_cache()
                 yield transaction
                 transaction.commit()
             finally:

@@ -202,6 +202,8 @@ class WorkspaceStatus(Result):
     folder: str
     """Where its brain is."""
     last_active: datetime | None
+    offered_links: list[str] = []
+    """Brains that the old plugin let it read. Linking or unlinking one answers the offer."""
 
 
 class Status(Result):

@@ -44,6 +44,9 @@ class Settings(Versioned, forbid_unknown_fields=True):
     system_notifications: bool = False
     tree: TreeSettings = field(default_factory=TreeSettings)
 
+    def leaves_out(self, workspace: str, home: Path) -> bool:
+        return workspace in self.skipped or self.excludes(workspace, home)
+
     def excludes(self, folder: str, home: Path) -> bool:
         """A pattern with a slash is matched against whole paths, one without against each folder's name."""
         for typed in self.exclude:

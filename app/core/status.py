@@ -33,6 +33,7 @@ def status(memory: Memory, known_problems: list[Problem] | None = None) -> Statu
                 bytes=sizes.get(workspace.id, 0),
                 folder=str(memory.brain(workspace).own.path),
                 last_active=None if last is None else memory.clock.local(last),
+                offered_links=workspace.offered_links,
             )
         )
     return Status(rows, problems(memory) if known_problems is None else known_problems, memory.settings.recording)

@@ -83,7 +83,9 @@ class Backlog:
             memory.placement.register(new, router.host_names())
         for log, header, workspace in recorded:
             brain = workspace.id or memory.registry.at(workspace.path).id
-            catalog.put_log(LogRow(log.path, log.source.host, header.session, brain, started=header.started))
+            catalog.put_log(
+                LogRow(log.path, log.source.host, header.session, brain, started=header.started, cwd=header.cwd)
+            )
             self._wait(log, brain, header.started)
         self._unrouted = {}
 
@@ -103,14 +105,15 @@ class Backlog:
     def _sort(self, logs: list[LogFile]) -> None:
         if not logs:
             return
-        query = "SELECT path, brain, stamp, started FROM logs WHERE path IN (SELECT value FROM json_each(?))"
+        query = "SELECT path, brain, stamp, started, cwd FROM logs WHERE path IN (SELECT value FROM json_each(?))"
         rows = {row[0]: row for row in self._memory.catalog.rows(query, [log.path for log in logs])}
-        left_out, known = self._left_out(), {workspace.id for workspace in self._memory.registry.all()}
+        left_out, router = self._left_out(), Router(self._memory)
+        known = {workspace.id: workspace for workspace in self._memory.registry.all()}
         for log in logs:
-            _path, brain, stamp, started = rows.get(log.path, ("", "", "", 0))
+            _path, brain, stamp, started, cwd = rows.get(log.path, ("", "", "", 0, ""))
             self._unrouted.pop(log.path, None)
             if brain in known:
-                if stamp != log.stamp:
+                if stamp != log.stamp and not router.is_left_out(known[brain], Header("", cwd, started)):
                     self._wait(log, brain, started)
             elif stamp != log.stamp + left_out:
                 self._unrouted[log.path] = log

@@ -57,6 +57,8 @@ class Packer:
         self._dirty: set[str] = set()
         self._chars: dict[str, int] = {}
         self._twins: dict[tuple[int, str], list[str]] | None = None
+        self._given: dict[str, Message] = {}
+        self._starts_pack = False
         self.added = 0
         self.entered: list[str] = []
         """The packs that the events have gone into or met, in order."""
@@ -87,8 +89,15 @@ class Packer:
             elif kind == "compaction":
                 self.state.tier = 0
                 self.checkpoint(event.time, "compaction")
-            elif kind == "title" and event.text.strip():
+            elif kind == "title" and event.text.strip() and self._forgotten.keeps_title(self._host, self._session):
                 self.state.title = one_line(redact(event.text), HOST_TITLE_CHARS)
+
+    def adopt(self, messages: Sequence[Message], title: str = "") -> None:
+        """Take in messages that come from no log, starting a pack with them."""
+        self._given = {message.id: message for message in messages}
+        self._starts_pack = True
+        events = [Event(message.role, message.id, message.time, message.text) for message in messages]
+        self.feed([*events, Event("title", "", messages[-1].time, title)])
 
     def checkpoint(self, time: int, reason: CheckpointReason) -> None:
         """End the current pack."""
@@ -130,7 +139,7 @@ class Packer:
             holder = holders[event.id] = self._add(event)
         if holder != state.pack and holder:
             self.entered.append(holder)
-        state.pack = holder
+        state.pack, self._starts_pack = holder, False
         if event.kind == "user":
             state.turn = echo.Turn([(holder, event.id)])
         elif state.turn:
@@ -144,7 +153,9 @@ class Packer:
             last.text, last.joined = redact(f"{last.text}\n{text}"), (*last.joined, event.id)
         else:
             message = Message(event.id, "user" if event.kind == "user" else "assistant", event.time, text, event.line)
-            if pack and not self._ends_before(pack, message):
+            if given := self._given.get(event.id):
+                message.joined, message.echo = given.joined, given.echo
+            if pack and not self._starts_pack and not self._ends_before(pack, message):
                 pack.messages.append(message)
             else:
                 pack = self._start_pack(message)
@@ -202,7 +213,8 @@ class Packer:
             self.checkpoint(event.time, TIERS[tier])
 
     def _call(self, event: Event) -> None:
-        if self.state.turn and (words := tool_calls.searched_words(event)):
+        words = tool_calls.searched_words(event)
+        if words and self.state.turn and not self._forgotten.touches(self._scope + event.id):
             self.state.turn.searched(event.call_id, words)
             self._mark_echoes()
         if (done := tool_calls.actions(event)) and (pack := self._pack(self.state.pack)):

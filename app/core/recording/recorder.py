@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from app.core.errors import Problem, describe
 from app.core.memory import Memory
-from app.core.recording import side_titles
+from app.core.recording import plugin, side_titles
 from app.core.recording.backlog import Backlog
 from app.core.results import Progress, SyncReport
 from app.core.store.survey import ForgottenElsewhere, survey
@@ -29,7 +29,7 @@ TURN_SECONDS = 0.5
 """How long it keeps the lock while another process waits."""
 FILE_BYTES = 25_000
 """What taking in one file of a brain counts as, in progress."""
-FEEDERS = (side_titles, tree)
+FEEDERS = (side_titles, plugin, tree)
 """What else flows into a brain. Each has `stale` and `take_in`."""
 
 
@@ -77,6 +77,7 @@ class Recorder:
         run = _Run(seconds, progress, thorough)
         if thorough:
             self.memory.placement.follow_renames()
+            plugin.take_over_settings(self.memory)
             self.backlog.forget_looks()
         try:
             run.report.indexing = not self.memory.healing(lambda: self._catch_up(scope, run, rescan))
@@ -106,6 +107,7 @@ class Recorder:
                     if not self.backlog.is_outdated:
                         transaction.catalog.put_fact("brains-known", "yes")
                         self.backlog.route(transaction)
+                        plugin.take_over_settings(memory)
             if not self._store(scope or memory.registry.all, run, logs=True):
                 return False
             if not self.backlog.is_outdated:

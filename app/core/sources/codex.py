@@ -46,6 +46,7 @@ class _Meta(Struct):
     id: str
     cwd: str | None = None
     source: Any = None
+    parent_thread_id: str | None = None
 
 
 class _Item(Struct):
@@ -180,7 +181,7 @@ class Codex(Source):
             if record.type == "session_meta":
                 meta = msgspec.json.decode(record.payload, type=_Meta)
                 subagent = isinstance(meta.source, dict) and "subagent" in meta.source
-                return Header(meta.id, meta.cwd or "", iso_time(record.timestamp), subagent)
+                return Header(meta.id, meta.cwd or "", iso_time(record.timestamp), subagent, meta.parent_thread_id or "")
         raise UnreadableLog(_("It is damaged or not a Codex log: it does not start with session_meta."))
 
     def start(self, path: str, header: Header) -> Parser:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import msgspec
 from msgspec import Raw, Struct
 
+from app.core.clock import LATEST_MS
 from app.core.i18n import _
 from app.core.sources.base import Event, Header, Parser, Source, UnreadableLog, parse_arguments, valid_time
 from app.core.sources.lines import LineReader, Position, all_lines
@@ -207,7 +208,8 @@ class Dsh(Source):
     def header(self, path: str) -> Header | None:
         if not (header := _read_header(path)):
             return None
-        return Header(header.id, header.cwd or "", int(header.created_at), header.origin == "subagent")
+        is_subagent, started = header.origin == "subagent", int(min(max(header.created_at, 0), LATEST_MS))
+        return Header(header.id, header.cwd or "", started, is_subagent, (header.parent_session or "") * is_subagent)
 
     def start(self, path: str, header: Header) -> Parser | None:
         own = _read_header(path)

@@ -1,6 +1,7 @@
 """One brain's folder, and its safety copy."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -10,15 +11,23 @@ import msgspec
 import zstandard
 
 from app.core import limits
+from app.core.store import records
 from app.core.store.workspaces import Workspace
 from app.core.system import files, git, platform
-from app.core.system.json_file import Versioned, decode_versioned, readable_json
+from app.core.system.json_file import NewerFormat, Versioned, decode_versioned, readable_json
 
 MARKER = "brain.json"
 OWNERS = "owners"
 SET_ASIDE = "damaged"
 CONTENT_FOLDERS = {"tombstones": 0, "packs": 1, "pins": 0, "raw": 1, "tree": 0}
 """The folders that are ours, and how many levels of sub-folders each has. The old plugin's lie beside them."""
+RECORD_TYPES: dict[re.Pattern[str], type[Versioned]] = {
+    records.PACK_FILE: records.Pack,
+    records.PIN_FILE: records.Pin,
+    records.TOMBSTONE_FILE: records.Tombstone,
+    records.RAW_FILE: records.RawArchive,
+}
+TREE_FILE = re.compile(r"tree/\w[\w.-]{0,100}")
 T = TypeVar("T", bound=Versioned)
 
 
@@ -40,6 +49,26 @@ def decompress(data: bytes) -> bytes:
         return zstandard.ZstdDecompressor().decompress(data, max_output_size=limits.BRAIN_FILE_BYTES)
     except zstandard.ZstdError as error:
         raise ValueError(str(error)) from None
+
+
+def record_type(name: str) -> type[Versioned] | None:
+    return next((kind for pattern, kind in RECORD_TYPES.items() if pattern.fullmatch(name)), None)
+
+
+def is_record(name: str) -> bool:
+    """Whether it is the name of a file that we write."""
+    return bool(record_type(name) or TREE_FILE.fullmatch(name))
+
+
+def is_sound(name: str, data: bytes) -> bool:
+    try:
+        if kind := record_type(name):
+            decode(name, data, kind)
+    except ValueError:
+        return False
+    except NewerFormat:
+        return True
+    return True
 
 
 def tombstones_first(names: Iterable[str]) -> list[str]:
@@ -167,11 +196,18 @@ class Brain:
         """Whether a file may have come with a clone or a pull: git tracks it, and we never took it in."""
         if self._workspace.accepted or self._workspace.in_data_folder or self.vanished:
             return False
-        return not (self.copy and self.copy.read(name) == self.folder.read(name)) and name in self._tracked
+        taken_in = (
+            self.copy and os.path.exists(f"{self.copy.path}/{name}") and self.copy.read(name) == self.folder.read(name)
+        )
+        return not taken_in and name in self._tracked
 
     @cached_property
     def _tracked(self) -> set[str]:
         return git.tracked_files(self.own.path)
+
+    def sound_bytes(self, name: str) -> bytes | None:
+        versions = (place.read(name) for place in self.places)
+        return next((data for data in versions if data is not None and is_sound(name, data)), None)
 
     def load(self, name: str, kind: type[T]) -> T | None:
         """A file's record, from the safety copy if the file is lost or damaged."""

@@ -26,10 +26,10 @@ CREATE INDEX items_with_checkpoints ON items (brain) WHERE checkpoints != '[]';
 CREATE TABLE messages (key INTEGER PRIMARY KEY, item);
 CREATE TABLE files (brain, name, stamp, checksum, PRIMARY KEY (brain, name)) WITHOUT ROWID;
 CREATE TABLE folders (brain, name, stamp, PRIMARY KEY (brain, name)) WITHOUT ROWID;
-CREATE TABLE logs (path PRIMARY KEY, host, session, brain, stamp, state, started) WITHOUT ROWID;
+CREATE TABLE logs (path PRIMARY KEY, host, session, brain, stamp, state, started, cwd) WITHOUT ROWID;
 CREATE INDEX logs_by_session ON logs (session);
 CREATE TABLE bookmarks (item INTEGER PRIMARY KEY, path, bookmark);
-CREATE TABLE problems (path PRIMARY KEY, brain, reason, remedy) WITHOUT ROWID;
+CREATE TABLE problems (path PRIMARY KEY, brain, reason, remedy, lasting) WITHOUT ROWID;
 CREATE TABLE facts (name PRIMARY KEY, value) WITHOUT ROWID;
 """
 TABLES = ("items", "messages", "files", "folders", "logs", "bookmarks", "problems", "facts")
@@ -68,6 +68,7 @@ class LogRow(Struct):
     """Of the file when it was last read to its end."""
     state: bytes = b""
     started: int = 0
+    cwd: str = ""
 
 
 _tags = msgspec.json.Decoder(list[str]).decode
@@ -97,8 +98,9 @@ class Catalog:
         self.db.executescript("PRAGMA journal_mode = WAL;" + SCHEMA)
 
     def erase(self) -> None:
-        """Empty every table, and leave nothing of them in the file."""
-        self.db.executescript(f"BEGIN; {''.join(f'DELETE FROM {table};' for table in TABLES)} COMMIT; VACUUM;")
+        """Empty every table, and leave nothing of them in the file. The fact `erasing` stays until it is removed."""
+        emptying = "".join(f"DELETE FROM {table};" for table in TABLES)
+        self.db.executescript(f"BEGIN; {emptying} INSERT INTO facts VALUES ('erasing', 'yes'); COMMIT; VACUUM;")
         self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def rows(self, query: str, *values: object) -> list[Any]:
@@ -193,7 +195,7 @@ class Catalog:
         return [LogRow(*row) for row in self.rows(f"SELECT * FROM logs WHERE {condition}", *values)]
 
     def put_log(self, log: LogRow) -> None:
-        self.db.execute("REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?, ?)", msgspec.structs.astuple(log))
+        self.db.execute("REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", msgspec.structs.astuple(log))
 
     def reread_logs(self, column: str, value: str) -> None:
         """Have the logs of a `path`, a `session` or a `brain` read again from their start."""
@@ -206,13 +208,14 @@ class Catalog:
 
     # Problems and small facts
 
-    def problems(self, brains: Sequence[str] | None = None) -> list[Problem]:
-        rows = self.rows("SELECT brain, path, reason, remedy FROM problems ORDER BY path")
-        return [Problem(*row[1:]) for row in rows if (brains is None or row[0] in brains) and os.path.lexists(row[1])]
+    def problems(self) -> list[Problem]:
+        rows = self.rows("SELECT path, reason, remedy, lasting FROM problems ORDER BY path")
+        return [Problem(*row[:3]) for row in rows if row[3] or os.path.lexists(row[0])]
 
-    def put_problem(self, brain: str, problem: Problem) -> None:
-        row = (problem.path, brain, problem.reason, problem.remedy)
-        self.db.execute("REPLACE INTO problems VALUES (?, ?, ?, ?)", row)
+    def put_problem(self, brain: str, problem: Problem, *, lasting: bool = False) -> None:
+        """It is reported while its path exists, or if `lasting` until `doctor --fix`."""
+        row = (problem.path, brain, problem.reason, problem.remedy, lasting)
+        self.db.execute("REPLACE INTO problems VALUES (?, ?, ?, ?, ?)", row)
 
     def remove_problem(self, path: str) -> None:
         self.db.execute("DELETE FROM problems WHERE path = ?", (path,))

@@ -1,9 +1,11 @@
 """The part of the cache that finds things: one tantivy index of every brain's passages."""
 
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import msgspec
 import tantivy
 from tantivy import Occur, Query
 
@@ -62,6 +64,18 @@ class Index:
                 self._index.reload()
                 self._view, self._stamp = View(self._index.searcher(), self._index.schema), stamp
         return self._view
+
+    def is_intact(self) -> bool:
+        """Checks each segment file against the checksum in its footer."""
+        listed = msgspec.json.decode(self._meta.read_bytes())["segments"]
+        for segment in (segment["segment_id"].replace("-", "") for segment in listed):
+            for path in self._meta.parent.glob(f"{segment}.*"):
+                with suppress(FileNotFoundError):  # merged away meanwhile
+                    data = path.read_bytes()
+                    footer_start = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+                    if f'"crc":{zlib.crc32(data[:footer_start])}'.encode() not in data[footer_start:]:
+                        return False
+        return True
 
     def writer(self) -> "Writer":
         with _damage_noticed():

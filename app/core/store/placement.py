@@ -93,6 +93,11 @@ class Placement:
                     ):
                         self.follow_move_to(path)
 
+    def put_back(self, workspace: Workspace) -> Workspace:
+        """Move a brain, or its safety copy if it has vanished, to where it belongs now."""
+        self.move(workspace, to_data_folder=self.belongs_in_data_folder(workspace))
+        return self._registry.by_id(workspace.id) or workspace
+
     def move(self, workspace: Workspace, *, to_data_folder: bool) -> Brain:
         """Copy a brain to its other place and use it from there. Also brings back one that vanished."""
         old = self.brain(workspace)

@@ -17,7 +17,7 @@ from app.core.store.brain import SET_ASIDE, BrainFolder, decode, encode
 from app.core.store.records import PACK_FILE, PIN_FILE, RAW_FILE, TOMBSTONE_FILE, Pack, Pin, RawArchive, Tombstone
 from app.core.store.survey import ForgottenElsewhere, survey
 from app.core.store.tombstones import pin_key
-from app.core.store.transaction import Transaction, label
+from app.core.store.transaction import Transaction, label, message_keys
 from app.core.store.workspaces import Workspace
 from app.core.system import files
 from app.core.system.json_file import NewerFormat, Versioned
@@ -86,15 +86,33 @@ class Settler:
         transaction, workspace = self._transaction, self._workspace
         packs = [pack for pack in self._decoded(name, versions, Pack) if name.endswith(f"/{pack.id}.json.zst")]
         pack = transaction.forgotten(workspace).pack(merge_packs(packs)) if packs else None
-        if pack and pack != packs[0]:
-            label(pack)
         for item in self._catalog.in_file(workspace.id, name):
             if not pack or len(pack.messages) < item.messages:
                 self._catalog.remove_messages(item.number)
                 self._catalog.reread_logs("session", item.session)
+        pack = pack and self._without_overlap(pack)
+        if pack and pack != packs[0]:
+            label(pack)
         self._keep(name, versions, pack, packs)
         if pack:
             transaction.index_pack(workspace, pack, name)
+
+    def _without_overlap(self, pack: Pack) -> Pack | None:
+        """Two machines, or a backup, may have cut one session differently. A message stays in the later pack."""
+        keys = message_keys(self._workspace, pack)
+        holders = self._catalog.holders(list(keys))
+        for other in self._catalog.numbered(set(holders.values())).values():
+            shared = {keys[key] for key, number in holders.items() if number == other.number}
+            if (other.start, other.id) > (pack.start, pack.id) and other.id != pack.id:
+                if not (left := _without(pack, shared)):
+                    return None
+                pack = left
+            elif other.id != pack.id and (earlier := self._transaction.load_pack(self._workspace, other.file)):
+                if left := _without(earlier, shared):
+                    self._transaction.save_pack(self._workspace, left, other.file)
+                else:
+                    self._transaction.remove(self._workspace, other.file)
+        return pack
 
     def _apply(self, tombstone: Tombstone) -> None:
         self._transaction.forgotten(self._workspace).add(tombstone)
@@ -119,14 +137,11 @@ class Settler:
         if cause and damaged is not None:
             aside = f"{SET_ASIDE}/{name.rpartition('/')[2]}"
             self._brain.folder.write(aside, damaged)
-            outcome = (
-                _("It was repaired from the safety copy.") if records else _("Any log that remains is read again.")
-            )
-            reason = _("The file was damaged ({cause}) and has been set aside here.").format(cause=cause)
-            problem = Problem(
-                str(self._brain.folder.path / aside), f"{reason} {outcome}", _("Delete it when you like.")
-            )
-            self._catalog.put_problem(self._workspace.id, problem)
+            reason = _("It was damaged ({cause}), and is set aside as {aside}.").format(cause=cause, aside=aside)
+            outcome = _("The safety copy took its place.") if records else _("Any log that remains is read again.")
+            remedy = _("`memory-calendar doctor --fix` checks the rest and clears this notice.")
+            problem = Problem(str(self._brain.folder.path / name), f"{reason} {outcome}", remedy)
+            self._catalog.put_problem(self._workspace.id, problem, lasting=True)
             if not records:
                 self._catalog.reread_logs("brain", self._workspace.id)
         return records
@@ -187,6 +202,11 @@ def tracked_problem(folder: BrainFolder) -> Problem:
         _("Git tracks this brain, so it may be someone else's. It is ignored."),
         _("If you trust it, run `memory-calendar brain accept` in the workspace."),
     )
+
+
+def _without(pack: Pack, ids: set[str]) -> Pack | None:
+    messages = [message for message in pack.messages if message.id not in ids]
+    return msgspec.structs.replace(pack, messages=messages) if messages else None
 
 
 def merge_packs(packs: Sequence[Pack]) -> Pack:

@@ -82,11 +82,11 @@ class Pin(Versioned, kw_only=True):
 
 
 class Stretch(Struct, rename="camel"):
-    """All events between two times, of one session or, without one, of all."""
+    """All events of a session between two times."""
 
+    session_id: str
     start: int
     end: int
-    session_id: str = ""
 
 
 class Tombstone(Versioned, kw_only=True):
@@ -120,6 +120,15 @@ class RawArchive(Versioned, kw_only=True):
     host: str
     session_id: str
     events: list[RawEvent]
+
+
+class Conversation(Struct):
+    """Messages from an export, on their way into packs."""
+
+    host: str
+    session_id: str
+    title: str
+    messages: list[Message]
 
 
 def pack_id(host: str, session: str, first_message: str) -> str:

@@ -62,8 +62,10 @@ class Forgotten:
             self._stretches.setdefault(stretch.session_id, []).append(stretch)
 
     def covers(self, key: str, session: str, time: int) -> bool:
-        stretches = (*self._stretches.get(session, ()), *self._stretches.get("", ()))
-        return key in self._ids or any(stretch.start <= time <= stretch.end for stretch in stretches)
+        return key in self._ids or any(s.start <= time <= s.end for s in self._stretches.get(session, ()))
+
+    def touches(self, key: str) -> bool:
+        return key in self._ranges
 
     def keeps_title(self, host: str, session: str) -> bool:
         return title_key(host, session) not in self._ids
@@ -93,7 +95,7 @@ class Forgotten:
         return replace(left, title=pack.title if titled else "") if messages else None
 
     def pin(self, pin: Pin) -> Pin | None:
-        if self.covers(pin_key(pin.id), "", pin.time):
+        if pin_key(pin.id) in self._ids:
             return None
         tags = [self.mask(pin_key(pin.id, number), tag) for number, tag in enumerate(pin.tags)]
         return replace(pin, text=self.mask(pin_key(pin.id), pin.text), tags=tags)

@@ -94,9 +94,7 @@ class Transaction:
             checkpoints=pack.checkpoints,
         )
         self.put_item(workspace, item, passages.of_pack(pack))
-        scope = id_scope(pack.host, pack.session_id)
-        keys = [message_key(workspace.id, scope + id) for m in pack.messages for id in (m.id, *m.joined)]
-        self.catalog.put_messages(keys, item.number)
+        self.catalog.put_messages(list(message_keys(workspace, pack)), item.number)
         if any(message.id.startswith(BORROWED) for message in pack.messages):
             self.catalog.put_fact(f"borrowed:{pack.session_id}", "yes")
         return item
@@ -104,6 +102,16 @@ class Transaction:
     def save_pin(self, workspace: Workspace, pin: Pin) -> None:
         self.write(workspace, pin.file, encode(pin.file, pin))
         self.index_pin(workspace, pin)
+
+    def adopt_pin(self, workspace: Workspace, pin: Pin) -> bool:
+        """Store a pin from elsewhere, unless it is here already or was removed."""
+        known = self.catalog.items(
+            "brain = ? AND kind = 'pin' AND (id = ? OR body = ?)", workspace.id, pin.id, pin.text
+        )
+        if known or not (left := self.forgotten(workspace).pin(pin)):
+            return False
+        self.save_pin(workspace, left)
+        return True
 
     def index_pin(self, workspace: Workspace, pin: Pin) -> None:
         title, size = one_line(pin.text, TITLE_CHARS), len(pin.text)
@@ -138,15 +146,16 @@ class Transaction:
 
     def erase_cache(self) -> None:
         """Leave no trace of any text in the cache. The next catching up fills it again."""
-        self.commit()
+        self._finish_writes()
         self.catalog.db.rollback()
         if self._index:
             self._index.close()
-            self._index = None
+        self._index, self._changed = None, set()
         self.catalog.erase()  # first: an index with no catalog answers nothing, the reverse would answer wrongly
         self._cache.index.erase()
-        self.catalog.db.execute("BEGIN")
+        self.catalog.put_fact("erasing", "")
         self.catalog.renew_epoch()
+        self.catalog.db.execute("BEGIN")
 
     def close(self) -> None:
         """Drop from the cache what is not committed."""
@@ -175,6 +184,12 @@ def _write_all(paths: list[Path], data: bytes) -> str:
     for path in paths:
         files.write_atomically(path, data, sync_folder=False)
     return files.stamp_of(os.stat(paths[0]))
+
+
+def message_keys(workspace: Workspace, pack: Pack) -> dict[int, str]:
+    """The catalog's key for each log record in the pack, and the id of the message that holds it."""
+    scope = id_scope(pack.host, pack.session_id)
+    return {message_key(workspace.id, scope + id): m.id for m in pack.messages for id in (m.id, *m.joined)}
 
 
 def label(pack: Pack) -> None:

@@ -38,8 +38,12 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
     raw_archive: bool = False
     tree: bool = False
     agent: str = ""
+    access_changed: int = 0
+    """When its links or its mute last changed, which decides whether a backup's are newer."""
     plugin_seen: bool = False
-    """The old plugin's mute setting has been taken over."""
+    """The old plugin's settings for it have been taken over."""
+    offered_links: list[str] = []
+    """The paths of brains that the old plugin let it read. They wait for the person's yes or no."""
 
     @property
     def name(self) -> str:

@@ -2,7 +2,10 @@
 
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from app.core.system import platform
 
@@ -10,20 +13,32 @@ TEMPORARY_SUFFIX = ".mc-tmp"
 COARSEST_TIME_NS = 2 * 10**9
 
 
-def write_atomically(path: Path, data: bytes, *, mode: int = 0o600, sync_folder: bool = True) -> None:
-    """Replace `path` itself, even if it is a symlink. Pass `sync_folder=False` to sync it once after many files."""
-    temporary = path.with_name(f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
+@contextmanager
+def replacing(path: Path, *, mode: int = 0o600, sync_folder: bool = True) -> Iterator[BinaryIO]:
+    """A file that replaces `path` itself, even a symlink, once it is whole and on disk.
+
+    Pass `sync_folder=False` to sync the folder once after many files.
+    """
+    temporary = os.path.join(os.path.dirname(path), f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         platform.replace(temporary, path)
-    except OSError as error:
-        temporary.unlink(missing_ok=True)
-        raise OSError(error.errno, error.strerror, str(path)) from error
+    except BaseException as error:
+        with suppress(OSError):
+            os.unlink(temporary)
+        if isinstance(error, OSError) and error.filename in (None, temporary):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
     if sync_folder:
         platform.sync_folder(path.parent)
+
+
+def write_atomically(path: Path, data: bytes, *, mode: int = 0o600, sync_folder: bool = True) -> None:
+    with replacing(path, mode=mode, sync_folder=sync_folder) as file:
+        file.write(data)
 
 
 def rewrite_users_file(path: Path, data: bytes) -> None:

@@ -27,6 +27,15 @@ class NewerFormat(UserError):
         super().__init__(_("{path} was written by a newer Memory Calendar. Update this one.").format(path=path))
 
 
+class DamagedSettings(UserError):
+    """Going on with defaults would unmute workspaces and record excluded ones."""
+
+    def __init__(self, path: Path, cause: object = None) -> None:
+        text = _("{path} is damaged ({cause}). Correct it as UTF-8 JSON, or put back a copy.")
+        super().__init__(text.format(path=path, cause=cause))
+        self.path = str(path)
+
+
 def decode_versioned(data: bytes | str, kind: type[T], path: Path | str) -> T:
     """Raises `NewerFormat`, or `ValueError` for damage."""
     try:
@@ -73,9 +82,4 @@ class JsonFile(Generic[T]):
         except FileNotFoundError:
             return self._kind()
         except ValueError as error:
-            # Going on with defaults would unmute workspaces and record excluded ones.
-            raise UserError(
-                _("{path} is damaged ({cause}). Correct it as UTF-8 JSON, or put back a copy.").format(
-                    path=self.path, cause=error
-                )
-            ) from None
+            raise DamagedSettings(self.path, error) from None

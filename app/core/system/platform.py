@@ -1,6 +1,7 @@
 """Everything in the core that differs between Linux, macOS and Windows."""
 
 import os
+import re
 import sys
 import time
 from pathlib import Path
@@ -54,12 +55,20 @@ def sync_folder(folder: str | Path) -> None:
 def shell_line(arguments: list[str]) -> str:
     """A command as the user's shell must be given it."""
     if WINDOWS:  # PowerShell
-        quoted = (a if a.replace("-", "").isalnum() else "'" + a.replace("'", "''") + "'" for a in arguments)
+        quoted = (
+            a if a.replace("-", "").isalnum() else "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", a) + "'" for a in arguments
+        )
         line = " ".join(quoted)
         return "& " + line if line.startswith("'") else line
     import shlex
 
     return shlex.join(arguments)
+
+
+def shell_line_in(folder: str, arguments: list[str]) -> str:
+    if WINDOWS:
+        return f"{shell_line(['Set-Location', '-LiteralPath', folder])}; {shell_line(arguments)}"
+    return f"{shell_line(['cd', folder])} && {shell_line(arguments)}"
 
 
 def own_command() -> Path:

@@ -1,0 +1,104 @@
+"""`export`, `import`, `backup` and `restore`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from app.cli import output
+from app.cli.context import App, all_option, confirm, json_option, workspace_option, yes_option
+from app.cli.recording import print_report
+from app.core.control import backup as backups
+from app.core.control import export as exports
+from app.core.control.importing import import_export
+from app.core.i18n import _
+from app.core.store.workspaces import Workspace
+
+FILE = click.Path(path_type=Path, readable=False)
+
+
+@click.command()
+@workspace_option
+@all_option
+@click.option("--format", "kind", type=click.Choice(["jsonl", "markdown"]), default="jsonl", help="The format.")
+@click.option("--out", type=FILE, help="The file, or for Markdown the folder; by default, standard output.")
+@click.option("--json", is_flag=True, hidden=True, expose_value=False)
+@click.pass_obj
+def export(app: App, folder: str | None, everywhere: bool, kind: str, out: Path | None) -> None:
+    """Write out everything stored, in order."""
+    memory = app.memory
+
+    def write(workspace: Workspace | None) -> None:
+        workspaces = [workspace] if workspace else memory.registry.all()
+        if out:
+            exports.write_export(memory, workspaces, out.expanduser(), kind == "markdown")
+            output.say(_("Exported to {path}.").format(path=out))
+        elif kind == "markdown":
+            for _name, text in exports.markdown_files(memory, workspaces):
+                output.say(text)
+        else:
+            for lines in exports.json_lines(memory, workspaces):
+                sys.stdout.buffer.write(output.without_controls(lines))
+            sys.stdout.buffer.flush()
+
+    app.answer(folder, everywhere, write)
+    output.print_problems(app.report.problems, err=True)
+
+
+@click.command("import")
+@click.argument("path", type=FILE)
+@workspace_option
+@json_option
+@click.pass_obj
+def import_(app: App, path: Path, folder: str | None, as_json: bool) -> None:
+    """Store a ChatGPT or Claude.ai export (zip, folder or JSON), or one of ours, in the workspace."""
+    workspace = app.workspace(folder)
+    with output.progress_bar(_("Importing")) as progress:
+        report = import_export(app.memory, workspace, path.expanduser(), progress)
+    print_report(report, as_json)
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@json_option
+@click.pass_obj
+def backup(app: App, file: Path, as_json: bool) -> None:
+    """Save all brains and settings as one zip."""
+    app.catch_up(thorough=True)
+    with output.progress_bar(_("Backing up")) as progress:
+        count = backups.backup(app.memory, file.expanduser(), progress)
+    if as_json:
+        output.print_json({"file": str(file), "brains": count})
+    else:
+        output.say(_("Backed up to {path}.").format(path=file))
+
+
+@click.command()
+@click.argument("file", type=FILE, required=False)
+@workspace_option
+@click.option("--map", "moves", nargs=2, multiple=True, metavar="OLD NEW", help="A folder of the backup is now NEW.")
+@yes_option
+@json_option
+@click.pass_obj
+def restore(
+    app: App, file: Path | None, folder: str | None, moves: tuple[tuple[str, str], ...], yes: bool, as_json: bool
+) -> None:
+    """Merge a backup in. With no FILE, restore the workspace from its safety copy."""
+    if file:
+        plan = backups.plan_restore(app.memory, file.expanduser(), dict(moves))
+        confirm(plan.description, yes)
+        with output.progress_bar(_("Restoring")) as progress:
+            backups.restore(app.memory, plan, progress)
+        restored = [target.path for target in plan.targets]
+    else:
+        workspace = app.workspace(folder)
+        confirm(backups.describe_recovery(app.memory, workspace), yes)
+        backups.recover(app.memory, workspace)
+        restored = [workspace.path]
+    if as_json:
+        output.print_json({"restored": restored})
+    else:
+        output.say(_("Restored."))
+
+
+commands = [export, import_, backup, restore]

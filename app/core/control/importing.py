@@ -1,0 +1,61 @@
+"""Imports an export into a workspace."""
+
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from app.core.access import require_recording
+from app.core.errors import Problem
+from app.core.memory import Memory
+from app.core.recording.packer import Packer, PackerState
+from app.core.recording.recorder import Recorder
+from app.core.results import Progress, SyncReport
+from app.core.sources.exports import Entry, Export
+from app.core.store.records import Conversation
+from app.core.store.transaction import Transaction
+from app.core.store.workspaces import Workspace
+
+TURN_SECONDS = 2.0
+
+
+def import_export(
+    memory: Memory, workspace: Workspace, path: Path, progress: Callable[[Progress], None] | None = None
+) -> SyncReport:
+    """A ChatGPT or Claude.ai export, or one of ours. What is there already is not added again."""
+    require_recording(workspace)
+    export = Export(path)
+
+    def entries(passes_done: int) -> Iterator[Entry]:
+        for entry in export:
+            yield entry
+            if progress:
+                progress(Progress(export.size * passes_done + export.done, export.size * 2))
+
+    # Read it to its end first, so that a damaged one changes nothing.
+    report = SyncReport(problems=[entry for entry in entries(0) if isinstance(entry, Problem)])
+    workspace, recorder, sessions = memory.registered(workspace), Recorder(memory), set()
+    remaining, finished = entries(1), False
+    while not finished:
+        with memory.writing() as transaction:
+            recorder.catch_up(lambda: [workspace])
+            ends, finished = time.monotonic() + TURN_SECONDS, True
+            for entry in remaining:
+                if added := _store(memory, transaction, workspace, entry):
+                    report.messages += added
+                    sessions.update([entry.session_id] if isinstance(entry, Conversation) else [])
+                if time.monotonic() > ends:
+                    finished = False
+                    break
+    report.sessions = len(sessions)
+    return report
+
+
+def _store(memory: Memory, transaction: Transaction, workspace: Workspace, entry: Entry) -> int:
+    if isinstance(entry, Conversation):
+        if not entry.messages:
+            return 0
+        packer = Packer(transaction, workspace, memory.settings, entry.host, entry.session_id, PackerState())
+        packer.adopt(entry.messages, entry.title)
+        packer.save()
+        return packer.added
+    return 0 if isinstance(entry, Problem) else int(transaction.adopt_pin(workspace, entry))
