@@ -153,7 +153,13 @@ class Callers:
         return Caller(callers[0].workspace, sessions, any(caller.is_left_out for caller in callers))
 
     def _of_log(self, log: LogFile, logs: Collection[LogFile]) -> Caller | None:
-        header = read_header(log)
+        """A subagent calls for the session that started it, wherever that has sent it."""
+        header, seen = read_header(log), {log.path}
+        while isinstance(header, Header) and header.subagent:
+            if not (parent := _session_log(log.source.host, header.parent, logs)) or parent.path in seen:
+                break
+            header = read_header(parent)
+            seen.add(parent.path)
         return self._of_header(log.source, header) if isinstance(header, Header) else None
 
     def _in_folders(self, source: Source, folders: Iterable[str]) -> Caller | None:

@@ -1,10 +1,20 @@
 """`mcp`, `connect` and `disconnect`."""
 
 import os
+import re
+import unicodedata
 
 import click
 
-from app.cli.context import App
+from app.cli import output
+from app.cli.context import App, confirm, is_interactive, json_option, yes_option
+from app.core.i18n import _, ngettext
+from app.core.memory import Memory
+from app.core.results import FoundWorkspace
+from app.core.sources import SOURCES
+from app.core.store.workspaces import canonical
+
+host_argument = click.argument("host", type=click.Choice(list(SOURCES), case_sensitive=False))
 
 
 @click.command()
@@ -22,13 +32,93 @@ def mcp(app: App, folder: str | None) -> None:
 
 
 @click.command()
-def connect() -> None:
-    """Register the server with a host."""
+@host_argument
+@click.option(
+    "--skip", "skips", multiple=True, metavar="DIR", help="Leave this workspace out of recording; repeatable."
+)
+@yes_option
+@json_option
+@click.pass_obj
+def connect(app: App, host: str, skips: tuple[str, ...], yes: bool, as_json: bool) -> None:
+    """Give a host's agents the memory tools, and start recording."""
+    from app.agent.connect import apply, plan
+    from app.core.recording.consent import found_workspaces
+
+    memory = app.memory
+    planned = plan(memory.folders, host, connect=True)
+    if not planned.changes and memory.settings.recording and not skips:
+        _report(planned.description, host, planned.path, as_json, connected=True, changed=False)
+        return
+    found = found_workspaces(memory)
+    skipped = {*memory.settings.skipped, *(_workspace_path(memory, found, folder) for folder in skips)}
+    if not yes and is_interactive() and not memory.settings.recording:
+        skipped |= _ask_which_to_skip([workspace for workspace in found if workspace.path not in skipped])
+    confirm(f"{planned.description}\n\n{_what_is_recorded(found, skipped)}", yes)
+    apply(memory, planned, skipped)
+    done = _("Connected. Restart {host}, then ask it about an earlier conversation.").format(host=SOURCES[host].label)
+    _report(done, host, planned.path, as_json, connected=True, changed=planned.changes)
 
 
 @click.command()
-def disconnect() -> None:
-    """Take the server out of a host's settings."""
+@host_argument
+@yes_option
+@json_option
+@click.pass_obj
+def disconnect(app: App, host: str, yes: bool, as_json: bool) -> None:
+    """Take the memory tools away from a host. What is stored stays."""
+    from app.agent.connect import apply, plan
+
+    planned = plan(app.memory.folders, host, connect=False)
+    done = planned.description
+    if planned.changes:
+        confirm(planned.description, yes)
+        apply(app.memory, planned)
+        done = _("Disconnected. {host} drops the tools when it restarts.").format(host=SOURCES[host].label)
+    _report(done, host, planned.path, as_json, connected=False, changed=planned.changes)
+
+
+def _report(text: str, host: str, path: str, as_json: bool, *, connected: bool, changed: bool) -> None:
+    if as_json:
+        output.print_json({"host": host, "path": path, "connected": connected, "changed": changed})
+    else:
+        output.say(text)
+
+
+def _workspace_path(memory: Memory, found: list[FoundWorkspace], folder: str) -> str:
+    path = canonical(os.path.abspath(os.path.expanduser(folder)))
+    listed = {workspace.path for workspace in found}
+    return next((known for known in (folder, path) if known in listed), None) or memory.workspace(folder).path
+
+
+def _line(workspace: FoundWorkspace) -> str:
+    sessions = ngettext("{count:,} session", "{count:,} sessions", workspace.sessions).format(count=workspace.sessions)
+    return f"{workspace.path}  ({sessions})"
+
+
+def _what_is_recorded(found: list[FoundWorkspace], skipped: set[str]) -> str:
+    lines = [_("Conversations in DSH, Claude Code and Codex will be recorded on this computer, earlier ones too.")]
+    if recorded := [f"  {_line(workspace)}" for workspace in found if workspace.path not in skipped]:
+        lines += [_("These workspaces so far (leave one out with --skip DIR):"), *recorded]
+    if skipped:
+        lines += [_("Left out:"), *(f"  {path}" for path in sorted(skipped))]
+    return "\n".join(lines)
+
+
+def _ask_which_to_skip(offered: list[FoundWorkspace]) -> set[str]:
+    if not offered:
+        return set()
+    paths = {str(number): workspace.path for number, workspace in enumerate(offered, 1)}
+
+    def chosen(typed: str) -> set[str]:
+        numbers = re.findall(r"[^\s,;、]+", unicodedata.normalize("NFKC", typed))
+        if not all(number in paths for number in numbers):
+            raise click.UsageError(_("Type numbers from 1 to {count}, such as: 1 3").format(count=len(paths)))
+        return {paths[number] for number in numbers}
+
+    for number, workspace in enumerate(offered, 1):
+        click.echo(output.printable(f"{number:>4}  {_line(workspace)}"), err=True)
+    question = _("Numbers of workspaces to leave out of recording (Enter for none)")
+    return set(click.prompt(question, default="", show_default=False, value_proc=chosen, err=True))
 
 
 commands = [mcp, connect, disconnect]
