@@ -1,0 +1,54 @@
+"""How the window was left: `view.json` in the config folder, with a section for each page."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from PySide6.QtCore import QObject, QTimer
+
+from app.core.errors import UserError
+from app.core.system import files
+from app.core.system.json_file import JsonFile, Versioned, readable_json
+from app.models.bridge import Bridge
+
+T = TypeVar("T", bound=msgspec.Struct)
+SAVE_AFTER_MS = 500
+
+
+class _Sections(Versioned):
+    sections: dict[str, Any] = {}
+
+
+class ViewState(QObject):
+    """Nothing in it is precious, so what cannot be read gives way to the defaults."""
+
+    def __init__(self, parent: QObject, folder: Path, bridge: Bridge) -> None:
+        super().__init__(parent)
+        self._path, self._bridge = folder / "view.json", bridge
+        self._sections: dict[str, Any] = {}
+        with suppress(UserError, OSError):
+            self._sections = JsonFile(self._path, _Sections).read().sections
+        self._timer = QTimer(self, singleShot=True, interval=SAVE_AFTER_MS)
+        self._timer.timeout.connect(self._write)
+
+    def load(self, name: str, kind: type[T]) -> T:
+        """`kind` has a default for every field."""
+        try:
+            return msgspec.convert(self._sections.get(name, {}), kind)
+        except msgspec.ValidationError:
+            return kind()
+
+    def save(self, name: str, section: msgspec.Struct) -> None:
+        if (plain := msgspec.json.decode(msgspec.json.encode(section))) != self._sections.get(name):
+            self._sections[name] = plain
+            self._timer.start()
+
+    def flush(self) -> None:
+        if self._timer.isActive():
+            self._timer.stop()
+            self._write()
+
+    def _write(self) -> None:
+        path, data = self._path, readable_json(_Sections(sections=self._sections))
+        self._bridge.write(self, lambda _memory: files.rewrite_users_file(path, data), quiet=True)

@@ -1,0 +1,7 @@
+"""The calendar page."""
+
+from app.views.page import Page
+
+
+class CalendarPage(Page):
+    pass

@@ -1,0 +1,48 @@
+"""Menus and other popups."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction, QGuiApplication, QPainterPath, QRegion, QResizeEvent
+from PySide6.QtWidgets import QMenu, QWidget
+
+from app.models.icons import icon as themed_icon
+from app.models.theme import ROW_RADIUS
+
+LONGEST_ITEM = 80
+
+
+def make_frameless(popup: QWidget) -> None:
+    popup.setWindowFlags(popup.windowFlags() | Qt.WindowType.FramelessWindowHint | Qt.WindowType.NoDropShadowWindowHint)
+    popup.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground)
+
+
+def round_corners(popup: QWidget, radius: float = ROW_RADIUS) -> None:
+    """X11 without a compositor shows what is translucent as black, so there the corners are cut off."""
+    if QGuiApplication.platformName() == "xcb":
+        outline = QPainterPath()
+        outline.addRoundedRect(popup.rect(), radius, radius)
+        popup.setMask(QRegion(outline.toFillPolygon().toPolygon()))
+
+
+class Menu(QMenu):
+    """Make one each time it is wanted: it deletes itself on closing."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        make_frameless(self)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def add(self, text: str, run: Callable[[], object], icon: str = "", enabled: bool = True) -> QAction:
+        action = self.addAction(" ".join(text[:LONGEST_ITEM].split()).replace("&", "&&"))
+        if icon:
+            action.setIcon(themed_icon(icon))
+        action.setEnabled(enabled)
+        action.triggered.connect(lambda: run())
+        return action
+
+    def open_under(self, widget: QWidget) -> None:
+        self.popup(widget.mapToGlobal(QPoint(0, widget.height() + 4)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        round_corners(self)

@@ -1,0 +1,97 @@
+"""The line under the pages: what recording is doing, and what needs attention."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from app.core.errors import Problem
+from app.core.i18n import _, ngettext
+from app.models.state import WindowState
+from app.models.theme import BODY, CONTROL, META, Tone
+from app.models.wording import dotted, moment_text, packs_text
+from app.views.buttons import Button
+from app.views.dialogs import Dialog
+from app.views.labels import IconLabel, Label
+from app.views.layouts import STRETCH, boxed, column, row, scrolling
+from app.views.panels import Card
+
+HEIGHT = 32
+MOST_PROBLEMS = 50
+
+
+class StatusBar(QWidget):
+    def __init__(self, state: WindowState) -> None:
+        super().__init__()
+        self._state, self._summary = state, ""
+        self._dot, self.label = IconLabel("circle-fill", "green", 8), Label(size=CONTROL, tone="muted")
+        self.progress = QProgressBar(textVisible=False, maximum=100)
+        self.progress.setFixedWidth(120)
+        self.progress.setAccessibleName(_("Storing conversations"))
+        self.problems_button = Button(icon="warning", kind="link", on_click=self._show_problems)
+        place = (
+            _("Demo: invented conversations, gone when you quit") if state.demo else _("Stored only on this computer")
+        )
+        tone: Tone = "accent" if state.demo else "muted"
+        self.place = Label(place, CONTROL, tone)
+        lock = IconLabel("flask" if state.demo else "lock-simple", tone, 14)
+        parts = (self._dot, self.label, self.progress, STRETCH, self.problems_button, 4, lock, self.place)
+        row(*parts, spacing=6, margins=(8, 0, 8, 0), on=self)
+        self.setFixedHeight(HEIGHT)
+        for signal in (state.status_changed, state.scope_changed, state.progress_changed):
+            signal.connect(self._show_state)
+        self._show_state()
+
+    def set_summary(self, text: str) -> None:
+        self._summary = text
+        self._show_state()
+
+    def _show_state(self) -> None:
+        state, percent = self._state, self._state.percent_stored
+        tone, text = self._activity()
+        packs = sum(w.packs for w in ([state.current] if state.current else state.status.workspaces))
+        last = state.last_checkpoint
+        checkpoint = _("last checkpoint {time}").format(time=moment_text(last, state.clock.today())) if last else ""
+        self._dot.set_icon("circle-fill", tone)
+        self.label.setText(dotted(text, self._summary or dotted(packs_text(packs), checkpoint)))
+        self.progress.setVisible(percent is not None)
+        self.progress.setValue(percent or 0)
+        count = len(state.status.problems)
+        self.problems_button.setText(ngettext("{count} problem", "{count} problems", count).format(count=count))
+        self.problems_button.setVisible(bool(count))
+
+    def _activity(self) -> tuple[Tone, str]:
+        state, current = self._state, self._state.current
+        if (percent := state.percent_stored) is not None:
+            return "accent", _("Storing conversations, {percent}%").format(percent=percent)
+        if not state.settings.recording:
+            return "muted", _("Not recording")
+        if current and current.muted:
+            return "yellow", _("Muted: nothing new is stored")
+        if current and current.path not in current.brains:
+            return "yellow", _("Not linked to its own brain: nothing new is stored")
+        return "green", _("Up to date")
+
+    def _show_problems(self) -> None:
+        problems_dialog(self, self._state.status.problems).open()
+
+
+def problems_dialog(parent: QWidget, problems: Sequence[Problem]) -> Dialog:
+    cards: list[QWidget] = [_problem_card(problem) for problem in problems[:MOST_PROBLEMS]]
+    if len(problems) > MOST_PROBLEMS:
+        cards.append(Label(_("`memory-calendar status` lists them all."), tone="muted"))
+    content = boxed(column(*cards, STRETCH))
+    area = scrolling(content)
+    area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    area.setAccessibleName(_("Needs attention"))
+    area.setMinimumHeight(min(content.heightForWidth(500) + 8, 380))
+    return Dialog(parent, _("Needs attention"), (area, 1), width=560)
+
+
+def _problem_card(problem: Problem) -> Card:
+    reason, path = Label(problem.reason, BODY, bold=True, wrap=True), Label(problem.path, META, "muted", mono=True)
+    remedy = Label(problem.remedy or _("Run `memory-calendar doctor` to learn more."), BODY, "secondary", wrap=True)
+    remedy.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    card, sign = Card(), column(1, IconLabel("warning", "yellow"), STRETCH, spacing=0)
+    row(sign, (column(reason, remedy, path, spacing=4), 1), spacing=10, margins=12, on=card)
+    return card

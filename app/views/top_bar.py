@@ -1,0 +1,45 @@
+"""The bar above the pages: workspace, search and the mute switch."""
+
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from app.core.i18n import _
+from app.models.state import WindowState
+from app.models.theme import CONTROL
+from app.models.wording import brains_text
+from app.views.buttons import Switch
+from app.views.fields import SearchField
+from app.views.labels import Label, tooltip
+from app.views.layouts import STRETCH, boxed, row
+from app.views.rail import native_keys
+from app.views.switcher import WorkspaceButton
+
+HEIGHT = 56
+
+
+class TopBar(QWidget):
+    def __init__(self, state: WindowState) -> None:
+        super().__init__()
+        self._state = state
+        self.workspace_button, self._brains = WorkspaceButton(state), Label(size=CONTROL, tone="muted")
+        self.field = SearchField(_("Search memory, such as “how did we test that plugin”"), native_keys("Ctrl+K"))
+        self.field.setMaximumWidth(480)
+        self.switch = Switch(_("Memory here"), labelled=True)
+        self.switch.setToolTip(tooltip(_("Off: nothing new is stored or searched here. Nothing is deleted.")))
+        self.switch.clicked.connect(lambda on: state.set_muted(state.scope.path, not on))
+        left = boxed(row(self.workspace_button, self._brains, STRETCH, spacing=4))
+        right = boxed(row(STRETCH, self.switch))
+        for part in (left, self.field, right):
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        row((left, 308), (self.field, 480), (right, 380), spacing=12, margins=(4, 0, 4, 0), on=self)
+        left.setMinimumWidth(240)
+        right.setMinimumWidth(self.switch.sizeHint().width())
+        self.setFixedHeight(HEIGHT)
+        state.status_changed.connect(self._show_workspace)
+        state.scope_changed.connect(self._show_workspace)
+        self._show_workspace()
+
+    def _show_workspace(self) -> None:
+        current = self._state.current
+        self._brains.setText(brains_text(len(current.brains if current else self._state.status.workspaces)))
+        self.switch.setVisible(bool(current))
+        self.switch.setChecked(bool(current and not current.muted))

@@ -1,0 +1,7 @@
+"""The first run."""
+
+from app.views.page import Page
+
+
+class WelcomePage(Page):
+    pass
