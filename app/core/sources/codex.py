@@ -181,7 +181,9 @@ class Codex(Source):
             if record.type == "session_meta":
                 meta = msgspec.json.decode(record.payload, type=_Meta)
                 subagent = isinstance(meta.source, dict) and "subagent" in meta.source
-                return Header(meta.id, meta.cwd or "", iso_time(record.timestamp), subagent, meta.parent_thread_id or "")
+                return Header(
+                    meta.id, meta.cwd or "", iso_time(record.timestamp), subagent, meta.parent_thread_id or ""
+                )
         raise UnreadableLog(_("It is damaged or not a Codex log: it does not start with session_meta."))
 
     def start(self, path: str, header: Header) -> Parser:

@@ -1,6 +1,7 @@
 """Streams the complete lines of a plain or zstd log, from where the last reading stopped."""
 
 import codecs
+import os
 import zlib
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -50,8 +51,8 @@ class LineReader:
                 yield lines, Position(offset, into_frame, _check(file, offset))
 
     def _plain(self, file: BinaryIO, position: Position) -> Iterator[tuple[list[bytes], int, int]]:
-        splitter, offset = _Splitter(self.faults), position.offset
-        while data := _read_at(file, offset, self.batch_bytes):
+        splitter, offset, size = _Splitter(self.faults), position.offset, os.fstat(file.fileno()).st_size
+        while offset < size and (data := _read_at(file, offset, min(self.batch_bytes, size - offset))):
             offset += len(data)
             if lines := splitter.feed(data):
                 yield lines, offset - splitter.unfinished_size, 0

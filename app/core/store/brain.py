@@ -2,7 +2,9 @@
 
 import os
 import re
+import threading
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -31,9 +33,19 @@ TREE_FILE = re.compile(r"tree/\w[\w.-]{0,100}")
 T = TypeVar("T", bound=Versioned)
 
 
+class _Codec(threading.local):
+    """Setting one up costs as much as using it, and it must not be shared between threads."""
+
+    def __init__(self) -> None:
+        self.compressor, self.decompressor = zstandard.ZstdCompressor(write_checksum=True), zstandard.ZstdDecompressor()
+
+
+_codec = _Codec()
+
+
 def encode(name: str, record: Versioned) -> bytes:
     if name.endswith(".zst"):
-        return zstandard.ZstdCompressor(write_checksum=True).compress(msgspec.json.encode(record))
+        return _codec.compressor.compress(msgspec.json.encode(record))
     return readable_json(record)
 
 
@@ -46,7 +58,7 @@ def decompress(data: bytes) -> bytes:
     try:
         if zstandard.frame_content_size(data) > limits.BRAIN_FILE_BYTES:
             raise ValueError(f"over {limits.BRAIN_FILE_BYTES >> 20} MB")
-        return zstandard.ZstdDecompressor().decompress(data, max_output_size=limits.BRAIN_FILE_BYTES)
+        return _codec.decompressor.decompress(data, max_output_size=limits.BRAIN_FILE_BYTES)
     except zstandard.ZstdError as error:
         raise ValueError(str(error)) from None
 
@@ -114,16 +126,24 @@ class BrainFolder:
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
             return None
 
-    def prepare(self, name: str) -> Path:
-        """Make the folders for a file; returns its path."""
-        folder = self.path
+    def make_folders(self, name: str) -> list[str]:
+        """Returns those to sync for the file to be durable."""
+        folders = [str(self.path)]
         for part in name.split("/")[:-1]:
-            folder /= part
-            if folder.is_symlink():
-                folder.unlink()
-            if not folder.is_dir():
-                folder.mkdir(mode=0o700, exist_ok=True)
-                platform.sync_folder(folder.parent)
+            folders.append(folder := f"{folders[-1]}/{part}")
+            if os.path.islink(folder):
+                os.unlink(folder)
+            if not os.path.isdir(folder):
+                with suppress(FileExistsError):
+                    os.mkdir(folder, 0o700)
+            else:
+                del folders[:-1]
+        return folders
+
+    def prepare(self, name: str) -> Path:
+        """Make the folders for a file, durably; returns its path."""
+        for parent in self.make_folders(name)[:-1]:
+            platform.sync_folder(parent)
         return self.path / name
 
     def write(self, name: str, data: bytes) -> None:

@@ -98,14 +98,17 @@ class Writer:
 
     def put(self, item: int, brain: str, passages: Iterable[Passage]) -> None:
         self.remove(item)
+        documents = []
+        for place, time, text in passages:
+            document = tantivy.Document()
+            document.add_text("text", index_text(text))
+            document.add_text("brain", brain)
+            document.add_integer("item", item)
+            document.add_integer("key", item << ITEM_SHIFT | place)
+            document.add_integer("time", time)
+            documents.append(document)
         with _damage_noticed():
-            for place, time, text in passages:
-                document = tantivy.Document()
-                document.add_text("text", index_text(text))
-                document.add_text("brain", brain)
-                document.add_integer("item", item)
-                document.add_integer("key", item << ITEM_SHIFT | place)
-                document.add_integer("time", time)
+            for document in documents:  # in one burst, so that the indexing thread is woken once
                 self._writer.add_document(document)
 
     def remove(self, item: int) -> None:

@@ -8,11 +8,10 @@ import os
 import zlib
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
 
 from app.core.sources import id_scope
 from app.core.store import passages
-from app.core.store.brain import Brain, encode
+from app.core.store.brain import Brain, BrainFolder, encode
 from app.core.store.cache import Cache
 from app.core.store.catalog import Item, message_key
 from app.core.store.index import Writer
@@ -23,7 +22,7 @@ from app.core.system import files, platform
 from app.core.text.tags import TITLE_CHARS, choose_tags, one_line
 
 PREVIEW_CHARS = 120
-WRITER_THREADS = 4
+WRITER_THREADS = 2
 """Waiting for the disk is most of a write's time, and several files can wait at once."""
 
 
@@ -37,7 +36,7 @@ class Transaction:
         self._index: Writer | None = None
         self._pool = ThreadPoolExecutor(WRITER_THREADS)
         self._writes: dict[tuple[str, str], tuple[Future[str], int]] = {}
-        self._folders: set[Path] = set()
+        self._folders: set[str] = set()
         self.catalog.db.execute("BEGIN IMMEDIATE")
 
     def brain(self, workspace: Workspace) -> Brain:
@@ -54,9 +53,8 @@ class Transaction:
     def write(self, workspace: Workspace, name: str, data: bytes) -> None:
         """Write a file to the brain and its safety copy. It is durable after `commit`."""
         self._await(workspace, name)
-        paths = [place.prepare(name) for place in self.brain(workspace).places]
-        self._folders.update(path.parent for path in paths)
-        self._writes[workspace.id, name] = self._pool.submit(_write_all, paths, data), zlib.crc32(data)
+        places = self.brain(workspace).places
+        self._writes[workspace.id, name] = self._pool.submit(self._write_all, places, name, data), zlib.crc32(data)
 
     def remove(self, workspace: Workspace, name: str) -> None:
         """Delete a file everywhere, with the items that it held."""
@@ -179,11 +177,12 @@ class Transaction:
         if pending := self._writes.pop((workspace.id, name), None):
             self.catalog.put_file(workspace.id, name, pending[0].result(), pending[1])
 
-
-def _write_all(paths: list[Path], data: bytes) -> str:
-    for path in paths:
-        files.write_atomically(path, data, sync_folder=False)
-    return files.stamp_of(os.stat(paths[0]))
+    def _write_all(self, places: list[BrainFolder], name: str, data: bytes) -> str:
+        """Runs in the pool. Returns the file's stamp."""
+        for place in places:
+            self._folders.update(place.make_folders(name))
+            files.write_atomically(place.path / name, data, sync_folder=False)
+        return files.stamp_of(os.stat(places[0].path / name))
 
 
 def message_keys(workspace: Workspace, pack: Pack) -> dict[int, str]:

@@ -1,8 +1,11 @@
 """A pack's title and sub-tags."""
 
 import re
+import string
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import zip_longest
 
 from app.core.text.terms import CJK, CJK_RUN
 from app.core.text.vocabulary import EVERYDAY_CHINESE, EVERYDAY_WORDS, FUNCTION_CHARACTERS, FUNCTION_WORDS
@@ -12,11 +15,11 @@ TITLE_CHARS = 60
 SAMPLE_CHARS = 700
 """Candidates come from this much of the prompts and as much of the replies, so a long pack costs no more."""
 CHINESE_SAMPLE_CHARS = 300
-COUNTED_CHARS = 12_000
+COUNTED_CHARS = 6000
 _HASHTAG = re.compile(rf"(?<![A-Za-z0-9_&/#=:'\"(])[#＃]([A-Za-z{CJK}][\w-]{{1,23}})")
 _NOT_A_HASHTAG = re.compile(r"[0-9a-fA-F]{3}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8}|include|define|ifn?def|if|endif|pragma")
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
-_NOISE = re.compile(r"\[REDACTED:[\w-]*\]|https?://\S+|```\w*|\w*█+\w*", re.ASCII)
+_NOISE = re.compile(r"\[REDACTED:[\w-]*\]|https?://\S+|```\w*|█+\w*", re.ASCII)
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[_.-][A-Za-z0-9]+)*(?:\+\+|#)?")
 _HASH = re.compile(r"\d[a-f]+\d|\d{5}")
 _DULL = FUNCTION_WORDS | EVERYDAY_WORDS
@@ -46,7 +49,8 @@ def choose_tags(title: str, prompts: Sequence[str], replies: Sequence[str]) -> l
         for word, telling in _candidates(_NOISE.sub(" ", text)).items():
             scores[word.lower()] += weight * telling
             spelling.setdefault(word.lower(), word)
-    whole = "\n".join(text[:2000] for text in (*prompts[:20], *replies[:20]))[:COUNTED_CHARS].lower()
+    whole = "\n".join(text[:1000] for pair in zip_longest(prompts[:12], replies[:12], fillvalue="") for text in pair)
+    whole = whole[:COUNTED_CHARS].lower()
     ranked = {word: score * min(whole.count(word), 9) ** 0.5 for word, score in _best_first(scores)[:16]}
     tags = own[: MOST_TAGS * 2]
     for word, score in _best_first(ranked):
@@ -68,19 +72,15 @@ def _sample(texts: Sequence[str]) -> str:
 
 
 def _opening(text: str, size: int) -> str:
-    return text if len(text) <= size else re.sub(r"[!-~]{1,40}$", "", text[:size])
+    return text if len(text) <= size else text[:size].rstrip(string.ascii_letters + string.digits + "_.-")
 
 
 def _candidates(text: str) -> dict[str, float]:
     found = {}
-    for word in set(_WORD.findall(text)):
-        lower = word.lower()
-        if not 2 < len(word) <= 32 or _is_dull(lower):
-            continue
-        if word.isalpha() and (word == lower or word.istitle()):
-            found[lower if lower in text else word] = 0.5 if lower.endswith(("ly", "ed", "ing")) else 0.9
-        elif not _HASH.search(lower) and not re.fullmatch(r"\w\.\w", lower):
-            found[word] = 1.5
+    words = set(_WORD.findall(text))
+    for word in words:
+        if telling := _telling(word):
+            found[word.lower() if word.istitle() and word.lower() in words else word] = telling
     if not text.isascii() and (chinese := " ".join(CJK_RUN.findall(text))[:CHINESE_SAMPLE_CHARS]):
         import rjieba  # loads its dictionary, which only Chinese text needs
 
@@ -89,6 +89,16 @@ def _candidates(text: str) -> dict[str, float]:
                 if FUNCTION_CHARACTERS.isdisjoint(word) or kind.startswith("n"):
                     found[word] = _TELLING_KINDS[kind]
     return dict(sorted(found.items()))
+
+
+@lru_cache(maxsize=20_000)
+def _telling(word: str) -> float:
+    lower = word.lower()
+    if not 2 < len(word) <= 32 or _is_dull(lower):
+        return 0
+    if word.isalpha() and (word == lower or word.istitle()):
+        return 0.5 if lower.endswith(("ly", "ed", "ing")) else 0.9
+    return 0 if _HASH.search(lower) or re.fullmatch(r"\w\.\w", lower) else 1.5
 
 
 def _is_dull(word: str) -> bool:

@@ -3,9 +3,9 @@
 import re
 import string
 import unicodedata
+from array import array
 from collections.abc import Callable
 from functools import cache, lru_cache
-from operator import add
 from typing import cast
 
 import tantivy
@@ -27,9 +27,14 @@ _ALPHANUMERIC = string.ascii_letters + string.digits
 LONGEST_IDENTIFIER = 300
 LONGEST_TERM_BYTES = 80
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
-_HASH_LIKE = re.compile(r"[0-9][A-Za-z]+[0-9]")
-_BETWEEN_DIGITS = re.compile(r"(?<=[0-9])[^A-Za-z0-9]+(?=[0-9])")
-_SIGNS = str.maketrans({"+": "plus", "#": "sharp"} | dict.fromkeys("_./\\-", ""))
+_SEVERAL_WORDS = re.compile(
+    r"(?=.*(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]{3}[0-9]))[A-Za-z]+(?:[0-9]+[A-Z][A-Za-z]+)?[0-9]*"
+)
+_AROUND_RUNS = re.compile(f"([{CJK}]+)")
+_ACROSS_RUNS = re.compile(r" [^ ]\| (?:\| \|. )?")
+_UNUSUAL = re.compile("[^\x00-\x7f\u4e00-\u9fff，。、：；！？（）《》「」【】“”‘’…—–·•→]")
+"""Anything that NFKC might turn into a letter or digit."""
+_SIGNS = re.compile(r"[_./\\-]+")
 
 
 class _Simplified(dict[int, str]):
@@ -75,37 +80,50 @@ def simplified(run: str) -> str:
 
 def whole_form(identifier: str) -> str:
     """One token for `use_auth`, `useAuth` and `use-auth`. `1.2` stays apart from `12`."""
-    return _BETWEEN_DIGITS.sub("x", identifier).translate(_SIGNS)
+    joint = "x" if identifier.lstrip("vV")[:1].isdigit() else ""
+    return joint.join(_SIGNS.split(identifier)).replace("++", "plusplus").replace("#", "sharp")
 
 
-def parts_of(word: str) -> list[str]:
-    """The words in an identifier. Hashes have none."""
-    pieces = re.split(r"[^A-Za-z0-9]+", word)
-    return [part for piece in pieces for part in ([piece] if _HASH_LIKE.search(piece) else _PARTS.findall(piece))]
+def parts_of(identifier: str) -> list[str]:
+    return [part for piece in _SIGNS.split(identifier) for part in _words_in(piece)]
+
+
+def _words_in(piece: str) -> list[str]:
+    """A hash has no words in it."""
+    return _PARTS.findall(piece) if _SEVERAL_WORDS.fullmatch(piece) else [piece]
 
 
 @lru_cache(maxsize=20_000)
 def _further_tokens(identifier: str) -> str:
     """What the analyzer, which only splits at signs, would not find in an identifier."""
-    pieces = re.split(r"[_./\\-]+", identifier)
-    names = re.split(r"[/\\]+", identifier)
-    wholes = {whole_form(name) for name in (identifier, *names, names[-1].rpartition(".")[0], *identifier.split("."))}
-    return " ".join(sorted(wholes.union(parts_of(identifier)).difference(pieces)))
+    name = identifier.replace("\\", "/").rpartition("/")[2]
+    # Of a path, also the file's name; of `self.user_id` or `user_id.py`, also `user_id`.
+    tokens = [whole_form(whole) for whole in {identifier, name, *name.split(".")} if not whole.isalnum()]
+    for piece in _SIGNS.split(identifier):
+        if not (piece.isalpha() and piece.islower()) and _SEVERAL_WORDS.fullmatch(piece):
+            tokens += _PARTS.findall(piece)
+    return " ".join(tokens)
 
 
-def _grams(match: re.Match[str]) -> str:
-    run = simplified(match[0])
-    return f" {' '.join(run)} {' '.join(map(add, run, run[1:]))} "
+def _grams(runs: list[str]) -> str:
+    """Each character and each pair. Laid out by slices, which is many times quicker than a loop over characters."""
+    codes = array("I", simplified("|".join(runs) + "|").encode("utf-32-le"))
+    laid_out = array("I", " ".encode("utf-32-le")) * (5 * len(codes) - 5)
+    laid_out[0::5] = laid_out[2::5] = codes[:-1]
+    laid_out[3::5] = codes[1:]
+    return _ACROSS_RUNS.sub(" ", laid_out.tobytes().decode("utf-32-le"))
 
 
 def index_text(text: str) -> str:
     """`text` rewritten so that the analyzer finds all its terms."""
-    if not text.isascii():
-        text = CJK_RUN.sub(_grams, normalized(text))
     pieces = [text]
+    if not text.isascii():
+        split = _AROUND_RUNS.split(normalized(text) if _UNUSUAL.search(text) else text)
+        text = " ".join(split[::2])
+        pieces = [text, _grams(split[1::2])] if len(split) > 1 else [text]
     for match in _IDENTIFIER_TAIL.finditer(text):
         start, end = match.span()
-        before = text[max(start - LONGEST_TERM_BYTES, 0) : start]
+        before = text[start - LONGEST_TERM_BYTES if start > LONGEST_TERM_BYTES else 0 : start]
         if end - start < LONGEST_IDENTIFIER:
             pieces.append(_further_tokens(before[len(before.rstrip(_ALPHANUMERIC)) :] + match[0]))
     return " ".join(pieces)
