@@ -107,6 +107,26 @@ class Answers:
                 raise UserError("Earlier conversations are still being stored. Call again in a minute.")
             return as_json(make_checkpoint(self._memory, self._workspace, sessions[0] if sessions else None))
 
+    def _sediment(self, call: arguments.Sediment) -> str:
+        from app.core.tree.sediment import sediment
+
+        with self._writing():
+            note = sediment(
+                *(self._memory, self._workspace, call.content),
+                type=call.type,
+                title=call.title,
+                priority=call.priority or "",
+                by_agent=True,
+            )
+        return as_json(note)
+
+    def _use(self, call: arguments.Use) -> str:
+        from app.core.tree.usage import use
+
+        visible = self._visible()
+        with self._memory.writing(LOCK_SECONDS):
+            return as_json(use(self._memory, visible, call.id.strip()))
+
     def _visible(self) -> list[Workspace]:
         if self._workspace.muted or not self._memory.registry.read_by(self._workspace):
             require_recording(self._workspace)

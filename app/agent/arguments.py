@@ -1,10 +1,10 @@
 """Each tool's arguments: their schema, and reading them as models really send them."""
 
 from contextlib import suppress
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
-from msgspec import Meta, Struct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from app.core import limits
 from app.core.errors import UserError
@@ -66,6 +66,17 @@ class Unpin(Arguments):
 
 class Checkpoint(Arguments):
     pass
+
+
+class Sediment(Arguments):
+    content: Annotated[str, Meta(max_length=20_000)]
+    type: Literal["rule", "lesson", "knowledge", "tool", "decision", "summary"] = "knowledge"
+    title: Annotated[str, Meta(max_length=200)] = ""
+    priority: Literal["P0", "P1", "P2"] | UnsetType = UNSET
+
+
+class Use(Arguments):
+    id: str
 
 
 A = TypeVar("A", bound=Arguments)

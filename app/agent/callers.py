@@ -45,7 +45,7 @@ class Request(Struct):
     meta: dict[str, Any]
     client: str
     time: int
-    roots: list[str] | None = None
+    roots: list[str] | None
     """The client's folders; None until it has been asked."""
 
 
@@ -74,15 +74,24 @@ class Callers:
             return self._codex(request, logs, waited)
         if request.client == "claude-code" or "claudecode/toolUseId" in request.meta:
             return self._claude_code(request, logs, waited)
-        return self._dsh(request, logs, waited)
+        if request.client.startswith("dsh") or request.roots == []:
+            return self._dsh(request, logs, waited)
+        if request.roots is None:
+            raise TooEarly
+        # Any other client says where it works. Its folders are taken as Claude Code's are.
+        if not (caller := self._in_folders(SOURCES["claude-code"], request.roots)):
+            raise UserError(UNKNOWN)
+        return caller
 
     def _in_given_folder(self, folder: str, request: Request, logs: Collection[LogFile]) -> Caller:
         workspace = self._memory.workspace(folder)
         if log := _thread_log(request, logs) or self._tool_use_log(request, logs):
             askers = [log]
         else:
-            calls = self._open_calls.of(_newest(logs), request.time - CALL_MS)
-            askers = [call.log for call in calls if call.is_call_of(request.tool, request.arguments)]
+            calls = self._open_calls.of(_newest(logs), since := request.time - CALL_MS)
+            same = [call for call in calls if call.is_call_of(request.tool, request.arguments)]
+            latest = max((call.time for call in same), default=0)
+            askers = [call.log for call in same if call.time >= min(latest, max(since, self._started))]
         sessions = {s for log in askers if (caller := self._of_log(log, logs)) for s in caller.sessions}
         is_left_out = Router(self._memory).is_left_out(workspace, Header("", canonical(folder), 0))
         return Caller(workspace, sorted(sessions), is_left_out)
@@ -94,8 +103,6 @@ class Callers:
         calls = self._open_calls.of([g for g in logs if g.modified_ns >= written and g.source.host == "dsh"], since)
         same = [call for call in calls if call.time >= since and call.is_call_of(request.tool, request.arguments)]
         if not same:
-            if request.roots and (caller := self._in_folders(SOURCES["claude-code"], request.roots)):
-                return caller  # some other client, which says where it works
             raise TooEarly if waited < PATIENCE_SECONDS else UserError(UNKNOWN)
         # A script's calls are logged only after they are sent, so this one may be such a call.
         scripts = {call.log.path for call in calls if call.time >= scripts_since and call.may_call_memory}
@@ -141,7 +148,7 @@ class Callers:
         if not (id := request.meta.get("claudecode/toolUseId")):
             return None
         likely = _newest(log for log in logs if log.source.host == "claude-code")
-        holders = [call.log for call in self._open_calls.of(likely, request.time) if call.id == id]
+        holders = [call.log for call in self._open_calls.of(likely, request.time - CALL_MS) if call.id == id]
         holders = holders or [log for log in likely if _subagent_made(log, str(id), self._started)]
         return holders[0] if len(holders) == 1 else None
 

@@ -37,7 +37,7 @@ class _Tail:
         self.stamp, self.position = "", Position(offset)
         self.calls: dict[str, OpenCall] = {}
         self.first_time: int | None = None
-        self._parser = log.source.parser_type(session="")
+        self._parser = log.source.parser_type(session="", line=1)
 
     def read(self, log: LogFile) -> None:
         for lines, position in LineReader(log.path).batches(self.position):

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import signal
-from collections.abc import AsyncIterable
+from collections.abc import AsyncIterable, Awaitable, Callable
 from functools import cached_property
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -85,9 +85,16 @@ class _Handlers:
     ) -> types.CallToolResult:
         from app.agent.callers import Request
 
-        client, now = context.session.client_params, self._memory.clock.now()
-        meta = dict((context.params or {}).get("_meta") or {})
-        request = Request(params.name, params.arguments or {}, meta, client.client_info.name if client else "", now)
+        session, client = context.session, context.session.client_params
+        has_roots = session.can_send_request and client and client.capabilities.roots is not None
+        request = Request(
+            params.name,
+            params.arguments or {},
+            meta=dict((context.params or {}).get("_meta") or {}),
+            client=client.client_info.name if client else "",
+            time=self._memory.clock.now(),
+            roots=None if has_roots else [],
+        )
         try:
             text, failed = await self._service.answer(request, lambda: _roots(context)), False
         except Exception as error:
@@ -96,7 +103,9 @@ class _Handlers:
 
 
 async def _decline_discovery(
-    incoming: AsyncIterable[Incoming], send: Any, passed_on: ObjectSendStream[Incoming]
+    incoming: AsyncIterable[Incoming],
+    send: Callable[[SessionMessage], Awaitable[None]],
+    passed_on: ObjectSendStream[Incoming],
 ) -> None:
     """Hosts probe with `server/discover` before `initialize`, which the SDK rejects once it has answered that."""
     async with passed_on:
@@ -110,12 +119,9 @@ async def _decline_discovery(
 
 
 async def _roots(context: ServerRequestContext[Any]) -> list[str]:
-    session = context.session
-    if not session.can_send_request or not session.client_capabilities or session.client_capabilities.roots is None:
-        return []
     try:
         with anyio.fail_after(ROOTS_SECONDS):
-            listed = await session.send_request(types.ListRootsRequest(), types.ListRootsResult)
+            listed = await context.session.send_request(types.ListRootsRequest(), types.ListRootsResult)
     except (MCPError, TimeoutError, ValueError):
         return []
     return [url2pathname(urlsplit(str(root.uri)).path) for root in listed.roots]

@@ -75,6 +75,18 @@ TOOLS = {
         "adds",
         "Save a checkpoint (检查点) of this session when the user asks. Conversations are stored without it too.",
     ),
+    "memory_sediment": Tool(
+        arguments.Sediment,
+        "adds",
+        "Write something learned (沉淀) as a note in MEMORY.md, where the workspace has a memory tree: a rule, lesson "
+        "or decision worth keeping, stated so that it stands alone. The same text again strengthens the note. Unused "
+        "notes fade: P2 soonest, P0 never; leave priority out unless the user names one.",
+    ),
+    "memory_use": Tool(
+        arguments.Use,
+        "adds",
+        "Say that a note from memory_search really helped, which keeps it from fading. id: the hit's id.",
+    ),
 }
 
 
