@@ -1,0 +1,76 @@
+"""`issue`: open questions whose answers become notes."""
+
+import click
+
+from app.cli import output
+from app.cli.context import App
+from app.cli.tree import in_tree, place_options
+from app.core.errors import UserError
+from app.core.i18n import _
+from app.core.tree import issues
+
+
+@click.group()
+def issue() -> None:
+    """Issues. Closing one turns what was learned into a note."""
+
+
+@issue.command()
+@click.argument("title")
+@click.option("--body", default="", metavar="TEXT", help="More about it.")
+@place_options
+@click.pass_obj
+def create(app: App, title: str, body: str, folder: str | None, agent: str | None, as_json: bool) -> None:
+    """Open an issue."""
+    created = in_tree(app, folder, agent, lambda workspace: issues.create(app.memory, workspace, title, body))
+    if as_json:
+        output.print_json({"id": created.id})
+    else:
+        output.say(_("Opened issue {id}.").format(id=created.id))
+
+
+@issue.command("list")
+@place_options
+@click.pass_obj
+def list_(app: App, folder: str | None, agent: str | None, as_json: bool) -> None:
+    """List the issues of the workspace and its team."""
+    result = in_tree(app, folder, agent, lambda workspace: issues.list_issues(app.memory, workspace))
+    if as_json:
+        output.print_json(result)
+        return
+    if result.issues:
+        names = issues.status_names()
+        output.table(("#", _("Status"), _("Title")), ((i.id, names[i.status], i.title) for i in result.issues))
+    else:
+        output.say(_("No issues."))
+    output.print_problems(result.problems)
+
+
+@issue.command()
+@click.argument("number", type=int)
+@click.option("--learnings", metavar="TEXT", help="What was learned. It becomes a note.")
+@click.option("--skip-learnings", is_flag=True, help="Close it without a note.")
+@place_options
+@click.pass_obj
+def close(
+    app: App,
+    number: int,
+    learnings: str | None,
+    skip_learnings: bool,
+    folder: str | None,
+    agent: str | None,
+    as_json: bool,
+) -> None:
+    """Close an issue, with what was learned."""
+    if (learnings is not None) == skip_learnings:
+        raise UserError(_("Say what was learned with --learnings TEXT, or else give --skip-learnings."))
+    closed = in_tree(app, folder, agent, lambda workspace: issues.close(app.memory, workspace, number, learnings))
+    if as_json:
+        output.print_json(closed)
+    elif closed.note:
+        output.say(_("Closed issue {id}. The learnings are in {note}.").format(id=closed.id, note=closed.note))
+    else:
+        output.say(_("Closed issue {id}.").format(id=closed.id))
+
+
+commands = [issue]

@@ -1,0 +1,44 @@
+"""Moves the notes that have faded to the archive."""
+
+from app.core.memory import Memory
+from app.core.results import Result
+from app.core.store.workspaces import Workspace
+from app.core.tree import confidence, editing, places
+from app.core.tree.scanning import Scan
+from app.core.tree.sections import NEVER
+
+
+class Cleanup(Result):
+    display_only = ("titles",)
+
+    archived: list[str]
+    titles: list[str]
+
+
+def cleanup(memory: Memory, workspace: Workspace, *, dry_run: bool = False) -> Cleanup:
+    places.require_tree(workspace)
+    titles: dict[str, str] = {}
+
+    def archive_faded(notes: Scan) -> None:
+        for file, faded in _faded(notes).items():
+            if not dry_run:
+                editing.move_to_archive(notes, file, faded)
+            titles.update(faded)
+
+    if dry_run:
+        archive_faded(Scan(memory, workspace))
+    else:
+        editing.change(memory, workspace, archive_faded)
+    return Cleanup(list(titles), list(titles.values()))
+
+
+def _faded(notes: Scan) -> dict[str, dict[str, str]]:
+    """Titles by id, by file. A note that never decays stays, however low it stands."""
+    settings, clock = notes.memory.settings.tree, notes.memory.clock
+    today = clock.today()
+    faded: dict[str, dict[str, str]] = {}
+    for id, found in notes.notes.items():
+        if not found.entry and found.fingerprint.priority in ("P1", "P2") and found.fingerprint.ttl != NEVER:
+            if confidence.standing(notes.histories.get(id, ()), settings, clock).on(today) < settings.threshold:
+                faded.setdefault(found.file, {})[id] = found.section.title
+    return faded

@@ -1,0 +1,45 @@
+"""Tells from a few file times whether a workspace's notes need reading again."""
+
+import os
+import stat
+from zlib import crc32
+
+from app.core.memory import Memory
+from app.core.store.workspaces import Workspace
+from app.core.system import files
+from app.core.tree import events, places
+
+
+def is_stale(memory: Memory, workspace: Workspace) -> bool:
+    return memory.catalog.fact(f"tree:{workspace.id}") != f"{of_notes(memory, workspace)} {of_logs(memory, workspace)}"
+
+
+def of_notes(memory: Memory, workspace: Workspace) -> str:
+    facts: list[object] = [workspace.path, workspace.records]
+    for name in (*places.note_files(workspace.path), places.FOLDER, places.ARCHIVE):
+        try:
+            status = os.lstat(path := f"{workspace.path}/{name}")
+            if stat.S_ISLNK(status.st_mode):
+                # Whether a link may be followed depends on the other workspaces.
+                facts += status.st_ctime_ns, files.stamp(memory.registry.file.path)
+                status = os.stat(path)
+        except OSError:
+            continue
+        if name != places.FOLDER:
+            facts += name, status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+            # Where file times are whole seconds, a second edit may not show in them: read it again once they can.
+            facts.append(bool(status.st_mtime_ns % 10**7) or files.has_settled(status))
+    return _short(facts)
+
+
+def of_logs(memory: Memory, workspace: Workspace) -> str:
+    """Our own log counts only when it is replaced, as from a backup: a hit changes no note."""
+    folder, own = memory.brain(workspace).folder, events.own_log(memory)
+    stamps = folder.stamps(events.FOLDER)
+    if own in stamps:
+        stamps[own] = files.stamp(folder.path / own).rpartition(":")[2]
+    return _short(sorted(stamps.items()))
+
+
+def _short(facts: object) -> str:
+    return f"{crc32(ascii(facts).encode()):x}"
