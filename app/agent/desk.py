@@ -80,6 +80,10 @@ class Desk:
                 return log_folders(self._memory)
         return None
 
+    def close(self) -> None:
+        self.watcher.close()
+        self._memory.close()
+
     def _step(self, job: Job) -> str | None:
         looked_at, refusals = job.waited, list[Exception]()
 

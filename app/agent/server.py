@@ -63,7 +63,7 @@ class _Handlers:
         except* ConnectionError:
             pass  # the client died
         if "_service" in vars(self):
-            self._service.finish()
+            self._service.close()
         os._exit(0)  # a step may be waiting for another process's lock
 
     async def _list_tools(self, _context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:

@@ -47,9 +47,10 @@ class Service:
             if self._desk.is_behind:
                 self._fell_behind.set()
 
-    def finish(self) -> None:
-        """Give the step under way a moment to end. Cutting it off loses nothing: it is done again."""
-        wait([self._thread.submit(lambda: None)], CLOSING_SECONDS)
+    def close(self) -> None:
+        """Gives the step under way a moment to end. Cutting it off loses nothing: it is done again."""
+        wait([self._thread.submit(self._desk.close)], CLOSING_SECONDS)
+        self._thread.shutdown(wait=False)
 
     async def _in_turn(self, step: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, step)
