@@ -1,10 +1,11 @@
 """Keeps answers within what hosts pass on whole."""
 
+import re
 from bisect import bisect_right
 
 from msgspec.structs import replace
 
-from app.core.recall.hits import ARROW
+from app.core.recall.hits import ANSWERED, LATER
 from app.core.recall.paging import cursor_at, parse_cursor
 from app.core.results import Hit, Period, SearchResult, Span, as_json
 
@@ -15,6 +16,7 @@ ENTRY_BYTES = 8000
 SEARCH_CHARS = 4000
 SHORTEST_SNIPPET = 30
 SHORTEST_TITLE = 16
+JOINTS = re.compile(f"({re.escape(ANSWERED)}|{re.escape(LATER)})")
 
 
 def size(value: object) -> int:
@@ -41,14 +43,15 @@ def fitted_search(result: SearchResult, chars: int, json_bytes: int) -> str:
 
 
 def _shortened(hit: Hit, length: int) -> Hit:
-    snippet, title = hit.snippet, _around(hit.title, 0, [], max(length // 3, SHORTEST_TITLE))
-    question, arrow, reply = snippet.partition(ARROW)
-    if arrow and len(snippet) > length:
-        start = _around(question, 0, hit.marks, max(length * 2 // 5, length - len(reply))) + arrow
-        snippet = start + _around(reply, len(question + arrow), hit.marks, length - len(start))
-    else:
-        snippet = _around(snippet, 0, hit.marks, length)
-    return replace(hit, snippet=snippet, title=title)
+    """A snippet's question, answer and later passage each keep their share."""
+    parts = JOINTS.split(hit.snippet, maxsplit=3 if length >= 3 * SHORTEST_SNIPPET else 1)
+    lengths = [len(part) for part in parts[::2]]
+    share = bisect_right(range(1, length + 1), length, key=lambda most: sum(min(n, most) for n in lengths))
+    snippet, offset = "", 0
+    for part in parts:
+        snippet += _around(part, offset, hit.marks, share)
+        offset += len(part)
+    return replace(hit, snippet=snippet, title=_around(hit.title, 0, [], max(length // 3, SHORTEST_TITLE)))
 
 
 def _around(text: str, offset: int, marks: list[Span], length: int) -> str:

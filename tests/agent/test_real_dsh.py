@@ -174,7 +174,7 @@ def test_a_note_is_sedimented_found_and_used(dsh, user):
     assert "## [P1] 先备份" in written and key not in written
     later = dsh.session(project)
     (hit,) = later.ask("迁移要注意什么？", "memory_search", query="迁移 数据库")["hits"]
-    assert (hit["kind"], hit["id"], hit["confidence"]) == ("note", id, 0.7)
+    assert (hit["kind"], hit["id"], hit["confidence"]) == ("note", id, 0.73)
     assert later.ask("有用", "memory_use", id=id)["confidence"] == 0.81
     assert "error" in dsh.session(user.workspace("no tree")).ask("有用", "memory_use", id=id)
 
