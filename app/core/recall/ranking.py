@@ -1,101 +1,117 @@
-"""Scores items against a question, from their best passage, their best three in a row, and their whole text."""
+"""Scores items against a question, from their best passage, their best three messages in a row, and their whole."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
+from operator import itemgetter
 
 from msgspec import Struct
 from tantivy import Query
 
 from app.core.recall.question import Question
+from app.core.recall.rarity import Rarity, idf
 from app.core.store.catalog import Catalog, Item
-from app.core.store.index import View
-from app.core.store.passages import ITEM_SHIFT, KIND_BITS, Kind
+from app.core.store.passages import CHUNK_BITS, ITEM_SHIFT, KIND_BITS, Kind
 
 K1 = 1.2
-"""tantivy's constant, needed to take its scores apart."""
-MOST_TERMS = 24
-KIND_WEIGHTS = {Kind.USER: 1.0, Kind.ASSISTANT: 1.0, Kind.TEXT: 1.0, Kind.TITLE: 0.9, Kind.ACTION: 0.6}
-PLACE_MASK, KIND_MASK = 2**ITEM_SHIFT - 1, 2**KIND_BITS - 1
-CHUNK_SHIFT = 20
+"""tantivy's BM25 constant, needed to take its scores apart."""
+MOST_TERMS = 28
+MOST_POSTINGS = 20_000
+"""Candidates come from the rarest terms, up to this many passages in all, so a larger store costs little more."""
+MOST_PASSAGES = 3000
+KIND_WEIGHTS: dict[int, float] = {Kind.USER: 1.05, Kind.ASSISTANT: 1.0, Kind.TEXT: 1.0, Kind.TITLE: 0.9, Kind.ACTION: 0.6}
+PLACE_MASK, KIND_MASK, MESSAGE_SHIFT = 2**ITEM_SHIFT - 1, 2**KIND_BITS - 1, KIND_BITS + CHUNK_BITS
+WINDOW_WEIGHT, WHOLE_WEIGHT, NEIGHBOUR_WEIGHT = 1.3, 1.0, 0.9
+RARITY_POWER = 0.8
+"""Below 1, so that having more of the words counts against having the one rarest."""
+ELSEWHERE = 0.7
+Shares = dict[str, float]
+"""By term, how much of its weight a passage earns: BM25 without the rarity."""
 
 
 class Candidate(Struct):
     item: Item
     score: float
-    coverage: float
-    """The share of the question that it has."""
-    lacks_name: bool
-    passages: list[int]
-    """The packed places of those that match, best first."""
-
-
-def idf(holders: int, total: int) -> float:
-    return math.log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
+    presence: dict[str, float]
+    passages: dict[int, float]
+    """The scores of those that match, by packed place, best first."""
 
 
 class Ranker:
-    def __init__(self, view: View, catalog: Catalog, brains: Sequence[str], question: Question) -> None:
-        self._view, self._catalog, self._brains, self._question = view, catalog, set(brains), question
-        self._scope = view.in_brains(brains)
-        total = view.count(self._scope)
-        self._everywhere = {term: view.frequency(term) for term in {*question.terms, *(c.term for c in question.clues)}}
-        self.holders = {
-            term: view.count(view.filtered(view.term(term), self._scope)) if count and total < view.size else count
-            for term, count in self._everywhere.items()
-        }
-        self.rarity = {term: idf(count, total) for term, count in self.holders.items()}
-        weights = {term: weight * self.rarity[term] for term, weight in question.terms.items() if self.holders[term]}
+    def __init__(self, catalog: Catalog, brains: Sequence[str], rarity: Rarity, question: Question) -> None:
+        self._catalog, self._brains, self._rarity, self._view = catalog, set(brains), rarity, rarity.view
+        known = list(islice(filter(rarity.forms, sorted(question.terms, key=rarity.everywhere)), MOST_TERMS * 2))
+        weights = {term: question.terms[term] * rarity.idf(term) ** RARITY_POWER for term in known}
         self.weights = dict(sorted(weights.items(), key=lambda entry: -entry[1])[:MOST_TERMS])
+        self._forms = [
+            (term, form, share / (K1 + 1) / idf(rarity.everywhere(form), self._view.size))
+            for term in self.weights
+            for form, share in rarity.forms(term).items()
+        ]
+        """Each with the factor that turns tantivy's score for the form into a share of the term's weight."""
+        self._kind_weights = KIND_WEIGHTS | ({int(Kind.ACTION): 0.9} if question.about_actions else {})
 
-    def rank(self, filters: Sequence[Query], preferred: Query | None, depth: int) -> list[Candidate]:
-        if not self.weights:
+    def best_items(self, filters: Sequence[Query], count: int) -> list[int]:
+        """Their numbers, by their best passage alone."""
+        view, boosts = self._view, {form: self.weights[term] * factor for term, form, factor in self._forms}
+        if not boosts:
             return []
+        leading, postings = {}, 0
+        for term in sorted(boosts, key=self._rarity.everywhere):
+            postings += self._rarity.everywhere(term)
+            if leading and postings > MOST_POSTINGS:
+                break
+            leading[term] = boosts.pop(term)
+        query = view.filtered(view.any_of(leading, also=boosts), *self._rarity.scope, *filters)
+        return list(dict.fromkeys(key >> ITEM_SHIFT for key, _score in view.best(query, count * 6)))[:count]
+
+    def score(self, numbers: Sequence[int], filters: Sequence[Query]) -> list[Candidate]:
         view = self._view
-        scales = {term: (K1 + 1) * idf(self._everywhere[term], view.size) for term in self.weights}
-        query = view.filtered(view.any_of({t: w / scales[t] for t, w in self.weights.items()}), self._scope, *filters)
-        numbers = self._best_items(query, depth)
-        if preferred:
-            numbers += self._best_items(view.filtered(query, preferred), depth // 2)
         items = {n: item for n, item in self._catalog.numbered(numbers).items() if item.brain in self._brains}
         if not items:
             return []
         within = view.in_items(list(items))
-        found: dict[int, dict[int, dict[str, float]]] = {number: defaultdict(dict) for number in items}
-        for term, scale in scales.items():
-            for key, score in view.best(view.filtered(view.term(term), within, *filters), 4000):
-                found[key >> ITEM_SHIFT][key & PLACE_MASK][term] = score / scale
-        usual = sum(item.chars for item in items.values()) / len(items)
-        return [self._candidate(items[n], passages, usual) for n, passages in found.items() if passages]
+        found: dict[int, dict[int, Shares]] = {number: defaultdict(dict) for number in items}
+        holders: dict[str, set[int]] = defaultdict(set)
+        for term, form, factor in sorted(self._forms, key=lambda entry: entry[0] == entry[1]):  # its own form wins
+            for key, score in view.best(view.filtered(view.term(form), within, *filters), MOST_PASSAGES):
+                found[key >> ITEM_SHIFT][key & PLACE_MASK][term] = score * factor
+                holders[term].add(key >> ITEM_SHIFT)
+        # For whole items, a term that all the candidates have tells them apart less.
+        telling = {term: w * (1 - len(holders[term]) / len(items) / 2) for term, w in self.weights.items()}
+        usual_chars = max(sum(item.chars for item in items.values()) / len(items), 1)
+        return [self._candidate(items[n], passages, telling, usual_chars) for n, passages in found.items()]
 
-    def _best_items(self, query: Query, count: int) -> list[int]:
-        return list(dict.fromkeys(key >> ITEM_SHIFT for key, _score in self._view.best(query, count * 5)))[:count]
+    def share(self, candidate: Candidate) -> float:
+        """How much of the question's weight it has."""
+        return sum(self.weights[term] * presence for term, presence in candidate.presence.items())
 
-    def _candidate(self, item: Item, passages: dict[int, dict[str, float]], usual_chars: float) -> Candidate:
-        weights = self.weights
-        scores = {
-            place: KIND_WEIGHTS[place & KIND_MASK] * sum([weights[t] * s for t, s in terms.items()])
-            for place, terms in passages.items()
-        }
-        best = sorted(scores, key=scores.__getitem__, reverse=True)
-        counts: dict[str, float] = defaultdict(float)
-        for terms in passages.values():
-            for term in terms:
-                counts[term] += 1
-        norm = K1 * (0.25 + 0.75 * item.chars / max(usual_chars, 1))
-        whole = sum(weights[term] * count / (count + norm) for term, count in counts.items())
-        window = 0.0
-        for centre in best[:3]:
-            near: dict[str, float] = {}
-            for place, terms in passages.items():
-                if abs((place >> CHUNK_SHIFT) - (centre >> CHUNK_SHIFT)) <= 1:
-                    for term, share in terms.items():
-                        near[term] = max(near.get(term, 0), share)
-            window = max(window, sum(weights[t] * s for t, s in near.items()))
-        clues = self._question.clues
-        shown = [clue for clue in clues if any(term in counts for term in clue.shown_by)]
-        coverage = sum(c.weight * self.rarity[c.term] for c in shown) / sum(
-            c.weight * self.rarity[c.term] for c in clues
-        )
-        lacks_name = any(c.is_name and not any(self.holders.get(t) for t in c.shown_by) for c in clues)
-        return Candidate(item, scores[best[0]] + window + whole, coverage, lacks_name, best)
+    def _candidate(self, item: Item, passages: dict[int, Shares], telling: Shares, usual_chars: float) -> Candidate:
+        weights, scores = self.weights, {}
+        counts: Shares = defaultdict(float)
+        messages: dict[int, Shares] = defaultdict(dict)
+        for place, shares in passages.items():
+            kind, score, message = self._kind_weights[place & KIND_MASK], 0.0, messages[place >> MESSAGE_SHIFT]
+            for term, share in shares.items():
+                share *= kind
+                score += weights[term] * share
+                counts[term] += kind
+                if share > message.get(term, 0):
+                    message[term] = share
+            scores[place] = score
+        ranked = dict(sorted(scores.items(), key=lambda entry: -entry[1]))
+        windows = (_window(messages, place >> MESSAGE_SHIFT) for place in islice(ranked, 3))
+        window, near = max(((sum([weights[t] * s for t, s in w.items()]), w) for w in windows), key=itemgetter(0), default=(0.0, {}))
+        norm = K1 * (1 + item.chars / usual_chars) / 2
+        whole = sum(telling[term] * count / (count + norm) for term, count in counts.items())
+        score = max(scores.values(), default=0) + WINDOW_WEIGHT * window + WHOLE_WEIGHT * whole
+        return Candidate(item, score, {term: 1.0 if term in near else ELSEWHERE for term in counts}, ranked)
+
+
+def _window(messages: dict[int, Shares], centre: int) -> Shares:
+    """A message with its neighbours, so that a question is joined to its answer."""
+    near = dict(messages[centre])
+    for neighbour in (centre - 1, centre + 1):
+        for term, share in messages.get(neighbour, {}).items():
+            near[term] = max(near.get(term, 0), share * NEIGHBOUR_WEIGHT)
+    return near

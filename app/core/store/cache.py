@@ -9,7 +9,7 @@ from app.core.store.index import DamagedIndex, Index
 from app.core.system import files
 from app.core.system.locks import locked
 
-VERSION = "v1"
+VERSION = "v2"
 """Raise it when the catalog's tables or the index's terms change."""
 CATALOG, INDEX, READY = "catalog.sqlite", "index", "ready"
 

@@ -9,6 +9,7 @@ import msgspec
 import tantivy
 from tantivy import Occur, Query
 
+from app.core.results import ItemKind
 from app.core.store.passages import ITEM_SHIFT, Passage
 from app.core.system import files
 from app.core.text.terms import analyzer, index_text
@@ -38,7 +39,7 @@ def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     # No stored text and no positions: packs have the text, and the few final hits are checked against it.
     builder.add_text_field("text", tokenizer_name="terms", index_option="freq")
-    builder.add_text_field("brain", tokenizer_name="raw", index_option="basic")
+    builder.add_text_field("labels", tokenizer_name="raw", index_option="basic")  # the brain; "pin" or "note"
     builder.add_integer_field("item", indexed=True)
     builder.add_integer_field("key", fast=True)
     builder.add_integer_field("time", fast=True)
@@ -96,13 +97,15 @@ class Writer:
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
 
-    def put(self, item: int, brain: str, passages: Iterable[Passage]) -> None:
+    def put(self, item: int, brain: str, kind: ItemKind, passages: Iterable[Passage]) -> None:
         self.remove(item)
         documents = []
         for place, time, text in passages:
             document = tantivy.Document()
             document.add_text("text", index_text(text))
-            document.add_text("brain", brain)
+            document.add_text("labels", brain)
+            if kind != "pack":
+                document.add_text("labels", kind)
             document.add_integer("item", item)
             document.add_integer("key", item << ITEM_SHIFT | place)
             document.add_integer("time", time)
@@ -130,19 +133,33 @@ class View:
     def __init__(self, searcher: tantivy.Searcher, schema: tantivy.Schema) -> None:
         self._searcher, self._schema = searcher, schema
         self.size = searcher.num_docs
+        self._sizes: dict[tuple[str, ...], int] = {}
 
     def term(self, term: str) -> Query:
         return Query.term_query(self._schema, "text", term, "freq")
 
-    def any_of(self, weights: dict[str, float]) -> Query:
-        clauses = [(Occur.Should, Query.boost_query(self.term(term), weight)) for term, weight in weights.items()]
-        return Query.boolean_query(clauses)
+    def any_of(self, boosts: dict[str, float], also: dict[str, float]) -> Query:
+        """Passages with any term of `boosts`. The terms of `also` only add to the score."""
+        wanted, extra = (
+            [(Occur.Should, Query.boost_query(self.term(term), boost)) for term, boost in terms.items()]
+            for terms in (boosts, also)
+        )
+        return Query.boolean_query([(Occur.Must, Query.boolean_query(wanted)), *extra])
 
     def in_brains(self, brains: Sequence[str]) -> Query:
-        return self._one_of("brain", brains)
+        labels = [Query.term_query(self._schema, "labels", brain, "basic") for brain in brains]
+        return labels[0] if len(labels) == 1 else Query.boolean_query([(Occur.Should, label) for label in labels])
+
+    def of_kinds(self, kinds: Sequence[ItemKind]) -> Query:
+        return self.in_brains(kinds)
+
+    def size_of(self, brains: Sequence[str]) -> int:
+        if (key := tuple(brains)) not in self._sizes:
+            self._sizes[key] = self.count(self.in_brains(brains)) if brains else 0
+        return self._sizes[key]
 
     def in_items(self, items: Sequence[int]) -> Query:
-        return self._one_of("item", items)
+        return Query.term_set_query(self._schema, "item", items)
 
     def between(self, start: int, end: int) -> Query:
         return Query.range_query(self._schema, "time", tantivy.FieldType.Integer, start, end)
@@ -152,8 +169,8 @@ class View:
             [(Occur.Must, query), *((Occur.Must, Query.const_score_query(f, 0)) for f in filters)]
         )
 
-    def without(self, query: Query, unwanted: Query) -> Query:
-        return Query.boolean_query([(Occur.Must, query), (Occur.MustNot, unwanted)])
+    def all_but(self, unwanted: Query) -> Query:
+        return Query.boolean_query([(Occur.Must, Query.all_query()), (Occur.MustNot, unwanted)])
 
     def best(self, query: Query, limit: int) -> list[tuple[int, float]]:
         """Passages' keys with their scores. A key holds the item's number and the passage's place."""
@@ -174,8 +191,3 @@ class View:
     def terms_starting(self, prefix: str, limit: int) -> list[str]:
         with _damage_noticed():
             return [term for term, _count in self._searcher.terms_with_prefix("text", prefix, limit=limit)]
-
-    def _one_of(self, field: str, values: Sequence[str] | Sequence[int]) -> Query:
-        if len(values) == 1:
-            return Query.term_query(self._schema, field, values[0], "basic")
-        return Query.term_set_query(self._schema, field, values)

@@ -63,6 +63,15 @@ def searchable_text(message: Message) -> str:
     return masked(message.text, message.echo, " ") if message.echo else message.text
 
 
+def text_at(place: Place, pack: Pack | None, body: str) -> str:
+    """A passage of a pack's message or of a pin's or note's `body`; empty for other kinds, and if it is gone."""
+    if pack and place.kind in (Kind.USER, Kind.ASSISTANT) and place.position < len(pack.messages):
+        body = searchable_text(pack.messages[place.position])
+    elif place.kind != Kind.TEXT:
+        return ""
+    return next((body[start:end] for start, end in chunks(body)[place.chunk :]), "")
+
+
 def _passages(kind: Kind, position: int, time: int, text: str) -> Iterator[Passage]:
     for chunk, (start, end) in enumerate(chunks(text)):
         yield Place(kind, position, chunk).packed(), time, text[start:end]

@@ -125,7 +125,7 @@ class Transaction:
     def put_item(self, workspace: Workspace, item: Item, searchable: Iterable[passages.Passage]) -> None:
         """Add an item to the cache, or replace the one with its id."""
         self.catalog.put_item(item)
-        self._changing(workspace).put(item.number, workspace.id, searchable)
+        self._changing(workspace).put(item.number, workspace.id, item.kind, searchable)
 
     def remove_item(self, workspace: Workspace, item: Item) -> None:
         self.catalog.remove_item(item)

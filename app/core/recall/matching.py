@@ -1,0 +1,188 @@
+"""Finds the items that answer one question, best first."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from msgspec import Struct
+from tantivy import Query
+
+from app.core.clock import LATEST_MS, DayRange
+from app.core.memory import Memory
+from app.core.recall import preference, quotations, word_forms
+from app.core.recall.evidence import Evidence
+from app.core.recall.proximity import reward_proximity
+from app.core.recall.question import Question
+from app.core.recall.ranking import Candidate, Ranker
+from app.core.recall.rarity import Rarity
+from app.core.store.brain import Brain
+from app.core.store.catalog import Item
+from app.core.store.passages import Kind, Place
+from app.core.store.records import Pack
+from app.core.store.workspaces import Workspace
+from app.core.text.marks import LITERAL
+
+DEPTH = {1: 20, 2: 30, 3: 40}
+"""How many candidates are scored."""
+KEPT_PACKS = 64
+T = dict(least=0.5, deep=0.45, tail=0.5, judged=3)
+
+
+class Asker(Struct):
+    """The turn that asks, which is never a hit."""
+
+    session: str
+    since: int | None = None
+    """When the turn began; by default, at the session's latest stored prompt."""
+
+
+class Match(NamedTuple):
+    item: Item
+    pack: Pack | None
+    places: dict[Place, float]
+    """The matching passages with their scores, best first."""
+    until: int
+    """Nothing said from this time on may be shown."""
+
+
+class Matcher:
+    def __init__(
+        self,
+        memory: Memory,
+        brains: Sequence[Workspace],
+        question: Question,
+        days: DayRange,
+        asker: Asker | None,
+        notes_only: bool,
+    ) -> None:
+        self._memory, self._catalog, self._question, self._notes_only = memory, memory.catalog, question, notes_only
+        self._brains: dict[str, Brain] = {}
+        self._ids = [workspace.id for workspace in brains]
+        self._view = memory.cache.index.view()
+        self._rarity = Rarity(self._view, self._ids)
+        word_forms.add_other_forms(question, self._rarity)
+        self._span = memory.clock.span(days)
+        self._preferred = memory.clock.span(question.days) if question.days else None
+        self._packs: dict[int, Pack | None] = {}
+        self._asking, self._asked_at = self._asking_turn(asker)
+        self._ranked_terms: set[str] = set()
+        self.weights: dict[str, float] = {}
+        """Of the terms that the latest `matches` looked for."""
+
+    @property
+    def marked_terms(self) -> frozenset[str]:
+        """What to highlight: no single Chinese characters, unless they stand alone in the question."""
+        strong = [term for term, weight in self._question.terms.items() if weight > 0.5]
+        forms = {form for term in strong if term in self._ranked_terms for form in self._rarity.forms(term)}
+        return frozenset(forms | {LITERAL + quotation for quotation in self._question.quotations})
+
+    def matches(self, level: int, limit: int) -> list[Match]:
+        question = self._question
+        if question.is_only_time and self._preferred:
+            return list(islice(self._listed(*self._preferred), limit))
+        if level == 3 and not question.quotations:
+            word_forms.add_guesses(question, self._rarity)
+        ranker = Ranker(self._catalog, self._ids, self._rarity, question)
+        self.weights = {form: w * share for t, w in ranker.weights.items() for form, share in self._rarity.forms(t).items()}
+        self.weights |= {LITERAL + quotation: 100.0 for quotation in question.quotations}
+        self._ranked_terms = set(ranker.weights)
+        evidence = Evidence(question, self._rarity, ranker.weights.__contains__)
+        depth, filters = max(DEPTH[level], limit * 2), self._filters()
+        quoted = dict(islice(self._quoted(filters), depth)) if question.quotations else {}
+        candidates = ranker.score(list(quoted) if question.quotations else self._likely(ranker, filters, depth), filters)
+        reward_proximity(candidates, question, ranker.weights, self._load)
+        if not quoted:
+            candidates = _convincing(candidates, ranker, evidence, level)
+        ranked = preference.ordered(self._memory, candidates, self._preferred, ranker.share)
+        chosen = ranked[:limit] if self._preferred else preference.with_latest_word(ranked, limit)
+        return [match for candidate in chosen if (match := self._match(candidate, quoted.get(candidate.item.number)))]
+
+    def _likely(self, ranker: Ranker, filters: list[Query], depth: int) -> list[int]:
+        view, numbers = self._view, ranker.best_items(filters, depth)
+        if len(numbers) > 1:  # there may be more, and these kinds must not be crowded out
+            numbers += ranker.best_items([*filters, view.of_kinds(["pin", "note"])], 6)
+            if self._preferred:
+                slack = preference.slack(self._preferred, self._memory.clock.now())
+                for start, end in (self._preferred, (self._preferred[0] - slack, self._preferred[1] + slack)):
+                    numbers += ranker.best_items([*filters, view.between(start, end)], depth // 3)
+        return numbers
+
+    def _quoted(self, filters: list[Query]) -> Iterator[tuple[int, list[Place]]]:
+        wanted = self._question.quotations
+        numbers = quotations.likely_items(self._rarity, wanted, filters)
+        if numbers is None:
+            kinds = ("note",) if self._notes_only else ("pin", "note", "pack")
+            items = (item for kind in kinds for item in self._catalog.newest(self._ids, kind, self._span))  # type: ignore[arg-type]
+        else:
+            items = (item for n in numbers for item in self._catalog.numbered([n]).values() if item.brain in self._ids)
+        for item in items:
+            last = min(self._span[1], self._until(item) - 1)
+            if places := quotations.places_in(item, self._load(item), wanted, range(self._span[0], last + 1).__contains__):
+                yield item.number, places
+
+    def _listed(self, start: int, end: int) -> Iterator[Match]:
+        start, end = max(start, self._span[0]), min(end, self._span[1])
+        for item in self._catalog.newest(self._ids, "note" if self._notes_only else "pack", (start, end), 200):
+            until = self._until(item)
+            if item.kind != "pack":
+                yield Match(item, None, {}, until)
+            elif pack := self._load(item):
+                times = range(start, min(end + 1, until))
+                if (first := next((n for n, m in enumerate(pack.messages) if m.time in times), None)) is not None:
+                    yield Match(item, pack, {Place(Kind.USER, first): 1.0}, until)
+
+    def _match(self, candidate: Candidate, quoted: list[Place] | None) -> Match | None:
+        item, pack = candidate.item, self._load(candidate.item)
+        places = {Place.unpacked(place): score for place, score in candidate.passages.items()}
+        if quoted:
+            places = {place: places.get(place, 1.0) for place in sorted(quoted, key=lambda p: -places.get(p, 0))}
+        elif pack and self._preferred:
+            places = _preferred_first(places, pack, self._preferred)
+        return Match(item, pack, places, self._until(item)) if pack or item.kind != "pack" else None
+
+    def _filters(self) -> list[Query]:
+        view = self._view
+        filters = [view.of_kinds(["note"])] if self._notes_only else []
+        if self._span != (0, LATEST_MS):
+            filters.append(view.between(*self._span))
+        if self._asking:
+            turn = view.filtered(view.in_items(list(self._asking)), view.between(self._asked_at, LATEST_MS))
+            filters.append(view.all_but(turn))
+        return filters
+
+    def _load(self, item: Item) -> Pack | None:
+        if item.kind == "pack" and item.number not in self._packs:
+            if len(self._packs) > KEPT_PACKS:
+                self._packs.clear()
+            if item.brain not in self._brains:
+                self._brains[item.brain] = self._memory.brain(self._memory.owner(item))
+            self._packs[item.number] = self._brains[item.brain].load(item.file, Pack)
+        return self._packs.get(item.number)
+
+    def _until(self, item: Item) -> int:
+        return self._asked_at if item.number in self._asking else LATEST_MS
+
+    def _asking_turn(self, asker: Asker | None) -> tuple[set[int], int]:
+        items, since = (self._catalog.of_session(asker.session), asker.since) if asker else ([], None)
+        for pack in filter(None, map(self._load, reversed(items))) if since is None else ():
+            if prompts := [message.time for message in pack.messages if message.role == "user"]:
+                since = prompts[-1]
+                break
+        return (set(), LATEST_MS) if since is None else ({item.number for item in items if item.end >= since}, since)
+
+
+def _convincing(candidates: list[Candidate], ranker: Ranker, evidence: Evidence, level: int) -> list[Candidate]:
+    """Nothing unless one of the best has enough of the question; then all with a fair part of what that one has."""
+    if not (ranked := sorted((c for c in candidates if c.passages), key=lambda c: -c.score)):
+        return []
+    fullest = max(ranked, key=ranker.share)
+    judged = [candidate.presence for candidate in (fullest, *ranked[: int(T["judged"])])]
+    if not any(map(evidence.is_complete, judged)) and max(map(evidence.coverage, judged)) < (T["deep"] if level == 3 else T["least"]):
+        return []
+    return [candidate for candidate in ranked if ranker.share(candidate) >= ranker.share(fullest) * T["tail"]]
+
+
+def _preferred_first(places: dict[Place, float], pack: Pack, span: tuple[int, int]) -> dict[Place, float]:
+    """For a pack that runs over the edge of the days asked for."""
+    inside = {n for n, message in enumerate(pack.messages) if span[0] <= message.time <= span[1]}
+    return dict(sorted(places.items(), key=lambda entry: entry[0].position not in inside)) if inside else places

@@ -1,0 +1,53 @@
+"""Finds the items that hold each quotation of a question exactly. The index narrows; the text decides."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from tantivy import Query
+
+from app.core.recall.rarity import Rarity
+from app.core.store.catalog import Item
+from app.core.store.passages import ITEM_SHIFT, Kind, Place, chunks, searchable_text
+from app.core.store.records import Pack
+from app.core.text.marks import quotation_pattern
+from app.core.text.terms import CJK_RUN, analyzer, normalized, terms_of
+
+MOST_PASSAGES = 5000
+
+
+def likely_items(rarity: Rarity, quotations: Sequence[str], filters: Sequence[Query]) -> Iterator[int] | None:
+    """Their numbers, likeliest first. None if the index cannot tell, as for "to be or not to be"."""
+    terms = max((_sure_terms(quotation) for quotation in quotations), key=len)
+    return _holders(rarity, sorted(terms, key=rarity.everywhere)[:12], filters) if terms else None
+
+
+def places_in(item: Item, pack: Pack | None, quotations: Sequence[str], counts: Callable[[int], bool]) -> list[Place]:
+    """Where the quotations stand; nothing unless all do. `counts` tells by its time whether a message may be used."""
+    if pack:
+        kinds = {"user": Kind.USER, "assistant": Kind.ASSISTANT}
+        texts = [(kinds[m.role], n, searchable_text(m)) for n, m in enumerate(pack.messages) if counts(m.time)]
+        texts += [(Kind.ACTION, n, action.text) for n, action in enumerate(pack.actions) if counts(action.time)]
+    else:
+        texts = [(Kind.TEXT, 0, item.body), (Kind.TITLE, 0, item.title)] if counts(item.start) else []
+    places, missing = [], set(quotations)
+    for kind, position, text in texts:
+        for quotation in quotations:
+            if match := quotation_pattern(quotation).search(normalized(text)):
+                missing.discard(quotation)
+                places.append(Place(kind, position, sum(end <= match.start() for _start, end in chunks(text)[:-1])))
+    return [] if missing else places
+
+
+def _sure_terms(quotation: str) -> set[str]:
+    """Not the wholes of identifiers: in the text they may be part of longer ones."""
+    return {*analyzer().analyze(CJK_RUN.sub(" ", quotation)), *terms_of(" ".join(CJK_RUN.findall(quotation)))}
+
+
+def _holders(rarity: Rarity, terms: list[str], filters: Sequence[Query]) -> Iterator[int]:
+    view, seen = rarity.view, set()
+    # Then by the rarest term alone, for a quotation that runs from one passage into the next.
+    for required in (terms, terms[:1]) if rarity.everywhere(terms[0]) < 300 else (terms,):
+        query = view.filtered(view.term(required[0]), *map(view.term, required[1:]), *rarity.scope, *filters)
+        for key, _score in view.best(query, MOST_PASSAGES):
+            if (number := key >> ITEM_SHIFT) not in seen:
+                seen.add(number)
+                yield number
