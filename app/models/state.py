@@ -123,6 +123,11 @@ class WindowState(QObject):
         self.bridge.write(self, save, saved, saved)
         self._set_settings(replace(self.settings, **values))
 
+    def expect_backlog(self) -> None:
+        """Show progress from now until the recording process next reports that it has caught up."""
+        self.percent_stored = 0
+        self.progress_changed.emit()
+
     def refresh(self) -> None:
         """Read the status and the settings again."""
         problems = self._problems

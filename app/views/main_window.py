@@ -40,7 +40,7 @@ class MainWindow(QWidget):
     def __init__(self, state: WindowState) -> None:
         super().__init__()
         self.state, self._remembered = state, state.view.load("window", _Remembered)
-        self.page_name = ""
+        self.page_name = self._last_page = ""
         self._pages: dict[str, Page] = {}
         self._layout = row(spacing=0, on=self)
         self.notice = Notice(self)
@@ -49,7 +49,8 @@ class MainWindow(QWidget):
         self.restoreGeometry(QByteArray(self._remembered.geometry))
         i18n.use_language(state.settings.language)
         apply_theme(state.settings.theme)
-        self._build(self._remembered.page if self._remembered.page in PAGES else "calendar")
+        first = self._remembered.page if self._remembered.page in PAGES else "calendar"
+        self._build(first if state.settings.recording or state.demo else "welcome")
         self._bind_keys()
         state.bridge.failed.connect(self._show_error)
         state.settings_changed.connect(self._follow_settings)
@@ -60,8 +61,6 @@ class MainWindow(QWidget):
         return self._pages[self.page_name]
 
     def show_page(self, name: str) -> Page:
-        if name == "calendar" and self._needs_welcome():
-            name = "welcome"
         if name not in self._pages:
             self._pages[name] = page = ENTRIES[name].load()(self)
             page.summary_changed.connect(self._show_summary)
@@ -69,10 +68,11 @@ class MainWindow(QWidget):
         if self.stage.sheet:
             self.stage.sheet.hide()
         self.page_name = name
-        self.rail.mark("calendar" if name == "welcome" else name)
+        self.rail.mark(name)
         if name != "search":
             self.top_bar.field.set_text_quietly("")
-            self._remembered.page = name
+            self._last_page = name
+            self._remembered.page = name if name in PAGES else "calendar"
             self.state.view.save("window", self._remembered)
             self.page.setFocus()
         self.stage.pages.setCurrentWidget(self.page)
@@ -105,7 +105,7 @@ class MainWindow(QWidget):
         elif event.key() == Qt.Key.Key_Escape:
             self.notice.hide()
             if self.page_name == "search":
-                self.show_page(self._remembered.page)
+                self.show_page(self._last_page)
             elif self.top_bar.field.hasFocus():
                 self.page.setFocus()
 
@@ -129,6 +129,7 @@ class MainWindow(QWidget):
         middle = column(self.top_bar, (self.stage, 1), self.status_bar, spacing=0, margins=(0, 0, 8, 0))
         self._layout.addWidget(boxed(middle))
         self.rail.chosen.connect(self.show_page)
+        self.status_bar.start_button.clicked.connect(lambda: self.show_page("welcome"))
         field = self.top_bar.field
         field.paused.connect(partial(self._search, submitted=False))
         field.returnPressed.connect(lambda: self._search(field.text(), submitted=True))
@@ -150,14 +151,11 @@ class MainWindow(QWidget):
         for keys, action in actions.items():
             QShortcut(QKeySequence(keys), self).activated.connect(action)
 
-    def _needs_welcome(self) -> bool:
-        return not self.state.settings.recording
-
     def _search(self, query: str, submitted: bool) -> None:
         if query.strip():
             self.show_page("search").ask(query, submitted)  # type: ignore[attr-defined]
         elif self.page_name == "search":
-            self.show_page(self._remembered.page)
+            self.show_page(self._last_page)
             self.top_bar.field.setFocus()
 
     def _follow_settings(self) -> None:
@@ -165,9 +163,9 @@ class MainWindow(QWidget):
         i18n.use_language(self.state.settings.language)
         if i18n.language() != self._language:
             self.notice.hide()
-            self._build(self._remembered.page)
+            self._build(self._last_page)
             self.state.recording.restart()  # it words the problems
-        if self.page_name == "welcome" and not self._needs_welcome():
+        if self.page_name == "welcome" and self.state.settings.recording:
             self.show_page("calendar")
 
     def _list_keys(self) -> None:

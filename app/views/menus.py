@@ -12,6 +12,11 @@ from app.models.theme import ROW_RADIUS
 LONGEST_ITEM = 80
 
 
+def item_text(text: str) -> str:
+    """A menu would take an ampersand or a tab for the start of a shortcut."""
+    return " ".join(text[:LONGEST_ITEM].split()).replace("&", "&&")
+
+
 def make_frameless(popup: QWidget) -> None:
     popup.setWindowFlags(popup.windowFlags() | Qt.WindowType.FramelessWindowHint | Qt.WindowType.NoDropShadowWindowHint)
     popup.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground)
@@ -34,7 +39,7 @@ class Menu(QMenu):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
     def add(self, text: str, run: Callable[[], object], icon: str = "", enabled: bool = True) -> QAction:
-        action = self.addAction(" ".join(text[:LONGEST_ITEM].split()).replace("&", "&&"))
+        action = self.addAction(item_text(text))
         if icon:
             action.setIcon(themed_icon(icon))
         action.setEnabled(enabled)

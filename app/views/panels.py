@@ -29,7 +29,9 @@ class Footer(QWidget):
 
     def __init__(self, *parts: Part) -> None:
         super().__init__()
-        column(Divider(), (row(*parts, margins=(PADDING, 0, PADDING, 0)), 1), spacing=0, on=self)
+        strip = row(*parts, margins=(PADDING, 0, PADDING, 0))
+        strip.addStrut(47)
+        column(Divider(), strip, spacing=0, on=self)
         self.setFixedHeight(48)
 
 

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, QSize, Signal
+from PySide6.QtCore import QLineF, QRect, QRectF, QSize, Signal
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -86,7 +86,11 @@ class Rail(QWidget):
             button.setChecked(name == page)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        logo = QRect(20, 12, 32, 32)
+        """The application's icon, in the theme's colours."""
+        colors = theme()
         with painting(self) as painter:
-            draw_box(painter, logo, theme().accent)
-            draw_icon(painter, logo, "calendar-check", theme().on_accent, 20)
+            painter.translate(20, 12)
+            draw_box(painter, QRect(0, 0, 32, 32), colors.accent)
+            draw_box(painter, QRectF(17.2, 17.2, 3.6, 3.6), colors.on_accent, radius=1.8)
+            draw_box(painter, QRectF(7.7, 8.7, 16.6, 15.6), border=colors.on_accent, radius=3, width=1.6)
+            painter.drawLines([QLineF(8.5, 14, 23.5, 14), QLineF(12.5, 7.5, 12.5, 10.5), QLineF(19.5, 7.5, 19.5, 10.5)])

@@ -41,6 +41,8 @@ class ReaderSheet(QWidget):
         super().__init__(parent)
         self.reader = Reader(shell, on_close=self.dismiss)
         self.reader.setFixedWidth(SHEET_WIDTH)
+        self.reader.bind_keys(self)
+        self.reader.tag_chosen.connect(shell.search)
         self._came_from: QWidget | None = None
         row(STRETCH, Divider(vertical=True), self.reader, spacing=0, on=self)
 

@@ -28,6 +28,7 @@ class StatusBar(QWidget):
         self.progress = QProgressBar(textVisible=False, maximum=100)
         self.progress.setFixedWidth(120)
         self.progress.setAccessibleName(_("Storing conversations"))
+        self.start_button = Button(_("Start recording…"), kind="link")
         self.problems_button = Button(icon="warning", kind="link", on_click=self._show_problems)
         place = (
             _("Demo: invented conversations, gone when you quit") if state.demo else _("Stored only on this computer")
@@ -35,7 +36,17 @@ class StatusBar(QWidget):
         tone: Tone = "accent" if state.demo else "muted"
         self.place = Label(place, CONTROL, tone)
         lock = IconLabel("flask" if state.demo else "lock-simple", tone, 14)
-        parts = (self._dot, self.label, self.progress, STRETCH, self.problems_button, 4, lock, self.place)
+        parts = (
+            self._dot,
+            self.label,
+            self.progress,
+            self.start_button,
+            STRETCH,
+            self.problems_button,
+            4,
+            lock,
+            self.place,
+        )
         row(*parts, spacing=6, margins=(8, 0, 8, 0), on=self)
         self.setFixedHeight(HEIGHT)
         for signal in (state.status_changed, state.scope_changed, state.progress_changed):
@@ -56,6 +67,7 @@ class StatusBar(QWidget):
         self.label.setText(dotted(text, self._summary or dotted(packs_text(packs), checkpoint)))
         self.progress.setVisible(percent is not None)
         self.progress.setValue(percent or 0)
+        self.start_button.setVisible(not state.settings.recording and not state.demo)
         count = len(state.status.problems)
         self.problems_button.setText(ngettext("{count} problem", "{count} problems", count).format(count=count))
         self.problems_button.setVisible(bool(count))

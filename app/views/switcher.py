@@ -1,5 +1,6 @@
 """Choosing the workspace: a button in the top bar, and a list that can be filtered."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
@@ -31,6 +32,15 @@ class Choice(NamedTuple):
     icon: str
 
 
+def _choice(state: WindowState, path: str | None) -> Choice:
+    if path and (workspace := state.workspace_at(path)):
+        icon = "bell-slash" if workspace.muted else "folder"
+        return Choice(path, workspace.name, short_path(path, state.folders.home), workspace.packs, icon)
+    everything = state.status.workspaces
+    packs = sum(workspace.packs for workspace in everything)
+    return Choice(None, _("All workspaces"), workspaces_text(len(everything)), packs, "squares-four")
+
+
 class _ChoiceDelegate(RowDelegate[Choice]):
     inset, gap = 8, 2
 
@@ -48,19 +58,19 @@ class _ChoiceDelegate(RowDelegate[Choice]):
 
 
 class WorkspacePopup(QWidget):
-    def __init__(self, parent: QWidget, state: WindowState) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        state: WindowState,
+        paths: Sequence[str | None],
+        current: str | None,
+        on_choose: Callable[[str | None], object],
+    ) -> None:
+        """None among the `paths` stands for all workspaces."""
         super().__init__(parent, Qt.WindowType.Popup)
         make_frameless(self)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._state, workspaces = state, state.status.workspaces
-        total = sum(workspace.packs for workspace in workspaces)
-        self._choices = [Choice(None, _("All workspaces"), workspaces_text(len(workspaces)), total, "squares-four")]
-        self._choices += [
-            Choice(
-                w.path, w.name, short_path(w.path, state.folders.home), w.packs, "bell-slash" if w.muted else "folder"
-            )
-            for w in workspaces
-        ]
+        self._on_choose, self._choices = on_choose, [_choice(state, path) for path in paths]
         self.model = ListModel[Choice](self, lambda choice: choice.path, lambda choice: choice.name)
         self.field, self.list = SearchField(_("Find a workspace")), ListView(_("Workspaces"), self.model)
         _ChoiceDelegate(self.list, self.model)
@@ -74,8 +84,14 @@ class WorkspacePopup(QWidget):
         column(row(self.field, margins=(8, 0, 8, 0)), self.list, margins=(1, 9, 1, 6), on=self)
         self.resize(360, 57 + min(len(self._choices), MOST_ROWS) * (ROW_HEIGHT + 2))
         self.model.reset(self._choices)
-        self.list.select(state.scope.path)
+        if not self.list.select(current):
+            self.list.setCurrentIndex(self.model.index(0))
         self.field.setFocus()
+
+    def open_under(self, widget: QWidget) -> None:
+        corner, screen = widget.mapToGlobal(QPoint(0, widget.height() + 4)), widget.screen().availableGeometry()
+        self.move(min(corner.x(), screen.right() - self.width()), min(corner.y(), screen.bottom() - self.height()))
+        self.show()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
@@ -103,7 +119,7 @@ class WorkspacePopup(QWidget):
     def _choose(self) -> None:
         if choice := self.list.current():
             self.close()
-            self._state.choose_workspace(choice.path)
+            self._on_choose(choice.path)
 
 
 class WorkspaceButton(Pressable):
@@ -116,9 +132,9 @@ class WorkspaceButton(Pressable):
         self._show_current()
 
     def open(self) -> None:
-        popup = WorkspacePopup(self, self._state)
-        popup.move(self.mapToGlobal(QPoint(0, self.height() + 4)))
-        popup.show()
+        state = self._state
+        paths = [None, *(workspace.path for workspace in state.status.workspaces)]
+        WorkspacePopup(self, state, paths, state.scope.path, state.choose_workspace).open_under(self)
 
     def sizeHint(self) -> QSize:
         return QSize(min(text_width(self.text(), TITLE, bold=True), 220) + 58, 32)
