@@ -16,7 +16,7 @@ from app.core.errors import UserError
 from app.core.i18n import _, ngettext
 from app.core.memory import Memory
 from app.core.store.workspaces import Workspace
-from app.core.tree import agents, usage
+from app.core.tree import agents, stamps, usage
 from app.core.tree.cleanup import Cleanup
 from app.core.tree.cleanup import cleanup as run_cleanup
 from app.core.tree.confidence import stage_names
@@ -113,7 +113,15 @@ def stop(app: App, folder: str | None, agent: str | None, as_json: bool) -> None
 @click.pass_obj
 def scan(app: App, folder: str | None, agent: str | None, everywhere: bool, as_json: bool) -> None:
     """Read the notes, and list them."""
-    result = app.memory.healing(lambda: list_notes(app.memory, _trees(app, folder, agent, everywhere)))
+    memory = app.memory
+
+    def read_afresh() -> Notes:
+        chosen = memory.registry.all() if everywhere else [memory.workspace(_folder(app, folder, agent) or os.getcwd())]
+        for workspace in filter(lambda workspace: workspace.tree, chosen):
+            stamps.mark_stale(memory, workspace)
+        return list_notes(memory, _trees(app, folder, agent, everywhere))
+
+    result = memory.healing(read_afresh)
     result.problems += app.report.problems
     if as_json:
         output.print_json(result)

@@ -8,7 +8,7 @@ from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.memory import Memory
 from app.core.store.workspaces import Workspace
-from app.core.tree import places
+from app.core.tree import places, stamps
 
 DEFAULT_AGENT = "default"
 NAME_CHARS = 64
@@ -105,7 +105,7 @@ def stop(memory: Memory, workspace: Workspace) -> None:
         with memory.registry.edit(workspace) as edited:
             edited.tree = False
         drop(transaction, workspace, transaction.catalog.items("brain = ? AND kind = 'note'", workspace.id))
-        transaction.catalog.put_fact(f"tree:{workspace.id}", "")
+        stamps.mark_stale(memory, workspace)
         announce(transaction, workspace)
 
 

@@ -1,23 +1,26 @@
 """The tree's truth in a brain: a log per machine of what happened to each note. It holds none of their text."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import cache
+import re
+import threading
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
+from app.core import limits
 from app.core.memory import Memory
-from app.core.store.brain import Brain
 from app.core.store.workspaces import Workspace
 from app.core.system import files
 from app.core.system.locks import locked
 
 FOLDER = "tree"
+_LOG = re.compile(r"tree/events-\w+\.jsonl")
+"""A sync tool's conflict copy has another name, and would count each event twice."""
 Kind = Literal["seen", "edit", "move", "gone", "adopt", "hit", "use", "confirm", "restore"]
 
 
@@ -81,31 +84,55 @@ def _open_private(path: str, flags: int) -> int:
 
 def histories(memory: Memory, workspace: Workspace, ids: Iterable[str] | None = None) -> dict[str, list[Event]]:
     """Every note's events, or only those of `ids`, oldest first."""
-    logs = list(_logs(memory.brain(workspace), own_log(memory)))
-    if ids is None:
-        lines = [line for log in logs for line in log.split(b"\n")]
-    else:
-        lines = [line for id in ids for log in logs for line in _lines_holding(log, f'"{id}"'.encode())]
-    events = []
-    for line in lines:
-        with suppress(ValueError):  # torn by a crash, or written by a newer version
-            events.append(_decode(line))
-    found = defaultdict(list)
-    for event in sorted(events, key=lambda event: event.time):
-        found[event.id].append(event)
-    return dict(found)
+    brain, own, found = memory.brain(workspace), own_log(memory), dict[str, list[Event]]()
+    wanted = None if ids is None else [id.encode() for id in ids]
+    for name in sorted(filter(_LOG.fullmatch, brain.folder.names_in(FOLDER))):
+        log = _log(workspace.id, brain.folder.path / name)
+        if log.has_changed() and name != own and brain.is_untrusted(name):
+            continue
+        for line in log.lines(wanted):
+            try:
+                event = _decode(line)
+            except ValueError:  # torn by a crash, or written by a newer version
+                continue
+            found.setdefault(event.id, []).append(event)
+    for history in found.values():
+        history.sort(key=attrgetter("time"))
+    return found
 
 
-def _logs(brain: Brain, own: str) -> Iterator[bytes]:
-    for name in sorted(brain.folder.names_in(FOLDER)):
-        # A sync tool's conflict copy has a longer name, and would count each event twice.
-        if name.endswith(".jsonl") and name.removesuffix(".jsonl").removeprefix(f"{FOLDER}/events-").isalnum():
-            if name == own or not brain.is_untrusted(name):
-                yield brain.folder.read(name) or b""
+class _Log:
+    """A log's lines by note. Every search asks, so a running process reads only what was added."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._lock = path, threading.Lock()
+        self._stamp, self._read, self._ending = "", 0, b""
+        self._lines: dict[bytes, list[bytes]] = {}
+
+    def has_changed(self) -> bool:
+        return files.stamp(self._path) != self._stamp
+
+    def lines(self, ids: Iterable[bytes] | None) -> list[bytes]:
+        with self._lock:
+            if self.has_changed():
+                self._read_on()
+            return [line for id in (self._lines if ids is None else ids) for line in self._lines.get(id, ())]
+
+    def _read_on(self) -> None:
+        stamp = files.stamp(self._path)
+        with open(self._path, "rb", opener=_open_private) as file:
+            file.seek(self._read - len(self._ending))
+            is_same_file = stamp.rpartition(":")[2] == self._stamp.rpartition(":")[2]
+            if not is_same_file or file.read(len(self._ending)) != self._ending:
+                self._read, self._ending, self._lines = file.seek(0), b"", {}
+            added = file.read(limits.BRAIN_FILE_BYTES)
+        added = added[: added.rfind(b"\n") + 1]  # a line still being written waits
+        for line in added.split(b"\n"):
+            if len(parts := line.split(b'"', 4)) == 5:  # the id is the first value
+                self._lines.setdefault(parts[3], []).append(line)
+        self._stamp, self._read, self._ending = stamp, self._read + len(added), added[-80:] or self._ending
 
 
-def _lines_holding(log: bytes, needle: bytes) -> Iterator[bytes]:
-    at = log.find(needle)
-    while at >= 0 and (end := log.find(b"\n", at)) >= 0:
-        yield log[log.rfind(b"\n", 0, at) + 1 : end]
-        at = log.find(needle, end)
+@lru_cache(maxsize=64)
+def _log(_workspace: str, path: Path) -> _Log:
+    return _Log(path)

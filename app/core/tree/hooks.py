@@ -56,6 +56,7 @@ def daily(memory: Memory) -> None:
             try:
                 cleanup(memory, workspace)
             except (OSError, UserError) as error:
-                with memory.writing() as transaction:
+                with suppress(OSError, UserError), memory.writing() as transaction:
+                    take_in(memory, transaction, workspace)  # first, as it clears the problems with note files
                     path = f"{workspace.path}/MEMORY.md"
                     transaction.catalog.put_problem(workspace.id, Problem(path, describe(error)))

@@ -20,8 +20,8 @@ FILE_PREFIX = "note:"
 PROBLEMS = """
 SELECT path, reason, remedy FROM problems WHERE brain IN (SELECT value FROM json_each(?)) AND path LIKE '%.md'
 """
-FEW = 40
-"""Up to this many notes, searching the logs for each is quicker than reading them whole."""
+FEW = 200
+"""Up to this many notes are looked up one by one."""
 
 
 class Traits(Struct, array_like=True):

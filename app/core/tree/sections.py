@@ -23,7 +23,8 @@ _CLOSING_MARKS = re.compile(r"\s#+$")
 _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(?:#(?!#).*\n)*[\w\"'-]+ *[:=](?s:.*?)\n\1 *(?:\n|\Z)")
 _HIDING = re.compile(r"```|~~~|<!--(?!.*-->)")
 _FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
-_COMMENT = re.compile(r"(?<!`)<!--\s*((?:[^<>|]*\|\s*)*?(?:ttl|ｔｔｌ)\s*[:：=][^<>]*?)-->", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--(?<!`<!--)(?:[^<>]{0,200}?[|｜])?\s*(?:ttl|ｔｔｌ)\b[^<>]{0,400}?-->", re.IGNORECASE)
+_FIELD = re.compile(r"(\w+)\s*[:：=]?([^|｜]*)")
 _DURATION = re.compile(r"(\d{1,5}) ?(\D*)")
 _UNIT_DAYS = {
     unit: days
@@ -147,8 +148,8 @@ def read(text: str, untitled: str = "") -> Section:
     text = plain_lines(text)
     fields, comment_line = {}, 0
     if span := comment_span(text):
-        pairs = (re.split("[:：=]", part, maxsplit=1) for part in re.split("[|｜]", text[span[0] + 4 : span[1] - 3]))
-        fields = {unicodedata.normalize("NFKC", p[0]).strip().lower(): p[1].strip() for p in pairs if len(p) == 2}
+        pairs = _FIELD.findall(text, span[0] + len("<!--"), span[1] - len("-->"))
+        fields = {unicodedata.normalize("NFKC", name).lower(): value.strip() for name, value in pairs}
         comment_line, text = text.count("\n", 0, span[0]), text[: span[0]] + text[span[1] :]
     text = text.lstrip("\n")
     title = priority = ""

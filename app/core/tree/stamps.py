@@ -14,6 +14,12 @@ def is_stale(memory: Memory, workspace: Workspace) -> bool:
     return memory.catalog.fact(f"tree:{workspace.id}") != f"{of_notes(memory, workspace)} {of_logs(memory, workspace)}"
 
 
+def mark_stale(memory: Memory, workspace: Workspace) -> None:
+    """Have everything read again. Times do not show an archived note that was edited in place."""
+    with memory.writing() as transaction:
+        transaction.catalog.put_fact(f"tree:{workspace.id}", "")
+
+
 def of_notes(memory: Memory, workspace: Workspace) -> str:
     facts: list[object] = [workspace.path, workspace.records]
     for name in (*places.note_files(workspace.path), places.FOLDER, places.ARCHIVE):
@@ -43,3 +49,9 @@ def of_logs(memory: Memory, workspace: Workspace) -> str:
 
 def _short(facts: object) -> str:
     return f"{crc32(ascii(facts).encode()):x}"
+
+
+def version(memory: Memory, workspace: Workspace) -> object:
+    """Changes with anything that a list of the notes shows, hits included."""
+    problems = memory.catalog.rows("SELECT reason FROM problems WHERE brain = ?", workspace.id)
+    return memory.catalog.fact(f"tree:{workspace.id}"), memory.brain(workspace).folder.stamps(events.FOLDER), problems

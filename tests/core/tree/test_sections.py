@@ -1,0 +1,86 @@
+import pytest
+
+from app.core.tree import sections
+
+
+def notes(text):
+    read = [sections.read(piece.text, "file") for piece in sections.split(text) if piece.level == 2]
+    return [(section.priority, section.title, section.ttl, section.body) for section in read]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *(
+            "## [P1] 端口",
+            "## [p1]端口",
+            "## 【P1】端口",
+            "## ［Ｐ１］ 端口",
+            "## (P1) 端口",
+            "## P1 端口",
+            "## P1：端口",
+        ),
+        *(
+            "##[P1] 端口",
+            "##\u3000[P1] 端口",
+            "## **[P1]** 端口",
+            "## 端口 [P1]",
+            "  ## [P1] - 端口 ##",
+            "## \\[P1\\] 端口",
+        ),
+    ],
+)
+def test_priorities_are_read_as_meant(heading):
+    assert notes(f"{heading}\n\n8188\n") == [("P1", "端口", "", "8188")]
+
+
+@pytest.mark.parametrize("title", ["P2P networking", "[P3] Later", "P1.5 draft", "Why C#", "p10 latency"])
+def test_other_titles_have_no_priority(title):
+    assert notes(f"## {title}\nx") == [("", title, "", "x")]
+
+
+@pytest.mark.parametrize(
+    ("comment", "ttl"),
+    [
+        ("<!-- TTL: never -->", "never"),
+        ("<!--ttl：30天-->", "30d"),
+        ("<!-- TTL: 2 Weeks -->", "14d"),
+        ("<!-- TTL: 30d | added: 2027-01-02 11:31 | type: lesson -->", "30d"),
+        ("<!-- type: rule | TTL: ９０ｄ -->", "90d"),
+        ("<!-- TTL: soon -->", None),
+        ("<!-- TTL: 3m -->", None),
+        ("<!-- TTL: -5d -->", None),
+        ("<!-- TTL 30d -->", "30d"),
+    ],
+)
+def test_ttl(comment, ttl):
+    assert notes(f"## [P2] A\n\n{comment}\ntext\n") == [("P2", "A", ttl, "text")]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "```sh\n## [P2] no\n# nor\n<!-- TTL: 1d -->\n```",
+        "~~~~\n```\n## no\n~~~\n## no\n~~~~",
+        "- item\n  ```\n  ## no\n  ```",
+        "<!--\n## [P2] no\n-->",
+        "### deeper\n#tag and `<!-- TTL: 1d -->`",
+        "```\nnever closed",
+    ],
+)
+def test_fences_and_comments_hold_no_notes(body):
+    assert notes(f"## A\n{body}\n## B\nb") == [("", "A", "", body), ("", "B", "", "b")]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("start", ["", "\ufeff", "---\ntitle: x\n## a comment\n---\n", "\ufeff# Mine\n\nIntro.\n"])
+def test_the_files_form_makes_no_difference(start, ending):
+    text = f"{start}## [P1] A\n<!-- TTL: 9d -->\n\na\nb\n# Part\nNot a note.\n## A\nc".replace("\n", ending)
+    assert notes(text) == [("P1", "A", "9d", "a\nb"), ("", "A", "", "c")]
+    assert "".join(piece.text for piece in sections.split(text)) == text
+
+
+def test_a_file_without_sections_is_one_note():
+    assert notes("# [P2] Monday\n\nTuned it.\n") == [("P2", "Monday", "", "Tuned it.")]
+    assert notes("---\na: b\n---\nTuned it.") == [("", "file", "", "Tuned it.")]
+    assert notes("# Only a title\n<!-- and a comment -->\n") == notes("") == []
