@@ -20,7 +20,7 @@ from app.core.i18n import _
 from app.core.tree.notes import NoteInfo
 from app.graph.tree_layout import HEIGHT, MOST_TWIGS, WIDTH, Leaf, Sign, TreeLayout, lay_out
 from app.graph.tree_painting import draw_leaf, draw_tree, point
-from app.models.notes import Tree
+from app.models.notes import Tree, value_tone
 from app.models.painting import draw_box, draw_focus, draw_text, painting, text_width
 from app.models.theme import CONTROL, faded, theme
 
@@ -192,7 +192,7 @@ class TreeCanvas(QWidget):
         painter.drawLine(QPointF(centre.x(), edge), QPointF(centre.x(), box.center().y()))
         draw_box(painter, box, colors.selected if is_current else colors.popup, faded(ink, 0.7))
         draw_text(painter, QRectF(box.x() + 10, box.y(), title_width, 28), note.title, colors.text, CONTROL)
-        draw_text(painter, box.adjusted(title_width + 22, 0, 0, 0), value, colors.tone(note.stage), CONTROL, True)
+        draw_text(painter, box.adjusted(title_width + 22, 0, 0, 0), value, colors.tone(value_tone(note)), CONTROL, True)
 
     def _callout_box(
         self, scene: QTransform, centre: QPointF, radius: float, width: int, taken: list[QRectF]
@@ -206,7 +206,9 @@ class TreeCanvas(QWidget):
             if self._inside(box).y() == box.y():
                 box = self._inside(box)
                 hidden = sum(map(box.adjusted(-radius, -radius, radius, radius).contains, leaves))
-                costs.append((hidden + 20 * any(map(box.intersects, taken)) + gap / 40 + abs(shift) / 4, box))
+                stem = QRectF(centre, QPointF(centre.x() + 1, box.center().y())).normalized()
+                hidden += sum(20 * box.intersects(name) + 4 * stem.intersects(name) for name in taken)
+                costs.append((hidden + gap / 40 + abs(shift) / 4, box))
         return min(costs, key=lambda cost: cost[0], default=(0, box))[1]
 
     def _hover(self, id: str) -> None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QLinearGradient
+from PySide6.QtGui import QBrush, QColor, QLinearGradient
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from app.core.i18n import _, pgettext
@@ -81,8 +81,10 @@ class ConfidenceCurve(QWidget):
         )
         self._lowest = min(self._lowest, *(step.value for step in note.steps)) - 0.14
         self._taken: list[tuple[float, float, float]] = []
+        # Room above 1.0 for a label, however low the plot is.
+        self._highest = 1 + (1 - self._lowest) * 16 / max(plot.getViewBox().height() - 16, 40)
         plot.clear()
-        plot.setRange(xRange=self._days, yRange=(self._lowest, 1.1), padding=0)
+        plot.setRange(xRange=self._days, yRange=(self._lowest, self._highest), padding=0)
         self._draw_axes(tree.settings.threshold)
 
         ends = [*(step.day for step in note.steps[1:]), today]
@@ -90,12 +92,10 @@ class ConfidenceCurve(QWidget):
         wash = QLinearGradient(0, 1, 0, self._lowest)
         wash.setColorAt(0, faded(colors.accent, 0.26))
         wash.setColorAt(1, faded(colors.accent, 0))
-        self._line(
-            past, pg.mkPen(colors.accent, width=2), fillLevel=self._lowest, brush=pg.mkBrush(pg.QtGui.QBrush(wash))
-        )
+        self._line(past, self._pen(colors.accent, width=2), fillLevel=self._lowest, brush=pg.mkBrush(QBrush(wash)))
         future = list(_stretch(last, today, horizon))
         if not note.archived:
-            self._line(future, pg.mkPen(faded(colors.accent, 0.85), width=1.5, dash=[3, 2.5]))
+            self._line(future, self._pen(faded(colors.accent, 0.85), width=1.5, dash=[3, 2.5]))
         if note.archive_on == horizon != today:
             self._dots(future[-1:], 7, colors.withered, colors.surface)
         self._label(_("Today"), past[-1], colors.text, 0)
@@ -106,8 +106,8 @@ class ConfidenceCurve(QWidget):
         colors, (first, last) = theme(), self._days
         levels = [level for level in (1.0, GREEN, YELLOW) if level > threshold + 0.08]
         for level in levels:
-            self._line([(first, level), (last, level)], pg.mkPen(colors.border))
-        self._line([(first, threshold), (last, threshold)], pg.mkPen(colors.withered, dash=[5, 3]))
+            self._line([(first, level), (last, level)], self._pen(colors.border))
+        self._line([(first, threshold), (last, threshold)], self._pen(colors.withered, dash=[5, 3]))
         self._label(_("Archive line {value:g}").format(value=threshold), (first, threshold), colors.withered, 0)
         begin, end = date.fromordinal(int(first) + 1), date.fromordinal(int(last))
         numbers = range(begin.year * 12 + begin.month - (begin.day == 1), end.year * 12 + end.month)
@@ -131,13 +131,17 @@ class ConfidenceCurve(QWidget):
                 self._label(names[step.event] + gain, (step.day.toordinal(), step.value), theme().secondary, 0.95)
         self._dots([(step.day.toordinal(), step.value) for step in steps[1:]], 7, theme().accent, theme().surface)
 
+    def _pen(self, color: QColor, width: float = 1, dash: list[float] | None = None) -> object:
+        """pyqtgraph's pens are measured in the screen's own pixels."""
+        return pg.mkPen(color, width=width * self.devicePixelRatioF(), dash=dash)
+
     def _line(self, points: list[Point], pen: object, **fill: object) -> None:
         days, values = map(list, zip(*points, strict=True))
         self._plot.addItem(pg.PlotCurveItem(days, values, pen=pen, antialias=True, **fill))
 
     def _dots(self, points: list[Point], size: int, rim: QColor, fill: QColor) -> None:
         if points:
-            self._plot.addItem(pg.ScatterPlotItem(pos=points, size=size, pen=pg.mkPen(rim, width=1.5), brush=fill))
+            self._plot.addItem(pg.ScatterPlotItem(pos=points, size=size, pen=self._pen(rim, width=1.5), brush=fill))
 
     def _label(self, text: str, at: Point, color: QColor, before: float) -> None:
         """Above the point and within the plot, unless an earlier label is in the way.
@@ -146,13 +150,14 @@ class ConfidenceCurve(QWidget):
         """
         (first, last), box = self._days, self._plot.getViewBox()
         width = (text_width(text, META) + 10) * (last - first) / max(box.width(), 1)
-        height = 15 * (1.1 - self._lowest) / max(box.height(), 1)
+        height = 15 * (self._highest - self._lowest) / max(box.height(), 1)
         left = min(max(at[0] - width * before, first), last - width)
         if before and left > at[0] - width * before * 0.6:
             return  # pushed by the edge, it would lie across the line
         if not any(left < end and start < left + width and abs(at[1] - y) < height for start, end, y in self._taken):
             self._taken.append((left, left + width, at[1]))
-            label = pg.TextItem(html=f'<span style="color:{color.name()}">{html.escape(text)}</span>', anchor=(0, 1.05))
+            label = pg.TextItem(html=f'<span style="color:{color.name()}">{html.escape(text)}</span>', anchor=(0, 1))
+            label.textItem.document().setDocumentMargin(3)
             label.setFont(font(META))
             label.setPos(left, at[1])
             self._plot.addItem(label)

@@ -128,7 +128,7 @@ class _Grower:
     def _bough(self, twigs: list[Twig], centre: complex) -> complex:
         """Returns where it leaves the trunk: the more it leans, the lower."""
         lean = cmath.phase((centre - self._top) / UP)
-        fork: complex = self._top + (GROUND - self._top) * (0.14 + 0.42 * min(abs(lean) / 1.5, 1))
+        fork: complex = self._top + (GROUND - self._top) * (0.14 + 0.5 * min(abs(lean) / 1.5, 1))
         side = complex(math.copysign(min(abs(lean), 1), lean), 0)
         width = min(self._width(len(twigs)), self._trunk * 0.7)
         start = fork + side * (self._trunk - width) * 0.3

@@ -61,8 +61,8 @@ def draw_tree(painter: QPainter, layout: TreeLayout, stages: Mapping[str, Stage]
 
 
 def _draw_foliage(painter: QPainter, layout: TreeLayout) -> None:
-    """A haze behind the leaves, which joins a sparse crown into one."""
-    for leaf in layout.leaves if len(layout.leaves) <= MOST_TWIGS else ():
+    """A haze behind the leaves, which joins a sparse crown into one. On white it would look grainy."""
+    for leaf in layout.leaves if theme().dark and len(layout.leaves) <= MOST_TWIGS else ():
         color, reach = theme().green, leaf.length * 1.9
         haze = QRadialGradient(point(leaf.centre), reach)
         for share, opacity in ((0, 0.04), (0.45, 0.025), (1, 0)):
@@ -79,7 +79,7 @@ def _draw_mound(painter: QPainter, wood: QColor) -> None:
     mound = QPainterPath(crest)
     mound.lineTo(x + MOUND_REACH, HEIGHT)
     mound.lineTo(x - MOUND_REACH, HEIGHT)
-    earth, rim = QLinearGradient(0, top, 0, foot + 12), QLinearGradient(0, top, 0, foot)
+    earth, rim = QLinearGradient(0, top, 0, foot + 2), QLinearGradient(0, top, 0, foot)
     earth.setColorAt(0, mixed(surface, wood, 0.5 if theme().dark else 0.36))
     earth.setColorAt(1, surface)
     rim.setColorAt(0, wood)

@@ -12,6 +12,7 @@ from app.core.tree import stamps
 from app.core.tree.boughs import Bough, boughs_of
 from app.core.tree.issues import IssueInfo, list_issues
 from app.core.tree.notes import NoteInfo, list_notes
+from app.models.theme import Tone
 from app.models.wording import day_text, dotted
 
 WEEK = timedelta(days=7)
@@ -60,6 +61,11 @@ def load_tree(memory: Memory, path: str | None, known_version: object = None) ->
 
 def notes_text(count: int) -> str:
     return ngettext("{count:,} note", "{count:,} notes", count).format(count=count)
+
+
+def value_tone(note: NoteInfo) -> Tone:
+    """Soil is too faint for text."""
+    return "muted" if note.stage == "soil" else note.stage
 
 
 def priority_text(priority: str | None) -> str:

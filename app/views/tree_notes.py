@@ -4,7 +4,7 @@ import cmath
 from collections import Counter
 
 from PySide6.QtCore import QRect, QRectF, QSize
-from PySide6.QtGui import QPainter, QPaintEvent, QTransform
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import _
@@ -13,13 +13,16 @@ from app.core.tree.notes import NoteInfo
 from app.graph.tree_curve import ConfidenceCurve
 from app.graph.tree_layout import Leaf
 from app.graph.tree_painting import draw_leaf
-from app.models.notes import Tree, activity_text, facts_text
+from app.models.notes import Tree, activity_text, facts_text, value_tone
 from app.models.painting import CENTER, RIGHT, draw_badge, draw_box, draw_text, painting, text_width
 from app.models.theme import CONTROL, META, PADDING, PAGE, PANEL, TITLE, theme
 from app.models.wording import dotted
 from app.views.labels import Label
 from app.views.layouts import column, row
 from app.views.lists import RowDelegate
+
+ROOMY_HEIGHT = 240
+"""In a lower detail pane, the note's first line gives way to the curve."""
 
 
 class NoteDelegate(RowDelegate[NoteInfo]):
@@ -93,7 +96,7 @@ class NoteDetail(QWidget):
         self.facts, self.text = Label(size=CONTROL, tone="muted"), Label(size=CONTROL, tone="secondary")
         self.curve = ConfidenceCurve()
         heading = row((self.title, 1), Label(_("Confidence"), CONTROL, "muted"), self.value)
-        margins = (PADDING, 12, PADDING, 2)
+        margins = (PADDING, 12, PADDING, 6)
         column(heading, self.text, self.facts, (self.curve, 1), spacing=0, margins=margins, on=self)
 
     def show_note(self, tree: Tree, note: NoteInfo) -> None:
@@ -101,5 +104,8 @@ class NoteDetail(QWidget):
         self.text.setText(note.text[:400])
         self.facts.setText(facts_text(tree, note))
         self.value.setText(f"{note.confidence:.2f}")
-        self.value.set_tone(note.stage)
+        self.value.set_tone(value_tone(note))
         self.curve.show_note(tree, note)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.text.setVisible(self.height() > ROOMY_HEIGHT)

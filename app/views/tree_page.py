@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QStackedLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
 
 from app.core.i18n import N_, _, ngettext
 from app.core.memory import Memory
@@ -13,7 +13,8 @@ from app.core.tree import agents
 from app.graph.tree_canvas import TreeCanvas, layout_of
 from app.graph.tree_layout import TreeLayout
 from app.models.notes import Tree, load_tree, notes_text
-from app.models.theme import PANEL
+from app.models.painting import text_width
+from app.models.theme import CONTROL, PANEL
 from app.models.wording import dotted
 from app.views.buttons import Button
 from app.views.dialogs import confirm
@@ -29,7 +30,7 @@ from app.views.tree_pane import NotesPane
 
 GLANCE_MS = 2000
 """Agents' hits and midnight change confidences without any news of it."""
-SIDE_WIDTH = 404
+SIDE_WIDTH = 396
 
 
 class TreePage(Page):
@@ -48,7 +49,7 @@ class TreePage(Page):
         self.tree: Tree | None = None
         self._wanted = ""
         """A note to select once it has been loaded."""
-        self._is_loading = False
+        self._is_loading, self._subtitles = False, list[str]()
         self._views = QStackedLayout(self)
         self._loading, self._grown = QWidget(), self._build_tree()
         self._start = Button(_("Start a tree…"), "leaf", "primary", self._offer_init)
@@ -79,6 +80,8 @@ class TreePage(Page):
         self._issues_button.setCheckable(True)
         self._new = Button(_("New note"), "plus", on_click=self._new_note)
         self._header = PageHeader(_("Memory tree"), self._problems, self._issues_button, self._new)
+        self._header.subtitle.installEventFilter(self)
+        self._header.subtitle.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.canvas, self._legend = TreeCanvas(), Legend()
         hint = _("Add one here, write a “## [P1] Title” section in MEMORY.md, or let an agent note what it learns.")
         self._first = Button(_("Write the first note"), "plus", "primary", self._new_note)
@@ -106,6 +109,15 @@ class TreePage(Page):
 
         self._is_loading = True
         self.bridge.read(self, load, self._show)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit_subtitle()
+        return False
+
+    def _fit_subtitle(self) -> None:
+        label = self._header.subtitle
+        label.setText(next((text for text in self._subtitles if text_width(text, CONTROL) <= label.width()), ""))
 
     def _glance(self) -> None:
         if self.isVisible() and not self._is_loading:
@@ -143,7 +155,8 @@ class TreePage(Page):
         for part in (self._legend, self.notes, self.issues):
             part.show_tree(tree)
         count, due = notes_text(len(tree.notes)), sum(map(tree.is_due, tree.notes))
-        self._header.subtitle.setText(dotted(count, _("a leaf for each")) if tree.notes else "")
+        self._subtitles = [dotted(count, _("a leaf for each")), count] if tree.notes else []
+        self._fit_subtitle()
         soon = ngettext(
             "{count} note will be archived within 7 days", "{count} notes will be archived within 7 days", due
         )

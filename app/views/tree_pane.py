@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QWidget
 
-from app.core.i18n import _, pgettext
+from app.core.i18n import N_, _, pgettext
 from app.core.memory import Memory
 from app.core.store.workspaces import Workspace
 from app.core.tree import usage
@@ -15,7 +15,7 @@ from app.models.list_model import ListModel
 from app.models.notes import Tree, forecast_text
 from app.models.theme import CONTROL
 from app.views.buttons import Button
-from app.views.labels import Label
+from app.views.labels import Label, tooltip
 from app.views.layouts import STRETCH, Divider, boxed, column
 from app.views.lists import ListView
 from app.views.menus import Menu
@@ -24,6 +24,8 @@ from app.views.panels import EmptyState, Footer
 from app.views.segmented import Segmented
 from app.views.tree_dialogs import EditNoteDialog
 from app.views.tree_notes import NoteDelegate, NoteDetail
+
+DUE_HINT = N_("Notes that will be archived within 7 days are listed here.")
 
 
 class NotesPane(QWidget):
@@ -36,7 +38,7 @@ class NotesPane(QWidget):
         self._shell, self._bridge = shell, shell.state.bridge
         self._tree: Tree | None = None
         filters = {"all": _("All")} | {p: p for p in PRIORITIES}
-        filters |= {"due": pgettext("to be archived", "This week"), "archived": _("Archived")}
+        filters |= {"due": pgettext("to be archived", "Due"), "archived": _("Archived")}
         self.filter = Segmented(_("Which notes"), filters)
         self.model = ListModel[NoteInfo](self, lambda n: n.id, lambda n: f"{n.title}, {n.confidence:.2f}")
         self.list = ListView(_("Notes"), self.model)
@@ -52,7 +54,8 @@ class NotesPane(QWidget):
         )
         self._below = boxed(column(Divider(), (self.detail, 1), footer, spacing=0))
         column((self.list, 46), (self._empty, 46), (self._below, 54), spacing=0, on=self)
-        self.filter.chosen.connect(self._fill)
+        self.filter.buttons["due"].setToolTip(tooltip(_(DUE_HINT)))
+        self.filter.chosen.connect(self._refilter)
         self.list.current_changed.connect(self._show_current)
         self.list.opened.connect(self.read)
         self.list.menu_wanted.connect(self.show_menu)
@@ -106,6 +109,12 @@ class NotesPane(QWidget):
         note: NoteInfo = self.list.current()
         self._bridge.write(self, lambda memory: action(memory, [memory.registry.at(note.brain)], note.id))
 
+    def _refilter(self) -> None:
+        note = self.list.current()
+        self.model.reset([])
+        self._fill()
+        self.list.select(note and note.id)
+
     def _fill(self) -> None:
         if not (tree := self._tree):
             return
@@ -113,7 +122,7 @@ class NotesPane(QWidget):
         message = _("No notes of this kind"), ""
         if wanted == "due":
             rows = sorted(filter(tree.is_due, rows), key=lambda note: note.archive_on or tree.today)
-            message = _("Nothing fades this week"), _("Notes that will be archived within 7 days are listed here.")
+            message = _("Nothing fades this week"), _(DUE_HINT)
         elif wanted != "all":
             rows = [note for note in rows if wanted == ("archived" if note.archived else note.priority)]
         self.model.update(rows)

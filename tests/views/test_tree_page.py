@@ -31,7 +31,8 @@ def titles(page):
     return [note.title for note in page.notes.model.rows]
 
 
-def test_opting_in_says_what_changes(ui, store, file):
+def test_opting_in_says_what_changes(ui, machine, file):
+    machine.run("pin", "Any memory makes it a workspace.", "-w", file.parent)
     page = ui.open("tree", file.parent).page
     ui.click("Start a tree…")
     assert "memory/archive" in ui.answer(yes=False)
@@ -88,7 +89,7 @@ def test_due_this_week_then_archived_and_restored(ui, page, machine, file):
     machine.run("config", "tree.threshold", "0.68")
     page.refresh()
     ui.settle()
-    ui.click("This week")
+    ui.click("Due")
     assert (titles(page), page.summary) == (["<b>Port</b>"], "1 note will be archived within 7 days")
     machine.run("config", "tree.threshold", "0.75")
     machine.run("tree", "cleanup", "-w", file.parent)

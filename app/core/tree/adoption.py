@@ -13,7 +13,7 @@ from app.core.memory import Memory
 from app.core.store.workspaces import Workspace
 from app.core.tree import agents, archive, composing, editing, events, identity, issues, places, sections
 from app.core.tree.events import Event
-from app.core.tree.old_setup import OldSetup, Row
+from app.core.tree.old_setup import SETTINGS, OldSetup, Row
 from app.core.tree.scanning import Scan
 
 OLD_TITLE_CHARS = 30
@@ -37,7 +37,7 @@ def describe_adoption(memory: Memory, old: OldSetup) -> str:
         ).format(scores=len(old.scores), archived=len(old.archived), issues=len(old.issues))
     )
     if old.changed_settings:
-        changes = ", ".join(f"{name} = {value}" for name, value in old.changed_settings.items())
+        changes = ", ".join(f"{SETTINGS[name]} = {value}" for name, value in old.changed_settings.items())
         lines.append(_("Settings change for every tree: {changes}.").format(changes=changes))
     return "\n".join(lines)
 

@@ -5,7 +5,6 @@ from app.core.results import Result
 from app.core.store.workspaces import Workspace
 from app.core.tree import confidence, editing, places
 from app.core.tree.scanning import Scan
-from app.core.tree.sections import NEVER
 
 
 class Cleanup(Result):
@@ -33,12 +32,12 @@ def cleanup(memory: Memory, workspace: Workspace, *, dry_run: bool = False) -> C
 
 
 def _faded(notes: Scan) -> dict[str, dict[str, str]]:
-    """Titles by id, by file. A note that never decays stays, however low it stands."""
+    """Titles by id, by file."""
     settings, clock = notes.memory.settings.tree, notes.memory.clock
     today = clock.today()
     faded: dict[str, dict[str, str]] = {}
     for id, found in notes.notes.items():
-        if not found.entry and found.fingerprint.priority in ("P1", "P2") and found.fingerprint.ttl != NEVER:
-            if confidence.standing(notes.histories.get(id, ()), settings, clock).on(today) < settings.threshold:
-                faded.setdefault(found.file, {})[id] = found.section.title
+        due = confidence.standing(notes.histories.get(id, ()), settings, clock).first_day_below(settings.threshold)
+        if due and due <= today and not found.entry:
+            faded.setdefault(found.file, {})[id] = found.section.title
     return faded

@@ -32,10 +32,11 @@ class Standing(Struct):
         return _bounded(self.value - self.rate * max((day - self.day).days - self.grace, 0))
 
     def first_day_below(self, threshold: float) -> date | None:
-        if self.value < threshold:
-            return self.day
+        """None for a note that never decays, however low it stands."""
         if not self.rate or threshold <= LEAST:
             return None
+        if self.value < threshold:
+            return self.day
         estimate = self.grace + int((self.value - threshold) / self.rate)
         if estimate >= (LAST_DAY - self.day).days:
             return None

@@ -57,11 +57,13 @@ class Scan:
         return "".join(piece.text for piece in self.files[file]) if file in self.files else None
 
     def _read_files(self) -> None:
-        root, thinned = self.workspace.path, set()
+        root, thinned, targets = self.workspace.path, set(), set()
         for name in (*filter(archive.is_ours, places.names_in(root, places.ARCHIVE, ".md")), *places.note_files(root)):
             try:
-                if (text := self.folder.read(name)) is None:
+                # A symlink may be a second name for a file that is read already.
+                if (target := self.folder.target(name)) in targets or (text := self.folder.read(name)) is None:
                     continue
+                targets.add(target)
                 if places.NOTE_FILE.fullmatch(name):
                     # What is left of a file whose sections are all archived is its header, not a new note.
                     self.files[name] = sections.split(text, may_be_one_note=name not in thinned)

@@ -155,7 +155,7 @@ def read(text: str, untitled: str = "") -> Section:
     title = priority = ""
     if heading := _HEADING.match(text):
         title, text = _CLOSING_MARKS.sub("", heading["title"].rstrip()).strip(), text[heading.end() :]
-        if found := _LEADING.match(title) or _TRAILING.search(title):
+        if found := _LEADING.match(title) or _TRAILING.search(title, max(len(title) - 20, 0)):
             priority = f"P{int(found[found.lastindex or 0])}"
             title = title[: found.start()] + title[found.end() :]
     return Section(title or untitled, priority, text.rstrip().lstrip("\n"), fields, comment_line)

@@ -87,6 +87,8 @@ def test_an_edit_changes_only_what_was_edited(grove):
 def test_a_symlink_is_written_through(grove, home):
     (target := home / "vault.md").write_text("## A\na\n")
     grove.file.symlink_to(target)
+    (grove.folder / "memory").mkdir()
+    (grove.folder / "memory/again.md").symlink_to(grove.file)
     add(grove, "b")
     assert (grove.file.is_symlink(), target.read_text("utf-8").count("## "), len(grove.notes())) == (True, 2, 2)
 
