@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from app.core.checkpoints import make_checkpoint
-from app.core.control.forget import ForgetPlan
+from app.core.control import forget
 from app.core.demo import build_demo
 from app.core.memory import Memory
 from app.core.recording.recorder import Recorder
-from app.core.results import Checkpoints
+from app.core.results import Checkpoints, Progress
 from app.core.status import status
 
 CATCH_UP_SECONDS = 5
@@ -25,6 +25,6 @@ def fill_demo(memory: Memory) -> str:
     return max(status(memory).workspaces, key=lambda workspace: workspace.packs).path
 
 
-def plan_forgetting(memory: Memory, plan: Callable[..., ForgetPlan], path: str, what: str) -> ForgetPlan:
-    """`plan` is one of the core's `plan_*`, which may read every pack and log."""
-    return plan(memory, [memory.registry.at(path)], what)
+def plan_pack(memory: Memory, path: str, id: str, progress: Callable[[Progress], None]) -> forget.ForgetPlan:
+    Recorder(memory).catch_up(progress=progress)
+    return forget.plan_pack(memory, [memory.registry.at(path)], id)

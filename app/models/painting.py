@@ -6,7 +6,17 @@ from functools import cache, lru_cache
 from math import ceil
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPaintDevice, QPainter, QPen, QTextLayout, QTextOption
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QPaintDevice,
+    QPainter,
+    QPen,
+    QTextCharFormat,
+    QTextLayout,
+    QTextOption,
+)
 
 from app.core.results import Span
 from app.models.icons import draw_icon
@@ -115,6 +125,12 @@ def lay_out(layout: QTextLayout, width: float, line_height: int, size: int) -> i
     return top
 
 
+def format_range(start: int, end: int, char_format: QTextCharFormat) -> QTextLayout.FormatRange:
+    made = QTextLayout.FormatRange()
+    made.start, made.length, made.format = start, end - start, char_format
+    return made
+
+
 def span_boxes(layout: QTextLayout, start: int, end: int, line_height: int, height: int) -> Iterator[QRectF]:
     """A box for each line that the UTF-16 range touches, relative to the layout."""
     first = layout.lineForTextPosition(start)
@@ -142,18 +158,20 @@ class MarkedText:
             self._layout, kept = QTextLayout(text, font(size, bold)), len(text) - 1
             self.height = min(lay_out(self._layout, width, self._line_height, size), lines * self._line_height)
         ranges = ((utf16_length(text[:start]), utf16_length(text[: min(end, kept)])) for start, end in marks)
+        self._ranges = [(start, end) for start, end in ranges if start < end]
         self._boxes = [
             box.adjusted(-1, 0, 1, 0)
-            for start, end in ranges
-            if start < end
+            for start, end in self._ranges
             for box in span_boxes(self._layout, start, end, self._line_height, size + 5)
         ]
 
     def draw(self, painter: QPainter, x: float, y: float, color: QColor) -> None:
         for box in self._boxes:
             draw_box(painter, box.translated(x, y), theme().mark, radius=3)
+        ink = QTextCharFormat()
+        ink.setForeground(theme().text)
         painter.setPen(color)
-        self._layout.draw(painter, QPointF(x, y))
+        self._layout.draw(painter, QPointF(x, y), [format_range(start, end, ink) for start, end in self._ranges])
 
 
 @lru_cache(maxsize=1024)

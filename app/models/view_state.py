@@ -51,4 +51,9 @@ class ViewState(QObject):
 
     def _write(self) -> None:
         path, data = self._path, readable_json(_Sections(sections=self._sections))
-        self._bridge.write(self, lambda _memory: files.rewrite_users_file(path, data), quiet=True)
+
+        def write(_memory: object) -> None:
+            files.make_private_folder(path.parent)
+            files.rewrite_users_file(path, data)
+
+        self._bridge.write(self, write, quiet=True)

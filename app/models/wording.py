@@ -9,6 +9,8 @@ from app.core.clock import DayRange
 from app.core.i18n import _, language, ngettext
 from app.core.sources import HOST_LABELS
 
+HALF_A_YEAR = 183
+
 
 def locale() -> QLocale:
     return QLocale("zh_CN" if language() == "zh" else "en_US")
@@ -29,9 +31,12 @@ def weekday_name(weekday: int, narrow: bool = False) -> str:
     return locale().dayName(weekday + 1, QLocale.FormatType.NarrowFormat if narrow else QLocale.FormatType.ShortFormat)
 
 
+def year_goes_without_saying(day: date, today: date) -> bool:
+    return day.year == today.year or 0 < (today - day).days < HALF_A_YEAR
+
+
 def day_text(day: date, today: date, weekday: bool = False) -> str:
-    """Without the year, if it is this one."""
-    pattern = _("{month} {day}") if day.year == today.year else _("{month} {day}, {year}")
+    pattern = _("{month} {day}") if year_goes_without_saying(day, today) else _("{month} {day}, {year}")
     text = pattern.format(month=month_name(day.month, short=True), day=day.day, year=day.year)
     return _("{weekday}, {date}").format(weekday=weekday_name(day.weekday()), date=text) if weekday else text
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from app.models.icons import draw_icon
 from app.models.painting import draw_box, draw_focus, draw_text, painting, text_width
-from app.models.theme import BODY, BUTTON_RADIUS, CONTROL, META, faded, mixed, theme
+from app.models.theme import BODY, BUTTON_RADIUS, CONTROL, LIGHT, META, faded, mixed, theme
 from app.views.labels import tooltip
 
 Kind = Literal["normal", "primary", "danger", "ghost", "link"]
@@ -93,7 +93,7 @@ class Button(Pressable):
         elif self.kind == "normal":
             draw_box(painter, rect, colors.surface, colors.border, self.radius)
         draw_box(painter, rect, self.wash(), radius=self.radius)
-        if not self.text():
+        if self.icon_name and not self.text():
             draw_icon(painter, rect, self.icon_name, ink)
             return
         rect.setLeft(max(4, (rect.width() - self._content_width()) / 2))
@@ -124,7 +124,7 @@ class Switch(Pressable):
         colors, track = theme(), QRectF(self.width() - 34, 4, 30, 16)
         if self._labelled:
             draw_text(painter, QRect(8, 0, self.width() - 48, 24), self.text(), colors.secondary, CONTROL)
-        on = mixed(colors.accent, colors.selected, 0.3) if colors.dark else colors.accent
+        on = mixed(LIGHT.accent, colors.accent, 0.25) if colors.dark else colors.accent
         draw_box(painter, track, on if self.isChecked() else faded(colors.muted, 0.5), radius=8)
         knob = QRectF(track.x() + (16 if self.isChecked() else 2), 6, 12, 12)
         draw_box(painter, knob, QColor("white"), radius=6)

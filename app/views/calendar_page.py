@@ -14,7 +14,7 @@ from app.core.results import Granularity
 from app.models.calendar import Filter, PackRow, Span, load_days, load_packs, load_tags, shift_months
 from app.models.list_model import ListModel
 from app.models.theme import CONTROL, PADDING, PANEL
-from app.models.wording import dotted, month_name, packs_text, range_text
+from app.models.wording import dotted, month_name, packs_text, range_text, year_goes_without_saying
 from app.views.buttons import Button, Chip
 from app.views.heat_strip import HeatLegend, HeatStrip
 from app.views.labels import Label
@@ -49,6 +49,7 @@ class CalendarPage(Page):
         self.filter, self._limit = Filter(self.state.scope), PAGE_OF_PACKS
         self._listed: Filter | None = None
         self._counts: dict[date, int] = {}
+        self._is_roomy = True
         year, self._month_pane, packs = self._year_pane(), self._build_month_pane(), self._pack_pane()
         self.reader = Reader(shell)
         self.reader.bind_keys(self)
@@ -61,7 +62,7 @@ class CalendarPage(Page):
         midnight.timeout.connect(self._show_days)
         midnight.start()
         self.state.progress_changed.connect(self._explain_emptiness)
-        self._show_days()
+        self._show_filter()
 
     def refresh(self) -> None:
         if self.filter.scope != self.state.scope:
@@ -80,8 +81,11 @@ class CalendarPage(Page):
         left = min(self.width() * 759 // 1198, 980) if is_roomy else self.width() * 3 // 5
         self._left.setFixedWidth(left)
         self._month_pane.setFixedWidth(min(left // 2 - 1, 420) if is_roomy else max(left * 9 // 20, 236))
-        self._month_packs.setVisible(is_roomy)
-        self._legend.setVisible(is_roomy)
+        if is_roomy != self._is_roomy:
+            self._is_roomy = is_roomy
+            for extra in (self._month_packs, self._legend, self.tags.period):
+                extra.setVisible(is_roomy)
+            self._show_filter()
 
     def _year_pane(self) -> QWidget:
         self.strip, self._legend = HeatStrip(self._today), HeatLegend()
@@ -99,11 +103,11 @@ class CalendarPage(Page):
         later = Button(icon="caret-right", kind="ghost", on_click=partial(self._turn, 1), tip=_("Next month"))
         heading = row(self.month_title, self._month_packs, STRETCH, row(earlier, today, later, spacing=2))
         self.grid, self.tags = MonthGrid(self._today), TagPanel()
-        self.grid.chosen.connect(lambda day: self._choose(Span(day, self.unit.value if self.filter.span else "day")))
+        self.grid.chosen.connect(lambda day: self._choose(Span(day, "week" if self.unit.value == "week" else "day")))
         self.grid.opened.connect(lambda: self.list.setFocus(Qt.FocusReason.TabFocusReason))
         self.tags.toggled.connect(self._toggle_tag)
         month = column(heading, self.grid, spacing=6, margins=(PADDING - 1, 14, PADDING - 1, 0))
-        return boxed(column((month, 5), (self.tags, 3), spacing=14))
+        return boxed(column((month, 9), (self.tags, 5), spacing=14))
 
     def _pack_pane(self) -> QWidget:
         self.list_title = Label(size=PANEL, bold=True)
@@ -183,6 +187,8 @@ class CalendarPage(Page):
             self.list.setCurrentIndex(self.model.index(0))
         elif not rows:
             self.reader.clear()
+        if not rows and self.list.hasFocus():
+            self.grid.setFocus()
         self._stack.setCurrentWidget(self.list if rows else self.empty)
         self._explain_emptiness()
 
@@ -195,12 +201,13 @@ class CalendarPage(Page):
         return "" if not span else self._month_text() if span.unit == "month" else range_text(self.filter.days, today)
 
     def _month_text(self) -> str:
-        pattern = "{month}" if self.day.year == self._today.year else _("{month} {year}")
-        return pattern.format(month=month_name(self.day.month, self.day.year != self._today.year), year=self.day.year)
+        if year_goes_without_saying(self.day, self._today):
+            return month_name(self.day.month)
+        return _("{month} {year}").format(month=month_name(self.day.month, short=True), year=self.day.year)
 
     def _show_filter(self) -> None:
         span, tags = self.filter.span, self.filter.tags
-        self.list_title.setText(_("Packs") if span else _("Recent packs"))
+        self.list_title.setText(_("Recent packs") if not span else _("Packs") if self._is_roomy else "")
         self.unit.setVisible(bool(span))
         self.unit.set_value(span.unit if span else "day")
         chips = [Chip(self._period(), icon="calendar-blank", removable=True, on_click=self._go_to_today)] * bool(span)
@@ -221,7 +228,7 @@ class CalendarPage(Page):
         active = ngettext("{count} active day", "{count} active days", len(counts)).format(count=len(counts))
         self.year_header.title.setText(str(last.year) if is_a_year else _("Past year"))
         self.year_header.subtitle.setText(dotted(packs_text(sum(counts)), active))
-        self.month_title.setText(self._month_text())
+        self.month_title.setText(self._month_text() if self._is_roomy else month_name(self.day.month, short=True))
         first, last = month.first, month.last
         self._month_packs.setText(packs_text(sum(n for day, n in self._counts.items() if first <= day <= last)))
 

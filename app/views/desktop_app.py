@@ -14,6 +14,7 @@ from app.models.state import WindowState
 from app.views.main_window import MainWindow
 from app.views.toast import Toast
 from app.views.tray import Tray
+from app.views.warm_up import WarmUp
 
 TRAY_WAIT_MS = 3000
 """At login the tray may start after us."""
@@ -36,7 +37,7 @@ class DesktopApp(QObject):
         self.window.closed.connect(self._after_closing)
         state.checkpoints_made.connect(self._announce)
         state.bridge.failed.connect(self._tell_failure)
-        self._is_quitting = False
+        self._warm_up, self._is_quitting = WarmUp(self.window), False
 
     @property
     def has_tray(self) -> bool:
@@ -44,7 +45,7 @@ class DesktopApp(QObject):
 
     def start(self, in_tray: bool) -> None:
         if not in_tray or not self.state.settings.recording:
-            self.window.show()
+            self.show_window()
         elif not self.has_tray:
             QTimer.singleShot(TRAY_WAIT_MS, self, self._stay_reachable)
         if self.state.demo:
@@ -59,6 +60,7 @@ class DesktopApp(QObject):
         self.window.show()
         self.window.raise_()
         self.window.activateWindow()
+        self._warm_up.start()
 
     def quit(self) -> None:
         self._is_quitting = True

@@ -74,8 +74,10 @@ class MainWindow(QWidget):
             self._last_page = name
             self._remembered.page = name if name in PAGES else "calendar"
             self.state.view.save("window", self._remembered)
-            self.page.setFocus()
+            self.setFocus()  # or the stack would pass it to the new page's first button
         self.stage.pages.setCurrentWidget(self.page)
+        if name != "search":
+            self.page.setFocus()
         self._show_summary()
         return self.page
 

@@ -113,7 +113,7 @@ class MonthGrid(QWidget):
             ink = detail_ink = colors.on_accent
         elif count:
             draw_box(painter, cell, faded(colors.accent, TINTS[bisect_left(self._steps, count)]))
-        if not is_solid and span and span.holds(day):
+        if span and span.unit == "week" and span.holds(day):
             draw_box(painter, cell, border=faded(colors.accent, 0.6))
         if day == self._hovered:
             draw_box(painter, cell, colors.hover)

@@ -5,13 +5,16 @@ from typing import ClassVar, Protocol
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
 
 from app.models.state import WindowState
+from app.views.panels import Pane
 
 
 class Shell(Protocol):
     state: WindowState
+
+    @property
+    def page(self) -> "Page": ...
 
     def show_page(self, name: str) -> "Page": ...
 
@@ -28,7 +31,7 @@ class Shell(Protocol):
     def copy(self, text: str) -> None: ...
 
 
-class Page(QWidget):
+class Page(Pane):
     """Made when first shown, and made anew when the language changes."""
 
     keys: ClassVar[tuple[tuple[str, str], ...]] = ()

@@ -1,7 +1,7 @@
 """The parts that pages are framed with."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPaintEvent, QResizeEvent
+from PySide6.QtGui import QFocusEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from app.models.icons import draw_icon
@@ -11,6 +11,22 @@ from app.views.labels import Label
 from app.views.layouts import STRETCH, Divider, Part, column, row
 
 EMPTY_TEXT_WIDTH = 360
+
+
+class Pane(QWidget):
+    """Hands the focus on to its main widget. With Qt's own focus proxy, Tab would skip all that comes before that."""
+
+    _main: QWidget | None = None
+
+    def setFocusProxy(self, widget: QWidget | None) -> None:
+        self._main = widget
+
+    def focusProxy(self) -> QWidget | None:
+        return self._main
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if self._main and self._main.isVisibleTo(self):
+            self._main.setFocus(event.reason())
 
 
 class PageHeader(QWidget):

@@ -18,7 +18,7 @@ from app.views.buttons import Button, Tag
 from app.views.labels import Label
 from app.views.layouts import Divider, Flow, boxed, column, row
 from app.views.page import Shell
-from app.views.panels import EmptyState, Footer
+from app.views.panels import EmptyState, Footer, Pane
 from app.views.reader_actions import ReaderActions
 from app.views.segmented import Segmented
 from app.views.transcript_view import TranscriptView
@@ -33,7 +33,7 @@ READER_KEYS = (
 )
 
 
-class Reader(QWidget):
+class Reader(Pane):
     tag_chosen = Signal(str)
 
     def __init__(self, shell: Shell, on_close: Callable[[], object] | None = None) -> None:
@@ -74,13 +74,7 @@ class Reader(QWidget):
 
     def bind_keys(self, scope: QWidget) -> None:
         """They work wherever the focus is inside `scope`."""
-        actions: dict[str, Callable[[], object]] = {
-            "Ctrl+E": self._switch_mode,
-            "Ctrl+D": self._pin,
-            "F3": partial(self.step_match, 1),
-            "Shift+F3": partial(self.step_match, -1),
-        }
-        for keys, action in actions.items():
+        for keys, action in (("Ctrl+E", self._switch_mode), ("Ctrl+D", self._pin)):
             shortcut = QShortcut(QKeySequence(keys), scope, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
             shortcut.activated.connect(action)
 
@@ -117,6 +111,8 @@ class Reader(QWidget):
             Button(icon="caret-up", on_click=partial(self.step_match, -1), tip=_("Previous match")),
             Button(icon="caret-down", on_click=partial(self.step_match, 1), tip=_("Next match")),
         ]
+        for stepper, keys in zip(self._steppers, ("Shift+F3", "F3"), strict=True):
+            QShortcut(QKeySequence(keys), stepper).activated.connect(stepper.click)  # also from the search field
         self._more = Button(icon="dots-three-bold", on_click=self._open_menu, tip=_("More"))
         return Footer((self.note, 1), row(self._copy_button, self._pin_button, *self._steppers, self._more, spacing=6))
 
@@ -139,6 +135,8 @@ class Reader(QWidget):
         arrive, self._arrive = self._arrive, None
         if transcript is not self.view.transcript:
             self._stack.setCurrentIndex(1)
+            if self.hasFocus():
+                self.view.setFocus()
             self._describe(transcript)
             self._stack.activate()
             self.view.set_transcript(transcript)
@@ -171,6 +169,8 @@ class Reader(QWidget):
         self._state.bridge.cancel(self)
         self.view.set_transcript(None)
         self.empty.show_message(icon, title, text)
+        if self.isAncestorOf(self.window().focusWidget() or self.window()):
+            self.window().setFocus()
         self._stack.setCurrentIndex(0)
 
     def _switch_mode(self) -> None:

@@ -6,20 +6,22 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from app.core import pins
-from app.core.control import forget
+from app.core.control.forget import ForgetPlan
 from app.core.i18n import _
 from app.core.memory import Memory
 from app.core.results import PinInfo
 from app.core.tree.sediment import sediment
-from app.models import jobs
-from app.models.theme import BODY, CONTROL, font
+from app.models import care_jobs, jobs
+from app.models.theme import BODY, CONTROL
 from app.models.transcript import Transcript
 from app.views.dialogs import Dialog
+from app.views.forgetting import ask_to_forget
 from app.views.labels import Label
 from app.views.layouts import STRETCH, row
 from app.views.menus import Menu
 from app.views.page import Shell
 from app.views.segmented import Segmented
+from app.views.tasks import Details, review
 from app.views.transcript_painter import speaker
 
 LONGEST_NOTE = 20_000
@@ -131,46 +133,16 @@ class ReaderActions:
     def _continue(self) -> None:
         command = self._transcript.resume or ""
         hint = Label(_("Run this in a terminal to pick the session up where it stopped."), BODY, "secondary", wrap=True)
-        shown = _shown_text(command, 76, mono=True)
-        dialog = Dialog(self._parent, _("Continue this session"), hint, shown, action=_("Copy command"), width=560)
-        dialog.accepted.connect(partial(self._shell.copy, command))
-        dialog.action_button.setFocus()
-        dialog.open()
+        copy, title = partial(self._shell.copy, command), _("Continue this session")
+        review(self._shell.page, title, hint, Details(command), action=_("Copy command"), on_yes=copy)
 
     def _add_forgetting(self, menu: Menu, selection: str) -> None:
-        def add(text: str, plan: Callable[..., forget.ForgetPlan], what: str, icon: str, enabled: bool = True) -> None:
-            job = partial(jobs.plan_forgetting, plan=plan, path=self._brain, what=what)
-            menu.add(text, lambda: self._bridge.in_process(self._parent, job, self._ask_forget), icon, enabled)
+        def add(label: str, icon: str, plan: Callable[..., ForgetPlan], enabled: bool = True, **what: str) -> None:
+            planning = partial(plan, path=self._brain, **what)
+            menu.add(label, partial(ask_to_forget, self._shell.page, planning), icon, enabled)
 
         is_one_text = bool(selection.strip()) and any(selection in entry.text for entry in self._transcript.entries)
-        add(_("Forget selected text…"), forget.plan_text, selection, "eraser", is_one_text)
-        add(_("Forget this pack…") if self._card else _("Forget this pin…"), forget.plan_pack, self._id, "trash")
+        add(_("Forget selected text…"), "eraser", care_jobs.plan_text, is_one_text, text=selection)
+        add(_("Forget this pack…") if self._card else _("Forget this pin…"), "trash", jobs.plan_pack, id=self._id)
         if self._card:
-            add(_("Forget the whole session…"), forget.plan_session, self._card.session_id, "trash-simple")
-
-    def _ask_forget(self, plan: forget.ForgetPlan) -> None:
-        warning = Label(_("This cannot be undone."), BODY, "secondary", wrap=True)
-        parts = warning, (_shown_text(plan.describe(), 180), 1)
-        action = _("Forget") if plan.erasures else ""
-        dialog = Dialog(self._parent, _("Forget for good?"), *parts, action=action, danger=True, width=560)
-        dialog.accepted.connect(partial(self._forget, plan))
-        dialog.cancel_button.setFocus()
-        dialog.open()
-
-    def _forget(self, plan: forget.ForgetPlan) -> None:
-        shell = self._shell
-        shell.notify(_("Erasing…"))
-        self._bridge.in_process(
-            self._state,
-            partial(forget.forget, plan=plan),
-            lambda _nothing: shell.notify(_("Forgotten")),
-            progress=lambda at: shell.notify(_("Erasing… {percent}%").format(percent=at.done * 100 // (at.total or 1))),
-        )
-
-
-def _shown_text(text: str, height: int, mono: bool = False) -> QPlainTextEdit:
-    shown = QPlainTextEdit(text, readOnly=True, tabChangesFocus=True)
-    shown.setFont(font(CONTROL if mono else BODY, mono=mono))
-    shown.setAccessibleName(_("Details"))
-    shown.setFixedHeight(height)
-    return shown
+            add(_("Forget the whole session…"), "trash-simple", care_jobs.plan_session, session=self._card.session_id)

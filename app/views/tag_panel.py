@@ -23,19 +23,21 @@ class TagPanel(QWidget):
         self._chosen: tuple[str, ...] = ()
         self._shows_all = False
         self.chips: dict[str, Chip] = {}
-        self._period, self._none = Label(size=CONTROL, tone="muted"), Label(_("None in these days"), CONTROL, "muted")
+        self.period, self._none = Label(size=CONTROL, tone="muted"), Label(_("None in these days"), CONTROL, "muted")
         self._all = Button(kind="link", on_click=self._toggle_all)
         self._flow = Flow()
         title = Label(_("Sub-tags"), BODY, bold=True)
-        heading = row(title, (self._period, 1), self._all, margins=(PADDING, 0, PADDING - 6, 0))
+        heading = row(title, (self.period, 1), self._all, margins=(PADDING, 0, PADDING - 6, 0))
         heading.addStrut(28)
         self._area = scrolling(boxed(column(self._none, self._flow, STRETCH, spacing=0, margins=(PADDING, 0, 14, 12))))
         self._area.setMinimumHeight(36)
         column(heading, (self._area, 1), spacing=4, on=self)
+        self._all.hide()
+        self._none.hide()
 
     def show_tags(self, tags: list[tuple[str, int]], chosen: tuple[str, ...], period: str) -> None:
         self._tags, self._chosen = tags, chosen
-        self._period.setText(period)
+        self.period.setText(period)
         self._arrange()
 
     def _toggle_all(self) -> None:

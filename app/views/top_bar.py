@@ -30,7 +30,7 @@ class TopBar(QWidget):
         right = boxed(row(STRETCH, self.switch))
         for part in (left, self.field, right):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        row((left, 308), (self.field, 480), (right, 380), spacing=12, margins=(4, 0, 4, 0), on=self)
+        row((left, 312), (self.field, 480), (right, 376), spacing=12, margins=(4, 0, 4, 0), on=self)
         left.setMinimumWidth(240)
         right.setMinimumWidth(self.switch.sizeHint().width())
         self.setFixedHeight(HEIGHT)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QTextCharFormat, QTextLayout
 
 from app.core.text.marks import find_marks
 from app.models.markup import Dialect, Line, Markup, Slab, Style, inline_markup, lines, shown_spans
-from app.models.painting import RIGHT, draw_box, draw_text, lay_out, span_boxes, text_width, utf16_length
+from app.models.painting import RIGHT, draw_box, draw_text, format_range, lay_out, span_boxes, text_width, utf16_length
 from app.models.theme import BODY, CONTROL, PANEL, TITLE, faded, font, theme
 
 LINE, CODE_LINE, TABLE_LINE = 24, 20, 22
@@ -64,10 +64,7 @@ class Block:
         self._layout.draw(painter, self.rect.topLeft(), [self._range(*span, ink) for span in inverted], clip)
 
     def _range(self, start: int, end: int, char_format: QTextCharFormat) -> QTextLayout.FormatRange:
-        made = QTextLayout.FormatRange()
-        made.start = bisect_left(self._origins, start)
-        made.length, made.format = bisect_left(self._origins, end) - made.start, char_format
-        return made
+        return format_range(bisect_left(self._origins, start), bisect_left(self._origins, end), char_format)
 
 
 class Typeset:

@@ -1,7 +1,13 @@
-from functools import partial
+import shutil
 
-from app.core.status import status
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QWidget
+
+from app.core.memory import Memory
+from app.core.store.workspaces import Workspace
 from app.models.theme import theme
+from app.views.rail import PAGES
 
 
 def test_the_switch_mutes_the_workspace(ui, window, store):
@@ -39,11 +45,57 @@ def test_question_mark_lists_the_keys(ui, window):
     assert "Switch workspace" in ui.answer(yes=False)
 
 
-def test_process(ui, window, store):
-    got = []
-    window.state.bridge.in_process(window, partial(status), got.append)
+def test_the_switcher_copes_with_500_workspaces(ui, store):
+    with Memory() as memory:
+        memory.registry.register(Workspace(f"id{number}", str(store.home / f"p{number}")) for number in range(500))
+    window = ui.open()
+    ui.click(window.top_bar.workspace_button)
+    assert len(QApplication.activePopupWidget().model.rows) == 503
+    ui.type("p49")
+    ui.press("Down", "Return")
+    assert window.state.current.name == "p490"
+
+
+def test_ctrl_and_a_number_show_each_page_and_the_last_is_remembered(ui, window):
+    for number, name in enumerate(PAGES, 1):
+        ui.press(f"Ctrl+{number}")
+        assert window.page_name == name
+        assert window.rail.buttons[name].isChecked()
+    ui.click("Pins")
+    assert ui.open().page_name == "pins"
+
+
+@pytest.mark.parametrize("page", ["calendar", "search", "welcome"])
+def test_tab_reaches_every_control_and_each_has_a_name(ui, window, page):
+    window.search("nginx") if page == "search" else window.show_page(page)
     ui.settle()
-    assert len(got[0].workspaces) == 2
-    window.state.recording.start()
-    store.talk("new", days_ago=0)
-    ui.wait(lambda: window.state.current.packs == 4)
+    controls = {
+        widget
+        for widget in window.findChildren(QWidget)
+        if widget.isVisible() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()
+    }
+    reached = set()
+    for _stop in range(len(controls) + 1):
+        ui.press("Tab")
+        reached.add(window.focusWidget())
+    assert reached == controls
+    assert [widget for widget in controls if not widget.accessibleName()] == []
+
+
+def test_a_problem_is_shown_with_its_remedy(ui, store):
+    shutil.rmtree(store.workspace("other") / ".memory-calendar")
+    ui.open()
+    ui.click("1 problem")
+    said = ui.answer(yes=False)
+    assert "The brain has vanished" in said
+    assert "memory-calendar restore" in said
+
+
+def test_an_item_opens_over_any_page_and_escape_closes_it(ui, window, store):
+    pack = store.search("nginx")["hits"][0]
+    window.open_item(pack["packageId"], pack["brain"])
+    ui.settle()
+    assert "nginx" in window.stage.sheet.reader.title.text()
+    ui.press("Esc")
+    assert not window.stage.sheet.isVisible()
+    assert window.page.list.hasFocus()
