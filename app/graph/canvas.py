@@ -36,7 +36,8 @@ class Canvas(Viewport):
     refused = Signal(str)
     menu_wanted = Signal(object, QPoint, object)
     """A node, a link's two nodes or None; where; and if by the mouse, the rectangle on the screen that it is for."""
-    wiring_changed = Signal(bool)
+    hinted = Signal(str)
+    """How to finish the link in the making; empty once it is done."""
 
     def __init__(self, today: date) -> None:
         super().__init__(today)
@@ -94,7 +95,7 @@ class Canvas(Viewport):
             self._hover(pixel)
             item.selected = node = item.hovered
             if node is not None and self._is_on_port(node, pixel):
-                self._start_wire(node)
+                self._start_wire(node, _("Drop it on the other end to link them."))
             elif node is not None and not self.camera.is_overview:
                 self._held, self._corner = node, self.graph.box(node).topLeft()
         item.update()
@@ -193,7 +194,7 @@ class Canvas(Viewport):
             self._join(item.wire[0], node)
             self._end_gesture()
         elif key == Key.Key_Space and self.graph.kinds[node] != Kind.SESSION:
-            self._start_wire(node)
+            self._start_wire(node, _("Choose the other end. Enter links, Esc cancels."))
             self._go_to(self.graph.beside(node, 1 if self.graph.kinds[node] == Kind.BRAIN else -1))
         else:
             self.opened.emit(self.selected)
@@ -252,9 +253,9 @@ class Canvas(Viewport):
     def _partner(self, node: int, other: int | None) -> int | None:
         return other if other is not None and self.graph.nodes[node].can_link(self.graph.nodes[other]) else None
 
-    def _start_wire(self, node: int) -> None:
+    def _start_wire(self, node: int, hint: str) -> None:
         self.item.wire = node, self.item.port(node)
-        self.wiring_changed.emit(True)
+        self.hinted.emit(hint)
 
     def _pull_wire(self, end: QPointF, over: int | None) -> None:
         if wire := self.item.wire:
@@ -284,7 +285,7 @@ class Canvas(Viewport):
             self.graph.move(item.lifted, self._corner)
         item.lifted = item.wire = item.target = self._held = self._pressed_at = None
         self._is_dragging = False
-        self.wiring_changed.emit(False)
+        self.hinted.emit("")
         if self._waiting:
             self.show_graph(self._waiting)
         item.update()

@@ -45,15 +45,16 @@ class Legend(Plate):
         super().__init__()
         own, other = (Label(text, CONTROL, "secondary") for text in (_("Own brain"), _("Read-only link")))
         self._keys = (_Sample(Tie.OWN), own, _Sample(Tie.READ_ONLY), other)
-        self._hint = Label(_("Choose the other end. Enter links, Esc cancels."), CONTROL, "accent")
+        self._hint = Label(size=CONTROL, tone="accent")
         own.setMinimumWidth(own.sizeHint().width() + 8)
         row(*self._keys, self._hint, margins=(12, 0, 12, 0), on=self)
-        self.show_hint(False)
+        self.show_hint("")
 
-    def show_hint(self, is_linking: bool) -> None:
-        self._hint.setVisible(is_linking)
+    def show_hint(self, hint: str) -> None:
+        self._hint.setText(hint)
+        self._hint.setVisible(bool(hint))
         for part in self._keys:
-            part.setVisible(not is_linking)
+            part.setVisible(not hint)
 
 
 class ZoomControl(Plate):

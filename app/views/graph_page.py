@@ -91,7 +91,7 @@ class GraphPage(Page):
         canvas.moved.connect(self._keep_place)
         canvas.link_wanted.connect(partial(ask_to_link, self))
         canvas.refused.connect(partial(self.shell.notify, error=True))
-        canvas.wiring_changed.connect(self._legend.show_hint)
+        canvas.hinted.connect(self._legend.show_hint)
         canvas.menu_wanted.connect(self._show_menu)
         rows.menu_wanted.connect(self._menus.for_row)
         rows.opened.connect(self._open_row)

@@ -23,8 +23,8 @@ class GeneralSection(Section):
         languages = {"auto": _("System"), "zh": "中文", "en": "English"}
         themes = {"auto": _("System"), "light": _("Light"), "dark": _("Dark")}
         self._login, self._launcher = Switch(_("Start at login")), Switch(_("Show in the launcher"))
-        self._login.clicked.connect(partial(self._change, desktop.set_start_at_login))
-        self._launcher.clicked.connect(partial(self._change, desktop.set_launcher))
+        self._login.clicked.connect(lambda on: self._change(desktop.set_start_at_login, on))
+        self._launcher.clicked.connect(lambda on: self._change(desktop.set_launcher, on))
         login = Setting(
             self._login.text(), _("Starts in the tray, and stores each message as it is said."), self._login
         )

@@ -1,0 +1,85 @@
+import pytest
+from PySide6.QtGui import QGuiApplication
+
+MARKUP = "<b>Bold</b>\u00a0**stays**\n  as typed"
+
+
+@pytest.fixture
+def page(ui, store):
+    store.run("pin", "端口固定用 8190", "--tag", "部署", "-w", store.workspace())
+    store.run("pin", MARKUP, "--tag", "style", "-w", store.workspace())
+    return ui.open("pins", store.workspace()).page
+
+
+def shown(page):
+    return [pin.text for pin in page.list.pins.rows]
+
+
+def stored(store, name="main"):
+    return [(pin["text"], pin["tags"], pin["time"]) for pin in store.ask("pins", "-w", store.workspace(name))["pins"]]
+
+
+def test_a_pin_is_added_to_any_brain_and_a_refusal_keeps_what_was_typed(ui, store, page):
+    store.run("mute", "-w", store.workspace("other"))
+    ui.press("Ctrl+N")
+    ui.type("Keep\u00a0this ")
+    ui.press("Tab")
+    ui.type("a, #b")
+    ui.press("Tab", "Space")
+    ui.type("other")
+    ui.press("Return")
+    ui.click("Pin it")
+    assert "muted" in ui.dialog().error.text()
+    store.run("unmute", "-w", store.workspace("other"))
+    ui.press("Ctrl+Return")
+    assert [pin[:2] for pin in stored(store, "other")] == [("Keep\u00a0this ", ["a", "b"])]
+    assert ui.window.notice.label.text() == "Pinned in other"
+
+
+def test_search_and_tags_narrow_the_list(ui, page):
+    ui.press("/")
+    ui.type("端口")
+    ui.wait(lambda: shown(page) == ["端口固定用 8190"])
+    ui.type("zzz")
+    ui.wait(lambda: "No pin matches" in ui.text())
+    ui.press("Escape")
+    ui.wait(lambda: len(shown(page)) == 2)
+    ui.click("style")
+    assert shown(page) == [MARKUP]
+    ui.click("style")
+    assert len(shown(page)) == 2
+
+
+def test_tags_are_added_and_removed(ui, store, page):
+    ui.press("Ctrl+T")
+    ui.type("习惯，html")
+    ui.press("Return")
+    ui.click("Remove style")
+    assert stored(store)[0][:2] == (MARKUP, ["习惯", "html"])
+    assert page.pane.tag_field.text() == ""
+
+
+def test_a_pin_is_shown_and_copied_exactly(ui, page):
+    ui.press("Ctrl+C")
+    assert QGuiApplication.clipboard().text() == MARKUP
+    assert page.pane.text.toPlainText().startswith("<b>Bold</b>")
+
+
+@pytest.mark.parametrize("command", ["unmute", "mute"])
+def test_deleting_can_be_undone(ui, store, page, command):
+    store.run(command, "-w", store.workspace())
+    before = stored(store)
+    ui.press("Down", "Delete")
+    assert (shown(page), stored(store)) == ([MARKUP], before[:1])
+    ui.press("Ctrl+Z")
+    assert stored(store) == before
+    assert page.list.current().text == "端口固定用 8190"
+
+
+def test_with_no_pins_it_says_how_to_make_one(ui, window):
+    ui.press("Ctrl+3")
+    assert "remember this" in ui.text()
+    ui.press("Ctrl+N")
+    ui.type("First")
+    ui.answer()
+    assert shown(window.page) == ["First"] and window.page.list.hasFocus()
