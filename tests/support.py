@@ -3,7 +3,9 @@
 import contextlib
 import io
 import json
+import subprocess
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -67,7 +69,7 @@ class Machine:
         return json.loads(self.run(*arguments, "--json", **options).out)
 
     def search(self, query, *arguments, workspace="main"):
-        return self.ask("search", "-w", self.workspace(workspace), *arguments, query)
+        return json.loads(self.run("search", "-w", self.workspace(workspace), *arguments, "--json", "--", query).out)
 
     def found(self, query, *arguments, **options):
         """The sessions of a search's hits, in order; a pin's or note's id in place of one."""
@@ -79,7 +81,7 @@ class Machine:
     def texts(self):
         return [row["text"] for row in self.exported()]
 
-    def files_holding(self, text):
+    def files_holding(self, text, exact=False):
         """Our files that hold the text, compressed or not. Hosts' logs are left out."""
         holding = []
         for path in self.home.rglob("*"):
@@ -88,6 +90,70 @@ class Machine:
                 if path.suffix == ".zst":
                     with contextlib.suppress(zstandard.ZstdError):
                         data = zstandard.ZstdDecompressor().decompress(data)
-                if text.lower().encode() in data.lower():
+                if text.encode() in data or (not exact and text.lower().encode() in data.lower()):
                     holding.append(path)
         return holding
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    subprocess.run(["git", *identity, *map(str, arguments)], cwd=folder, check=True, capture_output=True)
+
+
+def frames_of(data):
+    """The decompressed frames of a zstd log."""
+    while data:
+        frame = zstandard.ZstdDecompressor().decompressobj()
+        yield frame.decompress(data)
+        data = frame.unused_data
+
+
+def compressed(*frames):
+    return b"".join(zstandard.ZstdCompressor(write_checksum=True).compress(frame) for frame in frames)
+
+
+def lay_out_sample(source, target, moves):
+    """Puts real files into the scratch home, with the paths in them changed by `moves`."""
+
+    def moved(data):
+        for old, new in moves.items():
+            data = data.replace(old.encode(), str(new).encode())
+        return data
+
+    for path in (path for path in source.rglob("*") if path.is_file()):
+        data, copy = path.read_bytes(), target / path.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        is_zstd = path.suffix in (".zst", ".zstd")
+        copy.write_bytes(compressed(*map(moved, frames_of(data))) if is_zstd else moved(data))
+
+
+def append_records(path, *records):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a", encoding="utf-8") as file:
+        file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    return path
+
+
+class ClaudeLog:
+    def __init__(self, machine, cwd, id="claude-1", start=None):
+        self.path = machine.home / ".claude/projects/p" / f"{id}.jsonl"
+        self.cwd, self.id, self.time, self._count = str(cwd), id, start or now() - DAY, 0
+
+    def add(self, kind, content, **fields):
+        self._count += 1
+        self.time += 1000
+        stamp = datetime.fromtimestamp(self.time / 1000, UTC).isoformat()
+        message = {"content": content, **fields.pop("message", {})}
+        record = {
+            "type": kind,
+            "uuid": f"{self.id}-{self._count}",
+            "cwd": self.cwd,
+            "timestamp": stamp,
+            "message": message,
+        }
+        append_records(self.path, record | fields)
+
+    def turn(self, prompt, reply="OK."):
+        self.add("user", prompt)
+        self.add("assistant", [{"type": "text", "text": reply}])
+        return self

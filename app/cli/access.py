@@ -83,8 +83,10 @@ def create(app: App, new: str, link_all: bool, yes: bool) -> None:
     """Make a brain in any folder, such as one for lessons that all projects share."""
     if link_all:
         app.catch_up(list)
-        confirm(_("Every workspace and its agents will be able to read the brain in {path}.").format(path=new), yes)
-    created = access.create_brain(app.memory, new, link_everywhere=link_all)
+        confirm(access.describe_sharing(new), yes)
+    created = access.create_brain(app.memory, new)
+    if link_all:
+        access.link_everywhere(app.memory, created)
     output.say(_("{path} has a brain now.").format(path=created.path))
 
 
@@ -95,7 +97,7 @@ def create(app: App, new: str, link_all: bool, yes: bool) -> None:
 def accept(app: App, folder: str | None, yes: bool) -> None:
     """Trust a brain that came with a git repository."""
     workspace = app.workspace(folder)
-    confirm(_("Agents in {path} will recall whatever the repository's brain holds.").format(path=workspace.path), yes)
+    confirm(access.describe_accepting(workspace.path), yes)
     access.accept_brain(app.memory, workspace)
     app.workspace(folder)
     output.say(_("Accepted."))

@@ -47,18 +47,29 @@ def describe_link(workspace: Workspace, brain: Workspace, linked: bool) -> str:
     )
 
 
-def create_brain(memory: Memory, folder: str | Path, *, link_everywhere: bool = False) -> Workspace:
+def create_brain(memory: Memory, folder: str | Path) -> Workspace:
     """Make exactly this folder a workspace with a brain, such as one for lessons that every project should know."""
     path = canonical(os.path.abspath(os.path.expanduser(folder)))
     os.makedirs(path, exist_ok=True)
     brain = memory.registered(memory.registry.at(path))
     memory.placement.writable_brain(brain)
-    if link_everywhere:
-        with memory.registry.file.edit() as current:
-            for workspace in current.workspaces:
-                if workspace.id != brain.id:
-                    _link(workspace, brain, True, memory.clock.now())
     return brain
+
+
+def link_everywhere(memory: Memory, brain: Workspace) -> None:
+    """Let every known workspace read it."""
+    with memory.registry.file.edit() as current:
+        for workspace in current.workspaces:
+            if workspace.id != brain.id:
+                _link(workspace, brain, True, memory.clock.now())
+
+
+def describe_sharing(path: str) -> str:
+    return _("Every workspace and its agents will be able to read the brain in {path}.").format(path=path)
+
+
+def describe_accepting(path: str) -> str:
+    return _("Agents in {path} will recall whatever the repository's brain holds.").format(path=path)
 
 
 def accept_brain(memory: Memory, workspace: Workspace) -> None:

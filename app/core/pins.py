@@ -21,7 +21,8 @@ def add_pin(
 ) -> PinInfo:
     """Pinning the same text again gives the old pin, with any new tags. `time` is for undoing an unpin."""
     _check_text(text)
-    require_recording(workspace)
+    if time is None:
+        require_recording(workspace)
     clean = _clean_tags(tags)
     workspace = memory.registered(workspace)
     with memory.writing() as transaction:

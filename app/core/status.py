@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from app.core.errors import Problem
 from app.core.i18n import _
 from app.core.memory import Memory
 from app.core.recording.recorder import Recorder
 from app.core.results import Status, SyncReport, WorkspaceStatus
-from app.core.store.workspaces import Workspace
+from app.core.store.brain import tracked_problem
+from app.core.store.workspaces import BRAIN_FOLDER, Workspace
 from app.core.system.platform import shell_line
 
 TOTALS = """
@@ -42,7 +44,9 @@ def status(memory: Memory, known_problems: list[Problem] | None = None) -> Statu
 def problems(memory: Memory, recorder: Recorder | None = None, report: SyncReport | None = None) -> list[Problem]:
     """All that is known, with what the latest catching up met."""
     met = (report.problems if report else []) + (recorder.backlog.scanner.problems if recorder else [])
-    return list(dict.fromkeys([*vanished_brains(memory, memory.registry.all()), *met, *memory.catalog.problems()]))
+    workspaces = memory.registry.all()
+    met += [tracked_problem(Path(w.path, BRAIN_FOLDER)) for w in workspaces if w.came_with_git and not w.accepted]
+    return list(dict.fromkeys([*vanished_brains(memory, workspaces), *met, *memory.catalog.problems()]))
 
 
 def vanished_brains(memory: Memory, workspaces: Sequence[Workspace]) -> list[Problem]:

@@ -1,16 +1,25 @@
 """Whether a candidate has the words that carry the question. A shared common word is not a match."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
+from operator import mul
+from typing import NamedTuple
 
 from app.core.recall.question import Question, Telling, Word
+from app.core.recall.ranking import Candidate, Ranker
 from app.core.recall.rarity import Rarity
-from app.core.text.vocabulary import EVERYDAY_CHINESE, FUNCTION_CHARACTERS
+from app.core.text.vocabulary import EVERYDAY_CHINESE, FUNCTION_CHARACTERS, ORDINARY_CHINESE
 
 Presence = Mapping[str, float]
 """For each term that a candidate has: 1 in its best passages, less if only elsewhere in it."""
-UNKNOWN_NAME = 1.5
-"""A name that the brains have never met counts this much more."""
+JUDGED = 3
+LEAST_COVERAGE, LEAST_COVERAGE_IN_CHINESE = 0.38, 0.48
+"""Pairs of characters match by chance more often than words do."""
+LEAST_SHARE = 0.25
+UNKNOWN = 1.5
+"""A name that the brains have never met counts this much more, as does an unusual word if no other is there."""
+TOPIC_WORDS, TOPIC_WEIGHT, NAME_WORDS = 2, 1.8, 4
+"""A Chinese question opens with its topic, and then asks about it in any words."""
 SCATTERED_CHARACTERS = 0.3
 CHINESE_TELLING = {
     **dict.fromkeys(("nr", "nrt", "nrfg", "ns", "nt", "nz", "x"), Telling.NAME),
@@ -20,24 +29,56 @@ CHINESE_TELLING = {
 """By jieba's parts of speech: names, nouns, then verbs and adjectives."""
 
 
-class Evidence:
-    def __init__(self, question: Question, rarity: Rarity, asked: Callable[[str], bool]) -> None:
-        """`asked` tells whether a term was looked for: of a long question, only the rarest are."""
-        self._question, self._rarity, self._asked = question, rarity, asked
+class _Clue(NamedTuple):
+    word: Word
+    weight: float
+    is_known: bool
 
-    def is_complete(self, presence: Presence) -> bool:
+
+class Evidence:
+    def __init__(self, question: Question, rarity: Rarity, ranker: Ranker) -> None:
+        self._question, self._rarity, self._ranker = question, rarity, ranker
+
+    def convincing(self, candidates: list[Candidate]) -> list[Candidate]:
+        """Nothing unless one of the best has enough of the question; then all with a fair part of what that has."""
+        if not (ranked := sorted((c for c in candidates if c.passages), key=lambda c: -c.score)):
+            return []
+        share = self._ranker.share
+        fullest = max(ranked, key=share)
+        judged = [candidate.presence for candidate in (fullest, *ranked[:JUDGED])]
+        least = LEAST_COVERAGE_IN_CHINESE if self._question.runs else LEAST_COVERAGE
+        if not any(map(self._is_complete, judged)) and max(map(self._coverage, judged)) < least:
+            return []
+        names = [
+            w for w in self._question.words if w.telling == Telling.NAME and self._shown(w, fullest.presence) > 0.5
+        ]
+        return [
+            candidate
+            for candidate in ranked
+            if share(candidate) >= share(fullest) * LEAST_SHARE
+            and (not names or any(self._shown(name, candidate.presence) > 0.5 for name in names))
+        ]
+
+    def _is_complete(self, presence: Presence) -> bool:
         """A quick yes, which needs no Chinese dictionary."""
         runs_are_there = all(
             character in FUNCTION_CHARACTERS or any(term in presence for term in self._showing(run, at))
             for run in self._question.runs
             for at, character in enumerate(run)
         )
-        return runs_are_there and all(self._shown(word, presence) for word in self._question.words)
+        return runs_are_there and all(self._shown(word, presence) > 0.5 for word in self._question.words)
 
-    def coverage(self, presence: Presence) -> float:
+    def _coverage(self, presence: Presence) -> float:
         """The share of the question that the candidate has."""
-        total = sum(weight for _word, weight in self._weighed)
-        return sum(weight * self._shown(word, presence) for word, weight in self._weighed) / total if total else 1.0
+        shown = [self._shown(clue.word, presence) for clue in self._clues]
+        has_telling = any(
+            c.word.telling >= Telling.UNUSUAL and s > 0.5 for c, s in zip(self._clues, shown, strict=True)
+        )
+        least_doubted = Telling.NAME if has_telling else Telling.UNUSUAL
+        weights = [
+            c.weight * (UNKNOWN if not c.is_known and c.word.telling >= least_doubted else 1) for c in self._clues
+        ]
+        return sum(map(mul, weights, shown)) / sum(weights) if weights else 1.0
 
     def _showing(self, run: str, at: int) -> list[str]:
         if self._question.terms.get(run[at]) == 1:
@@ -54,24 +95,42 @@ class Evidence:
         return max(shown, SCATTERED_CHARACTERS * sum(c in presence for c in word.text) / len(word.text))
 
     @cached_property
-    def _weighed(self) -> list[tuple[Word, float]]:
-        rarity, weighed = self._rarity, []
-        for word in (*self._question.words, *self._chinese_words()):
+    def _clues(self) -> list[_Clue]:
+        rarity, chinese, clues = self._rarity, self._chinese_words(), []
+        has_name = any(word.telling == Telling.NAME for word in self._question.words)
+        topic = [word for word in chinese if word.telling > Telling.EVERYDAY][: 0 if has_name else TOPIC_WORDS]
+        for word in (*self._question.words, *chinese):
             is_known = rarity.knows(word)
-            if not is_known or any(map(self._asked, (*word.parts, *word.wholes))):
+            # Of a long question, only the rarest terms were looked for.
+            if not is_known or not self._ranker.weights.keys().isdisjoint((*word.parts, *word.wholes)):
                 weight = word.telling * (1 + max(map(rarity.share, word.parts))) / 2
-                weighed.append((word, weight * (UNKNOWN_NAME if word.telling == Telling.NAME and not is_known else 1)))
-        return weighed
+                clues.append(_Clue(word, weight * (TOPIC_WEIGHT if word in topic else 1), is_known))
+        return clues
 
     def _chinese_words(self) -> list[Word]:
         if not self._question.runs:
             return []
         import rjieba
 
-        words = []
-        for text, kind in dict(rjieba.tag(" ".join(self._question.runs))).items():
-            if text.strip() and not FUNCTION_CHARACTERS.issuperset(text):
-                telling = Telling.EVERYDAY if text in EVERYDAY_CHINESE else CHINESE_TELLING.get(kind, Telling.EVERYDAY)
-                parts = [text[at : at + 2] for at in range(max(len(text) - 1, 1))]
-                words.append(Word(text, parts, [], telling if len(text) > 1 else min(telling, Telling.ORDINARY)))
-        return words
+        words: dict[str, Word] = {}
+        name_so_far = ""
+        for text, kind in rjieba.tag(" ".join(self._question.runs)):
+            if not text.strip() or FUNCTION_CHARACTERS.issuperset(text):
+                name_so_far = ""
+                continue
+            parts = [text[at : at + 2] for at in range(max(len(text) - 1, 1))]
+            words[text] = Word(text, parts, [], _chinese_telling(text, kind))
+            # The dictionary cuts a long name into words, but it is only there if they stand together.
+            may_be_in_name = (
+                kind not in ("v", "d", "p") and text not in EVERYDAY_CHINESE and text not in ORDINARY_CHINESE
+            )
+            if name_so_far and may_be_in_name and len(words) <= NAME_WORDS:
+                joint = name_so_far[-1] + text[0]
+                words.setdefault(joint, Word(joint, [joint], [], Telling.ORDINARY))
+            name_so_far = text if may_be_in_name else ""
+        return list(words.values())
+
+
+def _chinese_telling(word: str, kind: str) -> Telling:
+    telling = Telling.EVERYDAY if word in EVERYDAY_CHINESE else CHINESE_TELLING.get(kind, Telling.EVERYDAY)
+    return min(telling, Telling.ORDINARY) if len(word) == 1 or word in ORDINARY_CHINESE else telling

@@ -69,7 +69,9 @@ class HitMaker:
         span = self._stretch(message.text, place.chunk, max(size // 2, size - len(answer)))
         text = excerpt(message.text, span)
         if answer:
-            text += ANSWERED + excerpt(answer, best_stretch(answer[:ANSWER_SEARCH_CHARS], self._weights, size - len(text)))
+            text += ANSWERED + excerpt(
+                answer, best_stretch(answer[:ANSWER_SEARCH_CHARS], self._weights, size - len(text))
+            )
         return text, span
 
     def _stretch(self, text: str, chunk: int, size: int) -> Span:

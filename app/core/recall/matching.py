@@ -4,17 +4,18 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from msgspec import Struct
 from tantivy import Query
 
-from app.core.clock import LATEST_MS, DayRange
+from app.core.clock import LATEST_MS
 from app.core.memory import Memory
 from app.core.recall import preference, quotations, word_forms
 from app.core.recall.evidence import Evidence
+from app.core.recall.options import Asker, SearchOptions
 from app.core.recall.proximity import reward_proximity
 from app.core.recall.question import Question
 from app.core.recall.ranking import Candidate, Ranker
 from app.core.recall.rarity import Rarity
+from app.core.results import ItemKind
 from app.core.store.brain import Brain
 from app.core.store.catalog import Item
 from app.core.store.passages import Kind, Place
@@ -25,15 +26,8 @@ from app.core.text.marks import LITERAL
 DEPTH = {1: 20, 2: 30, 3: 40}
 """How many candidates are scored."""
 KEPT_PACKS = 64
-T = dict(least=0.5, deep=0.45, tail=0.5, judged=3)
-
-
-class Asker(Struct):
-    """The turn that asks, which is never a hit."""
-
-    session: str
-    since: int | None = None
-    """When the turn began; by default, at the session's latest stored prompt."""
+READ_WHILE_TYPING = 100
+"""Without any indexed word, items are read one by one. Until the question is submitted, only this many."""
 
 
 class Match(NamedTuple):
@@ -46,25 +40,18 @@ class Match(NamedTuple):
 
 
 class Matcher:
-    def __init__(
-        self,
-        memory: Memory,
-        brains: Sequence[Workspace],
-        question: Question,
-        days: DayRange,
-        asker: Asker | None,
-        notes_only: bool,
-    ) -> None:
-        self._memory, self._catalog, self._question, self._notes_only = memory, memory.catalog, question, notes_only
+    def __init__(self, memory: Memory, brains: Sequence[Workspace], question: Question, options: SearchOptions) -> None:
+        self._memory, self._catalog, self._question, self._options = memory, memory.catalog, question, options
         self._brains: dict[str, Brain] = {}
         self._ids = [workspace.id for workspace in brains]
         self._view = memory.cache.index.view()
         self._rarity = Rarity(self._view, self._ids)
         word_forms.add_other_forms(question, self._rarity)
-        self._span = memory.clock.span(days)
+        self._span = memory.clock.span(options.days)
         self._preferred = memory.clock.span(question.days) if question.days else None
         self._packs: dict[int, Pack | None] = {}
-        self._asking, self._asked_at = self._asking_turn(asker)
+        self._asking, self._asked_at = self._asking_turn(options.asker)
+        self._was_asked = False
         self._ranked_terms: set[str] = set()
         self.weights: dict[str, float] = {}
         """Of the terms that the latest `matches` looked for."""
@@ -78,21 +65,27 @@ class Matcher:
 
     def matches(self, level: int, limit: int) -> list[Match]:
         question = self._question
+        if level == 3 and question.quotations and self._was_asked:
+            return []  # the retry has nothing to add to exact words
+        self._was_asked = True
         if question.is_only_time and self._preferred:
             return list(islice(self._listed(*self._preferred), limit))
         if level == 3 and not question.quotations:
             word_forms.add_guesses(question, self._rarity)
         ranker = Ranker(self._catalog, self._ids, self._rarity, question)
-        self.weights = {form: w * share for t, w in ranker.weights.items() for form, share in self._rarity.forms(t).items()}
+        self.weights = {
+            form: w * share for t, w in ranker.weights.items() for form, share in self._rarity.forms(t).items()
+        }
         self.weights |= {LITERAL + quotation: 100.0 for quotation in question.quotations}
         self._ranked_terms = set(ranker.weights)
-        evidence = Evidence(question, self._rarity, ranker.weights.__contains__)
         depth, filters = max(DEPTH[level], limit * 2), self._filters()
         quoted = dict(islice(self._quoted(filters), depth)) if question.quotations else {}
-        candidates = ranker.score(list(quoted) if question.quotations else self._likely(ranker, filters, depth), filters)
+        candidates = ranker.score(
+            list(quoted) if question.quotations else self._likely(ranker, filters, depth), filters
+        )
         reward_proximity(candidates, question, ranker.weights, self._load)
         if not quoted:
-            candidates = _convincing(candidates, ranker, evidence, level)
+            candidates = Evidence(question, self._rarity, ranker).convincing(candidates)
         ranked = preference.ordered(self._memory, candidates, self._preferred, ranker.share)
         chosen = ranked[:limit] if self._preferred else preference.with_latest_word(ranked, limit)
         return [match for candidate in chosen if (match := self._match(candidate, quoted.get(candidate.item.number)))]
@@ -111,18 +104,21 @@ class Matcher:
         wanted = self._question.quotations
         numbers = quotations.likely_items(self._rarity, wanted, filters)
         if numbers is None:
-            kinds = ("note",) if self._notes_only else ("pin", "note", "pack")
-            items = (item for kind in kinds for item in self._catalog.newest(self._ids, kind, self._span))  # type: ignore[arg-type]
+            kinds: list[ItemKind] = ["note"] if self._options.notes_only else ["pin", "note", "pack"]
+            most = -1 if self._options.submitted else READ_WHILE_TYPING
+            items = (item for kind in kinds for item in self._catalog.newest(self._ids, kind, self._span, most))
         else:
             items = (item for n in numbers for item in self._catalog.numbered([n]).values() if item.brain in self._ids)
         for item in items:
             last = min(self._span[1], self._until(item) - 1)
-            if places := quotations.places_in(item, self._load(item), wanted, range(self._span[0], last + 1).__contains__):
+            if places := quotations.places_in(
+                item, self._load(item), wanted, range(self._span[0], last + 1).__contains__
+            ):
                 yield item.number, places
 
     def _listed(self, start: int, end: int) -> Iterator[Match]:
         start, end = max(start, self._span[0]), min(end, self._span[1])
-        for item in self._catalog.newest(self._ids, "note" if self._notes_only else "pack", (start, end), 200):
+        for item in self._catalog.newest(self._ids, "note" if self._options.notes_only else "pack", (start, end), 200):
             until = self._until(item)
             if item.kind != "pack":
                 yield Match(item, None, {}, until)
@@ -142,7 +138,7 @@ class Matcher:
 
     def _filters(self) -> list[Query]:
         view = self._view
-        filters = [view.of_kinds(["note"])] if self._notes_only else []
+        filters = [view.of_kinds(["note"])] if self._options.notes_only else []
         if self._span != (0, LATEST_MS):
             filters.append(view.between(*self._span))
         if self._asking:
@@ -169,17 +165,6 @@ class Matcher:
                 since = prompts[-1]
                 break
         return (set(), LATEST_MS) if since is None else ({item.number for item in items if item.end >= since}, since)
-
-
-def _convincing(candidates: list[Candidate], ranker: Ranker, evidence: Evidence, level: int) -> list[Candidate]:
-    """Nothing unless one of the best has enough of the question; then all with a fair part of what that one has."""
-    if not (ranked := sorted((c for c in candidates if c.passages), key=lambda c: -c.score)):
-        return []
-    fullest = max(ranked, key=ranker.share)
-    judged = [candidate.presence for candidate in (fullest, *ranked[: int(T["judged"])])]
-    if not any(map(evidence.is_complete, judged)) and max(map(evidence.coverage, judged)) < (T["deep"] if level == 3 else T["least"]):
-        return []
-    return [candidate for candidate in ranked if ranker.share(candidate) >= ranker.share(fullest) * T["tail"]]
 
 
 def _preferred_first(places: dict[Place, float], pack: Pack, span: tuple[int, int]) -> dict[Place, float]:

@@ -23,7 +23,9 @@ def ordered(
     memory: Memory, candidates: list[Candidate], span: tuple[int, int] | None, share: Callable[[Candidate], float]
 ) -> list[Candidate]:
     notes = [candidate for candidate in candidates if candidate.item.kind == "note"]
-    for note, (confidence, _archived) in zip(notes, tree.standings(memory, [n.item for n in notes]) if notes else (), strict=True):
+    for note, (confidence, _archived) in zip(
+        notes, tree.standings(memory, [n.item for n in notes]) if notes else (), strict=True
+    ):
         note.score *= 1 + CONFIDENCE_WEIGHT * confidence
     if span:
         looseness, top = slack(span, memory.clock.now()), max((candidate.score for candidate in candidates), default=0)

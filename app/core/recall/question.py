@@ -33,6 +33,8 @@ _ASKING_ENGLISH = re.compile(
 )
 _ABOUT_COMMANDS = re.compile(r"\bcommands?\b|\b(?:i|we|you) r[au]n\b|命令|[跑执运]行?[过了的]", re.IGNORECASE)
 _ABOUT_EDITS = re.compile(r"\b(?:chang|edit|modifi|touch)(?:e|ed|y)?\b|[改动][过了的]|修改|编辑", re.IGNORECASE)
+_WEEKDAY = re.compile(r"\W*(?:mon|tues|wednes|thurs|fri|satur|sun)days?\W*", re.IGNORECASE)
+"""On its own it is a word to look for, not a day."""
 _QUOTED = re.compile(r'(?<![A-Za-z0-9=(\[{])"([^"\n]+)"|“([^”\n]+)”')
 _PIECES = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+(?:[_./\\-]+[^\W_{CJK}]+)*(?:\+\+|#)?")
 
@@ -84,7 +86,7 @@ def understand(query: str, today: date) -> Question:
     if not query.strip():
         raise UserError(_("The query is empty. Give some words to look for."))
     question = Question(undated=query)
-    if phrase := find_time_phrase(query, today):
+    if not _WEEKDAY.fullmatch(query) and (phrase := find_time_phrase(query, today)):
         question.days, question.phrase = phrase.days, query[phrase.start : phrase.end].strip()
         question.undated = f"{query[: phrase.start].strip()} {query[phrase.end :].strip()}".strip()
     text = normalized(question.undated)
@@ -99,8 +101,8 @@ def understand(query: str, today: date) -> Question:
         _collect(question, text, among_chinese=False)  # the asking words are all there is, so they are meant
         if not question.terms:
             question.quotations = [text.strip()]
-    if question.days and question.phrase != question.phrase.lower().translate(dict.fromkeys(range(48, 58))):
-        # A named date may also be what was talked about: "the deadline on March 15".
+    if question.phrase.isascii() or any(map(str.isdigit, question.phrase)):
+        # A date may also be what was talked about: "the deadline on March 15".
         question.terms = dict.fromkeys(terms_of(question.phrase), 0.3) | question.terms
     return question
 

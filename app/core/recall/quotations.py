@@ -1,6 +1,7 @@
 """Finds the items that hold each quotation of a question exactly. The index narrows; the text decides."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
 from tantivy import Query
 
@@ -8,7 +9,7 @@ from app.core.recall.rarity import Rarity
 from app.core.store.catalog import Item
 from app.core.store.passages import ITEM_SHIFT, Kind, Place, chunks, searchable_text
 from app.core.store.records import Pack
-from app.core.text.marks import quotation_pattern
+from app.core.text.marks import find_quotation
 from app.core.text.terms import CJK_RUN, analyzer, normalized, terms_of
 
 MOST_PASSAGES = 5000
@@ -28,13 +29,15 @@ def places_in(item: Item, pack: Pack | None, quotations: Sequence[str], counts: 
         texts += [(Kind.ACTION, n, action.text) for n, action in enumerate(pack.actions) if counts(action.time)]
     else:
         texts = [(Kind.TEXT, 0, item.body), (Kind.TITLE, 0, item.title)] if counts(item.start) else []
-    places, missing = [], set(quotations)
-    for kind, position, text in texts:
-        for quotation in quotations:
-            if match := quotation_pattern(quotation).search(normalized(text)):
-                missing.discard(quotation)
-                places.append(Place(kind, position, sum(end <= match.start() for _start, end in chunks(text)[:-1])))
-    return [] if missing else places
+    whole = normalized("\0".join(text for _kind, _position, text in texts))
+    if not all(any(find_quotation(whole, quotation)) for quotation in quotations):
+        return []
+    return [
+        Place(kind, position, sum(end <= start for _start, end in chunks(text)[:-1]))
+        for kind, position, text in texts
+        for quotation in quotations
+        for start, _end in islice(find_quotation(normalized(text), quotation), 1)
+    ]
 
 
 def _sure_terms(quotation: str) -> set[str]:

@@ -19,7 +19,13 @@ MOST_TERMS = 28
 MOST_POSTINGS = 20_000
 """Candidates come from the rarest terms, up to this many passages in all, so a larger store costs little more."""
 MOST_PASSAGES = 3000
-KIND_WEIGHTS: dict[int, float] = {Kind.USER: 1.05, Kind.ASSISTANT: 1.0, Kind.TEXT: 1.0, Kind.TITLE: 0.9, Kind.ACTION: 0.6}
+KIND_WEIGHTS: dict[int, float] = {
+    Kind.USER: 1.05,
+    Kind.ASSISTANT: 1.0,
+    Kind.TEXT: 1.0,
+    Kind.TITLE: 0.9,
+    Kind.ACTION: 0.6,
+}
 PLACE_MASK, KIND_MASK, MESSAGE_SHIFT = 2**ITEM_SHIFT - 1, 2**KIND_BITS - 1, KIND_BITS + CHUNK_BITS
 WINDOW_WEIGHT, WHOLE_WEIGHT, NEIGHBOUR_WEIGHT = 1.3, 1.0, 0.9
 RARITY_POWER = 0.8
@@ -56,7 +62,8 @@ class Ranker:
         view, boosts = self._view, {form: self.weights[term] * factor for term, form, factor in self._forms}
         if not boosts:
             return []
-        leading, postings = {}, 0
+        leading: dict[str, float] = {}
+        postings = 0
         for term in sorted(boosts, key=self._rarity.everywhere):
             postings += self._rarity.everywhere(term)
             if leading and postings > MOST_POSTINGS:
@@ -101,7 +108,9 @@ class Ranker:
             scores[place] = score
         ranked = dict(sorted(scores.items(), key=lambda entry: -entry[1]))
         windows = (_window(messages, place >> MESSAGE_SHIFT) for place in islice(ranked, 3))
-        window, near = max(((sum([weights[t] * s for t, s in w.items()]), w) for w in windows), key=itemgetter(0), default=(0.0, {}))
+        window, near = max(
+            ((sum([weights[t] * s for t, s in w.items()]), w) for w in windows), key=itemgetter(0), default=(0.0, {})
+        )
         norm = K1 * (1 + item.chars / usual_chars) / 2
         whole = sum(telling[term] * count / (count + norm) for term, count in counts.items())
         score = max(scores.values(), default=0) + WINDOW_WEIGHT * window + WHOLE_WEIGHT * whole

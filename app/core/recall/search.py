@@ -1,6 +1,5 @@
 """Recall: the hits for a question, or an honest "not found"."""
 
-from msgspec import Struct
 
 from app.core import limits
 from app.core.clock import DayRange
@@ -8,7 +7,8 @@ from app.core.errors import Problem
 from app.core.i18n import _
 from app.core.memory import Memory
 from app.core.recall.hits import HitMaker
-from app.core.recall.matching import Asker, Matcher
+from app.core.recall.matching import Matcher
+from app.core.recall.options import Asker, SearchOptions
 from app.core.recall.question import Question, understand
 from app.core.results import Hit, SearchResult
 from app.core.status import vanished_brains
@@ -20,18 +20,6 @@ __all__ = ["Asker", "SearchOptions", "search"]
 HITS = {1: 3, 2: 5, 3: 10}
 SNIPPET_CHARS = {1: 140, 2: 240, 3: 340}
 THOROUGH = 3
-
-
-class SearchOptions(Struct, kw_only=True):
-    days: DayRange = DayRange()
-    """Strict, unlike a time phrase in the query."""
-    intensity: int | None = None
-    limit: int | None = None
-    notes_only: bool = False
-    own_only: bool = False
-    submitted: bool = True
-    """False while the person is still typing: notes gain nothing from being hit."""
-    asker: Asker | None = None
 
 
 def search(
@@ -52,7 +40,7 @@ def search(
         result.reason = "muted" if workspace.muted else "inactive"
         return result
     brains = [w for w in memory.searchable(workspace) if not options.own_only or not workspace or w.id == workspace.id]
-    matcher = Matcher(memory, brains, question, options.days, options.asker, options.notes_only)
+    matcher = Matcher(memory, brains, question, options)
     result.hits = _hits(memory, matcher, question, result.intensity, options)
     if not result.hits and result.intensity < THOROUGH:
         result.intensity, result.escalated = THOROUGH, True

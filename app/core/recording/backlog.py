@@ -61,12 +61,15 @@ class Backlog:
         """Have the next look compare every log with the catalog, those that could not be read too."""
         self._policy = None
 
+    def clear(self) -> None:
+        self._policy, self._unrouted, self._waiting = None, {}, {}
+
     def route(self, transaction: "Transaction") -> None:
         """Give each new log its workspace, and register those."""
         memory, catalog, router = self._memory, transaction.catalog, Router(self._memory)
         self._sort(list(self._unrouted.values()))  # another process may have been quicker
         recorded: list[tuple[LogFile, Header, Workspace]] = []
-        for log in self._unrouted.values():
+        for _path, log in sorted(self._unrouted.items()):
             header = read_header(log)
             catalog.remove_problem(log.path)
             if isinstance(header, Header) and not header.subagent:

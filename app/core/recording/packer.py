@@ -12,7 +12,7 @@ from app.core.sources.base import Event
 from app.core.store.catalog import Item, message_key
 from app.core.store.reconcile import merge_packs
 from app.core.store.records import BORROWED, Action, Checkpoint, Message, Pack, pack_id
-from app.core.store.transaction import Transaction
+from app.core.store.transaction import Transaction, prompt_title
 from app.core.store.workspaces import Workspace
 from app.core.text.redact import redact
 from app.core.text.tags import one_line
@@ -97,6 +97,8 @@ class Packer:
         self._given = {message.id: message for message in messages}
         self._starts_pack = True
         events = [Event(message.role, message.id, message.time, message.text) for message in messages]
+        if title == prompt_title(messages):  # an export of ours gives every pack a title
+            title = ""
         self.feed([*events, Event("title", "", messages[-1].time, title)])
 
     def checkpoint(self, time: int, reason: CheckpointReason) -> None:

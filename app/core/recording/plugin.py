@@ -8,6 +8,7 @@ from app.core.errors import Problem
 from app.core.i18n import _
 from app.core.memory import Memory
 from app.core.sources.dsh import Dsh
+from app.core.store.brain import tracked_problem
 from app.core.store.workspaces import BRAIN_FOLDER, Silence, Workspace, canonical
 from app.core.system import files, git
 from app.core.system.json_file import DamagedSettings
@@ -31,12 +32,9 @@ def stale(memory: Memory, workspaces: list[Workspace]) -> list[Workspace]:
 
 
 def take_in(memory: Memory, transaction: "Transaction", workspace: Workspace) -> None:
-    from app.core.store.brain import BrainFolder
-    from app.core.store.reconcile import tracked_problem
-
     transaction.catalog.put_fact(f"plugin:{workspace.id}", _stamp(memory, workspace))
     if not (store := _trusted_store(memory, workspace)):
-        transaction.catalog.put_problem(workspace.id, tracked_problem(BrainFolder(Path(workspace.path, BRAIN_FOLDER))))
+        transaction.catalog.put_problem(workspace.id, tracked_problem(Path(workspace.path, BRAIN_FOLDER)))
         return
     take_over_settings(memory)
     for name in (*store.pack_files(), "pins.json"):

@@ -76,7 +76,7 @@ class Recorder:
         """
         run = _Run(seconds, progress, thorough)
         if thorough:
-            self.memory.placement.follow_renames()
+            self.memory.placement.find_strays()
             plugin.take_over_settings(self.memory)
             self.backlog.forget_looks()
         try:
@@ -99,6 +99,8 @@ class Recorder:
         while True:
             if memory.settings.recording:
                 self.backlog.look(rescan)
+            else:
+                self.backlog.clear()
             if self.backlog.needs_routing:
                 # A session stays where it was first stored, so a new cache must know every brain first.
                 if not memory.catalog.fact("brains-known") and not self._store(memory.registry.all, run, logs=False):

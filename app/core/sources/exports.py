@@ -1,6 +1,7 @@
 """Conversations in exports: ChatGPT's, Claude.ai's and our own. Read as a stream, whatever their size."""
 
-import codecs
+import io
+import json
 import re
 import zipfile
 import zlib
@@ -11,7 +12,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import IO, Any, Literal
 
-import ijson
 import msgspec
 from msgspec import Struct
 
@@ -24,8 +24,9 @@ from app.core.sources.base import iso_time
 from app.core.store.records import PIN_FILE, Conversation, Message, Pin
 
 EXPORT_FILE = re.compile(r"(?:.*/)?conversations(?:-\d+)?\.json")
-CONVERSATION_BYTES = 4 * limits.RECORD_BYTES
-OWN_OPENING = re.compile(rb'\{[^\n]*"packageId"')
+READ_CHARS = 2**20
+_BETWEEN_VALUES = re.compile(r"[\s,]*")
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 Entry = Conversation | Pin | Problem
 
 
@@ -52,30 +53,28 @@ class Export:
         self.size = self.done = 0
 
     def __iter__(self) -> Iterator[Entry]:
-        known, self.done = False, 0
+        known, before = False, 0
         try:
             with ExitStack() as stack:
                 members = self._members(stack)
                 self.size = sum(size for _name, size, _open in members)
-                for name, _size, open_member in members:
-                    with open_member() as file:
-                        for entry in self._entries(name, _Meter(file, self)):
-                            known = known or not isinstance(entry, Problem)
+                for name, size, open_member in members:
+                    with open_member() as file, io.TextIOWrapper(file, "utf-8-sig") as text:
+                        for entry in _entries(name, _json_values(text)):
+                            known, self.done = known or not isinstance(entry, Problem), before + file.tell()
                             yield entry
-        except (ValueError, EOFError, RuntimeError, ijson.JSONError, zipfile.BadZipFile, zlib.error) as error:
-            cause = str(error).partition("\n")[0][:120]  # the rest quotes the file
-            text = _("{path} is damaged or not UTF-8 JSON ({cause}). Nothing was imported; export it again.")
-            raise UserError(text.format(path=self._path, cause=cause)) from None
+                    before += size
+        except (ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            cause = error.msg if isinstance(error, json.JSONDecodeError) else error
+            message = _("{path} is damaged or not UTF-8 JSON ({cause}). Nothing was imported; export it again.")
+            raise UserError(message.format(path=self._path, cause=cause)) from None
         if not known:
-            raise self._unknown()
-
-    def _unknown(self) -> UserError:
-        return UserError(
-            _(
-                "{path} is not a known export. Expected ChatGPT's or Claude.ai's conversations.json, its zip or "
-                "folder, or the output of `memory-calendar export`."
-            ).format(path=self._path)
-        )
+            raise UserError(
+                _(
+                    "{path} is not a known export. Expected ChatGPT's or Claude.ai's conversations.json, its zip or "
+                    "folder, or the output of `memory-calendar export`."
+                ).format(path=self._path)
+            )
 
     def _members(self, stack: ExitStack) -> list[tuple[str, int, Callable[[], IO[bytes]]]]:
         path = self._path
@@ -85,87 +84,93 @@ class Export:
             paths = sorted(p for p in (*path.glob("*.json"), *path.glob("*/*.json")) if EXPORT_FILE.fullmatch(p.name))
         elif path.suffix.lower() == ".zip" or zipfile.is_zipfile(path):
             archive = stack.enter_context(zipfile.ZipFile(path))
-            infos = sorted(
-                (i for i in archive.infolist() if EXPORT_FILE.fullmatch(i.filename)), key=lambda i: i.filename
-            )
-            return [(f"{path}/{info.filename}", info.file_size, partial(archive.open, info)) for info in infos]
+            names = sorted(filter(EXPORT_FILE.fullmatch, archive.namelist()))
+            return [(f"{path}/{n}", archive.getinfo(n).file_size, partial(archive.open, n)) for n in names]
         else:
             paths = [path]
         return [(str(p), p.stat().st_size, partial(_open_binary, p)) for p in paths]
-
-    def _entries(self, name: str, file: "_Meter") -> Iterator[Entry]:
-        if OWN_OPENING.match(file.opening):
-            yield from _own_entries(file)
-            return
-        if not file.opening.startswith((b"[", b"{")):
-            raise self._unknown()
-        prefix = "item" if file.opening.startswith(b"[") else ""
-        for number, record in enumerate(ijson.items(file, prefix, use_float=True, multiple_values=True), 1):
-            file.since_entry = 0
-            try:
-                yield _conversation(record)
-            except ValueError as error:
-                reason = _("Skipped conversation {number}: {cause}.").format(number=number, cause=error)
-                yield Problem(name, reason, _("The rest is stored."))
-
-
-class _Meter:
-    """A file without its byte order mark, that counts progress and refuses an endless conversation."""
-
-    def __init__(self, file: IO[bytes], export: Export) -> None:
-        self._file, self._export = file, export
-        self.opening = self._unread = file.read(65536).removeprefix(codecs.BOM_UTF8).lstrip()
-        self.since_entry = 0
-
-    def read(self, size: int) -> bytes:
-        data, self._unread = self._unread[:size] or self._file.read(size), self._unread[size:]
-        return self._counted(data)
-
-    def lines(self) -> Iterator[bytes]:
-        yield from self._counted(self._unread + self._file.readline(CONVERSATION_BYTES + 1)).split(b"\n")
-        while line := self._file.readline(CONVERSATION_BYTES + 1):
-            self.since_entry = 0
-            yield self._counted(line)
-
-    def _counted(self, data: bytes) -> bytes:
-        self._export.done += len(data)
-        self.since_entry += len(data)
-        if self.since_entry > CONVERSATION_BYTES:
-            limit = CONVERSATION_BYTES >> 20
-            raise UserError(
-                _("One conversation is over the limit of {size} MB. Nothing was imported.").format(size=limit)
-            )
-        return data
 
 
 def _open_binary(path: Path) -> IO[bytes]:
     return path.open("rb")
 
 
-def _conversation(record: Any) -> Conversation:
-    for host in (chatgpt, claude_ai):
-        if isinstance(record, dict) and not host.TELLING_KEYS.isdisjoint(record):
-            conversation: Conversation = host.conversation(record)
-            return conversation
+def _json_values(file: IO[str]) -> Iterator[Any]:
+    """The items of an array, or objects one after another, with one in memory at a time. Nothing if it is neither."""
+    text, decode = file.read(READ_CHARS).lstrip(), json.JSONDecoder().raw_decode
+    if not text.startswith(("[", "{")):
+        return
+    at = in_array = int(text[0] == "[")
+    while True:
+        at = _BETWEEN_VALUES.match(text, at).end()  # type: ignore[union-attr]
+        if in_array and text.startswith("]", at):
+            at, in_array = at + 1, False
+            continue
+        try:
+            value, at = decode(text, at)
+        except json.JSONDecodeError as error:
+            is_cut = error.msg.startswith("Unterminated") or error.pos > len(text) - 16
+            if len(text) - at > limits.CONVERSATION_CHARS:
+                raise UserError(
+                    _("One conversation is over the limit of {size:,} characters. Nothing was imported.").format(
+                        size=limits.CONVERSATION_CHARS
+                    )
+                ) from None
+            if is_cut and (more := file.read(max(READ_CHARS, len(text) - at))):
+                text, at = text[at:] + more, 0
+            elif at == len(text) and not in_array:
+                return
+            else:
+                raise
+        else:
+            yield value
+
+
+def _entries(name: str, values: Iterator[Any]) -> Iterator[Entry]:
+    def pack_of(numbered: tuple[int, Any]) -> object:
+        number, value = numbered
+        return (value["packageId"] or number) if isinstance(value, dict) and "packageId" in value else number
+
+    for _pack, group in groupby(enumerate(values, 1), pack_of):
+        numbers, records = zip(*group, strict=True)
+        try:
+            yield _whole_characters(_entry(records))
+        except ValueError as error:
+            reason = _("Skipped conversation {number}: {cause}.").format(number=numbers[0], cause=error)
+            yield Problem(name, reason, _("The rest is stored."))
+
+
+def _entry(records: tuple[Any, ...]) -> Conversation | Pin:
+    keys = records[0].keys() if isinstance(records[0], dict) else set()
+    if "packageId" in keys:
+        return _own_entry(msgspec.convert(records, list[ExportLine]))
+    if not chatgpt.TELLING_KEYS.isdisjoint(keys):
+        return chatgpt.conversation(records[0])
+    if not claude_ai.TELLING_KEYS.isdisjoint(keys):
+        return claude_ai.conversation(records[0])
     raise ValueError(_("not a conversation"))
 
 
-def _own_entries(file: _Meter) -> Iterator[Entry]:
-    decode = msgspec.json.Decoder(ExportLine).decode
-    lines = (decode(line) for line in file.lines() if line.strip())
-    for (host, session, pack), group in groupby(lines, lambda line: (line.host, line.session_id, line.package_id)):
-        listed = list(group)
-        for line in (line for line in listed if line.role == "pin"):
-            pin = Pin(id=line.id, time=iso_time(line.time), text=line.text, tags=line.tags)
-            if not PIN_FILE.fullmatch(pin.file):
-                raise ValueError("a pin's id is not one of ours")
-            yield pin
+def _own_entry(lines: list[ExportLine]) -> Conversation | Pin:
+    first = lines[0]
+    if first.host and first.session_id:
+        said = (line for line in lines if line.role != "pin")
         messages = [
-            Message(line.id, line.role, iso_time(line.time), line.text, 0, line.joined, line.echo)
-            for line in listed
-            if line.role != "pin"
+            Message(m.id, "user" if m.role == "user" else "assistant", iso_time(m.time), m.text, 0, m.joined, m.echo)
+            for m in said
         ]
-        if messages and not (host and session and pack):
-            raise ValueError("a message names no session")
-        if messages and host and session:
-            yield Conversation(host, session, listed[0].title, messages)
+        return Conversation(first.host, first.session_id, first.title, messages)
+    pin = Pin(id=first.id, time=iso_time(first.time), text=first.text, tags=first.tags)
+    if first.role != "pin" or not PIN_FILE.fullmatch(pin.file):
+        raise ValueError(_("not a conversation"))
+    return pin
+
+
+def _whole_characters(entry: Conversation | Pin) -> Conversation | Pin:
+    """Web services cut titles and texts in the middle of an emoji."""
+    for part in entry.messages if isinstance(entry, Conversation) else [entry]:
+        part.text = part.text if part.text.isascii() else _HALF_CHARACTER.sub("\ufffd", part.text)
+    if isinstance(entry, Conversation):
+        entry.title = _HALF_CHARACTER.sub("\ufffd", entry.title)
+    msgspec.json.encode(entry)  # an id with half a character raises here, before anything is stored
+    return entry

@@ -13,6 +13,8 @@ import msgspec
 import zstandard
 
 from app.core import limits
+from app.core.errors import Problem
+from app.core.i18n import _
 from app.core.store import records
 from app.core.store.workspaces import Workspace
 from app.core.system import files, git, platform
@@ -87,6 +89,14 @@ def tombstones_first(names: Iterable[str]) -> list[str]:
     """The order to take files in, without hidden ones other than our own temporary files."""
     ours = (name for name in names if "/." not in name or name.endswith(files.TEMPORARY_SUFFIX))
     return sorted(ours, key=lambda name: (not name.startswith("tombstones/"), name))
+
+
+def tracked_problem(folder: Path) -> Problem:
+    return Problem(
+        str(folder),
+        _("Git tracks this brain, so it may be someone else's. It is ignored."),
+        _("If you trust it, run `memory-calendar brain accept` in the workspace."),
+    )
 
 
 class BrainFolder:

@@ -61,7 +61,9 @@ class Placement:
         for path in dict.fromkeys(paths):
             if not self._registry.at(path).id and not self.follow_move_to(path):
                 workspace = Workspace(orphans.get(path) or os.urandom(8).hex(), path, (titles or {}).get(path, ""))
-                workspace.in_data_folder = self.belongs_in_data_folder(workspace)
+                was_there = BrainFolder(self.brains / workspace.id).exists()
+                workspace.in_data_folder = was_there or self.belongs_in_data_folder(workspace)
+                workspace.came_with_git = workspace.in_data_folder and self.is_tracked(workspace)
                 new.append(workspace)
         if new:
             self._registry.register(new)
@@ -79,8 +81,9 @@ class Placement:
                 return True
         return False
 
-    def follow_renames(self) -> None:
-        """Look beside each missing workspace for its brain."""
+    def find_strays(self) -> None:
+        """Register memories that the list of workspaces has lost, and look beside each missing one for its brain."""
+        self.register(self._orphans())
         missing = [w for w in self._registry.all() if not w.in_data_folder and not os.path.isdir(w.path)]
         for parent in {os.path.dirname(workspace.path) for workspace in missing}:
             if os.access(parent, os.R_OK) and os.path.isdir(parent):

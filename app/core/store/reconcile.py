@@ -13,7 +13,7 @@ import msgspec
 
 from app.core.errors import Problem
 from app.core.i18n import _
-from app.core.store.brain import SET_ASIDE, BrainFolder, decode, encode
+from app.core.store.brain import SET_ASIDE, decode, encode, tracked_problem
 from app.core.store.records import PACK_FILE, PIN_FILE, RAW_FILE, TOMBSTONE_FILE, Pack, Pin, RawArchive, Tombstone
 from app.core.store.survey import ForgottenElsewhere, survey
 from app.core.store.tombstones import pin_key
@@ -42,7 +42,7 @@ class Settler:
         path = str(self._brain.folder.path / name)
         if own is not None and self._brain.is_untrusted(name):
             self._catalog.put_file(self._workspace.id, name, self._stamp(name))
-            self._catalog.put_problem(self._workspace.id, tracked_problem(self._brain.own))
+            self._catalog.put_problem(self._workspace.id, tracked_problem(self._brain.own.path))
         elif own and own == copy and not newcomer and self._is_indexed(name, own):
             self._catalog.put_file(self._workspace.id, name, self._stamp(name), zlib.crc32(own))
         else:
@@ -194,14 +194,6 @@ def take_in(transaction: Transaction, workspace: Workspace, thorough: bool) -> I
         settler.settle(name)
         yield
     catalog.put_folders(workspace.id, found.folder_stamps)
-
-
-def tracked_problem(folder: BrainFolder) -> Problem:
-    return Problem(
-        str(folder.path),
-        _("Git tracks this brain, so it may be someone else's. It is ignored."),
-        _("If you trust it, run `memory-calendar brain accept` in the workspace."),
-    )
 
 
 def _without(pack: Pack, ids: set[str]) -> Pack | None:

@@ -6,7 +6,7 @@ the catalog finds files that it does not know and takes them in, so nothing is l
 
 import os
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from app.core.sources import id_scope
@@ -15,7 +15,7 @@ from app.core.store.brain import Brain, BrainFolder, encode
 from app.core.store.cache import Cache
 from app.core.store.catalog import Item, message_key
 from app.core.store.index import Writer
-from app.core.store.records import BORROWED, Pack, Pin, Tombstone
+from app.core.store.records import BORROWED, Message, Pack, Pin, Tombstone
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
 from app.core.system import files, platform
@@ -191,10 +191,14 @@ def message_keys(workspace: Workspace, pack: Pack) -> dict[int, str]:
     return {message_key(workspace.id, scope + id): m.id for m in pack.messages for id in (m.id, *m.joined)}
 
 
+def prompt_title(messages: Sequence[Message]) -> str:
+    return one_line(next((m for m in messages if m.role == "user"), messages[0]).text, TITLE_CHARS)
+
+
 def label(pack: Pack) -> None:
     """Give a pack its tags, and a title unless the host gave one."""
     prompts = [m.text for m in pack.messages if m.role == "user"]
     replies = [m.text for m in pack.messages if m.role == "assistant"]
     if not pack.titled_by_host:
-        pack.title = one_line((prompts or replies)[0], TITLE_CHARS)
+        pack.title = prompt_title(pack.messages)
     pack.tags = choose_tags(pack.title if pack.titled_by_host and not pack.follows else "", prompts, replies)

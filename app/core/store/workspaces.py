@@ -33,6 +33,8 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
     """The ids of the other workspaces whose brains this one reads."""
     muted: bool = False
     silences: list[Silence] = []
+    came_with_git: bool = False
+    """Its folder held a brain that git tracks, so ours went to the data folder."""
     accepted: bool = False
     """The person trusts the files of its brain that git tracks."""
     raw_archive: bool = False

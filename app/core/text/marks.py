@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Set
 from functools import lru_cache
 
 from app.core.results import Span
-from app.core.text.terms import CJK, normalized, simplified, terms_of
+from app.core.text.terms import CJK, simplified, terms_of
 
 LITERAL = '"'
 """Starts a term that is a quotation, to be found as it stands."""
@@ -18,16 +18,22 @@ def _word_terms(word: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=64)
-def quotation_pattern(quotation: str) -> re.Pattern[str]:
-    """Matches a quotation whatever its case and line breaks, and not inside a longer word."""
-    before = r"(?<![A-Za-z0-9])" if re.match(r"[A-Za-z0-9]", quotation) else ""
-    after = r"(?![A-Za-z0-9])" if re.match(r"[A-Za-z0-9]", quotation[-1:]) else ""
-    body = r"\s+".join(re.escape(word).replace("'", "['’]") for word in quotation.replace("’", "'").split())
-    return re.compile(before + body + after, re.IGNORECASE)
+def _quotation_pattern(quotation: str) -> re.Pattern[str]:
+    """Starts with plain characters, which `re` finds quickly; the check of what stands before comes after them."""
+    first, *rest = [re.escape(word) for word in _folded(quotation).split()]
+    before = rf"(?<![a-z0-9]{first})" if re.match(r"[A-Za-z0-9]", quotation) else ""
+    after = r"(?![a-z0-9])" if re.match(r"[A-Za-z0-9]", quotation[-1:]) else ""
+    return re.compile(r"\s+".join([first + before, *rest]) + after)
 
 
-def holds_quotation(text: str, quotation: str) -> bool:
-    return bool(quotation_pattern(quotation).search(normalized(text)))
+def _folded(text: str) -> str:
+    """Keeps the offsets: İ is the one character whose lower case is longer."""
+    return text.replace("İ", "I").lower().replace("’", "'")
+
+
+def find_quotation(text: str, quotation: str) -> Iterator[Span]:
+    """Whatever its case and line breaks, and not inside a longer word."""
+    return (match.span() for match in _quotation_pattern(quotation).finditer(_folded(text)))
 
 
 def occurrences(text: str, terms: Set[str]) -> Iterator[tuple[int, int, str]]:
@@ -45,8 +51,7 @@ def occurrences(text: str, terms: Set[str]) -> Iterator[tuple[int, int, str]]:
                 yield match.start(), match.end(), term
     for term in terms:
         if term.startswith(LITERAL):
-            for match in quotation_pattern(term[1:]).finditer(text):
-                yield match.start(), match.end(), term
+            yield from ((start, end, term) for start, end in find_quotation(text, term[1:]))
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:

@@ -24,7 +24,7 @@ _WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[_.-][A-Za-z0-9]+)*(?:\+\+|#)?")
 _HASH = re.compile(r"\d[a-f]+\d|\d{5}")
 _DULL = FUNCTION_WORDS | EVERYDAY_WORDS
 _TELLING_KINDS = {"n": 1.0, "nz": 1.2, "nr": 1.0, "ns": 1.0, "nt": 1.0, "nrt": 1.0, "vn": 1.0, "l": 0.7, "j": 0.7}
-_TELLING_KINDS |= {"v": 0.6, "x": 0.8, "b": 0.5}
+_TELLING_KINDS |= {"v": 0.7, "x": 0.8, "b": 0.5}
 
 
 def one_line(text: str, limit: int) -> str:
@@ -84,7 +84,7 @@ def _candidates(text: str) -> dict[str, float]:
     if not text.isascii() and (chinese := " ".join(CJK_RUN.findall(text))[:CHINESE_SAMPLE_CHARS]):
         import rjieba  # loads its dictionary, which only Chinese text needs
 
-        for word, kind in rjieba.tag(chinese):
+        for word, kind in rjieba.tag(chinese, False):  # only words in the dictionary: guessed ones are mostly junk
             if len(word) > 1 and kind in _TELLING_KINDS and word not in EVERYDAY_CHINESE:
                 if FUNCTION_CHARACTERS.isdisjoint(word) or kind.startswith("n"):
                     found[word] = _TELLING_KINDS[kind]

@@ -8,36 +8,34 @@ def _words(text: str) -> frozenset[str]:
 FUNCTION_WORDS = _words("""
     a about above after again against all also am an and any are aren as at be because been before being below
     between both but by can cannot could couldn d did didn do does doesn doing don down during each few for from
-    further had hadn has hasn have haven having he her here hers herself him himself his how i if in into is isn
-    it its itself just ll m me might more most must my myself no nor not now of off on once only or other our
-    ours ourselves out over own re s same shall she should shouldn so some such t than that the their theirs
-    them themselves then there these they this those through to too under until up us ve very was wasn we were
-    weren what when where which while who whom whose why will with would wouldn you your yours yourself
-    yourselves
+    further had hadn has hasn have haven having he her here hers herself him himself his how i if in into is isn it
+    its itself just ll m me might more most must my myself no nor not now of off on once only or other our ours
+    ourselves out over own re s same shall she should shouldn so some such t than that the their theirs them
+    themselves then there these they this those through to too under until up us ve very was wasn we were weren what
+    when where which while who whom whose why will with would wouldn you your yours yourself yourselves
 """)
 """Not indexed. A question made only of these is looked for letter by letter."""
 
 EVERYDAY_WORDS = _words("""
     able actually add advice ago agree allow almost along already alright always amazing amount another answer
-    anyone anything anyway apply approach area around ask available avoid away awesome back bad base basic
-    become begin believe best better big bit break bring call came care case cause certain certainly change
-    check choice choose chose chosen clear close come common complete conclusion consider continue cool correct
-    couple course create current currently day deal decide decision definitely describe detail different
-    difficult discuss done early easy effective either else end enjoy enough ensure especially even ever every
-    everything exactly example expect experience explain fact far favorite feel felt figure final finally find
-    fine finish first fix focus follow found full gave general get give given glad go goal gone good got great
-    guess happen happy hard hear heard hello help helpful hey hi high hope however idea important improve
-    include instead interest involve issue item keep kept kind knew know known large last late later learn least
-    leave left less let life like likely little long look lot love made main make manage many matter may maybe
-    mean meant mention mind much name need never new next nice nothing number often oh ok okay old one ones open
-    option order overall part particular past people per perhaps person pick place plan please point possible
-    prefer pretty previous probably problem provide put question quick quite rather ready real really reason
-    recent recently recommend relate result right run said saw say second see seem seen set settle several share
-    show simple since situation small solution solve someone something sometimes soon sorry sort sound specific
-    start stay step still stop stuff suggest sure take taken talk tell thank thanks thing think third though
-    thought three time today together told tomorrow took totally tried try turn two type understand upon use
-    used useful using usually various via want way well went whatever whether whole within without wonder work
-    wow write wrong wrote yeah yes yet
+    anyone anything anyway apply approach area around ask available avoid away awesome back bad base basic become
+    begin believe best better big bit break bring call came care case cause certain certainly change check choice
+    choose chose chosen clear close come command common complete conclusion consider continue cool correct couple
+    course create current currently day deal decide decision definitely describe detail different difficult discuss
+    done early easy effective either else end enjoy enough ensure especially even ever every everything exactly
+    example expect experience explain fact far favorite feel felt figure file final finally find fine finish first
+    fix focus follow found full gave general get give given glad go goal gone good got great guess happen happy hard
+    hear heard hello help helpful hey hi high hope however idea important improve include instead interest involve
+    issue item keep kept kind knew know known large last late later learn least leave left less let life like likely
+    little long look lot love made main make manage many matter may maybe mean meant mention mind much name need
+    never new next nice nothing number often oh ok okay old one ones open option order overall part particular past
+    people per perhaps person pick place plan please point possible prefer pretty previous probably problem provide
+    put question quick quite rather ready real really reason recent recently recommend relate result right run said
+    saw say second see seem seen set settle several share show simple since situation small solution solve someone
+    something sometimes soon sorry sort sound specific start stay step still stop stuff suggest sure take taken talk
+    tell thank thanks thing think third though thought three time today together told tomorrow took totally tried
+    try turn two type understand upon use used useful using usually various via want way well went whatever whether
+    whole within without wonder work wow write wrong wrote yeah yes yet
 """)
 """Indexed, but never a tag, and a question does not fail for lack of them."""
 
@@ -53,6 +51,18 @@ EVERYDAY_CHINESE = _words("""
     处理 解决 决定 选择 确定 继续 开始 完成 出现 发现 发生 检查 修改 改成 改为 整理 总结 告诉 比较 非常 特别
     这样 那样 这些 那些 这里 那里 自己 大家 我们 你们 他们 其他 所有 每个 每次 直接 具体 相关 关于 对于 通过
     根据 按照 同时 另外 还有 例如 比如 是否 记住 先看 加上 放在 用来 出来 起来 得到 看到 找到 定为 定的 搞定
-    怎么 什么 资料 这份 两个 第一 第二 分别 属于 位于 作为 成为 叫做 名字 多少 为何 如何 哪些 哪里 哪个 哪种
-    哪年 几个 多久 多大 多长 怎样
+    怎么 什么 资料 命令 文件 运行 执行 那条 这份 两个 第一 第二 分别 属于 位于 作为 成为 叫做 名字 多少 为何
+    如何 哪些 哪里 哪个 哪种 哪年 几个 多久 多大 多长 怎样
 """)
+
+ORDINARY_CHINESE = _words("""
+    图片 图像 照片 视频 音频 声音 文字 文本 文档 文章 页面 界面 窗口 按钮 菜单 列表 表格 目录 路径 地址 链接
+    网址 网站 网络 电脑 机器 设备 手机 系统 软件 程序 代码 脚本 工具 项目 工程 任务 功能 模块 组件 服务
+    服务器 数据 信息 消息 参数 选项 配置 设置 环境 版本 错误 异常 故障 毛病 日志 记录 用户 客户 同事 朋友
+    团队 公司 产品 需求 目标 计划 步骤 流程 过程 规则 标准 规范 格式 类型 种类 名称 标题 数字 数值 数量 大小
+    长度 速度 性能 效果 效率 质量 成本 价格 费用 位置 范围 状态 条件 特点 特征 特性 优点 缺点 区别 关系 作用
+    用途 目的 影响 意义 细节 例子 思路 想法 主意 做法 经验 教训 答案 结构 逻辑 原理 技术 策略 模式 方向 阶段
+    日期 时期 时长 期限 进度 进展 会议 报告 说明 教程 指南 话题 对话 聊天 事项 清单 地点 人员 人物 生活 工作
+    学习 活动 颜色 样式
+""")
+"""Nouns that people swap for one another, so that a question loses little for lack of one."""

@@ -1,0 +1,52 @@
+"""Guards the ranking on the demo's invented conversations. The labels are model-labelled."""
+
+from app.core.demo import build_demo
+from app.core.memory import Memory
+from app.core.recall.search import SearchOptions, search
+
+ANSWERED = {
+    "上次那个记忆插件怎么验证的？": "记忆插件的端到端验证",
+    "我之前问过 ComfyUI 部署吗？": "ComfyUI 部署到工作站",
+    "放大图片显存溢出是怎么解决的": "放大到 4K 时显存溢出",
+    "上传图片报 413": "参考图上传报 413",
+    "重启以后端口被占用": "重启后 8188 端口起不来",
+    "冰锥会穿过墙": "冰锥穿墙",
+    "摇杆松开了还在走": "手柄摇杆漂移",
+    "誤刪的分支怎麼找回": "找回误删的分支",
+    "叠了两个 lora 颜色变灰": "两个 LoRA 叠加后颜色发灰",
+    "出图记录存到 postgres": "任务记录写进数据库",
+    "how did we make the docker image smaller?": "Shrink the Docker image",
+    "why did renaming fail on windows": "Rename fails on Windows",
+    "the boss that was frozen forever": "Boss stays frozen forever",
+    "which sampler did we pick for products": "Which sampler for product shots",
+    "emoji getting cut in snippets": "Snippets cut emoji in half",
+    "resuming a crashed batch": "Resume a batch after a crash",
+    "container healthcheck": "Health check for the container",
+    "--max-upload-size": "参考图上传报 413",
+}
+UNANSWERED = [
+    "kubernetes port",
+    "terraform backup config",
+    "how do we deploy to heroku",
+    "what did Priya say about the invoice?",
+    "the Stripe webhook error",
+    "我们讨论过量子计算的部署吗",
+    "区块链的端口是多少",
+    "那个火球术的伤害",
+    "税务申报流程",
+    "上次那个 Jenkins 流水线",
+]
+
+
+def test_recall_on_the_demo(tmp_path):
+    with Memory(build_demo(tmp_path / "demo")) as memory:
+
+        def titles(query):
+            return [
+                hit.title for hit in search(memory, None, query, SearchOptions(limit=10)).hits if hit.kind == "pack"
+            ]
+
+        ranked = {query: titles(query) for query in ANSWERED}
+        assert [query for query, title in ANSWERED.items() if title not in ranked[query][:3]] == []
+        assert sum(ranked[query][0] == title for query, title in ANSWERED.items()) >= len(ANSWERED) - 2
+        assert [query for query in UNANSWERED if search(memory, None, query).found] == []

@@ -1,0 +1,234 @@
+import os
+import shutil
+import threading
+
+import pytest
+
+from app.core.memory import Memory
+from app.core.recording import backlog, follow, watcher
+from app.core.recording.consent import found_workspaces, start_recording
+from app.core.recording.follow import Follower
+from tests.support import DAY, ClaudeLog, git
+
+
+def pack_sizes(machine):
+    ids = [row["packageId"] for row in machine.exported()]
+    return [ids.count(id) for id in dict.fromkeys(ids)]
+
+
+def test_nothing_is_recorded_before_consent(machine):
+    machine.talk("端口 8188")
+    before = set(machine.home.rglob("*"))
+    assert machine.ask("sync", "--dry-run") == {"sessions": 1, "messages": 2, "problems": []}
+    assert set(machine.home.rglob("*")) == before
+    assert "sync" in machine.search("端口")["problems"][0]["remedy"]
+    assert not (machine.workspace() / ".memory-calendar").exists()
+    machine.run("sync")
+    assert machine.ask("sync", "--dry-run")["messages"] == 0
+    assert machine.found("nginx") == []
+    machine.talk("nginx", id="later")
+    assert machine.found("nginx") == ["later"]
+
+
+def test_an_unticked_workspace_waits_until_it_is_ticked(machine):
+    machine.talk("kept")
+    machine.talk("private", workspace="diary")
+    with Memory() as memory:
+        assert {w.name: w.folder for w in found_workspaces(memory)} == {
+            name: str(machine.workspace(name) / ".memory-calendar") for name in ("main", "diary")
+        }
+        start_recording(memory, [str(machine.workspace("diary"))])
+    assert machine.texts() == ["kept", "OK."]
+    machine.run("config", "skipped", machine.workspace("diary"), "--remove")
+    assert "private" in machine.texts()
+
+
+@pytest.mark.parametrize("pattern", ["secret-*", "~/work/secret-*", "work/secret-a/", "**/work/secret-a/**"])
+def test_excluded_folders_are_never_recorded(machine, pattern):
+    running = machine.talk("earlier", workspace="secret-a")
+    machine.run("sync")
+    machine.run("config", "exclude", "other")
+    machine.run("config", "exclude", pattern)
+    running.turn("hidden", "hidden")
+    machine.talk("hidden", workspace="secret-a/deep")
+    machine.talk("open", workspace="secrets")
+    assert sorted(machine.texts()) == ["OK.", "OK.", "earlier", "open"]
+
+
+def test_packs_end_at_a_pause_and_keep_their_id_as_they_grow(machine):
+    log = machine.talk("one")
+    machine.run("sync")
+    first = machine.exported()[0]["packageId"]
+    log.turn("two", "OK.")
+    log.time += 2 * 3_600_000 + 1
+    log.turn("three", "OK.")
+    assert (pack_sizes(machine), machine.exported()[0]["packageId"]) == ([4, 2], first)
+
+
+def test_a_long_session_is_cut_before_prompts_and_a_huge_message_stays_whole(machine):
+    log = machine.session()
+    for number in range(70):
+        log.turn(f"question {number}", "answer")
+    huge = "word 中文 " * 120_000 + "needleatend"
+    log.turn(huge, "OK.")
+    machine.run("sync")
+    assert pack_sizes(machine) == [120, 21, 1]
+    assert huge in machine.texts()
+    hit = machine.search("needleatend")["hits"][0]
+    assert (
+        "needleatend"
+        in machine.ask("read", hit["packageId"], "--cursor", hit["cursor"], "--chars", 2000)["messages"][0]["text"]
+    )
+
+
+def test_checkpoints_fire_once_and_survive_a_rebuild(machine):
+    log = machine.session()
+    for pressure in (0.3, 0.5, 0.6, 0.9, 0.95):
+        log.turn("go", "on", pressure)
+    log.event("compaction/end")
+    log.event("compaction/end", error="failed")
+    log.turn("go", "on", 0.72)
+    log.turn("go", "on", 0.1)
+    machine.run("sync")
+    machine.run("checkpoint", "-w", machine.workspace())
+    log.turn("after", "it")
+
+    def reasons():
+        return [checkpoint["reason"] for checkpoint in machine.ask("checkpoints", "--all")["checkpoints"]]
+
+    assert (reasons(), pack_sizes(machine)) == (["50", "85", "compaction", "70", "manual"], [4, 4, 2, 2, 2, 2])
+    shutil.rmtree(machine.home / ".cache")
+    assert (reasons(), pack_sizes(machine)) == (["50", "85", "compaction", "70", "manual"], [4, 4, 2, 2, 2, 2])
+
+
+def test_the_context_window_comes_from_a_setting_where_the_log_has_none(machine):
+    machine.run("config", "context-windows", "small-*=1000")
+    log = ClaudeLog(machine, machine.workspace())
+    log.add("user", "hi")
+    log.add("assistant", "a", message={"model": "large", "usage": {"input_tokens": 900}})
+    log.add(
+        "assistant", "b", message={"model": "small-1", "usage": {"input_tokens": 100, "cache_read_input_tokens": 650}}
+    )
+    machine.run("sync")
+    assert [checkpoint["reason"] for checkpoint in machine.ask("checkpoints", "--all")["checkpoints"]] == ["70"]
+
+
+def test_secrets_reach_no_file_and_no_output(machine):
+    secret = "sk-" + "a1B2c3D4" * 5
+    log = machine.session()
+    log.user("x" * 45 + f" 用{secret}这个 deploy")
+    log.result(log.call("bash", {"command": f"deploy --key {secret}"}), f"KEY={secret}")
+    log.result(log.call("mcp__memory__memory_search", {"query": secret}), "{}")
+    log.assistant(f"Using {secret}", reasoning=secret)
+    log.event("session/title", title=f"Key {secret}")
+    machine.run("config", "raw-archive", "true", "-w", machine.workspace())
+    machine.run("sync")
+    pack = machine.exported()[0]["packageId"]
+    shown = machine.run("expand", pack).out + machine.run("export", "--all").out + str(machine.search("deploy"))
+    assert "[REDACTED:" in shown
+    assert secret[:12] not in shown
+    assert machine.files_holding(secret[3:12]) == []
+
+
+def test_a_missing_log_folder_takes_and_doubles_nothing(machine):
+    machine.talk("kept")
+    machine.run("sync")
+    away = (machine.home / ".dsh").rename(machine.home / "away")
+    assert (machine.ask("sync")["problems"], machine.texts()) == ([], ["kept", "OK."])
+    away.rename(machine.home / ".dsh")
+    assert machine.ask("sync")["messages"] == 0
+
+
+def test_more_log_folders(machine, monkeypatch):
+    machine.talk("moved by variable")
+    monkeypatch.setenv("DSH_HOME", str((machine.home / ".dsh").rename(machine.home / "elsewhere")))
+    ClaudeLog(machine, machine.workspace()).turn("added in the settings")
+    machine.run("config", "log-folders", (machine.home / ".claude").rename(machine.home / "share"))
+    assert machine.ask("sync")["sessions"] == 2
+
+
+def test_a_subfolder_and_a_worktree_join_their_repository(machine):
+    top, sub = machine.workspace("repo"), machine.workspace("repo/src")
+    git(top, "init")
+    git(top, "commit", "--allow-empty", "-m", "start")
+    git(top, "worktree", "add", machine.home / "tree")
+    forged = machine.workspace("forged")
+    shutil.copy(machine.home / "tree/.git", forged)
+    git(machine.home, "init")
+    for number, folder in enumerate((sub, machine.home / "tree", forged, machine.workspace("plain"))):
+        ClaudeLog(machine, folder, f"c{number}").turn(f"said {number}")
+    machine.run("sync")
+
+    def homes():
+        return {row["sessionId"]: os.path.basename(row["workspace"]) for row in machine.exported()}
+
+    assert homes() == {"c0": "repo", "c1": "repo", "c2": "forged", "c3": "plain"}
+    machine.talk("DSH takes the folder as it is", workspace="repo/src", id="dsh")
+    machine.run("sync")
+    shutil.rmtree(machine.home / ".cache")
+    assert homes() == {"c0": "repo", "c1": "repo", "c2": "forged", "c3": "plain", "dsh": "src"}
+    assert len(machine.exported()) == 10
+
+
+@pytest.mark.parametrize("events", ["delivered", "refused", "silent"])
+def test_following_stores_each_turn_and_announces_only_fresh_checkpoints(machine, monkeypatch, events):
+    def refuse(*_arguments, **_options):
+        raise OSError(28, "inotify watch limit reached")
+
+    if events == "refused":
+        monkeypatch.setattr(watcher.Observer, "schedule", refuse)
+    elif events == "silent":
+        monkeypatch.setattr(watcher.Watcher, "on_any_event", lambda *_arguments: None)
+    monkeypatch.setattr(backlog, "CHEAP_SCAN_SECONDS", 0)
+    monkeypatch.setattr(follow, "TICK_SECONDS", 0.05)
+    machine.run("sync")
+    with Memory() as memory:
+        follower = Follower(memory)
+        deadline = threading.Timer(30, follower.stop)
+        deadline.start()
+        reports = follower.reports()
+        assert next(reports).messages == 0
+        machine.session(days_ago=3).turn("old", "news", pressure=0.6)  # the log folder appears only now
+        assert next(report for report in reports if report.messages).checkpoints == []
+        machine.session(days_ago=0).turn("new", "turn", pressure=0.6)
+        assert [c.reason for c in next(report for report in reports if report.checkpoints).checkpoints] == ["50"]
+        machine.run("checkpoint", "-w", machine.workspace())
+        assert [c.reason for c in next(report for report in reports if report.checkpoints).checkpoints] == ["manual"]
+        deadline.cancel()
+        reports.close()
+
+
+def test_expand_covers_one_pack_and_starts_near_it(machine):
+    log = machine.session(days_ago=5)
+    for number in range(3):
+        log.user(f"prompt {number}")
+        log.result(log.call("read", {"file_path": "a"}), os.urandom(400_000).hex())
+        log.result(log.call("mcp__memory__memory_read", {"packageId": "x"}), "OUR-OWN")
+        log.assistant(f"reply {number}", reasoning=f"thought {number}")
+        log.time += DAY
+    machine.run("sync")
+    pack, events, cursor = machine.exported()[-1]["packageId"], [], "0"
+    while cursor:
+        page = machine.ask("expand", pack, "--cursor", cursor)
+        events, cursor = events + page["events"], page["next"]
+    assert [e["text"] for e in events if e["kind"] in ("user", "reasoning", "assistant")] == [
+        "prompt 2",
+        "thought 2",
+        "reply 2",
+    ]
+    assert sum(len(event["text"]) for event in events if event["kind"] == "tool-result") == 800_000
+
+
+def test_the_raw_archive_outlives_the_log(machine):
+    log = machine.session()
+    log.user("before it was turned on")
+    log.assistant("one", reasoning="THOUGHT")
+    machine.run("sync")
+    assert machine.files_holding("THOUGHT") == []
+    machine.run("config", "raw-archive", "on", "-w", machine.workspace())
+    log.result(log.call("bash", {"command": "ls"}), "OUTPUT")
+    pack = machine.exported()[0]["packageId"]
+    from_log = machine.ask("expand", pack)
+    shutil.rmtree(machine.home / ".dsh")
+    assert machine.ask("expand", pack) == from_log | {"source": "archive"}
+    assert [event["text"] for event in from_log["events"]][1::3] == ["THOUGHT", "OUTPUT"]
