@@ -3,8 +3,8 @@
     python bench/window.py HOME [--idle-seconds 30]
 
 It records the logs into HOME through the window, or, if that has been done, deletes the cache and lets the window
-rebuild it. Qt draws offscreen at 1280 by 800 unless QT_QPA_PLATFORM says otherwise. "cpu" is the processor time of
-the window's process, which a busy machine disturbs less than the clock.
+rebuild it. It also adds one short log. Qt draws offscreen at 1280 by 800 unless QT_QPA_PLATFORM says otherwise.
+"cpu" is the processor time of the window's process, which a busy machine disturbs less than the clock.
 """
 
 import argparse
@@ -193,7 +193,11 @@ def idle(seconds):
         return sum(int(line[1]) for line in lines if line[0] == "Rss:") / 1024
 
     with subprocess.Popen([sys.executable, "-c", WITH_A_TRAY, "--tray"], stderr=subprocess.DEVNULL) as tray:
-        time.sleep(8)
+        time.sleep(3)
+        # Storing a turn loads the Chinese dictionary, which is most of the recording process's memory.
+        log = DshWriter(Path.home() / ".dsh", Path.home() / "idle", f"idle-{tray.pid}", int(time.time() * 1000))
+        log.turn("托盘里也在记录吗？", "是的，一直在记录。")
+        time.sleep(5)
         before = processor_seconds(pids := family(tray.pid))
         time.sleep(seconds)
         share = (processor_seconds(pids) - before) / seconds

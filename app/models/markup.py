@@ -35,6 +35,8 @@ _LINE = re.compile(
     r"(?P<rule> {0,3}(?:-{3,}|\*{3,}|_{3,})\s*$)|(?P<heading>#{1,6} +)|(?P<quote> {0,3}> ?)"
     r"|(?P<item>(?P<indent> {0,16})(?P<bullet>[-*+]|\d{1,3}[.)]) +)|(?P<cells> {0,3}\|(?=.*\|\s*$))"
 )
+_RUN_IN_SIGN = re.compile(r"```[a-z]* ?|^# |(?<!\S)#{2,6} |\|(?: ?:?-{3,}:? ?\|)+ ?")
+"""Of a code block, a heading or a table, in a preview whose lines were joined."""
 _CELL = re.compile(r"((?:`[^`]{0,200}`|\\\||[^|])*+)\|")
 _TABLE_RULE = re.compile(r"[\s|:]*-[-\s|:]*")
 
@@ -87,7 +89,7 @@ def _cut(text: str, start: int, end: int, dialect: Dialect) -> Iterator[Slab]:
             furthest = min(end, start + LONGEST_SLAB)
             stop = text.find("\n", start + SLAB_CHARS, furthest)
             if stop < 0:
-                stop = end if furthest == end else max(text.rfind(" ", start + SLAB_CHARS, furthest) + 1, 0) or furthest
+                stop = end if furthest == end else text.rfind(" ", start + SLAB_CHARS, furthest) + 1 or furthest
         yield Slab(start, stop, dialect, whole)
         start = stop + text.startswith("\n", stop)
 
@@ -135,7 +137,11 @@ def shown_spans(span: Span, markup: Iterable[Markup]) -> list[Span]:
 @lru_cache(maxsize=1024)
 def without_signs(text: str, marks: tuple[Span, ...] = ()) -> tuple[str, tuple[Span, ...]]:
     """A preview as it reads, with its marks moved to suit."""
-    kept = shown_spans((0, len(text)), inline_markup(text, 0, len(text), "markdown"))
+    markup = list(inline_markup(text, 0, len(text), "markdown"))
+    for sign in _RUN_IN_SIGN.finditer(text):
+        if not any(other.outer[0] <= sign.start() < other.outer[1] for other in markup):
+            markup.append(Markup("bold", (sign.end(), sign.end()), sign.span()))
+    kept = shown_spans((0, len(text)), markup)
 
     def moved(offset: int) -> int:
         return sum(max(min(end, offset) - start, 0) for start, end in kept)

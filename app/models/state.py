@@ -86,6 +86,10 @@ class WindowState(QObject):
     def workspace_at(self, path: str) -> WorkspaceStatus | None:
         return self._by_path.get(path)
 
+    def brains_of(self, scope: Scope) -> list[WorkspaceStatus]:
+        own = self._by_path.get(scope.path or "")
+        return [self._by_path[path] for path in own.brains if path in self._by_path] if own else self.status.workspaces
+
     def name_of(self, path: str) -> str:
         return (self._by_path.get(path) or Workspace("", path)).name
 

@@ -59,13 +59,13 @@ class Transcript(Struct):
     """The command that continues its session."""
 
     def entry_of_message(self, number: int) -> int:
-        """The entry that shows a message of the pack, or else the nearest in time."""
         message = self.reading.messages[min(number, len(self.reading.messages) - 1)]
-        same = (n for n, e in enumerate(self.entries) if (e.time, e.kind) == (message.time, message.role))
-        return next(same, self.entry_at(message.time))
+        return self.entry_like(message.role, message.time)
 
-    def entry_at(self, time: datetime) -> int:
-        return max(bisect_right(self.entries, time, key=lambda entry: entry.time) - 1, 0)
+    def entry_like(self, kind: EntryKind, time: datetime) -> int:
+        """The entry of that kind and time, or else the last before then."""
+        same = (number for number, entry in enumerate(self.entries) if (entry.kind, entry.time) == (kind, time))
+        return next(same, max(bisect_right(self.entries, time, key=lambda entry: entry.time) - 1, 0))
 
 
 def load_transcript(memory: Memory, wanted: Wanted, shown: Transcript | None) -> Transcript:

@@ -5,7 +5,6 @@ Both pipes carry pickles with their length in front. The window's first message 
 
 import os
 import pickle
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -42,13 +41,20 @@ def framed(message: object) -> bytes:
 
 class _Channel:
     def __init__(self) -> None:
-        self._out = os.fdopen(os.dup(1), "wb", buffering=0)
-        sys.stdout = sys.stderr  # a stray print must not land in the pipe
+        # The pipes become private, so that no library prints into one or, on Windows, hangs asking about the other.
+        self.inlet, self._outlet = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        for standard in (0, 1):
+            os.dup2(os.open(os.devnull, os.O_RDWR), standard)
         self._progress_sent = 0.0
+
+    def receive(self) -> Order:
+        order: Order = pickle.loads(self.inlet.read(int.from_bytes(self.inlet.read(LENGTH_BYTES))))
+        return order
 
     def send(self, kind: Kind, value: object) -> None:
         with suppress(OSError):  # the window has gone
-            self._out.write(framed((kind, value)))
+            self._outlet.write(framed((kind, value)))
+            self._outlet.flush()
 
     def progress(self, progress: Progress) -> None:
         if (now := time.monotonic()) - self._progress_sent > PROGRESS_SECONDS:
@@ -62,7 +68,7 @@ def _record(memory: Memory, channel: _Channel) -> None:
     follower = Follower(memory, channel.progress)
 
     def listen() -> None:
-        while os.read(0, 64):
+        while os.read(channel.inlet.fileno(), 64):
             follower.wake()
         follower.stop()
         time.sleep(GRACE_SECONDS)
@@ -76,7 +82,7 @@ def _record(memory: Memory, channel: _Channel) -> None:
 def main() -> None:
     channel = _Channel()
     try:
-        order: Order = pickle.loads(sys.stdin.buffer.read(int.from_bytes(sys.stdin.buffer.read(LENGTH_BYTES))))
+        order = channel.receive()
         i18n.use_language(order.language)
         with Memory(order.folders) as memory:
             if not order.job:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from app.core.errors import describe
 from app.core.i18n import _
 from app.core.results import CheckpointInfo
+from app.core.system.platform import WINDOWS
 from app.models import jobs
 from app.models.state import WindowState
 from app.views.main_window import MainWindow
@@ -16,6 +17,9 @@ from app.views.toast import Toast
 from app.views.tray import Tray
 from app.views.warm_up import WarmUp
 
+START_AFRESH = 75
+"""The event loop's exit code that asks for a new start in the tray."""
+UNUSED_MS = 5 * 60_000
 TRAY_WAIT_MS = 3000
 """At login the tray may start after us."""
 
@@ -38,6 +42,9 @@ class DesktopApp(QObject):
         state.checkpoints_made.connect(self._announce)
         state.bridge.failed.connect(self._tell_failure)
         self._warm_up, self._is_quitting = WarmUp(self.window), False
+        self._faults: set[str] = set()
+        self._unused = QTimer(self, singleShot=True, interval=UNUSED_MS)
+        self._unused.timeout.connect(self._give_memory_back)
 
     @property
     def has_tray(self) -> bool:
@@ -61,17 +68,20 @@ class DesktopApp(QObject):
         self.window.raise_()
         self.window.activateWindow()
         self._warm_up.start()
+        self._unused.stop()
 
-    def quit(self) -> None:
+    def quit(self, code: int = 0) -> None:
         self._is_quitting = True
         self.window.close()
         self.toast.hide()
         self.tray.hide()
-        QCoreApplication.exit(0)
+        QCoreApplication.exit(code)
 
     def report_fault(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         """In place of a traceback. The window carries on."""
-        self.state.bridge.failed.emit(_("Something went wrong: {cause}").format(cause=describe(error)))
+        if (cause := describe(error)) not in self._faults:  # one in painting comes again when the notice is painted
+            self._faults.add(cause)
+            self.state.bridge.failed.emit(_("Something went wrong: {cause}").format(cause=cause))
 
     def _enter_demo(self, workspace: str) -> None:
         self.state.choose_workspace(workspace)
@@ -90,9 +100,19 @@ class DesktopApp(QObject):
             return
         if not self.has_tray or not self.state.settings.recording:
             self.quit()
-        elif not self.state.view.load("told", _Told).about_tray:
+            return
+        if not WINDOWS:  # which pages an idle process out by itself, and cannot replace one
+            self._unused.start()
+        if not self.state.view.load("told", _Told).about_tray:
             self.state.view.save("told", _Told(about_tray=True))
             self._notify_system(_("Still recording"), _("Memory Calendar stays in the tray. Quit it from there."))
+
+    def _give_memory_back(self) -> None:
+        """Libraries and fonts cannot be unloaded, so a window that stays closed makes way for a new process."""
+        if self.toast.isVisible() or not self.state.bridge.is_idle or self.state.percent_stored is not None:
+            self._unused.start()
+        else:
+            self.quit(START_AFRESH)
 
     def _announce(self, checkpoints: list[CheckpointInfo]) -> None:
         is_new = not self.toast.timer.isActive()

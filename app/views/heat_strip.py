@@ -7,7 +7,6 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from app.core.clock import FIRST_DAY
 from app.core.i18n import _, pgettext
 from app.core.recall.timeline import period_start
 from app.models.calendar import Span, shift_months
@@ -58,10 +57,10 @@ class HeatStrip(QWidget):
         """`day` is where the calendar stands."""
         if counts is not self._counts:
             self._counts, self._squares = counts, None
-        if self.last == self.today != today or not self.first <= day <= self.last:
+        if not span or (self.first <= day <= self.last == self.today) or Span(today, "month").holds(day):
             self.last = today
-            if not self.first <= day <= today:
-                self.last = max(date(day.year, 12, 31), FIRST_DAY)
+        elif not self.first <= day <= self.last:
+            self.last = today if today - timedelta(weeks=WEEKS - 1) <= day <= today else date(day.year, 12, 31)
         self.today, self._day, self._span = today, day, span
         self.update()
 
@@ -155,7 +154,9 @@ class HeatStrip(QWidget):
         month, x = months.pop()
         x = min(x, self.width() - text_width(month_name(month.month, short=True), META, bold=True))
         crowded = x - months[-1][1] < text_width(month_name(months[-1][0].month, short=True), META, bold=True) + 2
-        return [*(months[:-1] if crowded else months), (month, x)]
+        if not crowded:
+            return [*months, (month, x)]
+        return [*months[:-1], (month, x)] if self._day >= month else months
 
     def _day_at(self, point: QPointF) -> date | None:
         week, weekday = int((point.x() - LEFT) // self._step()), int((point.y() - TOP) // round(self._step()))

@@ -48,7 +48,7 @@ def run(tray: bool = False, demo: bool = False) -> int:
             stack.callback(instance.release)
 
         from app.models.state import WindowState
-        from app.views.desktop_app import DesktopApp
+        from app.views.desktop_app import START_AFRESH, DesktopApp
 
         sys.setswitchinterval(SWITCH_SECONDS)
         state = WindowState(folders, demo)
@@ -61,7 +61,10 @@ def run(tray: bool = False, demo: bool = False) -> int:
         _quit_on_signals(stack, application, desktop.quit)
         desktop.start(in_tray=tray)
         gc.freeze()  # collections then skip all that starting made, and stay too short to be felt
-        return application.exec()
+        code = application.exec()
+    if code == START_AFRESH:
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:], *([] if tray else ["--tray"])])
+    return code
 
 
 def _start_qt() -> "QApplication":

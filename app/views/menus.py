@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction, QGuiApplication, QPainterPath, QRegion, QResizeEvent
+from PySide6.QtGui import QAction, QBitmap, QColor, QGuiApplication, QImage, QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from app.models.icons import icon as themed_icon
+from app.models.painting import draw_box, painting
 from app.models.theme import ROW_RADIUS
 
 LONGEST_ITEM = 80
@@ -25,9 +26,12 @@ def make_frameless(popup: QWidget) -> None:
 def round_corners(popup: QWidget, radius: float = ROW_RADIUS) -> None:
     """X11 without a compositor shows what is translucent as black, so there the corners are cut off."""
     if QGuiApplication.platformName() == "xcb":
-        outline = QPainterPath()
-        outline.addRoundedRect(popup.rect(), radius, radius)
-        popup.setMask(QRegion(outline.toFillPolygon().toPolygon()))
+        shape = QImage(popup.size(), QImage.Format.Format_ARGB32)
+        shape.fill(Qt.GlobalColor.transparent)
+        with painting(shape) as painter:
+            # So faint that only pixels which the box nearly fills pass the mask's threshold.
+            draw_box(painter, shape.rect(), QColor(0, 0, 0, 150), radius=radius)
+        popup.setMask(QBitmap.fromImage(shape.createAlphaMask()))
 
 
 class Menu(QMenu):

@@ -183,10 +183,10 @@ class Reader(Pane):
         view, arrive = self.view, None
         if view.transcript and (view.top or view.match is not None):
             at_top = view.places.parts[view.places.part_at(view.top + view.height() // 4)].entry
-            time = view.entries[at_top if view.match is None else view.transcript.matches[view.match][0]].time
+            entry = view.entries[at_top if view.match is None else view.transcript.matches[view.match][0]]
 
             def arrive(transcript: Transcript) -> None:
-                view.go_near((transcript.entry_at(time), 0))
+                view.go_near((transcript.entry_like(entry.kind, entry.time), 0))
 
         if self._wanted:
             self._want(replace(self._wanted, original=self.mode.value == "original"), arrive)

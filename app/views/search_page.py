@@ -186,8 +186,7 @@ class SearchPage(Page):
 
     def _show_searched(self) -> None:
         own = self.state.workspace_at(self._scope.path or "")
-        read = [w for w in self.state.status.workspaces if not w.muted and (not own or w.path in own.brains)]
-        read = [] if own and own.muted else read
+        read = [] if own and own.muted else [w for w in self.state.brains_of(self._scope) if not w.muted]
         text = _("searched {brains}, {packs}")
         self.set_summary(text.format(brains=brains_text(len(read)), packs=packs_text(sum(w.packs for w in read))))
 

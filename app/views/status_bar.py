@@ -60,7 +60,7 @@ class StatusBar(QWidget):
     def _show_state(self) -> None:
         state, percent = self._state, self._state.percent_stored
         tone, text = self._activity()
-        packs = sum(w.packs for w in ([state.current] if state.current else state.status.workspaces))
+        packs = sum(workspace.packs for workspace in state.brains_of(state.scope))
         last = state.last_checkpoint
         checkpoint = _("last checkpoint {time}").format(time=moment_text(last, state.clock.today())) if last else ""
         self._dot.set_icon("circle-fill", tone)

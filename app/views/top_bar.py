@@ -1,8 +1,10 @@
 """The bar above the pages: workspace, search and the mute switch."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.core.i18n import _
+from app.models.painting import text_width
 from app.models.state import WindowState
 from app.models.theme import CONTROL
 from app.models.wording import brains_text
@@ -14,6 +16,8 @@ from app.views.rail import native_keys
 from app.views.switcher import WorkspaceButton
 
 HEIGHT = 56
+FIELD_TRIMMINGS = 96
+"""The icon and the key cap."""
 
 
 class TopBar(QWidget):
@@ -22,6 +26,7 @@ class TopBar(QWidget):
         self._state = state
         self.workspace_button, self._brains = WorkspaceButton(state), Label(size=CONTROL, tone="muted")
         self.field = SearchField(_("Search memory, such as “how did we test that plugin”"), native_keys("Ctrl+K"))
+        self._example = self.field.placeholderText()
         self.field.setMaximumWidth(480)
         self.switch = Switch(_("Memory here"), labelled=True)
         self.switch.setToolTip(tooltip(_("Off: nothing new is stored or searched here. Nothing is deleted.")))
@@ -38,8 +43,12 @@ class TopBar(QWidget):
         state.scope_changed.connect(self._show_workspace)
         self._show_workspace()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        fits = text_width(self._example) + FIELD_TRIMMINGS <= self.field.width()
+        self.field.setPlaceholderText(self._example if fits else _("Search memory"))
+
     def _show_workspace(self) -> None:
         current = self._state.current
-        self._brains.setText(brains_text(len(current.brains if current else self._state.status.workspaces)))
+        self._brains.setText(brains_text(len(self._state.brains_of(self._state.scope))))
         self.switch.setVisible(bool(current))
         self.switch.setChecked(bool(current and not current.muted))

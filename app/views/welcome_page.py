@@ -126,6 +126,8 @@ class WelcomePage(Page):
         self.header.title.setText(_("Found {workspaces}").format(workspaces=workspaces_text(len(found))))
         self._tick(self.skipped)
         self._stack.setCurrentIndex(2 if found else 1)
+        if found and self.hasFocus():
+            self._start_button.setFocus()
 
     def _tick(self, skipped: set[str]) -> None:
         self.skipped = skipped

@@ -39,6 +39,7 @@ def test_lines_know_their_kind():
     ("text", "shown"),
     [
         ("改成**分块 `vae`**：*now* ~~not~~", "改成分块 vae：now not"),
+        ("## Plan for C# in `a ## b`", "Plan for C# in a ## b"),
         ("![alt](file:///x.png)", "alt(file:///x.png)"),
         ("`**kept**` and ``a ` b``", "**kept** and a ` b"),
         *((same, same) for same in ("2**3 + 4**5", "f(*args, **kwargs)", "src/**/*.py or **/*.js", "table[i](x)")),

@@ -55,6 +55,7 @@ def test_a_day_a_week_and_a_month_each_show_their_packs_and_tags(ui, march):
     assert "redis" in march.tags.chips
     ui.click("Today")
     assert titles(march)[0] == "recent #vue"
+    assert march.strip.last == date.today()
 
 
 def test_the_heat_strip_chooses_a_day_or_a_month(ui, march):

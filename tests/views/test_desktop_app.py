@@ -6,8 +6,9 @@ from PySide6.QtGui import QGuiApplication
 
 from app.core.results import CheckpointInfo
 from app.core.system.folders import Folders
+from app.core.system.platform import WINDOWS
 from app.models.state import WindowState
-from app.views.desktop_app import DesktopApp
+from app.views.desktop_app import START_AFRESH, DesktopApp
 from app.views.toast import Toast
 from app.views.tray import Tray
 from tests.support import now
@@ -83,6 +84,15 @@ def test_closing_the_window_keeps_recording_and_says_so_once(ui, start):
         assert not desktop.window.isVisible()
     assert (desktop.exits, desktop.notified) == ([], ["Still recording"])
     assert desktop.state.recording.process
+
+
+@pytest.mark.skipif(WINDOWS, reason="there the process stays")
+def test_a_window_that_stays_closed_makes_way_for_a_lean_process(ui, start, monkeypatch):
+    monkeypatch.setattr("app.views.desktop_app.UNUSED_MS", 1)
+    desktop = start()
+    desktop.window.close()
+    ui.wait(lambda: desktop.exits)
+    assert desktop.exits == [START_AFRESH]
 
 
 def test_with_no_tray_the_window_shows_and_closing_it_quits(ui, start):

@@ -107,3 +107,5 @@ def test_next_and_previous_go_round_the_matches(ui, store):
     assert 0 <= view.places.entry_rect(view.current).top() - view.top < view.height()
     ui.click("Previous match")
     assert view.current == first
+    ui.press("Down", "Ctrl+E")
+    assert view.entries[view.current].text == f"step {first // 2} walrus"
