@@ -44,7 +44,7 @@ def fill(folders):
         with memory.writing():
             for workspace in memory.registry.all():
                 pins.add_pin(memory, workspace, f"{workspace.name} 固定用 8190 端口。", ["部署"])
-        access.create_brain(memory, folders.home / "shared", link_everywhere=True)
+        access.link_everywhere(memory, access.create_brain(memory, folders.home / "shared"))
 
 
 def settle(window):

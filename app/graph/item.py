@@ -13,11 +13,12 @@ from app.graph.cards import draw_card, draw_handle, draw_port, radius_of
 from app.graph.layout import COLUMNS, HEADINGS, Kind, Scene, Tie
 from app.graph.overview import draw_overview
 from app.graph.routes import BEND, Routes, bend, curve, middle_of
-from app.models.painting import CENTER, draw_box, draw_focus, draw_text, painting, text_width
+from app.models.painting import draw_box, draw_focus, draw_text, painting, text_width
 from app.models.theme import CONTROL, META, faded, mixed, theme
 
 GRID, TILE = 24, 240
 TOP_FADE, BOTTOM_FADE = 60, 68
+WIDEST_LABEL = 76
 DASH = 9
 """A dash and its gap."""
 
@@ -148,16 +149,18 @@ class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
         painter.setOpacity(1)
 
     def _draw_link_marks(self, painter: QPainter, routes: Routes) -> None:
-        graph, colors, text = self.graph, theme(), _("read-only")
-        width = text_width(text, META) + 12
+        """The brain of a long link is out of sight, so its label names it."""
+        graph, colors = self.graph, theme()
         for edge in routes.edges[graph.ties[routes.edges] != Tie.SESSION]:
             lit = bool(graph.lit[graph.targets[edge]])
             draw_port(painter, routes.end(edge), pen_for(Tie.OWN, lit).color(), filled=True)
             if graph.ties[edge] == Tie.READ_ONLY and edge != self.hovered_link:
                 middle = routes.path(edge).pointAtPercent(1 if routes.is_long[edge] else 0.5).toPoint()
+                text = graph.ends(edge)[0].title if routes.is_long[edge] else _("read-only")
+                width = min(text_width(text, META) + 12, WIDEST_LABEL)
                 plate = QRectF(middle.x() - width // 2, middle.y() - 9, width, 18)
                 draw_box(painter, plate, colors.popup, colors.border, 9)
-                draw_text(painter, plate, text, colors.accent if lit else colors.muted, META, align=CENTER)
+                draw_text(painter, plate.adjusted(6, 0, -6, 0), text, colors.accent if lit else colors.muted, META)
 
     def _draw_gestures(self, painter: QPainter) -> None:
         graph, colors = self.graph, theme()

@@ -1,6 +1,6 @@
 """Import, export, forget, backup and doctor as jobs for a worker process, which imports them without Qt.
 
-Workspaces go by their paths, with None for all. Like a command, each job catches up on the logs first.
+Workspaces go by their paths, with None for all. A job takes `progress` even if it has none to report.
 """
 
 from collections.abc import Callable

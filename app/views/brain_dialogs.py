@@ -7,6 +7,7 @@ from pathlib import Path
 
 from app.core import access
 from app.core.i18n import _
+from app.core.memory import Memory
 from app.core.store.workspaces import Workspace
 from app.models import care_jobs
 from app.models.bridge import Job
@@ -21,19 +22,21 @@ from app.views.page import Page
 from app.views.tasks import run_task
 
 
-def describe_sharing(path: str) -> str:
-    return _("Every workspace and its agents will be able to read the brain in {path}.").format(path=path)
-
-
 def ask_to_share(page: Page, path: str) -> None:
-    share = partial(page.bridge.write, page, partial(access.create_brain, folder=path, link_everywhere=True))
-    confirm(page, _("Link to every workspace?"), describe_sharing(path), _("Link"), share)
+    share = partial(page.bridge.write, page, lambda memory: access.link_everywhere(memory, memory.registry.at(path)))
+    confirm(page, _("Link to every workspace?"), access.describe_sharing(path), _("Link"), share)
 
 
 def ask_to_accept(page: Page, path: str) -> None:
-    text = _("Agents in {path} will recall whatever the repository's brain holds.").format(path=path)
     run = partial(run_task, page, _("Reading the brain"), partial(care_jobs.accept, path=path), _("Accepted."))
-    confirm(page, _("Trust this brain?"), text, _("Accept"), run)
+    confirm(page, _("Trust this brain?"), access.describe_accepting(path), _("Accept"), run)
+
+
+def _create(memory: Memory, folder: Path, is_shared: bool) -> Workspace:
+    brain = access.create_brain(memory, folder)
+    if is_shared:
+        access.link_everywhere(memory, brain)
+    return brain
 
 
 class NewBrainDialog(FormDialog):
@@ -62,7 +65,7 @@ class NewBrainDialog(FormDialog):
             super().accept()
 
     def job(self) -> Job[Workspace]:
-        return partial(access.create_brain, folder=self._path(), link_everywhere=self.everywhere.isChecked())
+        return partial(_create, folder=self._path(), is_shared=self.everywhere.isChecked())
 
     def succeeded(self, result: Workspace) -> None:
         self._on_made(result.path)
@@ -76,7 +79,7 @@ class NewBrainDialog(FormDialog):
 
     def _show_outcome(self) -> None:
         alone = _("No other workspace reads it until you link it.")
-        self._outcome.setText(describe_sharing(str(self._path())) if self.everywhere.isChecked() else alone)
+        self._outcome.setText(access.describe_sharing(str(self._path())) if self.everywhere.isChecked() else alone)
         self.action_button.setEnabled(bool(self.folder.text().strip()))
         fit_height(self)
 

@@ -96,8 +96,8 @@ class BrainPane(QWidget):
         readers = [w.path for w in everyone if path in w.brains and w.path != path]
         self._reads.show_links({b: (path, b) for b in brain.brains}, lambda: LinkDialog(page, path, None, False).open())
         self._readers.show_links({r: (r, path) for r in readers}, lambda: LinkDialog(page, None, path, False).open())
-        self._reading.text.setText(_describe_reading(brain))
-        self._sharing.text.setText(_("They cannot change it.") if readers else _("No other workspace reads it."))
+        self._reading.explain(_describe_reading(brain))
+        self._sharing.explain(_("They cannot change it.") if readers else _("No other workspace reads it."))
         for button in self._share_buttons:
             button.setEnabled(len(readers) < len(everyone) - 1)
         self.memory_switch.setChecked(not brain.muted)
@@ -118,12 +118,12 @@ class BrainPane(QWidget):
         page = self._page
         link = Button(_("Link a brain"), "plus", on_click=lambda: LinkDialog(page, self.path).open())
         self._reads, self._readers = _Links(page), _Links(page)
-        self._reading = Setting(_("This workspace reads"), " ", link, below=self._reads)
+        self._reading = Setting(_("This workspace reads"), "", link, below=self._reads)
         self._share_buttons = (
             Button(_("Link a workspace"), "plus", on_click=lambda: LinkDialog(page, None, self.path).open()),
             Button(_("Link all"), tip=_("Link it to every workspace"), on_click=lambda: ask_to_share(page, self.path)),
         )
-        self._sharing = Setting(_("Others that read this brain"), " ", *self._share_buttons, below=self._readers)
+        self._sharing = Setting(_("Others that read this brain"), "", *self._share_buttons, below=self._readers)
         return Group(_("Links"), self._reading, self._sharing)
 
     def _recording_group(self) -> Group:

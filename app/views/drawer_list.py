@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from app.core.i18n import _
 from app.core.results import SessionCard
-from app.models.arrangement import Arrangement
+from app.models.arrangement import Arrangement, session_key
 from app.models.drawer_rows import DrawerRow, drawer_rows
 from app.models.icons import draw_icon
 from app.models.list_model import ListModel
@@ -61,7 +61,7 @@ class DrawerList(ListView):
 
     def shift(self, session: SessionCard, step: int) -> None:
         sessions = self._arrangement.branches[session.brain].sessions
-        if 0 <= (place := sessions.index(session) + step) < len(sessions):
+        if 0 <= (place := [*map(session_key, sessions)].index(session_key(session)) + step) < len(sessions):
             if place >= len(self._arrangement.listed(session.brain)):
                 self._arrangement.list_all(session.brain)
             self._arrangement.move_session(session, [*sessions, None][place + (step > 0)])
@@ -108,8 +108,9 @@ class DrawerList(ListView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         row: DrawerRow | None = self.current()
-        if self._ghost and event.key() == Key.Key_Escape:
-            self._let_go()
+        if self._ghost:
+            if event.key() == Key.Key_Escape:
+                self._let_go()
         elif not row or row.kind == "hidden" or not self._take_key(row, event.key(), event.modifiers()):
             super().keyPressEvent(event)
 

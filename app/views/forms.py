@@ -70,13 +70,17 @@ class Setting(QWidget):
 
     def __init__(self, name: str, text: str, *controls: Part, below: Part = 0) -> None:
         super().__init__()
-        self.name, self.text = Label(name, BODY, wrap=True), Label(text, CONTROL, "muted", wrap=True)
+        self.name, self.text = Label(name, BODY, wrap=True), Label("", CONTROL, "muted", wrap=True)
         words = column(self.name, self.text, spacing=2)
         words.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         lines = column(row((words, 1), 8, *controls), spacing=8, margins=(16, 12, 16, 12), on=self)
-        self.text.setVisible(bool(text))
         if below:
             lines.addLayout(column(below))
+        self.explain(text)
+
+    def explain(self, text: str) -> None:
+        self.text.setText(text)
+        self.text.setVisible(bool(text))
 
 
 class Group(QWidget):

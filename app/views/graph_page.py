@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, Qt
-from PySide6.QtGui import QHelpEvent, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtGui import QGuiApplication, QHelpEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QToolTip
 
 from app.core.i18n import N_, _
@@ -84,6 +84,7 @@ class GraphPage(Page):
         canvas, rows = self.canvas, self.drawer.list
         self.arrangement.changed.connect(self._show_graph)
         self.state.settings_changed.connect(self._show_theme)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._show_theme)
         self.drawer_button.clicked.connect(self._set_drawer)
         self.drawer.close_wanted.connect(self._toggle_drawer)
         canvas.viewport().installEventFilter(self)
@@ -113,6 +114,7 @@ class GraphPage(Page):
             self.arrangement.load(*loaded)
             if is_elsewhere:
                 self.canvas.turn_to_current()
+                self.drawer.list.select(("workspace", self.state.scope.path, ""))
 
     def _show_graph(self) -> None:
         arrangement = self.arrangement

@@ -61,7 +61,7 @@ class PinPane(QWidget):
         if pin == self._pin:
             return
         state, had_focus = self._page.state, any(chip.hasFocus() for chip in self._tags.widgets)
-        if not self._pin or self._pin.id != pin.id:
+        if not self._pin or self._pin.text != pin.text:
             self.text.setPlainText(pin.text)
             self.tag_field.clear()
         self._pin = pin

@@ -29,7 +29,7 @@ class _HostRow(Setting):
         self._dot, self.standing = IconLabel("circle-fill", size=8), Label(size=CONTROL, tone="secondary")
         self.button = Button(_("Connect…"), on_click=lambda: section.ask(host, not self._is_connected))
         self.button.setMinimumWidth(104)
-        super().__init__(host_name(host), " ", self._dot, self.standing, 4, self.button)
+        super().__init__(host_name(host), "", self._dot, self.standing, 4, self.button)
 
     def show_connection(self, connection: connect.Connection) -> None:
         standings: dict[connect.State, tuple[Tone, str]] = {
@@ -43,7 +43,7 @@ class _HostRow(Setting):
         self._is_connected, problem = connection.state == "connected", connection.problem
         self._dot.set_icon("circle-fill", tone)
         self.standing.setText(standing)
-        self.text.setText(problem.reason if problem else short_path(connection.path, self._state.folders.home))
+        self.explain(problem.reason if problem else short_path(connection.path, self._state.folders.home))
         self.button.setText(_("Disconnect…") if self._is_connected else _("Connect…"))
         name = _("Disconnect {host}") if self._is_connected else _("Connect {host}")
         self.button.setAccessibleName(name.format(host=connection.label))
@@ -77,7 +77,7 @@ class AgentsSection(Section):
             self.page.shell.show_page("welcome")
 
         plan, found = answer
-        body: list[Part] = [Details(plan.description, 200)]
+        body: list[Part] = [Details(plan.description, 230, mono=plan.connects)]
         if found is not None:
             text = _("Conversations in DSH, Claude Code and Codex will be recorded on this computer, earlier ones too.")
             body.append(Label(text, BODY, "secondary", wrap=True))

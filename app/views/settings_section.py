@@ -52,6 +52,5 @@ class Section(QWidget):
         """For what would reach the person's own files."""
         if self.state.demo:
             setting.setEnabled(False)
-            setting.text.setText(_("Not in the demo, which leaves your own files alone."))
-            setting.text.show()
+            setting.explain(_("Not in the demo, which leaves your own files alone."))
         return setting

@@ -58,13 +58,13 @@ def run_task(page: Page, title: str, job: Callable[..., T], done: Callable[[T], 
 class Details(QPlainTextEdit):
     """A description of any length from the core."""
 
-    def __init__(self, text: str, tallest: int = 260) -> None:
+    def __init__(self, text: str, tallest: int = 260, mono: bool = False) -> None:
         super().__init__(readOnly=True, tabChangesFocus=True)
         self.setAccessibleName(_("What will change"))
-        self.setFont(font(CONTROL))
+        self.setFont(font(CONTROL, mono=mono))
         self.setPlainText(text)
         self.setTextInteractionFlags(self.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard)
-        lines = sum(text_width(line, CONTROL) // (WIDE_DIALOG - 130) + 1 for line in text.splitlines()[:40])
+        lines = sum(text_width(line, CONTROL, mono=mono) // (WIDE_DIALOG - 130) + 1 for line in text.splitlines()[:40])
         self.setMinimumHeight(min(lines * 18 + 28, tallest))
         self.setMaximumHeight(self.minimumHeight())
 

@@ -51,6 +51,14 @@ def test_a_new_brain_is_linked_to_every_workspace_in_one_step(ui, store, page):
     assert page.pane.path == str(store.home / "通用经验")
 
 
+def test_link_all_does_not_recreate_a_deleted_workspace(ui, store):
+    shutil.rmtree(gone := store.workspace("other"))
+    ui.open("brains", gone)
+    ui.click("Link all")
+    ui.answer()
+    assert brains_of(store, "main") == ["main", "other"] and not gone.exists()
+
+
 def test_the_old_plugins_links_are_kept_or_declined(ui, store):
     roots = [{"id": name, "root": str(store.workspace(name) / ".memory-calendar")} for name in ("other", "third")]
     settings = {"brains": roots, "workspaces": {str(store.workspace()): {"linked": ["other", "third"]}}}

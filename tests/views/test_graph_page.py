@@ -116,6 +116,19 @@ def test_pan_zoom_fit_and_theme(ui, page):
     assert theme().dark != was_dark
 
 
+def test_from_afar_a_click_zooms_in_on_the_node(ui, store):
+    for age in range(40):
+        store.talk(f"Old {age}", days_ago=50 + age)
+    store.run("sync")
+    page = ui.open("graph", store.workspace()).page
+    ui.press("Ctrl+B", "Ctrl+B", "Ctrl+A", "Ctrl+B", "0")
+    page.repaint()
+    assert page.canvas.camera.is_overview and len(titles(page, Kind.SESSION)) == 44
+    ui.click(page.canvas.viewport(), box(page, Kind.SESSION, "Old 30").center())
+    assert (page.canvas.camera.zoom, page.canvas.selected.title) == (1, "Old 30")
+    assert page.canvas.rect().contains(box(page, Kind.SESSION, "Old 30"))
+
+
 def test_opening_a_session_shows_it_in_the_reader(ui, store, page):
     QTest.mouseDClick(page.canvas.viewport(), Qt.MouseButton.LeftButton, pos=box(page, Kind.SESSION, NGINX).center())
     ui.settle()

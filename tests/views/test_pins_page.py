@@ -65,6 +65,13 @@ def test_a_pin_is_shown_and_copied_exactly(ui, page):
     assert page.pane.text.toPlainText().startswith("<b>Bold</b>")
 
 
+def test_forgotten_text_leaves_the_open_pin(ui, store, page):
+    store.run("forget", "--text", "stays", "--all", "--yes")
+    page.bridge.wrote.emit()
+    ui.settle()
+    assert "Bold" in page.pane.text.toPlainText() and "stays" not in page.pane.text.toPlainText()
+
+
 @pytest.mark.parametrize("command", ["unmute", "mute"])
 def test_deleting_can_be_undone(ui, store, page, command):
     store.run(command, "-w", store.workspace())
