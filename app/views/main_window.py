@@ -5,7 +5,16 @@ from functools import partial
 
 from msgspec import Struct
 from PySide6.QtCore import QByteArray, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShortcut
+from PySide6.QtGui import (
+    QCloseEvent,
+    QContextMenuEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QShortcut,
+)
 from PySide6.QtWidgets import QWidget
 
 from app.core import i18n
@@ -145,6 +154,7 @@ class MainWindow(QWidget):
             "Ctrl+P": lambda: self.top_bar.workspace_button.open(),
             "Ctrl+Shift+M": lambda: self.top_bar.switch.click(),
             "Ctrl+S": self.state.make_checkpoint,
+            "Shift+F10": self._open_menu,
             "F1": self._list_keys,
             "Ctrl+W": self.close,
             "Ctrl+Q": self.quit_wanted.emit,
@@ -169,6 +179,13 @@ class MainWindow(QWidget):
             self.state.recording.restart()  # it words the problems
         if self.page_name == "welcome" and self.state.settings.recording:
             self.show_page("calendar")
+
+    def _open_menu(self) -> None:
+        """As the Menu key does. Qt on X11 does not know this way."""
+        if widget := self.focusWidget():
+            middle = widget.rect().center()
+            event = QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, middle, widget.mapToGlobal(middle))
+            QGuiApplication.sendEvent(widget, event)
 
     def _list_keys(self) -> None:
         shortcuts_dialog(self, self.page.keys).open()

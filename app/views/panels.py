@@ -20,13 +20,18 @@ class Pane(QWidget):
 
     def setFocusProxy(self, widget: QWidget | None) -> None:
         self._main = widget
+        if self.hasFocus():
+            self._hand_on(Qt.FocusReason.OtherFocusReason)
 
     def focusProxy(self) -> QWidget | None:
         return self._main
 
     def focusInEvent(self, event: QFocusEvent) -> None:
+        self._hand_on(event.reason())
+
+    def _hand_on(self, reason: Qt.FocusReason) -> None:
         if self._main and self._main.isVisibleTo(self):
-            self._main.setFocus(event.reason())
+            self._main.setFocus(reason)
 
 
 class PageHeader(QWidget):

@@ -21,7 +21,7 @@ from app.views.buttons import Button
 from app.views.labels import Label
 from app.views.layouts import STRETCH, column, row
 from app.views.lists import ListView, RowDelegate
-from app.views.panels import EmptyState, Footer
+from app.views.panels import EmptyState, Footer, Pane
 from app.views.tree_dialogs import FormDialog, line_field, text_field, typed_text
 
 
@@ -39,7 +39,7 @@ class _IssueDelegate(RowDelegate[IssueInfo]):
         draw_text(painter, line.translated(0, 19), facts, colors.muted, META)
 
 
-class IssuesPane(QWidget):
+class IssuesPane(Pane):
     note_wanted = Signal(str)
 
     def __init__(self, bridge: Bridge) -> None:

@@ -190,7 +190,7 @@ class TreePage(Page):
         """The keys follow when the main widget changes."""
         takes_focus = (had_focus or self._has_focus()) and main is not self.focusProxy()
         self._views.setCurrentWidget(view)
-        self.setFocusProxy(main)  # type: ignore[arg-type]
+        self.setFocusProxy(main)
         if takes_focus:
             self.setFocus()
 

@@ -26,6 +26,8 @@ def start(ui, store, monkeypatch):
         desktop.exits, desktop.notified, ui.window = exits, [], desktop.window
         desktop.tray.showMessage = lambda title, text, _icon: desktop.notified.append(title)
         desktop.tray.show = lambda: None
+        desktop.reports = []
+        desktop.state.recording.reported.connect(desktop.reports.append)
         started.append(desktop)
         desktop.start(in_tray)
         ui.settle()
@@ -65,6 +67,7 @@ def test_the_tray_menu_opens_searches_checkpoints_mutes_and_quits(ui, store, sta
     choose(menu, "Search…")
     assert desktop.window.isVisible()
     assert desktop.window.focusWidget() is desktop.window.top_bar.field
+    ui.wait(lambda: desktop.reports)  # only checkpoints made since recording began are fresh
     choose(menu, "Checkpoint now")
     ui.wait(desktop.toast.isVisible)
     assert [c["reason"] for c in store.ask("checkpoints", "-w", store.workspace())["checkpoints"]] == ["manual"]

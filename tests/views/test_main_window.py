@@ -65,7 +65,7 @@ def test_ctrl_and_a_number_show_each_page_and_the_last_is_remembered(ui, window)
     assert ui.open().page_name == "pins"
 
 
-@pytest.mark.parametrize("page", ["calendar", "search", "welcome"])
+@pytest.mark.parametrize("page", [*PAGES, "search", "welcome"])
 def test_tab_reaches_every_control_and_each_has_a_name(ui, window, page):
     window.search("nginx") if page == "search" else window.show_page(page)
     ui.settle()

@@ -97,8 +97,7 @@ def test_a_word_is_pinned_and_that_can_be_undone(ui, reader, machine):
 
 
 def test_a_message_is_pinned_by_keyboard(ui, reader, machine):
-    ui.press("Return", "Down")
-    ui.open_menu(reader.view)
+    ui.press("Return", "Down", "Shift+F10")
     ui.choose("Pin message")
     assert pins(machine) == [ANSWER]
 
