@@ -24,3 +24,11 @@ def machine(home):
     from tests.support import Machine
 
     return Machine(home)
+
+
+@pytest.fixture(autouse=True)
+def english():
+    """The language is the one piece of process-wide state."""
+    from app.core import i18n
+
+    i18n.use_language("en")

@@ -5,7 +5,9 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from copy import copy
 from importlib import import_module
+from inspect import cleandoc
 
 import click
 
@@ -39,8 +41,24 @@ class _Commands(click.Group):
         for module, names in COMMANDS.items():
             if cmd_name in names:
                 commands: list[click.Command] = import_module(f"app.cli.{module}").commands
-                return next(command for command in commands if command.name == cmd_name)
+                return _translated(next(command for command in commands if command.name == cmd_name))
         return self.commands.get(cmd_name)
+
+
+def _translated(command: click.Command) -> click.Command:
+    """Help is written where commands are defined, before the language is known."""
+    if i18n.language() == "en":
+        return command
+    command = copy(command)
+    command.help = "\n\n".join(_(text) for text in cleandoc(command.help or "").split("\n\n") if text)
+    command.short_help = command.help.partition("\n")[0]  # click shortens at spaces, which Chinese lacks
+    command.params = [copy(parameter) for parameter in command.params]
+    for option in command.params:
+        if isinstance(option, click.Option) and option.help:
+            option.help = _(option.help)
+    if isinstance(command, click.Group):
+        command.commands = {name: _translated(inner) for name, inner in command.commands.items()}
+    return command
 
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -81,7 +99,7 @@ def run(arguments: Sequence[str], open_window: Callable[[bool, bool], int]) -> i
             if any(_has_undecodable_bytes(argument) for argument in arguments):
                 raise UserError(_("An argument is not valid text in this terminal's encoding. Type it again."))
             app = App(memory, open_window)
-            code = cli.main(
+            code = _translated(cli).main(
                 list(arguments), "memory-calendar", standalone_mode=False, obj=app, windows_expand_args=False
             )
             return code if isinstance(code, int) else 0

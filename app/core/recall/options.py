@@ -23,5 +23,3 @@ class SearchOptions(Struct, kw_only=True):
     submitted: bool = True
     """False while the person is still typing: notes gain nothing from being hit."""
     asker: Asker | None = None
-
-

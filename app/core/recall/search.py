@@ -1,6 +1,5 @@
 """Recall: the hits for a question, or an honest "not found"."""
 
-
 from app.core import limits
 from app.core.clock import DayRange
 from app.core.errors import Problem

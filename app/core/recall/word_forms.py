@@ -3,7 +3,7 @@
 from functools import cache
 from string import ascii_lowercase
 
-from app.core.recall.question import Question, Telling
+from app.core.recall.question import Question, Telling, Word
 from app.core.recall.rarity import Rarity
 from app.core.text.ordinary_english import is_ordinary
 from app.core.text.terms import analyzer
@@ -43,24 +43,30 @@ def add_other_forms(question: Question, rarity: Rarity) -> None:
 
 def add_guesses(question: Question, rarity: Rarity) -> None:
     """What a word that is nowhere may be the start of, or a slip for."""
-    unknown = [word for word in question.words if word.text.isalnum() and not rarity.knows(word)]
-    for word in unknown[:MOST_GUESSED_WORDS]:
-        spelled, term = word.text.lower(), (word.wholes or word.parts)[0]
-        if not spelled.isdigit() and not is_ordinary(term):
-            guesses = rarity.view.terms_starting(spelled, 20) if len(spelled) >= SHORTEST_PREFIX else []
-            # A name that is one letter from a plain word is still a name.
-            guesses += [slip for slip in _slips(spelled) if word.telling != Telling.NAME or not is_ordinary(slip)]
-            known = sorted(filter(rarity.holders, dict.fromkeys(guesses)), key=rarity.idf)
-            rarity.add_forms(term, dict.fromkeys(known[:MOST_FORMS], GUESS))
+    unknown = [word for word in question.words if not rarity.knows(word) and not all(map(is_ordinary, word.parts))]
+    guesses = [(word, _guesses(word, rarity)) for word in unknown[:MOST_GUESSED_WORDS]]
+    # Beside a word that is like nothing known, the question is about something else, and a guess would be chance.
+    if all(found or word.telling < Telling.UNUSUAL for word, found in guesses):
+        for word, found in guesses:
+            rarity.add_forms((word.wholes or word.parts)[0], dict.fromkeys(found, GUESS))
 
 
-def _slips(word: str) -> list[str]:
-    """The terms of all words that are one letter away. People get the first letter right."""
+def _guesses(word: Word, rarity: Rarity) -> list[str]:
+    spelled, is_name = word.text.lower(), word.telling == Telling.NAME
+    if not spelled.isalnum() or spelled.isdigit():
+        return []
+    terms = rarity.view.terms_starting(spelled, 20) if len(spelled) >= SHORTEST_PREFIX else []
+    terms += [slip for slip in _slips(spelled, is_name) if not (is_name and is_ordinary(slip))]
+    return sorted(filter(rarity.holders, dict.fromkeys(terms)), key=rarity.idf)[:MOST_FORMS]
+
+
+def _slips(word: str, is_name: bool) -> list[str]:
+    """The terms of the words that are one letter away. People get the first letter right."""
     if not SHORTEST_SLIP <= len(word) <= LONGEST_SLIP or not word.isalpha():
         return []
     cuts = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
-    near = [head + tail[1:] for head, tail in cuts] + [head + tail[1:2] + tail[:1] + tail[2:] for head, tail in cuts]
+    near = [head + tail[1:2] + tail[:1] + tail[2:] for head, tail in cuts]
     near += [head + letter + tail for head, tail in cuts for letter in ascii_lowercase]
-    if len(word) > SHORTEST_SLIP:  # short words are one letter from too many others
-        near += [head + letter + tail[1:] for head, tail in cuts for letter in ascii_lowercase]
+    if len(word) > SHORTEST_SLIP + is_name:  # short words, and names above all, are one letter from too many others
+        near += [head + letter + tail[1:] for head, tail in cuts for letter in ("", *ascii_lowercase)]
     return analyzer().analyze(" ".join(near))
