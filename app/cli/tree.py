@@ -244,9 +244,9 @@ def _usage_command(name: str, record: Callable[[Memory, Sequence[Workspace], str
             )
 
 
-_usage_command("use", usage.use, "Record that a note was used, which raises its confidence.")
-_usage_command("confirm", usage.confirm, "Say that a note still holds.")
-_usage_command("restore", usage.restore, "Bring a note back from the archive, exactly as it was.")
+_usage_command("use", usage.use, help="Record that a note was used, which raises its confidence.")
+_usage_command("confirm", usage.confirm, help="Say that a note still holds.")
+_usage_command("restore", usage.restore, help="Bring a note back from the archive, exactly as it was.")
 
 
 @tree.command()

@@ -24,6 +24,7 @@ from app.models.theme import theme
 from app.views.layouts import boxed, clear, column, row
 from app.views.notice import Notice
 from app.views.page import Page
+from app.views.qt_language import QtLanguage
 from app.views.rail import PAGES, PageEntry, Rail
 from app.views.shortcuts import shortcuts_dialog
 from app.views.stage import Stage
@@ -52,7 +53,7 @@ class MainWindow(QWidget):
         self.page_name = self._last_page = ""
         self._pages: dict[str, Page] = {}
         self._layout = row(spacing=0, on=self)
-        self.notice = Notice(self)
+        self.notice, self._qt_language = Notice(self), QtLanguage(self)
         self.setMinimumSize(900, 600)
         self.resize(1280, 800)
         self.restoreGeometry(QByteArray(self._remembered.geometry))
@@ -133,6 +134,7 @@ class MainWindow(QWidget):
         """All that holds translated text."""
         clear(self._layout)
         self._pages, self._language = {}, i18n.language()
+        self._qt_language.follow()
         self.setWindowTitle(_("Memory Calendar (demo)") if self.state.demo else _("Memory Calendar"))
         self.rail, self.top_bar = Rail(), TopBar(self.state)
         self.stage, self.status_bar = Stage(self), StatusBar(self.state)

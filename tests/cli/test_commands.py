@@ -23,7 +23,7 @@ def all_commands(group=cli, path=()):
 
 
 def test_every_command_and_option_has_help_and_is_in_the_reference():
-    reference = (ROOT / "docs/commands.md").read_text("utf-8")
+    reference = "".join((ROOT / f"docs/{page}.md").read_text("utf-8") for page in ("commands", "memory-tree"))
     for name, command in all_commands():
         assert command.help and f"`{name}" in reference, name
         for option in (p for p in command.params if isinstance(p, click.Option) and not p.hidden):

@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
 from app.core.memory import Memory
@@ -99,3 +99,9 @@ def test_an_item_opens_over_any_page_and_escape_closes_it(ui, window, store):
     ui.press("Esc")
     assert not window.stage.sheet.isVisible()
     assert window.page.list.hasFocus()
+
+
+def test_qts_own_texts_follow_the_language(ui, window):
+    for language, undo in (("zh", "撤消"), ("en", "&Undo")):
+        window.state.change_settings(language=language)
+        ui.wait(lambda undo=undo: QCoreApplication.translate("QLineEdit", "&Undo").startswith(undo))
