@@ -58,12 +58,19 @@ class App:
         """Catch up, then read from the workspace, or with None from all. A damaged cache is rebuilt on the way."""
 
         def attempt() -> T:
-            if not everywhere:
-                return read(self.workspace(folder))
-            self.catch_up()
-            return read(None)
+            while True:
+                if everywhere:
+                    self.catch_up()
+                result = read(None if everywhere else self.workspace(folder))
+                # Another process may have emptied the cache meanwhile, to forget something.
+                if not self.recorder.is_outdated or self.report.indexing or self.report.problems:
+                    return result
 
         return self.memory.healing(attempt)
+
+    def change(self, folder: str | None, write: Callable[[Workspace], T]) -> T:
+        """Catch up, then make a change that does no harm if a damaged cache has it made twice."""
+        return self.memory.healing(lambda: write(self.workspace(folder)))
 
 
 def confirm(changes: str, yes: bool) -> None:

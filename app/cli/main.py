@@ -14,7 +14,7 @@ import click
 from app.cli.context import App
 from app.cli.output import printable
 from app.core import i18n
-from app.core.errors import UserError, describe
+from app.core.errors import UserError, describe, is_text
 from app.core.i18n import _
 from app.core.memory import Memory
 from app.core.system import platform
@@ -96,7 +96,7 @@ def run(arguments: Sequence[str], open_window: Callable[[bool, bool], int]) -> i
             i18n.use_language("auto")
             with suppress(UserError):  # the command reports damaged settings when it needs them
                 i18n.use_language(memory.settings.language)
-            if any(_has_undecodable_bytes(argument) for argument in arguments):
+            if not all(map(is_text, arguments)):
                 raise UserError(_("An argument is not valid text in this terminal's encoding. Type it again."))
             app = App(memory, open_window)
             code = _translated(cli).main(
@@ -116,7 +116,3 @@ def run(arguments: Sequence[str], open_window: Callable[[bool, bool], int]) -> i
             raise
         click.echo(printable(" ".join(describe(error).splitlines())), err=True)
         return 1
-
-
-def _has_undecodable_bytes(argument: str) -> bool:
-    return any("\ud800" <= character <= "\udfff" for character in argument)

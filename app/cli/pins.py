@@ -27,7 +27,7 @@ def pin(app: App, text: str, tags: tuple[str, ...], folder: str | None, as_json:
             text = data.decode(errors="replace" if len(data) > limits.PIN_CHARS * 4 else "strict")
         except UnicodeDecodeError:
             raise UserError(_("Standard input is not UTF-8. Convert it and try again.")) from None
-    added = add_pin(app.memory, app.workspace(folder), text, tags)
+    added = app.change(folder, lambda workspace: add_pin(app.memory, workspace, text, tags))
     if as_json:
         output.print_json({"id": added.id})
     else:
@@ -61,7 +61,7 @@ def pins(app: App, query: tuple[str, ...], folder: str | None, everywhere: bool,
 @click.pass_obj
 def unpin(app: App, id: str, folder: str | None, as_json: bool) -> None:
     """Remove a pin of this workspace."""
-    removed = remove_pin(app.memory, app.workspace(folder), id)
+    removed = app.change(folder, lambda workspace: remove_pin(app.memory, workspace, id))
     if as_json:
         output.print_json({"id": removed.id})
     else:

@@ -130,7 +130,7 @@ def _state(muted: bool, path: str, brains: list[str]) -> str:
 @click.pass_obj
 def checkpoint(app: App, folder: str | None, as_json: bool) -> None:
     """Make a checkpoint now, in the workspace's latest session."""
-    _print_checkpoints(make_checkpoint(app.memory, app.workspace(folder)), as_json)
+    _print_checkpoints(app.change(folder, lambda workspace: make_checkpoint(app.memory, workspace)), as_json)
 
 
 @click.command()

@@ -11,8 +11,10 @@ from app.cli.recording import print_report
 from app.core.control import backup as backups
 from app.core.control import export as exports
 from app.core.control.importing import import_export
+from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.store.workspaces import Workspace
+from app.core.system.locks import Busy
 
 FILE = click.Path(path_type=Path, readable=False)
 
@@ -30,6 +32,8 @@ def export(app: App, folder: str | None, everywhere: bool, kind: str, out: Path 
 
     def write(workspace: Workspace | None) -> None:
         workspaces = [workspace] if workspace else memory.registry.all()
+        if app.report.indexing:  # an export that looks whole must be whole
+            raise Busy
         if out:
             exports.write_export(memory, workspaces, out.expanduser(), kind == "markdown")
             output.say(_("Exported to {path}.").format(path=out))
@@ -40,6 +44,8 @@ def export(app: App, folder: str | None, everywhere: bool, kind: str, out: Path 
             for lines in exports.json_lines(memory, workspaces):
                 sys.stdout.buffer.write(output.without_controls(lines))
             sys.stdout.buffer.flush()
+        if not out and app.recorder.is_outdated:
+            raise UserError(_("Memory changed during the export, so it is incomplete. Run it again."))
 
     app.answer(folder, everywhere, write)
     output.print_problems(app.report.problems, err=True)

@@ -36,7 +36,7 @@ def place_options(command: F) -> F:
 
 def in_tree(app: App, folder: str | None, agent: str | None, work: Callable[[Workspace], T]) -> T:
     """Catch up, then work in the workspace that `-w` or `--agent` means."""
-    return app.memory.healing(lambda: work(app.workspace(_folder(app, folder, agent))))
+    return app.change(_folder(app, folder, agent), work)
 
 
 def _folder(app: App, folder: str | None, agent: str | None) -> str | None:

@@ -1,5 +1,7 @@
 """What goes wrong, in words for the user."""
 
+import re
+
 from msgspec import Struct
 
 
@@ -22,3 +24,8 @@ def describe(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return " ".join(f"{type(error).__name__}: {error}".split())
+
+
+def is_text(text: str) -> bool:
+    """False for a file name or an argument with bytes that the system's encoding could not decode."""
+    return text.isascii() or not re.search("[\ud800-\udfff]", text)

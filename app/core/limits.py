@@ -6,7 +6,7 @@ BRAIN_FILE_BYTES = 256 * 2**20
 """One pack, tombstone or raw archive, decompressed."""
 EXPANSION_RATIO = 2_000
 """How many times its own size a compressed log may give, beyond its first RECORD_BYTES * 4."""
-CONVERSATION_CHARS = 200_000_000
+CONVERSATION_CHARS = 60_000_000
 """The JSON of one conversation in an export."""
 QUERY_CHARS = 10_000
 PIN_CHARS = 100_000

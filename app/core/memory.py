@@ -121,7 +121,7 @@ class Memory:
         try:
             return operation()
         except Exception as error:
-            if not is_cache_damage(error) and (not self._cache or self._cache.is_current()):
+            if self._transaction or not (is_cache_damage(error) or (self._cache and not self._cache.is_current())):
                 raise
             with self.lock.held():
                 if not self._cache or self._cache.is_current():

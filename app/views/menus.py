@@ -15,7 +15,9 @@ LONGEST_ITEM = 80
 
 def item_text(text: str) -> str:
     """A menu would take an ampersand or a tab for the start of a shortcut."""
-    return " ".join(text[:LONGEST_ITEM].split()).replace("&", "&&")
+    if len(text) > LONGEST_ITEM:  # a path is told by its end
+        text = f"{text[: LONGEST_ITEM // 2]}…{text[-LONGEST_ITEM // 2 :]}"
+    return " ".join(text.split()).replace("&", "&&")
 
 
 def make_frameless(popup: QWidget) -> None:

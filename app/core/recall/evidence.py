@@ -15,7 +15,11 @@ Presence = Mapping[str, float]
 JUDGED = 3
 LEAST_COVERAGE, LEAST_COVERAGE_IN_CHINESE = 0.38, 0.48
 """Pairs of characters match by chance more often than words do."""
-LEAST_SHARE = 0.25
+LEAST_COVERAGE_OF_THE_KNOWN = 0.28
+"""A question whose names are all known is about something that was talked about, if in other words."""
+LEAST_SHARE = 0.12
+KEYWORDS = 3
+"""So few words were chosen with care, and each hit must have a telling one."""
 UNKNOWN = 1.5
 """A name that the brains have never met counts this much more, as does an unusual word if no other is there."""
 TOPIC_WORDS, TOPIC_WEIGHT, NAME_WORDS = 2, 1.8, 4
@@ -46,18 +50,23 @@ class Evidence:
         share = self._ranker.share
         fullest = max(ranked, key=share)
         judged = [candidate.presence for candidate in (fullest, *ranked[:JUDGED])]
-        least = LEAST_COVERAGE_IN_CHINESE if self._question.runs else LEAST_COVERAGE
-        if not any(map(self._is_complete, judged)) and max(map(self._coverage, judged)) < least:
+        if not any(map(self._is_complete, judged)) and max(map(self._coverage, judged)) < self._least_coverage():
             return []
-        names = [
-            w for w in self._question.words if w.telling == Telling.NAME and self._shown(w, fullest.presence) > 0.5
-        ]
+        words = self._question.words
+        least_telling = Telling.UNUSUAL if len(words) <= KEYWORDS else Telling.NAME
+        names = [w for w in words if w.telling >= least_telling and self._shown(w, fullest.presence) > 0.5]
         return [
             candidate
             for candidate in ranked
             if share(candidate) >= share(fullest) * LEAST_SHARE
             and (not names or any(self._shown(name, candidate.presence) > 0.5 for name in names))
         ]
+
+    def _least_coverage(self) -> float:
+        if self._question.runs:
+            return LEAST_COVERAGE_IN_CHINESE
+        names = [word for word in self._question.words if word.telling == Telling.NAME]
+        return LEAST_COVERAGE_OF_THE_KNOWN if names and all(map(self._rarity.knows, names)) else LEAST_COVERAGE
 
     def _is_complete(self, presence: Presence) -> bool:
         """A quick yes, which needs no Chinese dictionary."""

@@ -28,7 +28,7 @@ KIND_WEIGHTS: dict[int, float] = {
 }
 PLACE_MASK, KIND_MASK, MESSAGE_SHIFT = 2**ITEM_SHIFT - 1, 2**KIND_BITS - 1, KIND_BITS + CHUNK_BITS
 WINDOW_WEIGHT, WHOLE_WEIGHT, NEIGHBOUR_WEIGHT = 1.3, 1.0, 0.9
-RARITY_POWER = 0.8
+RARITY_POWER = 0.65
 """Below 1, so that having more of the words counts against having the one rarest."""
 ELSEWHERE = 0.7
 Shares = dict[str, float]

@@ -10,7 +10,7 @@ from app.core.errors import Problem, UserError, describe
 from app.core.memory import Memory
 from app.core.recording.recorder import Recorder
 from app.core.recording.watcher import Watcher, log_folders
-from app.core.results import Progress, SyncReport
+from app.core.results import CheckpointInfo, Progress, SyncReport
 from app.core.status import problems
 from app.core.tree import hooks as tree
 
@@ -20,6 +20,7 @@ GATHER_SECONDS = 0.05
 SLICE_SECONDS = 2.0
 """A long import reports this often."""
 FRESH_MS = 60_000
+ANNOUNCED = 200
 WATCHED_BRAINS = 24
 """Each watch takes threads and a scarce system resource, so the rest are polled."""
 
@@ -34,6 +35,9 @@ class Pace:
     def is_due(self) -> bool:
         # The wall clock, because it runs on while the machine sleeps.
         return not 0 < self._next - time.time() <= self._longest
+
+    def hasten(self) -> None:
+        self._next = time.time() + self._shortest
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -51,7 +55,7 @@ class Follower:
         self._recorder = Recorder(memory, self._watcher)
         self._rescans, self._glances = Pace(1.5, 60), Pace(0.9, 10)
         self._since = memory.clock.now()
-        self._announced: set[tuple[str, str, float]] = set()
+        self._announced: list[CheckpointInfo] = []
         self._versions: dict[str, object] = {}
         self._problems: list[Problem] | None = None
         self._cleaned: date | None = None
@@ -84,28 +88,27 @@ class Follower:
 
     def _round(self, woken: bool, thorough: bool) -> SyncReport | None:
         try:
-            if self._rescans.is_due:
-                with self._rescans.running():
-                    report = self._catch_up(rescan=True, thorough=thorough)
-                if not report.indexing:
-                    self._watcher.watch([*log_folders(self._memory), *self._active_brains()])
-                return report
-            if woken or self._is_behind():
-                return self._catch_up()
-            if self._glances.is_due:
-                with self._glances.running():
-                    return self._catch_up()
+            return self._memory.healing(lambda: self._look(woken, thorough))
         except (UserError, OSError) as error:
             return SyncReport(problems=[Problem(str(self._memory.folders.config), describe(error))])
-        return None
+
+    def _look(self, woken: bool, thorough: bool) -> SyncReport | None:
+        pace = self._rescans if self._rescans.is_due else self._glances
+        if not (pace.is_due or woken or self._is_behind()):
+            return None
+        with pace.running():
+            report = self._catch_up(rescan=pace is self._rescans, thorough=thorough)
+        if report.changed or report.indexing:
+            pace.hasten()  # that took long for what it stored, which says nothing about the cost of looking
+        if pace is self._rescans and not report.indexing:
+            self._watcher.watch([*log_folders(self._memory), *self._active_brains()])
+        return report
 
     def _is_behind(self) -> bool:
         memory = self._memory
-        return memory.healing(
-            lambda: self._current_versions() != self._versions or bool(tree.stale(memory, memory.registry.all()))
-        )
+        return self._current_versions() != self._versions or bool(tree.stale(memory, memory.registry.all()))
 
-    def _catch_up(self, rescan: bool = False, thorough: bool = False) -> SyncReport:
+    def _catch_up(self, rescan: bool, thorough: bool) -> SyncReport:
         memory = self._memory
         report = self._recorder.catch_up(
             seconds=SLICE_SECONDS, progress=self._progress, rescan=rescan, thorough=thorough
@@ -118,12 +121,9 @@ class Follower:
         self._versions = versions
         report.problems = problems(memory, self._recorder, report)
         if report.changed:
-            for checkpoint in checkpoints.since(memory, max(self._since, memory.clock.now() - FRESH_MS)):
-                if (
-                    key := (checkpoint.session_id, checkpoint.reason, checkpoint.time.timestamp())
-                ) not in self._announced:
-                    self._announced.add(key)
-                    report.checkpoints.append(checkpoint)
+            recent = checkpoints.since(memory, max(self._since, memory.clock.now() - FRESH_MS))
+            report.checkpoints = [checkpoint for checkpoint in recent if checkpoint not in self._announced]
+            self._announced = [*self._announced[-ANNOUNCED:], *report.checkpoints]
         return report
 
     def _current_versions(self) -> dict[str, object]:

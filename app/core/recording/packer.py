@@ -108,23 +108,19 @@ class Packer:
             pack.checkpoints = sorted([*pack.checkpoints, checkpoint])
             self._dirty.add(pack.id)
 
-    def save(self) -> list[Item]:
+    def save(self) -> None:
         """Store the packs that changed."""
         title = self.state.title if self._forgotten.keeps_title(self._host, self._session) else ""
-        if title:
-            retitled = [id for id, item in self._items.items() if item.title != title]
-            for id in {*retitled, *self._dirty}:
-                if pack := self._pack(id):
+        retitled = [id for id, item in self._items.items() if title and item.title != title]
+        for id in dict.fromkeys([*(id for id in self._packs if id in self._dirty), *retitled]):
+            if pack := self._pack(id):
+                del self._packs[id]  # a new title goes into every pack of the session, one at a time
+                if title:
                     pack.title, pack.titled_by_host = title, True
-                    self._dirty.add(id)
-        saved = []
-        for pack in [pack for id, pack in self._packs.items() if id in self._dirty]:
-            known = self._items.get(pack.id)
-            if item := self._transaction.save_pack(self._workspace, pack, known.file if known else ""):
-                self._items[item.id], self._numbered[item.number] = item, item.id
-                saved.append(item)
+                known = self._items.get(id)
+                if item := self._transaction.save_pack(self._workspace, pack, known.file if known else ""):
+                    self._items[id], self._numbered[item.number] = item, id
         self._packs, self._dirty, self._chars = {}, set(), {}
-        return saved
 
     def item(self, pack: str) -> Item | None:
         return self._items.get(pack)

@@ -110,5 +110,6 @@ def _fallback(memory: Memory) -> str:
 
 def _stamp(memory: Memory, workspace: Workspace) -> str:
     folder = store_folder(memory, workspace.path)
-    stamp = "".join([files.stamp(f"{folder}/{name}") for name in WATCHED]) if os.path.isabs(folder) else ""
+    is_there = os.path.isabs(folder) and os.access(folder, os.X_OK)
+    stamp = "".join([files.stamp(f"{folder}/{name}") for name in WATCHED]) if is_there else ""
     return stamp and f"{stamp}{workspace.accepted}"

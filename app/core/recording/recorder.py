@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.core.errors import Problem, describe
@@ -27,6 +28,8 @@ COMMIT_SECONDS = 3.0
 """How often a long import becomes durable and searchable."""
 TURN_SECONDS = 0.5
 """How long it keeps the lock while another process waits."""
+READER_PATIENCE_SECONDS = 8.0
+"""For catching up before an answer, which can do without."""
 FILE_BYTES = 25_000
 """What taking in one file of a brain counts as, in progress."""
 FEEDERS = (side_titles, plugin, tree)
@@ -37,6 +40,7 @@ class _Run:
     """One catching up: its deadline and its tally."""
 
     def __init__(self, seconds: float, progress: Callable[[Progress], None] | None, thorough: bool) -> None:
+        self._patience = PATIENCE_SECONDS if thorough else READER_PATIENCE_SECONDS
         self._deadline, self._progress, self.thorough = time.monotonic() + seconds, progress, thorough
         self.report = SyncReport()
         self.sessions: set[str] = set()
@@ -46,6 +50,11 @@ class _Run:
     @property
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
+
+    @property
+    def patience(self) -> float:
+        """How long to wait for the lock."""
+        return min(self.seconds_left, self._patience)
 
     def advance(self, size: int) -> None:
         self.done += size
@@ -59,6 +68,12 @@ class Recorder:
     def __init__(self, memory: Memory, watcher: "Watcher | None" = None) -> None:
         """Without a `watcher`, every look goes over every log."""
         self.memory, self.backlog = memory, Backlog(memory, watcher)
+        self._epoch = ""
+
+    @property
+    def is_outdated(self) -> bool:
+        """The cache has been emptied since the last catching up, or some log is to be read again."""
+        return self._epoch != self.memory.catalog.fact("epoch")
 
     def catch_up(
         self,
@@ -86,7 +101,7 @@ class Recorder:
             if thorough:
                 raise
             run.report.indexing = isinstance(error, Busy)
-            if not run.report.indexing:
+            if not (run.report.indexing and run.done):
                 run.failed[""] = Problem(str(self.memory.folders.data), describe(error))
         except BaseException:
             self.backlog.forget_looks()
@@ -97,6 +112,7 @@ class Recorder:
     def _catch_up(self, scope: Callable[[], Sequence[Workspace]] | None, run: _Run, rescan: bool) -> bool:
         memory = self.memory
         while True:
+            self._epoch = memory.catalog.fact("epoch")
             if memory.settings.recording:
                 self.backlog.look(rescan)
             else:
@@ -105,14 +121,14 @@ class Recorder:
                 # A session stays where it was first stored, so a new cache must know every brain first.
                 if not memory.catalog.fact("brains-known") and not self._store(memory.registry.all, run, logs=False):
                     return False
-                with memory.writing(min(run.seconds_left, PATIENCE_SECONDS)) as transaction:
+                with memory.writing(run.patience) as transaction:
                     if not self.backlog.is_outdated:
                         transaction.catalog.put_fact("brains-known", "yes")
                         self.backlog.route(transaction)
                         plugin.take_over_settings(memory)
             if not self._store(scope or memory.registry.all, run, logs=True):
                 return False
-            if not self.backlog.is_outdated:
+            if not self.is_outdated:
                 return True
 
     def _store(self, scope: Callable[[], Sequence[Workspace]], run: _Run, logs: bool) -> bool:
@@ -120,14 +136,27 @@ class Recorder:
         while workspaces := self._outstanding(scope(), run, logs):
             if run.seconds_left <= 0:
                 return False
-            with self.memory.writing(min(run.seconds_left, PATIENCE_SECONDS)) as transaction:
-                try:
-                    with closing(self._steps(transaction, workspaces, run, logs)) as steps:
-                        if self._take_turn(transaction, steps, run):
-                            return True
-                except ForgottenElsewhere:
-                    transaction.erase_cache()
+            try:
+                with self.memory.writing(run.patience) as transaction:
+                    try:
+                        with closing(self._steps(transaction, workspaces, run, logs)) as steps:
+                            if self._take_turn(transaction, steps, run):
+                                return True
+                    except ForgottenElsewhere:
+                        transaction.erase_cache()
+            except PermissionError as error:  # met only at the commit, which it undid for the others too
+                owner = self._owner_of(error, workspaces)
+                run.failed[owner.id] = Problem(owner.path, describe(error))
+                self.backlog.forget_looks()
+                if self.memory.settings.recording:
+                    self.backlog.look(rescan=True)
         return True
+
+    def _owner_of(self, error: PermissionError, workspaces: list[Workspace]) -> Workspace:
+        for workspace in workspaces:
+            if any(Path(error.filename or "").is_relative_to(p.path) for p in self.memory.brain(workspace).places):
+                return workspace
+        raise error
 
     def _outstanding(self, scope: Sequence[Workspace], run: _Run, logs: bool) -> list[Workspace]:
         memory, sizes = self.memory, {}

@@ -19,7 +19,7 @@ def read_header(log: LogFile) -> Header | Problem | None:
 
 def log_problem(path: str, error: UnreadableLog | OSError) -> Problem:
     if isinstance(error, OSError):
-        return Problem(path, error.strerror or describe(error), _("Make the file readable, then sync again."))
+        return Problem(path, f"{error.strerror or describe(error)}.", _("Make the file readable, then sync again."))
     return Problem(path, str(error), _("Every other log is still stored."))
 
 

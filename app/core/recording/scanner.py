@@ -2,11 +2,13 @@
 
 import heapq
 import os
+from itertools import filterfalse
 from pathlib import Path
 
 from msgspec import Struct
 
-from app.core.errors import Problem, describe
+from app.core.errors import Problem, describe, is_text
+from app.core.i18n import _
 from app.core.settings import Settings
 from app.core.sources import SOURCES
 from app.core.sources.base import Source
@@ -46,6 +48,7 @@ class LogScanner:
     def __init__(self) -> None:
         self.logs: dict[str, LogFile] = {}
         self._problems: dict[str, Problem] = {}
+        self._misnamed: dict[str, Problem] = {}
         self._folders: dict[tuple[str, str], _Folder] = {}
         self._recent: list[LogFile] = []
         self._busy: list[tuple[str, str]] = []
@@ -53,7 +56,7 @@ class LogScanner:
 
     @property
     def problems(self) -> list[Problem]:
-        return list(self._problems.values())
+        return [*self._problems.values(), *self._misnamed.values()]
 
     def scan(self, roots: list[tuple[Source, Path]]) -> list[LogFile]:
         """Look at every log; returns those that are new or changed."""
@@ -109,6 +112,8 @@ class LogScanner:
             status = os.stat(path)
             if status.st_mtime_ns != folder.modified_ns:
                 names = os.listdir(path)
+                if not is_text("".join(names)):
+                    names = self._without_undecodable(path, names)
                 prefix = path + os.sep
                 folder.children = frozenset(
                     [prefix + n for n in (names if folder.depth else folder.source.pick_logs(names))]
@@ -118,6 +123,12 @@ class LogScanner:
             folder.children, folder.modified_ns = frozenset(), -1
             self._note(path, error)
         return folder.children
+
+    def _without_undecodable(self, folder: str, names: list[str]) -> list[str]:
+        for name in filterfalse(is_text, names):
+            path = os.fsencode(os.path.join(folder, name)).decode(errors="replace")
+            self._misnamed[path] = Problem(path, _("Its name is not valid UTF-8."), _("Rename it."))
+        return list(filter(is_text, names))
 
     def _look(self, path: str, source: Source) -> None:
         try:
@@ -132,4 +143,4 @@ class LogScanner:
 
     def _note(self, path: str, error: OSError) -> None:
         if not isinstance(error, FileNotFoundError | NotADirectoryError):
-            self._problems[path] = Problem(path, error.strerror or describe(error))
+            self._problems[path] = Problem(path, f"{error.strerror or describe(error)}.")

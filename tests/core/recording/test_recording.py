@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import threading
 
 import pytest
@@ -8,6 +9,7 @@ from app.core.memory import Memory
 from app.core.recording import backlog, follow, watcher
 from app.core.recording.consent import found_workspaces, start_recording
 from app.core.recording.follow import Follower
+from app.core.system import files
 from tests.support import DAY, ClaudeLog, git
 
 
@@ -232,3 +234,27 @@ def test_the_raw_archive_outlives_the_log(machine):
     shutil.rmtree(machine.home / ".dsh")
     assert machine.ask("expand", pack) == from_log | {"source": "archive"}
     assert [event["text"] for event in from_log["events"]][1::3] == ["THOUGHT", "OUTPUT"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_a_log_whose_name_is_not_text_stops_nothing_else(machine):
+    log = ClaudeLog(machine, machine.workspace()).turn("kept")
+    shutil.copy(log.path, log.path.with_name(os.fsdecode("副本.jsonl".encode("gbk"))))
+    assert "not valid UTF-8" in machine.ask("sync")["problems"][0]["reason"]
+    assert machine.texts() == ["kept", "OK."]
+
+
+def test_a_brain_that_cannot_be_written_stops_no_other(machine, monkeypatch):
+    def write(path, *arguments, **options):
+        if "locked" in path.parts and "packs" in path.parts:
+            raise PermissionError(13, "Permission denied", str(path))
+        real(path, *arguments, **options)
+
+    real = files.write_atomically
+    machine.talk("refused", workspace="locked")
+    machine.talk("kept", workspace="open")
+    with monkeypatch.context() as patched:
+        patched.setattr(files, "write_atomically", write)
+        assert [problem["path"] for problem in machine.ask("sync")["problems"]] == [str(machine.workspace("locked"))]
+        assert machine.texts() == ["kept", "OK."]
+    assert "refused" in machine.texts()
