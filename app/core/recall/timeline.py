@@ -82,6 +82,6 @@ def _ranked(tags: list[str], limit: int | None) -> list[tuple[str, int]]:
     """Spellings that differ in case count as one, under the commonest."""
     spelling: dict[str, str] = {}
     counts = Counter[str]()
-    for tag, count in Counter(tags).most_common():
+    for tag, count in Counter(sorted(tags)).most_common():
         counts[spelling.setdefault(tag.lower(), tag)] += count
     return counts.most_common(limit)

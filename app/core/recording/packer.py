@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from app.core.recording import echo
+from app.core.recording.titles import safe_title
 from app.core.results import CheckpointReason
 from app.core.settings import Settings
 from app.core.sources import id_scope, tool_calls
@@ -22,7 +23,6 @@ PACK_CHARS, PACK_MESSAGES = 48_000, 120
 """A pack this large ends before the next prompt; one twice as large ends at once."""
 MOST_ACTIONS = 5000
 ACTION_CHARS = 300
-HOST_TITLE_CHARS = 200
 TIERS: dict[int, CheckpointReason] = {85: "85", 70: "70", 50: "50"}
 
 
@@ -90,7 +90,7 @@ class Packer:
                 self.state.tier = 0
                 self.checkpoint(event.time, "compaction")
             elif kind == "title" and event.text.strip() and self._forgotten.keeps_title(self._host, self._session):
-                self.state.title = one_line(redact(event.text), HOST_TITLE_CHARS)
+                self.state.title = safe_title(event.text, self._first_prompt())
 
     def adopt(self, messages: Sequence[Message], title: str = "") -> None:
         """Take in messages that come from no log, starting a pack with them."""
@@ -124,6 +124,10 @@ class Packer:
 
     def item(self, pack: str) -> Item | None:
         return self._items.get(pack)
+
+    def _first_prompt(self) -> str:
+        pack = self._pack(next(iter(self._items or self._packs), ""))
+        return next((m.text for m in pack.messages if m.role == "user"), "") if pack else ""
 
     def _is_withheld(self, event: Event) -> bool:
         forgotten = self._forgotten.covers(self._scope + event.id, self._session, event.time)

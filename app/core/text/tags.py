@@ -8,7 +8,13 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from app.core.text.terms import CJK, CJK_RUN
-from app.core.text.vocabulary import EVERYDAY_CHINESE, EVERYDAY_WORDS, FUNCTION_CHARACTERS, FUNCTION_WORDS
+from app.core.text.vocabulary import (
+    EVERYDAY_CHINESE,
+    EVERYDAY_WORDS,
+    FUNCTION_CHARACTERS,
+    FUNCTION_WORDS,
+    ORDINARY_CHINESE,
+)
 
 MOST_TAGS = 8
 TITLE_CHARS = 60
@@ -87,7 +93,7 @@ def _candidates(text: str) -> dict[str, float]:
         for word, kind in rjieba.tag(chinese, False):  # only words in the dictionary: guessed ones are mostly junk
             if len(word) > 1 and kind in _TELLING_KINDS and word not in EVERYDAY_CHINESE:
                 if FUNCTION_CHARACTERS.isdisjoint(word) or kind.startswith("n"):
-                    found[word] = _TELLING_KINDS[kind]
+                    found[word] = _TELLING_KINDS[kind] * (0.5 if word in ORDINARY_CHINESE else 1)
     return dict(sorted(found.items()))
 
 

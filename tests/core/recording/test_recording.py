@@ -258,3 +258,19 @@ def test_a_brain_that_cannot_be_written_stops_no_other(machine, monkeypatch):
         assert [problem["path"] for problem in machine.ask("sync")["problems"]] == [str(machine.workspace("locked"))]
         assert machine.texts() == ["kept", "OK."]
     assert "refused" in machine.texts()
+
+
+@pytest.mark.parametrize(
+    ("prompt", "given", "stored"),
+    [
+        ("use SECRET now", "use ghp_a1B2c3D4a1B2", "use [REDACTED:"),
+        ("SECRET is it", "ghp_a1B2c3D4a1B2", "[REDACTED:"),
+        ("SECRET is it", "A token for CI", "A token for CI"),
+    ],
+)
+def test_a_title_cut_inside_a_secret_keeps_none_of_it(machine, prompt, given, stored):
+    log = machine.talk(prompt.replace("SECRET", "ghp_" + "a1B2c3D4" * 4 + "e5F6"))
+    machine.run("sync")
+    log.event("session/title", title=given)
+    assert machine.exported()[0]["title"].startswith(stored)
+    assert machine.files_holding("a1B2c3D4") == []
