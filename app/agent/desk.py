@@ -7,7 +7,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from app.agent.answers import Answers
-from app.agent.arguments import Arguments
+from app.agent.arguments import Arguments, Pins, Search, Timeline
 from app.agent.callers import Caller, Callers, Request, TooEarly
 from app.core.errors import UserError
 from app.core.memory import Memory
@@ -22,6 +22,7 @@ WAIT_SECONDS = 4.0
 """With the last commit and the search, an answer comes within 5 s."""
 LATER_WAIT_SECONDS = 0.5
 """For a caller who has been told already that more is being stored."""
+LISTINGS = (Search, Timeline, Pins)
 
 
 class Job:
@@ -85,10 +86,12 @@ class Desk:
         self._memory.close()
 
     def _step(self, job: Job) -> str | None:
-        looked_at, refusals = job.waited, list[Exception]()
+        looked_at, refusals, epoch = job.waited, list[Exception](), ""
 
         def scope() -> list[Workspace]:
             """The recorder asks once it has looked at the logs, so one look serves both."""
+            nonlocal epoch
+            epoch = self._memory.catalog.fact("epoch")
             if not job.caller and not refusals:
                 try:
                     job.caller = self._callers.identify(job.request, self._logs(), looked_at)
@@ -108,7 +111,10 @@ class Desk:
                 return None
             self._behind[workspace.path] = workspace
         caller = replace(job.caller, workspace=workspace)
-        return Answers(self._memory, caller, report, is_fixed=bool(self._callers.folder)).to(job.arguments)
+        answer = Answers(self._memory, caller, report, is_fixed=bool(self._callers.folder)).to(job.arguments)
+        # Forgetting in another process empties the cache, and what was read from it then is too little.
+        is_doubtful = isinstance(job.arguments, LISTINGS) and epoch != self._memory.catalog.fact("epoch")
+        return None if is_doubtful and job.waited < WAIT_SECONDS else answer
 
     def _logs(self) -> Collection[LogFile]:
         memory, scanner = self._memory, self._recorder.backlog.scanner

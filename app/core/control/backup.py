@@ -96,6 +96,10 @@ def plan_restore(memory: Memory, file: Path, moved: Mapping[str, str] | None = N
 
 
 def restore(memory: Memory, plan: RestorePlan, progress: Callable[[Progress], None] | None = None) -> None:
+    memory.healing(lambda: _restore(memory, plan, progress))
+
+
+def _restore(memory: Memory, plan: RestorePlan, progress: Callable[[Progress], None] | None) -> None:
     with memory.writing():
         if not any(memory.registry.by_id(target.saved.id) for target in plan.targets):
             _merge_settings(memory, plan.manifest.settings)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -15,7 +16,7 @@ from app.core.recording.originals import log_events, text_of
 from app.core.recording.recorder import Recorder
 from app.core.results import Progress
 from app.core.sources import id_scope
-from app.core.store.brain import SET_ASIDE, is_record
+from app.core.store.brain import SET_ASIDE, BrainFolder, is_record
 from app.core.store.catalog import Item
 from app.core.store.records import Pack, RawArchive, Stretch, Tombstone, raw_file
 from app.core.store.tombstones import MASK, pin_key, title_key
@@ -105,10 +106,7 @@ def plan_text(memory: Memory, workspaces: Sequence[Workspace], text: str) -> For
 def forget(memory: Memory, plan: ForgetPlan, progress: Callable[[Progress], None] | None = None) -> None:
     if not plan.erasures:
         return
-    with memory.writing() as transaction:
-        for erasure in plan.erasures:
-            transaction.save_tombstone(erasure.workspace, erasure.tombstone)
-        transaction.erase_cache()
+    memory.healing(lambda: _save_tombstones(memory, plan))
     report = Recorder(memory).catch_up(progress=progress, thorough=True)
     for erasure in plan.erasures:
         if failures := [problem.reason for problem in report.problems if problem.path == erasure.workspace.path]:
@@ -118,6 +116,15 @@ def forget(memory: Memory, plan: ForgetPlan, progress: Callable[[Progress], None
         ):
             with memory.writing():  # only tombstones are left, and there is no loss to report any more
                 memory.placement.put_back(erasure.workspace)
+
+
+def _save_tombstones(memory: Memory, plan: ForgetPlan) -> None:
+    with memory.writing() as transaction:
+        for erasure in plan.erasures:  # a brain that refuses does so before anything is forgotten
+            transaction.brain(erasure.workspace)
+        for erasure in plan.erasures:
+            transaction.save_tombstone(erasure.workspace, erasure.tombstone)
+        transaction.erase_cache()
 
 
 def _whole(memory: Memory, workspace: Workspace, items: list[Item], sessions: set[str]) -> Erasure:
@@ -225,10 +232,12 @@ def _notes(memory: Memory, workspace: Workspace, pattern: re.Pattern[str]) -> li
 
 
 def _other_files(memory: Memory, workspace: Workspace) -> list[str]:
-    """The old plugin's store, damaged files set aside, and a sync tool's conflict copies."""
+    """The old plugin's store, damaged files set aside, a sync tool's conflict copies, and a brain left behind."""
     store, folder = plugin.store_folder(memory, workspace.path), memory.brain(workspace).folder
     paths = [os.path.join(store, name) for name in ("packages", "episodes.json", "pins.json", "records", ".trash")]
     paths += [str(folder.path / name) for name in (SET_ASIDE, *folder.names()) if not is_record(name)]
+    if workspace.in_data_folder and any(map(is_record, BrainFolder(Path(store)).names())):
+        paths.append(store)
     return [path for path in paths if os.path.exists(path)]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from app.core.access import require_recording
-from app.core.errors import Problem
+from app.core.errors import Problem, UserError
 from app.core.memory import Memory
 from app.core.recording.packer import Packer, PackerState
 from app.core.recording.recorder import Recorder
@@ -23,6 +23,12 @@ def import_export(
 ) -> SyncReport:
     """A ChatGPT or Claude.ai export, or one of ours. What is there already is not added again."""
     require_recording(workspace)
+    return memory.healing(lambda: _import(memory, workspace, path, progress))
+
+
+def _import(
+    memory: Memory, workspace: Workspace, path: Path, progress: Callable[[Progress], None] | None
+) -> SyncReport:
     export = Export(path)
 
     def entries(passes_done: int) -> Iterator[Entry]:
@@ -37,7 +43,8 @@ def import_export(
     remaining, finished = entries(1), False
     while not finished:
         with memory.writing() as transaction:
-            recorder.catch_up(lambda: [workspace])
+            if failures := recorder.catch_up(lambda: [workspace]).problems:  # what is there already would be unknown
+                raise UserError(failures[0].reason)
             ends, finished = time.monotonic() + TURN_SECONDS, True
             for entry in remaining:
                 if added := _store(memory, transaction, workspace, entry):

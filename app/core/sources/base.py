@@ -115,6 +115,12 @@ def iso_time(text: str) -> int:
     return valid_time(round(datetime.fromisoformat(text).timestamp() * 1000))
 
 
+def token_sum(usage: Any, *names: str) -> int:
+    """Hosts log a provider's figures as they come, and an odd one must not cost the message beside it."""
+    counts = (usage.get(name) for name in names) if isinstance(usage, dict) else ()
+    return sum(int(count) for count in counts if isinstance(count, int | float))
+
+
 def parse_arguments(text: str) -> Any:
     """A tool call's arguments; as text where the model wrote something other than JSON."""
     try:

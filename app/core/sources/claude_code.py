@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import msgspec
 from msgspec import Raw, Struct
 
-from app.core.sources.base import Event, Header, Parser, Source, iso_time
+from app.core.sources.base import Event, Header, Parser, Source, iso_time, token_sum
 from app.core.sources.lines import all_lines
 
 HEADER_LINES = 200
@@ -59,17 +59,11 @@ class _Block(Struct, gc=False):
     content: Any = None
 
 
-class _Usage(Struct, gc=False):
-    input_tokens: int | None = None
-    cache_creation_input_tokens: int | None = None
-    cache_read_input_tokens: int | None = None
-
-
 class _Message(Struct, gc=False):
     content: list[_Block | str] | str
     id: str | None = None
     model: str | None = None
-    usage: _Usage | None = None
+    usage: Any = None
 
 
 class _Attachment(Struct, rename="camel"):
@@ -177,11 +171,9 @@ class ClaudeCodeParser(Parser):
             continues = self.reply_start if message.id and message.id == self.reply else ""
             self.reply, self.reply_start = message.id or "", continues or id
             events.append(Event("assistant", id, time, "\n".join(texts), continues=continues))
-        if usage := message.usage:
-            cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
-            calls.append(
-                Event("pressure", "", time, "", message.model or "", tokens=(usage.input_tokens or 0) + cached)
-            )
+        if message.usage:
+            tokens = token_sum(message.usage, "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+            calls.append(Event("pressure", "", time, "", message.model or "", tokens=tokens))
         return events + calls
 
 
@@ -200,7 +192,7 @@ class ClaudeCode(Source):
     def header(self, path: str) -> Header | None:
         """No line is a header: the first time and the first folder may stand on any record."""
         session, started, needs_reading = os.path.basename(path).removesuffix(".jsonl"), 0, False
-        for line in islice(all_lines(path), HEADER_LINES):
+        for line in islice(all_lines(path, needs_one=True), HEADER_LINES):
             try:
                 record = _record(line)
                 started = started or (iso_time(record.timestamp) if record.timestamp else 0)

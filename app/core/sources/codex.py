@@ -174,7 +174,7 @@ class Codex(Source):
         return [*plain, *compressed]
 
     def header(self, path: str) -> Header | None:
-        if (line := next(all_lines(path), None)) is None:
+        if (line := next(all_lines(path, needs_one=True), None)) is None:
             return None
         with suppress(ValueError, RecursionError):
             record = _record(line)
@@ -198,7 +198,7 @@ class Codex(Source):
     def side_titles(self, root: Path) -> dict[str, str]:
         titles = {}
         for line in all_lines(str(root / self.side_file)):
-            with suppress(ValueError):
+            with suppress(ValueError, RecursionError):
                 row = msgspec.json.decode(line, type=_IndexRow)
                 titles[row.id] = row.thread_name
         return titles

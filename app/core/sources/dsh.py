@@ -10,8 +10,8 @@ from msgspec import Raw, Struct
 
 from app.core.clock import LATEST_MS
 from app.core.i18n import _
-from app.core.sources.base import Event, Header, Parser, Source, UnreadableLog, parse_arguments, valid_time
-from app.core.sources.lines import LineReader, Position, all_lines
+from app.core.sources.base import Event, Header, Parser, Source, UnreadableLog, parse_arguments, token_sum, valid_time
+from app.core.sources.lines import all_lines
 
 NEWEST_FORMAT = 4
 LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(\.zstd)?")
@@ -58,15 +58,9 @@ class _Message(Struct, gc=False):
     source: _Origin = msgspec.field(default_factory=_Origin)
 
 
-class _Usage(Struct, rename="camel", gc=False):
-    input_tokens: int = 0
-    cache_read_tokens: int = 0
-    cache_write_tokens: int = 0
-
-
 class _Reply(Struct, gc=False):
     message: _Message
-    usage: _Usage | None = None
+    usage: Any = None
 
 
 class _Data(Struct, rename="camel", gc=False):
@@ -134,8 +128,8 @@ class DshParser(Parser):
             yield Event("reasoning", f"{id}#reasoning", time, reasoning)
         if (text := _text(reply.message.content)).strip():
             yield Event("assistant", id, time, text)
-        if (usage := reply.usage) and self.window:
-            tokens = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
+        if reply.usage and self.window:
+            tokens = token_sum(reply.usage, "inputTokens", "cacheReadTokens", "cacheWriteTokens")
             yield Event("pressure", "", time, tokens=tokens, window=self.window)
 
     def _call(self, record: _Record, time: int) -> Iterator[Event]:
@@ -228,14 +222,10 @@ class Dsh(Source):
 
 
 def _read_header(path: str) -> _Header | None:
-    reader = LineReader(path, batch_bytes=1 if path.endswith(".zstd") else 4096)
-    line = next((line for lines, _position in reader.batches(Position()) for line in lines if line.strip()), None)
-    if line is None and not reader.faults:
-        if reader.torn:
-            raise UnreadableLog(_("Its first record is incomplete."))
+    if (line := next(all_lines(path, needs_one=True), None)) is None:
         return None
     try:
-        header = msgspec.json.decode(line or b"", type=_Header)
+        header = msgspec.json.decode(line, type=_Header)
     except (ValueError, RecursionError):
         header = _Header("")
     if header.type == "session" and header.version > NEWEST_FORMAT:
@@ -266,5 +256,5 @@ def _workspace_file(root: Path) -> _WorkspaceFile:
     """It only names and hides things, so a missing or half-written one is no problem."""
     try:
         return msgspec.json.decode((root / "storages/workspace.json").read_bytes(), type=_WorkspaceFile)
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         return _WorkspaceFile()

@@ -116,7 +116,8 @@ def _json_values(file: IO[str]) -> Iterator[Any]:
                         size=limits.CONVERSATION_CHARS
                     )
                 ) from None
-            if is_cut and (more := file.read(max(READ_CHARS, len(text) - at))):
+            room = limits.CONVERSATION_CHARS + 1 - (len(text) - at)
+            if is_cut and (more := file.read(min(max(READ_CHARS, len(text) - at), room))):
                 text, at = text[at:] + more, 0
             elif at == len(text) and not in_array:
                 return

@@ -2,8 +2,10 @@
 
 import codecs
 import os
+import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import BinaryIO
 
 import msgspec
@@ -17,6 +19,8 @@ from app.core.sources.base import UnreadableLog
 BATCH_BYTES = 2**20
 FEED_BYTES = 2048
 """Compressed bytes per step. zstd expands at most about 32,000 times, so this bounds memory."""
+MOST_LINES_PER_FEED = 200_000
+"""Real records differ from each other, so they take bytes. Millions of tiny lines would take gigabytes to hold."""
 HELD_FRAME_BYTES = 8 * 2**20
 """A frame's lines wait for its checksum, unless there are more than this."""
 CHECKED_BYTES = 256
@@ -77,11 +81,12 @@ class LineReader:
                 while data:
                     text = frame.decompress(data)
                     offset += len(data)
-                    held += splitter.feed(text)
                     held_size += len(text)
                     total_size += len(text)
-                    if total_size > limits.RECORD_BYTES * 4 + offset * limits.EXPANSION_RATIO:
+                    is_flood = len(text) > MOST_LINES_PER_FEED and text.count(b"\n") > MOST_LINES_PER_FEED
+                    if is_flood or total_size > limits.RECORD_BYTES * 4 + offset * limits.EXPANSION_RATIO:
                         raise UnreadableLog(_("It decompresses to far more than any real log."))
+                    held += splitter.feed(text)
                     if frame.eof:
                         break
                     if held_size > HELD_FRAME_BYTES and held:
@@ -101,7 +106,8 @@ class LineReader:
                 data = frame.unused_data
                 frame_start = offset - len(data)
             else:
-                following = _next_frame(file, frame_start + 1)
+                # A frame that is still being written may hold a frame's first bytes by chance.
+                following = next((at for at in _frames(file, frame_start + 1) if damaged or _is_whole(file, at)), None)
                 if following is None and not damaged:
                     self.torn = True
                     break
@@ -116,10 +122,20 @@ class LineReader:
             yield ready, frame_start, skip
 
 
-def all_lines(path: str) -> Iterator[bytes]:
-    """Every line that is not blank, read in small steps for callers that stop early."""
-    for lines, _position in LineReader(path, batch_bytes=1 if path.endswith("zstd") else 8192).batches(Position()):
-        yield from filter(bytes.strip, lines)
+def all_lines(path: str, *, needs_one: bool = False) -> Iterator[bytes]:
+    """Every line that is not blank, read in small steps for callers that stop early.
+
+    With `needs_one`, a file with no whole line is unreadable, or gives an empty line if that is due to damage.
+    """
+    reader = LineReader(path, batch_bytes=1 if path.endswith("zstd") else 8192)
+    for lines, _position in reader.batches(Position()):
+        for line in filter(bytes.strip, lines):
+            needs_one = False
+            yield line
+    if needs_one and reader.faults:
+        yield b""
+    elif needs_one and reader.torn:
+        raise UnreadableLog(_("Its first record is incomplete."))
 
 
 class _Splitter:
@@ -165,13 +181,21 @@ def _check(file: BinaryIO, offset: int) -> int:
     return zlib.crc32(_read_at(file, 0, size) + _read_at(file, offset - size, size))
 
 
-def _next_frame(file: BinaryIO, offset: int) -> int | None:
+def _frames(file: BinaryIO, offset: int) -> Iterator[int]:
+    """Where frames seem to start."""
     magic = zstandard.FRAME_HEADER
     while len(data := _read_at(file, offset, BATCH_BYTES)) >= len(magic):
-        if (found := data.find(magic)) >= 0:
-            return offset + found
+        yield from (offset + found.start() for found in re.finditer(re.escape(magic), data))
         offset += len(data) - len(magic) + 1
-    return None
+
+
+def _is_whole(file: BinaryIO, offset: int) -> bool:
+    frame = zstandard.ZstdDecompressor().decompressobj()
+    with suppress(zstandard.ZstdError):
+        while not frame.eof and (data := _read_at(file, offset, FEED_BYTES)):
+            frame.decompress(data)
+            offset += len(data)
+    return frame.eof
 
 
 def _is_json(line: bytes) -> bool:

@@ -133,8 +133,10 @@ class BrainFolder:
                 return None
             with open(f"{self.path}/{name}", "rb") as file:
                 return file.read(limits.BRAIN_FILE_BYTES)
-        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-            return None
+        except OSError as error:
+            if self._means_absent(error):
+                return None
+            raise
 
     def make_folders(self, name: str) -> list[str]:
         """Returns those to sync for the file to be durable."""
@@ -157,7 +159,11 @@ class BrainFolder:
         return self.path / name
 
     def write(self, name: str, data: bytes) -> None:
-        files.write_atomically(self.prepare(name), data)
+        path = self.prepare(name)
+        is_surveyed = name.partition("/")[0] in CONTENT_FOLDERS  # there, listing the folder for each file is too slow
+        files.write_atomically(path, data, sync_folder=not is_surveyed)
+        if is_surveyed:
+            platform.sync_folder(path.parent)
 
     def remove(self, name: str) -> None:
         if not self._through_symlink(name):
@@ -190,8 +196,15 @@ class BrainFolder:
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:
             return [] if self._through_symlink(folder) else list(os.scandir(f"{self.path}/{folder}"))
-        except (FileNotFoundError, NotADirectoryError):
-            return []
+        except OSError as error:
+            if self._means_absent(error):
+                return []
+            raise
+
+    def _means_absent(self, error: OSError) -> bool:
+        """A folder that cannot be reached, as on a share that is down, counts as missing."""
+        is_missing = isinstance(error, FileNotFoundError | NotADirectoryError | IsADirectoryError)
+        return is_missing or not os.path.isdir(self.path)
 
     def _through_symlink(self, name: str) -> bool:
         path = str(self.path)

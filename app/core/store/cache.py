@@ -2,9 +2,11 @@
 
 import os
 import sqlite3
+import time
 from pathlib import Path
 
 from app.core.store.catalog import Catalog
+from app.core.store.database import error_code
 from app.core.store.index import DamagedIndex, Index
 from app.core.system import files
 from app.core.system.locks import locked
@@ -12,11 +14,13 @@ from app.core.system.locks import locked
 VERSION = "v2"
 """Raise it when the catalog's tables or the index's terms change."""
 CATALOG, INDEX, READY = "catalog.sqlite", "index", "ready"
+ATTEMPTS, RETRY_SECONDS = 6, 0.02
+"""A disk cleaner may still be deleting the folder while we fill it."""
 
 
 def is_cache_damage(error: BaseException) -> bool:
     if isinstance(error, sqlite3.DatabaseError):
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        code = error_code(error)
         no_table = code == sqlite3.SQLITE_ERROR and "no such table" in str(error)
         return no_table or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CANTOPEN)
     return isinstance(error, DamagedIndex)
@@ -25,12 +29,19 @@ def is_cache_damage(error: BaseException) -> bool:
 class Cache:
     def __init__(self, root: Path) -> None:
         self.folder = root / VERSION
-        self._identity = _identity(self.folder)
-        if not self._identity:
-            self._create(root)
-            self._identity = _identity(self.folder)
-        self.catalog = Catalog(self.folder / CATALOG)
         self._index: Index | None = None
+        for attempts_left in reversed(range(ATTEMPTS)):
+            self._identity = _identity(self.folder)
+            try:
+                if self._identity:
+                    self.catalog = Catalog(self.folder / CATALOG)
+                    return
+                self._create(root)
+            except (OSError, sqlite3.Error, DamagedIndex):
+                if not attempts_left or self._identity == _identity(self.folder) != "":
+                    raise
+                time.sleep(RETRY_SECONDS)
+        raise DamagedIndex
 
     @property
     def index(self) -> Index:

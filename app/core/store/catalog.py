@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import sqlite3
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from msgspec import Struct
 from app.core.clock import LATEST_MS
 from app.core.errors import Problem
 from app.core.results import ItemKind
+from app.core.store.database import Database
 from app.core.store.records import Checkpoint
 
 SCHEMA = """
@@ -90,7 +90,7 @@ def message_key(brain: str, scoped_id: str) -> int:
 
 class Catalog:
     def __init__(self, path: Path) -> None:
-        self.db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=10)
+        self.db = Database(path)
         # Losing the last commit in a power cut only means reading a little again.
         self.db.execute("PRAGMA synchronous = NORMAL")
 

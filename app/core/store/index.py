@@ -1,5 +1,6 @@
 """The part of the cache that finds things: one tantivy index of every brain's passages."""
 
+import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -9,6 +10,8 @@ import msgspec
 import tantivy
 from tantivy import Occur, Query
 
+from app.core.errors import UserError
+from app.core.i18n import _
 from app.core.results import ItemKind
 from app.core.store.passages import ITEM_SHIFT, Passage
 from app.core.system import files
@@ -17,22 +20,28 @@ from app.core.text.terms import analyzer, index_text
 WRITER_BYTES = 40_000_000
 
 
-class DamagedIndex(Exception):
-    pass
+class DamagedIndex(UserError):
+    def __init__(self) -> None:
+        super().__init__(f"{_('The search index is damaged.')} {_('Run `memory-calendar doctor --fix`.')}")
 
 
 @contextmanager
-def _damage_noticed() -> Iterator[None]:
+def _damage_noticed(writing_in: Path | None = None) -> Iterator[None]:
     try:
         yield
-    except ValueError as error:
-        if "No space left" in str(error):
-            raise OSError(28, "No space left on device") from error
-        raise DamagedIndex(str(error)) from error
     except BaseException as error:
-        if type(error).__name__ == "PanicException":  # Rust's; the class cannot be imported
-            raise DamagedIndex(str(error)) from error
-        raise
+        if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":  # Rust's; not importable
+            raise
+        # Tantivy's threads keep the cause to themselves. Throwing a sound index away for a full disk would end search.
+        if writing_in and writing_in.is_dir() and not _has_room(writing_in):
+            raise files.unwritable(writing_in) from error
+        raise DamagedIndex from error
+
+
+def _has_room(folder: Path) -> bool:
+    import shutil
+
+    return os.access(folder, os.W_OK) and shutil.disk_usage(folder).free > WRITER_BYTES
 
 
 def _schema() -> tantivy.Schema:
@@ -48,10 +57,10 @@ def _schema() -> tantivy.Schema:
 
 class Index:
     def __init__(self, folder: Path, create: bool = False) -> None:
-        self._meta = folder / "meta.json"
+        self._folder, self._meta = folder, folder / "meta.json"
         self._stamp = ""
         self._view: View | None = None
-        with _damage_noticed():
+        with _damage_noticed(folder if create else None):
             if create:
                 folder.mkdir()
             self._index = tantivy.Index(_schema(), str(folder)) if create else tantivy.Index.open(str(folder))
@@ -70,7 +79,7 @@ class Index:
         """Checks each segment file against the checksum in its footer."""
         listed = msgspec.json.decode(self._meta.read_bytes())["segments"]
         for segment in (segment["segment_id"].replace("-", "") for segment in listed):
-            for path in self._meta.parent.glob(f"{segment}.*"):
+            for path in self._folder.glob(f"{segment}.*"):
                 with suppress(FileNotFoundError):  # merged away meanwhile
                     data = path.read_bytes()
                     footer_start = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
@@ -79,12 +88,12 @@ class Index:
         return True
 
     def writer(self) -> "Writer":
-        with _damage_noticed():
-            return Writer(self._index.writer(WRITER_BYTES, 1))
+        with _damage_noticed(self._folder):
+            return Writer(self._index.writer(WRITER_BYTES, 1), self._folder)
 
     def erase(self) -> None:
         """Empty the index, and delete its segments' files."""
-        with _damage_noticed():
+        with _damage_noticed(self._folder):
             writer = self._index.writer(WRITER_BYTES, 1)
             writer.delete_all_documents()
             writer.commit()
@@ -94,8 +103,8 @@ class Index:
 
 
 class Writer:
-    def __init__(self, writer: tantivy.IndexWriter) -> None:
-        self._writer = writer
+    def __init__(self, writer: tantivy.IndexWriter, folder: Path) -> None:
+        self._writer, self._folder = writer, folder
 
     def put(self, item: int, brain: str, kind: ItemKind, passages: Iterable[Passage]) -> None:
         self.remove(item)
@@ -110,7 +119,7 @@ class Writer:
             document.add_integer("key", item << ITEM_SHIFT | place)
             document.add_integer("time", time)
             documents.append(document)
-        with _damage_noticed():
+        with _damage_noticed(self._folder):
             for document in documents:  # in one burst, so that the indexing thread is woken once
                 self._writer.add_document(document)
 
@@ -118,12 +127,12 @@ class Writer:
         self._writer.delete_documents_by_term("item", item)
 
     def commit(self) -> None:
-        with _damage_noticed():
+        with _damage_noticed(self._folder):
             self._writer.commit()
 
     def close(self) -> None:
         """Drops what is not committed, and frees the index for other processes."""
-        with _damage_noticed():
+        with _damage_noticed(self._folder):
             self._writer.wait_merging_threads()
 
 

@@ -29,7 +29,12 @@ class Placement:
         workspace = self._registry.by_id(workspace.id) or workspace
         brain = self.brain(workspace)
         if not brain.vanished and not workspace.in_data_folder and not _is_writable(Path(workspace.path)):
-            brain = self.move(workspace, to_data_folder=True)
+            if os.path.isdir(workspace.path) and os.access(workspace.path, os.X_OK):
+                brain = self.move(workspace, to_data_folder=True)
+            else:  # it may come back with its brain, so an empty safety copy stands in until then
+                files.make_private_folder(self.safety_copies)
+                BrainFolder(self.safety_copies / workspace.id).create(workspace.id, workspace.path)
+                brain = self.brain(workspace)
         for place in brain.places:
             if place.path.parent in (self.brains, self.safety_copies):
                 files.make_private_folder(place.path.parent)

@@ -32,7 +32,10 @@ def survey(catalog: Catalog, workspace: Workspace, brain: Brain, thorough: bool)
     for folder in known.keys() | current.keys() | in_copy:
         if thorough or current.get(folder) == "recent" or current.get(folder, "") != known.get(folder):
             on_disk, listed = brain.folder.stamps(folder), catalog.file_stamps(workspace.id, folder)
-            names.update(name for name, _stamp in on_disk.items() ^ listed.items())
+            differing = {name for name, _stamp in on_disk.items() ^ listed.items()}
+            names |= differing
             if brain.copy and (thorough or not known):
                 names.update(on_disk.keys() ^ brain.copy.names_in(folder))
+            elif brain.copy and differing:  # a write may have been killed on its way to the copy
+                names.update(name for name in brain.copy.names_in(folder) if name.endswith(files.TEMPORARY_SUFFIX))
     return Survey(tombstones_first(names), current, current != known)

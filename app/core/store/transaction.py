@@ -174,8 +174,9 @@ class Transaction:
         self._writes, self._folders = {}, set()
 
     def _await(self, workspace: Workspace, name: str) -> None:
-        if pending := self._writes.pop((workspace.id, name), None):
+        if pending := self._writes.get((workspace.id, name)):
             self.catalog.put_file(workspace.id, name, pending[0].result(), pending[1])
+            del self._writes[workspace.id, name]  # one that failed stays, so that no read position is committed past it
 
     def _write_all(self, places: list[BrainFolder], name: str, data: bytes) -> str:
         """Runs in the pool. Returns the file's stamp."""

@@ -1,25 +1,36 @@
 """Writing files so that a crash or a full disk leaves the old one whole."""
 
+import errno
 import os
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from app.core.i18n import _
 from app.core.system import platform
 
 TEMPORARY_SUFFIX = ".mc-tmp"
 COARSEST_TIME_NS = 2 * 10**9
 
 
+def unwritable(folder: Path) -> OSError:
+    """For libraries that do not pass on the system's own error."""
+    return OSError(errno.EIO, _("Cannot write here. Check that the disk has room and is not read-only."), str(folder))
+
+
 @contextmanager
 def replacing(path: Path, *, mode: int = 0o600, sync_folder: bool = True) -> Iterator[BinaryIO]:
     """A file that replaces `path` itself, even a symlink, once it is whole and on disk.
 
-    Pass `sync_folder=False` to sync the folder once after many files.
+    With `sync_folder=False`, for many files, the caller syncs the folder and removes leftovers from it.
     """
-    temporary = os.path.join(os.path.dirname(path), f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
+    mark = f".{zlib.crc32(os.fsencode(path.name)):08x}"
+    if sync_folder:
+        remove_leftovers(path.parent, mark)
+    temporary = os.path.join(os.path.dirname(path), f"{mark}{os.urandom(4).hex()}{TEMPORARY_SUFFIX}")
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
@@ -34,6 +45,14 @@ def replacing(path: Path, *, mode: int = 0o600, sync_folder: bool = True) -> Ite
         raise
     if sync_folder:
         platform.sync_folder(path.parent)
+
+
+def remove_leftovers(folder: Path, prefix: str = ".") -> None:
+    """Delete the temporary files of killed processes. A live writer that loses its own fails, and changes nothing."""
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            if name.startswith(prefix) and name.endswith(TEMPORARY_SUFFIX):
+                os.unlink(folder / name)
 
 
 def write_atomically(path: Path, data: bytes, *, mode: int = 0o600, sync_folder: bool = True) -> None:

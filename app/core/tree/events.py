@@ -93,7 +93,7 @@ def histories(memory: Memory, workspace: Workspace, ids: Iterable[str] | None = 
         for line in log.lines(wanted):
             try:
                 event = _decode(line)
-            except ValueError:  # torn by a crash, or written by a newer version
+            except (ValueError, RecursionError):  # torn by a crash, or written by a newer version
                 continue
             found.setdefault(event.id, []).append(event)
     for history in found.values():

@@ -43,6 +43,12 @@ def note_files(root: str) -> list[str]:
     return [MAIN_FILE, *filter(NOTE_FILE.fullmatch, names_in(root, FOLDER, ".md"))]
 
 
+def remove_leftovers(workspace: Workspace) -> None:
+    """Call it under the lock."""
+    for folder in ("", FOLDER, ARCHIVE, ISSUES):
+        files.remove_leftovers(Path(workspace.path, folder))
+
+
 class UsersFolder:
     """A workspace's files, by their names below it."""
 

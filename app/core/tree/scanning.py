@@ -74,7 +74,7 @@ class Scan:
                         thinned.add(entry.file)
             except (OSError, UserError) as error:
                 self.unreadable[name] = describe(error)
-            except ValueError:
+            except (ValueError, RecursionError):
                 self.unreadable[name] = _("Its front matter is damaged. Move the note back to its file by hand.")
 
     def _identified(self) -> dict[str, Found]:
@@ -150,6 +150,7 @@ def _notes_in(file: str, texts: list[tuple[int, str]]) -> list[Found]:
 
 def scan(memory: Memory, transaction: Transaction, workspace: Workspace) -> Scan:
     transaction.brain(workspace)
+    places.remove_leftovers(workspace)
     result = Scan(memory, workspace)
     if workspace.records:
         events.append(memory, workspace, news := result.news())
