@@ -37,7 +37,7 @@ _LINE = re.compile(
 )
 _RUN_IN_SIGN = re.compile(r"```[a-z]* ?|^# |(?<!\S)#{2,6} |\|(?: ?:?-{3,}:? ?\|)+ ?")
 """Of a code block, a heading or a table, in a preview whose lines were joined."""
-_CELL = re.compile(r"((?:`[^`]{0,200}`|\\\||[^|])*+)\|")
+_CELL = re.compile(r"((?>(?:`[^`]{0,200}`|\\\||[^|])*))\|")
 _TABLE_RULE = re.compile(r"[\s|:]*-[-\s|:]*")
 
 

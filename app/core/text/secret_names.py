@@ -105,7 +105,7 @@ def _value_at(text: str, start: int) -> tuple[int, int, bool]:
 
 
 def _bare_end(text: str, start: int, limit: int) -> int:
-    bare = compiled(_BARE + "*+").match(text, start, limit)
+    bare = compiled(f"(?>{_BARE}*)").match(text, start, limit)
     value = bare[0] if bare else ""
     kept = value if value.endswith("...") else value.rstrip(".,;:)]}\\")
     return start + len(kept) + (value.startswith(")", len(kept)) and kept.count("(") > kept.count(")"))

@@ -38,7 +38,7 @@ _PLACES: dict[str, list[tuple[str, str]]] = {
     "&sig=": [("token", r"sig=(?<=&sig=)(?P<value>[a-z0-9%+/=_-]{20,})")],
     "signature=": [("token", r"signature=(?<=[?&\s,-]signature=)(?P<value>[a-z0-9%+/=_-]{20,})")],
     "authorization": [
-        ("token", rf"authorization{_IS}(?:(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm) +)?+{_CREDENTIAL}")
+        ("token", rf"authorization{_IS}(?>(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm) +|){_CREDENTIAL}")
     ],
     # Chinese clouds call the two halves of an access key AK and SK.
     **{

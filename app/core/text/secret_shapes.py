@@ -34,16 +34,17 @@ _SHAPES = r"""(?ax)
 )"""
 
 # What stands between the lines of a key in JSON, in source code, in a quotation or in a numbered listing.
-_GAP = r"""(?:\d{1,5}[\t→]|[\s"'+,>#…]|\.\.\.|\\{1,8}[nr"]?){0,80}+"""
-_LINE = r"(?:[A-Za-z0-9+/=]|\\/){16,}+"
+# Groups are atomic, never possessive: those match wrongly before Python 3.11.5, and Debian 12 has 3.11.2.
+_GAP = r"""(?>(?:\d{1,5}[\t→]|[\s"'+,>#…]|\.\.\.|\\{1,8}[nr"]?){0,80})"""
+_LINE = r"(?>(?:[A-Za-z0-9+/=]|\\/){16,})"
 _ARMOUR = r"[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{3,5}"
 _PRIVATE_KEY = (
-    rf"-{{3,5}} ?BEGIN {_ARMOUR}(?:{_GAP}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,100}}){{0,4}}+"
-    rf"(?:(?:{_GAP}{_LINE})++(?:{_GAP}[A-Za-z0-9+/=]{{1,15}}+(?={_GAP}(?:-{{3,5}} ?END|=\w|\Z))){{0,2}}"
+    rf"-{{3,5}} ?BEGIN {_ARMOUR}(?>(?:{_GAP}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,100}}){{0,4}})"
+    rf"(?:(?>(?:{_GAP}{_LINE})+)(?:{_GAP}[A-Za-z0-9+/=]{{1,15}}+(?={_GAP}(?:-{{3,5}} ?END|=\w|\Z))){{0,2}}"
     rf"|{_GAP}(?:MI|b3B)[A-Za-z0-9+/=]++)(?:{_GAP}-{{3,5}} ?END {_ARMOUR})?"
 )
 _KEY_WITHOUT_START = (
-    rf"(?<![A-Za-z0-9+/])(?:[A-Za-z0-9+/=]{{40,}}+{_GAP})++(?:[\w+/=]{{1,39}}+{_GAP})?(-----END {_ARMOUR})?"
+    rf"(?<![A-Za-z0-9+/])(?>(?:[A-Za-z0-9+/=]{{40,}}+{_GAP})+)(?:[\w+/=]{{1,39}}+{_GAP})?(-----END {_ARMOUR})?"
 )
 
 
