@@ -1,7 +1,9 @@
 """What all of the window shares: the current workspace, the status, the settings, and news of change."""
 
+from collections import defaultdict
 from datetime import datetime
 from functools import partial
+from pathlib import PurePath
 from typing import Any
 
 from msgspec import Struct
@@ -37,6 +39,20 @@ class Scope(Struct, frozen=True):
 
     def brains(self, memory: Memory) -> list[Workspace]:
         return memory.browsable(self.workspace(memory))
+
+
+def _told_apart(workspaces: list[WorkspaceStatus]) -> list[WorkspaceStatus]:
+    """Workspaces that share a name each get as many of the folders above them as it takes: "app (client)"."""
+    namesakes, names = defaultdict[str, list[PurePath]](list), dict[PurePath, str]()
+    for workspace in workspaces:
+        namesakes[workspace.name].append(PurePath(workspace.path))
+    for name, paths in namesakes.items():
+        if len(paths) > 1:
+            above = [path.parts[:-1] if path.name == name else path.parts for path in paths]
+            deepest = max(map(len, above))
+            depth = next((n for n in range(1, deepest) if len({parts[-n:] for parts in above}) == len(paths)), deepest)
+            names |= {path: f"{name} ({PurePath(*parts[-depth:])})" for path, parts in zip(paths, above, strict=True)}
+    return [replace(workspace, name=names.get(PurePath(workspace.path), workspace.name)) for workspace in workspaces]
 
 
 class WindowState(QObject):
@@ -148,7 +164,8 @@ class WindowState(QObject):
         self.bridge.close()
 
     def _take_status(self, answer: tuple[Status, Settings, dict[str, datetime]]) -> None:
-        self.status, settings, self._checkpoints = answer
+        found, settings, self._checkpoints = answer
+        self.status = replace(found, workspaces=_told_apart(found.workspaces))
         self._by_path, self.is_loaded = {workspace.path: workspace for workspace in self.status.workspaces}, True
         if not self._edits:
             self._set_settings(settings)

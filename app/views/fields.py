@@ -1,7 +1,7 @@
 """A text field for searching and filtering."""
 
-from PySide6.QtCore import QRect, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QPaintEvent
+from PySide6.QtCore import QEvent, QRect, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import QLineEdit
 
 from app.core import limits
@@ -38,6 +38,12 @@ class SearchField(QLineEdit):
     def set_text_quietly(self, text: str) -> None:
         self.setText(text)
         self._pause.stop()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            if QKeySequence(event.keyCombination()) == QKeySequence("Ctrl+E"):
+                return False  # the reader's key, which a field on X11 would keep for "end of line"
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.text():

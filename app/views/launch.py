@@ -4,14 +4,15 @@ import gc
 import os
 import signal
 import socket
+import stat
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from app.core.errors import UserError
+from app.core.errors import UserError, describe
 from app.core.i18n import _, language
 from app.core.memory import Memory
 from app.core.resources import resource
@@ -34,7 +35,7 @@ def run(tray: bool = False, demo: bool = False) -> int:
         from app.views.instance import SingleInstance
     except ImportError as error:
         raise UserError(_lacking_libraries(str(error))) from None
-    with ExitStack() as stack:
+    with _failure_shown(), ExitStack() as stack:
         if demo:
             temporary = stack.enter_context(TemporaryDirectory(prefix=f"{APP_NAME}-demo-", ignore_cleanup_errors=True))
             folders, instance = Folders.inside(Path(temporary).resolve()), None
@@ -65,6 +66,27 @@ def run(tray: bool = False, demo: bool = False) -> int:
     if code == START_AFRESH:
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:], *([] if tray else ["--tray"])])
     return code
+
+
+@contextmanager
+def _failure_shown() -> Iterator[None]:
+    """Started from an icon, nobody would see the line on stderr."""
+    try:
+        yield
+    except Exception as error:
+        if not _is_stderr_read():
+            from PySide6.QtCore import Qt
+            from PySide6.QtWidgets import QMessageBox
+
+            box = QMessageBox(QMessageBox.Icon.Warning, _("Memory Calendar"), describe(error))
+            box.setTextFormat(Qt.TextFormat.PlainText)
+            box.exec()
+        raise
+
+
+def _is_stderr_read() -> bool:
+    """By a person at a terminal, or by a program through a pipe."""
+    return bool(sys.stderr) and (sys.stderr.isatty() or stat.S_ISFIFO(os.fstat(sys.stderr.fileno()).st_mode))
 
 
 def _start_qt() -> "QApplication":

@@ -119,7 +119,7 @@ class Flow(QWidget):
         x = y = tallest = 0
         line = 1
         for widget in self.widgets:
-            size = widget.sizeHint().boundedTo(QSize(max(width, 1), 1000))
+            size = widget.sizeHint().expandedTo(widget.minimumSize()).boundedTo(QSize(max(width, 1), 1000))
             if x and x + size.width() > width:
                 if line == self._lines:
                     return

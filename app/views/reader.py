@@ -72,11 +72,11 @@ class Reader(Pane):
     def clear(self) -> None:
         self._show_nothing("chat-text", _("Nothing open"), _("Choose something from the list to read it here."))
 
-    def bind_keys(self, scope: QWidget) -> None:
-        """They work wherever the focus is inside `scope`."""
+    def bind_keys(self, scope: QWidget, whole_window: bool = False) -> None:
+        """They work wherever the focus is inside `scope`, or with `whole_window` anywhere while it shows."""
+        context = Qt.ShortcutContext.WindowShortcut if whole_window else Qt.ShortcutContext.WidgetWithChildrenShortcut
         for keys, action in (("Ctrl+E", self._switch_mode), ("Ctrl+D", self._pin)):
-            shortcut = QShortcut(QKeySequence(keys), scope, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
-            shortcut.activated.connect(action)
+            QShortcut(QKeySequence(keys), scope, context=context).activated.connect(action)
 
     def step_match(self, step: int) -> None:
         self.view.go_to_match(min(step, 0) if self.view.match is None else self.view.match + step)

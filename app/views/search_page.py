@@ -57,7 +57,7 @@ class SearchPage(Page):
         self._stack.addWidget(self.empty)
         self._results = boxed(column(self._header(), Divider(), (self._stack, 1), self._footer(), spacing=0))
         self.reader: Reader = Reader(shell)
-        self.reader.bind_keys(self)
+        self.reader.bind_keys(self, whole_window=True)  # the focus stays in the search field
         self.reader.tag_chosen.connect(shell.search)
         row(self._results, Divider(vertical=True), (self.reader, 1), spacing=0, on=self)
         self.setFocusProxy(self.list)

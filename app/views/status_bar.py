@@ -101,9 +101,12 @@ def problems_dialog(parent: QWidget, problems: Sequence[Problem]) -> Dialog:
 
 
 def _problem_card(problem: Problem) -> Card:
-    reason, path = Label(problem.reason, BODY, bold=True, wrap=True), Label(problem.path, META, "muted", mono=True)
+    path = Label(problem.path, META, "muted", wrap=True, mono=True)
+    reason = Label(problem.reason, BODY, bold=True, wrap=True)
     remedy = Label(problem.remedy or _("Run `memory-calendar doctor` to learn more."), BODY, "secondary", wrap=True)
-    remedy.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    for label in (path, remedy):
+        label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        label.setMinimumWidth(1)  # or a long word would push the card out of the dialog
     card, sign = Card(), column(1, IconLabel("warning", "yellow"), STRETCH, spacing=0)
-    row(sign, (column(reason, remedy, path, spacing=4), 1), spacing=10, margins=12, on=card)
+    row(sign, (column(path, reason, remedy, spacing=4), 1), spacing=10, margins=12, on=card)
     return card

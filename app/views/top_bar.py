@@ -16,6 +16,7 @@ from app.views.rail import native_keys
 from app.views.switcher import WorkspaceButton
 
 HEIGHT = 56
+GAP = 4
 FIELD_TRIMMINGS = 96
 """The icon and the key cap."""
 
@@ -31,7 +32,7 @@ class TopBar(QWidget):
         self.switch = Switch(_("Memory here"), labelled=True)
         self.switch.setToolTip(tooltip(_("Off: nothing new is stored or searched here. Nothing is deleted.")))
         self.switch.clicked.connect(lambda on: state.set_muted(state.scope.path, not on))
-        left = boxed(row(self.workspace_button, self._brains, STRETCH, spacing=4))
+        self._left = left = boxed(row(self.workspace_button, self._brains, STRETCH, spacing=GAP))
         right = boxed(row(STRETCH, self.switch))
         for part in (left, self.field, right):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -46,9 +47,16 @@ class TopBar(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         fits = text_width(self._example) + FIELD_TRIMMINGS <= self.field.width()
         self.field.setPlaceholderText(self._example if fits else _("Search memory"))
+        self._fit_brains()
+
+    def _fit_brains(self) -> None:
+        """A long name takes the room, since a count cut to "1…" says nothing."""
+        needed = self.workspace_button.sizeHint().width() + GAP + self._brains.sizeHint().width()
+        self._brains.setVisible(needed <= self._left.width())
 
     def _show_workspace(self) -> None:
         current = self._state.current
         self._brains.setText(brains_text(len(self._state.brains_of(self._state.scope))))
+        self._fit_brains()
         self.switch.setVisible(bool(current))
         self.switch.setChecked(bool(current and not current.muted))

@@ -21,6 +21,7 @@ from app.views.segmented import Segmented
 
 def line_field(name: str, text: str = "") -> QLineEdit:
     field = QLineEdit(text, placeholderText=name)
+    field.setCursorPosition(0)
     field.setAccessibleName(name)
     return field
 

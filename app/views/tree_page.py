@@ -23,6 +23,7 @@ from app.views.menus import Menu
 from app.views.page import Page, Shell
 from app.views.panels import EmptyState, Footer, PageHeader
 from app.views.status_bar import problems_dialog
+from app.views.switcher import WorkspacePopup
 from app.views.tree_dialogs import NewNoteDialog
 from app.views.tree_issues import IssuesPane
 from app.views.tree_notes import Legend
@@ -54,7 +55,8 @@ class TreePage(Page):
         self._loading, self._grown = QWidget(), self._build_tree()
         self._start = Button(_("Start a tree…"), "leaf", "primary", self._offer_init)
         self._choose = Button(_("Choose a tree"), "caret-down", "primary", self._offer_trees)
-        self._empty = EmptyState("tree", "", "", self._start, self._choose)
+        self._pick = Button(_("Choose a workspace"), "caret-down", "primary", self._offer_workspaces)
+        self._empty = EmptyState("tree", "", "", self._start, self._choose, self._pick)
         for view in (self._loading, self._empty, self._grown):
             self._views.addWidget(view)
         actions: dict[str, Callable[[], object]] = {
@@ -76,7 +78,7 @@ class TreePage(Page):
         self._problems = Button(
             icon="warning", kind="ghost", on_click=self._show_problems, tip=_("Problems in the notes")
         )
-        self._issues_button = Button(_("Issues"), "circle-dashed", on_click=self._arrange)
+        self._issues_button = Button(_("Issues"), on_click=self._arrange)
         self._issues_button.setCheckable(True)
         self._new = Button(_("New note"), "plus", on_click=self._new_note)
         self._header = PageHeader(_("Memory tree"), self._problems, self._issues_button, self._new)
@@ -145,10 +147,12 @@ class TreePage(Page):
         else:
             text = _("Choose a workspace to see its tree, or to start one.")
             self._empty.show_message("tree", _("Each workspace grows its own tree"), text)
-        self._start.setVisible(bool(tree.path))
-        self._choose.setVisible(bool(tree.others))
+        offers = {self._start: bool(tree.path), self._choose: bool(tree.others)}
+        offers[self._pick] = not any(offers.values()) and bool(self.state.status.workspaces)
+        for button, is_offered in offers.items():
+            button.setVisible(is_offered)
         self.set_summary("")
-        self._present(self._empty, self._start if tree.path else self._choose if tree.others else None)
+        self._present(self._empty, next(filter(offers.get, offers), None))
 
     def _show_tree(self, tree: Tree, layout: TreeLayout) -> None:
         self.canvas.show_tree(tree, layout)
@@ -217,6 +221,10 @@ class TreePage(Page):
         for path in self.tree.others if self.tree else ():
             menu.add(self.state.name_of(path), partial(self.state.choose_workspace, path), "tree")
         menu.open_under(self._choose)
+
+    def _offer_workspaces(self) -> None:
+        paths = [workspace.path for workspace in self.state.status.workspaces]
+        WorkspacePopup(self._pick, self.state, paths, paths[0], self.state.choose_workspace).open_under(self._pick)
 
     def _offer_init(self) -> None:
         path = self.state.scope.path or ""

@@ -137,7 +137,14 @@ class WelcomePage(Page):
 
     def _start(self) -> None:
         skipped = set(self.skipped)
-        self.bridge.write(self, lambda memory: start_recording(memory, skipped))
+        self.bridge.write(self, lambda memory: start_recording(memory, skipped), self._offer_agents)
+
+    def _offer_agents(self, _started: object) -> None:
+        def show_agents() -> None:
+            shell.show_page("settings").list.select("agents")  # type: ignore[attr-defined]
+
+        shell = self.shell
+        shell.notify(_("Recording has started. Let your agent recall too?"), _("Connect an agent…"), show_agents)
 
     def _open_demo(self) -> None:
         """In a process of its own, with folders of its own."""

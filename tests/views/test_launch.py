@@ -48,3 +48,13 @@ def test_when_qt_cannot_load_one_line_names_the_packages(before, platform):
     assert done.returncode == 1
     assert done.stderr.count("\n") == 1
     assert "apt-get install libegl1" in done.stderr
+
+
+@pytest.mark.parametrize("stderr", [subprocess.DEVNULL, subprocess.PIPE])
+def test_a_failure_to_start_is_shown_only_when_nobody_reads_stderr(stderr):
+    (config := Folders.of_user().config).mkdir(parents=True)
+    (config / "settings.json").write_text("{")
+    before = "from PySide6.QtWidgets import QMessageBox; QMessageBox.exec = lambda box: print(box.text()); "
+    done = subprocess.run(command(before=before), stdout=subprocess.PIPE, stderr=stderr, text=True, timeout=30)
+    assert done.returncode == 1
+    assert ("settings.json" in done.stdout) == (stderr == subprocess.DEVNULL)

@@ -105,3 +105,13 @@ def test_qts_own_texts_follow_the_language(ui, window):
     for language, undo in (("zh", "撤消"), ("en", "&Undo")):
         window.state.change_settings(language=language)
         ui.wait(lambda undo=undo: QCoreApplication.translate("QLineEdit", "&Undo").startswith(undo))
+
+
+def test_workspaces_with_one_name_are_told_apart(ui, machine):
+    folders = "a/x/app", "b/x/app", "a/web", "b/web", "alone"
+    for folder in folders:
+        machine.talk("hello", workspace=folder)
+    machine.run("sync")
+    state = ui.open().state
+    names = [state.name_of(str(machine.workspace(folder))).replace("\\", "/") for folder in folders]
+    assert names == ["app (a/x)", "app (b/x)", "web (a)", "web (b)", "alone"]

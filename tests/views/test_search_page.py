@@ -109,3 +109,11 @@ def test_next_and_previous_go_round_the_matches(ui, store):
     assert view.current == first
     ui.press("Down", "Ctrl+E")
     assert view.entries[view.current].text == f"step {first // 2} walrus"
+
+
+def test_the_readers_keys_work_from_the_search_field(ui, window):
+    page = search(ui, "nginx")
+    ui.press("Ctrl+D")
+    assert window.notice.label.text() == "Pinned in main"
+    ui.press("Ctrl+E")
+    assert (page.reader.mode.value, window.top_bar.field.text()) == ("original", "nginx")

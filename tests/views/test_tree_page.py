@@ -129,3 +129,12 @@ def test_every_note_has_a_leaf_in_the_scene(sizes):
     layout = lay_out(boughs, ["fallen"])
     assert sorted(leaf.id for leaf in layout.leaves) == sorted(id for ids in boughs for id in ids)
     assert all(0 < leaf.centre.real < WIDTH and 0 < leaf.centre.imag < HEIGHT for leaf in layout.leaves + layout.fallen)
+
+
+def test_with_no_tree_anywhere_a_workspace_can_be_chosen(ui, store):
+    page = ui.open("tree").page
+    ui.click("Choose a workspace")
+    ui.type("other")
+    ui.press("Return")
+    assert page.state.scope.path == str(store.workspace("other"))
+    assert ui.button("Start a tree…")

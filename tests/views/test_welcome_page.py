@@ -41,3 +41,12 @@ def test_the_question_can_be_left_and_found_again(ui):
     assert "Not recording" in ui.text(window.page)
     ui.click("Start recording…")
     assert window.page_name == "welcome"
+
+
+def test_starting_leads_on_to_connecting_an_agent(ui, machine):
+    machine.talk("hello")
+    window = ui.open()
+    ui.click("Start recording")
+    ui.click("Connect an agent…")
+    assert window.page_name == "settings"
+    assert ui.button("Connect DSH")
