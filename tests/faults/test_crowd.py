@@ -76,3 +76,30 @@ def test_a_forget_just_before_the_search_gives_no_false_miss(machine, monkeypatc
     monkeypatch.setattr(Answers, "to", overtaken)
     with DirectClient(machine.workspace()) as client:
         assert client.call("memory_search", query="keepsake")["found"]
+
+
+def test_behind_a_stuck_writer_a_search_answers_with_the_reason(machine, monkeypatch):
+    machine.talk("the keepsake")
+    machine.run("sync")
+    machine.talk("not stored yet")
+    monkeypatch.setattr("app.core.recording.recorder.READER_PATIENCE_SECONDS", 0.05)
+    with Memory() as stuck, stuck.writing():
+        answer = machine.search("keepsake")
+    assert answer["found"] and "Another Memory Calendar process" in answer["problems"][0]["reason"]
+
+
+def test_a_server_whose_client_dies_during_a_call_exits(machine):
+    machine.talk("the keepsake")
+    machine.run("sync")
+    client = StdioClient("-w", machine.workspace())
+    with client.process as server, Memory().lock.held():
+        try:
+            client.write(
+                {"id": 9, "method": "tools/call", "params": {"name": "memory_pin", "arguments": {"text": "x"}}}
+            )
+            server.stdout.close()
+            server.stdin.close()
+            server.wait(20)
+        finally:
+            server.kill()
+    assert machine.texts() == ["the keepsake", "OK."]

@@ -126,3 +126,21 @@ def test_forgetting_names_the_brain_that_was_left_in_a_read_only_workspace(machi
     log.turn("later", "OK.")
     assert str(brain) in machine.ask("forget", "--text", "beaver", "--all", "-y")["untouched"]
     assert all(path.is_relative_to(brain) for path in machine.files_holding("beaver"))
+
+
+def test_a_brain_that_refuses_writes_holds_up_no_other(machine, monkeypatch):
+    logs, replace = [machine.talk("first", workspace=name) for name in ("locked", "main")], platform.replace
+    machine.run("sync")
+
+    def refuse(source, target):
+        if target.is_relative_to(machine.workspace("locked")):
+            raise PermissionError(errno.EACCES, "Permission denied", str(target))
+        replace(source, target)
+
+    for log in logs:
+        log.turn("the marmot", "OK.")
+    with monkeypatch.context() as patched:
+        patched.setattr(platform, "replace", refuse)
+        assert [problem["path"] for problem in machine.ask("sync")["problems"]] == [str(machine.workspace("locked"))]
+        assert machine.found("marmot") == ["s2"]
+    assert machine.texts().count("the marmot") == 2
