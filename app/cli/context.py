@@ -81,7 +81,8 @@ def confirm(changes: str, yes: bool) -> None:
         return
     if not is_interactive():
         raise UserError(_("Nothing was changed. There is no terminal to ask on, so add --yes to go ahead."))
-    if not click.confirm(_("Go ahead?"), err=True):
+    answer = click.prompt(f"{_('Go ahead?')} [y/N]", "", prompt_suffix=" ", show_default=False, err=True)
+    if answer.strip().lower() not in ("y", "yes", "ｙ", "是", "好"):
         raise UserError(_("Nothing was changed."))
 
 

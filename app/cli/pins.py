@@ -10,6 +10,9 @@ from app.core import limits
 from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.pins import add_pin, list_pins, remove_pin
+from app.core.recall.reading import find_item
+from app.core.results import PinInfo
+from app.core.store.workspaces import Workspace
 
 
 @click.command()
@@ -61,7 +64,15 @@ def pins(app: App, query: tuple[str, ...], folder: str | None, everywhere: bool,
 @click.pass_obj
 def unpin(app: App, id: str, folder: str | None, as_json: bool) -> None:
     """Remove a pin of this workspace."""
-    removed = app.change(folder, lambda workspace: remove_pin(app.memory, workspace, id))
+    memory = app.memory
+
+    def remove(workspace: Workspace) -> PinInfo:
+        if not folder and not workspace.id:  # outside every workspace, the id says which
+            app.catch_up()
+            workspace = memory.owner(find_item(memory, memory.registry.all(), id))
+        return remove_pin(memory, workspace, id)
+
+    removed = app.change(folder, remove)
     if as_json:
         output.print_json({"id": removed.id})
     else:

@@ -46,10 +46,14 @@ def search(
     result.indexing, result.problems = app.report.indexing, result.problems + app.report.problems
     print_search(result, as_json)
     if not as_json and result.reason == "not-found":
-        elsewhere = not everywhere and len(app.memory.registry.all()) > 1
-        output.say(
-            _("Try other words, or --all for every workspace.") if elsewhere else _("Try other words."), dim=True
-        )
+        output.say(_what_to_try(app, None if everywhere else app.memory.workspace(folder or os.getcwd())), dim=True)
+
+
+def _what_to_try(app: App, workspace: Workspace | None) -> str:
+    others = [other for other in app.memory.registry.all() if workspace and other.id != workspace.id]
+    if workspace and others and not workspace.id:
+        return _("Nothing is recorded in {path}. Add --all, or name a workspace with -w.").format(path=workspace.path)
+    return _("Try other words, or --all for every workspace.") if others else _("Try other words.")
 
 
 def print_search(result: SearchResult, as_json: bool) -> None:
@@ -75,7 +79,13 @@ def _print_hit(hit: Hit) -> None:
     kind = {"pack": "", "pin": _("pin"), "note": _("archived note") if hit.archived else _("note")}[hit.kind]
     confidence = "" if hit.confidence is None else f"{hit.confidence:.2f}"
     id = f"{hit.package_id or hit.id}" + (f" --cursor {hit.cursor}" if hit.cursor not in (None, "0") else "")
-    facts = (output.when(hit.time), os.path.basename(hit.brain), kind, confidence, id)
+    facts = (
+        output.when(hit.time),
+        hit.brain.replace(os.path.expanduser("~") + os.sep, "~" + os.sep, 1),
+        kind,
+        confidence,
+        id,
+    )
     click.echo(output.marked(hit.title, hit.title_marks, bold=True))
     click.echo(f"  {output.marked(hit.snippet, hit.marks)}")
     output.say(f"  {' · '.join(filter(None, facts))}\n", dim=True)

@@ -30,7 +30,7 @@ def add_pin(
             return set_tags(memory, workspace, twins[0].id, [*twins[0].tags, *clean])
         pin = Pin(id=f"pin-{os.urandom(7).hex()}", time=time or memory.clock.now(), text=text, tags=clean)
         transaction.save_pin(workspace, pin)
-    return _info(memory, _item(memory, workspace, pin.id))
+        return _info(memory, _item(memory, workspace, pin.id))
 
 
 def set_tags(memory: Memory, workspace: Workspace, id: str, tags: Sequence[str]) -> PinInfo:

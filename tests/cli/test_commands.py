@@ -149,3 +149,9 @@ def test_watching_stores_new_turns_until_interrupted(machine):
         assert json.loads(watching.stdout.readline())["messages"] == 1
         watching.send_signal(signal.SIGINT)
         assert watching.wait(20) == 0
+
+
+def test_outside_every_workspace(machine):
+    pin = machine.ask("pin", "zebra", "-w", machine.workspace())["id"]
+    assert "Nothing is recorded in" in machine.run("search", "zebra").out
+    assert machine.ask("unpin", pin) == {"id": pin}

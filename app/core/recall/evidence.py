@@ -17,7 +17,8 @@ LEAST_COVERAGE, LEAST_COVERAGE_IN_CHINESE = 0.38, 0.48
 """Pairs of characters match by chance more often than words do."""
 LEAST_COVERAGE_OF_THE_KNOWN = 0.28
 """A question whose names are all known is about something that was talked about, if in other words."""
-LEAST_SHARE = 0.12
+LEAST_SHARE, LEAST_SHARE_OF_A_PAIR = 0.12, 0.45
+"""Of two words, each hit must have the rarer."""
 KEYWORDS = 3
 """So few words were chosen with care, and each hit must have a telling one."""
 UNKNOWN = 1.5
@@ -55,17 +56,19 @@ class Evidence:
         words = self._question.words
         least_telling = Telling.UNUSUAL if len(words) <= KEYWORDS else Telling.NAME
         names = [w for w in words if w.telling >= least_telling and self._shown(w, fullest.presence) > 0.5]
+        is_pair = len(words) + sum(map(len, self._question.runs)) / 2 <= 2.5
+        least_share = share(fullest) * (LEAST_SHARE_OF_A_PAIR if is_pair else LEAST_SHARE)
         return [
             candidate
             for candidate in ranked
-            if share(candidate) >= share(fullest) * LEAST_SHARE
+            if share(candidate) >= least_share
             and (not names or any(self._shown(name, candidate.presence) > 0.5 for name in names))
         ]
 
     def _least_coverage(self) -> float:
         if self._question.runs:
             return LEAST_COVERAGE_IN_CHINESE
-        names = [word for word in self._question.words if word.telling == Telling.NAME]
+        names = [word for word in self._question.words if word.telling >= Telling.NAME]
         return LEAST_COVERAGE_OF_THE_KNOWN if names and all(map(self._rarity.knows, names)) else LEAST_COVERAGE
 
     def _is_complete(self, presence: Presence) -> bool:
@@ -100,13 +103,14 @@ class Evidence:
         rarities = [self._rarity.idf(part) ** 2 for part in word.parts]
         shown = sum(r * presence.get(part, 0) for r, part in zip(rarities, word.parts, strict=True)) / sum(rarities)
         if word.text.isascii() or len(word.text) == 1:
-            return shown
+            is_half_a_name = word.text.isalnum() and not all(map(presence.get, word.parts))  # "comfy" is not ComfyUI
+            return shown / 2 if is_half_a_name else shown
         return max(shown, SCATTERED_CHARACTERS * sum(c in presence for c in word.text) / len(word.text))
 
     @cached_property
     def _clues(self) -> list[_Clue]:
         rarity, chinese, clues = self._rarity, self._chinese_words(), []
-        has_name = any(word.telling == Telling.NAME for word in self._question.words)
+        has_name = any(word.telling >= Telling.NAME for word in self._question.words)
         topic = [word for word in chinese if word.telling > Telling.EVERYDAY][: 0 if has_name else TOPIC_WORDS]
         for word in (*self._question.words, *chinese):
             is_known = rarity.knows(word)

@@ -68,8 +68,8 @@ class Matcher:
         if level == 3 and question.quotations and self._was_asked:
             return []  # the retry has nothing to add to exact words
         self._was_asked = True
-        if question.is_only_time and self._preferred:
-            return list(islice(self._listed(*self._preferred), limit))
+        if question.is_only_time:
+            return list(islice(self._listed(*(self._preferred or self._span)), limit))
         if level == 3 and not question.quotations:
             word_forms.add_guesses(question, self._rarity)
         ranker = Ranker(self._catalog, self._ids, self._rarity, question)
@@ -124,8 +124,10 @@ class Matcher:
                 yield Match(item, None, {}, until)
             elif pack := self._load(item):
                 times = range(start, min(end + 1, until))
-                if (first := next((n for n, m in enumerate(pack.messages) if m.time in times), None)) is not None:
-                    yield Match(item, pack, {Place(Kind.USER, first): 1.0}, until)
+                if within := [n for n, message in enumerate(pack.messages) if message.time in times]:
+                    # A day is told by how it began, and "last time" by where it stopped.
+                    prompts = [n for n in within if pack.messages[n].role == "user"] or within
+                    yield Match(item, pack, {Place(Kind.USER, prompts[0 if self._preferred else -1]): 1.0}, until)
 
     def _match(self, candidate: Candidate, quoted: list[Place] | None) -> Match | None:
         item, pack = candidate.item, self._load(candidate.item)

@@ -20,22 +20,26 @@ _THOROUGH = re.compile(
     re.IGNORECASE,
 )
 _ASKING_CHINESE = re.compile(
-    "上一?[次回](?![滚退])|那一?[次回天]|之前|以前|先前|当时|曾经|来着|还?记不记得|还?记得|想一?想|想得?起来?|回[忆想]"
+    "那一?[次回天]|之前|以前|先前|当时|曾经|来着|还?记不记得|还?记得|想一?想|想得?起来?|回[忆想]"
     "|[找查搜看]一下|找找|查查|帮我|请问|告诉我|[说问聊提讲谈]到?过|[说问聊提讲]的|讨论[过的了]|提到|[聊说问做干忙谈]了|做过"
     "|那个|这个|那些|这些|那件事|的事情?(?![件务])|我们|咱们|你们|有没有|是不是|是否|为什么|什么时候|什么样?|怎么[样办]?|怎样"
     "|如何|为何|多少|哪一?[个些里儿种年位]|一下|关于|啥|咋|谁"
 )
 _ASKING_ENGLISH = re.compile(
-    r"\b(?:(?:do|can|could) you (?:still )?(?:remember|recall|find|tell me)|remind me|last time|that time|earlier"
+    r"\b(?:(?:do|can|could) you (?:still )?(?:remember|recall|find|tell me)|remind me|that time|earlier"
     r"|previously|(?:(?<=\bwe )|(?<=\bi )|(?<=\byou ))(?:ever |once )?(?:(?:talk|chat|work)(?:t?ed|ing)? (?:about|on)"
     r"|discuss(?:ed)?|mention(?:ed)?|ask(?:ed)?|said|say|told|tell)|^(?:remember|recall)|happened)\b",
     re.IGNORECASE,
 )
 _ABOUT_COMMANDS = re.compile(r"\bcommands?\b|\b(?:i|we|you) r[au]n\b|命令|[跑执运]行?[过了的]", re.IGNORECASE)
 _ABOUT_EDITS = re.compile(r"\b(?:chang|edit|modifi|touch)(?:e|ed|y)?\b|[改动][过了的]|修改|编辑", re.IGNORECASE)
+_THE_LATEST = re.compile(
+    r"上一?[次回](?![滚退])|刚才|到哪[里儿]?了|\b(?:last time|(?:leave|left) off|where were we)\b", re.IGNORECASE
+)
 _WEEKDAY = re.compile(r"\W*(?:mon|tues|wednes|thurs|fri|satur|sun)days?\W*", re.IGNORECASE)
 """On its own it is a word to look for, not a day."""
 _QUOTED = re.compile(r'(?<![A-Za-z0-9=(\[{])"([^"\n]+)"|“([^”\n]+)”')
+_IN_SINGLE_QUOTES = re.compile(r"['`‘][A-Za-z_-]+['`’]")
 _PIECES = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+(?:[_./\\-]+[^\W_{CJK}]+)*(?:\+\+|#)?")
 
 
@@ -46,6 +50,8 @@ class Telling(float, Enum):
     ORDINARY = 0.8
     UNUSUAL = 1.6
     NAME = 2.5
+    QUOTED = 6.0
+    """As in `No module named 'yaml'`: all the rest is the same in every such error."""
 
 
 class Word(Struct):
@@ -71,13 +77,20 @@ class Question(Struct):
     phrase: str = ""
     undated: str = ""
     thorough: bool = False
+    about_latest: bool = False
+    """It says "last time", which with nothing else asks for the latest conversations."""
     about_actions: bool = False
     """It asks for a command that was run, or for a change to a file."""
 
     @property
     def is_only_time(self) -> bool:
         plain = all(word.telling == Telling.EVERYDAY for word in self.words)
-        return bool(self.days) and not self.quotations and plain and not any(map(_says_something, self.runs))
+        return (
+            (bool(self.days) or self.about_latest)
+            and not self.quotations
+            and plain
+            and not any(map(_says_something, self.runs))
+        )
 
 
 def understand(query: str, today: date) -> Question:
@@ -95,9 +108,11 @@ def understand(query: str, today: date) -> Question:
     rest, count = _THOROUGH.subn(" ", rest)
     question.thorough = count > 0
     question.about_actions = bool(_ABOUT_COMMANDS.search(rest) or _ABOUT_EDITS.search(rest))
+    rest, count = _THE_LATEST.subn(" , ", rest)
+    question.about_latest = count > 0
     rest = _ASKING_ENGLISH.sub(" , ", rest if rest.isascii() else _ASKING_CHINESE.sub(" ", rest))
     _collect(question, " ".join([rest, *question.quotations]), among_chinese=bool(CJK_RUN.search(text)))
-    if not (question.terms or question.days or question.quotations):
+    if not (question.terms or question.days or question.quotations or question.about_latest):
         _collect(question, text, among_chinese=False)  # the asking words are all there is, so they are meant
         if not question.terms:
             question.quotations = [text.strip()]
@@ -115,6 +130,8 @@ def _collect(question: Question, text: str, among_chinese: bool) -> None:
         else:
             opens_sentence = text[max(match.start() - 4, 0) : match.start()].rstrip()[-1:] in ("", ".", "?", "!", ":")
             telling = _add_word(question, match[0], capitals_tell and not opens_sentence, among_chinese)
+            if telling and _IN_SINGLE_QUOTES.fullmatch(text, max(match.start() - 1, 0), match.end() + 1):
+                question.words[-1].telling = Telling.QUOTED
         shown = match[0].strip("".join(FUNCTION_CHARACTERS))
         if telling and shown not in question.shown_words:
             question.shown_words.append(shown)
@@ -169,4 +186,4 @@ def _says_something(run: str) -> bool:
     for word in (run[at : at + 2] for at in range(len(run) - 1)):
         if word in EVERYDAY_CHINESE:
             run = run.replace(word, "的的")
-    return not (FUNCTION_CHARACTERS | set("做干忙聊说谈问些事点")).issuperset(run)
+    return not (FUNCTION_CHARACTERS | set("做干忙聊说谈问些事点讲")).issuperset(run)

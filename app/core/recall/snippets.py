@@ -1,10 +1,12 @@
 """Picks the passage of a text that shows best why it matched."""
 
+import re
 from collections.abc import Mapping
 
 from app.core.results import Span
 from app.core.text.marks import occurrences
 
+_FENCE = re.compile(r"^ *```\w*$", re.MULTILINE)
 SENTENCE_ENDS = ("\n", "。", "！", "？", ". ", "! ", "? ", "；", "，", ", ", " ")
 
 
@@ -30,4 +32,4 @@ def best_stretch(text: str, weights: Mapping[str, float], size: int) -> Span:
 
 def excerpt(text: str, span: Span) -> str:
     start, end = span
-    return ("…" if start else "") + " ".join(text[start:end].split()) + ("…" if end < len(text) else "")
+    return ("…" if start else "") + " ".join(_FENCE.sub("", text[start:end]).split()) + ("…" if end < len(text) else "")

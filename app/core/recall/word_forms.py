@@ -37,7 +37,7 @@ def _irregular() -> dict[str, list[str]]:
 def add_other_forms(question: Question, rarity: Rarity) -> None:
     """Past tenses, plurals and short forms."""
     for word in question.words:
-        if word.telling != Telling.NAME and (forms := _irregular().get(word.parts[0])):
+        if word.telling < Telling.NAME and (forms := _irregular().get(word.parts[0])):
             rarity.add_forms(word.parts[0], dict.fromkeys(forms, OTHER_FORM))
 
 
@@ -52,7 +52,7 @@ def add_guesses(question: Question, rarity: Rarity) -> None:
 
 
 def _guesses(word: Word, rarity: Rarity) -> list[str]:
-    spelled, is_name = word.text.lower(), word.telling == Telling.NAME
+    spelled, is_name = word.text.lower(), word.telling >= Telling.NAME
     if not spelled.isalnum() or spelled.isdigit():
         return []
     terms = rarity.view.terms_starting(spelled, 20) if len(spelled) >= SHORTEST_PREFIX else []

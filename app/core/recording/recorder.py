@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -43,7 +44,8 @@ class _Run:
         self._patience = PATIENCE_SECONDS if thorough else READER_PATIENCE_SECONDS
         self._deadline, self._progress, self.thorough = time.monotonic() + seconds, progress, thorough
         self.report = SyncReport()
-        self.sessions: set[str] = set()
+        self.stored, self.uncommitted = Counter[str](), Counter[str]()
+        """Messages by session."""
         self.failed: dict[str, Problem] = {}
         self.done = self.total = 0
 
@@ -55,6 +57,9 @@ class _Run:
     def patience(self) -> float:
         """How long to wait for the lock."""
         return min(self.seconds_left, self._patience)
+
+    def count_as_stored(self) -> None:
+        self.stored, self.uncommitted = self.stored + self.uncommitted, Counter()
 
     def advance(self, size: int) -> None:
         self.done += size
@@ -106,7 +111,8 @@ class Recorder:
         except BaseException:
             self.backlog.forget_looks()
             raise
-        run.report.sessions, run.report.problems = len(run.sessions), list(run.failed.values())
+        run.report.sessions, run.report.messages = len(run.stored), run.stored.total()
+        run.report.problems = list(run.failed.values())
         return run.report
 
     def _catch_up(self, scope: Callable[[], Sequence[Workspace]] | None, run: _Run, rescan: bool) -> bool:
@@ -137,13 +143,8 @@ class Recorder:
             if run.seconds_left <= 0:
                 return False
             try:
-                with self.memory.writing(run.patience) as transaction:
-                    try:
-                        with closing(self._steps(transaction, workspaces, run, logs)) as steps:
-                            if self._take_turn(transaction, steps, run):
-                                return True
-                    except ForgottenElsewhere:
-                        transaction.erase_cache()
+                if self._store_some(workspaces, run, logs):
+                    return True
             except PermissionError as error:  # met only at the commit, which it undid for the others too
                 owner = self._owner_of(error, workspaces)
                 run.failed[owner.id] = Problem(owner.path, describe(error))
@@ -151,6 +152,19 @@ class Recorder:
                 if self.memory.settings.recording:
                     self.backlog.look(rescan=True)
         return True
+
+    def _store_some(self, workspaces: list[Workspace], run: _Run, logs: bool) -> bool:
+        """One turn with the lock. True if that was all."""
+        finished = False
+        run.uncommitted.clear()
+        with self.memory.writing(run.patience) as transaction:
+            try:
+                with closing(self._steps(transaction, workspaces, run, logs)) as steps:
+                    finished = self._take_turn(transaction, steps, run)
+            except ForgottenElsewhere:
+                transaction.erase_cache()
+        run.count_as_stored()
+        return finished
 
     def _owner_of(self, error: PermissionError, workspaces: list[Workspace]) -> Workspace:
         for workspace in workspaces:
@@ -188,6 +202,7 @@ class Recorder:
                 asked = now
             if now - committed > COMMIT_SECONDS:
                 transaction.commit()
+                run.count_as_stored()
                 committed = time.monotonic()
         return True
 
@@ -219,8 +234,6 @@ class Recorder:
             if not current.records:
                 return
             for session, messages, size in LogImport(self.memory, transaction, current, log).steps():
-                if messages:
-                    run.sessions.add(session)
-                    run.report.messages += messages
+                run.uncommitted[session] += messages
                 yield size
             self.backlog.done(workspace, log)

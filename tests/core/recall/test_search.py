@@ -212,3 +212,21 @@ def test_an_earlier_search_is_no_answer(machine):
 def test_any_text_is_a_query(stocked, query):
     answer = stocked.search(query)
     assert answer["found"] == bool(answer["hits"])
+
+
+def test_last_time_alone_asks_where_things_stopped(stocked):
+    log = stocked.talk("start the migration", id="latest")
+    log.turn("now the second table", "Half of it is done.")
+    for query in ("上次聊到哪了？", "what were we doing last time?", "Where did we leave off"):
+        hit = stocked.search(query)["hits"][0]
+        assert (hit["sessionId"], hit["snippet"]) == ("latest", "now the second table → Half of it is done.")
+
+
+def test_an_error_is_told_by_the_name_in_its_quotes(machine):
+    machine.talk("ModuleNotFoundError: No module named 'yaml'", "Run:\n```sh\npip install pyyaml\n```", id="yaml")
+    machine.talk("it is so comfy in there")
+    machine.talk("ComfyUI", id="whole")
+    machine.run("sync")
+    assert machine.search("No module named 'yaml'")["hits"][0]["snippet"].endswith("→ Run: pip install pyyaml")
+    assert machine.found("ModuleNotFoundError: No module named 'numpy'") == []
+    assert machine.found("ComfyUI") == ["whole"]
