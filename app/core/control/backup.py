@@ -20,7 +20,7 @@ from app.core.results import Progress
 from app.core.settings import Settings
 from app.core.store.brain import decode, is_record, record_type, tombstones_first
 from app.core.store.reconcile import Settler
-from app.core.store.workspaces import Workspace, canonical
+from app.core.store.workspaces import Workspace, canonical, new_id
 from app.core.system import files
 from app.core.system.json_file import Versioned, decode_versioned, readable_json
 
@@ -40,6 +40,8 @@ class Target(Struct):
     path: str
     """The workspace on this machine."""
     names: list[str]
+    is_foreign: bool
+    """It lies in another home folder, whose files are not ours to write even if they are within reach."""
 
 
 class RestorePlan(Struct):
@@ -81,14 +83,18 @@ def plan_restore(memory: Memory, file: Path, moved: Mapping[str, str] | None = N
                 if kind := record_type(name):
                     decode(name, data, kind)
                 names[id].append(name)
-    targets = [
-        Target(saved, _place(memory, manifest, saved, moved or {}), tombstones_first(names[saved.id]))
-        for saved in manifest.workspaces
-    ]
+    targets = []
+    for saved in manifest.workspaces:
+        path, home = _place(memory, manifest, saved, moved or {}), str(memory.folders.home)
+        is_foreign = bool(_rebased(path, manifest.home, home)) and not _rebased(path, canonical(home), home)
+        targets.append(
+            Target(saved, path, tombstones_first(names[saved.id]), is_foreign and not memory.registry.at(path).id)
+        )
     lines = [_("These will be merged in, with their links and mutes. Nothing newer is overwritten.")]
     for target in targets:
         packs = sum(name.startswith("packs/") for name in target.names)
-        folder = memory.placement.planned_folder(memory.registry.at(target.path))
+        placement = memory.placement
+        folder = placement.brains if target.is_foreign else placement.planned_folder(memory.registry.at(target.path))
         lines.append(
             "  " + _("{path}: {packs:,} packs, into {folder}").format(path=target.path, packs=packs, folder=folder)
         )
@@ -103,7 +109,11 @@ def _restore(memory: Memory, plan: RestorePlan, progress: Callable[[Progress], N
     with memory.writing():
         if not any(memory.registry.by_id(target.saved.id) for target in plan.targets):
             _merge_settings(memory, plan.manifest.settings)
-        memory.placement.register(target.path for target in plan.targets)
+        for target in plan.targets:
+            if target.is_foreign:
+                memory.registry.register([Workspace(new_id(), target.path, in_data_folder=True)])
+            else:
+                memory.placement.register([target.path])
         _merge_workspaces(memory, plan.targets)
     done, total, recorder = 0, sum(len(target.names) for target in plan.targets), Recorder(memory)
     with _opened(plan.file) as archive:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
@@ -104,8 +104,9 @@ def _converted(key: str, value: Any, kind: Any) -> Any:
     try:
         return msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise _refusal(key, error) from None
+        choices = " | ".join(get_args(kind)) if get_origin(kind) is Literal else ""
+        raise _refusal(key, choices or error) from None
 
 
-def _refusal(key: str, error: Exception) -> UserError:
+def _refusal(key: str, error: object) -> UserError:
     return UserError(_("That value does not fit {key}: {cause}. Nothing was changed.").format(key=key, cause=error))

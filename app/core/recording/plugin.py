@@ -9,7 +9,7 @@ from app.core.i18n import _
 from app.core.memory import Memory
 from app.core.sources.dsh import Dsh
 from app.core.store.brain import tracked_problem
-from app.core.store.workspaces import BRAIN_FOLDER, Silence, Workspace, canonical
+from app.core.store.workspaces import BRAIN_FOLDER, Silence, Workspace, canonical, new_id
 from app.core.system import files, git
 from app.core.system.json_file import DamagedSettings
 
@@ -55,7 +55,7 @@ def take_over_settings(memory: Memory) -> None:
     """Once for each workspace that the plugin knew. Call it before any of their logs are stored."""
     fallback = _fallback(memory)
     if not memory.registry.at(fallback).id and _stamp(memory, Workspace("", fallback)):
-        memory.registry.register([Workspace(os.urandom(8).hex(), fallback, _("Old DSH plugin"), in_data_folder=True)])
+        memory.registry.register([Workspace(new_id(), fallback, _("Old DSH plugin"), in_data_folder=True)])
     for holder in memory.registry.all():
         if os.path.exists(os.path.join(store_folder(memory, holder.path), "meta", "brains.json")):
             if store := _trusted_store(memory, holder):

@@ -132,7 +132,7 @@ class BrainFolder:
             if self._through_symlink(name):
                 return None
             with open(f"{self.path}/{name}", "rb") as file:
-                return file.read(limits.BRAIN_FILE_BYTES)
+                return file.read(min(os.fstat(file.fileno()).st_size, limits.BRAIN_FILE_BYTES))
         except OSError as error:
             if self._means_absent(error):
                 return None

@@ -93,6 +93,9 @@ class Catalog:
         self.db = Database(path)
         # Losing the last commit in a power cut only means reading a little again.
         self.db.execute("PRAGMA synchronous = NORMAL")
+        self.db.execute(
+            "PRAGMA cache_size = -24000"
+        )  # kilobytes; message keys are random, so an import touches all pages
 
     def create(self) -> None:
         self.db.executescript("PRAGMA journal_mode = WAL;" + SCHEMA)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from app.core.settings import Settings
 from app.core.store.brain import OWNERS, Brain, BrainFolder
-from app.core.store.workspaces import BRAIN_FOLDER, Registry, Workspace
+from app.core.store.workspaces import BRAIN_FOLDER, Registry, Workspace, new_id
 from app.core.system import files, git
 from app.core.system.folders import Folders
 from app.core.system.json_file import JsonFile
@@ -65,7 +65,7 @@ class Placement:
         new, orphans = [], self._orphans()
         for path in dict.fromkeys(paths):
             if not self._registry.at(path).id and not self.follow_move_to(path):
-                workspace = Workspace(orphans.get(path) or os.urandom(8).hex(), path, (titles or {}).get(path, ""))
+                workspace = Workspace(orphans.get(path) or new_id(), path, (titles or {}).get(path, ""))
                 was_there = BrainFolder(self.brains / workspace.id).exists()
                 workspace.in_data_folder = was_there or self.belongs_in_data_folder(workspace)
                 workspace.came_with_git = workspace.in_data_folder and self.is_tracked(workspace)

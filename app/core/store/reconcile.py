@@ -37,6 +37,7 @@ class Settler:
         if name.endswith(files.TEMPORARY_SUFFIX):
             self._remove_leftover(name)
             return
+        self._transaction.flush(self._workspace, name)
         own = self._brain.folder.read(name)
         copy = self._brain.copy.read(name) if self._brain.copy else own
         path = str(self._brain.folder.path / name)

@@ -1,29 +1,25 @@
 """Changes to brains and the cache, made under the writing lock.
 
-Files reach the disk first, then the index, then the catalog with its read positions. After a crash between any two,
+Files and the index reach the disk first, and then the catalog with its read positions. After a crash in between,
 the catalog finds files that it does not know and takes them in, so nothing is lost or stored twice.
 """
 
 import os
-import zlib
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 
 from app.core.sources import id_scope
 from app.core.store import passages
-from app.core.store.brain import Brain, BrainFolder, encode
+from app.core.store.brain import Brain, decode, encode
 from app.core.store.cache import Cache
 from app.core.store.catalog import Item, message_key
 from app.core.store.index import Writer
+from app.core.store.pending import PendingFiles
 from app.core.store.records import BORROWED, Message, Pack, Pin, Tombstone
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
-from app.core.system import files, platform
 from app.core.text.tags import TITLE_CHARS, choose_tags, one_line
 
 PREVIEW_CHARS = 120
-WRITER_THREADS = 2
-"""Waiting for the disk is most of a write's time, and several files can wait at once."""
 
 
 class Transaction:
@@ -34,9 +30,7 @@ class Transaction:
         self._brains: dict[str, Brain] = {}
         self._forgotten: dict[str, Forgotten] = {}
         self._index: Writer | None = None
-        self._pool = ThreadPoolExecutor(WRITER_THREADS)
-        self._writes: dict[tuple[str, str], tuple[Future[str], int]] = {}
-        self._folders: set[str] = set()
+        self._pending = PendingFiles(self.catalog)
         self.catalog.db.execute("BEGIN IMMEDIATE")
 
     def brain(self, workspace: Workspace) -> Brain:
@@ -52,13 +46,16 @@ class Transaction:
 
     def write(self, workspace: Workspace, name: str, data: bytes) -> None:
         """Write a file to the brain and its safety copy. It is durable after `commit`."""
-        self._await(workspace, name)
-        places = self.brain(workspace).places
-        self._writes[workspace.id, name] = self._pool.submit(self._write_all, places, name, data), zlib.crc32(data)
+        self._pending.add(workspace.id, name, self.brain(workspace).places, data)
+
+    def flush(self, workspace: Workspace, name: str) -> None:
+        """Have a file on disk now, for a caller who reads the folder itself."""
+        if self._pending.get(workspace.id, name) is not None:
+            self._pending.flush()
 
     def remove(self, workspace: Workspace, name: str) -> None:
         """Delete a file everywhere, with the items that it held."""
-        self._await(workspace, name)
+        self._pending.flush()  # what takes its place comes first
         for place in self.brain(workspace).places:
             place.remove(name)
         self.catalog.remove_file(workspace.id, name)
@@ -66,8 +63,8 @@ class Transaction:
             self.remove_item(workspace, item)
 
     def load_pack(self, workspace: Workspace, name: str) -> Pack | None:
-        self._await(workspace, name)
-        return self.brain(workspace).load(name, Pack)
+        data = self._pending.get(workspace.id, name)
+        return self.brain(workspace).load(name, Pack) if data is None else decode(name, data, Pack)
 
     def save_pack(self, workspace: Workspace, pack: Pack, name: str = "") -> Item | None:
         """Store a pack, less what was forgotten. `name` is its file if it has one already."""
@@ -120,7 +117,7 @@ class Transaction:
         """Durable on return, so that it is never later than what it erases."""
         self.write(workspace, tombstone.file, encode(tombstone.file, tombstone))
         self.forgotten(workspace).add(tombstone)
-        self._finish_writes()
+        self._pending.flush()
 
     def put_item(self, workspace: Workspace, item: Item, searchable: Iterable[passages.Passage]) -> None:
         """Add an item to the cache, or replace the one with its id."""
@@ -133,9 +130,7 @@ class Transaction:
 
     def commit(self) -> None:
         """Make all so far durable and visible. The transaction can go on."""
-        self._finish_writes()
-        if self._index and self._changed:
-            self._index.commit()
+        self._pending.flush(meanwhile=self._index.commit if self._index and self._changed else lambda: None)
         for brain in self._changed:
             self.catalog.put_fact(f"changed:{brain}", os.urandom(6).hex())
         self._changed = set()
@@ -144,7 +139,7 @@ class Transaction:
 
     def erase_cache(self) -> None:
         """Leave no trace of any text in the cache. The next catching up fills it again."""
-        self._finish_writes()
+        self._pending.flush()
         self.catalog.db.rollback()
         if self._index:
             self._index.close()
@@ -157,7 +152,6 @@ class Transaction:
 
     def close(self) -> None:
         """Drop from the cache what is not committed."""
-        self._pool.shutdown()
         self.catalog.db.rollback()
         if self._index:
             self._index.close()
@@ -166,24 +160,6 @@ class Transaction:
         self._changed.add(workspace.id)
         self._index = self._index or self._cache.index.writer()
         return self._index
-
-    def _finish_writes(self) -> None:
-        for (brain, name), (written, checksum) in self._writes.items():
-            self.catalog.put_file(brain, name, written.result(), checksum)
-        list(self._pool.map(platform.sync_folder, self._folders))
-        self._writes, self._folders = {}, set()
-
-    def _await(self, workspace: Workspace, name: str) -> None:
-        if pending := self._writes.get((workspace.id, name)):
-            self.catalog.put_file(workspace.id, name, pending[0].result(), pending[1])
-            del self._writes[workspace.id, name]  # one that failed stays, so that no read position is committed past it
-
-    def _write_all(self, places: list[BrainFolder], name: str, data: bytes) -> str:
-        """Runs in the pool. Returns the file's stamp."""
-        for place in places:
-            self._folders.update(place.make_folders(name))
-            files.write_atomically(place.path / name, data, sync_folder=False)
-        return files.stamp_of(os.stat(places[0].path / name))
 
 
 def message_keys(workspace: Workspace, pack: Pack) -> dict[int, str]:

@@ -63,6 +63,11 @@ class WorkspaceList(Versioned, forbid_unknown_fields=True):
     workspaces: list[Workspace] = []
 
 
+def new_id() -> str:
+    """Random, so that no repository can claim to be a workspace that has moved."""
+    return os.urandom(8).hex()
+
+
 def canonical(folder: str | Path) -> str:
     """One spelling for each folder. A path from another system's log stays as it is."""
     return os.path.realpath(folder) if os.path.isabs(folder) else str(folder)

@@ -209,3 +209,11 @@ def test_the_resume_command_is_quoted_for_the_shell(filled):
             == f"cd '{filled.workspace()}' && claude --resume claude-1"
         )
         assert resume_command(memory, "dsh", "a") is None
+
+
+def test_restoring_writes_nothing_into_another_home(filled, new_machine):
+    filled.run("backup", file := filled.home.parent / "backup.zip")
+    texts, before = filled.texts(), set(filled.home.rglob("*"))
+    other = new_machine()
+    other.run("restore", file, "--yes")
+    assert (other.texts(), set(filled.home.rglob("*"))) == (texts, before)
