@@ -49,7 +49,7 @@ class Backlog:
         hints = self._watcher.take_hints() if self._watcher else None
         if afresh or rescan or hints is None or self._scan_seconds < CHEAP_SCAN_SECONDS:
             began = time.thread_time()
-            changed = self.scanner.scan(roots)
+            changed = self.scanner.scan(roots, in_a_hurry=not rescan)
             self._scan_seconds = time.thread_time() - began
         else:
             changed = self.scanner.glance(hints)
@@ -108,8 +108,12 @@ class Backlog:
     def _sort(self, logs: list[LogFile]) -> None:
         if not logs:
             return
-        query = "SELECT path, brain, stamp, started, cwd FROM logs WHERE path IN (SELECT value FROM json_each(?))"
-        rows = {row[0]: row for row in self._memory.catalog.rows(query, [log.path for log in logs])}
+        query, catalog = "SELECT path, brain, stamp, started, cwd FROM logs", self._memory.catalog
+        if len(logs) == len(self.scanner.logs):
+            listed = catalog.rows(query)
+        else:
+            listed = catalog.rows(f"{query} WHERE path IN (SELECT value FROM json_each(?))", [g.path for g in logs])
+        rows = {row[0]: row for row in listed}
         left_out, router = self._left_out(), Router(self._memory)
         known = {workspace.id: workspace for workspace in self._memory.registry.all()}
         for log in logs:

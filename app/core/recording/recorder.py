@@ -100,7 +100,7 @@ class Recorder:
             plugin.take_over_settings(self.memory)
             self.backlog.forget_looks()
         try:
-            run.report.indexing = not self.memory.healing(lambda: self._catch_up(scope, run, rescan))
+            run.report.indexing = not self.memory.healing(lambda: self._catch_up(scope, run, rescan or thorough))
         except (Busy, OSError) as error:
             self.backlog.forget_looks()
             if thorough:

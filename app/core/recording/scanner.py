@@ -16,6 +16,7 @@ from app.core.system import files
 from app.core.system.folders import Folders
 
 RECENT_LOGS = 48
+MANY = 500
 
 
 class LogFile(Struct, gc=False):
@@ -50,6 +51,7 @@ class LogScanner:
         self._problems: dict[str, Problem] = {}
         self._misnamed: dict[str, Problem] = {}
         self._folders: dict[tuple[str, str], _Folder] = {}
+        self._in_a_hurry = False
         self._recent: list[LogFile] = []
         self._busy: list[tuple[str, str]] = []
         self._changed: dict[str, LogFile] = {}
@@ -58,8 +60,13 @@ class LogScanner:
     def problems(self) -> list[Problem]:
         return [*self._problems.values(), *self._misnamed.values()]
 
-    def scan(self, roots: list[tuple[Source, Path]]) -> list[LogFile]:
-        """Look at every log; returns those that are new or changed."""
+    def scan(self, roots: list[tuple[Source, Path]], *, in_a_hurry: bool = False) -> list[LogFile]:
+        """Look at every log; returns those that are new or changed.
+
+        `in_a_hurry`, a log of the usual name is taken without listing its folder, where there are very many. That
+        can only miss a file in a format too new to be read.
+        """
+        self._in_a_hurry = in_a_hurry
         before, self.logs, self._problems = self.logs, {}, {}
         folders, self._folders = self._folders, {}
         for source, root in roots:
@@ -97,8 +104,11 @@ class LogScanner:
 
     def _walk(self, path: str, source: Source, depth: int, before: dict[tuple[str, str], _Folder]) -> None:
         folder = self._folders[source.host, path] = before.get((source.host, path)) or _Folder(source, depth)
-        for child in self._list(path, folder):
-            self._visit(child, folder, before)
+        children = self._list(path, folder)
+        usual = source.usual_log if self._in_a_hurry and depth == 1 and len(self.logs) + len(children) > MANY else ""
+        for child in children:
+            if not (usual and self._look(child + os.sep + usual, source)):
+                self._visit(child, folder, before)
 
     def _visit(self, path: str, parent: _Folder, before: dict[tuple[str, str], _Folder]) -> None:
         if parent.depth:
@@ -130,16 +140,17 @@ class LogScanner:
             self._misnamed[path] = Problem(path, _("Its name is not valid UTF-8."), _("Rename it."))
         return list(filter(is_text, names))
 
-    def _look(self, path: str, source: Source) -> None:
+    def _look(self, path: str, source: Source) -> bool:
         try:
             status = os.stat(path)
         except OSError as error:
             self.logs.pop(path, None)
             self._note(path, error)
-            return
+            return False
         stamp, known = files.stamp_of(status), self.logs.get(path)
         if not known or known.stamp != stamp:
             self.logs[path] = self._changed[path] = LogFile(path, source, stamp, status.st_size, status.st_mtime_ns)
+        return True
 
     def _note(self, path: str, error: OSError) -> None:
         if not isinstance(error, FileNotFoundError | NotADirectoryError):

@@ -74,6 +74,8 @@ class Source(ABC):
     """Otherwise a session belongs to the repository around its start folder."""
     forks_share_ids: ClassVar[bool] = False
     """Message ids are unique across sessions, so one seen in an earlier session is a fork's copy."""
+    usual_log: ClassVar[str] = ""
+    """Where each session has a folder: the name of its log, which wins over any other that can be read."""
     side_file: ClassVar[str] = ""
     """A file under the root that says more about sessions."""
 

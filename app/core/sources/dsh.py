@@ -193,6 +193,7 @@ class Dsh(Source):
     log_folders: ClassVar = {"sessions": 2}
     parser_type = DshParser
     cwd_is_workspace = True
+    usual_log = f"session.v{NEWEST_FORMAT}.jsonl.zstd"
 
     def pick_logs(self, names: list[str]) -> list[str]:
         """An upgrade leaves the old file beside the new one."""

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import zstandard
 
-from app.core.sources.dsh import NEWEST_FORMAT
+from app.core.sources.dsh import NEWEST_FORMAT, Dsh
 
 CONTEXT_WINDOW = 100_000
 
@@ -16,7 +16,7 @@ class DshWriter:
     def __init__(self, root: Path, workspace: Path | str, session: str, time: int, **header: Any) -> None:
         """`time` moves on by `step` before each message."""
         self.session, self.time, self.step, self._seq = session, time, 20_000, 0
-        self.path = root / "sessions" / f"--{Path(workspace).name}--" / session / f"session.v{NEWEST_FORMAT}.jsonl.zstd"
+        self.path = root / "sessions" / f"--{Path(workspace).name}--" / session / Dsh.usual_log
         self.path.parent.mkdir(parents=True, exist_ok=True)
         opening = {"type": "session", "version": NEWEST_FORMAT, "id": session, "createdAt": time, "cwd": str(workspace)}
         self._write_frame(opening | header)

@@ -94,7 +94,7 @@ class Catalog:
         # Losing the last commit in a power cut only means reading a little again.
         self.db.execute("PRAGMA synchronous = NORMAL")
         self.db.execute(
-            "PRAGMA cache_size = -24000"
+            "PRAGMA cache_size = -10000"
         )  # kilobytes; message keys are random, so an import touches all pages
 
     def create(self) -> None:

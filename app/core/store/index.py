@@ -17,7 +17,7 @@ from app.core.store.passages import ITEM_SHIFT, Passage
 from app.core.system import files
 from app.core.text.terms import analyzer, index_text
 
-WRITER_BYTES = 40_000_000
+WRITER_BYTES = 30_000_000
 
 
 class DamagedIndex(UserError):

@@ -9,7 +9,7 @@ from app.core.store.brain import BrainFolder
 from app.core.store.catalog import Catalog
 from app.core.system import files, platform
 
-MOST_BYTES = 32 * 2**20
+MOST_BYTES = 8 * 2**20
 THREADS = 4
 
 

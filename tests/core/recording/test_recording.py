@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from app.core.memory import Memory
-from app.core.recording import backlog, follow, watcher
+from app.core.recording import backlog, follow, scanner, watcher
 from app.core.recording.consent import found_workspaces, start_recording
 from app.core.recording.follow import Follower
 from app.core.system import files
@@ -274,3 +274,13 @@ def test_a_title_cut_inside_a_secret_keeps_none_of_it(machine, prompt, given, st
     log.event("session/title", title=given)
     assert machine.exported()[0]["title"].startswith(stored)
     assert machine.files_holding("a1B2c3D4") == []
+
+
+def test_among_many_logs_every_format_is_still_found(machine, monkeypatch):
+    monkeypatch.setattr(scanner, "MANY", 0)
+    machine.run("sync")
+    usual, older = machine.talk("usual"), machine.talk("older")
+    older.path.rename(older.path.with_name("session.v3.jsonl.zstd"))
+    assert machine.texts() == ["usual", "OK.", "older", "OK."]
+    usual.path.with_name("session.v9.jsonl").write_text('{"type":"session","version":9,"id":"x"}\n')
+    assert "format 9" in machine.ask("sync")["problems"][0]["reason"]
