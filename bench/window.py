@@ -197,7 +197,7 @@ def idle(seconds):
         # Storing a turn loads the Chinese dictionary, which is most of the recording process's memory.
         log = DshWriter(Path.home() / ".dsh", Path.home() / "idle", f"idle-{tray.pid}", int(time.time() * 1000))
         log.turn("托盘里也在记录吗？", "是的，一直在记录。")
-        time.sleep(5)
+        time.sleep(10)  # the checks that follow a change have died down
         before = processor_seconds(pids := family(tray.pid))
         time.sleep(seconds)
         share = (processor_seconds(pids) - before) / seconds

@@ -2,6 +2,9 @@ import os
 
 import pytest
 
+from app.core import i18n
+from tests.support import Machine, use_home
+
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 
@@ -13,22 +16,17 @@ def home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("XDG_", "DSH_", "CLAUDE", "CODEX", "LC_", "LANGUAGE", "MLAT_")):
             monkeypatch.delenv(name)
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(folder))
+    use_home(monkeypatch, folder)
     monkeypatch.setenv("LANG", "C.UTF-8")
     return folder
 
 
 @pytest.fixture
 def machine(home):
-    from tests.support import Machine
-
     return Machine(home)
 
 
 @pytest.fixture(autouse=True)
 def english():
     """The language is the one piece of process-wide state."""
-    from app.core import i18n
-
     i18n.use_language("en")

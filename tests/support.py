@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import subprocess
+import sys
 import time
 from datetime import UTC, datetime
 from pathlib import Path
@@ -23,6 +24,19 @@ DAY = 86_400_000
 
 def now():
     return int(time.time() * 1000)
+
+
+def use_home(monkeypatch, folder):
+    """Points every system's idea of the user's folders into `folder`."""
+    places = {"HOME": "", "USERPROFILE": ""}
+    if sys.platform == "darwin":
+        places |= {"XDG_CONFIG_HOME": ".config", "XDG_DATA_HOME": ".local/share", "XDG_CACHE_HOME": ".cache"}
+    if sys.platform == "win32":
+        places |= dict.fromkeys(
+            ("APPDATA", "LOCALAPPDATA", "WIN_PD_OVERRIDE_APPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), "AppData"
+        )
+    for name, place in places.items():
+        monkeypatch.setenv(name, str(folder / place))
 
 
 class Machine:

@@ -4,7 +4,7 @@ import re
 import time
 import unicodedata
 from collections.abc import Callable
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 
 from msgspec import Struct
 
@@ -35,8 +35,7 @@ class Clock:
         return self.day(self.now())
 
     def local(self, ms: int) -> datetime:
-        moment = datetime.fromtimestamp(ms / 1000, self._zone)
-        return moment if self._zone else moment.astimezone()
+        return datetime.fromtimestamp(ms / 1000, UTC).astimezone(self._zone)
 
     def day(self, ms: int) -> date:
         return datetime.fromtimestamp(ms / 1000, self._zone).date()

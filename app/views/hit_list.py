@@ -22,6 +22,9 @@ def hit_key(hit: Hit) -> tuple[str, str | None]:
     return hit.brain, hit.package_id or hit.id
 
 
+_ON_ONE_LINE = str.maketrans("\r\n\t", "   ")
+
+
 class HitDelegate(RowDelegate[Hit]):
     def __init__(self, view: ListView, model: ListModel[Hit], state: WindowState) -> None:
         super().__init__(view, model)
@@ -47,7 +50,7 @@ class HitDelegate(RowDelegate[Hit]):
 
 
 def _snippet(hit: Hit, width: int) -> MarkedText:
-    return marked_text(*without_signs(hit.snippet, tuple(hit.marks)), width - 24, 2)
+    return marked_text(*without_signs(hit.snippet.translate(_ON_ONE_LINE), tuple(hit.marks)), width - 24, 2)
 
 
 def _source(hit: Hit) -> str:

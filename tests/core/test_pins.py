@@ -48,3 +48,9 @@ def test_bad_pins_are_refused(machine):
     ):
         assert cause in machine.run("pin", "-", "-w", machine.workspace(), stdin=data, code=1).err
     assert machine.texts() == []
+
+
+def test_a_hit_shows_a_short_pin_word_for_word(machine):
+    text = "启动：\n```sh\npython  main.py\n```"
+    machine.run("pin", text, "-w", machine.workspace())
+    assert machine.search("main.py")["hits"][0]["snippet"] == text

@@ -30,6 +30,8 @@ class HitMaker:
         if match.pack:
             hit.package_id, hit.session_id, hit.card = item.id, item.session, card_of(memory, item)
             self._show_pack(hit, match, match.pack)
+        elif item.kind == "pin" and len(item.body) <= self._size:
+            hit.id, hit.snippet = item.id, item.body  # word for word, line breaks and all
         else:
             chunk = next((place.chunk for place in match.places if place.kind == Kind.TEXT), 0)
             hit.id, hit.snippet = item.id, excerpt(item.body, self._stretch(item.body, chunk, self._size))

@@ -26,7 +26,7 @@ WATCHED_BRAINS = 24
 
 
 class Pace:
-    """Spaces out a repeated check, so that it takes a thousandth of the processor however large things grow."""
+    """Spaces out a repeated check, so that it takes under a thousandth of the processor however large things grow."""
 
     def __init__(self, shortest: float, longest: float) -> None:
         self._shortest, self._longest, self._next = shortest, longest, 0.0
@@ -45,7 +45,7 @@ class Pace:
         try:
             yield
         finally:
-            self._next = time.time() + min(max((time.thread_time() - began) * 1000, self._shortest), self._longest)
+            self._next = time.time() + min(max((time.thread_time() - began) * 1500, self._shortest), self._longest)
 
 
 class Follower:

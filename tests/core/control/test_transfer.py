@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 from app.core.control.export import file_name
 from app.core.control.resume import resume_command
 from app.core.memory import Memory
-from tests.support import ClaudeLog, Machine
+from tests.support import ClaudeLog, Machine, use_home
 
 CHATGPT = [
     {
@@ -65,7 +65,7 @@ def filled(machine):
 def new_machine(tmp_path, monkeypatch):
     def switch():
         (folder := tmp_path.resolve() / "new home").mkdir()
-        monkeypatch.setenv("HOME", str(folder))
+        use_home(monkeypatch, folder)
         return Machine(folder)
 
     return switch

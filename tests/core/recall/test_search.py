@@ -230,3 +230,12 @@ def test_an_error_is_told_by_the_name_in_its_quotes(machine):
     assert machine.search("No module named 'yaml'")["hits"][0]["snippet"].endswith("→ Run: pip install pyyaml")
     assert machine.found("ModuleNotFoundError: No module named 'numpy'") == []
     assert machine.found("ComfyUI") == ["whole"]
+
+
+def test_confidence_breaks_a_tie_between_notes(machine):
+    where = ("-w", machine.workspace())
+    (machine.workspace() / "MEMORY.md").write_text("## [P1] Red\n\nzebra stripes\n\n## [P1] Tan\n\nzebra stripes\n\n")
+    machine.run("tree", "init", *where, "--yes")
+    first, second = machine.found("zebra")
+    machine.run("tree", "confirm", second, *where)
+    assert machine.found("zebra") == [second, first]

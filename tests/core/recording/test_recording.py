@@ -2,6 +2,7 @@ import os
 import shutil
 import sys
 import threading
+import time
 
 import pytest
 
@@ -284,3 +285,12 @@ def test_among_many_logs_every_format_is_still_found(machine, monkeypatch):
     assert machine.texts() == ["usual", "OK.", "older", "OK."]
     usual.path.with_name("session.v9.jsonl").write_text('{"type":"session","version":9,"id":"x"}\n')
     assert "format 9" in machine.ask("sync")["problems"][0]["reason"]
+
+
+@pytest.mark.parametrize("jump", [3600, -3600])
+def test_a_check_is_due_at_once_after_sleep_or_a_clock_change(monkeypatch, jump):
+    pace, later = follow.Pace(30, 60), time.time() + jump
+    pace.hasten()
+    assert not pace.is_due
+    monkeypatch.setattr(follow.time, "time", lambda: later)
+    assert pace.is_due

@@ -8,7 +8,7 @@ import pytest
 
 from app.core.store.cache import VERSION
 from app.core.system import files
-from tests.support import Machine, compressed, git
+from tests.support import Machine, compressed, git, use_home
 
 
 def pack_file(machine):
@@ -109,7 +109,7 @@ def test_a_moved_workspace_keeps_its_memory_and_links(machine, new_name):
 
 def test_two_machines_share_a_synced_brain(home, monkeypatch):
     def use(name):
-        monkeypatch.setenv("HOME", str(home / name))
+        use_home(monkeypatch, home / name)
         return Machine(home / name)
 
     def carry(source, target):
