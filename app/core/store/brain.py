@@ -129,10 +129,11 @@ class BrainFolder:
 
     def read(self, name: str) -> bytes | None:
         try:
+            size = os.lstat(path := f"{self.path}/{name}").st_size
             if self._through_symlink(name):
                 return None
-            with open(f"{self.path}/{name}", "rb") as file:
-                return file.read(min(os.fstat(file.fileno()).st_size, limits.BRAIN_FILE_BYTES))
+            with open(path, "rb") as file:
+                return file.read() if size <= limits.BRAIN_FILE_BYTES else file.read(limits.BRAIN_FILE_BYTES)
         except OSError as error:
             if self._means_absent(error):
                 return None

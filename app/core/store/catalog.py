@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +85,7 @@ def _item(fields: list[Any]) -> Item:
     return Item(*fields)
 
 
+@lru_cache(maxsize=4096)  # each is needed to look a message up, and again to store it
 def message_key(brain: str, scoped_id: str) -> int:
     return int.from_bytes(hashlib.blake2b(f"{brain}{scoped_id}".encode(), digest_size=8).digest(), signed=True)
 

@@ -16,8 +16,8 @@ CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\U00020000-\U0002fa1f
 CJK_RUN = re.compile(f"[{CJK}]+")
 # From the first sign that a word is an identifier to its end. Starting with a rare character lets `re` skip prose.
 _IDENTIFIER_TAIL = re.compile(
-    r"[A-Z0-9_./\\+#-](?:"
-    r"(?<=[A-Za-z0-9][_./\\-])[_./\\-]{0,2}(?=[A-Za-z0-9])"  # snake_case, paths, versions
+    r"[A-Z0-9_./\\+#-](?<=[A-Za-z0-9].)(?<!\.(?= ))(?:"
+    r"(?<=[_./\\-])[_./\\-]{0,2}(?=[A-Za-z0-9])"  # snake_case, paths, versions
     r"|(?<=[a-z][A-Z])|(?<=[A-Z]{2})(?=[a-z]{2})"  # camelCase, HTTPServer
     r"|(?<=[A-Za-z]{3}[0-9])"  # python3
     r"|(?<=[A-Za-z]\+)\+|(?<=[A-Za-z]#)"  # C++, C#
