@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -37,6 +38,14 @@ def use_home(monkeypatch, folder):
         )
     for name, place in places.items():
         monkeypatch.setenv(name, str(folder / place))
+
+
+def remove_folder(path):
+    """Just after an index is opened, a thread of tantivy's may put a lock file into a folder that is being emptied."""
+    try:
+        shutil.rmtree(path)
+    except OSError:
+        shutil.rmtree(path)
 
 
 class Machine:

@@ -1,5 +1,7 @@
 """`mute`, `unmute` and `brain`."""
 
+from collections.abc import Callable
+
 import click
 
 from app.cli import output
@@ -38,6 +40,10 @@ def _set_muted(app: App, folder: str | None, muted: bool, as_json: bool) -> None
         output.say((_("Muted {path}.") if muted else _("Unmuted {path}.")).format(path=workspace.path))
 
 
+def _link_options(command: Callable[..., None]) -> Callable[..., None]:
+    return click.argument("other", metavar="DIR")(workspace_option(yes_option(json_option(click.pass_obj(command)))))
+
+
 @click.group()
 def brain() -> None:
     """Choose which brains a workspace reads."""
@@ -53,22 +59,14 @@ def list_brains(app: App, folder: str | None, as_json: bool) -> None:
 
 
 @brain.command()
-@click.argument("other", metavar="DIR")
-@workspace_option
-@yes_option
-@json_option
-@click.pass_obj
+@_link_options
 def link(app: App, other: str, folder: str | None, yes: bool, as_json: bool) -> None:
     """Let the workspace read DIR's brain."""
     _set_link(app, folder, other, True, yes, as_json)
 
 
 @brain.command()
-@click.argument("other", metavar="DIR")
-@workspace_option
-@yes_option
-@json_option
-@click.pass_obj
+@_link_options
 def unlink(app: App, other: str, folder: str | None, yes: bool, as_json: bool) -> None:
     """Stop the workspace reading DIR's brain. Unlinked from its own, it records nothing."""
     _set_link(app, folder, other, False, yes, as_json)

@@ -2,14 +2,13 @@
 
 import json
 import os
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from app.core.system.folders import Folders
 from tests.agent.dsh_host import DshHost, answers, eventually, text, tool_use
-from tests.support import Machine
+from tests.support import Machine, remove_folder
 
 
 def use_home(patch, home):
@@ -145,7 +144,7 @@ def test_muting_stops_recording_and_recall_and_deletes_nothing(dsh, user):
     miss, *refused = answers(session.say("Look.", *calls, "OK."))
     assert (miss["reason"], miss["hits"]) == ("muted", []) and all("muted" in answer["error"] for answer in refused)
     user.run("unmute", "-w", project)
-    shutil.rmtree(Folders.of_user().cache)
+    remove_folder(Folders.of_user().cache)
     calls = tool_use("memory_search", query="heron"), tool_use("memory_search", query="pelican")
     heron, pelican = answers(session.say("And now?", *calls, "OK."))
     assert sessions_of(heron) == [session.id] and not pelican["found"]

@@ -1,9 +1,8 @@
-import shutil
 import time
 
 import pytest
 
-from tests.support import git
+from tests.support import git, remove_folder
 
 
 @pytest.fixture
@@ -68,7 +67,7 @@ def test_what_was_said_meanwhile_is_never_stored(machine, off, on, reason):
         assert machine.texts() == ["before", "afterwards"]
         assert "hushed" not in machine.run("expand", machine.exported()[0]["packageId"]).out
         assert machine.files_holding("hushed") == []
-        shutil.rmtree(machine.home / ".cache")
+        remove_folder(machine.home / ".cache")
 
 
 def test_a_shared_brain_is_linked_everywhere_in_one_step(machine, three):
@@ -98,7 +97,7 @@ def test_a_brain_that_git_tracks_is_ignored_until_accepted(machine, three):
     machine.run("brain", "accept", "-w", machine.workspace("clone"), "--yes")
     assert (machine.found("zebra", workspace="clone"), machine.found("giraffe", workspace="clone")) == (["a"], ["own"])
     assert machine.ask("status")["problems"] == []
-    shutil.rmtree(machine.home / ".cache")
+    remove_folder(machine.home / ".cache")
     assert machine.found("zebra", workspace="a/app") == ["a"]
 
 

@@ -15,7 +15,7 @@ from app.core.clock import Clock
 from app.core.memory import Memory
 from app.core.tree import agents
 from app.core.tree.cleanup import cleanup
-from tests.support import ClaudeLog
+from tests.support import ClaudeLog, remove_folder
 
 KILLS = int(os.environ.get("MEMORY_CALENDAR_KILLS", 20))
 SEED = os.environ.get("MEMORY_CALENDAR_SEED", "")
@@ -42,7 +42,7 @@ def moved_away(machine, *command):
     stored(machine)
     machine.run(*command)
     for name in (".config", ".cache", ".local", ".dsh", ".claude", "work/main/.memory-calendar"):
-        shutil.rmtree(machine.home / name)
+        remove_folder(machine.home / name)
 
 
 def first_sync(machine):
@@ -90,7 +90,7 @@ def restoring(machine):
 def recovering(machine):
     stored(machine)
     for name in (".dsh", ".claude", "work/main/.memory-calendar"):
-        shutil.rmtree(machine.home / name)
+        remove_folder(machine.home / name)
     return ["restore", "-w", machine.workspace(), "--yes"]
 
 
@@ -122,7 +122,7 @@ def test_a_kill_loses_nothing_doubles_nothing_and_leaves_nothing(machine, tmp_pa
     shutil.copytree(machine.home, saved)
 
     def start_over():
-        shutil.rmtree(machine.home)
+        remove_folder(machine.home)
         shutil.copytree(saved, machine.home)
 
     before = contents(machine)

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from tests.support import remove_folder
 from tests.views.gestures import brains_of, details, pick_path
 
 
@@ -37,7 +38,7 @@ def test_mute_rename_and_raw_archive(ui, store, page):
     ui.press("Return")
     row = store.ask("status")["workspaces"][0]
     assert (row["muted"], row["name"], listed(page)[0][0]) == (True, "主项目", "主项目")
-    shutil.rmtree(store.home / ".dsh")
+    remove_folder(store.home / ".dsh")
     ui.click("Remember and search")
     pack = store.search("nginx")["hits"][0]["packageId"]
     assert store.ask("expand", pack, "-w", store.workspace())["source"] == "archive"
@@ -52,7 +53,7 @@ def test_a_new_brain_is_linked_to_every_workspace_in_one_step(ui, store, page):
 
 
 def test_link_all_does_not_recreate_a_deleted_workspace(ui, store):
-    shutil.rmtree(gone := store.workspace("other"))
+    remove_folder(gone := store.workspace("other"))
     ui.open("brains", gone)
     ui.click("Link all")
     ui.answer()
@@ -87,7 +88,7 @@ def test_a_brain_that_git_tracks_waits_to_be_accepted(ui, store):
 
 def test_a_vanished_brain_is_restored_or_forgotten(ui, store):
     for name in ("main", "other"):
-        shutil.rmtree(store.workspace(name) / ".memory-calendar")
+        remove_folder(store.workspace(name) / ".memory-calendar")
     ui.open("brains", store.workspace())
     ui.click("Restore…")
     assert "put back from its safety copy" in ui.answer()

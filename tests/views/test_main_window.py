@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtWidgets import QApplication, QWidget
@@ -8,6 +6,7 @@ from app.core.memory import Memory
 from app.core.store.workspaces import Workspace
 from app.models.theme import theme
 from app.views.rail import PAGES
+from tests.support import remove_folder
 
 
 def test_the_switch_mutes_the_workspace(ui, window, store):
@@ -83,7 +82,7 @@ def test_tab_reaches_every_control_and_each_has_a_name(ui, window, page):
 
 
 def test_a_problem_is_shown_with_its_remedy(ui, store):
-    shutil.rmtree(store.workspace("other") / ".memory-calendar")
+    remove_folder(store.workspace("other") / ".memory-calendar")
     ui.open()
     ui.click("1 problem")
     said = ui.answer(yes=False)

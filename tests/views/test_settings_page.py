@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pytest
 from PySide6.QtCore import QPoint
@@ -9,6 +8,7 @@ from app.core.system.folders import Folders
 from app.models.theme import theme
 from app.views import desktop
 from app.views.settings_page import SECTIONS
+from tests.support import remove_folder
 from tests.views.gestures import details, pick_path
 
 
@@ -110,7 +110,7 @@ def test_a_backup_restores_into_a_folder_that_has_moved(ui, store, tmp_path):
     pick_path(ui, tmp_path / "all.zip")
     ui.close()
     old, texts = store.workspace(), store.texts()
-    shutil.rmtree(store.home)
+    remove_folder(store.home)
     new = store.workspace("moved")
     section(ui, "storage")
     ui.click("Restore…")
@@ -124,7 +124,7 @@ def test_a_backup_restores_into_a_folder_that_has_moved(ui, store, tmp_path):
 
 
 def test_doctor_finds_and_repairs(ui, store):
-    shutil.rmtree(store.workspace() / ".memory-calendar")
+    remove_folder(store.workspace() / ".memory-calendar")
     section(ui, "storage")
     ui.click("Check now")
     assert "vanished" in ui.answer()

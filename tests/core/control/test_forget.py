@@ -1,8 +1,6 @@
-import shutil
-
 import pytest
 
-from tests.support import DAY
+from tests.support import DAY, remove_folder
 
 WORD = "Quokka"
 
@@ -45,11 +43,11 @@ def test_what_is_forgotten_never_comes_back(machine, log, what, left):
     machine.run("forget", what, *value, *where, "--yes")
     attempts = [
         lambda: None,
-        lambda: shutil.rmtree(machine.home / ".cache"),
+        lambda: remove_folder(machine.home / ".cache"),
         lambda: machine.run("import", machine.home / "export.jsonl", *where),
         lambda: machine.run("restore", machine.home / "backup.zip", "--yes"),
-        lambda: [shutil.rmtree(path) for path in list(machine.home.rglob("packs"))],
-        lambda: shutil.rmtree(machine.workspace() / ".memory-calendar"),
+        lambda: [remove_folder(path) for path in list(machine.home.rglob("packs"))],
+        lambda: remove_folder(machine.workspace() / ".memory-calendar"),
     ]
     for attempt in attempts:
         attempt()
@@ -80,7 +78,7 @@ def test_text_goes_from_pins_and_other_workspaces_are_named(machine, log):
 
 def test_forgetting_a_vanished_workspace_clears_the_problem(machine, log):
     folder = machine.workspace()
-    shutil.rmtree(folder)
+    remove_folder(folder)
     machine.run("forget", "--everything", "-w", folder, "--yes")
     assert (machine.ask("status")["problems"], machine.files_holding(WORD), folder.exists()) == ([], [], False)
 

@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 from app.core.control.export import file_name
 from app.core.control.resume import resume_command
 from app.core.memory import Memory
-from tests.support import ClaudeLog, Machine, use_home
+from tests.support import ClaudeLog, Machine, remove_folder, use_home
 
 CHATGPT = [
     {
@@ -151,7 +151,7 @@ def test_a_backup_restores_on_another_machine(filled, new_machine, place):
     filled.run("config", "theme", "dark")
     rows, file, old = filled.exported(), filled.home.parent / "backup.zip", filled.workspace()
     filled.run("backup", file)
-    shutil.rmtree(filled.home)
+    remove_folder(filled.home)
 
     other = new_machine()
     main = {"nowhere": lambda: old, "mapped": lambda: other.workspace("elsewhere")}.get(place, other.workspace)()
@@ -180,7 +180,7 @@ def test_a_session_cut_differently_in_the_backup_is_stored_once(filled):
     texts = filled.texts()
     filled.run("backup", file := filled.home / "backup.zip")
     for folder in (".local", ".cache", "work/main/.memory-calendar"):
-        shutil.rmtree(filled.home / folder)
+        remove_folder(filled.home / folder)
     filled.run("sync")  # without the manual checkpoint, the session is one pack
     filled.run("restore", file, "--yes")
     assert filled.texts() == texts

@@ -11,7 +11,7 @@ from app.core.recording import backlog, follow, scanner, watcher
 from app.core.recording.consent import found_workspaces, start_recording
 from app.core.recording.follow import Follower
 from app.core.system import files
-from tests.support import DAY, ClaudeLog, git
+from tests.support import DAY, ClaudeLog, git, remove_folder
 
 
 def pack_sizes(machine):
@@ -100,7 +100,7 @@ def test_checkpoints_fire_once_and_survive_a_rebuild(machine):
         return [checkpoint["reason"] for checkpoint in machine.ask("checkpoints", "--all")["checkpoints"]]
 
     assert (reasons(), pack_sizes(machine)) == (["50", "85", "compaction", "70", "manual"], [4, 4, 2, 2, 2, 2])
-    shutil.rmtree(machine.home / ".cache")
+    remove_folder(machine.home / ".cache")
     assert (reasons(), pack_sizes(machine)) == (["50", "85", "compaction", "70", "manual"], [4, 4, 2, 2, 2, 2])
 
 
@@ -168,7 +168,7 @@ def test_a_subfolder_and_a_worktree_join_their_repository(machine):
     assert homes() == {"c0": "repo", "c1": "repo", "c2": "forged", "c3": "plain"}
     machine.talk("DSH takes the folder as it is", workspace="repo/src", id="dsh")
     machine.run("sync")
-    shutil.rmtree(machine.home / ".cache")
+    remove_folder(machine.home / ".cache")
     assert homes() == {"c0": "repo", "c1": "repo", "c2": "forged", "c3": "plain", "dsh": "src"}
     assert len(machine.exported()) == 10
 
@@ -232,7 +232,7 @@ def test_the_raw_archive_outlives_the_log(machine):
     log.result(log.call("bash", {"command": "ls"}), "OUTPUT")
     pack = machine.exported()[0]["packageId"]
     from_log = machine.ask("expand", pack)
-    shutil.rmtree(machine.home / ".dsh")
+    remove_folder(machine.home / ".dsh")
     assert machine.ask("expand", pack) == from_log | {"source": "archive"}
     assert [event["text"] for event in from_log["events"]][1::3] == ["THOUGHT", "OUTPUT"]
 

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import zlib
 
 import pytest
@@ -11,7 +10,7 @@ from hypothesis import strategies as st
 from app.core import limits
 from app.core.sources import lines
 from app.core.sources.lines import LineReader, Position
-from tests.support import DAY, ClaudeLog, Machine, append_records, compressed, frames_of, now
+from tests.support import DAY, ClaudeLog, Machine, append_records, compressed, frames_of, now, remove_folder
 
 
 def packs(machine):
@@ -49,7 +48,7 @@ def test_a_log_cut_anywhere_gives_the_same_packs(home, write, cuts):
     def start_afresh(*kept):
         for path in home.iterdir():
             if path.name not in kept:
-                shutil.rmtree(path)
+                remove_folder(path)
         machine.workspace()
 
     machine = Machine(home)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support import SHARED, lay_out_sample, needs_samples
+from tests.support import SHARED, lay_out_sample, needs_samples, remove_folder
 
 pytestmark = needs_samples
 SAMPLES = SHARED / "samples"
@@ -48,10 +48,10 @@ def test_dsh_gives_exactly_what_was_said(machine, version):
     assert any(e["kind"] == "tool-result" and "TOOL-OUTPUT" in e["text"] for e in events)
 
     assert machine.ask("sync") == {"sessions": 0, "messages": 0, "problems": []}
-    shutil.rmtree(machine.home / ".cache")
+    remove_folder(machine.home / ".cache")
     assert machine.ask("sync")["messages"] == 0
-    shutil.rmtree(machine.home / ".dsh")
-    shutil.rmtree(machine.home / ".cache")
+    remove_folder(machine.home / ".dsh")
+    remove_folder(machine.home / ".cache")
     assert machine.exported() == rows
     assert first["sessionId"] in machine.found("我之前问过 ComfyUI 端口吗？", workspace="alpha")
     assert machine.ask("expand", first["packageId"])["source"] == "pack"
@@ -146,5 +146,5 @@ def test_old_plugin_opens_beside_the_logs(machine, plugin_first):
     assert status[str(alpha)]["offeredLinks"] == [str(machine.workspace("项目-beta"))]
 
     machine.run("unpin", "pin-mvoutf5z-5939c8", "-w", alpha)
-    shutil.rmtree(machine.home / ".cache")
+    remove_folder(machine.home / ".cache")
     assert len(machine.exported()) == len(rows) - 1

@@ -8,7 +8,7 @@ import pytest
 
 from app.core.store.cache import VERSION
 from app.core.system import files
-from tests.support import Machine, compressed, git, use_home
+from tests.support import Machine, compressed, git, remove_folder, use_home
 
 
 def pack_file(machine):
@@ -45,7 +45,7 @@ def test_a_brain_goes_to_the_data_folder(machine, kind):
 def test_the_setting_moves_brains_both_ways(machine):
     machine.talk("kept")
     machine.run("sync")
-    shutil.rmtree(machine.home / ".dsh")
+    remove_folder(machine.home / ".dsh")
     machine.run("config", "safety-copy", "false")
     assert list(copies(machine).iterdir()) == []
     for value in ("true", "false"):
@@ -63,11 +63,11 @@ def test_a_brain_removed_by_git_clean_is_reported_and_restored(machine):
     log.turn("said since", "OK.")
     assert "restore" in machine.search("giraffe")["problems"][0]["remedy"]
     assert "vanished" in machine.ask("doctor", code=1)["problems"][0]["reason"]
-    shutil.rmtree(machine.home / ".dsh")
+    remove_folder(machine.home / ".dsh")
     assert not (folder / ".memory-calendar").exists()
     machine.run("restore", "-w", folder, "--yes")
-    shutil.rmtree(copies(machine))
-    shutil.rmtree(machine.home / ".cache")
+    remove_folder(copies(machine))
+    remove_folder(machine.home / ".cache")
     assert machine.texts() == ["the only copy", "OK.", "said since", "OK.", "pinned"]
     assert machine.ask("doctor") == {"problems": []}
 
@@ -76,8 +76,8 @@ def test_a_deleted_project_is_restored_without_recreating_its_folder(machine):
     folder = machine.workspace()
     machine.talk("the only copy")
     machine.run("sync")
-    shutil.rmtree(folder)
-    shutil.rmtree(machine.home / ".dsh")
+    remove_folder(folder)
+    remove_folder(machine.home / ".dsh")
     assert "vanished" in machine.ask("status")["problems"][0]["reason"]
     machine.run("restore", "-w", folder, "--yes")
     assert (machine.texts(), folder.exists(), machine.ask("status")["problems"]) == (
@@ -104,7 +104,7 @@ def test_a_moved_workspace_keeps_its_memory_and_links(machine, new_name):
         assert rows == {str(new): 6, str(machine.workspace("other")): 2}
         assert machine.ask("search", "giraffe", "-w", new)["found"]
         assert sorted(machine.found("zebra", workspace="other")) == ["new", "old"]
-        shutil.rmtree(machine.home / ".cache")
+        remove_folder(machine.home / ".cache")
 
 
 def test_two_machines_share_a_synced_brain(home, monkeypatch):
@@ -140,7 +140,7 @@ def test_a_damaged_pack_is_named_set_aside_and_repaired(machine, source, harm):
     log.turn("second", "OK.")
     machine.run("sync")
     rows, path = machine.exported(), pack_file(machine)
-    shutil.rmtree(machine.home / ".dsh" if source == "safety copy" else copies(machine))
+    remove_folder(machine.home / ".dsh" if source == "safety copy" else copies(machine))
     status = path.stat()
     path.write_bytes(b"x" * status.st_size if harm == "silent" else b"garbage")
     if harm == "silent":
@@ -219,6 +219,6 @@ def test_lost_settings_lose_no_memory(machine):
     machine.talk("in its workspace")
     machine.run("sync")
     for folder in (".config", ".cache", ".dsh"):
-        shutil.rmtree(machine.home / folder)
+        remove_folder(machine.home / folder)
     machine.run("sync")
     assert sorted(machine.texts()) == ["OK.", "OK.", "in its workspace", "in the data folder"]

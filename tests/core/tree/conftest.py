@@ -1,4 +1,3 @@
-import shutil
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -12,6 +11,7 @@ from app.core.system.folders import Folders
 from app.core.tree import agents
 from app.core.tree.cleanup import cleanup
 from app.core.tree.notes import list_notes
+from tests.support import remove_folder
 
 ZONE = ZoneInfo("America/New_York")  # it changes to summer time within the tests' days
 
@@ -64,7 +64,7 @@ class Grove:
 
     def empty_cache(self):
         self.memory.close()
-        shutil.rmtree(self.memory.folders.cache)
+        remove_folder(self.memory.folders.cache)
 
 
 @pytest.fixture
