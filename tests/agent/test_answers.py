@@ -134,8 +134,9 @@ def test_a_large_import_answers_early_and_goes_on_by_itself(machine, client, mon
     assert early["indexing"] and not early["found"]
     monkeypatch.setattr(desk, "SLICE_SECONDS", 0.5)
     for _ in range(300):
-        if Memory().catalog.rows("SELECT count(*) FROM items") == [(41,)]:
-            break
+        with Memory() as memory:
+            if memory.catalog.rows("SELECT count(*) FROM items") == [(41,)]:
+                break
         client.idle(0.05)
     assert machine.files_holding("marmot")
     assert "indexing" not in client.call("memory_search", query="marmot")

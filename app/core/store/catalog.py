@@ -93,11 +93,13 @@ def message_key(brain: str, scoped_id: str) -> int:
 class Catalog:
     def __init__(self, path: Path) -> None:
         self.db = Database(path)
-        # Losing the last commit in a power cut only means reading a little again.
-        self.db.execute("PRAGMA synchronous = NORMAL")
-        self.db.execute(
-            "PRAGMA cache_size = -10000"
-        )  # kilobytes; message keys are random, so an import touches all pages
+        try:
+            # Losing the last commit in a power cut only means reading a little again.
+            self.db.execute("PRAGMA synchronous = NORMAL")
+            self.db.execute("PRAGMA cache_size = -10000")  # kilobytes; an import touches pages all over the messages
+        except BaseException:
+            self.db.close()  # Windows cannot delete a damaged file while it is open
+            raise
 
     def create(self) -> None:
         self.db.executescript("PRAGMA journal_mode = WAL;" + SCHEMA)
