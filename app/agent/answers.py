@@ -13,8 +13,9 @@ from app.core.clock import parse_days
 from app.core.errors import Problem, UserError
 from app.core.memory import Memory
 from app.core.recall import reading
+from app.core.recall.options import Asker, SearchOptions
 from app.core.recall.paging import UNLIMITED, page, parse_cursor
-from app.core.recall.search import HITS, Asker, SearchOptions, search
+from app.core.recall.search import HITS, search
 from app.core.recall.timeline import timeline
 from app.core.results import SyncReport, as_json, as_plain
 from app.core.store.workspaces import Workspace

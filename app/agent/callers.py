@@ -93,7 +93,7 @@ class Callers:
             latest = max((call.time for call in same), default=0)
             askers = [call.log for call in same if call.time >= min(latest, max(since, self._started))]
         sessions = {s for log in askers if (caller := self._of_log(log, logs)) for s in caller.sessions}
-        is_left_out = Router(self._memory).is_left_out(workspace, Header("", canonical(folder), 0))
+        is_left_out = Router(self._memory).is_left_out(workspace, canonical(folder))
         return Caller(workspace, sorted(sessions), is_left_out)
 
     def _dsh(self, request: Request, logs: Collection[LogFile], waited: float) -> Caller:
@@ -177,7 +177,7 @@ class Callers:
     def _of_header(self, source: Source, header: Header) -> Caller:
         router = Router(self._memory)
         workspace = router.home_of(source, header) if header.session else router.workspace(source, header)
-        is_left_out = router.is_left_out(workspace, header)
+        is_left_out = router.is_left_out(workspace, header.cwd)
         if not workspace.id and not is_left_out and self._memory.placement.holds_memory(workspace.path):
             workspace = self._memory.registered(workspace)
         return Caller(workspace, [header.session] if header.session else [], is_left_out)

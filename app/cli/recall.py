@@ -10,7 +10,7 @@ from app.core import limits
 from app.core.clock import parse_days
 from app.core.i18n import _, pgettext
 from app.core.recall import reading
-from app.core.recall.search import SearchOptions
+from app.core.recall.options import SearchOptions
 from app.core.recall.search import search as run_search
 from app.core.recall.timeline import timeline as read_timeline
 from app.core.results import Granularity, Hit, SearchResult

@@ -177,7 +177,7 @@ def search(
 ) -> None:
     """Search the notes only. Each hit gains confidence."""
     from app.cli.recall import print_search
-    from app.core.recall.search import SearchOptions
+    from app.core.recall.options import SearchOptions
     from app.core.recall.search import search as run_search
 
     options = SearchOptions(limit=limit, notes_only=True, own_only=scope == "self")

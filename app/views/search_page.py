@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.core import limits
 from app.core.i18n import N_, _, ngettext
-from app.core.recall.search import SearchOptions, search
+from app.core.recall.options import SearchOptions
+from app.core.recall.search import search
 from app.core.results import Hit, SearchResult
 from app.models.list_model import ListModel
 from app.models.state import Scope

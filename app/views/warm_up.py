@@ -6,7 +6,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCursor
 
 from app.core.memory import Memory
-from app.core.recall.search import SearchOptions, search
+from app.core.recall.options import SearchOptions
+from app.core.recall.search import search
 from app.views.main_window import ENTRIES, MainWindow
 
 PAUSE_MS = 400

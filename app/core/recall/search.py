@@ -7,14 +7,12 @@ from app.core.i18n import _
 from app.core.memory import Memory
 from app.core.recall.hits import HitMaker
 from app.core.recall.matching import Matcher
-from app.core.recall.options import Asker, SearchOptions
+from app.core.recall.options import SearchOptions
 from app.core.recall.question import Question, understand
 from app.core.results import Hit, SearchResult
 from app.core.status import vanished_brains
 from app.core.store.workspaces import Workspace
 from app.core.tree import hooks as tree
-
-__all__ = ["Asker", "SearchOptions", "search"]
 
 HITS = {1: 3, 2: 5, 3: 10}
 SNIPPET_CHARS = {1: 140, 2: 240, 3: 340}

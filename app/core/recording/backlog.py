@@ -41,8 +41,11 @@ class Backlog:
         return bool(self._unrouted)
 
     def look(self, rescan: bool) -> None:
-        """Notice changed logs. Needs no lock."""
+        """Notice changed logs; while recording is off, there are none. Needs no lock."""
         memory, settings = self._memory, self._memory.settings
+        if not settings.recording:
+            self._policy, self._unrouted, self._waiting = None, {}, {}
+            return
         roots = host_roots(memory.folders, settings)
         policy = roots, self._left_out()
         afresh = policy != self._policy or self.is_outdated
@@ -61,9 +64,6 @@ class Backlog:
         """Have the next look compare every log with the catalog, those that could not be read too."""
         self._policy = None
 
-    def clear(self) -> None:
-        self._policy, self._unrouted, self._waiting = None, {}, {}
-
     def route(self, transaction: "Transaction") -> None:
         """Give each new log its workspace, and register those."""
         memory, catalog, router = self._memory, transaction.catalog, Router(self._memory)
@@ -74,7 +74,7 @@ class Backlog:
             catalog.remove_problem(log.path)
             if isinstance(header, Header) and not header.subagent:
                 workspace = router.home_of(log.source, header)
-                if not router.is_left_out(workspace, header):
+                if not router.is_left_out(workspace, header.cwd):
                     recorded.append((log, header, workspace))
                     continue
             elif isinstance(header, Problem):
@@ -120,7 +120,7 @@ class Backlog:
             _path, brain, stamp, started, cwd = rows.get(log.path, ("", "", "", 0, ""))
             self._unrouted.pop(log.path, None)
             if brain in known:
-                if stamp != log.stamp and not router.is_left_out(known[brain], Header("", cwd, started)):
+                if stamp != log.stamp and not router.is_left_out(known[brain], cwd):
                     self._wait(log, brain, started)
             elif stamp != log.stamp + left_out:
                 self._unrouted[log.path] = log

@@ -55,7 +55,7 @@ def dry_run(memory: Memory) -> SyncReport:
     logs = defaultdict(list)
     for log, header in _sessions(memory, report.problems):
         workspace = router.workspace(log.source, header)
-        if workspace.records and not router.is_left_out(workspace, header):
+        if workspace.records and not router.is_left_out(workspace, header.cwd):
             logs[workspace.path].append((log, header))
     for path, own in logs.items():
         workspace = memory.registry.at(path)

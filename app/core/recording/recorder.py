@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,8 +20,6 @@ from app.core.system.locks import PATIENCE_SECONDS, Busy
 from app.core.tree import hooks as tree
 
 if TYPE_CHECKING:
-    from collections.abc import Generator
-
     from app.core.recording.watcher import Watcher
     from app.core.store.transaction import Transaction
 
@@ -119,10 +117,7 @@ class Recorder:
         memory = self.memory
         while True:
             self._epoch = memory.catalog.fact("epoch")
-            if memory.settings.recording:
-                self.backlog.look(rescan)
-            else:
-                self.backlog.clear()
+            self.backlog.look(rescan)
             if self.backlog.needs_routing:
                 # A session stays where it was first stored, so a new cache must know every brain first.
                 if not memory.catalog.fact("brains-known") and not self._store(memory.registry.all, run, logs=False):
@@ -149,8 +144,7 @@ class Recorder:
                 owner = self._owner_of(error, workspaces)
                 run.failed[owner.id] = Problem(owner.path, describe(error))
                 self.backlog.forget_looks()
-                if self.memory.settings.recording:
-                    self.backlog.look(rescan=True)
+                self.backlog.look(rescan=True)
         return True
 
     def _store_some(self, workspaces: list[Workspace], run: _Run, logs: bool) -> bool:
@@ -208,7 +202,7 @@ class Recorder:
 
     def _steps(
         self, transaction: "Transaction", workspaces: list[Workspace], run: _Run, logs: bool
-    ) -> "Generator[int, None, None]":
+    ) -> Generator[int, None, None]:
         """Yields the bytes done, wherever the work may be committed or left."""
         from app.core.store import reconcile
 

@@ -50,8 +50,9 @@ class Router:
             self._answers[key] = registry.at(folder) if source.cwd_is_workspace else registry.around(folder)
         return self._answers[key]
 
-    def is_left_out(self, workspace: Workspace, header: Header) -> bool:
-        return workspace.path in self._settings.skipped or any(map(self._is_excluded, (workspace.path, header.cwd)))
+    def is_left_out(self, workspace: Workspace, cwd: str) -> bool:
+        """`cwd` is where the session started, which may be an excluded folder inside the workspace."""
+        return workspace.path in self._settings.skipped or any(map(self._is_excluded, (workspace.path, cwd)))
 
     def host_names(self) -> dict[str, str]:
         """What the person calls workspaces in their hosts, where that is not the folder's name."""

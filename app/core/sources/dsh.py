@@ -74,7 +74,6 @@ class _Data(Struct, rename="camel", gc=False):
     context_window: int | None = None
     error: Any = None
     inherited: bool = False
-    cwd: str = ""
 
 
 _record = msgspec.json.Decoder(_Record).decode

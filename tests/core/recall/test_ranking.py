@@ -2,7 +2,8 @@
 
 from app.core.demo import build_demo
 from app.core.memory import Memory
-from app.core.recall.search import SearchOptions, search
+from app.core.recall.options import SearchOptions
+from app.core.recall.search import search
 
 ANSWERED = {
     "上次那个记忆插件怎么验证的？": "记忆插件的端到端验证",

@@ -5,7 +5,8 @@ import pytest
 
 from app.core.clock import Clock
 from app.core.memory import Memory
-from app.core.recall.search import SearchOptions, search
+from app.core.recall.options import SearchOptions
+from app.core.recall.search import search
 from app.core.recording.recorder import Recorder
 from app.core.system.folders import Folders
 from app.core.tree import agents
