@@ -10,7 +10,7 @@ def main() -> None:
 
 
 def _open_window(tray: bool, demo: bool) -> int:
-    from app.views.launch import run
+    from app.views.desktop.launch import run
 
     return run(tray=tray, demo=demo)
 

@@ -18,15 +18,17 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from app.core import access, pins
+from app.core.hosts.dsh_writer import DshWriter
 from app.core.memory import Memory
 from app.core.recording.consent import start_recording
 from app.core.recording.recorder import Recorder
-from app.core.sources.dsh_writer import DshWriter
 from app.core.system.folders import Folders
 from app.models.state import WindowState
-from app.views.main_window import MainWindow
+from app.views.shell.main_window import MainWindow
 
-WORKSPACES, SESSIONS, FRAMES = 500, 8, 200
+WORKSPACES = 500
+SESSIONS = 8
+FRAMES = 200
 HOUR_MS = 3_600_000
 
 
@@ -57,7 +59,8 @@ def settle(window):
 
 def timed(action):
     """Milliseconds on the clock and on the processor."""
-    wall, processor = time.perf_counter(), time.process_time()
+    wall = time.perf_counter()
+    processor = time.process_time()
     action()
     return (time.perf_counter() - wall) * 1000, (time.process_time() - processor) * 1000
 
@@ -80,13 +83,15 @@ def frames(name, step):
 
 
 def mouse(canvas, kind, point):
-    left, none = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    left = Qt.MouseButton.LeftButton
+    none = Qt.KeyboardModifier.NoModifier
     QApplication.sendEvent(canvas.viewport(), QMouseEvent(kind, point, canvas.mapToGlobal(point), left, left, none))
 
 
 def measure_graph(window):
     page = window.show_page("graph")
-    arrangement, canvas = page.arrangement, page.canvas
+    arrangement = page.arrangement
+    canvas = page.canvas
     for path, branch in arrangement.branches.items():
         arrangement.choices.checked[path] = {f"{s.host}/{s.id}": True for s in branch.sessions}
     branches = arrangement.branches.values()

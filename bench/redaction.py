@@ -15,9 +15,11 @@ import time
 import uuid
 from itertools import cycle, islice
 
-from app.core.text.redact import redact
+from app.core.text.secrets.redact import redact
 
-ALNUM, HEX, UPPER = string.ascii_letters + string.digits, "0123456789abcdef", string.ascii_uppercase + "234567"
+ALNUM = string.ascii_letters + string.digits
+HEX = "0123456789abcdef"
+UPPER = string.ascii_uppercase + "234567"
 RANDOM = random.Random(1)
 DRAWS = 20
 
@@ -27,7 +29,8 @@ def draw(count, alphabet=ALNUM):
 
 
 def password():
-    word, number = RANDOM.choice(["Maple", "tiger", "Qingdao", "zhuque", "Orbit"]), draw(4, string.digits)
+    word = RANDOM.choice(["Maple", "tiger", "Qingdao", "zhuque", "Orbit"])
+    number = draw(4, string.digits)
     return RANDOM.choice([word + number, f"{word}@{number}", f"{word}_{number}!", f"{number}#{word}", draw(11) + "7"])
 
 
@@ -174,7 +177,8 @@ def report_rates():
         for text in texts:
             secrets = [SECRETS[kind]() for _ in range(DRAWS)]
             missed = [secret for secret in secrets if leaks(secret, text)]
-            caught, total = caught + DRAWS - len(missed), total + DRAWS
+            caught = caught + DRAWS - len(missed)
+            total = total + DRAWS
             if missed:
                 print(f"  missed {len(missed)} of {DRAWS}: {text.replace('§', missed[0])!r}")
     changed = [text for text in HARMLESS if redact(text) != text]

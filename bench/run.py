@@ -12,8 +12,8 @@ from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-import rig
-from rig import homes, product
+import harness
+from harness import homes, product
 
 PEER_OFFLINE = {
     "AGENTSVIEW_TELEMETRY_ENABLED": "0",
@@ -24,9 +24,11 @@ NewHome = Callable[[], Path]
 
 
 def recall(_new_home: NewHome) -> None:
-    scores = {path.name.partition(".")[0]: rig.recall_score.score(path) for path in rig.SETS}
+    scores = {path.name.partition(".")[0]: harness.recall_score.score(path) for path in harness.SETS}
     columns = ("R@1", "R@5", "R@10", "refused")
-    rig.print_table(("Set", *columns), ((name, *(str(s.get(c, "–")) for c in columns)) for name, s in scores.items()))
+    harness.print_table(
+        ("Set", *columns), ((name, *(str(s.get(c, "–")) for c in columns)) for name, s in scores.items())
+    )
 
 
 def generate(write: Callable[..., object], *arguments: object, **options: object) -> None:
@@ -40,32 +42,33 @@ def ask_all(home: Path, workspace: Path, queries: list[str]) -> list[float]:
     with product.Mcp(home, "-w", workspace) as server:
         server.call("memory_search", query="warm up")
         time.sleep(3)  # a host starts its server well before the first question
-        return rig.milliseconds(partial(server.call, "memory_search", query=query) for query in queries)
+        return harness.milliseconds(partial(server.call, "memory_search", query=query) for query in queries)
 
 
 def speed(new_home: NewHome) -> None:
     imports = []
     for _run in range(3):
         generate(homes.write_scale, 2000, home := new_home(), "claude-code", tools=False)
-        imports.append(rig.measured(home, product.COMMAND, "sync"))
+        imports.append(harness.measured(home, product.COMMAND, "sync"))
     seconds, memory = sorted(imports)[1]
-    main, queries = home / "work/main", rig.questions(300)
+    main = home / "work/main"
+    queries = harness.questions(300)
     rows = [
         ("First import", f"{seconds:.1f} s"),
         ("Peak memory", f"{memory:.0f} MB"),
-        ("Packs and index", f"{rig.megabytes_in([home / 'work', home / '.cache']):.0f} MB"),
-        ("Safety copies", f"{rig.megabytes_in([home / '.local']):.0f} MB"),
-        ("A question through MCP, median / p95", f"{rig.spread(ask_all(home, main, queries))} ms"),
+        ("Packs and index", f"{harness.megabytes_in([home / 'work', home / '.cache']):.0f} MB"),
+        ("Safety copies", f"{harness.megabytes_in([home / '.local']):.0f} MB"),
+        ("A question through MCP, median / p95", f"{harness.spread(ask_all(home, main, queries))} ms"),
     ]
-    cold = rig.milliseconds(partial(product.run, home, "search", "-w", main, "--", query) for query in queries[::7])
-    rows.append(("`search` from a cold command line, median / p95", f"{rig.spread(cold)} ms"))
-    rows.append(("`sync` with nothing new", f"{rig.median(partial(product.run, home, 'sync')):.0f} ms"))
+    cold = harness.milliseconds(partial(product.run, home, "search", "-w", main, "--", query) for query in queries[::7])
+    rows.append(("`search` from a cold command line, median / p95", f"{harness.spread(cold)} ms"))
+    rows.append(("`sync` with nothing new", f"{harness.median(partial(product.run, home, 'sync')):.0f} ms"))
     rows.append(("One more turn in a 200 MB log, stored and found through MCP", f"{one_more_turn(home, main):.0f} ms"))
     if peer := shutil.which("agentsview"):
         generate(homes.write_scale, 2000, theirs := new_home(), "claude-code", tools=False)
-        peer_seconds, _memory = rig.measured(theirs, peer, "sync", **PEER_OFFLINE)
+        peer_seconds, _memory = harness.measured(theirs, peer, "sync", **PEER_OFFLINE)
         rows.insert(1, ("agentsview's first import", f"{peer_seconds:.1f} s, {peer_seconds / seconds:.1f} times ours"))
-    rig.print_table(("100,000 messages", "Measured"), rows)
+    harness.print_table(("100,000 messages", "Measured"), rows)
 
 
 def one_more_turn(home: Path, workspace: Path) -> float:
@@ -88,7 +91,7 @@ def one_more_turn(home: Path, workspace: Path) -> float:
 
 
 def write_many_workspaces(home: Path) -> None:
-    sessions = [s for group in homes.load_set(rig.SETS[0]) for s in group["sessions"]]
+    sessions = [s for group in homes.load_set(harness.SETS[0]) for s in group["sessions"]]
     groups = (
         {
             "workspace": f"w{n}" if n else "main",
@@ -110,15 +113,16 @@ def wide(new_home: NewHome) -> None:
     columns = {}
     for name, write in stores.items():
         generate(write, home := new_home())
-        seconds, memory = rig.measured(home, product.COMMAND, "sync")
+        seconds, memory = harness.measured(home, product.COMMAND, "sync")
         columns[name] = {"First import, s": f"{seconds:.1f}", "Its peak memory, MB": memory} | everything(home)
-    rig.print_table(
+    harness.print_table(
         ("ms, unless stated", *columns), ((row, *(c[row] for c in columns.values())) for row in columns[name])
     )
 
 
 def everything(home: Path) -> dict[str, object]:
-    main, queries = home / "work/main", rig.questions(150)
+    main = home / "work/main"
+    queries = harness.questions(150)
     pack = product.ask(home, "timeline", "-w", main)["periods"][-1]["packs"][0]
     commands = {
         "sync": ["sync"],
@@ -133,31 +137,35 @@ def everything(home: Path) -> dict[str, object]:
         "checkpoints": ["checkpoints", "-w", main],
         "brain list": ["brain", "list", "-w", main],
     }
-    row: dict[str, object] = {f"`{n}`": rig.median(partial(product.run, home, *c), 3) for n, c in commands.items()}
-    row["`pin`"] = rig.median(lambda: product.run(home, "pin", os.urandom(9).hex(), "-w", main), 3)
-    row["`memory_search`, median / p95"] = rig.spread(ask_all(home, main, queries))
+    row: dict[str, object] = {f"`{n}`": harness.median(partial(product.run, home, *c), 3) for n, c in commands.items()}
+    row["`pin`"] = harness.median(lambda: product.run(home, "pin", os.urandom(9).hex(), "-w", main), 3)
+    row["`memory_search`, median / p95"] = harness.spread(ask_all(home, main, queries))
     with product.Mcp(home, "-w", main) as server:
         server.call("memory_pins")
         time.sleep(3)
         tools = {"timeline": {}, "read": {"packageId": pack}, "expand": {"packageId": pack}, "pins": {}}
-        row |= {f"`memory_{n}`": rig.median(partial(server.call, f"memory_{n}", **given)) for n, given in tools.items()}
-        row["`memory_pin`"] = rig.median(lambda: server.call("memory_pin", text=os.urandom(9).hex()))
+        row |= {
+            f"`memory_{n}`": harness.median(partial(server.call, f"memory_{n}", **given)) for n, given in tools.items()
+        }
+        row["`memory_pin`"] = harness.median(lambda: server.call("memory_pin", text=os.urandom(9).hex()))
     for other in [path for path in sorted((home / "work").iterdir()) if path != main][:19]:
         product.run(home, "brain", "link", other, "-w", main, "--yes")
-    row["`memory_search` over up to 20 brains"] = rig.spread(ask_all(home, main, queries))
+    row["`memory_search` over up to 20 brains"] = harness.spread(ask_all(home, main, queries))
     once = {
         "export --all": ["export", "--all", "--out", home / "export.jsonl"],
         "backup": ["backup", home / "backup.zip"],
         "doctor": ["doctor"],
         "forget --pack": ["forget", "--pack", pack, "--yes"],
     }
-    return row | {f"`{name}`": rig.median(partial(product.run, home, *command), 1) for name, command in once.items()}
+    return row | {
+        f"`{name}`": harness.median(partial(product.run, home, *command), 1) for name, command in once.items()
+    }
 
 
 if __name__ == "__main__":
     tables = {"recall": recall, "speed": speed, "wide": wide}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help="by default, all")
-    with rig.scratch_homes() as new_home:
+    with harness.scratch_homes() as new_home:
         for table in parser.parse_args().tables or tables:
             tables[table](new_home)

@@ -36,7 +36,8 @@ def invented_notes(count):
 
 
 def measure(label, work, times=1):
-    clock, processor = [], []
+    clock = []
+    processor = []
     for _time in range(times):
         began = time.perf_counter(), time.process_time()
         result = work()
@@ -47,7 +48,8 @@ def measure(label, work, times=1):
 
 
 def measure_core(memory, folder, count):
-    file, recorder = folder / "MEMORY.md", Recorder(memory)
+    file = folder / "MEMORY.md"
+    recorder = Recorder(memory)
     file.write_text("".join(invented_notes(count)), "utf-8")
     workspace = measure("first scan, with indexing", lambda: agents.init(memory, memory.workspace(folder)))
 
@@ -62,8 +64,9 @@ def measure_core(memory, folder, count):
     measure("search that hits notes", lambda: search(memory, workspace, notes[0].title), 30)
     measure("use", lambda: usage.use(memory, [workspace], notes[0].id), 5)
     measure("sediment", lambda: sediment(memory, workspace, os.urandom(8).hex()), 3)
-    chance, now = random.Random(2), memory.clock.now()
-    uses = [events.Event(n.id, now + chance.randrange(140) * DAY_MS, "use") for n in notes for _use in range(2)]
+    chance = random.Random(2)
+    now = memory.clock.now()
+    uses = [events.NoteEvent(n.id, now + chance.randrange(140) * DAY_MS, "use") for n in notes for _use in range(2)]
     events.append(memory, workspace, chance.sample(uses, len(uses) * 2 // 3))
 
 
@@ -72,7 +75,7 @@ def measure_drawing(memory, folder, picture):
     from PySide6.QtCore import Qt
     from PySide6.QtWidgets import QApplication
 
-    from app.graph.tree_canvas import TreeCanvas, layout_of
+    from app.graph.tree.canvas import TreeCanvas, layout_of
     from app.models.notes import load_tree
 
     application = QApplication([])
@@ -106,7 +109,8 @@ def main():
     parser.add_argument("--picture", help="save the drawn tree here")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folders, folder = Folders.inside(Path(scratch).resolve()), Path(scratch).resolve() / "project"
+        folders = Folders.inside(Path(scratch).resolve())
+        folder = Path(scratch).resolve() / "project"
         folder.mkdir()
         print(f"{f'{arguments.notes:,} notes':<44}{'clock':>12}{'processor':>12}")
         with Memory(folders) as memory:

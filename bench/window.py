@@ -24,13 +24,13 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from app.core.hosts.dsh_writer import DshWriter
 from app.core.recording.consent import start_recording
-from app.core.sources.dsh_writer import DshWriter
 from app.core.system.folders import Folders
 from app.models.state import WindowState
-from app.views.launch import SWITCH_SECONDS
-from app.views.main_window import ENTRIES, MainWindow
-from app.views.rail import PAGES
+from app.views.desktop.launch import SWITCH_SECONDS
+from app.views.shell.main_window import ENTRIES, MainWindow
+from app.views.shell.rail import PAGES
 
 UNTIL_FIRST_PAINT = """
 import os
@@ -46,7 +46,8 @@ from app.__main__ import main; main()
 
 
 def until(condition):
-    loop, timer = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    loop = QEventLoop()
+    timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: condition() and loop.quit())
     timer.start()
     loop.exec()
@@ -55,14 +56,16 @@ def until(condition):
 
 def timed(action):
     """Milliseconds on the clock, and of the processor."""
-    clock, processor = time.perf_counter(), time.process_time()
+    clock = time.perf_counter()
+    processor = time.process_time()
     action()
     return (time.perf_counter() - clock) * 1000, (time.process_time() - processor) * 1000
 
 
 def show(name, samples):
     clock, processor = zip(*samples, strict=True)
-    median, cpu = statistics.median(clock), statistics.median(processor)
+    median = statistics.median(clock)
+    cpu = statistics.median(processor)
     print(f"{name:44} median {median:6.1f} ms, worst {max(clock):6.1f} ms, cpu {cpu:6.1f} ms", flush=True)
 
 
@@ -89,7 +92,8 @@ def settle(window):
 
 
 def record(window, name):
-    state, reports = window.state, []
+    state = window.state
+    reports = []
     state.recording.reported.connect(reports.append)
     state.bridge.write(state, start_recording)
     settle(window)
@@ -110,7 +114,8 @@ def frames(view, step, count=200):
 def searches(window):
     """From the pause in typing until the results are painted. Each query is some words of a pack's title."""
     titles = [row.card.title for row in window.show_page("calendar").model.rows]
-    page, samples = window.show_page("search"), []
+    page = window.show_page("search")
+    samples = []
 
     def ask(query):
         before = page.result
@@ -171,7 +176,8 @@ def reader_and_live_turns():
 
 def launches():
     with tempfile.TemporaryDirectory() as litter:
-        command, environment = [sys.executable, "-c", UNTIL_FIRST_PAINT], os.environ | {"TMPDIR": litter}
+        command = [sys.executable, "-c", UNTIL_FIRST_PAINT]
+        environment = os.environ | {"TMPDIR": litter}
         launch = partial(subprocess.run, command, env=environment, check=True, stderr=subprocess.DEVNULL)
         times = [timed(launch)[0] for _launch in range(5)]
     print(f"{'launch, to the first paint':44} median {statistics.median(times):6.1f} ms, worst {max(times):6.1f} ms")
@@ -215,7 +221,8 @@ def main():
     os.environ["HOME"] = str(arguments.home.resolve())
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     sys.setswitchinterval(SWITCH_SECONDS)
-    application, folders = QApplication([]), Folders.of_user()
+    application = QApplication([])
+    folders = Folders.of_user()
     shutil.rmtree(folders.cache, ignore_errors=True)
 
     window = open_window(folders)

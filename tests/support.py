@@ -16,7 +16,7 @@ import pytest
 import zstandard
 
 from app.cli.main import run
-from app.core.sources.dsh_writer import DshWriter
+from app.core.hosts.dsh_writer import DshWriter
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 needs_samples = pytest.mark.skipif(not (SHARED / "samples").is_dir(), reason="the hosts' sample files are not here")
@@ -144,7 +144,8 @@ def lay_out_sample(source, target, moves):
         return data
 
     for path in (path for path in source.rglob("*") if path.is_file()):
-        data, copy = path.read_bytes(), target / path.relative_to(source)
+        data = path.read_bytes()
+        copy = target / path.relative_to(source)
         copy.parent.mkdir(parents=True, exist_ok=True)
         is_zstd = path.suffix in (".zst", ".zstd")
         copy.write_bytes(compressed(*map(moved, frames_of(data))) if is_zstd else moved(data))
@@ -160,7 +161,10 @@ def append_records(path, *records):
 class ClaudeLog:
     def __init__(self, machine, cwd, id="claude-1", start=None):
         self.path = machine.home / ".claude/projects/p" / f"{id}.jsonl"
-        self.cwd, self.id, self.time, self._count = str(cwd), id, start or now() - DAY, 0
+        self.cwd = str(cwd)
+        self.id = id
+        self.time = start or now() - DAY
+        self._count = 0
 
     def add(self, kind, content, **fields):
         self._count += 1

@@ -8,13 +8,13 @@ import click
 
 from app.cli import output
 from app.cli.context import App, confirm, is_interactive, json_option, yes_option
+from app.core.hosts import HOSTS
 from app.core.i18n import _, ngettext
 from app.core.memory import Memory
 from app.core.results import FoundWorkspace
-from app.core.sources import SOURCES
 from app.core.store.workspaces import canonical
 
-host_argument = click.argument("host", type=click.Choice(list(SOURCES), case_sensitive=False))
+host_argument = click.argument("host", type=click.Choice(list(HOSTS), case_sensitive=False))
 
 
 @click.command()
@@ -26,7 +26,7 @@ def mcp(app: App, folder: str | None) -> None:
     if folder:
         folder = os.path.expanduser(folder)
         folder = os.path.abspath(folder) if os.path.isdir(folder) else app.memory.workspace(folder).path
-    from app.agent.server import serve
+    from app.agent.mcp.server import serve
 
     serve(app.memory, folder, started)
 
@@ -41,7 +41,7 @@ def mcp(app: App, folder: str | None) -> None:
 @click.pass_obj
 def connect(app: App, host: str, skips: tuple[str, ...], yes: bool, as_json: bool) -> None:
     """Give a host's agents the memory tools, and start recording."""
-    from app.agent.connect import apply, plan
+    from app.agent.connect.connections import apply, plan
     from app.core.recording.consent import found_workspaces
 
     memory = app.memory
@@ -55,7 +55,7 @@ def connect(app: App, host: str, skips: tuple[str, ...], yes: bool, as_json: boo
         skipped |= _ask_which_to_skip([workspace for workspace in found if workspace.path not in skipped])
     confirm(f"{planned.description}\n\n{_what_is_recorded(found, skipped)}", yes)
     apply(memory, planned, skipped)
-    done = _("Connected. Restart {host}, then ask it about an earlier conversation.").format(host=SOURCES[host].label)
+    done = _("Connected. Restart {host}, then ask it about an earlier conversation.").format(host=HOSTS[host].label)
     _report(done, host, planned.path, as_json, connected=True, changed=planned.changes)
 
 
@@ -66,14 +66,14 @@ def connect(app: App, host: str, skips: tuple[str, ...], yes: bool, as_json: boo
 @click.pass_obj
 def disconnect(app: App, host: str, yes: bool, as_json: bool) -> None:
     """Take the memory tools away from a host. What is stored stays."""
-    from app.agent.connect import apply, plan
+    from app.agent.connect.connections import apply, plan
 
     planned = plan(app.memory.folders, host, connect=False)
     done = planned.description
     if planned.changes:
         confirm(planned.description, yes)
         apply(app.memory, planned)
-        done = _("Disconnected. {host} drops the tools when it restarts.").format(host=SOURCES[host].label)
+        done = _("Disconnected. {host} drops the tools when it restarts.").format(host=HOSTS[host].label)
     _report(done, host, planned.path, as_json, connected=False, changed=planned.changes)
 
 

@@ -33,7 +33,8 @@ def days_options(command: F) -> F:
 
 class App:
     def __init__(self, memory: Memory, open_window: Callable[[bool, bool], int]) -> None:
-        self.memory, self.open_window = memory, open_window
+        self.memory = memory
+        self.open_window = open_window
         self.recorder = Recorder(memory)
         self.report = SyncReport()
         """Of the latest catching up."""

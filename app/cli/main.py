@@ -27,7 +27,7 @@ COMMANDS = {
     "tree": ("tree",),
     "issues": ("issue",),
     "transfer": ("export", "import", "backup", "restore"),
-    "care": ("forget", "doctor", "config"),
+    "maintenance": ("forget", "doctor", "config"),
     "agents": ("mcp", "connect", "disconnect"),
 }
 """By module. Each module has a `commands` list."""

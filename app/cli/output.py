@@ -10,7 +10,7 @@ from datetime import datetime
 import click
 
 from app.core.errors import Problem
-from app.core.results import Progress, Span, as_json
+from app.core.results import Progress, TextRange, as_json
 
 _CONTROLS = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"} | {0x7F: 0x2421}
 _CONTROLS |= dict.fromkeys((*range(0x80, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)), 0xFFFD)
@@ -31,8 +31,9 @@ def styled(text: str, **style: object) -> str:
     return click.style(printable(text), **style) if style else printable(text)  # type: ignore[arg-type]
 
 
-def marked(text: str, marks: Sequence[Span], **style: object) -> str:
-    pieces, done = [], 0
+def marked(text: str, marks: Sequence[TextRange], **style: object) -> str:
+    pieces = []
+    done = 0
     for start, end in marks:
         pieces += [styled(text[done:start], **style), styled(text[start:end], fg="yellow", bold=True)]
         done = end

@@ -16,7 +16,8 @@ from app.core.recall.timeline import timeline as read_timeline
 from app.core.results import Granularity, Hit, SearchResult
 from app.core.store.workspaces import Workspace
 
-EXPAND_CHARS, EXPAND_EVENTS = 200_000, 1000
+EXPAND_CHARS = 200_000
+EXPAND_EVENTS = 1000
 cursor_option = click.option("--cursor", metavar="C", help="Start here: a hit's cursor, or the last answer's next.")
 
 
@@ -43,7 +44,8 @@ def search(
     """Find what was said. Ask in plain words; "quoted text" must match exactly."""
     options = SearchOptions(days=parse_days(first, last), intensity=intensity, limit=limit)
     result = app.answer(folder, everywhere, lambda w: run_search(app.memory, w, " ".join(query), options))
-    result.indexing, result.problems = app.report.indexing, result.problems + app.report.problems
+    result.indexing = app.report.indexing
+    result.problems = result.problems + app.report.problems
     print_search(result, as_json)
     if not as_json and result.reason == "not-found":
         output.say(_what_to_try(app, None if everywhere else app.memory.workspace(folder or os.getcwd())), dim=True)
@@ -108,7 +110,8 @@ def timeline(
     as_json: bool,
 ) -> None:
     """Show what happened when."""
-    memory, days = app.memory, parse_days(first, last)
+    memory = app.memory
+    days = parse_days(first, last)
     result = app.answer(folder, everywhere, lambda w: read_timeline(memory, memory.browsable(w), days, granularity))
     if as_json:
         output.print_json(result)

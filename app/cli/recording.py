@@ -69,14 +69,16 @@ def _dry_run(app: App, as_json: bool) -> None:
 def _watch(app: App, first: SyncReport, as_json: bool) -> None:
     from app.core.recording.follow import Follower
 
-    follower, known = Follower(app.memory), set(first.problems)
+    follower = Follower(app.memory)
+    known = set(first.problems)
     for stopping in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stopping, lambda *_frame: follower.stop())
     if not as_json:
         output.say(_("Watching the logs. Press Ctrl+C to stop."), dim=True)
     for report in follower.reports():
         current = set(report.problems)
-        report.problems, known = [problem for problem in report.problems if problem not in known], current
+        report.problems = [problem for problem in report.problems if problem not in known]
+        known = current
         if report.messages or report.problems:
             print_report(report, as_json)
         for made in () if as_json else report.checkpoints:

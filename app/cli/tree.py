@@ -71,17 +71,19 @@ def tree() -> None:
 @click.pass_obj
 def init(app: App, folder: str | None, agent: str, team: bool, config: str | None, yes: bool, as_json: bool) -> None:
     """Opt the workspace in, or adopt an existing setup."""
-    memory, problems = app.memory, []
+    memory = app.memory
+    problems = []
     if config:
-        from app.core.tree.adoption import adopt, describe_adoption
-        from app.core.tree.old_setup import OldSetup
+        from app.core.predecessors.tree_adoption import adopt, describe_adoption
+        from app.core.predecessors.tree_setup import OldSetup
 
         if agent:
             raise click.UsageError(_("The config names the agents, so leave out --agent."))
         old = OldSetup(memory, Path(config).expanduser())
         confirm(describe_adoption(memory, old), yes)
         app.catch_up(lambda: [memory.registry.at(path) for path in old.agents.values()])
-        workspaces, problems = adopt(memory, old), old.problems
+        workspaces = adopt(memory, old)
+        problems = old.problems
     else:
         confirm(agents.describe_init(memory, memory.workspace(folder or os.getcwd()), agent, team), yes)
         workspaces = [agents.init(memory, app.workspace(folder), agent, team)]
@@ -142,7 +144,8 @@ def visualize(
     app: App, folder: str | None, agent: str | None, everywhere: bool, as_of: str | None, as_json: bool
 ) -> None:
     """Draw the tree."""
-    memory, day = app.memory, parse_day(as_of) if as_of else app.memory.clock.today()
+    memory = app.memory
+    day = parse_day(as_of) if as_of else app.memory.clock.today()
     result = memory.healing(lambda: list_notes(memory, _trees(app, folder, agent, everywhere), day))
     if as_json:
         output.print_json(result)
@@ -184,7 +187,8 @@ def search(
     result = in_tree(app, folder, agent, lambda w: run_search(app.memory, w, " ".join(query), options))
     # Notes do not depend on recording, so a miss should not advise starting it.
     problems = [problem for problem in result.problems if problem.path != str(app.memory.folders.config)]
-    result.indexing, result.problems = app.report.indexing, problems + app.report.problems
+    result.indexing = app.report.indexing
+    result.problems = problems + app.report.problems
     print_search(result, as_json)
 
 

@@ -7,24 +7,27 @@ from datetime import date, timedelta
 from app.cli.output import styled
 from app.core.i18n import _
 from app.core.text.tags import one_line
-from app.core.tree.boughs import Bough, boughs_of
 from app.core.tree.confidence import stage_names
 from app.core.tree.notes import NoteInfo
+from app.core.tree.topics import Topic, topics_of
 
 LEAVES = {"green": ("●", "green"), "yellow": ("◆", "yellow"), "withered": ("○", "red"), "soil": ("·", "bright_black")}
 """A shape as well as a colour, for pipes and for people who cannot tell the colours apart."""
 CROWN_ROWS = (3, 7, 11, 13, 15, 15, 13, 9)
-SHOWN_PER_BOUGH, TITLE_CHARS = 30, 60
+SHOWN_PER_BOUGH = 30
+TITLE_CHARS = 60
 
 
 def draw(notes: Sequence[NoteInfo], day: date) -> Iterator[str]:
-    living, fallen = [note for note in notes if note.stage != "soil"], [note for note in notes if note.stage == "soil"]
-    boughs, counts = boughs_of(living), Counter(note.stage for note in notes)
+    living = [note for note in notes if note.stage != "soil"]
+    fallen = [note for note in notes if note.stage == "soil"]
+    boughs = topics_of(living)
+    counts = Counter(note.stage for note in notes)
     yield from _crown([note for bough in boughs for note in bough.notes], len(fallen))
     yield ""
     yield styled(f"{_('Memory tree')} · {day}", bold=True)
     yield "  ".join(f"{_leaf(stage)} {name} {counts[stage]}" for stage, name in stage_names().items())
-    boughs += [Bough(stage_names()["soil"], fallen)] if fallen else []
+    boughs += [Topic(stage_names()["soil"], fallen)] if fallen else []
     for bough in boughs:
         fork, stem = ("└─", "   ") if bough is boughs[-1] else ("├─", "│  ")
         yield f"{fork} {styled(bough.name or _('Other'), bold=True)} {styled(str(len(bough.notes)), dim=True)}"
@@ -39,7 +42,9 @@ def _crown(notes: Sequence[NoteInfo], fallen: int) -> Iterator[str]:
     scale = min((len(notes) / sum(CROWN_ROWS)) ** 0.5, 1)
     count = round(len(CROWN_ROWS) * scale) or bool(notes)
     rows = [CROWN_ROWS[int((row + 0.5) * len(CROWN_ROWS) / count)] for row in range(count)]
-    shown, middle, done = min(len(notes), sum(CROWN_ROWS)), max(CROWN_ROWS) + 2, 0
+    shown = min(len(notes), sum(CROWN_ROWS))
+    middle = max(CROWN_ROWS) + 2
+    done = 0
     for row in range(len(rows)):
         end = round(shown * sum(rows[: row + 1]) / sum(rows))
         leaves = [_leaf(notes[n * len(notes) // shown].stage) for n in range(done, end)]
@@ -62,5 +67,6 @@ def _line(note: NoteInfo, day: date) -> str:
         facts.append(_("archived"))
     elif note.archive_on and note.archive_on <= day + timedelta(days=7):
         facts.append(_("fades on {day}").format(day=note.archive_on))
-    title, details = styled(one_line(note.title, TITLE_CHARS)), styled(" · ".join(facts), dim=True)
+    title = styled(one_line(note.title, TITLE_CHARS))
+    details = styled(" · ".join(facts), dim=True)
     return f"{_leaf(note.stage)} {note.confidence:.2f} {note.priority or '--'} {title}  {details}"

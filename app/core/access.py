@@ -24,7 +24,8 @@ def set_muted(memory: Memory, workspace: Workspace, muted: bool) -> None:
 
 def set_link(memory: Memory, workspace: Workspace, brain: Workspace, linked: bool) -> None:
     """Let `workspace` read `brain`'s memory, or stop it. Its link to its own brain is what lets it record."""
-    workspace, brain = memory.registered(workspace), memory.registered(brain)
+    workspace = memory.registered(workspace)
+    brain = memory.registered(brain)
     with memory.registry.edit(workspace) as edited:
         _link(edited, brain, linked, memory.clock.now())
 

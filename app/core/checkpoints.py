@@ -7,8 +7,8 @@ from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.memory import Memory
 from app.core.recall.cards import checkpoints_of
+from app.core.records import Checkpoint
 from app.core.results import CheckpointInfo, Checkpoints
-from app.core.store.records import Checkpoint
 from app.core.store.workspaces import Workspace
 
 

@@ -13,7 +13,8 @@ from app.core.i18n import _
 
 DAY_MS = 86_400_000
 LATEST_MS = 32_503_680_000_000  # the year 3000, as far as every platform converts
-FIRST_DAY, LAST_DAY = date(1970, 1, 3), date(2999, 12, 30)
+FIRST_DAY = date(1970, 1, 3)
+LAST_DAY = date(2999, 12, 30)
 
 
 class DayRange(Struct, frozen=True, rename={"first": "from", "last": "to"}):
@@ -26,7 +27,8 @@ class DayRange(Struct, frozen=True, rename={"first": "from", "last": "to"}):
 class Clock:
     def __init__(self, seconds: Callable[[], float] = time.time, zone: tzinfo | None = None) -> None:
         """Without a `zone`, the system's applies."""
-        self._seconds, self._zone = seconds, zone
+        self._seconds = seconds
+        self._zone = zone
 
     def now(self) -> int:
         return int(self._seconds() * 1000)

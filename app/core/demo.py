@@ -9,12 +9,12 @@ from msgspec import Struct
 
 from app.core import access, pins
 from app.core.clock import DAY_MS, Clock
+from app.core.hosts.dsh import Dsh
+from app.core.hosts.dsh_writer import DshWriter
 from app.core.memory import Memory
 from app.core.recording.consent import start_recording
 from app.core.recording.recorder import Recorder
 from app.core.resources import resource
-from app.core.sources.dsh import Dsh
-from app.core.sources.dsh_writer import DshWriter
 from app.core.system.folders import Folders
 from app.core.tree.demo import DemoNote, plant
 

@@ -29,7 +29,8 @@ class Memory:
     """Opening one touches no file. Use it from one thread at a time; any number may be open at once."""
 
     def __init__(self, folders: Folders | None = None, clock: Clock | None = None) -> None:
-        self.folders, self.clock = folders or Folders.of_user(), clock or Clock()
+        self.folders = folders or Folders.of_user()
+        self.clock = clock or Clock()
         self.settings_file = JsonFile(self.folders.config / "settings.json", Settings)
         self.registry = Registry(self.folders)
         self.placement = Placement(self.folders, self.settings_file, self.registry)

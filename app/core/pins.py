@@ -8,9 +8,9 @@ from app.core.access import require_recording
 from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.memory import Memory
+from app.core.records import Pin, Tombstone
 from app.core.results import PinInfo, Pins
 from app.core.store.catalog import Item
-from app.core.store.records import Pin, Tombstone
 from app.core.store.tombstones import pin_key
 from app.core.store.workspaces import Workspace
 from app.core.text.terms import normalized, simplified

@@ -9,7 +9,7 @@ from msgspec import Struct
 from app.core.clock import DayRange
 from app.core.errors import Problem
 
-Span = tuple[int, int]
+TextRange = tuple[int, int]
 """Start and end of a stretch of text, in code points."""
 Role = Literal["user", "assistant"]
 ItemKind = Literal["pack", "pin", "note"]
@@ -81,8 +81,8 @@ class Hit(Result, kw_only=True):
     cursor: str | None = None
     confidence: float | None = None
     archived: bool = False
-    marks: list[Span] = []
-    title_marks: list[Span] = []
+    marks: list[TextRange] = []
+    title_marks: list[TextRange] = []
     matches: int = 0
     """How many of the pack's messages match."""
     message: int = 0
@@ -250,7 +250,8 @@ class SyncReport(Result):
 def as_plain(value: Any) -> Any:
     """`value` as the lists, dictionaries and scalars of the documented JSON."""
     if isinstance(value, Struct):
-        hidden, optional = getattr(value, "display_only", ()), getattr(value, "optional", ())
+        hidden = getattr(value, "display_only", ())
+        optional = getattr(value, "optional", ())
         fields = zip(value.__struct_fields__, value.__struct_encode_fields__, strict=True)
         return {
             key: as_plain(getattr(value, name))

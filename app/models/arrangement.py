@@ -9,8 +9,9 @@ from PySide6.QtCore import QObject, Signal
 from app.core.results import SessionCard, WorkspaceStatus
 from app.models.view_state import ViewState
 
-CHECKED_AT_FIRST, LISTED_AT_FIRST = 5, 6
-Place = tuple[float, float]
+CHECKED_AT_FIRST = 5
+LISTED_AT_FIRST = 6
+NodePosition = tuple[float, float]
 
 
 class Choices(Struct):
@@ -23,7 +24,7 @@ class Choices(Struct):
     expanded: dict[str, bool] = {}
     checked: dict[str, dict[str, bool]] = {}
     order: dict[str, list[str]] = {}
-    places: dict[str, Place] = {}
+    places: dict[str, NodePosition] = {}
     """Of the nodes that were dragged."""
 
 
@@ -45,7 +46,8 @@ class Arrangement(QObject):
 
     def __init__(self, parent: QObject, view: ViewState) -> None:
         super().__init__(parent)
-        self._view, self.choices = view, view.load("graph", Choices)
+        self._view = view
+        self.choices = view.load("graph", Choices)
         self.branches: dict[str, Branch] = {}
         self.current: str | None = None
         self._workspaces: dict[str, WorkspaceStatus] = {}
@@ -55,7 +57,9 @@ class Arrangement(QObject):
 
     def load(self, workspaces: Sequence[WorkspaceStatus], sessions: Iterable[SessionCard], current: str | None) -> None:
         """Both newest first."""
-        self._workspaces, self._sessions, self.current = {w.path: w for w in workspaces}, defaultdict(list), current
+        self._workspaces = {w.path: w for w in workspaces}
+        self._sessions = defaultdict(list)
+        self.current = current
         for session in sessions:
             if not session.archived:
                 self._sessions[session.brain].append(session)
@@ -110,7 +114,7 @@ class Arrangement(QObject):
         self.choices.order[session.brain] = _moved(keys, session_key(session), session_key(before) if before else None)
         self._rebuild(session.brain)
 
-    def set_place(self, node: str, place: Place) -> None:
+    def set_place(self, node: str, place: NodePosition) -> None:
         self.choices.places[node] = place
         self._save()
 
@@ -123,7 +127,8 @@ class Arrangement(QObject):
         self._save()
 
     def _branch(self, path: str) -> Branch:
-        sessions, chosen = self._sessions[path], self.choices.checked.get(path, {})
+        sessions = self._sessions[path]
+        chosen = self.choices.checked.get(path, {})
         keys = enumerate(map(session_key, sessions))
         checked = {key for age, key in keys if chosen.get(key, age < CHECKED_AT_FIRST)}
         if order := {key: rank for rank, key in enumerate(self.choices.order.get(path, ()))}:

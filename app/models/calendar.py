@@ -15,7 +15,7 @@ from app.models.state import Scope
 MOST_TAGS = 120
 
 
-class Span(Struct, frozen=True):
+class CalendarPeriod(Struct, frozen=True):
     """The day, week or month around a day."""
 
     day: date
@@ -36,7 +36,7 @@ class Span(Struct, frozen=True):
 
 class Filter(Struct, frozen=True):
     scope: Scope
-    span: Span | None = None
+    span: CalendarPeriod | None = None
     tags: tuple[str, ...] = ()
 
     @property

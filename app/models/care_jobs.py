@@ -57,7 +57,7 @@ def accept(memory: Memory, path: str, progress: Report) -> None:
 
 
 def examine(memory: Memory, fix: bool, progress: Report) -> list[Problem]:
-    from app.agent.connect import connection_problems  # its parsers would slow the showing of every page
+    from app.agent.connect.connections import connection_problems  # its parsers would slow the showing of every page
 
     return doctor.examine(memory, fix, progress) + connection_problems(memory.folders)
 

@@ -40,7 +40,8 @@ class DrawerRow(NamedTuple):
 
 
 def drawer_rows(arrangement: Arrangement) -> list[DrawerRow]:
-    rows, has_heading = [], False
+    rows = []
+    has_heading = False
     for branch in sorted(arrangement.branches.values(), key=lambda branch: branch.hidden):
         path = branch.workspace.path
         if branch.hidden and not has_heading:

@@ -19,7 +19,8 @@ class ListModel(QAbstractListModel, Generic[T]):
         """`key` tells rows apart. `text` is what a screen reader says, and what typing in the list looks for."""
         super().__init__(parent)
         self.rows: list[T] = []
-        self._key, self._text = key, text
+        self._key = key
+        self._text = text
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
@@ -60,7 +61,8 @@ class ListModel(QAbstractListModel, Generic[T]):
 
     def _rearrange(self, rows: list[T]) -> None:
         self.layoutAboutToBeChanged.emit()
-        places, held = {self._key(row): number for number, row in enumerate(rows)}, self.persistentIndexList()
+        places = {self._key(row): number for number, row in enumerate(rows)}
+        held = self.persistentIndexList()
         moved = [self.index(places[self._key(self.rows[index.row()])]) for index in held]
         self.rows = rows
         self.changePersistentIndexList(held, moved)

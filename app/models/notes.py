@@ -9,10 +9,10 @@ from app.core.i18n import _, ngettext
 from app.core.memory import Memory
 from app.core.settings import TreeSettings
 from app.core.tree import stamps
-from app.core.tree.boughs import Bough, boughs_of
 from app.core.tree.issues import IssueInfo, list_issues
 from app.core.tree.notes import NoteInfo, list_notes
-from app.models.theme import Tone
+from app.core.tree.topics import Topic, topics_of
+from app.models.style.theme import Tone
 from app.models.wording import day_text, dotted
 
 WEEK = timedelta(days=7)
@@ -28,7 +28,7 @@ class Tree(Struct, kw_only=True):
     writable: bool = False
     notes: list[NoteInfo] = []
     """Strongest first, and the archived last."""
-    boughs: list[Bough] = []
+    boughs: list[Topic] = []
     issues: list[IssueInfo] = []
     problems: list[Problem] = []
     others: list[str] = []
@@ -52,9 +52,11 @@ def load_tree(memory: Memory, path: str | None, known_version: object = None) ->
     if tree.version == known_version:
         return None
     listed = list_notes(memory, [workspace])
-    tree.opted_in, tree.writable = True, workspace.records
-    tree.issues, tree.problems = issues.issues, listed.problems + issues.problems
-    tree.boughs = boughs_of([note for note in listed.notes if not note.archived])
+    tree.opted_in = True
+    tree.writable = workspace.records
+    tree.issues = issues.issues
+    tree.problems = listed.problems + issues.problems
+    tree.boughs = topics_of([note for note in listed.notes if not note.archived])
     tree.notes = sorted(listed.notes, key=lambda note: (note.archived, -note.confidence))
     return tree
 

@@ -20,10 +20,10 @@ from app.core.settings import Settings
 from app.core.status import status
 from app.core.store.workspaces import Workspace
 from app.core.system.folders import Folders
-from app.models.bridge import Bridge
 from app.models.jobs import checkpoint_now
-from app.models.processes import Recording
 from app.models.view_state import ViewState
+from app.models.work.bridge import Bridge
+from app.models.work.processes import Recording
 
 BACKLOG_BYTES = 200_000
 """Less is stored before anyone could read about it."""
@@ -43,7 +43,8 @@ class Scope(Struct, frozen=True):
 
 def _told_apart(workspaces: list[WorkspaceStatus]) -> list[WorkspaceStatus]:
     """Workspaces that share a name each get as many of the folders above them as it takes: "app (client)"."""
-    namesakes, names = defaultdict[str, list[PurePath]](list), dict[PurePath, str]()
+    namesakes = defaultdict[str, list[PurePath]](list)
+    names = dict[PurePath, str]()
     for workspace in workspaces:
         namesakes[workspace.name].append(PurePath(workspace.path))
     for name, paths in namesakes.items():
@@ -67,7 +68,9 @@ class WindowState(QObject):
     def __init__(self, folders: Folders, demo: bool = False) -> None:
         """Raises `UserError` if the settings are damaged."""
         super().__init__()
-        self.folders, self.demo, self.clock = folders, demo, Clock()
+        self.folders = folders
+        self.demo = demo
+        self.clock = Clock()
         self.settings = Memory(folders).settings
         self.bridge = Bridge(self, folders)
         self.view = ViewState(self, folders.config, self.bridge)
@@ -166,7 +169,8 @@ class WindowState(QObject):
     def _take_status(self, answer: tuple[Status, Settings, dict[str, datetime]]) -> None:
         found, settings, self._checkpoints = answer
         self.status = replace(found, workspaces=_told_apart(found.workspaces))
-        self._by_path, self.is_loaded = {workspace.path: workspace for workspace in self.status.workspaces}, True
+        self._by_path = {workspace.path: workspace for workspace in self.status.workspaces}
+        self.is_loaded = True
         if not self._edits:
             self._set_settings(settings)
         if not self.current:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer
 from app.core.errors import UserError
 from app.core.system import files
 from app.core.system.json_file import JsonFile, Versioned, readable_json
-from app.models.bridge import Bridge
+from app.models.work.bridge import Bridge
 
 T = TypeVar("T", bound=msgspec.Struct)
 SAVE_AFTER_MS = 500
@@ -25,7 +25,8 @@ class ViewState(QObject):
 
     def __init__(self, parent: QObject, folder: Path, bridge: Bridge) -> None:
         super().__init__(parent)
-        self._path, self._bridge = folder / "view.json", bridge
+        self._path = folder / "view.json"
+        self._bridge = bridge
         self._sections: dict[str, Any] = {}
         with suppress(UserError, OSError):
             self._sections = JsonFile(self._path, _Sections).read().sections
@@ -50,7 +51,8 @@ class ViewState(QObject):
             self._write()
 
     def _write(self) -> None:
-        path, data = self._path, readable_json(_Sections(sections=self._sections))
+        path = self._path
+        data = readable_json(_Sections(sections=self._sections))
 
         def write(_memory: object) -> None:
             files.make_private_folder(path.parent)

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QLocale
 
 from app.core.clock import DayRange
+from app.core.hosts import HOST_LABELS
 from app.core.i18n import _, language, ngettext
-from app.core.sources import HOST_LABELS
 
 HALF_A_YEAR = 183
 

@@ -5,8 +5,8 @@ import json
 import subprocess
 from itertools import count
 
-from app.agent.callers import Request
-from app.agent.service import Service
+from app.agent.mcp.service import Service
+from app.core.callers.identify import Request
 from app.core.errors import UserError
 from app.core.memory import Memory
 from app.core.system.platform import own_command
@@ -18,8 +18,10 @@ class StdioClient:
     def __init__(self, *arguments, name="test", roots=None, **process_options):
         command = [own_command(), "mcp", *arguments]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **process_options)
-        self.roots, self._ids = roots, count()
-        about, capabilities = {"name": name, "version": "1"}, {} if roots is None else {"roots": {"listChanged": True}}
+        self.roots = roots
+        self._ids = count()
+        about = {"name": name, "version": "1"}
+        capabilities = {} if roots is None else {"roots": {"listChanged": True}}
         probe = {"protocolVersion": "2026-07-28", "clientInfo": about, "clientCapabilities": capabilities}
         self.request("server/discover", _meta={f"io.modelcontextprotocol/{key}": v for key, v in probe.items()})
         opening = self.request("initialize", protocolVersion="2025-06-18", capabilities=capabilities, clientInfo=about)
@@ -63,7 +65,8 @@ class DirectClient:
     """Spares a test the SDK's second of importing."""
 
     def __init__(self, folder=None):
-        self._memory, self._runner = Memory(), asyncio.Runner()
+        self._memory = Memory()
+        self._runner = asyncio.Runner()
         self._service = Service(self._memory, folder and str(folder), self._memory.clock.now())
 
     def __enter__(self):

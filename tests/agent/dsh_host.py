@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from deepseek_harness import DeepSeekHarness
 
-from app.core.sources.lines import all_lines
+from app.core.hosts.lines import all_lines
 
 WINDOW = 100_000
 SECONDS = 60
@@ -54,7 +54,8 @@ class Model(BaseHTTPRequestHandler):
     def do_POST(self):
         host = self.server.host
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        block, pressure = text("Done."), 0.1
+        block = text("Done.")
+        pressure = 0.1
         if not self.headers["x-deepseek-harness-compact"]:
             host.last_request = request
             if script := host.scripts.get(self.headers["x-deepseek-harness-session-id"], host.subagent_script):
@@ -75,8 +76,11 @@ class DshHost:
     """It finds its MCP servers in the home's own config, as it does for a user."""
 
     def __init__(self, home, *more_rows):
-        self.home, self._more_rows = home, more_rows
-        self.scripts, self.subagent_script, self.last_request = defaultdict(deque), deque(), None
+        self.home = home
+        self._more_rows = more_rows
+        self.scripts = defaultdict(deque)
+        self.subagent_script = deque()
+        self.last_request = None
 
     def __enter__(self):
         self._model = ThreadingHTTPServer(("127.0.0.1", 0), Model)
@@ -141,7 +145,9 @@ class DshHost:
 
 class Session:
     def __init__(self, host, sdk):
-        self._host, self._sdk, self.id = host, sdk, sdk.id
+        self._host = host
+        self._sdk = sdk
+        self.id = sdk.id
 
     def say(self, prompt, *blocks, pressure=0.1):
         """One turn, in which the model gives these blocks in order. Returns its events once they are in the log."""

@@ -88,11 +88,14 @@ def test_reading_in_pages_gives_every_character_once(machine):
     log = machine.talk("短" * 700, "x" * 50)
     log.turn("🙂" * 1234, "end")
     machine.run("sync")
-    pack, text, cursor = machine.exported()[0]["packageId"], "", "0"
+    pack = machine.exported()[0]["packageId"]
+    text = ""
+    cursor = "0"
     while cursor:
         page = machine.ask("read", pack, "--chars", 500, "--cursor", cursor)
         assert 0 < sum(len(message["text"]) for message in page["messages"]) <= 500
-        text, cursor = text + "".join(message["text"] for message in page["messages"]), page["next"]
+        text = text + "".join(message["text"] for message in page["messages"])
+        cursor = page["next"]
     assert text == "".join(machine.texts())
 
 

@@ -11,7 +11,9 @@ import threading
 
 from app.cli.main import run
 
-fatal, delay, changes = int(sys.argv[1]), float(sys.argv[2]), itertools.count(1)
+fatal = int(sys.argv[1])
+delay = float(sys.argv[2])
+changes = itertools.count(1)
 
 
 def die():

@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
-from app.agent.answers import Answers
+from app.agent.mcp.answers import Answers
 from app.core.memory import Memory
 from app.core.system.platform import own_command
 from tests.agent.client import DirectClient, StdioClient
@@ -16,9 +16,11 @@ ROUNDS = int(os.environ.get("MEMORY_CALENDAR_ROUNDS", 4))
 
 
 def test_every_confirmed_write_survives_a_crowd_a_forget_and_a_deleted_cache(machine):
-    folder, log = machine.workspace(), machine.talk("the keepsake", "a quokka")
+    folder = machine.workspace()
+    log = machine.talk("the keepsake", "a quokka")
     machine.run("sync")
-    confirmed, refusals = [], []
+    confirmed = []
+    refusals = []
 
     def command(*arguments):
         done = subprocess.run([own_command(), *arguments], cwd=folder, capture_output=True, encoding="utf-8")

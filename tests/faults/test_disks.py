@@ -68,9 +68,9 @@ def test_a_full_disk_is_not_taken_for_a_damaged_index(machine, monkeypatch):
     machine.talk("the marmot")
     with monkeypatch.context() as patched:
         patched.setattr(shutil, "disk_usage", lambda _folder: SimpleNamespace(free=0))
-        patched.setattr(index.Writer, "put", lambda writer, *_item: setattr(writer._writer, "commit", fail))
+        patched.setattr(index.IndexWriter, "put", lambda writer, *_item: setattr(writer._writer, "commit", fail))
         fake = SimpleNamespace(wait_merging_threads=lambda: None)
-        patched.setattr(index.Index, "writer", lambda self: index.Writer(fake, self._folder))
+        patched.setattr(index.Index, "writer", lambda self: index.IndexWriter(fake, self._folder))
         assert machine.found("beaver") == ["s1"]
     assert machine.found("marmot") == ["s2"]
 
@@ -78,7 +78,9 @@ def test_a_full_disk_is_not_taken_for_a_damaged_index(machine, monkeypatch):
 @pytest.mark.parametrize("safety_copy", ["true", "false"])
 def test_a_drive_that_is_away_comes_back_with_all_its_memory(machine, safety_copy):
     machine.run("config", "safety-copy", safety_copy)
-    old, log, folder = machine.talk("before"), machine.session(), machine.workspace()
+    old = machine.talk("before")
+    log = machine.session()
+    folder = machine.workspace()
     machine.run("sync")
     old.path.unlink()
     folder.rename(machine.home / "away")
@@ -119,7 +121,8 @@ def test_a_write_removes_what_a_killed_write_of_that_file_left_and_nothing_else(
 
 
 def test_forgetting_names_the_brain_that_was_left_in_a_read_only_workspace(machine, monkeypatch):
-    log, brain = machine.talk("the beaver"), machine.workspace() / ".memory-calendar"
+    log = machine.talk("the beaver")
+    brain = machine.workspace() / ".memory-calendar"
     machine.run("sync")
     access = os.access  # root may write anywhere
     monkeypatch.setattr(os, "access", lambda path, mode: path != brain and access(path, mode))
@@ -129,7 +132,8 @@ def test_forgetting_names_the_brain_that_was_left_in_a_read_only_workspace(machi
 
 
 def test_a_brain_that_refuses_writes_holds_up_no_other(machine, monkeypatch):
-    logs, replace = [machine.talk("first", workspace=name) for name in ("locked", "main")], platform.replace
+    logs = [machine.talk("first", workspace=name) for name in ("locked", "main")]
+    replace = platform.replace
     machine.run("sync")
 
     def refuse(source, target):

@@ -118,7 +118,9 @@ def contents(machine):
 
 @pytest.mark.parametrize("scene", SCENES)
 def test_a_kill_loses_nothing_doubles_nothing_and_leaves_nothing(machine, tmp_path, scene):
-    command, saved, dice = scene(machine), tmp_path / "saved", random.Random(SEED + scene.__name__)
+    command = scene(machine)
+    saved = tmp_path / "saved"
+    dice = random.Random(SEED + scene.__name__)
     shutil.copytree(machine.home, saved)
 
     def start_over():
@@ -128,7 +130,8 @@ def test_a_kill_loses_nothing_doubles_nothing_and_leaves_nothing(machine, tmp_pa
     before = contents(machine)
     start_over()
     changes = int(run_doomed(machine, command).stderr)
-    after, kills = contents(machine), len(range(SCENES.index(scene), KILLS, len(SCENES)))
+    after = contents(machine)
+    kills = len(range(SCENES.index(scene), KILLS, len(SCENES)))
     while kills:
         start_over()
         point = dice.randint(1, changes), dice.choice([0, dice.random() / 50])

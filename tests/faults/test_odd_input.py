@@ -7,9 +7,9 @@ import pytest
 import zstandard
 
 from app.core import limits
-from app.core.sources import exports
-from app.core.sources.base import UnreadableLog
-from app.core.sources.lines import LineReader, Position, all_lines
+from app.core.hosts.base import UnreadableLog
+from app.core.hosts.exports import files
+from app.core.hosts.lines import LineReader, ReadPosition, all_lines
 from tests.support import ClaudeLog, compressed
 
 
@@ -27,7 +27,7 @@ def test_a_flood_of_tiny_lines_is_refused_before_it_is_held(tmp_path):
 @pytest.mark.parametrize(("size", "code"), [(4800, 0), (5100, 1)])
 def test_the_limit_on_a_conversation_is_exact(machine, monkeypatch, size, code):
     monkeypatch.setattr(limits, "CONVERSATION_CHARS", 5000)
-    monkeypatch.setattr(exports, "READ_CHARS", 1024)
+    monkeypatch.setattr(files, "READ_CHARS", 1024)
     chat = {"uuid": "c", "chat_messages": [{"uuid": "m", "sender": "human", "text": "x" * size}]}
     (machine.home / "chats.json").write_text(json.dumps([chat]))
     assert ("over the limit" in machine.run("import", "chats.json", code=code).err) == bool(code)
@@ -58,15 +58,16 @@ def test_a_broken_log_is_not_read_again_while_it_stays_the_same(machine, monkeyp
     with machine.talk("torn").path.open("ab") as file:
         file.write(compressed(b'{"type": "turn/end"}\n')[:-5])
     assert len(machine.ask("sync")["problems"]) == 2
-    monkeypatch.setattr("app.core.sources.lines.LineReader.batches", lambda *_arguments: pytest.fail("read again"))
+    monkeypatch.setattr("app.core.hosts.lines.LineReader.batches", lambda *_arguments: pytest.fail("read again"))
     assert len(machine.ask("status")["problems"]) == 2
 
 
 def test_a_torn_frame_that_seems_to_hold_another_still_waits(tmp_path):
-    line, path = b"before " + zstandard.FRAME_HEADER + b" after", tmp_path / "log.zst"
+    line = b"before " + zstandard.FRAME_HEADER + b" after"
+    path = tmp_path / "log.zst"
     path.write_bytes(compressed(line)[:-6])
     reader = LineReader(str(path))
-    assert (list(reader.batches(Position())), reader.torn, reader.faults) == ([], True, [])
+    assert (list(reader.batches(ReadPosition())), reader.torn, reader.faults) == ([], True, [])
 
 
 @pytest.mark.parametrize(("count", "reasons"), [(150_000.0, ["70"]), (None, []), ("n/a", [])])

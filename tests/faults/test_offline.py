@@ -41,7 +41,8 @@ def test_no_command_and_no_tool_opens_a_socket(machine, tmp_path, monkeypatch):
     monkeypatch.setenv("SOCKET_EVENTS", str(tmp_path / "events"))
     machine.talk("the beaver 海狸")
     machine.run("sync")
-    folder, pack = machine.workspace(), machine.exported()[0]["packageId"]
+    folder = machine.workspace()
+    pack = machine.exported()[0]["packageId"]
     pin = machine.ask("pin", "old", "-w", folder)["id"]
     lines = f"""sync; status; checkpoint; checkpoints; search 海狸; timeline; read {pack}; expand {pack}; pin new; pins;
         unpin {pin}; mute; unmute; brain list; tree init -y; tree sediment --content dams; tree visualize;

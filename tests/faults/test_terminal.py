@@ -32,7 +32,8 @@ def test_no_escape_sequence_or_markup_takes_effect(machine):
         "import json, sys; from app.cli.main import run; sys.exit(sum(run(c, None) for c in json.loads(sys.argv[1])))"
     )
     ours, theirs = pty.openpty()
-    environment, shown = os.environ | {"TERM": "xterm-256color", "COLUMNS": "300"}, b""
+    environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": "300"}
+    shown = b""
     arguments = [sys.executable, "-c", script, json.dumps(commands)]
     with subprocess.Popen(arguments, cwd=folder, env=environment, stdout=theirs, stderr=theirs) as process:
         os.close(theirs)

@@ -18,15 +18,15 @@ import zstandard
 
 with atheris.instrument_imports(include=["app"]):
     from app.core.errors import UserError
+    from app.core.hosts import HOSTS, tool_calls
+    from app.core.hosts.base import UnreadableLog
+    from app.core.hosts.exports.files import Export
+    from app.core.hosts.lines import LineReader, ReadPosition
+    from app.core.hosts.reader import LogReader
+    from app.core.predecessors.plugin_store import PluginStore
     from app.core.recall.question import understand
     from app.core.recording.originals import text_of
-    from app.core.sources import SOURCES, tool_calls
-    from app.core.sources.base import UnreadableLog
-    from app.core.sources.exports import Export
-    from app.core.sources.lines import LineReader, Position
-    from app.core.sources.old_plugin import PluginStore
-    from app.core.sources.reader import LogReader
-    from app.core.text.redact import redact
+    from app.core.text.secrets.redact import redact
     from app.core.tree import archive, sections
 
 SCRATCH = tempfile.TemporaryDirectory()
@@ -42,7 +42,8 @@ def written(name, data):
 
 def log_of(host):
     def target(data):
-        source, path = SOURCES[host], str(written("session.jsonl", data))
+        source = HOSTS[host]
+        path = str(written("session.jsonl", data))
         with suppress(UnreadableLog):
             if header := source.header(path):
                 assert abs(header.started) < 2**63
@@ -58,14 +59,16 @@ def log_of(host):
 def lines(data):
     """As it is, as a damaged zstd file; then plain and framed, read in two goes."""
     with suppress(UnreadableLog):
-        list(LineReader(str(written("log.zst", data))).batches(Position()))
+        list(LineReader(str(written("log.zst", data))).batches(ReadPosition()))
     whole = [b"[" + line for line in data.decode(errors="ignore").encode().split(b"\n")]
     frames = b"".join(zstandard.compress(line + b"\n") for line in whole)
     for name, log in (("log", b"\n".join(whole) + b"\n"), ("log.zst", frames)):
-        position, read = Position(), []
+        position = ReadPosition()
+        read = []
         for part in (log[: sum(data) % len(log)], log):
             for batch, after in LineReader(str(written(name, part)), batch_bytes=64).batches(position):
-                read, position = read + batch, after
+                read = read + batch
+                position = after
         assert read == whole
 
 
@@ -93,7 +96,8 @@ def questions(data):
 
 
 def redaction(data):
-    text, key = data.decode(errors="ignore"), "ghp_" + "aB3xK9mQ2" * 4
+    text = data.decode(errors="ignore")
+    key = "ghp_" + "aB3xK9mQ2" * 4
     assert key not in redact(f"{text} {key} {text}")
 
 
@@ -110,10 +114,12 @@ def notes(data):
 
 def mutate_json(data, most_bytes, seed):
     """Changing bytes seldom leaves valid JSON, so half of the changes swap one value for an odd one."""
-    dice, records = random.Random(seed), data.split(b"\n")
+    dice = random.Random(seed)
+    records = data.split(b"\n")
     with suppress(ValueError, RecursionError, IndexError):
         at = dice.randrange(len(records))
-        places, pending = [], [record := json.loads(records[at])]
+        places = []
+        pending = [record := json.loads(records[at])]
         for value in pending:
             keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
             places += [(value, key) for key in keys]
@@ -126,7 +132,7 @@ def mutate_json(data, most_bytes, seed):
     return atheris.Mutate(data, most_bytes)
 
 
-JSON_TARGETS = {host: log_of(host) for host in SOURCES} | {"exports": exports, "plugin": plugin}
+JSON_TARGETS = {host: log_of(host) for host in HOSTS} | {"exports": exports, "plugin": plugin}
 TARGETS = JSON_TARGETS | {target.__name__: target for target in (lines, questions, redaction, notes)}
 
 if __name__ == "__main__":

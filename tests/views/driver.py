@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMenu
 
 from app.core.system.folders import Folders
 from app.models.state import WindowState
-from app.views.dialogs import Dialog
-from app.views.main_window import MainWindow
+from app.views.shell.main_window import MainWindow
+from app.views.widgets.dialogs import Dialog
 
 
 class Driver:
     def __init__(self, qtbot):
-        self.qtbot, self.window = qtbot, None
+        self.qtbot = qtbot
+        self.window = None
 
     def open(self, page=None, workspace=None, recording=False, folders=None):
         """Closes the window before it, so a second call is a restart."""

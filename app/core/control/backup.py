@@ -19,7 +19,7 @@ from app.core.recording.recorder import Recorder
 from app.core.results import Progress
 from app.core.settings import Settings
 from app.core.store.brain import decode, is_record, record_type, tombstones_first
-from app.core.store.reconcile import Settler
+from app.core.store.reconcile import Reconciler
 from app.core.store.workspaces import Workspace, canonical, new_id
 from app.core.system import files
 from app.core.system.json_file import Versioned, decode_versioned, readable_json
@@ -85,7 +85,8 @@ def plan_restore(memory: Memory, file: Path, moved: Mapping[str, str] | None = N
                 names[id].append(name)
     targets = []
     for saved in manifest.workspaces:
-        path, home = _place(memory, manifest, saved, moved or {}), str(memory.folders.home)
+        path = _place(memory, manifest, saved, moved or {})
+        home = str(memory.folders.home)
         is_foreign = bool(_rebased(path, manifest.home, home)) and not _rebased(path, canonical(home), home)
         targets.append(
             Target(saved, path, tombstones_first(names[saved.id]), is_foreign and not memory.registry.at(path).id)
@@ -115,16 +116,19 @@ def _restore(memory: Memory, plan: RestorePlan, progress: Callable[[Progress], N
             else:
                 memory.placement.register([target.path])
         _merge_workspaces(memory, plan.targets)
-    done, total, recorder = 0, sum(len(target.names) for target in plan.targets), Recorder(memory)
+    done = 0
+    total = sum(len(target.names) for target in plan.targets)
+    recorder = Recorder(memory)
     with _opened(plan.file) as archive:
         for target in plan.targets:
-            workspace, names = memory.registry.at(target.path), iter(target.names)
+            workspace = memory.registry.at(target.path)
+            names = iter(target.names)
             while batch := list(islice(names, FILES_PER_TURN)):
                 with memory.writing() as transaction:
                     if memory.brain(workspace).vanished:
                         workspace = memory.placement.put_back(workspace)
                     # Settling reads the files and the tombstones themselves, so it is right even on an empty cache.
-                    settler = Settler(transaction, workspace)
+                    settler = Reconciler(transaction, workspace)
                     for name in batch:
                         settler.settle(name, _read(archive, f"brains/{target.saved.id}/{name}"))
                     if settler.met_tombstone:
@@ -206,7 +210,9 @@ def _merge_workspaces(memory: Memory, targets: list[Target]) -> None:
         for saved in (target.saved for target in targets):
             local = here[ids[saved.id]]
             if saved.access_changed >= local.access_changed and (saved.access_changed or not local.silences):
-                local.muted, local.own_link, local.access_changed = saved.muted, saved.own_link, saved.access_changed
+                local.muted = saved.muted
+                local.own_link = saved.own_link
+                local.access_changed = saved.access_changed
                 local.links = [ids[id] for id in saved.links if id in ids]
                 local.silences = [
                     s for s in local.silences if s.end is not None and s not in saved.silences
@@ -214,7 +220,8 @@ def _merge_workspaces(memory: Memory, targets: list[Target]) -> None:
             else:
                 local.silences[:0] = [s for s in saved.silences if s.end is not None and s not in local.silences]
             if local.id != saved.id:
-                local.title, local.agent = local.title or saved.title, local.agent or saved.agent
+                local.title = local.title or saved.title
+                local.agent = local.agent or saved.agent
                 local.raw_archive |= saved.raw_archive
                 local.tree |= saved.tree
                 local.plugin_seen |= saved.plugin_seen

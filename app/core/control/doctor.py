@@ -10,7 +10,7 @@ from app.core.results import Progress
 from app.core.status import problems
 from app.core.store.brain import is_record, is_sound
 from app.core.store.index import DamagedIndex
-from app.core.store.reconcile import Settler
+from app.core.store.reconcile import Reconciler
 from app.core.store.workspaces import Workspace
 
 
@@ -20,7 +20,8 @@ def examine(memory: Memory, fix: bool = False, progress: Callable[[Progress], No
 
 
 def _examine(memory: Memory, fix: bool, progress: Callable[[Progress], None] | None) -> list[Problem]:
-    recorder, found = Recorder(memory), []
+    recorder = Recorder(memory)
+    found = []
     report = recorder.catch_up(progress=progress, thorough=True)
     remedy = _("Run `memory-calendar doctor --fix`.")
     for workspace in memory.registry.all():
@@ -55,7 +56,7 @@ def _repair(memory: Memory, workspace: Workspace, damaged: list[tuple[str, str]]
         with memory.writing() as transaction:
             if memory.brain(workspace).vanished:
                 workspace = memory.placement.put_back(workspace)
-            settler = Settler(transaction, workspace)
+            settler = Reconciler(transaction, workspace)
             for name in dict(damaged):
                 settler.settle(name)
 

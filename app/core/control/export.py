@@ -9,11 +9,11 @@ from pathlib import Path
 import msgspec
 
 from app.core.errors import UserError
+from app.core.hosts import HOST_LABELS
+from app.core.hosts.exports.files import ExportLine
 from app.core.i18n import _, pgettext
 from app.core.memory import Memory
 from app.core.recall.reading import load_pack
-from app.core.sources import HOST_LABELS
-from app.core.sources.exports import ExportLine
 from app.core.store.catalog import Item
 from app.core.store.workspaces import Workspace
 from app.core.system import files
@@ -90,7 +90,8 @@ def file_name(text: str) -> str:
 
 
 def _session(memory: Memory, workspace: Workspace, packs: list[Item]) -> str:
-    first, speakers = packs[0], {"user": pgettext("speaker", "You"), "assistant": _("Assistant")}
+    first = packs[0]
+    speakers = {"user": pgettext("speaker", "You"), "assistant": _("Assistant")}
     facts = {
         "title": first.title,
         "date": memory.clock.day(first.start).isoformat(),

@@ -8,17 +8,17 @@ from pathlib import Path
 from msgspec import Struct
 
 from app.core.errors import UserError
+from app.core.hosts import id_scope
 from app.core.i18n import _, ngettext
 from app.core.memory import Memory
+from app.core.predecessors import plugin
 from app.core.recall.reading import find_item, load_pack
-from app.core.recording import plugin
 from app.core.recording.originals import log_events, text_of
 from app.core.recording.recorder import Recorder
+from app.core.records import Pack, RawArchive, Stretch, Tombstone, raw_file
 from app.core.results import Progress
-from app.core.sources import id_scope
 from app.core.store.brain import SET_ASIDE, BrainFolder, is_record
 from app.core.store.catalog import Item
-from app.core.store.records import Pack, RawArchive, Stretch, Tombstone, raw_file
 from app.core.store.tombstones import MASK, pin_key, title_key
 from app.core.store.workspaces import Workspace
 
@@ -89,7 +89,8 @@ def plan_text(memory: Memory, workspaces: Sequence[Workspace], text: str) -> For
     if not text.strip().strip(MASK):
         raise UserError(_("Give the text to forget."))
     pattern = re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)
-    plan, chosen = ForgetPlan([], [], is_text=True), {workspace.id for workspace in workspaces}
+    plan = ForgetPlan([], [], is_text=True)
+    chosen = {workspace.id for workspace in workspaces}
     for workspace in memory.registry.all():
         search = _TextSearch(memory, workspace, pattern)
         search.in_brain()
@@ -131,13 +132,16 @@ def _whole(memory: Memory, workspace: Workspace, items: list[Item], sessions: se
     """`items` go whole, and so does all that the `sessions` have said until now."""
     now = memory.clock.now()
     erasure = Erasure(workspace, Tombstone(time=now))
-    tombstone, ends, titles = erasure.tombstone, dict.fromkeys(sorted(sessions), now), set()
+    tombstone = erasure.tombstone
+    ends = dict.fromkeys(sorted(sessions), now)
+    titles = set()
     for item in items:
         if item.kind == "pin":
             tombstone.ids.append(pin_key(item.id))
             erasure.pins += 1
             continue
-        pack, scope = load_pack(memory, item), id_scope(item.host, item.session)
+        pack = load_pack(memory, item)
+        scope = id_scope(item.host, item.session)
         tombstone.ids += [scope + id for message in pack.messages for id in (message.id, *message.joined)]
         tombstone.ids += [scope + action.id for action in pack.actions]
         erasure.messages += item.messages
@@ -175,17 +179,21 @@ def _plan(memory: Memory, erasures: list[Erasure]) -> ForgetPlan:
 
 class _TextSearch:
     def __init__(self, memory: Memory, workspace: Workspace, pattern: re.Pattern[str]) -> None:
-        self._memory, self._workspace, self._pattern = memory, workspace, pattern
+        self._memory = memory
+        self._workspace = workspace
+        self._pattern = pattern
         self.erasure = Erasure(workspace, Tombstone(time=memory.clock.now()))
 
     def in_brain(self) -> None:
-        brain, erasure = self._memory.brain(self._workspace), self.erasure
+        brain = self._memory.brain(self._workspace)
+        erasure = self.erasure
         for item in self._memory.catalog.items("brain = ? AND kind != 'note' ORDER BY start", self._workspace.id):
             if item.kind == "pin":
                 texts = {None: item.body} | dict(enumerate(item.tags))
                 erasure.pins += any([self._mark(pin_key(item.id, n), text) for n, text in texts.items()])  # noqa: C419
                 continue
-            pack, scope = load_pack(self._memory, item), id_scope(item.host, item.session)
+            pack = load_pack(self._memory, item)
+            scope = id_scope(item.host, item.session)
             messages = sum(self._mark(scope + message.id, message.text) for message in pack.messages)
             archive = brain.load(raw_file(item.file), RawArchive)
             for other in (*pack.actions, *(archive.events if archive else ())):
@@ -233,7 +241,8 @@ def _notes(memory: Memory, workspace: Workspace, pattern: re.Pattern[str]) -> li
 
 def _other_files(memory: Memory, workspace: Workspace) -> list[str]:
     """The old plugin's store, damaged files set aside, a sync tool's conflict copies, and a brain left behind."""
-    store, folder = plugin.store_folder(memory, workspace.path), memory.brain(workspace).folder
+    store = plugin.store_folder(memory, workspace.path)
+    folder = memory.brain(workspace).folder
     paths = [os.path.join(store, name) for name in ("packages", "episodes.json", "pins.json", "records", ".trash")]
     paths += [str(folder.path / name) for name in (SET_ASIDE, *folder.names()) if not is_record(name)]
     if workspace.in_data_folder and any(map(is_record, BrainFolder(Path(store)).names())):

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from app.core.access import require_recording
 from app.core.errors import Problem, UserError
+from app.core.hosts.exports.files import Export, ExportEntry
 from app.core.memory import Memory
 from app.core.recording.packer import Packer, PackerState
 from app.core.recording.recorder import Recorder
+from app.core.records import Conversation
 from app.core.results import Progress, SyncReport
-from app.core.sources.exports import Entry, Export
-from app.core.store.records import Conversation
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 
@@ -31,7 +31,7 @@ def _import(
 ) -> SyncReport:
     export = Export(path)
 
-    def entries(passes_done: int) -> Iterator[Entry]:
+    def entries(passes_done: int) -> Iterator[ExportEntry]:
         for entry in export:
             yield entry
             if progress:
@@ -39,13 +39,17 @@ def _import(
 
     # Read it to its end first, so that a damaged one changes nothing.
     report = SyncReport(problems=[entry for entry in entries(0) if isinstance(entry, Problem)])
-    workspace, recorder, sessions = memory.registered(workspace), Recorder(memory), set()
-    remaining, finished = entries(1), False
+    workspace = memory.registered(workspace)
+    recorder = Recorder(memory)
+    sessions = set()
+    remaining = entries(1)
+    finished = False
     while not finished:
         with memory.writing() as transaction:
             if failures := recorder.catch_up(lambda: [workspace]).problems:  # what is there already would be unknown
                 raise UserError(failures[0].reason)
-            ends, finished = time.monotonic() + TURN_SECONDS, True
+            ends = time.monotonic() + TURN_SECONDS
+            finished = True
             for entry in remaining:
                 if added := _store(memory, transaction, workspace, entry):
                     report.messages += added
@@ -57,7 +61,7 @@ def _import(
     return report
 
 
-def _store(memory: Memory, transaction: Transaction, workspace: Workspace, entry: Entry) -> int:
+def _store(memory: Memory, transaction: Transaction, workspace: Workspace, entry: ExportEntry) -> int:
     if isinstance(entry, Conversation):
         if not entry.messages:
             return 0

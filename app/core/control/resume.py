@@ -2,14 +2,14 @@
 
 import os
 
+from app.core.hosts import HOSTS
 from app.core.memory import Memory
-from app.core.sources import SOURCES
 from app.core.system.platform import shell_line_in
 
 
 def resume_command(memory: Memory, host: str, session: str) -> str | None:
     """None where the host has no such command, or no longer has the session."""
-    arguments = SOURCES[host].resume_arguments(session) if host in SOURCES else None
+    arguments = HOSTS[host].resume_arguments(session) if host in HOSTS else None
     logs = [log for log in memory.catalog.logs("host = ? AND session = ?", host, session) if os.path.exists(log.path)]
     if not arguments or not logs or session.startswith("-") or not (workspace := memory.registry.by_id(logs[0].brain)):
         return None

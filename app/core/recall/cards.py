@@ -18,7 +18,8 @@ def checkpoints_of(memory: Memory, item: Item) -> list[CheckpointInfo]:
 
 
 def card_of(memory: Memory, item: Item) -> PackCard:
-    start, end = memory.clock.local(item.start), memory.clock.local(item.end)
+    start = memory.clock.local(item.start)
+    end = memory.clock.local(item.end)
     return PackCard(
         *(item.id, memory.owner(item).path, item.session, item.host, item.title, item.body, start, end),
         *(item.messages, item.tags, checkpoints_of(memory, item)),

@@ -5,7 +5,7 @@ from functools import cached_property
 from operator import mul
 from typing import NamedTuple
 
-from app.core.recall.question import Question, Telling, Word
+from app.core.recall.question import Question, Specificity, Word
 from app.core.recall.ranking import Candidate, Ranker
 from app.core.recall.rarity import Rarity
 from app.core.text.vocabulary import EVERYDAY_CHINESE, FUNCTION_CHARACTERS, ORDINARY_CHINESE
@@ -13,23 +13,27 @@ from app.core.text.vocabulary import EVERYDAY_CHINESE, FUNCTION_CHARACTERS, ORDI
 Presence = Mapping[str, float]
 """For each term that a candidate has: 1 in its best passages, less if only elsewhere in it."""
 JUDGED = 3
-LEAST_COVERAGE, LEAST_COVERAGE_IN_CHINESE = 0.38, 0.48
+LEAST_COVERAGE = 0.38
+LEAST_COVERAGE_IN_CHINESE = 0.48
 """Pairs of characters match by chance more often than words do."""
 LEAST_COVERAGE_OF_THE_KNOWN = 0.28
 """A question whose names are all known is about something that was talked about, if in other words."""
-LEAST_SHARE, LEAST_SHARE_OF_A_PAIR = 0.12, 0.45
+LEAST_SHARE = 0.12
+LEAST_SHARE_OF_A_PAIR = 0.45
 """Of two words, each hit must have the rarer."""
 KEYWORDS = 3
 """So few words were chosen with care, and each hit must have a telling one."""
 UNKNOWN = 1.5
 """A name that the brains have never met counts this much more, as does an unusual word if no other is there."""
-TOPIC_WORDS, TOPIC_WEIGHT, NAME_WORDS = 2, 1.8, 4
+TOPIC_WORDS = 2
+TOPIC_WEIGHT = 1.8
+NAME_WORDS = 4
 """A Chinese question opens with its topic, and then asks about it in any words."""
 SCATTERED_CHARACTERS = 0.3
 CHINESE_TELLING = {
-    **dict.fromkeys(("nr", "nrt", "nrfg", "ns", "nt", "nz", "x"), Telling.NAME),
-    **dict.fromkeys(("n", "j", "l", "b"), Telling.UNUSUAL),
-    **dict.fromkeys(("v", "vn", "a", "an", "ng", "i", "z"), Telling.ORDINARY),
+    **dict.fromkeys(("nr", "nrt", "nrfg", "ns", "nt", "nz", "x"), Specificity.NAME),
+    **dict.fromkeys(("n", "j", "l", "b"), Specificity.UNUSUAL),
+    **dict.fromkeys(("v", "vn", "a", "an", "ng", "i", "z"), Specificity.ORDINARY),
 }
 """By jieba's parts of speech: names, nouns, then verbs and adjectives."""
 
@@ -42,7 +46,9 @@ class _Clue(NamedTuple):
 
 class Evidence:
     def __init__(self, question: Question, rarity: Rarity, ranker: Ranker) -> None:
-        self._question, self._rarity, self._ranker = question, rarity, ranker
+        self._question = question
+        self._rarity = rarity
+        self._ranker = ranker
 
     def convincing(self, candidates: list[Candidate]) -> list[Candidate]:
         """Nothing unless one of the best has enough of the question; then all with a fair part of what that has."""
@@ -54,7 +60,7 @@ class Evidence:
         if not any(map(self._is_complete, judged)) and max(map(self._coverage, judged)) < self._least_coverage():
             return []
         words = self._question.words
-        least_telling = Telling.UNUSUAL if len(words) <= KEYWORDS else Telling.NAME
+        least_telling = Specificity.UNUSUAL if len(words) <= KEYWORDS else Specificity.NAME
         names = [w for w in words if w.telling >= least_telling and self._shown(w, fullest.presence) > 0.5]
         is_pair = len(words) + sum(map(len, self._question.runs)) / 2 <= 2.5
         least_share = share(fullest) * (LEAST_SHARE_OF_A_PAIR if is_pair else LEAST_SHARE)
@@ -68,7 +74,7 @@ class Evidence:
     def _least_coverage(self) -> float:
         if self._question.runs:
             return LEAST_COVERAGE_IN_CHINESE
-        names = [word for word in self._question.words if word.telling >= Telling.NAME]
+        names = [word for word in self._question.words if word.telling >= Specificity.NAME]
         return LEAST_COVERAGE_OF_THE_KNOWN if names and all(map(self._rarity.knows, names)) else LEAST_COVERAGE
 
     def _is_complete(self, presence: Presence) -> bool:
@@ -84,9 +90,9 @@ class Evidence:
         """The share of the question that the candidate has."""
         shown = [self._shown(clue.word, presence) for clue in self._clues]
         has_telling = any(
-            c.word.telling >= Telling.UNUSUAL and s > 0.5 for c, s in zip(self._clues, shown, strict=True)
+            c.word.telling >= Specificity.UNUSUAL and s > 0.5 for c, s in zip(self._clues, shown, strict=True)
         )
-        least_doubted = Telling.NAME if has_telling else Telling.UNUSUAL
+        least_doubted = Specificity.NAME if has_telling else Specificity.UNUSUAL
         weights = [
             c.weight * (UNKNOWN if not c.is_known and c.word.telling >= least_doubted else 1) for c in self._clues
         ]
@@ -109,9 +115,11 @@ class Evidence:
 
     @cached_property
     def _clues(self) -> list[_Clue]:
-        rarity, chinese, clues = self._rarity, self._chinese_words(), []
-        has_name = any(word.telling >= Telling.NAME for word in self._question.words)
-        topic = [word for word in chinese if word.telling > Telling.EVERYDAY][: 0 if has_name else TOPIC_WORDS]
+        rarity = self._rarity
+        chinese = self._chinese_words()
+        clues = []
+        has_name = any(word.telling >= Specificity.NAME for word in self._question.words)
+        topic = [word for word in chinese if word.telling > Specificity.EVERYDAY][: 0 if has_name else TOPIC_WORDS]
         for word in (*self._question.words, *chinese):
             is_known = rarity.knows(word)
             # Of a long question, only the rarest terms were looked for.
@@ -139,11 +147,11 @@ class Evidence:
             )
             if name_so_far and may_be_in_name and len(words) <= NAME_WORDS:
                 joint = name_so_far[-1] + text[0]
-                words.setdefault(joint, Word(joint, [joint], [], Telling.ORDINARY))
+                words.setdefault(joint, Word(joint, [joint], [], Specificity.ORDINARY))
             name_so_far = text if may_be_in_name else ""
         return list(words.values())
 
 
-def _chinese_telling(word: str, kind: str) -> Telling:
-    telling = Telling.EVERYDAY if word in EVERYDAY_CHINESE else CHINESE_TELLING.get(kind, Telling.EVERYDAY)
-    return min(telling, Telling.ORDINARY) if len(word) == 1 or word in ORDINARY_CHINESE else telling
+def _chinese_telling(word: str, kind: str) -> Specificity:
+    telling = Specificity.EVERYDAY if word in EVERYDAY_CHINESE else CHINESE_TELLING.get(kind, Specificity.EVERYDAY)
+    return min(telling, Specificity.ORDINARY) if len(word) == 1 or word in ORDINARY_CHINESE else telling

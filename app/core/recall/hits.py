@@ -7,45 +7,61 @@ from app.core.recall.cards import card_of
 from app.core.recall.matching import Match
 from app.core.recall.paging import cursor_at
 from app.core.recall.snippets import best_stretch, excerpt
-from app.core.results import Hit, Span
-from app.core.store.passages import Kind, Place, chunks
-from app.core.store.records import Action, Message, Pack
+from app.core.records import Action, Message, Pack
+from app.core.results import Hit, TextRange
+from app.core.store.passages import PassageKind, PassagePlace, chunks
 from app.core.text.marks import find_marks
 from app.core.text.tags import TITLE_CHARS, one_line
 
 ANSWER_SEARCH_CHARS = 1500
 LATER_WORD_SHARE = 0.75
 """A later turn that matches this well, against the best, is shown too."""
-ANSWERED, LATER = " → ", " ⋯ "
+ANSWERED = " → "
+LATER = " ⋯ "
 
 
 class HitMaker:
     def __init__(self, memory: Memory, weights: Mapping[str, float], marked: Set[str], size: int) -> None:
-        self._memory, self._weights, self._marked, self._size = memory, weights, marked, size
+        self._memory = memory
+        self._weights = weights
+        self._marked = marked
+        self._size = size
 
     def hit(self, match: Match) -> Hit:
-        memory, item = self._memory, match.item
-        title, time = one_line(item.title, TITLE_CHARS), memory.clock.local(item.start)
+        memory = self._memory
+        item = match.item
+        title = one_line(item.title, TITLE_CHARS)
+        time = memory.clock.local(item.start)
         hit = Hit(kind=item.kind, brain=memory.owner(item).path, time=time, title=title, snippet="")
         if match.pack:
-            hit.package_id, hit.session_id, hit.card = item.id, item.session, card_of(memory, item)
+            hit.package_id = item.id
+            hit.session_id = item.session
+            hit.card = card_of(memory, item)
             self._show_pack(hit, match, match.pack)
         elif item.kind == "pin" and len(item.body) <= self._size:
-            hit.id, hit.snippet = item.id, item.body  # word for word, line breaks and all
+            hit.id = item.id
+            hit.snippet = item.body  # word for word, line breaks and all
         else:
-            chunk = next((place.chunk for place in match.places if place.kind == Kind.TEXT), 0)
-            hit.id, hit.snippet = item.id, excerpt(item.body, self._stretch(item.body, chunk, self._size))
-        hit.marks, hit.title_marks = find_marks(hit.snippet, self._marked), find_marks(title, self._marked)
+            chunk = next((place.chunk for place in match.places if place.kind == PassageKind.TEXT), 0)
+            hit.id = item.id
+            hit.snippet = excerpt(item.body, self._stretch(item.body, chunk, self._size))
+        hit.marks = find_marks(hit.snippet, self._marked)
+        hit.title_marks = find_marks(title, self._marked)
         return hit
 
     def _show_pack(self, hit: Hit, match: Match, pack: Pack) -> None:
         # The pack may have changed since the index was read.
-        said = [p for p in match.places if p.kind in (Kind.USER, Kind.ASSISTANT) and p.position < len(pack.messages)]
-        hit.matches, best = len({place.position for place in said}), next(iter(match.places))
-        if best.kind == Kind.ACTION and best.position < len(pack.actions):
+        said = [
+            p
+            for p in match.places
+            if p.kind in (PassageKind.USER, PassageKind.ASSISTANT) and p.position < len(pack.messages)
+        ]
+        hit.matches = len({place.position for place in said})
+        best = next(iter(match.places))
+        if best.kind == PassageKind.ACTION and best.position < len(pack.actions):
             self._show_action(hit, pack, pack.actions[best.position])
             return
-        first = said[0] if said else Place(Kind.USER)
+        first = said[0] if said else PassagePlace(PassageKind.USER)
         good = [place for place in said if match.places[place] >= match.places[first] * LATER_WORD_SHARE]
         last = max(good, default=first, key=lambda place: place.position)
         if not any(message.role == "user" for message in pack.messages[first.position + 1 : last.position + 1]):
@@ -55,7 +71,8 @@ class HitMaker:
         if last != first:
             hit.snippet += LATER + self._passage(messages, last, self._size * 3 // 5)[0]
         message = messages[min(first.position, len(messages) - 1)]
-        hit.time, hit.message = self._memory.clock.local(message.time), first.position
+        hit.time = self._memory.clock.local(message.time)
+        hit.message = first.position
         offset = message.text.rfind("\n", max(span[0] - 200, 0), span[0]) + 1 or span[0]
         hit.cursor = cursor_at(first.position, offset if offset > 500 else 0)
 
@@ -63,9 +80,10 @@ class HitMaker:
         text = f"{'$' if action.kind == 'command' else '✎'} {action.text}"
         hit.snippet = excerpt(text, best_stretch(text, self._weights, self._size))
         hit.message = max((n for n, message in enumerate(pack.messages) if message.time <= action.time), default=0)
-        hit.time, hit.cursor = self._memory.clock.local(action.time), cursor_at(hit.message)
+        hit.time = self._memory.clock.local(action.time)
+        hit.cursor = cursor_at(hit.message)
 
-    def _passage(self, messages: list[Message], place: Place, size: int) -> tuple[str, Span]:
+    def _passage(self, messages: list[Message], place: PassagePlace, size: int) -> tuple[str, TextRange]:
         message = messages[min(place.position, len(messages) - 1)]
         answer = _answer(messages[place.position + 1 :]) if message.role == "user" else ""
         span = self._stretch(message.text, place.chunk, max(size // 2, size - len(answer)))
@@ -76,7 +94,7 @@ class HitMaker:
             )
         return text, span
 
-    def _stretch(self, text: str, chunk: int, size: int) -> Span:
+    def _stretch(self, text: str, chunk: int, size: int) -> TextRange:
         spans = chunks(text)
         start, end = spans[min(chunk, len(spans) - 1)]
         first, last = best_stretch(text[start:end], self._weights, size)

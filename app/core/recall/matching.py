@@ -15,11 +15,11 @@ from app.core.recall.proximity import reward_proximity
 from app.core.recall.question import Question
 from app.core.recall.ranking import Candidate, Ranker
 from app.core.recall.rarity import Rarity
+from app.core.records import Pack
 from app.core.results import ItemKind
 from app.core.store.brain import Brain
 from app.core.store.catalog import Item
-from app.core.store.passages import Kind, Place
-from app.core.store.records import Pack
+from app.core.store.passages import PassageKind, PassagePlace
 from app.core.store.workspaces import Workspace
 from app.core.text.marks import LITERAL
 
@@ -33,7 +33,7 @@ READ_WHILE_TYPING = 100
 class Match(NamedTuple):
     item: Item
     pack: Pack | None
-    places: dict[Place, float]
+    places: dict[PassagePlace, float]
     """The matching passages with their scores, best first."""
     until: int
     """Nothing said from this time on may be shown."""
@@ -41,7 +41,10 @@ class Match(NamedTuple):
 
 class Matcher:
     def __init__(self, memory: Memory, brains: Sequence[Workspace], question: Question, options: SearchOptions) -> None:
-        self._memory, self._catalog, self._question, self._options = memory, memory.catalog, question, options
+        self._memory = memory
+        self._catalog = memory.catalog
+        self._question = question
+        self._options = options
         self._brains: dict[str, Brain] = {}
         self._ids = [workspace.id for workspace in brains]
         self._view = memory.cache.index.view()
@@ -78,7 +81,8 @@ class Matcher:
         }
         self.weights |= {LITERAL + quotation: 100.0 for quotation in question.quotations}
         self._ranked_terms = set(ranker.weights)
-        depth, filters = max(DEPTH[level], limit * 2), self._filters()
+        depth = max(DEPTH[level], limit * 2)
+        filters = self._filters()
         quoted = dict(islice(self._quoted(filters), depth)) if question.quotations else {}
         candidates = ranker.score(
             list(quoted) if question.quotations else self._likely(ranker, filters, depth), filters
@@ -91,7 +95,8 @@ class Matcher:
         return [match for candidate in chosen if (match := self._match(candidate, quoted.get(candidate.item.number)))]
 
     def _likely(self, ranker: Ranker, filters: list[Query], depth: int) -> list[int]:
-        view, numbers = self._view, ranker.best_items(filters, depth)
+        view = self._view
+        numbers = ranker.best_items(filters, depth)
         if len(numbers) > 1:  # there may be more, and these kinds must not be crowded out
             numbers += ranker.best_items([*filters, view.of_kinds(["pin", "note"])], 6)
             if self._preferred:
@@ -100,7 +105,7 @@ class Matcher:
                     numbers += ranker.best_items([*filters, view.between(start, end)], depth // 3)
         return numbers
 
-    def _quoted(self, filters: list[Query]) -> Iterator[tuple[int, list[Place]]]:
+    def _quoted(self, filters: list[Query]) -> Iterator[tuple[int, list[PassagePlace]]]:
         wanted = self._question.quotations
         numbers = quotations.likely_items(self._rarity, wanted, filters)
         if numbers is None:
@@ -117,7 +122,8 @@ class Matcher:
                 yield item.number, places
 
     def _listed(self, start: int, end: int) -> Iterator[Match]:
-        start, end = max(start, self._span[0]), min(end, self._span[1])
+        start = max(start, self._span[0])
+        end = min(end, self._span[1])
         for item in self._catalog.newest(self._ids, "note" if self._options.notes_only else "pack", (start, end), 200):
             until = self._until(item)
             if item.kind != "pack":
@@ -127,11 +133,14 @@ class Matcher:
                 if within := [n for n, message in enumerate(pack.messages) if message.time in times]:
                     # A day is told by how it began, and "last time" by where it stopped.
                     prompts = [n for n in within if pack.messages[n].role == "user"] or within
-                    yield Match(item, pack, {Place(Kind.USER, prompts[0 if self._preferred else -1]): 1.0}, until)
+                    yield Match(
+                        item, pack, {PassagePlace(PassageKind.USER, prompts[0 if self._preferred else -1]): 1.0}, until
+                    )
 
-    def _match(self, candidate: Candidate, quoted: list[Place] | None) -> Match | None:
-        item, pack = candidate.item, self._load(candidate.item)
-        places = {Place.unpacked(place): score for place, score in candidate.passages.items()}
+    def _match(self, candidate: Candidate, quoted: list[PassagePlace] | None) -> Match | None:
+        item = candidate.item
+        pack = self._load(candidate.item)
+        places = {PassagePlace.unpacked(place): score for place, score in candidate.passages.items()}
         if quoted:
             places = {place: places.get(place, 1.0) for place in sorted(quoted, key=lambda p: -places.get(p, 0))}
         elif pack and self._preferred:
@@ -169,7 +178,7 @@ class Matcher:
         return (set(), LATEST_MS) if since is None else ({item.number for item in items if item.end >= since}, since)
 
 
-def _preferred_first(places: dict[Place, float], pack: Pack, span: tuple[int, int]) -> dict[Place, float]:
+def _preferred_first(places: dict[PassagePlace, float], pack: Pack, span: tuple[int, int]) -> dict[PassagePlace, float]:
     """For a pack that runs over the edge of the days asked for."""
     inside = {n for n, message in enumerate(pack.messages) if span[0] <= message.time <= span[1]}
     return dict(sorted(places.items(), key=lambda entry: entry[0].position not in inside)) if inside else places

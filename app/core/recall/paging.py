@@ -41,7 +41,8 @@ def page(
     `entries` start at the cursor's position.
     """
     first, offset = cursor
-    room, byte_room = chars or UNLIMITED, json_bytes or UNLIMITED
+    room = chars or UNLIMITED
+    byte_room = json_bytes or UNLIMITED
     taken: list[T] = []
     for position, entry in enumerate(entries, first):
         rest = entry.text[offset:]
@@ -56,7 +57,8 @@ def page(
         taken.append(piece)
         if not is_whole:
             return taken, cursor_at(position, offset + len(piece.text))
-        room, offset = room - len(rest), 0
+        room = room - len(rest)
+        offset = 0
     return taken, None
 
 
@@ -64,7 +66,8 @@ def cut_to_fit(text: str, fits: Callable[[str], bool]) -> str:
     """The longest start of `text` that fits."""
     if fits(text):
         return text
-    low, high = 0, len(text)
+    low = 0
+    high = len(text)
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if fits(text[:middle]) else (low, middle)

@@ -8,8 +8,11 @@ from app.core.memory import Memory
 from app.core.recall.ranking import Candidate
 from app.core.tree import hooks as tree
 
-INSIDE, NEAR, LOOSELY_NEAR = 0.3, 0.8, 0.5
-NEAR_DAYS, LOOSEST_DAYS = 8, 45
+INSIDE = 0.3
+NEAR = 0.8
+LOOSELY_NEAR = 0.5
+NEAR_DAYS = 8
+LOOSEST_DAYS = 45
 CONFIDENCE_WEIGHT = 0.02
 LATEST_WORD_SHARE = 0.7
 
@@ -28,7 +31,8 @@ def ordered(
     ):
         note.score *= 1 + CONFIDENCE_WEIGHT * confidence
     if span:
-        looseness, top = slack(span, memory.clock.now()), max((candidate.score for candidate in candidates), default=0)
+        looseness = slack(span, memory.clock.now())
+        top = max((candidate.score for candidate in candidates), default=0)
         for candidate in candidates:
             distance = max(span[0] - candidate.item.end, candidate.item.start - span[1], 0)
             nearness = NEAR * math.exp(-distance / min(looseness, NEAR_DAYS * DAY_MS))

@@ -5,12 +5,13 @@ from itertools import islice, pairwise
 
 from app.core.recall.question import Question
 from app.core.recall.ranking import Candidate
+from app.core.records import Pack
 from app.core.store.catalog import Item
-from app.core.store.passages import Place, text_at
-from app.core.store.records import Pack
+from app.core.store.passages import PassagePlace, text_at
 from app.core.text.terms import analyzer
 
-CANDIDATES, PASSAGES = 8, 2
+CANDIDATES = 8
+PASSAGES = 2
 """The index has no positions, so the text is read, and only for the best."""
 WEIGHT = 0.4
 
@@ -28,9 +29,10 @@ def reward_proximity(
     pairs = [(pair, weight) for pair, weight in worth.items() if weight]
     for candidate in sorted(candidates, key=lambda c: -c.score)[:CANDIDATES]:
         if any(pair <= candidate.presence.keys() for pair, _weight in pairs):
-            pack, best = load(candidate.item), 0.0
+            pack = load(candidate.item)
+            best = 0.0
             for place in islice(candidate.passages, PASSAGES):
-                terms = analyzer().analyze(text_at(Place.unpacked(place), pack, candidate.item.body))
+                terms = analyzer().analyze(text_at(PassagePlace.unpacked(place), pack, candidate.item.body))
                 close = {
                     frozenset((a, b))
                     for gap in (1, 2)

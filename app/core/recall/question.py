@@ -10,7 +10,7 @@ from app.core import limits
 from app.core.clock import DayRange
 from app.core.errors import UserError
 from app.core.i18n import _
-from app.core.recall.time_phrases import find_time_phrase
+from app.core.recall.time.phrases import find_time_phrase
 from app.core.text.ordinary_english import is_derived, is_everyday, is_ordinary
 from app.core.text.terms import CJK, CJK_RUN, analyzer, normalized, parts_of, simplified, terms_of
 from app.core.text.vocabulary import EVERYDAY_CHINESE, FUNCTION_CHARACTERS
@@ -43,7 +43,7 @@ _IN_SINGLE_QUOTES = re.compile(r"['`‘][A-Za-z_-]+['`’]")
 _PIECES = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+(?:[_./\\-]+[^\W_{CJK}]+)*(?:\+\+|#)?")
 
 
-class Telling(float, Enum):
+class Specificity(float, Enum):
     """How sure it is that an answer has a word of the question."""
 
     EVERYDAY = 0.3
@@ -62,7 +62,7 @@ class Word(Struct):
     """The terms that together show it."""
     wholes: list[str]
     """Terms that each show it alone."""
-    telling: Telling
+    telling: Specificity
 
 
 class Question(Struct):
@@ -84,7 +84,7 @@ class Question(Struct):
 
     @property
     def is_only_time(self) -> bool:
-        plain = all(word.telling == Telling.EVERYDAY for word in self.words)
+        plain = all(word.telling == Specificity.EVERYDAY for word in self.words)
         return (
             (bool(self.days) or self.about_latest)
             and not self.quotations
@@ -100,7 +100,8 @@ def understand(query: str, today: date) -> Question:
         raise UserError(_("The query is empty. Give some words to look for."))
     question = Question(undated=query)
     if not _WEEKDAY.fullmatch(query) and (phrase := find_time_phrase(query, today)):
-        question.days, question.phrase = phrase.days, query[phrase.start : phrase.end].strip()
+        question.days = phrase.days
+        question.phrase = query[phrase.start : phrase.end].strip()
         question.undated = f"{query[: phrase.start].strip()} {query[phrase.end :].strip()}".strip()
     text = normalized(question.undated)
     question.quotations = [q for match in _QUOTED.finditer(text) if (q := (match[1] or match[2]).strip())]
@@ -131,7 +132,7 @@ def _collect(question: Question, text: str, among_chinese: bool) -> None:
             opens_sentence = text[max(match.start() - 4, 0) : match.start()].rstrip()[-1:] in ("", ".", "?", "!", ":")
             telling = _add_word(question, match[0], capitals_tell and not opens_sentence, among_chinese)
             if telling and _IN_SINGLE_QUOTES.fullmatch(text, max(match.start() - 1, 0), match.end() + 1):
-                question.words[-1].telling = Telling.QUOTED
+                question.words[-1].telling = Specificity.QUOTED
         shown = match[0].strip("".join(FUNCTION_CHARACTERS))
         if telling and shown not in question.shown_words:
             question.shown_words.append(shown)
@@ -147,25 +148,25 @@ def _add_word(question: Question, text: str, capital_tells: bool, among_chinese:
     wholes = [term for term in terms if term not in parts]
     telling = _telling(text, parts, capital_tells, among_chinese)
     for term in terms:
-        weight = 0.6 if wholes and term in parts else 0.7 if telling == Telling.EVERYDAY else 1.0
+        weight = 0.6 if wholes and term in parts else 0.7 if telling == Specificity.EVERYDAY else 1.0
         question.terms[term] = max(question.terms.get(term, 0), weight)
     question.words.append(Word(text, parts or wholes, wholes[:], telling))
     return True
 
 
-def _telling(text: str, parts: list[str], capital_tells: bool, among_chinese: bool) -> Telling:
+def _telling(text: str, parts: list[str], capital_tells: bool, among_chinese: bool) -> Specificity:
     if text.isdigit():
-        return Telling.UNUSUAL if len(text) > 2 else Telling.ORDINARY
+        return Specificity.UNUSUAL if len(text) > 2 else Specificity.ORDINARY
     is_prose = text.replace("-", "").isalpha() and text[1:] == text[1:].lower()
     if not is_prose:
-        return Telling.NAME
+        return Specificity.NAME
     if parts and all(map(is_ordinary, parts)):
         if (text[0].isupper() and capital_tells) or among_chinese:
-            return Telling.UNUSUAL
-        return Telling.EVERYDAY if all(map(is_everyday, parts)) else Telling.ORDINARY
+            return Specificity.UNUSUAL
+        return Specificity.EVERYDAY if all(map(is_everyday, parts)) else Specificity.ORDINARY
     if (text[0].isupper() and capital_tells) or among_chinese:
-        return Telling.NAME
-    return Telling.ORDINARY if is_derived(text.lower()) else Telling.UNUSUAL
+        return Specificity.NAME
+    return Specificity.ORDINARY if is_derived(text.lower()) else Specificity.UNUSUAL
 
 
 def _add_run(question: Question, run: str) -> bool:

@@ -11,7 +11,7 @@ from tantivy import Query
 from app.core.recall.question import Question
 from app.core.recall.rarity import Rarity, idf
 from app.core.store.catalog import Catalog, Item
-from app.core.store.passages import CHUNK_BITS, ITEM_SHIFT, KIND_BITS, Kind
+from app.core.store.passages import CHUNK_BITS, ITEM_SHIFT, KIND_BITS, PassageKind
 
 K1 = 1.2
 """tantivy's BM25 constant, needed to take its scores apart."""
@@ -20,14 +20,18 @@ MOST_POSTINGS = 20_000
 """Candidates come from the rarest terms, up to this many passages in all, so a larger store costs little more."""
 MOST_PASSAGES = 3000
 KIND_WEIGHTS: dict[int, float] = {
-    Kind.USER: 1.05,
-    Kind.ASSISTANT: 1.0,
-    Kind.TEXT: 1.0,
-    Kind.TITLE: 0.9,
-    Kind.ACTION: 0.6,
+    PassageKind.USER: 1.05,
+    PassageKind.ASSISTANT: 1.0,
+    PassageKind.TEXT: 1.0,
+    PassageKind.TITLE: 0.9,
+    PassageKind.ACTION: 0.6,
 }
-PLACE_MASK, KIND_MASK, MESSAGE_SHIFT = 2**ITEM_SHIFT - 1, 2**KIND_BITS - 1, KIND_BITS + CHUNK_BITS
-WINDOW_WEIGHT, WHOLE_WEIGHT, NEIGHBOUR_WEIGHT = 1.3, 1.0, 0.9
+PLACE_MASK = 2**ITEM_SHIFT - 1
+KIND_MASK = 2**KIND_BITS - 1
+MESSAGE_SHIFT = KIND_BITS + CHUNK_BITS
+WINDOW_WEIGHT = 1.3
+WHOLE_WEIGHT = 1.0
+NEIGHBOUR_WEIGHT = 0.9
 RARITY_POWER = 0.65
 """Below 1, so that having more of the words counts against having the one rarest."""
 ELSEWHERE = 0.7
@@ -45,7 +49,10 @@ class Candidate(Struct):
 
 class Ranker:
     def __init__(self, catalog: Catalog, brains: Sequence[str], rarity: Rarity, question: Question) -> None:
-        self._catalog, self._brains, self._rarity, self._view = catalog, set(brains), rarity, rarity.view
+        self._catalog = catalog
+        self._brains = set(brains)
+        self._rarity = rarity
+        self._view = rarity.view
         known = list(islice(filter(rarity.forms, sorted(question.terms, key=rarity.everywhere)), MOST_TERMS * 2))
         weights = {term: question.terms[term] * rarity.idf(term) ** RARITY_POWER for term in known}
         self.weights = dict(sorted(weights.items(), key=lambda entry: -entry[1])[:MOST_TERMS])
@@ -55,11 +62,12 @@ class Ranker:
             for form, share in rarity.forms(term).items()
         ]
         """Each with the factor that turns tantivy's score for the form into a share of the term's weight."""
-        self._kind_weights = KIND_WEIGHTS | ({int(Kind.ACTION): 0.9} if question.about_actions else {})
+        self._kind_weights = KIND_WEIGHTS | ({int(PassageKind.ACTION): 0.9} if question.about_actions else {})
 
     def best_items(self, filters: Sequence[Query], count: int) -> list[int]:
         """Their numbers, by their best passage alone."""
-        view, boosts = self._view, {form: self.weights[term] * factor for term, form, factor in self._forms}
+        view = self._view
+        boosts = {form: self.weights[term] * factor for term, form, factor in self._forms}
         if not boosts:
             return []
         leading: dict[str, float] = {}
@@ -94,11 +102,14 @@ class Ranker:
         return sum(self.weights[term] * presence for term, presence in candidate.presence.items())
 
     def _candidate(self, item: Item, passages: dict[int, Shares], telling: Shares, usual_chars: float) -> Candidate:
-        weights, scores = self.weights, {}
+        weights = self.weights
+        scores = {}
         counts: Shares = defaultdict(float)
         messages: dict[int, Shares] = defaultdict(dict)
         for place, shares in passages.items():
-            kind, score, message = self._kind_weights[place & KIND_MASK], 0.0, messages[place >> MESSAGE_SHIFT]
+            kind = self._kind_weights[place & KIND_MASK]
+            score = 0.0
+            message = messages[place >> MESSAGE_SHIFT]
             for term, share in shares.items():
                 share *= kind
                 score += weights[term] * share

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from app.core.recall.question import Word
-from app.core.store.index import View
+from app.core.store.index import IndexView
 
 COUNTED_UP_TO = 3000
 """A term with more passages than this is simply common, and its share of a large scope is estimated."""
@@ -15,7 +15,7 @@ def idf(holders: float, total: int) -> float:
 
 
 class Rarity:
-    def __init__(self, view: View, brains: Sequence[str]) -> None:
+    def __init__(self, view: IndexView, brains: Sequence[str]) -> None:
         self.view = view
         self.total = view.size_of(brains)
         self.scope = [] if self.total == view.size else [view.in_brains(brains)]
@@ -57,7 +57,8 @@ class Rarity:
 
     def _own_holders(self, term: str) -> float:
         if term not in self._holders:
-            view, count = self.view, self.total and self.everywhere(term)
+            view = self.view
+            count = self.total and self.everywhere(term)
             if min(count, self.total) > COUNTED_UP_TO:
                 self._holders[term] = count * self.total / view.size
             else:  # counting also leaves out passages that were replaced since

@@ -8,9 +8,9 @@ from app.core.i18n import _
 from app.core.memory import Memory
 from app.core.recall.cards import card_of
 from app.core.recall.paging import page, parse_cursor
+from app.core.records import Pack, RawArchive, RawEvent, raw_file
 from app.core.results import ExpandedEvent, Expansion, Reading, ReadMessage
 from app.core.store.catalog import Item
-from app.core.store.records import Pack, RawArchive, RawEvent, raw_file
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
 from app.core.text.tags import one_line
@@ -43,7 +43,8 @@ def read(
     chars: int | None = None,
     json_bytes: int | None = None,
 ) -> Reading:
-    item, start = find_item(memory, workspaces, id), parse_cursor(cursor)
+    item = find_item(memory, workspaces, id)
+    start = parse_cursor(cursor)
     if item.kind == "pack":
         everything = [ReadMessage(m.role, memory.clock.local(m.time), m.text) for m in load_pack(memory, item).messages]
         reading = Reading(package_id=item.id, session_id=item.session, title=item.title, messages=[])
@@ -68,7 +69,8 @@ def expand(
     only_of: Workspace | None = None,
 ) -> Expansion:
     """From the log, else the raw archive, else the pack. With `only_of`, other brains give only their packs' text."""
-    item, start = find_item(memory, workspaces, id), parse_cursor(cursor)
+    item = find_item(memory, workspaces, id)
+    start = parse_cursor(cursor)
     if item.kind != "pack":
         raise UserError(_("{id} is a pin or a note, which has no original events. Read it instead.").format(id=item.id))
     expansion, events = _originals(memory, item, start[0], is_linked=bool(only_of and only_of.id != item.brain))
@@ -81,7 +83,8 @@ def expand(
 def _originals(memory: Memory, item: Item, skip: int, is_linked: bool) -> tuple[Expansion, Iterator[RawEvent]]:
     from app.core.recording.originals import pack_events, presentable
 
-    workspace, pack = memory.owner(item), load_pack(memory, item)
+    workspace = memory.owner(item)
+    pack = load_pack(memory, item)
     note = _("A linked brain shows only its packs' text.")
     if not is_linked:
         brain = memory.brain(workspace)

@@ -24,7 +24,8 @@ def search(
 ) -> SearchResult:
     """Search the brains that `workspace` reads, or with None every brain."""
     options = options or SearchOptions()
-    question, strict = understand(query, memory.clock.today()), options.days != DayRange()
+    question = understand(query, memory.clock.today())
+    strict = options.days != DayRange()
     result = SearchResult(
         found=False,
         intensity=THOROUGH if question.thorough else options.intensity or 2,
@@ -40,9 +41,11 @@ def search(
     matcher = Matcher(memory, brains, question, options)
     result.hits = _hits(memory, matcher, question, result.intensity, options)
     if not result.hits and result.intensity < THOROUGH:
-        result.intensity, result.escalated = THOROUGH, True
+        result.intensity = THOROUGH
+        result.escalated = True
         result.hits = _hits(memory, matcher, question, THOROUGH, options)
-    result.found, result.terms = bool(result.hits), matcher.marked_terms
+    result.found = bool(result.hits)
+    result.terms = matcher.marked_terms
     # Over every brain, looking for lost ones costs more than the search; it matters when nothing is found.
     result.problems = vanished_brains(memory, brains) if workspace or not result.found else []
     if not result.found:

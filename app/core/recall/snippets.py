@@ -3,23 +3,27 @@
 import re
 from collections.abc import Mapping
 
-from app.core.results import Span
+from app.core.results import TextRange
 from app.core.text.marks import occurrences
 
 _FENCE = re.compile(r"^ *```\w*$", re.MULTILINE)
 SENTENCE_ENDS = ("\n", "。", "！", "？", ". ", "! ", "? ", "；", "，", ", ", " ")
 
 
-def best_stretch(text: str, weights: Mapping[str, float], size: int) -> Span:
+def best_stretch(text: str, weights: Mapping[str, float], size: int) -> TextRange:
     """The `size` characters that hold most of the terms, started at a sentence where one is near."""
     if len(text) <= size:
         return 0, len(text)
     found = sorted(occurrences(text, weights.keys()))
-    best, first, last = 0.0, 0, 0
+    best = 0.0
+    first = 0
+    last = 0
     for at, (start, _end, _term) in enumerate(found):
         inside = [o for o in found[at : at + 40] if o[1] - start <= size * 0.8] or [found[at]]
         if (worth := sum(weights[term] for term in {o[2] for o in inside})) > best:
-            best, first, last = worth, start, inside[-1][1]
+            best = worth
+            first = start
+            last = inside[-1][1]
     earliest = max(0, min(first, max(last - size, first - size // 3)))
     if earliest:
         breaks = ((text.find(end, earliest, first), len(end)) for end in SENTENCE_ENDS)
@@ -30,6 +34,6 @@ def best_stretch(text: str, weights: Mapping[str, float], size: int) -> Span:
     return earliest, end
 
 
-def excerpt(text: str, span: Span) -> str:
+def excerpt(text: str, span: TextRange) -> str:
     start, end = span
     return ("…" if start else "") + " ".join(_FENCE.sub("", text[start:end]).split()) + ("…" if end < len(text) else "")

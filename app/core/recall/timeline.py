@@ -8,8 +8,8 @@ import msgspec
 
 from app.core.clock import DayRange
 from app.core.memory import Memory
+from app.core.records import Pack
 from app.core.results import Granularity, Period, Timeline
-from app.core.store.records import Pack
 from app.core.store.workspaces import Workspace
 
 PERIOD_TAGS = 8
@@ -35,7 +35,9 @@ def timeline(
     memory: Memory, workspaces: Sequence[Workspace], days: DayRange | None = None, granularity: Granularity = "day"
 ) -> Timeline:
     """Periods with activity, oldest first. Each message counts on its own local day."""
-    clock, days, by_id = memory.clock, days or DayRange(), {workspace.id: workspace for workspace in workspaces}
+    clock = memory.clock
+    days = days or DayRange()
+    by_id = {workspace.id: workspace for workspace in workspaces}
     query = f"SELECT brain, id, file, session, start, end, messages, tags FROM items WHERE {IN_SPAN} ORDER BY start"
     tallies: dict[date, _Tally] = {}
     for brain, id, file, session, start, end, messages, tags in memory.catalog.rows(
@@ -61,7 +63,8 @@ def timeline(
 
 def packs_per_day(memory: Memory, workspaces: Sequence[Workspace], days: DayRange | None = None) -> dict[date, int]:
     """A pack that runs past midnight counts on both days."""
-    clock, counts = memory.clock, Counter[date]()
+    clock = memory.clock
+    counts = Counter[date]()
     rows = memory.catalog.rows(
         f"SELECT start, end FROM items WHERE {IN_SPAN}", [w.id for w in workspaces], *clock.span(days or DayRange())
     )

@@ -3,14 +3,18 @@
 from functools import cache
 from string import ascii_lowercase
 
-from app.core.recall.question import Question, Telling, Word
+from app.core.recall.question import Question, Specificity, Word
 from app.core.recall.rarity import Rarity
 from app.core.text.ordinary_english import is_ordinary
 from app.core.text.terms import analyzer
 
-SHORTEST_PREFIX, SHORTEST_SLIP, LONGEST_SLIP = 4, 5, 24
-MOST_GUESSED_WORDS, MOST_FORMS = 4, 3
-OTHER_FORM, GUESS = 0.9, 0.8
+SHORTEST_PREFIX = 4
+SHORTEST_SLIP = 5
+LONGEST_SLIP = 24
+MOST_GUESSED_WORDS = 4
+MOST_FORMS = 3
+OTHER_FORM = 0.9
+GUESS = 0.8
 _IRREGULAR = """
 begin began begun, break broke broken, bring brought, build built, buy bought, catch caught, choose chose chosen,
 come came, deal dealt, draw drew drawn, drink drank, drive drove driven, eat ate eaten, fall fell fallen, feed fed,
@@ -37,7 +41,7 @@ def _irregular() -> dict[str, list[str]]:
 def add_other_forms(question: Question, rarity: Rarity) -> None:
     """Past tenses, plurals and short forms."""
     for word in question.words:
-        if word.telling < Telling.NAME and (forms := _irregular().get(word.parts[0])):
+        if word.telling < Specificity.NAME and (forms := _irregular().get(word.parts[0])):
             rarity.add_forms(word.parts[0], dict.fromkeys(forms, OTHER_FORM))
 
 
@@ -46,13 +50,14 @@ def add_guesses(question: Question, rarity: Rarity) -> None:
     unknown = [word for word in question.words if not rarity.knows(word) and not all(map(is_ordinary, word.parts))]
     guesses = [(word, _guesses(word, rarity)) for word in unknown[:MOST_GUESSED_WORDS]]
     # Beside a word that is like nothing known, the question is about something else, and a guess would be chance.
-    if all(found or word.telling < Telling.UNUSUAL for word, found in guesses):
+    if all(found or word.telling < Specificity.UNUSUAL for word, found in guesses):
         for word, found in guesses:
             rarity.add_forms((word.wholes or word.parts)[0], dict.fromkeys(found, GUESS))
 
 
 def _guesses(word: Word, rarity: Rarity) -> list[str]:
-    spelled, is_name = word.text.lower(), word.telling >= Telling.NAME
+    spelled = word.text.lower()
+    is_name = word.telling >= Specificity.NAME
     if not spelled.isalnum() or spelled.isdigit():
         return []
     terms = rarity.view.terms_starting(spelled, 20) if len(spelled) >= SHORTEST_PREFIX else []

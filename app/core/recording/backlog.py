@@ -6,10 +6,10 @@ import zlib
 from typing import TYPE_CHECKING
 
 from app.core.errors import Problem
+from app.core.hosts.base import LogHeader
 from app.core.memory import Memory
 from app.core.recording.routing import Router, read_header
 from app.core.recording.scanner import LogFile, LogScanner, host_roots
-from app.core.sources.base import Header
 from app.core.store.catalog import LogRow
 from app.core.store.workspaces import Workspace
 
@@ -22,7 +22,8 @@ CHEAP_SCAN_SECONDS = 0.002
 
 class Backlog:
     def __init__(self, memory: Memory, watcher: "Watcher | None") -> None:
-        self._memory, self._watcher = memory, watcher
+        self._memory = memory
+        self._watcher = watcher
         self.scanner = LogScanner()
         self._scan_seconds = 0.0
         self._epoch = ""
@@ -42,9 +43,12 @@ class Backlog:
 
     def look(self, rescan: bool) -> None:
         """Notice changed logs; while recording is off, there are none. Needs no lock."""
-        memory, settings = self._memory, self._memory.settings
+        memory = self._memory
+        settings = self._memory.settings
         if not settings.recording:
-            self._policy, self._unrouted, self._waiting = None, {}, {}
+            self._policy = None
+            self._unrouted = {}
+            self._waiting = {}
             return
         roots = host_roots(memory.folders, settings)
         policy = roots, self._left_out()
@@ -57,7 +61,10 @@ class Backlog:
         else:
             changed = self.scanner.glance(hints)
         if afresh:
-            self._policy, self._epoch, self._unrouted, self._waiting = policy, memory.catalog.fact("epoch"), {}, {}
+            self._policy = policy
+            self._epoch = memory.catalog.fact("epoch")
+            self._unrouted = {}
+            self._waiting = {}
         self._sort(list(self.scanner.logs.values()) if afresh else changed)
 
     def forget_looks(self) -> None:
@@ -66,13 +73,15 @@ class Backlog:
 
     def route(self, transaction: "Transaction") -> None:
         """Give each new log its workspace, and register those."""
-        memory, catalog, router = self._memory, transaction.catalog, Router(self._memory)
+        memory = self._memory
+        catalog = transaction.catalog
+        router = Router(self._memory)
         self._sort(list(self._unrouted.values()))  # another process may have been quicker
-        recorded: list[tuple[LogFile, Header, Workspace]] = []
+        recorded: list[tuple[LogFile, LogHeader, Workspace]] = []
         for _path, log in sorted(self._unrouted.items()):
             header = read_header(log)
             catalog.remove_problem(log.path)
-            if isinstance(header, Header) and not header.subagent:
+            if isinstance(header, LogHeader) and not header.subagent:
                 workspace = router.home_of(log.source, header)
                 if not router.is_left_out(workspace, header.cwd):
                     recorded.append((log, header, workspace))
@@ -108,13 +117,15 @@ class Backlog:
     def _sort(self, logs: list[LogFile]) -> None:
         if not logs:
             return
-        query, catalog = "SELECT path, brain, stamp, started, cwd FROM logs", self._memory.catalog
+        query = "SELECT path, brain, stamp, started, cwd FROM logs"
+        catalog = self._memory.catalog
         if len(logs) == len(self.scanner.logs):
             listed = catalog.rows(query)
         else:
             listed = catalog.rows(f"{query} WHERE path IN (SELECT value FROM json_each(?))", [g.path for g in logs])
         rows = {row[0]: row for row in listed}
-        left_out, router = self._left_out(), Router(self._memory)
+        left_out = self._left_out()
+        router = Router(self._memory)
         known = {workspace.id: workspace for workspace in self._memory.registry.all()}
         for log in logs:
             _path, brain, stamp, started, cwd = rows.get(log.path, ("", "", "", 0, ""))

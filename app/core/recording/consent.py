@@ -4,23 +4,26 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from app.core.errors import Problem
+from app.core.hosts import id_scope
+from app.core.hosts.base import LogHeader, UnreadableLog
+from app.core.hosts.reader import LogReader
 from app.core.i18n import _
 from app.core.memory import Memory
 from app.core.recording.log_import import fault_reason
 from app.core.recording.routing import Router, log_problem, read_header
 from app.core.recording.scanner import LogFile, LogScanner, host_roots
+from app.core.records import PACK_FILE, Pack
 from app.core.results import FoundWorkspace, SyncReport
-from app.core.sources import id_scope
-from app.core.sources.base import Header, UnreadableLog
-from app.core.sources.reader import LogReader
-from app.core.store.records import PACK_FILE, Pack
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
 
 
 def found_workspaces(memory: Memory) -> list[FoundWorkspace]:
     """The workspaces in the logs, busiest first. Writes nothing."""
-    router, sessions, hosts, found = Router(memory), Counter[str](), defaultdict(set), {}
+    router = Router(memory)
+    sessions = Counter[str]()
+    hosts = defaultdict(set)
+    found = {}
     for log, header in _sessions(memory, []):
         workspace = router.workspace(log.source, header)
         if not memory.settings.excludes(workspace.path, memory.folders.home):
@@ -51,7 +54,9 @@ def start_recording(memory: Memory, skipped: Iterable[str] | None = None) -> Non
 
 def dry_run(memory: Memory) -> SyncReport:
     """What a sync would store. Writes nothing, so it reads the packs and not the cache."""
-    report, router, sessions = SyncReport(), Router(memory), set()
+    report = SyncReport()
+    router = Router(memory)
+    sessions = set()
     logs = defaultdict(list)
     for log, header in _sessions(memory, report.problems):
         workspace = router.workspace(log.source, header)
@@ -93,7 +98,7 @@ def _stored(memory: Memory, workspace: Workspace) -> tuple[set[str], Forgotten]:
     return {id_scope(p.host, p.session_id) + m.id for p in packs if p for m in p.messages}, Forgotten.of(brain)
 
 
-def _sessions(memory: Memory, problems: list[Problem]) -> Iterator[tuple[LogFile, Header]]:
+def _sessions(memory: Memory, problems: list[Problem]) -> Iterator[tuple[LogFile, LogHeader]]:
     scanner = LogScanner()
     for log in scanner.scan(host_roots(memory.folders, memory.settings)):
         header = read_header(log)

@@ -8,11 +8,11 @@ import re
 
 from msgspec import Struct
 
-from app.core.results import Span
-from app.core.sources.base import Event
-from app.core.store.records import Message
+from app.core.hosts.base import LogEvent
+from app.core.records import Message
+from app.core.results import TextRange
 from app.core.text.marks import find_marks
-from app.core.text.redact import redact
+from app.core.text.secrets.redact import redact
 from app.core.text.terms import terms_of
 
 MOST_MESSAGES = 12
@@ -38,7 +38,7 @@ class Turn(Struct, array_like=True):
     def searched(self, call_id: str, words: str) -> None:
         self.searches.append(Search(call_id, sorted(set(terms_of(redact(words)[:QUERY_CHARS])))))
 
-    def answered(self, result: Event) -> bool:
+    def answered(self, result: LogEvent) -> bool:
         """Takes note of a tool's result; true if it is a search of this turn that found something."""
         for search in self.searches:
             if search.call_id == result.call_id and not search.found and FOUND.search(result.text, 0, 400):
@@ -46,7 +46,7 @@ class Turn(Struct, array_like=True):
                 return True
         return False
 
-    def echoes_in(self, message: Message) -> tuple[Span, ...]:
+    def echoes_in(self, message: Message) -> tuple[TextRange, ...]:
         terms = {term for search in self.searches for term in search.terms}
         if message.role == "assistant":
             terms -= {term for search in self.searches if search.found for term in search.terms}

@@ -25,11 +25,13 @@ WATCHED_BRAINS = 24
 """Each watch takes threads and a scarce system resource, so the rest are polled."""
 
 
-class Pace:
+class PollInterval:
     """Spaces out a repeated check, so that it takes under a thousandth of the processor however large things grow."""
 
     def __init__(self, shortest: float, longest: float) -> None:
-        self._shortest, self._longest, self._next = shortest, longest, 0.0
+        self._shortest = shortest
+        self._longest = longest
+        self._next = 0.0
 
     @property
     def is_due(self) -> bool:
@@ -50,10 +52,12 @@ class Pace:
 
 class Follower:
     def __init__(self, memory: Memory, progress: Callable[[Progress], None] | None = None) -> None:
-        self._memory, self._progress = memory, progress
+        self._memory = memory
+        self._progress = progress
         self._watcher = Watcher()
         self._recorder = Recorder(memory, self._watcher)
-        self._rescans, self._glances = Pace(1.5, 60), Pace(0.9, 10)
+        self._rescans = PollInterval(1.5, 60)
+        self._glances = PollInterval(0.9, 10)
         self._since = memory.clock.now()
         self._announced: list[CheckpointInfo] = []
         self._versions: dict[str, object] = {}
@@ -72,14 +76,17 @@ class Follower:
 
     def reports(self) -> Iterator[SyncReport]:
         """Until `stop`: a report at the start, and whenever memory or its problems change, by whichever process."""
-        woken, thorough, indexing = True, True, False
+        woken = True
+        thorough = True
+        indexing = False
         try:
             while not self._stopped:
                 report = self._round(woken or indexing, thorough)
                 if report and (report.changed or report.problems != self._problems or report.indexing != indexing):
                     self._problems = report.problems
                     yield report
-                thorough, indexing = False, bool(report and report.indexing)
+                thorough = False
+                indexing = bool(report and report.indexing)
                 if woken := not indexing and self._watcher.woken.wait(TICK_SECONDS):
                     time.sleep(GATHER_SECONDS)
                 self._watcher.woken.clear()
@@ -128,7 +135,8 @@ class Follower:
 
     def _current_versions(self) -> dict[str, object]:
         memory = self._memory
-        changed, shared = memory.catalog.facts("changed:"), (memory.catalog.fact("epoch"), memory.settings)
+        changed = memory.catalog.facts("changed:")
+        shared = (memory.catalog.fact("epoch"), memory.settings)
         return {w.path: (changed.get(w.id), w, shared) for w in memory.registry.all()}
 
     def _active_brains(self) -> list[str]:

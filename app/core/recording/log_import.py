@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import msgspec
 
 from app.core.errors import Problem
+from app.core.hosts.base import LogHeader, UnreadableLog
+from app.core.hosts.reader import Bookmark, LogReader
 from app.core.i18n import _, ngettext
 from app.core.memory import Memory
 from app.core.recording import raw_archive
 from app.core.recording.packer import Packer, PackerState
 from app.core.recording.routing import log_problem
 from app.core.recording.scanner import LogFile
-from app.core.sources.base import Header, UnreadableLog
-from app.core.sources.reader import Bookmark, LogReader
 from app.core.store.catalog import LogRow
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
@@ -29,8 +29,11 @@ class LogState(msgspec.Struct, omit_defaults=True):
 
 class LogImport:
     def __init__(self, memory: Memory, transaction: Transaction, workspace: Workspace, log: LogFile) -> None:
-        self._memory, self._transaction, self._catalog = memory, transaction, transaction.catalog
-        self._workspace, self._log = workspace, log
+        self._memory = memory
+        self._transaction = transaction
+        self._catalog = transaction.catalog
+        self._workspace = workspace
+        self._log = log
 
     def steps(self) -> Iterator[tuple[str, int, int]]:
         """Yields the session, the messages added and the bytes read, wherever the work may be committed."""
@@ -47,9 +50,10 @@ class LogImport:
             self._catalog.put_problem(self._workspace.id, log_problem(self._log.path, error))
 
     def _read(self, row: LogRow) -> Iterator[tuple[str, int, int]]:
-        log, source = self._log, self._log.source
+        log = self._log
+        source = self._log.source
         state = msgspec.json.decode(row.state, type=LogState) if row.state else LogState()
-        reader = LogReader(source, log.path, Header(row.session, "", row.started), state.bookmark)
+        reader = LogReader(source, log.path, LogHeader(row.session, "", row.started), state.bookmark)
         if row.state and state.bookmark and not reader.resumed:  # rewritten, perhaps as another session's
             self._catalog.reread_logs("path", log.path)
             return
@@ -62,7 +66,8 @@ class LogImport:
             packer.save()
             touched.update(packer.entered)
             self._keep_bookmarks(packer, state.bookmark)
-            before, state.bookmark = state.bookmark, reader.bookmark()
+            before = state.bookmark
+            state.bookmark = reader.bookmark()
             self._save(row, state, reader, stamp="")
             done = (state.bookmark.position.offset if state.bookmark else 0) - (before.position.offset if before else 0)
             yield row.session, packer.added, done
@@ -86,7 +91,8 @@ class LogImport:
         state.faults = [*state.faults, *reader.faults][:NAMED_FAULTS]
         state.fault_count += len(reader.faults)
         reader.faults.clear()
-        row.stamp, row.state = stamp, msgspec.json.encode(state)
+        row.stamp = stamp
+        row.state = msgspec.json.encode(state)
         self._catalog.put_log(row)
 
     def _report(self, state: LogState, torn: bool) -> None:

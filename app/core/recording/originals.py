@@ -6,18 +6,18 @@ from typing import cast
 
 import msgspec
 
+from app.core.hosts import HOSTS, tool_calls
+from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
+from app.core.hosts.reader import Bookmark, LogReader
+from app.core.records import BORROWED, Pack, RawEvent
 from app.core.results import EventKind
-from app.core.sources import SOURCES, tool_calls
-from app.core.sources.base import Event, Header, UnreadableLog
-from app.core.sources.reader import Bookmark, LogReader
 from app.core.store.catalog import Catalog, Item, LogRow
-from app.core.store.records import BORROWED, Pack, RawEvent
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
-from app.core.text.redact import redact
+from app.core.text.secrets.redact import redact
 
 
-def pack_events(catalog: Catalog, item: Item, pack: Pack) -> Iterator[Event]:
+def pack_events(catalog: Catalog, item: Item, pack: Pack) -> Iterator[LogEvent]:
     """Not yet fit to be shown: see `presentable`. Gives nothing if no log holds the pack any more."""
     marked = dict(catalog.rows("SELECT path, bookmark FROM bookmarks WHERE item = ?", item.number))
     logs = catalog.logs("session = ? AND host = ? ORDER BY path DESC", item.session, item.host)
@@ -31,15 +31,17 @@ def pack_events(catalog: Catalog, item: Item, pack: Pack) -> Iterator[Event]:
             return
 
 
-def log_events(log: LogRow, bookmark: Bookmark | None = None) -> Iterator[Event]:
-    header = Header(log.session, "", log.started)
+def log_events(log: LogRow, bookmark: Bookmark | None = None) -> Iterator[LogEvent]:
+    header = LogHeader(log.session, "", log.started)
     try:
-        yield from LogReader(SOURCES[log.host], log.path, header, bookmark, detail=True).events()
+        yield from LogReader(HOSTS[log.host], log.path, header, bookmark, detail=True).events()
     except (OSError, UnreadableLog):
         return
 
 
-def presentable(event: Event, workspace: Workspace, forgotten: Forgotten, host: str, session: str) -> RawEvent | None:
+def presentable(
+    event: LogEvent, workspace: Workspace, forgotten: Forgotten, host: str, session: str
+) -> RawEvent | None:
     """Redacted, and without what was muted or forgotten."""
     if workspace.was_silent(event.time):
         return None
@@ -49,7 +51,7 @@ def presentable(event: Event, workspace: Workspace, forgotten: Forgotten, host: 
     )
 
 
-def text_of(event: Event) -> str:
+def text_of(event: LogEvent) -> str:
     if event.kind != "tool-call":
         return redact(event.text)
     if not isinstance(event.arguments, dict):
@@ -63,20 +65,21 @@ def _plain(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _within(pack: Pack, events: Iterable[Event]) -> Iterator[Event]:
+def _within(pack: Pack, events: Iterable[LogEvent]) -> Iterator[LogEvent]:
     """From the pack's first message up to the message after its last, without our own tools' results."""
     ids = {id for message in pack.messages for id in (message.id, *message.joined)}
     borrowed = {(m.time, m.role) for m in pack.messages if m.id.startswith(BORROWED)}
     last = pack.messages[-1]
     inside = finished = False
-    thought: Event | None = None
+    thought: LogEvent | None = None
     calls: dict[str, str] = {}
     for event in events:
         if event.kind in ("user", "assistant"):
             if event.id not in ids and (event.time, event.kind) not in borrowed:
                 if finished:
                     return
-                inside, thought = False, None
+                inside = False
+                thought = None
                 continue
             inside = True
             finished = finished or event.id == last.id or (bool(borrowed) and event.time >= last.time)

@@ -4,22 +4,23 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from app.core.hosts import id_scope, tool_calls
+from app.core.hosts.base import LogEvent
 from app.core.recording import echo
 from app.core.recording.titles import safe_title
+from app.core.records import BORROWED, Action, Checkpoint, Message, Pack, pack_id
 from app.core.results import CheckpointReason
 from app.core.settings import Settings
-from app.core.sources import id_scope, tool_calls
-from app.core.sources.base import Event
 from app.core.store.catalog import Item, message_key
 from app.core.store.reconcile import merge_packs
-from app.core.store.records import BORROWED, Action, Checkpoint, Message, Pack, pack_id
 from app.core.store.transaction import Transaction, prompt_title
 from app.core.store.workspaces import Workspace
-from app.core.text.redact import redact
+from app.core.text.secrets.redact import redact
 from app.core.text.tags import one_line
 
 IDLE_MS = 2 * 3600 * 1000
-PACK_CHARS, PACK_MESSAGES = 48_000, 120
+PACK_CHARS = 48_000
+PACK_MESSAGES = 120
 """A pack this large ends before the next prompt; one twice as large ends at once."""
 MOST_ACTIONS = 5000
 ACTION_CHARS = 300
@@ -46,8 +47,13 @@ class Packer:
         session: str,
         state: PackerState,
     ) -> None:
-        self._transaction, self._catalog, self._workspace = transaction, transaction.catalog, workspace
-        self._settings, self._host, self._session, self.state = settings, host, session, state
+        self._transaction = transaction
+        self._catalog = transaction.catalog
+        self._workspace = workspace
+        self._settings = settings
+        self._host = host
+        self._session = session
+        self.state = state
         self._scope = id_scope(host, session)
         self._forgotten = transaction.forgotten(workspace)
         stored = (i for i in self._catalog.of_session(session) if i.brain == workspace.id and i.host == host)
@@ -63,8 +69,9 @@ class Packer:
         self.entered: list[str] = []
         """The packs that the events have gone into or met, in order."""
 
-    def feed(self, events: Sequence[Event]) -> None:
-        brain, scope = self._workspace.id, self._scope
+    def feed(self, events: Sequence[LogEvent]) -> None:
+        brain = self._workspace.id
+        scope = self._scope
         keys = {e.id: message_key(brain, scope + e.id) for e in events if e.kind in ("user", "assistant")}
         numbers = self._catalog.holders(list(keys.values()))
         # A message held by another session is a fork's copy, and belongs to no pack here.
@@ -96,14 +103,15 @@ class Packer:
         """Take in messages that come from no log, starting a pack with them."""
         self._given = {message.id: message for message in messages}
         self._starts_pack = True
-        events = [Event(message.role, message.id, message.time, message.text) for message in messages]
+        events = [LogEvent(message.role, message.id, message.time, message.text) for message in messages]
         if title == prompt_title(messages):  # an export of ours gives every pack a title
             title = ""
-        self.feed([*events, Event("title", "", messages[-1].time, title)])
+        self.feed([*events, LogEvent("title", "", messages[-1].time, title)])
 
     def checkpoint(self, time: int, reason: CheckpointReason) -> None:
         """End the current pack."""
-        pack, checkpoint = self._pack(self.state.pack), Checkpoint(time, reason)
+        pack = self._pack(self.state.pack)
+        checkpoint = Checkpoint(time, reason)
         if pack and checkpoint not in pack.checkpoints and not self._workspace.was_silent(time):
             pack.checkpoints = sorted([*pack.checkpoints, checkpoint])
             self._dirty.add(pack.id)
@@ -116,11 +124,15 @@ class Packer:
             if pack := self._pack(id):
                 del self._packs[id]  # a new title goes into every pack of the session, one at a time
                 if title:
-                    pack.title, pack.titled_by_host = title, True
+                    pack.title = title
+                    pack.titled_by_host = True
                 known = self._items.get(id)
                 if item := self._transaction.save_pack(self._workspace, pack, known.file if known else ""):
-                    self._items[id], self._numbered[item.number] = item, id
-        self._packs, self._dirty, self._chars = {}, set(), {}
+                    self._items[id] = item
+                    self._numbered[item.number] = id
+        self._packs = {}
+        self._dirty = set()
+        self._chars = {}
 
     def item(self, pack: str) -> Item | None:
         return self._items.get(pack)
@@ -129,19 +141,21 @@ class Packer:
         pack = self._pack(next(iter(self._items or self._packs), ""))
         return next((m.text for m in pack.messages if m.role == "user"), "") if pack else ""
 
-    def _is_withheld(self, event: Event) -> bool:
+    def _is_withheld(self, event: LogEvent) -> bool:
         forgotten = self._forgotten.covers(self._scope + event.id, self._session, event.time)
         return forgotten or self._workspace.was_silent(event.time)
 
-    def _message(self, event: Event, holders: dict[str, str]) -> None:
-        state, holder = self.state, holders.get(event.id)
+    def _message(self, event: LogEvent, holders: dict[str, str]) -> None:
+        state = self.state
+        holder = holders.get(event.id)
         if holder is None and self._items:
             holder = self._holder_of_twin(event)
         if holder is None:
             holder = holders[event.id] = self._add(event)
         if holder != state.pack and holder:
             self.entered.append(holder)
-        state.pack, self._starts_pack = holder, False
+        state.pack = holder
+        self._starts_pack = False
         if event.kind == "user":
             state.turn = echo.Turn([(holder, event.id)])
         elif state.turn:
@@ -149,14 +163,17 @@ class Packer:
             if state.turn.searches:
                 self._mark_echoes()
 
-    def _add(self, event: Event) -> str:
-        pack, text = self._pack(self.state.pack), redact(event.text)
+    def _add(self, event: LogEvent) -> str:
+        pack = self._pack(self.state.pack)
+        text = redact(event.text)
         if pack and event.continues and event.continues == (last := pack.messages[-1]).id:
-            last.text, last.joined = redact(f"{last.text}\n{text}"), (*last.joined, event.id)
+            last.text = redact(f"{last.text}\n{text}")
+            last.joined = (*last.joined, event.id)
         else:
             message = Message(event.id, "user" if event.kind == "user" else "assistant", event.time, text, event.line)
             if given := self._given.get(event.id):
-                message.joined, message.echo = given.joined, given.echo
+                message.joined = given.joined
+                message.echo = given.echo
             if pack and not self._starts_pack and not self._ends_before(pack, message):
                 pack.messages.append(message)
             else:
@@ -184,17 +201,19 @@ class Packer:
         if stored := self._transaction.load_pack(self._workspace, pack.file):  # it has only just been synced here
             pack = merge_packs([stored, pack])
         if (before := self._pack(self.state.pack)) and before.titled_by_host:
-            pack.title, pack.titled_by_host = before.title, True
+            pack.title = before.title
+            pack.titled_by_host = True
         self._packs[id] = pack
         return pack
 
     def _pack(self, id: str) -> Pack | None:
         if id not in self._packs and id in self._items:
             if pack := self._transaction.load_pack(self._workspace, self._items[id].file):
-                self._packs[id], self._chars[id] = pack, self._items[id].chars
+                self._packs[id] = pack
+                self._chars[id] = self._items[id].chars
         return self._packs.get(id)
 
-    def _holder_of_twin(self, event: Event) -> str | None:
+    def _holder_of_twin(self, event: LogEvent) -> str | None:
         """The pack that has this message already, under an id that only one of the two has from the host."""
         if self._twins is None:
             self._twins = {}
@@ -207,14 +226,14 @@ class Packer:
         holders = self._twins.get((event.time, event.kind))
         return holders.pop(0) if holders else None
 
-    def _pressure(self, event: Event) -> None:
+    def _pressure(self, event: LogEvent) -> None:
         window = event.window or self._settings.context_window(event.name, event.tokens)
         percent = event.tokens * 100 // window
         if percent >= 50 and (tier := next(t for t in TIERS if percent >= t)) > self.state.tier:
             self.state.tier = tier
             self.checkpoint(event.time, TIERS[tier])
 
-    def _call(self, event: Event) -> None:
+    def _call(self, event: LogEvent) -> None:
         words = tool_calls.searched_words(event)
         if words and self.state.turn and not self._forgotten.touches(self._scope + event.id):
             self.state.turn.searched(event.call_id, words)

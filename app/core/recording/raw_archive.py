@@ -2,9 +2,9 @@
 
 from app.core.memory import Memory
 from app.core.recording.originals import pack_events, presentable
+from app.core.records import RawArchive, raw_file
 from app.core.store.brain import encode
 from app.core.store.catalog import Item
-from app.core.store.records import RawArchive, raw_file
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 
@@ -15,7 +15,9 @@ MOST_CHARS = 60_000_000
 def archive(transaction: Transaction, workspace: Workspace, item: Item) -> None:
     if not (pack := transaction.load_pack(workspace, item.file)):
         return
-    forgotten, events, room = transaction.forgotten(workspace), [], MOST_CHARS
+    forgotten = transaction.forgotten(workspace)
+    events = []
+    room = MOST_CHARS
     for event in pack_events(transaction.catalog, item, pack):
         if shown := presentable(event, workspace, forgotten, item.host, item.session):
             if len(shown.text) > room:

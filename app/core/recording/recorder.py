@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from app.core.errors import Problem, describe
 from app.core.memory import Memory
-from app.core.recording import plugin, side_titles
+from app.core.predecessors import plugin
+from app.core.recording import side_titles
 from app.core.recording.backlog import Backlog
 from app.core.results import Progress, SyncReport
 from app.core.store.survey import ForgottenElsewhere, survey
@@ -40,9 +41,12 @@ class _Run:
 
     def __init__(self, seconds: float, progress: Callable[[Progress], None] | None, thorough: bool) -> None:
         self._patience = PATIENCE_SECONDS if thorough else READER_PATIENCE_SECONDS
-        self._deadline, self._progress, self.thorough = time.monotonic() + seconds, progress, thorough
+        self._deadline = time.monotonic() + seconds
+        self._progress = progress
+        self.thorough = thorough
         self.report = SyncReport()
-        self.stored, self.uncommitted = Counter[str](), Counter[str]()
+        self.stored = Counter[str]()
+        self.uncommitted = Counter[str]()
         """Messages by session."""
         self.failed: dict[str, Problem] = {}
         self.done = self.total = 0
@@ -57,7 +61,8 @@ class _Run:
         return min(self.seconds_left, self._patience)
 
     def count_as_stored(self) -> None:
-        self.stored, self.uncommitted = self.stored + self.uncommitted, Counter()
+        self.stored = self.stored + self.uncommitted
+        self.uncommitted = Counter()
 
     def advance(self, size: int) -> None:
         self.done += size
@@ -70,7 +75,8 @@ class Recorder:
 
     def __init__(self, memory: Memory, watcher: "Watcher | None" = None) -> None:
         """Without a `watcher`, every look goes over every log."""
-        self.memory, self.backlog = memory, Backlog(memory, watcher)
+        self.memory = memory
+        self.backlog = Backlog(memory, watcher)
         self._epoch = ""
 
     @property
@@ -109,7 +115,8 @@ class Recorder:
         except BaseException:
             self.backlog.forget_looks()
             raise
-        run.report.sessions, run.report.messages = len(run.stored), run.stored.total()
+        run.report.sessions = len(run.stored)
+        run.report.messages = run.stored.total()
         run.report.problems = list(run.failed.values())
         return run.report
 
@@ -167,7 +174,8 @@ class Recorder:
         raise error
 
     def _outstanding(self, scope: Sequence[Workspace], run: _Run, logs: bool) -> list[Workspace]:
-        memory, sizes = self.memory, {}
+        memory = self.memory
+        sizes = {}
         workspaces = [w for w in scope if w.id and w.id not in run.failed]
         for workspace in workspaces:
             try:

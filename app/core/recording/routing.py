@@ -3,14 +3,14 @@
 import os
 
 from app.core.errors import Problem, describe
+from app.core.hosts.base import Host, LogHeader, UnreadableLog
 from app.core.i18n import _
 from app.core.memory import Memory
 from app.core.recording.scanner import LogFile, host_roots
-from app.core.sources.base import Header, Source, UnreadableLog
 from app.core.store.workspaces import Workspace, canonical
 
 
-def read_header(log: LogFile) -> Header | Problem | None:
+def read_header(log: LogFile) -> LogHeader | Problem | None:
     try:
         return log.source.header(log.path)
     except (UnreadableLog, OSError) as error:
@@ -32,7 +32,7 @@ class Router:
         self._answers: dict[tuple[bool, str], Workspace] = {}
         self._excluded: dict[str, bool] = {}
 
-    def home_of(self, source: Source, header: Header) -> Workspace:
+    def home_of(self, source: Host, header: LogHeader) -> Workspace:
         """A session stays where it was first stored."""
         usual = self.workspace(source, header)
         holders = [item.brain for item in self._memory.catalog.of_session(header.session) if item.host == source.host]
@@ -40,7 +40,7 @@ class Router:
             return usual
         return self._memory.registry.by_id(holders[0]) or usual
 
-    def workspace(self, source: Source, header: Header) -> Workspace:
+    def workspace(self, source: Host, header: LogHeader) -> Workspace:
         """Where a session that is not stored yet belongs, registered or not."""
         key = source.cwd_is_workspace, header.cwd
         if key not in self._answers:

@@ -8,10 +8,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from app.core.errors import Problem, describe, is_text
+from app.core.hosts import HOSTS
+from app.core.hosts.base import Host
 from app.core.i18n import _
 from app.core.settings import Settings
-from app.core.sources import SOURCES
-from app.core.sources.base import Source
 from app.core.system import files
 from app.core.system.folders import Folders
 
@@ -21,25 +21,25 @@ MANY = 500
 
 class LogFile(Struct, gc=False):
     path: str
-    source: Source
+    source: Host
     stamp: str
     size: int
     modified_ns: int
 
 
 class _Folder(Struct):
-    source: Source
+    source: Host
     depth: int
     modified_ns: int = -1
     children: frozenset[str] = frozenset()
 
 
-def host_roots(folders: Folders, settings: Settings) -> list[tuple[Source, Path]]:
+def host_roots(folders: Folders, settings: Settings) -> list[tuple[Host, Path]]:
     """Each source looks in its host's folder, and in all that the person added."""
     added = [Path(folder).expanduser() for folder in settings.log_folders]
     roots = [
         (source, root)
-        for source in SOURCES.values()
+        for source in HOSTS.values()
         for root in (folders.host_root(source.root_variable, source.root_name), *added)
     ]
     return list(dict.fromkeys(roots))
@@ -60,15 +60,18 @@ class LogScanner:
     def problems(self) -> list[Problem]:
         return [*self._problems.values(), *self._misnamed.values()]
 
-    def scan(self, roots: list[tuple[Source, Path]], *, in_a_hurry: bool = False) -> list[LogFile]:
+    def scan(self, roots: list[tuple[Host, Path]], *, in_a_hurry: bool = False) -> list[LogFile]:
         """Look at every log; returns those that are new or changed.
 
         `in_a_hurry`, a log of the usual name is taken without listing its folder, where there are very many. That
         can only miss a file in a format too new to be read.
         """
         self._in_a_hurry = in_a_hurry
-        before, self.logs, self._problems = self.logs, {}, {}
-        folders, self._folders = self._folders, {}
+        before = self.logs
+        self.logs = {}
+        self._problems = {}
+        folders = self._folders
+        self._folders = {}
         for source, root in roots:
             for name, depth in source.log_folders.items():
                 self._walk(os.path.join(root, name), source, depth, folders)
@@ -78,7 +81,7 @@ class LogScanner:
 
     def glance(self, hinted: set[str]) -> list[LogFile]:
         """Like `scan`, but looks only where writing is likely and at the `hinted` paths. It can miss an old log."""
-        folders = {(host, path) for hint in hinted for path in (hint, os.path.dirname(hint)) for host in SOURCES}
+        folders = {(host, path) for hint in hinted for path in (hint, os.path.dirname(hint)) for host in HOSTS}
         for key in folders.union(self._busy):
             if known := self._folders.get(key):
                 old = known.children
@@ -99,10 +102,11 @@ class LogScanner:
             self._busy = [
                 key for key, f in self._folders.items() if f.depth or len(f.children) != 1 or key in beside_recent
             ]
-        changed, self._changed = list(self._changed.values()), {}
+        changed = list(self._changed.values())
+        self._changed = {}
         return changed
 
-    def _walk(self, path: str, source: Source, depth: int, before: dict[tuple[str, str], _Folder]) -> None:
+    def _walk(self, path: str, source: Host, depth: int, before: dict[tuple[str, str], _Folder]) -> None:
         folder = self._folders[source.host, path] = before.get((source.host, path)) or _Folder(source, depth)
         children = self._list(path, folder)
         usual = source.usual_log if self._in_a_hurry and depth == 1 and len(self.logs) + len(children) > MANY else ""
@@ -130,7 +134,8 @@ class LogScanner:
                 )
                 folder.modified_ns = status.st_mtime_ns if files.has_settled(status) else -1
         except OSError as error:
-            folder.children, folder.modified_ns = frozenset(), -1
+            folder.children = frozenset()
+            folder.modified_ns = -1
             self._note(path, error)
         return folder.children
 
@@ -140,14 +145,15 @@ class LogScanner:
             self._misnamed[path] = Problem(path, _("Its name is not valid UTF-8."), _("Rename it."))
         return list(filter(is_text, names))
 
-    def _look(self, path: str, source: Source) -> bool:
+    def _look(self, path: str, source: Host) -> bool:
         try:
             status = os.stat(path)
         except OSError as error:
             self.logs.pop(path, None)
             self._note(path, error)
             return False
-        stamp, known = files.stamp_of(status), self.logs.get(path)
+        stamp = files.stamp_of(status)
+        known = self.logs.get(path)
         if not known or known.stamp != stamp:
             self.logs[path] = self._changed[path] = LogFile(path, source, stamp, status.st_size, status.st_mtime_ns)
         return True

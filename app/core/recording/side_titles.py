@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from app.core.hosts.base import LogEvent
 from app.core.memory import Memory
 from app.core.recording.scanner import host_roots
-from app.core.sources.base import Event
 from app.core.store.workspaces import Workspace
 from app.core.system import files
 
@@ -30,7 +30,7 @@ def take_in(memory: Memory, transaction: "Transaction", workspace: Workspace) ->
             for (session,) in transaction.catalog.rows(query, workspace.id, source.host):
                 if session in titles:
                     packer = Packer(transaction, workspace, memory.settings, source.host, session, PackerState())
-                    packer.feed([Event("title", "", memory.clock.now(), titles[session])])
+                    packer.feed([LogEvent("title", "", memory.clock.now(), titles[session])])
                     packer.save()
     transaction.catalog.put_fact(f"titles:{workspace.id}", stamp)
 

@@ -54,12 +54,14 @@ class Watcher(events.FileSystemEventHandler):
             except OSError:  # the system is out of watches
                 self._watches[key] = None
         with self._lock:
-            self._hints, self._complete = None, all(self._watches.values())
+            self._hints = None
+            self._complete = all(self._watches.values())
 
     def take_hints(self) -> set[str] | None:
         """The paths that changed since the last call; None if that is not known for sure."""
         with self._lock:
-            hints, self._hints = self._hints, set()
+            hints = self._hints
+            self._hints = set()
             return hints if self._complete else None
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:

@@ -12,10 +12,9 @@ from typing import TypeVar
 import msgspec
 import zstandard
 
-from app.core import limits
+from app.core import limits, records
 from app.core.errors import Problem
 from app.core.i18n import _
-from app.core.store import records
 from app.core.store.workspaces import Workspace
 from app.core.system import files, git, platform
 from app.core.system.json_file import NewerFormat, Versioned, decode_versioned, readable_json
@@ -39,7 +38,8 @@ class _Codec(threading.local):
     """Setting one up costs as much as using it, and it must not be shared between threads."""
 
     def __init__(self) -> None:
-        self.compressor, self.decompressor = zstandard.ZstdCompressor(write_checksum=True), zstandard.ZstdDecompressor()
+        self.compressor = zstandard.ZstdCompressor(write_checksum=True)
+        self.decompressor = zstandard.ZstdDecompressor()
 
 
 _codec = _Codec()
@@ -221,7 +221,8 @@ class Brain:
 
     def __init__(self, workspace: Workspace, own: Path, copy: Path, keep_copy: bool) -> None:
         self._workspace = workspace
-        self.own, safety = BrainFolder(own), BrainFolder(copy)
+        self.own = BrainFolder(own)
+        safety = BrainFolder(copy)
         self.vanished = not self.own.exists() and safety.exists()
         self.folder = safety if self.vanished else self.own
         # A copy made before the setting was turned off is still kept right, so that forgetting reaches it.

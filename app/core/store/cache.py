@@ -13,8 +13,11 @@ from app.core.system.locks import locked
 
 VERSION = "v2"
 """Raise it when the catalog's tables or the index's terms change."""
-CATALOG, INDEX, READY = "catalog.sqlite", "index", "ready"
-ATTEMPTS, RETRY_SECONDS = 6, 0.02
+CATALOG = "catalog.sqlite"
+INDEX = "index"
+READY = "ready"
+ATTEMPTS = 6
+RETRY_SECONDS = 0.02
 """A disk cleaner may still be deleting the folder while we fill it."""
 
 

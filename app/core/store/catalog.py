@@ -12,9 +12,9 @@ from msgspec import Struct
 
 from app.core.clock import LATEST_MS
 from app.core.errors import Problem
+from app.core.records import Checkpoint
 from app.core.results import ItemKind
 from app.core.store.database import Database
-from app.core.store.records import Checkpoint
 
 SCHEMA = """
 CREATE TABLE items (

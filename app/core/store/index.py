@@ -57,9 +57,10 @@ def _schema() -> tantivy.Schema:
 
 class Index:
     def __init__(self, folder: Path, create: bool = False) -> None:
-        self._folder, self._meta = folder, folder / "meta.json"
+        self._folder = folder
+        self._meta = folder / "meta.json"
         self._stamp = ""
-        self._view: View | None = None
+        self._view: IndexView | None = None
         with _damage_noticed(folder if create else None):
             if create:
                 folder.mkdir()
@@ -67,12 +68,13 @@ class Index:
             self._index.config_reader("manual")
             self._index.register_tokenizer("terms", analyzer())
 
-    def view(self) -> "View":
+    def view(self) -> "IndexView":
         """The latest commit."""
         if (stamp := files.stamp(self._meta)) != self._stamp or not self._view:
             with _damage_noticed():
                 self._index.reload()
-                self._view, self._stamp = View(self._index.searcher(), self._index.schema), stamp
+                self._view = IndexView(self._index.searcher(), self._index.schema)
+                self._stamp = stamp
         return self._view
 
     def is_intact(self) -> bool:
@@ -87,9 +89,9 @@ class Index:
                         return False
         return True
 
-    def writer(self) -> "Writer":
+    def writer(self) -> "IndexWriter":
         with _damage_noticed(self._folder):
-            return Writer(self._index.writer(WRITER_BYTES, 1), self._folder)
+            return IndexWriter(self._index.writer(WRITER_BYTES, 1), self._folder)
 
     def erase(self) -> None:
         """Empty the index, and delete its segments' files."""
@@ -102,9 +104,10 @@ class Index:
             writer.wait_merging_threads()
 
 
-class Writer:
+class IndexWriter:
     def __init__(self, writer: tantivy.IndexWriter, folder: Path) -> None:
-        self._writer, self._folder = writer, folder
+        self._writer = writer
+        self._folder = folder
 
     def put(self, item: int, brain: str, kind: ItemKind, passages: Iterable[Passage]) -> None:
         self.remove(item)
@@ -136,11 +139,12 @@ class Writer:
             self._writer.wait_merging_threads()
 
 
-class View:
+class IndexView:
     """Builds and runs queries. A filter is a query that adds nothing to the score."""
 
     def __init__(self, searcher: tantivy.Searcher, schema: tantivy.Schema) -> None:
-        self._searcher, self._schema = searcher, schema
+        self._searcher = searcher
+        self._schema = schema
         self.size = searcher.num_docs
         self._sizes: dict[tuple[str, ...], int] = {}
 

@@ -4,18 +4,20 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from app.core.results import Span
-from app.core.store.records import Message, Pack
+from app.core.records import Message, Pack
+from app.core.results import TextRange
 from app.core.store.tombstones import masked
 from app.core.text.marks import find_marks
 from app.core.text.terms import terms_of
 
 PASSAGE_CHARS = 1500
-KIND_BITS, CHUNK_BITS, POSITION_BITS = 3, 17, 16
+KIND_BITS = 3
+CHUNK_BITS = 17
+POSITION_BITS = 16
 ITEM_SHIFT = KIND_BITS + CHUNK_BITS + POSITION_BITS
 
 
-class Kind(IntEnum):
+class PassageKind(IntEnum):
     USER = 0
     ASSISTANT = 1
     TEXT = 2
@@ -24,7 +26,7 @@ class Kind(IntEnum):
     ACTION = 4
 
 
-class Place(NamedTuple):
+class PassagePlace(NamedTuple):
     """Where a passage stands in its item. Packed, it sorts in reading order."""
 
     kind: int
@@ -32,13 +34,14 @@ class Place(NamedTuple):
     chunk: int = 0
 
     def packed(self) -> int:
-        return (self.kind == Kind.ACTION) << (ITEM_SHIFT - 1) | (
+        return (self.kind == PassageKind.ACTION) << (ITEM_SHIFT - 1) | (
             (self.position << CHUNK_BITS | self.chunk) << KIND_BITS | self.kind
         )
 
     @classmethod
-    def unpacked(cls, key: int) -> "Place":
-        chunk, position = key >> KIND_BITS, key >> (KIND_BITS + CHUNK_BITS)
+    def unpacked(cls, key: int) -> "PassagePlace":
+        chunk = key >> KIND_BITS
+        position = key >> (KIND_BITS + CHUNK_BITS)
         return cls(key % 2**KIND_BITS, position % 2 ** (POSITION_BITS - 1), chunk % 2**CHUNK_BITS)
 
 
@@ -46,11 +49,13 @@ Passage = tuple[int, int, str]
 """A packed place, a time and the text."""
 
 
-def chunks(text: str) -> list[Span]:
+def chunks(text: str) -> list[TextRange]:
     """Stretches of similar length that end at a paragraph, line or word where they can."""
-    spans, start = [], 0
+    spans = []
+    start = 0
     while len(text) - start > PASSAGE_CHARS:
-        earliest, latest = start + PASSAGE_CHARS // 2, start + PASSAGE_CHARS
+        earliest = start + PASSAGE_CHARS // 2
+        latest = start + PASSAGE_CHARS
         breaks = (text.rfind(mark, earliest, latest) for mark in ("\n\n", "\n", "。", " ", "，"))
         end = next((at + 1 for at in breaks if at > 0), latest)
         spans.append((start, end))
@@ -63,34 +68,38 @@ def searchable_text(message: Message) -> str:
     return masked(message.text, message.echo, " ") if message.echo else message.text
 
 
-def text_at(place: Place, pack: Pack | None, body: str) -> str:
+def text_at(place: PassagePlace, pack: Pack | None, body: str) -> str:
     """A passage of a pack's message or of a pin's or note's `body`; empty for other kinds, and if it is gone."""
-    if pack and place.kind in (Kind.USER, Kind.ASSISTANT) and place.position < len(pack.messages):
+    if pack and place.kind in (PassageKind.USER, PassageKind.ASSISTANT) and place.position < len(pack.messages):
         body = searchable_text(pack.messages[place.position])
-    elif place.kind != Kind.TEXT:
+    elif place.kind != PassageKind.TEXT:
         return ""
     return next((body[start:end] for start, end in chunks(body)[place.chunk :]), "")
 
 
-def _passages(kind: Kind, position: int, time: int, text: str) -> Iterator[Passage]:
+def _passages(kind: PassageKind, position: int, time: int, text: str) -> Iterator[Passage]:
     for chunk, (start, end) in enumerate(chunks(text)):
-        yield Place(kind, position, chunk).packed(), time, text[start:end]
+        yield PassagePlace(kind, position, chunk).packed(), time, text[start:end]
 
 
 def of_pack(pack: Pack) -> Iterator[Passage]:
     for position, message in enumerate(pack.messages):
-        kind = Kind.USER if message.role == "user" else Kind.ASSISTANT
+        kind = PassageKind.USER if message.role == "user" else PassageKind.ASSISTANT
         yield from _passages(kind, position, message.time, searchable_text(message))
     for position, action in enumerate(pack.actions):
-        yield Place(Kind.ACTION, position).packed(), action.time, action.text
+        yield PassagePlace(PassageKind.ACTION, position).packed(), action.time, action.text
     if pack.titled_by_host and not pack.follows:  # later packs share the title but may be about anything
         # Hosts make a title from the first prompt, so it echoes whatever that does.
         echoed = {term for m in pack.messages for start, end in m.echo for term in terms_of(m.text[start:end])}
-        yield Place(Kind.TITLE).packed(), pack.start, masked(pack.title, find_marks(pack.title, echoed), " ")
+        yield (
+            PassagePlace(PassageKind.TITLE).packed(),
+            pack.start,
+            masked(pack.title, find_marks(pack.title, echoed), " "),
+        )
 
 
 def of_text(title: str, text: str, time: int) -> Iterator[Passage]:
     """For a pin or a note. `title` holds what else it should be found by."""
-    yield from _passages(Kind.TEXT, 0, time, text)
+    yield from _passages(PassageKind.TEXT, 0, time, text)
     if title:
-        yield Place(Kind.TITLE).packed(), time, title
+        yield PassagePlace(PassageKind.TITLE).packed(), time, title

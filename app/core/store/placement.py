@@ -16,8 +16,10 @@ MOST_SIBLINGS = 2000
 
 class Placement:
     def __init__(self, folders: Folders, settings: JsonFile[Settings], registry: Registry) -> None:
-        self._settings, self._registry = settings, registry
-        self.brains, self.safety_copies = folders.data / "brains", folders.data / "safety-copies"
+        self._settings = settings
+        self._registry = registry
+        self.brains = folders.data / "brains"
+        self.safety_copies = folders.data / "safety-copies"
 
     def brain(self, workspace: Workspace) -> Brain:
         own = self.brains / workspace.id if workspace.in_data_folder else Path(workspace.path, BRAIN_FOLDER)
@@ -62,7 +64,8 @@ class Placement:
 
     def register(self, paths: Iterable[str], titles: Mapping[str, str] | None = None) -> None:
         """Make each canonical path a workspace, or recognise it as one that has moved there."""
-        new, orphans = [], self._orphans()
+        new = []
+        orphans = self._orphans()
         for path in dict.fromkeys(paths):
             if not self._registry.at(path).id and not self.follow_move_to(path):
                 workspace = Workspace(orphans.get(path) or new_id(), path, (titles or {}).get(path, ""))

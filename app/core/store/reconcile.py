@@ -13,8 +13,8 @@ import msgspec
 
 from app.core.errors import Problem
 from app.core.i18n import _
+from app.core.records import PACK_FILE, PIN_FILE, RAW_FILE, TOMBSTONE_FILE, Pack, Pin, RawArchive, Tombstone
 from app.core.store.brain import SET_ASIDE, decode, encode, tracked_problem
-from app.core.store.records import PACK_FILE, PIN_FILE, RAW_FILE, TOMBSTONE_FILE, Pack, Pin, RawArchive, Tombstone
 from app.core.store.survey import ForgottenElsewhere, survey
 from app.core.store.tombstones import pin_key
 from app.core.store.transaction import Transaction, label, message_keys
@@ -25,9 +25,11 @@ from app.core.system.json_file import NewerFormat, Versioned
 T = TypeVar("T", bound=Versioned)
 
 
-class Settler:
+class Reconciler:
     def __init__(self, transaction: Transaction, workspace: Workspace) -> None:
-        self._transaction, self._catalog, self._workspace = transaction, transaction.catalog, workspace
+        self._transaction = transaction
+        self._catalog = transaction.catalog
+        self._workspace = workspace
         self._brain = transaction.brain(workspace)
         self.met_tombstone = False
         """A new one arrived that erases text."""
@@ -54,7 +56,8 @@ class Settler:
                 self._catalog.put_problem(self._workspace.id, Problem(path, str(NewerFormat(name))))
 
     def _settle(self, name: str, versions: list[bytes | None]) -> None:
-        transaction, workspace = self._transaction, self._workspace
+        transaction = self._transaction
+        workspace = self._workspace
         if PACK_FILE.fullmatch(name):
             self._settle_pack(name, versions)
         elif PIN_FILE.fullmatch(name):
@@ -84,7 +87,8 @@ class Settler:
             self._catalog.put_file(workspace.id, name, self._stamp(name))
 
     def _settle_pack(self, name: str, versions: list[bytes | None]) -> None:
-        transaction, workspace = self._transaction, self._workspace
+        transaction = self._transaction
+        workspace = self._workspace
         packs = [pack for pack in self._decoded(name, versions, Pack) if name.endswith(f"/{pack.id}.json.zst")]
         pack = transaction.forgotten(workspace).pack(merge_packs(packs)) if packs else None
         for item in self._catalog.in_file(workspace.id, name):
@@ -127,7 +131,8 @@ class Settler:
     def _decoded(self, name: str, versions: list[bytes | None], kind: type[T]) -> list[T]:
         """The different versions that can be read. A damaged one is set aside and removed from `versions`."""
         records: list[T] = []
-        cause, damaged = "", versions[0]
+        cause = ""
+        damaged = versions[0]
         for data in dict.fromkeys(versions):
             try:
                 if data is not None:
@@ -182,8 +187,10 @@ class Settler:
 
 def take_in(transaction: Transaction, workspace: Workspace, thorough: bool) -> Iterator[None]:
     """Settle all that differs, yielding after each file."""
-    catalog, brain = transaction.catalog, transaction.brain(workspace)
-    found, settler = survey(catalog, workspace, brain, thorough), Settler(transaction, workspace)
+    catalog = transaction.catalog
+    brain = transaction.brain(workspace)
+    found = survey(catalog, workspace, brain, thorough)
+    settler = Reconciler(transaction, workspace)
     tombstones = [name for name in found.names if name.startswith("tombstones/")]
     for name in tombstones:
         settler.settle(name)
@@ -207,7 +214,8 @@ def merge_packs(packs: Sequence[Pack]) -> Pack:
     fullest = max(packs, key=lambda pack: (len(pack.messages), sum(len(m.text) for m in pack.messages)))
     if len(packs) == 1:
         return fullest
-    messages, actions = {m.id: m for m in fullest.messages}, {a.id: a for a in fullest.actions}
+    messages = {m.id: m for m in fullest.messages}
+    actions = {a.id: a for a in fullest.actions}
     others = {m.id: m for pack in packs for m in pack.messages if m.id not in messages}
     actions |= {a.id: a for pack in packs for a in pack.actions if a.id not in actions}
     return msgspec.structs.replace(

@@ -31,7 +31,8 @@ def survey(catalog: Catalog, workspace: Workspace, brain: Brain, thorough: bool)
     names: set[str] = set()
     for folder in known.keys() | current.keys() | in_copy:
         if thorough or current.get(folder) == "recent" or current.get(folder, "") != known.get(folder):
-            on_disk, listed = brain.folder.stamps(folder), catalog.file_stamps(workspace.id, folder)
+            on_disk = brain.folder.stamps(folder)
+            listed = catalog.file_stamps(workspace.id, folder)
             differing = {name for name, _stamp in on_disk.items() ^ listed.items()}
             names |= differing
             if brain.copy and (thorough or not known):

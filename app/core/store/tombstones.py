@@ -4,20 +4,21 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from app.core.results import Span
-from app.core.sources import id_scope
+from app.core.hosts import id_scope
+from app.core.records import TOMBSTONE_FILE, Pack, Pin, RawArchive, RawEvent, Stretch, Tombstone
+from app.core.results import TextRange
 from app.core.store.brain import Brain
-from app.core.store.records import TOMBSTONE_FILE, Pack, Pin, RawArchive, RawEvent, Stretch, Tombstone
 
 MASK = "█"
 """Erased characters are masked, not cut out, so that ranges stay valid and can be applied twice."""
 
 
-def masked(text: str, spans: Iterable[Span], mask: str = MASK) -> str:
+def masked(text: str, spans: Iterable[TextRange], mask: str = MASK) -> str:
     pieces: list[str] = []
     done = 0
     for start, end in sorted(spans):
-        start, end = max(start, done), min(end, len(text))
+        start = max(start, done)
+        end = min(end, len(text))
         if start < end:
             pieces += text[done:start], mask * (end - start)
             done = end
@@ -37,7 +38,7 @@ class Forgotten:
 
     def __init__(self, tombstones: Iterable[Tombstone] = ()) -> None:
         self._ids: set[str] = set()
-        self._ranges: dict[str, list[Span]] = {}
+        self._ranges: dict[str, list[TextRange]] = {}
         self._stretches: dict[str, list[Stretch]] = {}
         for tombstone in tombstones:
             self.add(tombstone)
@@ -77,7 +78,8 @@ class Forgotten:
         """What is left of a pack. Where that differs, its tags and any title taken from a prompt are cleared."""
         if not self:
             return pack
-        scope, session = id_scope(pack.host, pack.session_id), pack.session_id
+        scope = id_scope(pack.host, pack.session_id)
+        session = pack.session_id
         messages = [
             replace(message, text=self.mask(scope + message.id, message.text))
             for message in pack.messages

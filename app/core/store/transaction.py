@@ -7,14 +7,14 @@ the catalog finds files that it does not know and takes them in, so nothing is l
 import os
 from collections.abc import Callable, Iterable, Sequence
 
-from app.core.sources import id_scope
+from app.core.hosts import id_scope
+from app.core.records import BORROWED, Message, Pack, Pin, Tombstone
 from app.core.store import passages
 from app.core.store.brain import Brain, decode, encode
 from app.core.store.cache import Cache
 from app.core.store.catalog import Item, message_key
-from app.core.store.index import Writer
+from app.core.store.index import IndexWriter
 from app.core.store.pending import PendingFiles
-from app.core.store.records import BORROWED, Message, Pack, Pin, Tombstone
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
 from app.core.text.tags import TITLE_CHARS, choose_tags, one_line
@@ -24,12 +24,13 @@ PREVIEW_CHARS = 120
 
 class Transaction:
     def __init__(self, cache: Cache, open_brain: Callable[[Workspace], Brain]) -> None:
-        self._cache, self._open_brain = cache, open_brain
+        self._cache = cache
+        self._open_brain = open_brain
         self.catalog = cache.catalog
         self._changed: set[str] = set()
         self._brains: dict[str, Brain] = {}
         self._forgotten: dict[str, Forgotten] = {}
-        self._index: Writer | None = None
+        self._index: IndexWriter | None = None
         self._pending = PendingFiles(self.catalog)
         self.catalog.db.execute("BEGIN IMMEDIATE")
 
@@ -109,7 +110,8 @@ class Transaction:
         return True
 
     def index_pin(self, workspace: Workspace, pin: Pin) -> None:
-        title, size = one_line(pin.text, TITLE_CHARS), len(pin.text)
+        title = one_line(pin.text, TITLE_CHARS)
+        size = len(pin.text)
         item = Item(0, workspace.id, "pin", pin.id, pin.file, title, pin.time, pin.time, size, pin.tags, pin.text)
         self.put_item(workspace, item, passages.of_text(" ".join(pin.tags), pin.text, pin.time))
 
@@ -143,7 +145,8 @@ class Transaction:
         self.catalog.db.rollback()
         if self._index:
             self._index.close()
-        self._index, self._changed = None, set()
+        self._index = None
+        self._changed = set()
         self.catalog.erase()  # first: an index with no catalog answers nothing, the reverse would answer wrongly
         self._cache.index.erase()
         self.catalog.put_fact("erasing", "")
@@ -156,7 +159,7 @@ class Transaction:
         if self._index:
             self._index.close()
 
-    def _changing(self, workspace: Workspace) -> Writer:
+    def _changing(self, workspace: Workspace) -> IndexWriter:
         self._changed.add(workspace.id)
         self._index = self._index or self._cache.index.writer()
         return self._index

@@ -84,7 +84,8 @@ class Registry:
     def all(self) -> list[Workspace]:
         current = self.file.read()
         if current is not self._indexed:
-            self._indexed, self._by_id = current, {w.id: w for w in current.workspaces}
+            self._indexed = current
+            self._by_id = {w.id: w for w in current.workspaces}
             self._by_path = {os.path.normcase(path): w for w in current.workspaces for path in w.former_paths}
             self._by_path |= {os.path.normcase(w.path): w for w in current.workspaces}
         return current.workspaces
@@ -110,10 +111,12 @@ class Registry:
         """
         if (exact := self.at(folder)).id or not os.path.isabs(folder):
             return exact
-        start, home = Path(folder), Path(canonical(self._folders.home))
+        start = Path(folder)
+        home = Path(canonical(self._folders.home))
         if top := git.repository_top(start, home):
             main = git.main_checkout(top)
-            start, top = main / start.relative_to(top), main
+            start = main / start.relative_to(top)
+            top = main
         for parent in (start, *start.parents):
             if parent == home or parent == parent.parent:
                 break

@@ -57,13 +57,16 @@ def readable_json(value: object) -> bytes:
 
 class JsonFile(Generic[T]):
     def __init__(self, path: Path, kind: type[T]) -> None:
-        self.path, self._kind = path, kind
-        self._stamp, self._value = "", kind()
+        self.path = path
+        self._kind = kind
+        self._stamp = ""
+        self._value = kind()
 
     def read(self) -> T:
         """The current content, the same object until the file changes. Change it only through `edit`."""
         if (stamp := files.stamp(self.path)) != self._stamp:
-            self._value, self._stamp = self._load(), stamp
+            self._value = self._load()
+            self._stamp = stamp
         return self._value
 
     @contextmanager

@@ -36,7 +36,8 @@ class FairLock:
     """A lock that a long import gives up between steps. Waiters hold a turnstile, so it cannot take it right back."""
 
     def __init__(self, folder: Path) -> None:
-        self._lock, self._turnstile = folder / "writing.lock", folder / "waiting.lock"
+        self._lock = folder / "writing.lock"
+        self._turnstile = folder / "waiting.lock"
 
     @contextmanager
     def held(self, timeout: float = PATIENCE_SECONDS) -> Iterator[None]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Set
 from functools import lru_cache
 
-from app.core.results import Span
+from app.core.results import TextRange
 from app.core.text.terms import CJK, simplified, terms_of
 
 LITERAL = '"'
@@ -31,7 +31,7 @@ def _folded(text: str) -> str:
     return text.replace("İ", "I").lower().replace("’", "'")
 
 
-def find_quotation(text: str, quotation: str) -> Iterator[Span]:
+def find_quotation(text: str, quotation: str) -> Iterator[TextRange]:
     """Whatever its case and line breaks, and not inside a longer word."""
     return (match.span() for match in _quotation_pattern(quotation).finditer(_folded(text)))
 
@@ -40,7 +40,8 @@ def occurrences(text: str, terms: Set[str]) -> Iterator[tuple[int, int, str]]:
     """Each start, end and term, in the order of the text; quotations come last."""
     for match in _PIECES.finditer(text):
         if match[1]:
-            run, start = simplified(match[1]), match.start()
+            run = simplified(match[1])
+            start = match.start()
             for at, character in enumerate(run):
                 if character in terms:
                     yield start + at, start + at + 1, character
@@ -54,8 +55,8 @@ def occurrences(text: str, terms: Set[str]) -> Iterator[tuple[int, int, str]]:
             yield from ((start, end, term) for start, end in find_quotation(text, term[1:]))
 
 
-def merged(spans: Iterable[Span]) -> list[Span]:
-    joined: list[Span] = []
+def merged(spans: Iterable[TextRange]) -> list[TextRange]:
+    joined: list[TextRange] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:
             joined[-1] = joined[-1][0], max(end, joined[-1][1])
@@ -64,5 +65,5 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return joined
 
 
-def find_marks(text: str, terms: Set[str]) -> list[Span]:
+def find_marks(text: str, terms: Set[str]) -> list[TextRange]:
     return merged((start, end) for start, end, _term in occurrences(text, terms)) if terms else []

@@ -48,7 +48,8 @@ def hashtags(text: str) -> list[str]:
 def choose_tags(title: str, prompts: Sequence[str], replies: Sequence[str]) -> list[str]:
     """The person's #tags, then the words that are stressed, repeated or shaped like names."""
     own = list(dict.fromkeys(tag for prompt in prompts for tag in hashtags(prompt)))
-    asked, answered = _sample(prompts), _sample(replies)
+    asked = _sample(prompts)
+    answered = _sample(replies)
     scores: dict[str, float] = defaultdict(float)
     spelling: dict[str, str] = {}
     for text, weight in ((title, 3.0), (asked, 2.0), (answered, 1.0)):

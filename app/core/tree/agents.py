@@ -41,7 +41,8 @@ def team_of(memory: Memory, workspace: Workspace) -> list[Workspace]:
 
 def describe_init(memory: Memory, workspace: Workspace, agent: str = "", team: bool = False) -> str:
     """What `init` will change, for the person to confirm. Raises what it would."""
-    name, threshold = _name(memory, workspace, agent, team), memory.settings.tree.threshold
+    name = _name(memory, workspace, agent, team)
+    threshold = memory.settings.tree.threshold
     lines = [
         _("MEMORY.md and memory/*.md in {path} become notes that you and your agents can search.").format(
             path=workspace.path
@@ -65,7 +66,8 @@ def describe_team(names: Sequence[str]) -> str:
 
 
 def describe_symlinks(memory: Memory, workspace: Workspace) -> list[str]:
-    folder, lines = places.UsersFolder(memory, workspace), []
+    folder = places.UsersFolder(memory, workspace)
+    lines = []
     for name in places.note_files(workspace.path):
         try:
             if (target := folder.target(name)) != folder.root / name:
@@ -83,7 +85,8 @@ def init(memory: Memory, workspace: Workspace, agent: str = "", team: bool = Fal
     workspace = memory.registered(workspace)
     with memory.writing() as transaction:
         with memory.registry.edit(workspace) as edited:
-            edited.tree, edited.agent = True, name
+            edited.tree = True
+            edited.agent = name
         for other in agents(memory) if team else ():
             link_both_ways(memory, edited, other)
         scan(memory, transaction, memory.registered(workspace))

@@ -14,7 +14,7 @@ _ID = re.compile(r"note-[0-9a-f]{12}")
 _LAYOUT = re.compile(r"---\r?\n(.*?)\r?\n---\r?\n(.*)", re.DOTALL)
 
 
-class Entry(Struct):
+class ArchivedNote(Struct):
     id: str
     file: str
     """The file that it left."""
@@ -42,20 +42,20 @@ def is_ours(name: str) -> bool:
     return bool(_ID.fullmatch(name.rpartition("/")[2].removesuffix(".md")))
 
 
-def encode(entry: Entry) -> str:
+def encode(entry: ArchivedNote) -> str:
     """Each value is JSON, which YAML readers take too."""
     fields = msgspec.structs.asdict(entry)
     lines = [f"{name}: {msgspec.json.encode(value).decode()}\n" for name, value in fields.items() if name != "text"]
     return f"---\n{''.join(lines)}---\n{entry.text}"
 
 
-def decode(name: str, text: str) -> Entry:
+def decode(name: str, text: str) -> ArchivedNote:
     """Raises `ValueError` for damage."""
     if not (parts := _LAYOUT.fullmatch(text.removeprefix(BOM))):
         raise ValueError("no front matter")
     pairs = (line.partition(":") for line in parts[1].split("\n"))
     entry = msgspec.convert(
-        {key: msgspec.json.decode(value) for key, _colon, value in pairs} | {"text": parts[2]}, Entry
+        {key: msgspec.json.decode(value) for key, _colon, value in pairs} | {"text": parts[2]}, ArchivedNote
     )
     if entry.name != name or not places.NOTE_FILE.fullmatch(entry.file):
         raise ValueError("wrong id or file")

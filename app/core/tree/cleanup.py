@@ -33,7 +33,8 @@ def cleanup(memory: Memory, workspace: Workspace, *, dry_run: bool = False) -> C
 
 def _faded(notes: Scan) -> dict[str, dict[str, str]]:
     """Titles by id, by file."""
-    settings, clock = notes.memory.settings.tree, notes.memory.clock
+    settings = notes.memory.settings.tree
+    clock = notes.memory.clock
     today = clock.today()
     faded: dict[str, dict[str, str]] = {}
     for id, found in notes.notes.items():

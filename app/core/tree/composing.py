@@ -8,7 +8,8 @@ from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.tree import sections
 
-NOTE_CHARS, TITLE_CHARS = 100_000, 200
+NOTE_CHARS = 100_000
+TITLE_CHARS = 200
 PRIORITIES = ("P0", "P1", "P2")
 
 

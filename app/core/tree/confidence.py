@@ -9,10 +9,12 @@ from msgspec import Struct
 from app.core.clock import LAST_DAY, LATEST_MS, Clock
 from app.core.i18n import pgettext
 from app.core.settings import TreeSettings
-from app.core.tree.events import Event, Kind
+from app.core.tree.events import NoteEvent, NoteEventKind
 from app.core.tree.sections import NEVER
 
-LEAST, GREEN, YELLOW = 0.05, 0.8, 0.5
+LEAST = 0.05
+GREEN = 0.8
+YELLOW = 0.5
 Stage = Literal["green", "yellow", "withered", "soil"]
 
 
@@ -21,7 +23,7 @@ class Standing(Struct):
 
     value: float
     day: date
-    event: Kind = "seen"
+    event: NoteEventKind = "seen"
     grace: int = 0
     rate: float = 0.0
     """Lost each day after the grace period."""
@@ -50,7 +52,7 @@ def _bounded(value: float) -> float:
     return round(min(max(value, LEAST), 1.0), 3)
 
 
-def steps(events: Sequence[Event], settings: TreeSettings, clock: Clock) -> Iterator[Standing]:
+def steps(events: Sequence[NoteEvent], settings: TreeSettings, clock: Clock) -> Iterator[Standing]:
     """The note's standing after each event that restarts its grace period. There is always at least one."""
     first = next((event for event in events if event.event == "seen"), None)
     start = first.value if first and first.value is not None else settings.start
@@ -67,16 +69,16 @@ def steps(events: Sequence[Event], settings: TreeSettings, clock: Clock) -> Iter
             yield now
 
 
-def standing(events: Sequence[Event], settings: TreeSettings, clock: Clock) -> Standing:
+def standing(events: Sequence[NoteEvent], settings: TreeSettings, clock: Clock) -> Standing:
     *_earlier, last = steps(events, settings, clock)
     return last
 
 
-def _day(event: Event, clock: Clock) -> date:
+def _day(event: NoteEvent, clock: Clock) -> date:
     return clock.day(min(max(event.time, 0), LATEST_MS))
 
 
-def _after(event: Event, value: float, settings: TreeSettings) -> float:
+def _after(event: NoteEvent, value: float, settings: TreeSettings) -> float:
     match event.event:
         case "hit":
             return value + settings.hit_boost
@@ -89,7 +91,7 @@ def _after(event: Event, value: float, settings: TreeSettings) -> float:
     return value if event.value is None else event.value
 
 
-def _decay(event: Event, before: Standing, settings: TreeSettings) -> tuple[int, float]:
+def _decay(event: NoteEvent, before: Standing, settings: TreeSettings) -> tuple[int, float]:
     """The grace period and the daily loss from this event on."""
     if not event.note:
         return before.grace, before.rate

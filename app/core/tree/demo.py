@@ -9,7 +9,7 @@ from app.core.memory import Memory
 from app.core.store.workspaces import Workspace
 from app.core.tree import agents, composing, events, places
 from app.core.tree.cleanup import cleanup
-from app.core.tree.events import Event
+from app.core.tree.events import NoteEvent
 from app.core.tree.scanning import Scan
 
 
@@ -28,11 +28,13 @@ def plant(memory: Memory, workspace: Workspace, notes: Sequence[DemoNote]) -> No
         composing.compose(composing.heading(note.priority, note.title), composing.comment({"ttl": note.ttl}), note.text)
         for note in notes
     ]
-    workspace, now, history = memory.registered(workspace), memory.clock.now(), []
+    workspace = memory.registered(workspace)
+    now = memory.clock.now()
+    history = []
     places.UsersFolder(memory, workspace).write(places.MAIN_FILE, "\n".join(texts), None)
     for note, seen in zip(notes, Scan(memory, workspace).news(), strict=True):
         seen.time = now - note.days_ago * DAY_MS
-        history += [seen, *(Event(seen.id, now - days_ago * DAY_MS, "use") for days_ago in note.uses)]
+        history += [seen, *(NoteEvent(seen.id, now - days_ago * DAY_MS, "use") for days_ago in note.uses)]
     with memory.writing() as transaction:
         transaction.brain(workspace)
         events.append(memory, workspace, history)

@@ -40,7 +40,8 @@ def append(notes: Scan, file: str, text: str) -> None:
     """Add sections, given with plain line endings, after a blank line."""
     was = notes.text_of(file)
     old = was or ""
-    ending, plain = sections.line_ending(old), sections.plain_lines(old.removeprefix(sections.BOM))
+    ending = sections.line_ending(old)
+    plain = sections.plain_lines(old.removeprefix(sections.BOM))
     gap = "" if not plain or plain.endswith("\n\n") else "\n" if plain.endswith("\n") else "\n\n"
     _write_with(notes, file, old + gap.replace("\n", ending), text.replace("\n", ending), "")
 
@@ -53,15 +54,17 @@ def replace(notes: Scan, found: Found, text: str) -> None:
 def move_to_archive(notes: Scan, file: str, ids: Collection[str]) -> None:
     """Each is on disk in the archive before it leaves its file."""
     notes.folder.check_writable(file)
-    keys, pieces = _keys(notes, file), notes.files[file]
+    keys = _keys(notes, file)
+    pieces = notes.files[file]
     followers = {e.after: e.id for e in notes.entries.values() if e.file == file and notes.notes[e.id].entry}
     for id in ids:
         found = notes.notes[id]
-        after, passed = keys[found.position - 1], set()
+        after = keys[found.position - 1]
+        passed = set()
         while after in followers and after not in passed:  # notes archived earlier keep their place in the order
             passed.add(after)
             after = followers[after]
-        entry = archive.Entry(id, file, after, str(notes.memory.clock.today()), text=pieces[found.position].text)
+        entry = archive.ArchivedNote(id, file, after, str(notes.memory.clock.today()), text=pieces[found.position].text)
         entry.describe(found.section)
         notes.folder.write(entry.name, archive.encode(entry), notes.folder.read(entry.name))
     kept = "".join(piece.text for key, piece in zip(keys, pieces, strict=True) if key not in ids)
@@ -74,16 +77,19 @@ def move_to_archive(notes: Scan, file: str, ids: Collection[str]) -> None:
         raise
 
 
-def put_back(notes: Scan, entry: archive.Entry) -> None:
+def put_back(notes: Scan, entry: archive.ArchivedNote) -> None:
     """After what it followed, or at the end if that is gone. It leaves the archive only once it is in its file."""
     keys = _keys(notes, entry.file)
-    after, passed = entry.after, set()
+    after = entry.after
+    passed = set()
     while after not in keys and after in notes.entries and after not in passed:
         passed.add(after)
         after = notes.entries[after].after
     texts = [piece.text for piece in notes.files.get(entry.file, ())]
     at = keys.index(after) + 1 if after in keys else len(texts)
-    before, text, rest = "".join(texts[:at]), entry.text, "".join(texts[at:])
+    before = "".join(texts[:at])
+    text = entry.text
+    rest = "".join(texts[at:])
     ending = sections.line_ending(before + rest + text)
     if before.removeprefix(sections.BOM) and not before.endswith(("\n", "\r")):
         before += ending
@@ -109,7 +115,9 @@ def _keys(notes: Scan, file: str) -> list[str]:
 
 
 def _write_with(notes: Scan, file: str, before: str, text: str, rest: str) -> None:
-    whole, offset, starts = before + text + rest, 0, set()
+    whole = before + text + rest
+    offset = 0
+    starts = set()
     for piece in sections.split(whole):
         offset += len(piece.text)
         starts.add(offset)

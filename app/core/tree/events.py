@@ -21,7 +21,7 @@ from app.core.system.locks import locked
 FOLDER = "tree"
 _LOG = re.compile(r"tree/events-\w+\.jsonl")
 """A sync tool's conflict copy has another name, and would count each event twice."""
-Kind = Literal["seen", "edit", "move", "gone", "adopt", "hit", "use", "confirm", "restore"]
+NoteEventKind = Literal["seen", "edit", "move", "gone", "adopt", "hit", "use", "confirm", "restore"]
 
 
 class Fingerprint(Struct, omit_defaults=True):
@@ -35,10 +35,10 @@ class Fingerprint(Struct, omit_defaults=True):
     ttl: str = ""
 
 
-class Event(Struct, omit_defaults=True):
+class NoteEvent(Struct, omit_defaults=True):
     id: str
     time: int
-    event: Kind
+    event: NoteEventKind
     value: float | None = None
     """The confidence that `seen` and `adopt` give."""
     note: Fingerprint | None = None
@@ -46,7 +46,7 @@ class Event(Struct, omit_defaults=True):
     """With `note`, that it stands in the archive; with `adopt`, that the old setup had archived it."""
 
 
-_decode = msgspec.json.Decoder(Event).decode
+_decode = msgspec.json.Decoder(NoteEvent).decode
 
 
 def own_log(memory: Memory) -> str:
@@ -63,11 +63,12 @@ def _machine_id(data: Path) -> str:
     return "".join(filter(str.isalnum, path.read_text("ascii", "ignore")))
 
 
-def append(memory: Memory, workspace: Workspace, events: Sequence[Event], *, durable: bool = True) -> None:
+def append(memory: Memory, workspace: Workspace, events: Sequence[NoteEvent], *, durable: bool = True) -> None:
     """Needs no lock: the system keeps appended writes apart."""
     if not events:
         return
-    name, lines = own_log(memory), msgspec.json.Encoder().encode_lines(events)
+    name = own_log(memory)
+    lines = msgspec.json.Encoder().encode_lines(events)
     for place in memory.brain(workspace).places:
         with open(place.prepare(name), "a+b", buffering=0, opener=_open_private) as log:
             is_torn = bool(log.tell()) and log.seek(-1, os.SEEK_END) >= 0 and log.read(1) != b"\n"
@@ -82,9 +83,11 @@ def _open_private(path: str, flags: int) -> int:
     return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0), 0o600)
 
 
-def histories(memory: Memory, workspace: Workspace, ids: Iterable[str] | None = None) -> dict[str, list[Event]]:
+def histories(memory: Memory, workspace: Workspace, ids: Iterable[str] | None = None) -> dict[str, list[NoteEvent]]:
     """Every note's events, or only those of `ids`, oldest first."""
-    brain, own, found = memory.brain(workspace), own_log(memory), dict[str, list[Event]]()
+    brain = memory.brain(workspace)
+    own = own_log(memory)
+    found = dict[str, list[NoteEvent]]()
     wanted = None if ids is None else [id.encode() for id in ids]
     for name in sorted(filter(_LOG.fullmatch, brain.folder.names_in(FOLDER))):
         log = _log(workspace.id, brain.folder.path / name)
@@ -105,8 +108,11 @@ class _Log:
     """A log's lines by note. Every search asks, so a running process reads only what was added."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._lock = path, threading.Lock()
-        self._stamp, self._read, self._ending = "", 0, b""
+        self._path = path
+        self._lock = threading.Lock()
+        self._stamp = ""
+        self._read = 0
+        self._ending = b""
         self._lines: dict[bytes, list[bytes]] = {}
 
     def has_changed(self) -> bool:
@@ -124,13 +130,17 @@ class _Log:
             file.seek(self._read - len(self._ending))
             is_same_file = stamp.rpartition(":")[2] == self._stamp.rpartition(":")[2]
             if not is_same_file or file.read(len(self._ending)) != self._ending:
-                self._read, self._ending, self._lines = file.seek(0), b"", {}
+                self._read = file.seek(0)
+                self._ending = b""
+                self._lines = {}
             added = file.read(limits.BRAIN_FILE_BYTES)
         added = added[: added.rfind(b"\n") + 1]  # a line still being written waits
         for line in added.split(b"\n"):
             if len(parts := line.split(b'"', 4)) == 5:  # the id is the first value
                 self._lines.setdefault(parts[3], []).append(line)
-        self._stamp, self._read, self._ending = stamp, self._read + len(added), added[-80:] or self._ending
+        self._stamp = stamp
+        self._read = self._read + len(added)
+        self._ending = added[-80:] or self._ending
 
 
 @lru_cache(maxsize=64)

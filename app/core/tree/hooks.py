@@ -41,7 +41,7 @@ def record_hits(memory: Memory, notes: Sequence[Item]) -> None:
     from app.core.tree import events
 
     for workspace in {note.brain: memory.owner(note) for note in notes}.values():
-        hits = [events.Event(note.id, memory.clock.now(), "hit") for note in notes if note.brain == workspace.id]
+        hits = [events.NoteEvent(note.id, memory.clock.now(), "hit") for note in notes if note.brain == workspace.id]
         if workspace.records:
             with suppress(OSError, UserError):  # the answer matters more
                 events.append(memory, workspace, hits, durable=False)

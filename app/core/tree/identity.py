@@ -10,7 +10,7 @@ from zlib import crc32
 from msgspec import Struct
 
 from app.core.text.terms import CJK
-from app.core.tree.events import Event, Fingerprint
+from app.core.tree.events import Fingerprint, NoteEvent
 from app.core.tree.sections import NEVER, Section
 
 SKETCH_WORDS = 12
@@ -40,7 +40,8 @@ _NO_BODY = digest("")
 
 def fingerprint(file: str, section: Section) -> Fingerprint:
     """Its sketch is left empty: `sketch` costs more, and few notes need it."""
-    ttl, body = section.ttl, digest(" ".join(section.body.split()))
+    ttl = section.ttl
+    body = digest(" ".join(section.body.split()))
     return Fingerprint(
         file_digest(file), digest(section.title), body, "", section.priority, NEVER if ttl is None else ttl
     )
@@ -52,7 +53,7 @@ def sketch(section: Section) -> str:
     return "".join([f"{code:04x}" for code in sorted({crc32(w.encode()) >> 16 for w in words})[:SKETCH_WORDS]])
 
 
-def known_notes(histories: Mapping[str, Sequence[Event]]) -> dict[str, Known]:
+def known_notes(histories: Mapping[str, Sequence[NoteEvent]]) -> dict[str, Known]:
     known: dict[str, Known] = {}
     for id, events in histories.items():
         for event in events:

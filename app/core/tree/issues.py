@@ -13,14 +13,14 @@ from app.core.system.json_file import Versioned, decode_versioned, readable_json
 from app.core.tree import places
 from app.core.tree.agents import team_of
 
-Status = Literal["open", "in-progress", "closed"]
+IssueStatus = Literal["open", "in-progress", "closed"]
 TITLE_CHARS = 200
 
 
 class Issue(Versioned):
     id: int
     title: str
-    status: Status = "open"
+    status: IssueStatus = "open"
     body: str = ""
     priority: str = ""
     labels: list[str] = []
@@ -39,7 +39,7 @@ class IssueInfo(Result):
 
     id: int
     title: str
-    status: Status
+    status: IssueStatus
     brain: str
     body: str
     priority: str
@@ -56,7 +56,7 @@ class Issues(Result):
     problems: list[Problem] = []
 
 
-def status_names() -> dict[Status, str]:
+def status_names() -> dict[IssueStatus, str]:
     return {
         "open": pgettext("issue", "Open"),
         "in-progress": pgettext("issue", "In progress"),
@@ -73,7 +73,8 @@ def list_issues(memory: Memory, workspace: Workspace) -> Issues:
 
 
 def load(memory: Memory, workspace: Workspace, problems: list[Problem]) -> list[Issue]:
-    folder, found = places.UsersFolder(memory, workspace), []
+    folder = places.UsersFolder(memory, workspace)
+    found = []
     for name in places.names_in(workspace.path, places.ISSUES, ".json"):
         try:
             issue = decode_versioned((folder.read(name) or "").removeprefix("\ufeff"), Issue, folder.root / name)
@@ -115,7 +116,8 @@ def close(memory: Memory, workspace: Workspace, id: int, learnings: str | None) 
         was = places.UsersFolder(memory, owner).read(_file(id))
         if learnings:
             issue.note = sediment(memory, workspace, learnings, type="lesson", title=issue.title[:TITLE_CHARS]).id
-        issue.status, issue.closed = "closed", _now(memory)
+        issue.status = "closed"
+        issue.closed = _now(memory)
         save(memory, owner, issue, was)
     return _info(issue, owner)
 

@@ -91,18 +91,24 @@ def missing(id: str) -> UserError:
 
 
 def describe_items(memory: Memory, items: Sequence[Item], day: date | None = None) -> list[NoteInfo]:
-    settings, clock, catalog = memory.settings.tree, memory.clock, memory.catalog
-    day, described = day or clock.today(), {}
+    settings = memory.settings.tree
+    clock = memory.clock
+    catalog = memory.catalog
+    day = day or clock.today()
+    described = {}
     decode = msgspec.json.Decoder(Traits).decode
     for workspace in map(memory.owner, {item.brain: item for item in items}.values()):
-        own, prefix = [item for item in items if item.brain == workspace.id], traits_prefix(workspace.id)
+        own = [item for item in items if item.brain == workspace.id]
+        prefix = traits_prefix(workspace.id)
         few = [item.id for item in own] if len(own) <= FEW else None
         histories = events.histories(memory, workspace, few)
         facts = {id: catalog.fact(prefix + id) for id in few} if few else catalog.facts(prefix)
         for item in own:
-            traits, file = decode(facts.get(item.id) or "[]"), item.file.removeprefix(FILE_PREFIX)
+            traits = decode(facts.get(item.id) or "[]")
+            file = item.file.removeprefix(FILE_PREFIX)
             steps = list(confidence.steps(histories.get(item.id, ()), settings, clock))
-            value, archived = steps[-1].on(day), steps[-1].shelved or file.startswith(f"{places.ARCHIVE}/")
+            value = steps[-1].on(day)
+            archived = steps[-1].shelved or file.startswith(f"{places.ARCHIVE}/")
             described[item.number] = NoteInfo(
                 id=item.id,
                 title=item.title,

@@ -12,7 +12,10 @@ from app.core.memory import Memory
 from app.core.store.workspaces import BRAIN_FOLDER, Workspace
 from app.core.system import files, git, platform
 
-MAIN_FILE, FOLDER, ARCHIVE, ISSUES = "MEMORY.md", "memory", "memory/archive", "memory/issues"
+MAIN_FILE = "MEMORY.md"
+FOLDER = "memory"
+ARCHIVE = "memory/archive"
+ISSUES = "memory/issues"
 NOTE_FILE = re.compile(r"MEMORY\.md|memory/[^./\\\0][^/\\\0]*\.(?i:md)")
 FILE_BYTES = 32 * 2**20
 
@@ -53,7 +56,9 @@ class UsersFolder:
     """A workspace's files, by their names below it."""
 
     def __init__(self, memory: Memory, workspace: Workspace) -> None:
-        self._memory, self._workspace, self.root = memory, workspace, Path(workspace.path)
+        self._memory = memory
+        self._workspace = workspace
+        self.root = Path(workspace.path)
 
     def target(self, name: str) -> Path:
         """The file itself. A symlink counts only if the person made it, and it opens no other memory."""
@@ -122,7 +127,8 @@ class UsersFolder:
             staged = _stage(stack, target, data, mode)
             staged.chmod(mode)  # the umask may have taken bits away
             # Compared only now, after the slow write, so that next to no time is left for an edit to slip in.
-            stamp, old = files.stamp(target), stack.enter_context(open(target, "rb"))
+            stamp = files.stamp(target)
+            old = stack.enter_context(open(target, "rb"))
             if old.read() != was or files.stamp(target) != stamp:
                 raise ChangedMeanwhile(target)
             if platform.WINDOWS:  # it cannot replace an open file
@@ -133,7 +139,8 @@ class UsersFolder:
                 raise ChangedMeanwhile(target)
 
     def _is_other_memory(self, target: Path) -> bool:
-        folders, registry = self._memory.folders, self._memory.registry
+        folders = self._memory.folders
+        registry = self._memory.registry
         ours = (Path(os.path.realpath(folder)) for folder in (folders.config, folders.data, folders.cache))
         if {BRAIN_FOLDER, ".git"} & set(target.parts) or any(target.is_relative_to(folder) for folder in ours):
             return True

@@ -14,7 +14,7 @@ from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 from app.core.text.tags import hashtags
 from app.core.tree import archive, events, identity, places, sections, stamps
-from app.core.tree.events import Event, Fingerprint
+from app.core.tree.events import Fingerprint, NoteEvent
 from app.core.tree.notes import FILE_PREFIX, Traits, traits_prefix
 from app.core.tree.sections import Piece, Section
 
@@ -30,7 +30,7 @@ class Found(Struct):
     fingerprint: Fingerprint
     position: int = 0
     """Among its file's pieces."""
-    entry: archive.Entry | None = None
+    entry: archive.ArchivedNote | None = None
     """If it is in the archive. `file` is then the one that it left."""
 
 
@@ -38,11 +38,12 @@ class Scan:
     """A workspace's notes, as its files and the logs have them now. Making one writes nothing."""
 
     def __init__(self, memory: Memory, workspace: Workspace) -> None:
-        self.memory, self.workspace = memory, workspace
+        self.memory = memory
+        self.workspace = workspace
         self.stamp = stamps.of_notes(memory, workspace)  # first, so that an edit during the reading shows later
         self.folder = places.UsersFolder(memory, workspace)
         self.files: dict[str, list[Piece]] = {}
-        self.entries: dict[str, archive.Entry] = {}
+        self.entries: dict[str, archive.ArchivedNote] = {}
         self.unreadable: dict[str, str] = {}
         """The reason, by file."""
         self.histories = events.histories(memory, workspace) if workspace.id else {}
@@ -57,7 +58,9 @@ class Scan:
         return "".join(piece.text for piece in self.files[file]) if file in self.files else None
 
     def _read_files(self) -> None:
-        root, thinned, targets = self.workspace.path, set(), set()
+        root = self.workspace.path
+        thinned = set()
+        targets = set()
         for name in (*filter(archive.is_ours, places.names_in(root, places.ARCHIVE, ".md")), *places.note_files(root)):
             try:
                 # A symlink may be a second name for a file that is read already.
@@ -83,7 +86,8 @@ class Scan:
             for file, pieces in self.files.items()
             for found in _notes_in(file, [(n, piece.text) for n, piece in enumerate(pieces) if piece.level == 2])
         ]
-        now, notes = self.memory.clock.now(), [(found.fingerprint, found.section) for found in live]
+        now = self.memory.clock.now()
+        notes = [(found.fingerprint, found.section) for found in live]
         taken = {*self.known, *self.entries}
         for found, id in zip(live, identity.recognise(notes, self.known, self.entries, now), strict=True):
             found.id = id or identity.new_id(self.folder.root.name, found.fingerprint, taken)
@@ -92,30 +96,34 @@ class Scan:
         for id, entry in self.entries.items():
             if id not in by_id:  # else it is back in its file, by hand or because archiving was interrupted
                 (by_id[id],) = _notes_in(entry.file, [(0, entry.text)])
-                by_id[id].id, by_id[id].entry = id, entry
+                by_id[id].id = id
+                by_id[id].entry = entry
         return by_id
 
-    def news(self) -> list[Event]:
+    def news(self) -> list[NoteEvent]:
         """What the logs do not know yet."""
-        news, start = [], self.memory.settings.tree.start
+        news = []
+        start = self.memory.settings.tree.start
         now = self.memory.clock.now()
         for id, found in self.notes.items():
-            old, new, archived = self.known.get(id), found.fingerprint, bool(found.entry)
+            old = self.known.get(id)
+            new = found.fingerprint
+            archived = bool(found.entry)
             if not old:
                 new.sketch = identity.sketch(found.section)
-                news.append(Event(id, now, "seen", start, new, archived))
+                news.append(NoteEvent(id, now, "seen", start, new, archived))
                 continue
             new.sketch = old.note.sketch
             if old.note != new or old.archived != archived or old.gone is not None:
                 edited = old.note != msgspec.structs.replace(new, file=old.note.file)
                 new.sketch = identity.sketch(found.section)
-                news.append(Event(id, self.time_for(id), "edit" if edited else "move", None, new, archived))
+                news.append(NoteEvent(id, self.time_for(id), "edit" if edited else "move", None, new, archived))
                 if old.archived and not archived:
-                    news.append(Event(id, self.time_for(id), "restore"))
+                    news.append(NoteEvent(id, self.time_for(id), "restore"))
         closed = set(map(identity.file_digest, self.unreadable))
         for id, old in self.known.items():
             if id not in self.notes and old.gone is None and old.note.file not in closed:
-                news.append(Event(id, self.time_for(id), "gone"))
+                news.append(NoteEvent(id, self.time_for(id), "gone"))
         return news
 
     def time_for(self, id: str) -> int:
@@ -168,14 +176,18 @@ def announce(transaction: Transaction, workspace: Workspace) -> None:
 
 
 def _update_cache(transaction: Transaction, result: Scan) -> None:
-    catalog, workspace, prefix = transaction.catalog, result.workspace, traits_prefix(result.workspace.id)
+    catalog = transaction.catalog
+    workspace = result.workspace
+    prefix = traits_prefix(result.workspace.id)
     cached = {item.id: item for item in catalog.items("brain = ? AND kind = 'note'", workspace.id)}
     cached_traits = catalog.facts(prefix)
     for id, found in result.notes.items():
-        section, old = found.section, cached.pop(id, None)
+        section = found.section
+        old = cached.pop(id, None)
         written = (e.time for e in reversed(result.histories.get(id, ())) if e.event in ("seen", "edit"))
         time = next(written, old.start if old else result.memory.clock.now())
-        file, body = FILE_PREFIX + (found.entry.name if found.entry else found.file), section.body or section.title
+        file = FILE_PREFIX + (found.entry.name if found.entry else found.file)
+        body = section.body or section.title
         if not old or (old.file, old.title, old.body, old.start) != (file, section.title, body, time):
             tags = list(dict.fromkeys(hashtags(f"{section.title}\n{section.body}")))
             item = Item(0, workspace.id, "note", id, file, section.title, time, time, len(body), tags, body)

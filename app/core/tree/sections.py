@@ -112,7 +112,8 @@ def _visible(flat: str, headings: list[re.Match[str]]) -> Iterator[re.Match[str]
 
 def _block_end(flat: str, start: int, headings: list[re.Match[str]], number: int) -> int:
     """Where the fence or comment around a heading ends; 0 if there is none, or if it is never closed."""
-    line, reach = flat.count("\n", start, headings[number].start()), 0
+    line = flat.count("\n", start, headings[number].start())
+    reach = 0
     while True:
         is_all = number + reach >= len(headings)
         # The extra line is inside a block only if that block is still open.
@@ -146,15 +147,18 @@ def open_fence(text: str) -> str:
 def read(text: str, untitled: str = "") -> Section:
     """`untitled` names a note that has no title of its own."""
     text = plain_lines(text)
-    fields, comment_line = {}, 0
+    fields = {}
+    comment_line = 0
     if span := comment_span(text):
         pairs = _FIELD.findall(text, span[0] + len("<!--"), span[1] - len("-->"))
         fields = {unicodedata.normalize("NFKC", name).lower(): value.strip() for name, value in pairs}
-        comment_line, text = text.count("\n", 0, span[0]), text[: span[0]] + text[span[1] :]
+        comment_line = text.count("\n", 0, span[0])
+        text = text[: span[0]] + text[span[1] :]
     text = text.lstrip("\n")
     title = priority = ""
     if heading := _HEADING.match(text):
-        title, text = _CLOSING_MARKS.sub("", heading["title"].rstrip()).strip(), text[heading.end() :]
+        title = _CLOSING_MARKS.sub("", heading["title"].rstrip()).strip()
+        text = text[heading.end() :]
         if found := _LEADING.match(title) or _TRAILING.search(title, max(len(title) - 20, 0)):
             priority = f"P{int(found[found.lastindex or 0])}"
             title = title[: found.start()] + title[found.end() :]

@@ -8,7 +8,7 @@ from app.core.i18n import _
 from app.core.memory import Memory
 from app.core.results import Result
 from app.core.store.workspaces import Workspace
-from app.core.text.redact import redact
+from app.core.text.secrets.redact import redact
 from app.core.text.tags import one_line
 from app.core.text.terms import normalized
 from app.core.tree import composing, editing, events, identity, places, sections, usage
@@ -48,7 +48,8 @@ def sediment(
             _("{text!r} is not a type. Use one of: {types}.").format(text=type[:40], types=", ".join(TYPES))
         )
     if by_agent:
-        content, title = redact(content), redact(title)
+        content = redact(content)
+        title = redact(title)
     if not (body := composing.clean_body(content)).strip():
         raise UserError(_("A note needs some text."))
     priority = normalized(priority).strip(" []").upper() or TYPES[type]
@@ -99,15 +100,17 @@ def edit(memory: Memory, workspace: Workspace, id: str, shown: Draft, draft: Dra
             section = sections.read(text, PurePosixPath(found.file).stem)
             fingerprint = identity.fingerprint(found.file, section)
             fingerprint.sketch = identity.sketch(section)
-            events.append(memory, workspace, [events.Event(id, notes.time_for(id), "edit", note=fingerprint)])
+            events.append(memory, workspace, [events.NoteEvent(id, notes.time_for(id), "edit", note=fingerprint)])
 
     editing.change(memory, workspace, rewrite)
 
 
 def _rewritten(source: str, old: sections.Section, shown: Draft, draft: Draft) -> str:
-    text, comment = sections.plain_lines(source), ""
+    text = sections.plain_lines(source)
+    comment = ""
     if span := sections.comment_span(text):
-        comment, text = text[span[0] : span[1]], text[: span[0]] + text[span[1] :]
+        comment = text[span[0] : span[1]]
+        text = text[: span[0]] + text[span[1] :]
     if draft.ttl != shown.ttl:
         comment = composing.comment(old.fields | {"ttl": draft.ttl.strip()})
     heading, marks = sections.first_heading(text)

@@ -40,7 +40,8 @@ def of_notes(memory: Memory, workspace: Workspace) -> str:
 
 def of_logs(memory: Memory, workspace: Workspace) -> str:
     """Our own log counts only when it is replaced, as from a backup: a hit changes no note."""
-    folder, own = memory.brain(workspace).folder, events.own_log(memory)
+    folder = memory.brain(workspace).folder
+    own = events.own_log(memory)
     stamps = folder.stamps(events.FOLDER)
     if own in stamps:
         stamps[own] = files.stamp(folder.path / own).rpartition(":")[2]

@@ -6,7 +6,7 @@ from app.core.access import require_recording
 from app.core.memory import Memory
 from app.core.store.workspaces import Workspace
 from app.core.tree import confidence, editing, events
-from app.core.tree.events import Event, Kind
+from app.core.tree.events import NoteEvent, NoteEventKind
 from app.core.tree.notes import NoteInfo, describe_items, find_note, missing
 from app.core.tree.scanning import Scan, announce
 
@@ -26,28 +26,30 @@ def restore(memory: Memory, workspaces: Sequence[Workspace], id: str) -> NoteInf
     return _record(memory, workspaces, id, "restore")
 
 
-def _record(memory: Memory, workspaces: Sequence[Workspace], id: str, kind: Kind) -> NoteInfo:
+def _record(memory: Memory, workspaces: Sequence[Workspace], id: str, kind: NoteEventKind) -> NoteInfo:
     with memory.writing() as transaction:
         item = find_note(memory, workspaces, id)
-        owner, (note,) = memory.owner(item), describe_items(memory, [item])
+        owner = memory.owner(item)
+        (note,) = describe_items(memory, [item])
         require_recording(owner)
         if note.archived:
             editing.change(memory, owner, lambda notes: strengthen(notes, item.id, kind))
         elif kind != "restore" or note.stage == "soil":
-            events.append(memory, owner, [Event(item.id, memory.clock.now(), kind)])
+            events.append(memory, owner, [NoteEvent(item.id, memory.clock.now(), kind)])
             announce(transaction, owner)
         return describe_items(memory, [find_note(memory, [owner], item.id)])[0]
 
 
-def strengthen(notes: Scan, id: str, kind: Kind) -> None:
+def strengthen(notes: Scan, id: str, kind: NoteEventKind) -> None:
     if not (found := notes.notes.get(id)):
         raise missing(id)
-    memory, time = notes.memory, notes.time_for(id)
-    news = [Event(id, time, kind)]
+    memory = notes.memory
+    time = notes.time_for(id)
+    news = [NoteEvent(id, time, kind)]
     if found.entry:
         editing.put_back(notes, found.entry)
         # Logged as present, it keeps its id even beside an equal note.
-        news.append(Event(id, time, "move", note=found.fingerprint))
+        news.append(NoteEvent(id, time, "move", note=found.fingerprint))
     if found.entry or confidence.standing(notes.histories[id], memory.settings.tree, memory.clock).shelved:
-        news += [] if kind == "restore" else [Event(id, time, "restore")]
+        news += [] if kind == "restore" else [NoteEvent(id, time, "restore")]
     events.append(memory, notes.workspace, news)

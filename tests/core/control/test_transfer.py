@@ -72,7 +72,8 @@ def new_machine(tmp_path, monkeypatch):
 
 
 def test_our_export_imports_as_the_same_memory(filled, new_machine):
-    rows, file = filled.exported(), filled.home / "all.jsonl"
+    rows = filled.exported()
+    file = filled.home / "all.jsonl"
     filled.run("export", "--all", "--out", file)
     other = new_machine()
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
@@ -149,7 +150,9 @@ def test_a_backup_restores_on_another_machine(filled, new_machine, place):
     filled.run("brain", "link", filled.workspace("linked"), "-w", filled.workspace(), "--yes")
     filled.run("mute", "-w", filled.workspace("muted"))
     filled.run("config", "theme", "dark")
-    rows, file, old = filled.exported(), filled.home.parent / "backup.zip", filled.workspace()
+    rows = filled.exported()
+    file = filled.home.parent / "backup.zip"
+    old = filled.workspace()
     filled.run("backup", file)
     remove_folder(filled.home)
 
@@ -213,7 +216,8 @@ def test_the_resume_command_is_quoted_for_the_shell(filled):
 
 def test_restoring_writes_nothing_into_another_home(filled, new_machine):
     filled.run("backup", file := filled.home.parent / "backup.zip")
-    texts, before = filled.texts(), set(filled.home.rglob("*"))
+    texts = filled.texts()
+    before = set(filled.home.rglob("*"))
     other = new_machine()
     other.run("restore", file, "--yes")
     assert (other.texts(), set(filled.home.rglob("*"))) == (texts, before)

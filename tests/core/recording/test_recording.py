@@ -151,7 +151,8 @@ def test_more_log_folders(machine, monkeypatch):
 
 
 def test_a_subfolder_and_a_worktree_join_their_repository(machine):
-    top, sub = machine.workspace("repo"), machine.workspace("repo/src")
+    top = machine.workspace("repo")
+    sub = machine.workspace("repo/src")
     git(top, "init")
     git(top, "commit", "--allow-empty", "-m", "start")
     git(top, "worktree", "add", machine.home / "tree")
@@ -210,10 +211,13 @@ def test_expand_covers_one_pack_and_starts_near_it(machine):
         log.assistant(f"reply {number}", reasoning=f"thought {number}")
         log.time += DAY
     machine.run("sync")
-    pack, events, cursor = machine.exported()[-1]["packageId"], [], "0"
+    pack = machine.exported()[-1]["packageId"]
+    events = []
+    cursor = "0"
     while cursor:
         page = machine.ask("expand", pack, "--cursor", cursor)
-        events, cursor = events + page["events"], page["next"]
+        events = events + page["events"]
+        cursor = page["next"]
     assert [e["text"] for e in events if e["kind"] in ("user", "reasoning", "assistant")] == [
         "prompt 2",
         "thought 2",
@@ -280,7 +284,8 @@ def test_a_title_cut_inside_a_secret_keeps_none_of_it(machine, prompt, given, st
 def test_among_many_logs_every_format_is_still_found(machine, monkeypatch):
     monkeypatch.setattr(scanner, "MANY", 0)
     machine.run("sync")
-    usual, older = machine.talk("usual"), machine.talk("older")
+    usual = machine.talk("usual")
+    older = machine.talk("older")
     older.path.rename(older.path.with_name("session.v3.jsonl.zstd"))
     assert machine.texts() == ["usual", "OK.", "older", "OK."]
     usual.path.with_name("session.v9.jsonl").write_text('{"type":"session","version":9,"id":"x"}\n')
@@ -289,7 +294,8 @@ def test_among_many_logs_every_format_is_still_found(machine, monkeypatch):
 
 @pytest.mark.parametrize("jump", [3600, -3600])
 def test_a_check_is_due_at_once_after_sleep_or_a_clock_change(monkeypatch, jump):
-    pace, later = follow.Pace(30, 60), time.time() + jump
+    pace = follow.PollInterval(30, 60)
+    later = time.time() + jump
     pace.hasten()
     assert not pace.is_due
     monkeypatch.setattr(follow.time, "time", lambda: later)

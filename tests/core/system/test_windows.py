@@ -26,7 +26,8 @@ def windows(monkeypatch):
 
 def held_open(monkeypatch, times):
     """Has replacing a file refused so many times, as while another program reads it."""
-    refusals, replace = iter(range(times)), os.replace
+    refusals = iter(range(times))
+    replace = os.replace
 
     def replacing(source, target):
         if next(refusals, None) is not None:
@@ -44,7 +45,8 @@ def test_a_file_that_is_open_for_a_moment_is_replaced(windows, monkeypatch, home
 
 
 def test_a_file_that_stays_open_is_named_and_stays_usable(windows, monkeypatch, machine):
-    log, folder = machine.talk("kept"), machine.workspace()
+    log = machine.talk("kept")
+    folder = machine.workspace()
     (folder / "MEMORY.md").write_bytes(b"## Mine\r\n")
     machine.run("sync")
     machine.run("tree", "init", "-y", "-w", folder)
@@ -111,6 +113,7 @@ def test_one_workspace_whatever_the_case_and_the_slashes(monkeypatch, home):
 def test_exclusions_match_windows_paths(monkeypatch, pattern):
     monkeypatch.setattr(settings, "PurePath", PureWindowsPath)
     monkeypatch.setattr("fnmatch.os", SimpleNamespace(path=ntpath))
-    chosen, home = settings.Settings(exclude=[pattern]), PureWindowsPath(r"C:\Users\张三")
+    chosen = settings.Settings(exclude=[pattern])
+    home = PureWindowsPath(r"C:\Users\张三")
     assert chosen.excludes(r"C:\Users\张三\secret\app", home)
     assert not chosen.excludes(r"C:\Users\张三\secrets", home)

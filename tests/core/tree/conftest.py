@@ -23,7 +23,8 @@ class Grove:
     def __init__(self, home, folder):
         self.seconds = datetime(2027, 1, 2, 12, 0, tzinfo=ZONE).timestamp()
         self.memory = Memory(Folders.inside(home), Clock(lambda: self.seconds, ZONE))
-        self.folder, self.file = folder, folder / "MEMORY.md"
+        self.folder = folder
+        self.file = folder / "MEMORY.md"
         folder.mkdir(parents=True, exist_ok=True)
         agents.init(self.memory, self.memory.workspace(folder))
 

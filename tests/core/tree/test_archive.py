@@ -41,7 +41,8 @@ def test_archiving_and_restoring_gives_back_the_same_bytes(grove, monkeypatch, t
     monkeypatch.setattr("os.fsync", lambda descriptor: None)
     shutil.rmtree(grove.folder / "memory", ignore_errors=True)
     grove.file.write_bytes(text.encode())
-    memory, workspace = grove.memory, grove.workspace
+    memory = grove.memory
+    workspace = grove.workspace
     first = Scan(memory, workspace)
     known = {event.id: [event] for event in first.news()}
     with monkeypatch.context() as patch:  # in place of the log, which would carry over between examples
@@ -95,7 +96,8 @@ def test_a_note_pasted_back_by_hand_is_restored(grove, faded):
 @pytest.mark.parametrize("moment", ["write_atomically", "replace"])
 def test_an_edit_made_meanwhile_is_kept(grove, faded, monkeypatch, moment):
     module = files if moment == "write_atomically" else platform
-    real, edits = getattr(module, moment), ["\r\n## Typed meanwhile\r\ny"]
+    real = getattr(module, moment)
+    edits = ["\r\n## Typed meanwhile\r\ny"]
 
     def with_edit(first, second, **options):
         if edits and (second == grove.file or (module is files and first.parent == grove.folder)):

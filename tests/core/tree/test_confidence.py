@@ -59,7 +59,9 @@ def test_an_edit_restarts_the_grace_period_and_rewrites_no_history(grove):
 
 def test_rates_are_settings(grove):
     with grove.memory.settings_file.edit() as settings:
-        settings.tree.grace_days, settings.tree.decay_p2, settings.tree.threshold = 1, 0.1, 0.5
+        settings.tree.grace_days = 1
+        settings.tree.decay_p2 = 0.1
+        settings.tree.threshold = 0.5
     (note,) = grove.write("## [P2] A\n")
     grove.wait(4)
     assert (grove.note("A").confidence, grove.cleanup()) == (0.4, [note.id])

@@ -63,7 +63,8 @@ def test_an_emptied_cache_changes_nothing(grove):
 
 
 def test_two_machines_share_a_tree_with_a_log_each(plant):
-    first, second = plant(machine="first"), plant(machine="second")
+    first = plant(machine="first")
+    second = plant(machine="second")
     (note,) = first.write(f"## [P2] Port\n{PORT}\n")
     assert second.notes()[0].id == note.id
     first.do(usage.use, note.id)

@@ -74,7 +74,8 @@ def test_a_fence_left_open_in_the_file_never_swallows_a_note(grove):
 
 def test_an_edit_changes_only_what_was_edited(grove):
     note = grove.write("## 【p2】A\r\n<!-- ttl：30天 | by: me -->\r\n\r\nold\r\n\r\n\r\n## B\r\nb")[0]
-    shown, body = Draft("A", "P2", "30d", "old"), Draft("A", "P2", "30d", "new\nlines")
+    shown = Draft("A", "P2", "30d", "old")
+    body = Draft("A", "P2", "30d", "new\nlines")
     edit(grove.memory, grove.workspace, note.id, shown, body)
     assert grove.text() == "## 【p2】A\r\n<!-- ttl：30天 | by: me -->\r\n\r\nnew\r\nlines\r\n\r\n\r\n## B\r\nb"
     with pytest.raises(UserError, match="changed elsewhere"):
@@ -95,7 +96,8 @@ def test_a_symlink_is_written_through(grove, home):
 
 @pytest.mark.parametrize("kind", ["other workspace", "other folder", "not markdown", "tracked"])
 def test_a_symlink_opens_nothing_else(plant, home, kind):
-    grove, other = plant(), plant("other")
+    grove = plant()
+    other = plant("other")
     target = {"not markdown": home / ".profile", "tracked": home / "private.md"}.get(kind, other.file)
     target.write_text("## Secret\nmarmalade\n")
     if kind == "other folder":

@@ -1,0 +1,1 @@
+"""Adds the MCP server to hosts' config files, and removes it again."""

@@ -1,0 +1,1 @@
+"""Reads exported conversations: ChatGPT's, Claude.ai's and our own."""

@@ -1,0 +1,1 @@
+"""Prepares text for the reader, off the GUI thread."""

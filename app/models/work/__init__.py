@@ -1,0 +1,1 @@
+"""Runs the core's operations off the GUI thread, on threads and in worker processes."""

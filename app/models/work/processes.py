@@ -1,0 +1,115 @@
+"""The window's end of its worker processes."""
+
+import pickle
+import sys
+import time
+
+from PySide6.QtCore import QObject, QProcess, QTimer, Signal
+
+from app.core import i18n
+from app.core.i18n import _
+from app.core.system.folders import Folders
+from app.models.work.worker import GRACE_SECONDS, LENGTH_BYTES, Order, framed
+
+# -P keeps the current folder off the path: users' projects often have an `app` of their own.
+WORKER_ARGUMENTS = ["-P", "-c", "from app.models.work.worker import main; main()"]
+FIRST_RETRY_MS = 250
+LAST_RETRY_MS = 60_000
+
+
+class WorkerProcess(QProcess):
+    progressed = Signal(object)
+    reported = Signal(object)
+    succeeded = Signal(object)
+    failed = Signal(str)
+    """Unless it succeeded: once, when it ends."""
+
+    def __init__(self, parent: QObject, order: Order) -> None:
+        super().__init__(parent)
+        self._order = framed(order)
+        self._received = bytearray()
+        self._answered = False
+        self.setStandardErrorFile(QProcess.nullDevice())
+        self.readyReadStandardOutput.connect(self._receive)
+        self.finished.connect(self._ended)
+        self.errorOccurred.connect(self._on_error)
+
+    def begin(self) -> None:
+        self.start(sys.executable, WORKER_ARGUMENTS)
+        if self.isOpen():
+            self.write(self._order)
+
+    def _receive(self) -> None:
+        self._received += self.readAllStandardOutput().data()
+        while len(self._received) >= (end := LENGTH_BYTES + int.from_bytes(self._received[:LENGTH_BYTES])):
+            kind, value = pickle.loads(self._received[LENGTH_BYTES:end])
+            del self._received[:end]
+            self._answered = kind in ("result", "error")
+            signals = {"progress": self.progressed, "report": self.reported, "result": self.succeeded}
+            signals.get(kind, self.failed).emit(value)
+
+    def _on_error(self, error: QProcess.ProcessError) -> None:
+        if error == QProcess.ProcessError.FailedToStart:
+            self._ended()
+
+    def _ended(self) -> None:
+        if not self._answered:
+            self.failed.emit(_("The background process stopped unexpectedly. Nothing stored is lost."))
+        self.deleteLater()
+
+
+class Recording(QObject):
+    """Keeps the recording process running, and starts it again when it fails."""
+
+    progressed = Signal(object)
+    reported = Signal(object)
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject, folders: Folders) -> None:
+        super().__init__(parent)
+        self._folders = folders
+        self._delay = FIRST_RETRY_MS
+        self._started = 0.0
+        self.process: WorkerProcess | None = None
+        self._retry = QTimer(self, singleShot=True)
+        self._retry.timeout.connect(self.start)
+
+    def start(self) -> None:
+        if not self.process:
+            self.process = WorkerProcess(self, Order(self._folders, i18n.language()))
+            self.process.progressed.connect(self.progressed)
+            self.process.reported.connect(self.reported)
+            self.process.failed.connect(self._on_failure)
+            self._started = time.monotonic()
+            self.process.begin()
+
+    def wake(self) -> None:
+        if self.process and self.process.isOpen():
+            self.process.write(b"!")
+
+    def restart(self) -> None:
+        if self.process:
+            self._dismiss(self.process)
+            self.start()
+
+    def stop(self) -> None:
+        self._retry.stop()
+        for process in self.findChildren(WorkerProcess):
+            self._dismiss(process)
+            if not process.waitForFinished(int(GRACE_SECONDS * 2000)):
+                process.kill()
+                process.waitForFinished()
+
+    def _dismiss(self, process: WorkerProcess) -> None:
+        if process is self.process:
+            self.process = None
+            process.failed.disconnect(self._on_failure)
+            process.closeWriteChannel()
+
+    def _on_failure(self, message: str) -> None:
+        self.process = None
+        if (time.monotonic() - self._started) * 1000 > LAST_RETRY_MS:
+            self._delay = FIRST_RETRY_MS
+        self._retry.start(self._delay)
+        self._delay = min(self._delay * 2, LAST_RETRY_MS)
+        self.failed.emit(message)

@@ -1,0 +1,1 @@
+"""What several pages share: the page base class, forms, pickers, and flows such as forgetting."""

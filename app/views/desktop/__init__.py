@@ -1,0 +1,1 @@
+"""The program on the desktop: launching, the tray and the toast."""

@@ -1,0 +1,1 @@
+"""The Graph page. The drawing itself is in `app.graph.workspaces`."""

@@ -1,0 +1,1 @@
+"""The reader, which shows a pack, a pin or a note beside a list."""

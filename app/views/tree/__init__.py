@@ -1,0 +1,1 @@
+"""The Tree page. The drawing itself is in `app.graph.tree`."""

@@ -1,0 +1,1 @@
+"""The page that is shown until the person agrees to recording."""

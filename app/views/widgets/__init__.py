@@ -1,0 +1,1 @@
+"""General widgets in the window's style. They know nothing about memory."""

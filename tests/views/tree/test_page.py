@@ -1,0 +1,140 @@
+import pytest
+
+from app.graph.tree.layout import HEIGHT, WIDTH, lay_out
+
+NOTES = """## [P0] 回复语言
+中文 #习惯
+
+## [P2] <b>Port</b>
+<!-- TTL: 0d -->
+
+8188 #deploy
+
+## [P1] Backups
+Seven. #deploy
+"""
+
+
+@pytest.fixture
+def file(machine):
+    (path := machine.workspace() / "MEMORY.md").write_text(NOTES, "utf-8")
+    return path
+
+
+@pytest.fixture
+def page(ui, machine, file):
+    machine.run("tree", "init", "-w", file.parent, "--yes")
+    return ui.open("tree", file.parent).page
+
+
+def titles(page):
+    return [note.title for note in page.notes.model.rows]
+
+
+def test_opting_in_says_what_changes(ui, machine, file):
+    machine.run("pin", "Any memory makes it a workspace.", "-w", file.parent)
+    page = ui.open("tree", file.parent).page
+    ui.click("Start a tree…")
+    assert "memory/archive" in ui.answer(yes=False)
+    assert not page.tree.opted_in
+    ui.click("Start a tree…")
+    ui.answer()
+    assert len(titles(page)) == 3
+
+
+def test_all_workspaces_offer_their_trees(ui, page, file):
+    page.state.choose_workspace(None)
+    ui.settle()
+    ui.click("Choose a tree")
+    ui.choose("main")
+    assert (page.state.scope.path, len(titles(page))) == (str(file.parent), 3)
+
+
+def test_leaves_and_rows_choose_each_other(ui, page):
+    last = page.notes.model.rows[-1]
+    ui.click("P0")
+    ui.click(page.canvas, page.canvas.place_of(last.id))
+    assert (page.notes.list.current().id, page.notes.detail.title.text()) == (last.id, "Backups")
+    page.canvas.setFocus()
+    ui.press("Left", "Left", "Return")
+    assert page.notes.list.current().title == "回复语言"
+    assert ui.window.stage.sheet.reader.item_id == page.notes.list.current().id
+
+
+def test_confirm_edit_and_add_by_keyboard(ui, page, file):
+    ui.press("Down", "Ctrl+Y")
+    assert (titles(page)[0], page.notes.detail.value.text()) == ("<b>Port</b>", "0.95")
+    ui.press("F2")
+    ui.type("Now ")
+    ui.press("Ctrl+Return")
+    assert file.read_text("utf-8") == NOTES.replace("8188", "Now 8188")
+    ui.activate()
+    ui.press("Ctrl+N", "Ctrl+Return")
+    assert ui.dialog().error.text() == "A note needs some text."
+    ui.type("Warm it first")
+    ui.answer()
+    assert page.notes.list.current().title == "Warm it first"
+
+
+def test_an_edit_never_overwrites_another(ui, page, file):
+    ui.press("F2")
+    ui.type("Mine ")
+    file.write_text(NOTES.replace("中文", "English"), "utf-8")
+    ui.click("Save")
+    assert "changed elsewhere" in ui.dialog().error.text()
+    assert "Mine" not in file.read_text("utf-8")
+
+
+def test_due_this_week_then_archived_and_restored(ui, page, machine, file):
+    machine.run("config", "tree.threshold", "0.68")
+    page.refresh()
+    ui.settle()
+    ui.click("Due")
+    assert (titles(page), page.summary) == (["<b>Port</b>"], "1 note will be archived within 7 days")
+    machine.run("config", "tree.threshold", "0.75")
+    machine.run("tree", "cleanup", "-w", file.parent)
+    page.refresh()
+    ui.settle()
+    ui.click("Archived")
+    for _note in range(2):
+        ui.click("Restore")
+    assert (titles(page), file.read_text("utf-8")) == ([], NOTES)
+
+
+def test_closing_an_issue_leaves_a_note(ui, page):
+    ui.press("Ctrl+I")
+    ui.type("Spike passes walls")
+    ui.press("Return")
+    ui.click("Close issue")
+    ui.type("Sweep the collision.")
+    ui.answer()
+    assert [issue.status for issue in page.issues.model.rows] == ["closed"]
+    assert "Spike passes walls" in titles(page)
+
+
+def test_an_edit_in_another_program_shows(ui, machine, file):
+    file.write_text("")
+    machine.run("tree", "init", "-w", file.parent, "--yes")
+    page = ui.open("tree", file.parent, recording=True).page
+    assert "No notes yet" in ui.text()
+    file.write_text("## [P1] Typed\n<!-- TTL: soon -->\n")
+    ui.wait(lambda: titles(page) == ["Typed"])
+    ui.click("Problems in the notes")
+    assert "MEMORY.md:2" in ui.text(ui.dialog())
+
+
+@pytest.mark.parametrize("sizes", [[], [1], [2, 1], [30, 9, 1], [2000, 5]])
+def test_every_note_has_a_leaf_in_the_scene(sizes):
+    boughs = [[f"{bough}-{n}" for n in range(size)] for bough, size in enumerate(sizes)]
+    layout = lay_out(boughs, ["fallen"])
+    assert sorted(leaf.id for leaf in layout.leaves) == sorted(id for ids in boughs for id in ids)
+    assert all(0 < leaf.centre.real < WIDTH and 0 < leaf.centre.imag < HEIGHT for leaf in layout.leaves + layout.fallen)
+
+
+def test_with_no_tree_anywhere_a_workspace_can_be_chosen(ui, store):
+    page = ui.open("tree").page
+    ui.click("Choose a workspace")
+    ui.type("other")
+    ui.press("Return")
+    assert page.state.scope.path == str(store.workspace("other"))
+    assert ui.button("Start a tree…")

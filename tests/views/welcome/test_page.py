@@ -1,0 +1,53 @@
+import sys
+
+import pytest
+
+
+def test_nothing_is_stored_before_the_yes_and_an_unticked_workspace_never_is(ui, machine):
+    for name in ("kept", "kept", "private", "secret"):
+        machine.talk(f"about {name}", workspace=name)
+    window = ui.open(recording=True)
+    page = window.page
+    assert "Found 3 workspaces" in ui.text()
+    assert page.model.rows[0].folder == str(machine.workspace("kept") / ".memory-calendar")
+    ui.click_row(page.list, 1)
+    ui.press("Down", "Space")
+    assert page.count.text() == "2 sessions will be stored"
+    assert not list(machine.home.glob("work/*/.memory-calendar"))
+
+    ui.click("Start recording")
+    assert window.page_name == "calendar"
+    ui.wait(lambda: len(window.page.model.rows) == 2)
+    assert [path.parent.name for path in machine.home.glob("work/*/.memory-calendar")] == ["kept"]
+    assert ui.open().page_name == "calendar"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a shell script stands in for the command")
+def test_with_no_logs_it_offers_the_demo(ui, home, monkeypatch):
+    command = home / "command"
+    asked = home / "asked"
+    command.write_text('#!/bin/sh\necho "$@" > "$HOME/asked"\n')
+    command.chmod(0o700)
+    monkeypatch.setattr("app.views.welcome.page.own_command", lambda: command)
+    ui.open()
+    assert "No conversations found" in ui.text()
+    ui.click("Open the demo")
+    ui.wait(lambda: asked.exists() and asked.read_text())
+    assert asked.read_text() == "demo\n"
+
+
+def test_the_question_can_be_left_and_found_again(ui):
+    window = ui.open()
+    ui.click("Calendar")
+    assert "Not recording" in ui.text(window.page)
+    ui.click("Start recording…")
+    assert window.page_name == "welcome"
+
+
+def test_starting_leads_on_to_connecting_an_agent(ui, machine):
+    machine.talk("hello")
+    window = ui.open()
+    ui.click("Start recording")
+    ui.click("Connect an agent…")
+    assert window.page_name == "settings"
+    assert ui.button("Connect DSH")
