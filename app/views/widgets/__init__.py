@@ -1,1 +1,1 @@
-"""General widgets in the window's style. They know nothing about memory."""
+"""General-purpose widgets in the window's style. They know nothing about conversations or workspaces."""

@@ -1,4 +1,4 @@
-"""Dialogs. None blocks: the answer comes to a callback."""
+"""Modal dialogs. They never block the caller: the answer arrives through a signal or a callback."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,10 @@ from app.views.widgets.layouts import STRETCH, Part, column, row
 
 
 class Dialog(QDialog):
-    """A title, a body, and Cancel beside the `action`; with no action, only Close. Show it with `open`."""
+    """A dialog with a title, a body and a row of buttons. Show it with `open`; it deletes itself on closing.
+
+    `action` is the caption of the button that accepts. Without one, the only button is Close.
+    """
 
     def __init__(
         self, parent: QWidget, title: str, *body: Part, action: str = "", danger: bool = False, width: int = 440
@@ -23,9 +26,12 @@ class Dialog(QDialog):
         self.setWindowTitle(_("Memory Calendar"))
         self.setAccessibleName(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
         self.title = Label(title, PANEL, bold=True, wrap=True)
-        self.cancel_button = Button(_("Cancel") if action else _("Close"), on_click=self.reject)
+        cancel_text = _("Cancel") if action else _("Close")
+        self.cancel_button = Button(cancel_text, on_click=self.reject)
         self.action_button = Button(action, kind="danger" if danger else "primary", on_click=self.accept)
+
         buttons = row(STRETCH, self.cancel_button, self.action_button)
         layout = column(self.title, *body, 4, buttons, spacing=12, margins=PADDING, on=self)
         self.action_button.setVisible(bool(action))
@@ -33,6 +39,7 @@ class Dialog(QDialog):
         self.resize(width, layout.totalHeightForWidth(width))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Enter is a shortcut for the action, unless the action is dangerous.
         if event.key() in ENTER_KEYS and self.action_button.kind == "primary":
             self.action_button.click()
         else:
@@ -42,9 +49,16 @@ class Dialog(QDialog):
 def confirm(
     parent: QWidget, title: str, text: str, action: str, on_yes: Callable[[], object], danger: bool = False
 ) -> Dialog:
-    """Say what will change, and ask. Enter says yes, unless it is dangerous."""
-    dialog = Dialog(parent, title, Label(text, BODY, "secondary", wrap=True), action=action, danger=danger)
+    """Open a dialog that explains a change and calls `on_yes` if the user agrees.
+
+    With `danger`, Cancel has the focus, so that Enter does not agree by accident.
+    """
+    explanation = Label(text, BODY, "secondary", wrap=True)
+    dialog = Dialog(parent, title, explanation, action=action, danger=danger)
     dialog.accepted.connect(on_yes)
-    (dialog.cancel_button if danger else dialog.action_button).setFocus()
+    if danger:
+        dialog.cancel_button.setFocus()
+    else:
+        dialog.action_button.setFocus()
     dialog.open()
     return dialog

@@ -1,4 +1,4 @@
-"""A menu that closes by itself once the pointer has left it and what it is for."""
+"""A menu that closes by itself once the pointer has left both the menu and the item it was opened for."""
 
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QCursor, QKeyEvent
@@ -6,35 +6,49 @@ from PySide6.QtWidgets import QWidget
 
 from app.views.widgets.menus import Menu
 
-LINGER_MS = 500
+# The menu closes after the pointer has been away for this long.
+CLOSE_DELAY_MS = 500
 POLL_MS = 15
 
 
 class HoverMenu(Menu):
+    """A menu that watches the pointer. Show it with `open_for`."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._subject = QRect()
-        self.closing = QTimer(self, singleShot=True, interval=LINGER_MS, timerType=Qt.TimerType.PreciseTimer)
+        # Runs while the pointer is away.
+        self.closing = QTimer(self, singleShot=True, interval=CLOSE_DELAY_MS, timerType=Qt.TimerType.PreciseTimer)
         self.closing.timeout.connect(self.close)
-        # Under a popup, Qt reports a leave that did not happen and misses the one that does.
-        self._polling = QTimer(self, interval=POLL_MS)
-        self._polling.timeout.connect(self._look)
+        # The pointer is polled because leave events are unreliable under a popup:
+        # Qt sends one when the popup opens, and none when the pointer really leaves.
+        self._poll_timer = QTimer(self, interval=POLL_MS)
+        self._poll_timer.timeout.connect(self._check_pointer)
 
     def open_for(self, subject: QRect | None, place: QPoint) -> None:
-        """`subject` is on the screen. Without one, the keyboard asked, and the menu stays."""
+        """Open the menu at `place` for the item that covers `subject`, both in screen coordinates.
+
+        Pass None as `subject` when the menu is opened by keyboard. It then stays open wherever the pointer is.
+        """
         self.popup(place)
         if subject is None:
-            self.setActiveAction(next((action for action in self.actions() if action.isEnabled()), self.actions()[0]))
+            self._highlight_first_action()
         else:
             self._subject = subject
-            self._polling.start()
+            self._poll_timer.start()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._polling.stop()
+        # The user has switched to the keyboard, so the pointer's position stops mattering.
+        self._poll_timer.stop()
         self.closing.stop()
         super().keyPressEvent(event)
 
-    def _look(self) -> None:
+    def _highlight_first_action(self) -> None:
+        actions = self.actions()
+        enabled = [action for action in actions if action.isEnabled()]
+        self.setActiveAction(enabled[0] if enabled else actions[0])
+
+    def _check_pointer(self) -> None:
         pointer = QCursor.pos()
         if self._subject.contains(pointer) or self.geometry().contains(pointer):
             self.closing.stop()

@@ -1,4 +1,4 @@
-"""Text and icons that only show. Whatever they are given stays plain text."""
+"""Labels for text and icons. Text is always shown literally, never interpreted as HTML."""
 
 import html
 
@@ -10,16 +10,22 @@ from app.models.style.icons import draw_icon
 from app.models.style.painting import CENTER, LEFT, RIGHT, draw_text, painting, text_width
 from app.models.style.theme import BODY, Tone, font, theme
 
-TOOLTIP_CHARS = 600
+MAX_TOOLTIP_CHARS = 600
 
 
 def tooltip(text: str) -> str:
-    """Qt would take a tooltip for HTML."""
-    return f'<p style="white-space:pre-wrap">{html.escape(text[:TOOLTIP_CHARS])}</p>' if text else ""
+    """Escape plain text for use as a tooltip, which Qt would otherwise interpret as HTML."""
+    if not text:
+        return ""
+    escaped = html.escape(text[:MAX_TOOLTIP_CHARS])
+    return f'<p style="white-space:pre-wrap">{escaped}</p>'
 
 
 class Label(QLabel):
-    """One line that is elided when room is short, or with `wrap` a paragraph."""
+    """A single line that is elided when space is short or, with `wrap`, a paragraph.
+
+    This class measures and paints single lines itself, and leaves paragraphs to QLabel.
+    """
 
     def __init__(
         self,
@@ -43,36 +49,62 @@ class Label(QLabel):
 
     def set_tone(self, tone: Tone) -> None:
         self._tone = tone
-        self.setProperty("tone", tone)  # the style sheet colours paragraphs
+        # The style sheet colours paragraphs by this property, and notices a change only after polishing.
+        self.setProperty("tone", tone)
         self.style().polish(self)
         self.update()
 
     def sizeHint(self) -> QSize:
         if self.wordWrap():
             return super().sizeHint()
-        return QSize(text_width(self.text(), self._size, self._bold, self._mono), self._size + 8)
+        width = text_width(self.text(), self._size, bold=self._bold, mono=self._mono)
+        return QSize(width, self._size + 8)
 
     def minimumSizeHint(self) -> QSize:
-        return super().minimumSizeHint() if self.wordWrap() else self.sizeHint().boundedTo(QSize(16, 100))
+        if self.wordWrap():
+            return super().minimumSizeHint()
+        # A single line can be elided, so layouts may shrink it to almost nothing.
+        return self.sizeHint().boundedTo(QSize(16, 100))
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and not self.toolTip() and not self.wordWrap():
-            if self.sizeHint().width() > self.width():
-                QToolTip.showText(event.globalPos(), tooltip(self.text()), self)
-                return True
+        # An elided label without a tooltip of its own shows its full text as one.
+        if isinstance(event, QHelpEvent) and not self.toolTip() and self._is_elided():
+            QToolTip.showText(event.globalPos(), tooltip(self.text()), self)
+            return True
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        color = theme().tone(self._tone if self.isEnabled() else "muted")
         if self.wordWrap():
             super().paintEvent(event)
             return
-        align = next((side for side in (CENTER, RIGHT) if self.alignment() & side), LEFT)
+        color = theme().tone(self._tone if self.isEnabled() else "muted")
         with painting(self) as painter:
-            draw_text(painter, self.contentsRect(), self.text(), color, self._size, self._bold, align, self._mono)
+            draw_text(
+                painter,
+                self.contentsRect(),
+                self.text(),
+                color,
+                size=self._size,
+                bold=self._bold,
+                align=self._horizontal_alignment(),
+                mono=self._mono,
+            )
+
+    def _is_elided(self) -> bool:
+        return not self.wordWrap() and self.sizeHint().width() > self.width()
+
+    def _horizontal_alignment(self) -> Qt.AlignmentFlag:
+        alignment = self.alignment()
+        if alignment & CENTER:
+            return CENTER
+        if alignment & RIGHT:
+            return RIGHT
+        return LEFT
 
 
 class IconLabel(QWidget):
+    """A square icon in one of the theme's colours."""
+
     def __init__(self, name: str, tone: Tone = "muted", size: int = 16) -> None:
         super().__init__()
         self._name = name

@@ -1,8 +1,8 @@
-"""The list view, and the delegate that rows are painted with."""
+"""The list view used throughout the window, and the base class of the delegates that paint its rows."""
 
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -12,8 +12,11 @@ from app.models.style.theme import theme
 from app.views.widgets.buttons import ENTER_KEYS
 
 T = TypeVar("T")
+
+# The space to the left and right of a row's box.
 ROW_INSET = 12
-SCROLL_BAR = 10
+SCROLL_BAR_WIDTH = 10
+# The focus reasons which mean that the user is navigating by keyboard.
 KEYBOARD_REASONS = (
     Qt.FocusReason.TabFocusReason,
     Qt.FocusReason.BacktabFocusReason,
@@ -21,21 +24,29 @@ KEYBOARD_REASONS = (
 )
 
 
-class ListView(QListView):
-    """Keeps its place when the model updates. The signals carry a row of the model."""
+class _ScrollAnchor(NamedTuple):
+    """A row, and its distance from the top of the viewport before the model was updated."""
 
+    row: QPersistentModelIndex
+    top: int
+
+
+class ListView(QListView):
+    """A list that keeps its scroll position when the model updates. Its signals carry row objects, not indexes."""
+
+    # Emitted with the new current row, or with None when there is none.
     current_changed = Signal(object)
-    """None when there is no current row."""
+    # Emitted for Enter or a double click.
     opened = Signal(object)
-    """By Enter or a double click."""
+    # Emitted for a right click or the Menu key, with the screen position for the menu.
     menu_wanted = Signal(object, QPoint)
-    """By a right click or the Menu key, with where on the screen."""
 
     def __init__(self, name: str, model: ListModel[Any]) -> None:
         super().__init__()
         self._model = model
-        self._anchors = list[tuple[QPersistentModelIndex, int]]()
-        self._by_keyboard = False
+        self._scroll_anchors: list[_ScrollAnchor] = []
+        self._last_input_was_keyboard = False
+
         self.setAccessibleName(name)
         self.setModel(model)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
@@ -44,22 +55,27 @@ class ListView(QListView):
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.verticalScrollBar().setSingleStep(24)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+
         self.doubleClicked.connect(lambda index: self.opened.emit(model.at(index)))
-        model.about_to_update.connect(self._remember_place)
-        model.updated.connect(self._restore_place)
+        model.about_to_update.connect(self._save_scroll_position)
+        model.updated.connect(self._restore_scroll_position)
 
     @property
     def shows_focus(self) -> bool:
-        return self._by_keyboard and self.hasFocus()
+        """Whether the current row gets a focus ring, which is only for keyboard navigation."""
+        return self._last_input_was_keyboard and self.hasFocus()
 
     def current(self) -> Any:
+        """Return the current row, or None."""
         return self._model.at(self.currentIndex())
 
     def select(self, key: object) -> bool:
-        """False if no row has that key."""
-        if found := (index := self._model.index_of(key)).isValid():
-            self.setCurrentIndex(index)
-        return found
+        """Make the row with this key the current one. Return False if there is no such row."""
+        index = self._model.index_of(key)
+        if not index.isValid():
+            return False
+        self.setCurrentIndex(index)
+        return True
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)
@@ -67,45 +83,64 @@ class ListView(QListView):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if event.reason() in KEYBOARD_REASONS:
-            self._by_keyboard = True
+            self._last_input_was_keyboard = True
         super().focusInEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._by_keyboard = False
+        self._last_input_was_keyboard = False
         super().mousePressEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._by_keyboard = True
+        self._last_input_was_keyboard = True
         self.viewport().update()
         if event.key() in ENTER_KEYS and self.currentIndex().isValid():
             self.opened.emit(self.current())
         elif event.text() == "?":
+            # The window opens the list of shortcuts. QListView would use the key to search its rows.
             event.ignore()
         else:
             super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
-        if (index := self.indexAt(event.pos()) if by_mouse else self.currentIndex()).isValid():
-            place = event.globalPos() if by_mouse else self.viewport().mapToGlobal(self.visualRect(index).center())
-            self.menu_wanted.emit(self._model.at(index), place)
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            index = self.indexAt(event.pos())
+            position = event.globalPos()
+        else:
+            index = self.currentIndex()
+            position = self.viewport().mapToGlobal(self.visualRect(index).center())
+        if index.isValid():
+            self.menu_wanted.emit(self._model.at(index), position)
 
-    def _remember_place(self) -> None:
-        """The first row may go or move, so the second stands by."""
-        top = self.indexAt(QPoint(ROW_INSET, 0)) if self.verticalScrollBar().value() else QModelIndex()
-        rows = (top, top.siblingAtRow(top.row() + 1))
-        self._anchors = [(QPersistentModelIndex(row), self.visualRect(row).top()) for row in rows if row.isValid()]
+    def _save_scroll_position(self) -> None:
+        self._scroll_anchors = []
+        if self.verticalScrollBar().value() == 0:
+            # A list that is scrolled to the top stays there, so that new rows come into view.
+            return
+        # The update may remove or move the first visible row, so the second is saved as well.
+        first = self.indexAt(QPoint(ROW_INSET, 0))
+        second = first.siblingAtRow(first.row() + 1)
+        for index in (first, second):
+            if index.isValid():
+                anchor = _ScrollAnchor(QPersistentModelIndex(index), self.visualRect(index).top())
+                self._scroll_anchors.append(anchor)
 
-    def _restore_place(self) -> None:
+    def _restore_scroll_position(self) -> None:
+        """Scroll so that the anchor that moved least is back where it was."""
         self.executeDelayedItemsLayout()
-        bar = self.verticalScrollBar()
-        shifts = [self.visualRect(row).top() - top for row, top in self._anchors if row.isValid()]
-        bar.setValue(bar.value() + min(shifts, key=abs, default=0))
+        surviving = [anchor for anchor in self._scroll_anchors if anchor.row.isValid()]
+        shifts = [self.visualRect(anchor.row).top() - anchor.top for anchor in surviving]
+        smallest_shift = min(shifts, key=abs, default=0)
+        scroll_bar = self.verticalScrollBar()
+        scroll_bar.setValue(scroll_bar.value() + smallest_shift)
 
 
 class RowDelegate(QStyledItemDelegate, Generic[T]):
-    """Paints a row's background and focus ring, and sets itself on the view. Subclasses give `height` and `draw`."""
+    """Paints each row as a rounded box with its background and focus ring. It installs itself on the view.
 
+    Subclasses implement `height` and `draw` for the contents of the box.
+    """
+
+    # The space beside and below each box. Subclasses may override them.
     inset = ROW_INSET
     gap = 4
 
@@ -116,30 +151,37 @@ class RowDelegate(QStyledItemDelegate, Generic[T]):
         view.setItemDelegate(self)
 
     def height(self, row: T, width: int) -> int:
-        """Of the row's box, which is `width` wide."""
+        """Return the height of the row's box when it is `width` pixels wide."""
         raise NotImplementedError
 
     def draw(self, painter: QPainter, box: QRect, row: T, selected: bool) -> None:
+        """Paint the row's contents inside `box`."""
         raise NotImplementedError
 
     def box(self, rect: QRect, index: Index) -> QRect:
-        """The row's box within its cell. It keeps its width when a scroll bar comes."""
+        """Return the row's box within `rect`, the cell that the view gives the row."""
         return QRect(self.inset, rect.y(), self._width(), rect.height() - self.gap)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(1, self.height(self.model.rows[index.row()], self._width()) + self.gap)
+        row = self.model.rows[index.row()]
+        # The view stretches every cell to its own width, so only the height matters.
+        return QSize(1, self.height(row, self._width()) + self.gap)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         box = self.box(option.rect, index)
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if selected or option.state & QStyle.StateFlag.State_MouseOver:
-            draw_box(painter, box, theme().selected if selected else theme().sunken)
+        if selected:
+            draw_box(painter, box, theme().selected)
+        elif option.state & QStyle.StateFlag.State_MouseOver:
+            draw_box(painter, box, theme().sunken)
         self.draw(painter, box, self.model.rows[index.row()], selected)
         if option.state & QStyle.StateFlag.State_HasFocus and self.view.shows_focus:
             draw_focus(painter, box)
         painter.restore()
 
     def _width(self) -> int:
-        return self.view.width() - self.inset - max(self.inset, SCROLL_BAR)
+        # Space for the scroll bar is always reserved, so that boxes keep their width when it appears.
+        right_margin = max(self.inset, SCROLL_BAR_WIDTH)
+        return self.view.width() - self.inset - right_margin

@@ -1,4 +1,4 @@
-"""Menus and other popups."""
+"""The window's popup menu, and helpers that give other popups the same rounded shape."""
 
 from collections.abc import Callable
 
@@ -10,34 +10,40 @@ from app.models.style.icons import icon as themed_icon
 from app.models.style.painting import draw_box, painting
 from app.models.style.theme import ROW_RADIUS
 
-LONGEST_ITEM = 80
+MAX_ITEM_CHARS = 80
 
 
 def item_text(text: str) -> str:
-    """A menu would take an ampersand or a tab for the start of a shortcut."""
-    if len(text) > LONGEST_ITEM:  # a path is told by its end
-        text = f"{text[: LONGEST_ITEM // 2]}…{text[-LONGEST_ITEM // 2 :]}"
-    return " ".join(text.split()).replace("&", "&&")
+    """Shorten and escape arbitrary text for use as a menu item."""
+    if len(text) > MAX_ITEM_CHARS:
+        # The middle is cut out, because paths often differ only at the end.
+        half = MAX_ITEM_CHARS // 2
+        text = f"{text[:half]}…{text[-half:]}"
+    # A menu would read a tab or a single ampersand as the start of a shortcut.
+    single_spaced = " ".join(text.split())
+    return single_spaced.replace("&", "&&")
 
 
 def make_frameless(popup: QWidget) -> None:
+    """Remove the system's frame, shadow and background, so that the popup can paint its own shape."""
     popup.setWindowFlags(popup.windowFlags() | Qt.WindowType.FramelessWindowHint | Qt.WindowType.NoDropShadowWindowHint)
     popup.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground)
 
 
 def round_corners(popup: QWidget, radius: float = ROW_RADIUS) -> None:
-    """X11 without a compositor shows what is translucent as black, so there the corners are cut off."""
-    if QGuiApplication.platformName() == "xcb":
-        shape = QImage(popup.size(), QImage.Format.Format_ARGB32)
-        shape.fill(Qt.GlobalColor.transparent)
-        with painting(shape) as painter:
-            # So faint that only pixels which the box nearly fills pass the mask's threshold.
-            draw_box(painter, shape.rect(), QColor(0, 0, 0, 150), radius=radius)
-        popup.setMask(QBitmap.fromImage(shape.createAlphaMask()))
+    """On X11, mask off the popup's corners: without a compositor, translucent pixels would show as black."""
+    if QGuiApplication.platformName() != "xcb":
+        return
+    shape = QImage(popup.size(), QImage.Format.Format_ARGB32)
+    shape.fill(Qt.GlobalColor.transparent)
+    with painting(shape) as painter:
+        # With this low alpha, only edge pixels that the box covers almost fully pass the mask's threshold.
+        draw_box(painter, shape.rect(), QColor(0, 0, 0, 150), radius=radius)
+    popup.setMask(QBitmap.fromImage(shape.createAlphaMask()))
 
 
 class Menu(QMenu):
-    """Make one each time it is wanted: it deletes itself on closing."""
+    """A rounded popup menu. It deletes itself on closing, so create a new one each time."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -45,6 +51,7 @@ class Menu(QMenu):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
     def add(self, text: str, run: Callable[[], object], icon: str = "", enabled: bool = True) -> QAction:
+        """Add an item that calls `run` without arguments when it is chosen."""
         action = self.addAction(item_text(text))
         if icon:
             action.setIcon(themed_icon(icon))

@@ -1,4 +1,4 @@
-"""The parts that pages are framed with."""
+"""The building blocks of a page: panes, headers, footers, cards and empty states."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFocusEvent, QPaintEvent, QResizeEvent
@@ -10,55 +10,62 @@ from app.models.style.theme import BODY, CARD_RADIUS, CONTROL, PADDING, PAGE, PA
 from app.views.widgets.labels import Label
 from app.views.widgets.layouts import STRETCH, Divider, Part, column, row
 
+FOOTER_HEIGHT = 48
+# The text of an empty state wraps at this width.
 EMPTY_TEXT_WIDTH = 360
 
 
 class Pane(QWidget):
-    """Hands the focus on to its main widget. With Qt's own focus proxy, Tab would skip all that comes before that."""
+    """A container that forwards the focus to the widget given to `setFocusProxy`.
 
-    _main: QWidget | None = None
+    It replaces Qt's own focus proxy, with which Tab would skip every widget that comes before the proxy.
+    """
+
+    _focus_proxy: QWidget | None = None
 
     def setFocusProxy(self, widget: QWidget | None) -> None:
-        self._main = widget
+        self._focus_proxy = widget
         if self.hasFocus():
-            self._hand_on(Qt.FocusReason.OtherFocusReason)
+            self._focus_the_proxy(Qt.FocusReason.OtherFocusReason)
 
     def focusProxy(self) -> QWidget | None:
-        return self._main
+        return self._focus_proxy
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        self._hand_on(event.reason())
+        self._focus_the_proxy(event.reason())
 
-    def _hand_on(self, reason: Qt.FocusReason) -> None:
-        if self._main and self._main.isVisibleTo(self):
-            self._main.setFocus(reason)
+    def _focus_the_proxy(self, reason: Qt.FocusReason) -> None:
+        if self._focus_proxy and self._focus_proxy.isVisibleTo(self):
+            self._focus_proxy.setFocus(reason)
 
 
 class PageHeader(QWidget):
-    """A title, a fainter subtitle, and controls at the right. A `PANEL` size suits a pane within a page."""
+    """A title and a subtitle, with controls on the right. Pass `size=PANEL` for a pane within a page."""
 
     def __init__(self, title: str, *controls: Part, subtitle: str = "", size: int = PAGE) -> None:
         super().__init__()
         self.title = Label(title, size, bold=True)
         self.subtitle = Label(subtitle, CONTROL, "muted")
-        self.subtitle.setContentsMargins(0, (size - CONTROL) * 2 // 3, 0, 0)  # onto the title's baseline
+        # The subtitle is smaller, so it is pushed down to share the title's baseline.
+        baseline_offset = (size - CONTROL) * 2 // 3
+        self.subtitle.setContentsMargins(0, baseline_offset, 0, 0)
         row(self.title, 4, (self.subtitle, 1), *controls, margins=(PADDING, 20, PADDING, 12), on=self)
         self.setFixedHeight(62)
 
 
 class Footer(QWidget):
-    """A strip under a pane, with a line above it."""
+    """A row of widgets at the bottom of a pane, under a divider."""
 
     def __init__(self, *parts: Part) -> None:
         super().__init__()
         strip = row(*parts, margins=(PADDING, 0, PADDING, 0))
-        strip.addStrut(47)
+        strip.addStrut(FOOTER_HEIGHT - 1)  # The divider takes the remaining pixel.
         column(Divider(), strip, spacing=0, on=self)
-        self.setFixedHeight(48)
+        self.setFixedHeight(FOOTER_HEIGHT)
 
 
 class Card(QWidget):
-    """A bordered, rounded box. Give it a layout."""
+    """A rounded box with a border. The caller gives it a layout."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
@@ -66,6 +73,8 @@ class Card(QWidget):
 
 
 class Emblem(QWidget):
+    """A large icon on a tinted, rounded square."""
+
     def __init__(self, icon: str, size: int = 56) -> None:
         super().__init__()
         self.icon = icon
@@ -78,7 +87,7 @@ class Emblem(QWidget):
 
 
 class EmptyState(QWidget):
-    """Says why there is nothing here, and what to do."""
+    """A centred message in place of missing content, which says why it is missing and what the user can do."""
 
     def __init__(self, icon: str, title: str = "", text: str = "", *buttons: QWidget) -> None:
         super().__init__()
@@ -87,9 +96,12 @@ class EmptyState(QWidget):
         self.text = Label(text, BODY, "muted", wrap=True)
         for label in (self.title, self.text):
             label.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        emblem = row(STRETCH, self._emblem, STRETCH)
-        actions = row(STRETCH, *buttons, STRETCH)
-        self._column = column(STRETCH, emblem, 8, self.title, self.text, 8, actions, STRETCH, 24, on=self)
+
+        emblem_row = row(STRETCH, self._emblem, STRETCH)
+        button_row = row(STRETCH, *buttons, STRETCH)
+        message: list[Part] = [emblem_row, 8, self.title, self.text, 8, button_row]
+        # The gap at the bottom lifts the message slightly above the centre.
+        self._column = column(STRETCH, *message, STRETCH, 24, on=self)
 
     def show_message(self, icon: str, title: str, text: str) -> None:
         self._emblem.icon = icon
@@ -98,8 +110,8 @@ class EmptyState(QWidget):
         self.text.setText(text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        side = max(PADDING, (self.width() - EMPTY_TEXT_WIDTH) // 2)
-        self._column.setContentsMargins(side, 8, side, 8)
+        side_margin = max(PADDING, (self.width() - EMPTY_TEXT_WIDTH) // 2)
+        self._column.setContentsMargins(side_margin, 8, side_margin, 8)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(200, 160)
