@@ -1,9 +1,10 @@
-"""The entry point. It imports only the front that it starts."""
+"""The program's entry point. Imports are lazy, so that commands which open no window never load Qt."""
 
 import sys
 
 
 def main() -> None:
+    """Run the command that the arguments name, and exit with its code."""
     from app.cli.main import run
 
     sys.exit(run(sys.argv[1:], _open_window))

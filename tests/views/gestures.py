@@ -1,4 +1,6 @@
-"""Drags and file dialogs, beside what the driver does."""
+"""Helpers that only some view tests need beside the driver: drags, file dialogs and reading results."""
+
+from pathlib import PurePath
 
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
@@ -10,36 +12,44 @@ LEFT = Qt.MouseButton.LeftButton
 NONE = Qt.MouseButton.NoButton
 
 
-def mouse(widget, kind, point, held=LEFT):
-    button = NONE if kind == QEvent.Type.MouseMove else LEFT
-    places = QPointF(point), QPointF(widget.mapToGlobal(point))
-    QApplication.sendEvent(widget, QMouseEvent(kind, *places, button, held, Qt.KeyboardModifier.NoModifier))
+def mouse(widget, kind, point, buttons_down=LEFT):
+    """Send one mouse event: a move, or a press or release of the left button."""
+    changed_button = NONE if kind == QEvent.Type.MouseMove else LEFT
+    local_point = QPointF(point)
+    screen_point = QPointF(widget.mapToGlobal(point))
+    event = QMouseEvent(kind, local_point, screen_point, changed_button, buttons_down, Qt.KeyboardModifier.NoModifier)
+    QApplication.sendEvent(widget, event)
 
 
-def drag(ui, widget, start, end, midway=lambda: None):
+def drag(ui, widget, start, end, midway=None):
+    """Drag with the left button from `start` to `end`. `midway` is called before the button is released."""
     widget.setFocus(Qt.FocusReason.MouseFocusReason)
     mouse(widget, QEvent.Type.MouseButtonPress, start)
-    for point in ((start + end) / 2, end):
-        mouse(widget, QEvent.Type.MouseMove, point)
-    midway()
+    mouse(widget, QEvent.Type.MouseMove, (start + end) / 2)
+    mouse(widget, QEvent.Type.MouseMove, end)
+    if midway:
+        midway()
+    # This runs the code that paints a drag in progress.
     widget.window().repaint()
-    mouse(widget, QEvent.Type.MouseButtonRelease, end, NONE)
+    mouse(widget, QEvent.Type.MouseButtonRelease, end, buttons_down=NONE)
     ui.settle()
 
 
 def pick_path(ui, path):
-    """Types it into the open file dialog."""
-    assert isinstance(QApplication.activeModalWidget(), QFileDialog)
+    """Type a path into the open file dialog and confirm it."""
+    dialog = QApplication.activeModalWidget()
+    assert isinstance(dialog, QFileDialog)
     ui.press("Ctrl+A")
-    QApplication.activeModalWidget().focusWidget().insert(str(path))
+    dialog.focusWidget().insert(str(path))
     ui.press("Return")
 
 
 def details(ui):
-    return "\n".join(shown.toPlainText() for shown in ui.dialog().findChildren(Details))
+    """Return the text of the `Details` boxes in the open dialog."""
+    return "\n".join(box.toPlainText() for box in ui.dialog().findChildren(Details))
 
 
 def brains_of(machine, name):
-    """The names of the brains that a workspace reads, as the command line has them."""
-    listed = machine.ask("brain", "list", "-w", machine.workspace(name))["brains"]
-    return [brain["path"].replace("\\", "/").rpartition("/")[2] for brain in listed]
+    """Return the folder names of the brains that a workspace reads, according to the command line."""
+    brains = machine.ask("brain", "list", "-w", machine.workspace(name))["brains"]
+    return [PurePath(brain["path"]).name for brain in brains]

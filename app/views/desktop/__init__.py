@@ -1,1 +1,1 @@
-"""The program on the desktop: launching, the tray and the toast."""
+"""The desktop program around the main window: start-up, the tray icon and the checkpoint toast."""

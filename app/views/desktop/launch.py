@@ -1,4 +1,7 @@
-"""Starts the window. Qt is imported late, so that a missing system library can be named in one line."""
+"""Starts the desktop program and runs it until it quits.
+
+Qt is imported inside the functions, so that a missing system library is reported in one line, not as a traceback.
+"""
 
 import gc
 import os
@@ -10,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from app.core.errors import UserError, describe
 from app.core.i18n import _, language
@@ -21,57 +24,90 @@ from app.core.system.folders import APP_NAME, Folders
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
+    from app.views.desktop.application import DesktopApp
+
+# The system packages that the window needs on Debian and Ubuntu.
 DEBIAN_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon0 libgssapi-krb5-2 libxcb-cursor0 "
     "libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0 fonts-noto-cjk"
 )
+# Python's thread switch interval. While a background read is running, the GUI thread waits this long for the
+# interpreter each time Qt calls into Python, so it is far below the default.
 SWITCH_SECONDS = 0.0002
-"""The GUI thread waits this long for the interpreter each time Qt calls it while a read is running."""
 
 
 def run(tray: bool = False, demo: bool = False) -> int:
+    """Run the program and return its exit code.
+
+    With `tray` it starts hidden in the system tray. With `demo` it shows invented conversations in a temporary folder.
+    """
     try:
         application = _start_qt()
         from app.views.desktop.instance import SingleInstance
     except ImportError as error:
-        raise UserError(_lacking_libraries(str(error))) from None
-    with _failure_shown(), ExitStack() as stack:
+        raise UserError(_missing_libraries_message(str(error))) from None
+
+    with _error_dialog_on_failure(), ExitStack() as cleanup:
         if demo:
-            temporary = stack.enter_context(TemporaryDirectory(prefix=f"{APP_NAME}-demo-", ignore_cleanup_errors=True))
-            folders = Folders.inside(Path(temporary).resolve())
+            folders = _make_demo_folders(cleanup)
             instance = None
-            with Memory(folders).settings_file.edit() as settings:
-                settings.language = "zh" if language() == "zh" else "en"
         else:
             folders = Folders.of_user()
             instance = SingleInstance(folders.data)
-            if not instance.claim(summon=not tray):
+            if not instance.claim(show_existing=not tray):
                 return 0
-            stack.callback(instance.release)
+            cleanup.callback(instance.release)
 
-        from app.models.state import WindowState
-        from app.views.desktop.application import START_AFRESH, DesktopApp
-
-        sys.setswitchinterval(SWITCH_SECONDS)
-        state = WindowState(folders, demo)
-        stack.callback(state.close)
-        desktop = DesktopApp(state)
+        desktop = _create_desktop_app(cleanup, folders, demo)
         if instance:
-            instance.summoned.connect(desktop.show_window)
-        if not os.environ.get("MEMORY_CALENDAR_DEBUG"):
-            sys.excepthook = desktop.report_fault
-        _quit_on_signals(stack, application, desktop.quit)
+            instance.show_requested.connect(desktop.show_window)
+        _quit_on_signals(cleanup, application, desktop.quit)
         desktop.start(in_tray=tray)
-        gc.freeze()  # collections then skip all that starting made, and stay too short to be felt
-        code = application.exec()
-    if code == START_AFRESH:
-        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:], *([] if tray else ["--tray"])])
-    return code
+        # Garbage collections then skip every object made during start-up, and stay too short to be noticed.
+        gc.freeze()
+        exit_code = application.exec()
+
+    from app.views.desktop.application import RESTART_EXIT_CODE
+
+    if exit_code == RESTART_EXIT_CODE:
+        _restart_in_tray(has_tray_option=tray)
+    return exit_code
+
+
+def _make_demo_folders(cleanup: ExitStack) -> Folders:
+    """Return folders in a temporary directory that `cleanup` removes, with settings in the current language."""
+    directory = cleanup.enter_context(TemporaryDirectory(prefix=f"{APP_NAME}-demo-", ignore_cleanup_errors=True))
+    folders = Folders.inside(Path(directory).resolve())
+    with Memory(folders).settings_file.edit() as settings:
+        settings.language = "zh" if language() == "zh" else "en"
+    return folders
+
+
+def _create_desktop_app(cleanup: ExitStack, folders: Folders, demo: bool) -> "DesktopApp":
+    """Create the program's state and windows, and have uncaught exceptions shown in them."""
+    from app.models.state import WindowState
+    from app.views.desktop.application import DesktopApp
+
+    sys.setswitchinterval(SWITCH_SECONDS)
+    state = WindowState(folders, demo)
+    cleanup.callback(state.close)
+    desktop = DesktopApp(state)
+    if not os.environ.get("MEMORY_CALENDAR_DEBUG"):
+        sys.excepthook = desktop.report_exception
+    return desktop
+
+
+def _restart_in_tray(has_tray_option: bool) -> NoReturn:
+    """Replace this process with a new one that has the same arguments and `--tray`."""
+    command = [sys.executable, *sys.orig_argv[1:]]
+    if not has_tray_option:
+        command.append("--tray")
+    os.execv(sys.executable, command)
 
 
 @contextmanager
-def _failure_shown() -> Iterator[None]:
-    """Started from an icon, nobody would see the line on stderr."""
+def _error_dialog_on_failure() -> Iterator[None]:
+    """Show an escaping exception in a dialog if nobody reads stderr, as after a start from a desktop icon."""
     try:
         yield
     except Exception as error:
@@ -86,28 +122,36 @@ def _failure_shown() -> Iterator[None]:
 
 
 def _is_stderr_read() -> bool:
-    """By a person at a terminal, or by a program through a pipe."""
-    return bool(sys.stderr) and (sys.stderr.isatty() or stat.S_ISFIFO(os.fstat(sys.stderr.fileno()).st_mode))
+    """Return whether stderr goes to a person at a terminal, or to a program through a pipe."""
+    if not sys.stderr:
+        return False
+    if sys.stderr.isatty():
+        return True
+    file_mode = os.fstat(sys.stderr.fileno()).st_mode
+    return stat.S_ISFIFO(file_mode)
 
 
 def _start_qt() -> "QApplication":
+    """Create the QApplication. If Qt cannot start, print the reason in one line and exit."""
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
     from app.views.common.launcher import ICON
 
-    said: list[str] = []
+    messages: list[str] = []
 
-    def listen(kind: QtMsgType, _context: object, message: str) -> None:
-        said.append(message)
-        if kind == QtMsgType.QtFatalMsg:  # Qt aborts when this returns
-            print(_why_qt_failed(said), file=sys.stderr, flush=True)
+    def handle_message(kind: QtMsgType, _context: object, message: str) -> None:
+        messages.append(message)
+        if kind == QtMsgType.QtFatalMsg:
+            print(_explain_qt_failure(messages), file=sys.stderr, flush=True)
+            # Qt would abort the process as soon as this handler returned.
             os._exit(1)
 
-    qInstallMessageHandler(listen)
+    qInstallMessageHandler(handle_message)
     application = QApplication([APP_NAME])
     qInstallMessageHandler(None)
+
     application.setApplicationName(APP_NAME)
     application.setDesktopFileName(APP_NAME)
     application.setWindowIcon(QIcon(str(resource(ICON))))
@@ -115,28 +159,40 @@ def _start_qt() -> "QApplication":
     return application
 
 
-def _why_qt_failed(said: list[str]) -> str:
-    if any("connect to display" in line or "wl_display" in line for line in said):
+def _explain_qt_failure(messages: list[str]) -> str:
+    """Turn the messages that Qt logged before failing into advice for the user."""
+    if any("connect to display" in message or "wl_display" in message for message in messages):
         return _("The display cannot be reached. Check DISPLAY, or use the command line: `memory-calendar --help`.")
-    return _lacking_libraries(said[0])
+    return _missing_libraries_message(messages[0])
 
 
-def _lacking_libraries(cause: str) -> str:
-    text = _("The window cannot start ({cause}). On Debian or Ubuntu, run: {command}")
-    return text.format(cause=" ".join(cause.split()).rstrip("."), command=f"sudo apt-get install {DEBIAN_PACKAGES}")
+def _missing_libraries_message(cause: str) -> str:
+    one_line_cause = " ".join(cause.split()).rstrip(".")
+    message = _("The window cannot start ({cause}). On Debian or Ubuntu, run: {command}")
+    return message.format(cause=one_line_cause, command=f"sudo apt-get install {DEBIAN_PACKAGES}")
 
 
-def _quit_on_signals(stack: ExitStack, application: "QApplication", quit: Callable[[], None]) -> None:
-    """Python sees a signal only when it runs, so the signal also wakes Qt through a socket."""
+def _quit_on_signals(cleanup: ExitStack, application: "QApplication", quit: Callable[[], None]) -> None:
+    """Call `quit` when the process is interrupted, terminated or hung up on.
+
+    Python handles a signal only while Python code is running, and Qt's event loop may be asleep. So the signal is
+    also written to a socket that the event loop watches.
+    """
     from PySide6.QtCore import QSocketNotifier
 
-    inlet, outlet = map(stack.enter_context, socket.socketpair())
-    inlet.setblocking(False)
-    signal.set_wakeup_fd(inlet.fileno())
-    stack.callback(signal.set_wakeup_fd, -1)
-    notifier = QSocketNotifier(outlet.fileno(), QSocketNotifier.Type.Read, application)
+    writer, reader = socket.socketpair()
+    cleanup.enter_context(writer)
+    cleanup.enter_context(reader)
+    writer.setblocking(False)
+    signal.set_wakeup_fd(writer.fileno())
+    cleanup.callback(signal.set_wakeup_fd, -1)
+
+    notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read, application)
+    # The lambda keeps the notifier's arguments away from `quit`.
     notifier.activated.connect(lambda: quit())
-    stack.callback(notifier.setEnabled, False)
+    cleanup.callback(notifier.setEnabled, False)
+
+    # Python writes to the socket only for signals that have a handler, even an empty one. Windows has no SIGHUP.
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if number := getattr(signal, name, None):
             signal.signal(number, lambda _number, _frame: None)

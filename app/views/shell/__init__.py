@@ -1,1 +1,1 @@
-"""The frame around the pages: the rail, the bars and the main window."""
+"""The main window and the frame around its pages: the navigation rail, the top bar and the status bar."""

@@ -1,4 +1,4 @@
-"""A short message at the foot of the window, perhaps with something to do, such as undo."""
+"""A short message near the bottom of the window, with an optional action such as Undo."""
 
 from collections.abc import Callable
 
@@ -13,71 +13,94 @@ from app.views.widgets.buttons import Button
 from app.views.widgets.labels import IconLabel, Label
 from app.views.widgets.layouts import row
 
-BRIEF_MS = 3_000
-LONG_MS = 10_000
-SHADOW = 14
-WIDEST_TEXT = 520
+# How long a notice stays. Errors and notices with an action get the longer time.
+SHORT_DURATION_MS = 3_000
+LONG_DURATION_MS = 10_000
+MAX_TEXT_CHARS = 1000
+# The text wraps at this width.
+MAX_TEXT_WIDTH = 520
+# The transparent space around the box, in which its shadow is painted.
+SHADOW_MARGIN = 14
+CORNER_RADIUS = 10
+# The distance from the bottom of the window.
+BOTTOM_OFFSET = 76
 
 
 class Notice(QWidget):
+    """Floats over its parent and hides itself after a while. While it shows, Ctrl+Z runs its action."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._on_action: Callable[[], object] | None = None
-        self._icon = IconLabel("check-circle-fill", "green", 18)
+
+        self._icon = IconLabel("check-circle-fill", "green", size=18)
         self.label = Label(wrap=True)
-        self.button = Button(kind="link", on_click=self._act)
-        self._dismiss = Button(icon="x", kind="ghost", on_click=self.hide)
-        margins = (SHADOW + 14, SHADOW + 6, SHADOW + 6, SHADOW + 6)
-        self._row = row(self._icon, self.label, self.button, self._dismiss, margins=margins, on=self)
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._expire)
-        QShortcut(QKeySequence.StandardKey.Undo, self, self._act, context=Qt.ShortcutContext.WindowShortcut)
+        self.button = Button(kind="link", on_click=self._run_action)
+        self._close_button = Button(icon="x", kind="ghost", on_click=self.hide)
+        margins = (SHADOW_MARGIN + 14, SHADOW_MARGIN + 6, SHADOW_MARGIN + 6, SHADOW_MARGIN + 6)
+        self._layout = row(self._icon, self.label, self.button, self._close_button, margins=margins, on=self)
+
+        self._hide_timer = QTimer(self, singleShot=True)
+        self._hide_timer.timeout.connect(self._hide_unless_in_use)
+        QShortcut(QKeySequence.StandardKey.Undo, self, self._run_action, context=Qt.ShortcutContext.WindowShortcut)
         parent.installEventFilter(self)
         self.hide()
 
     def announce(
         self, text: str, action: str = "", on_action: Callable[[], object] | None = None, error: bool = False
     ) -> None:
+        """Show `text` in place of any earlier notice, and pass it to screen readers."""
         self._on_action = on_action
-        self._icon.set_icon("warning-circle-fill" if error else "check-circle-fill", "danger" if error else "green")
-        self.label.setText(text[:1000])
-        self.label.setFixedWidth(min(text_width(text) + 4, WIDEST_TEXT))
+        if error:
+            self._icon.set_icon("warning-circle-fill", "danger")
+        else:
+            self._icon.set_icon("check-circle-fill", "green")
+        self.label.setText(text[:MAX_TEXT_CHARS])
+        self.label.setFixedWidth(min(text_width(text) + 4, MAX_TEXT_WIDTH))
         self.button.setText(action)
         self.button.setVisible(bool(action))
-        self._dismiss.set_tip(_("Close"))
+        # This is set each time, because the notice outlives a change of language.
+        self._close_button.set_tip(_("Close"))
+
         self.show()
         self.raise_()
-        self._place()
-        self._timer.start(LONG_MS if action or error else BRIEF_MS)
+        self._reposition()
+        self._hide_timer.start(LONG_DURATION_MS if action or error else SHORT_DURATION_MS)
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
-            self._place()
+            self._reposition()
         return False
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        box = self.rect().adjusted(SHADOW, SHADOW, -SHADOW, -SHADOW)
+        box = self.rect().adjusted(SHADOW_MARGIN, SHADOW_MARGIN, -SHADOW_MARGIN, -SHADOW_MARGIN)
         with painting(self) as painter:
-            draw_shadow(painter, box, 10)
-            draw_box(painter, box, theme().popup, theme().edge, 10)
+            draw_shadow(painter, box, CORNER_RADIUS)
+            draw_box(painter, box, theme().popup, theme().edge, CORNER_RADIUS)
 
-    def _place(self) -> None:
-        if parent := self.parentWidget():
-            self._row.activate()
-            width = self._row.sizeHint().width()
-            height = self._row.totalHeightForWidth(width)
-            self.setGeometry((parent.width() - width) // 2, parent.height() - height - 76, width, height)
+    def _reposition(self) -> None:
+        """Fit the notice to its contents and centre it near the bottom of the parent."""
+        parent = self.parentWidget()
+        if not parent:
+            return
+        self._layout.activate()
+        width = self._layout.sizeHint().width()
+        height = self._layout.totalHeightForWidth(width)
+        x = (parent.width() - width) // 2
+        y = parent.height() - height - BOTTOM_OFFSET
+        self.setGeometry(x, y, width, height)
 
-    def _act(self) -> None:
+    def _run_action(self) -> None:
         on_action = self._on_action
+        # The action is cleared first, so that it runs only once.
         self._on_action = None
         if on_action:
             self.hide()
             on_action()
 
-    def _expire(self) -> None:
+    def _hide_unless_in_use(self) -> None:
         if self.underMouse() or self.button.hasFocus():
-            self._timer.start(BRIEF_MS)
+            self._hide_timer.start(SHORT_DURATION_MS)
         else:
             self.hide()

@@ -1,9 +1,9 @@
-"""The list of keys behind `?`."""
+"""Shows keyboard shortcuts to the user, mainly in the dialog that `?` and F1 open."""
 
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRect, QSize
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QKeySequence, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from app.core.i18n import N_, _
@@ -14,8 +14,10 @@ from app.views.widgets.dialogs import Dialog
 from app.views.widgets.labels import Label
 from app.views.widgets.layouts import STRETCH, column, row
 
-Keys = Sequence[tuple[str, str]]
-EVERYWHERE = (
+# Pairs of keys and an untranslated description. Alternative keys are separated by a comma and a space.
+ShortcutList = Sequence[tuple[str, str]]
+
+WINDOW_SHORTCUTS = (
     ("Ctrl+K", N_("Search")),
     ("Ctrl+1…6", N_("Go to a page")),
     ("Ctrl+P", N_("Switch workspace")),
@@ -29,34 +31,58 @@ EVERYWHERE = (
     ("Ctrl+W", N_("Close the window")),
     ("Ctrl+Q", N_("Quit")),
 )
+SECTION_WIDTH = 400
+# The space in front of each key cap.
+KEY_CAP_GAP = 4
+
+
+def native_keys(keys: str) -> str:
+    """Return a key combination as this system writes it. For example, Ctrl is ⌘ on macOS."""
+    return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
+
+
+def shortcuts_dialog(parent: QWidget, page_shortcuts: ShortcutList) -> Dialog:
+    """Create a dialog that lists the window's shortcuts and, beside them, those of the current page."""
+    sections = [_section(_("Everywhere"), WINDOW_SHORTCUTS)]
+    if page_shortcuts:
+        sections.append(_section(_("On this page"), page_shortcuts))
+    columns = row(spacing=32)
+    for section in sections:
+        columns.addLayout(section, stretch=1)
+    return Dialog(parent, _("Keyboard shortcuts"), columns, width=SECTION_WIDTH * len(sections))
+
+
+def _section(title: str, shortcuts: ShortcutList) -> QBoxLayout:
+    heading = Label(title, CONTROL, "muted", bold=True)
+    lines = []
+    for keys, description in shortcuts:
+        label = Label(_(description), wrap=True)
+        lines.append(row((label, 1), _KeyCaps(keys)))
+    return column(heading, *lines, STRETCH, spacing=6)
 
 
 class _KeyCaps(QWidget):
-    """Alternatives are parted by a comma and a space."""
+    """Paints each of a shortcut's alternative key combinations in a small box, like a key on a keyboard."""
 
     def __init__(self, keys: str) -> None:
         super().__init__()
-        self._caps = (keys.replace("Ctrl+", "⌘") if MACOS else keys).split(", ")
         self.setAccessibleName(keys)
-        self.setFixedSize(QSize(sum(text_width(cap, META) + 18 for cap in self._caps), 22))
+        if MACOS:
+            keys = keys.replace("Ctrl+", "⌘")
+        self._captions = keys.split(", ")
+        width = sum(KEY_CAP_GAP + _key_cap_width(caption) for caption in self._captions)
+        self.setFixedSize(QSize(width, 22))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colors = theme()
-        x = 4
+        x = KEY_CAP_GAP
         with painting(self) as painter:
-            for cap in self._caps:
-                box = QRect(x, 1, text_width(cap, META) + 14, 20)
-                draw_box(painter, box, colors.sunken, colors.border, 5)
-                draw_text(painter, box, cap, colors.secondary, META, align=CENTER)
-                x += box.width() + 4
+            for caption in self._captions:
+                box = QRect(x, 1, _key_cap_width(caption), 20)
+                draw_box(painter, box, colors.sunken, colors.border, radius=5)
+                draw_text(painter, box, caption, colors.secondary, META, align=CENTER)
+                x += box.width() + KEY_CAP_GAP
 
 
-def shortcuts_dialog(parent: QWidget, page_keys: Keys) -> Dialog:
-    sections = [(_("Everywhere"), EVERYWHERE), *([(_("On this page"), page_keys)] if page_keys else [])]
-    columns = row(*((_section(title, keys), 1) for title, keys in sections), spacing=32)
-    return Dialog(parent, _("Keyboard shortcuts"), columns, width=400 * len(sections))
-
-
-def _section(title: str, keys: Keys) -> QBoxLayout:
-    lines = (row((Label(_(meaning), wrap=True), 1), _KeyCaps(combination)) for combination, meaning in keys)
-    return column(Label(title, CONTROL, "muted", bold=True), *lines, STRETCH, spacing=6)
+def _key_cap_width(caption: str) -> int:
+    return text_width(caption, META) + 14

@@ -1,14 +1,19 @@
-"""Gives Qt's own widgets the theme: palette, font and style sheet."""
+"""Applies the theme to Qt's standard widgets through the palette, the font and a style sheet."""
 
 from typing import get_args
 
+from msgspec.structs import asdict
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
 from app.models.style.theme import DARK, LIGHT, Theme, Tone, faded, font, theme, use_theme
 
-SHEET = """
+DISABLED_TEXT_OPACITY = 0.6
+SCROLL_HANDLE_OPACITY = 0.45
+
+# A template for `str.format`. Its placeholders are the theme's colours, plus `handle` and `disabled`.
+STYLE_SHEET_TEMPLATE = """
 QToolTip {{ color: {text}; background: {raised}; border: 1px solid {border}; padding: 4px 6px; }}
 QLineEdit, QPlainTextEdit, QTextEdit {{
     color: {text}; background: {surface}; border: 1px solid {border}; border-radius: 8px; padding: 6px 8px;
@@ -39,46 +44,73 @@ QProgressBar::chunk {{ background: {accent}; border-radius: 2px; }}
 
 
 def apply_theme(choice: str) -> None:
-    """Light, dark, or with "auto" as the system is."""
+    """Switch the whole application to the "light" or "dark" theme, or with "auto" to the one the system uses."""
     application = QApplication.instance()
     assert isinstance(application, QApplication)
-    system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    chosen = DARK if choice == "dark" or (choice == "auto" and system_is_dark) else LIGHT
-    if not application.styleSheet():
+    colors = _resolve_theme(choice)
+
+    is_first_call = not application.styleSheet()
+    if is_first_call:
         application.setStyle("Fusion")
         application.setFont(font())
-    elif chosen is theme():
+    elif colors is theme():
         return
-    use_theme(chosen)
-    application.setPalette(_palette(chosen))
-    application.setStyleSheet(_sheet(chosen))
+
+    use_theme(colors)
+    application.setPalette(_palette(colors))
+    application.setStyleSheet(_style_sheet(colors))
     for window in application.topLevelWidgets():
         window.update()
 
 
-def _sheet(colors: Theme) -> str:
-    named = {name: value for name in colors.__struct_fields__ if isinstance(value := getattr(colors, name), QColor)}
-    named |= {"handle": faded(colors.muted, 0.45), "disabled": faded(colors.muted, 0.6)}
-    codes = {name: color.name(QColor.NameFormat.HexArgb) for name, color in named.items()}
-    return SHEET.format(**codes) + "".join(
-        f'QLabel[tone="{tone}"] {{ color: {codes[tone]}; }}' for tone in get_args(Tone)
-    )
+def _resolve_theme(choice: str) -> Theme:
+    if choice == "auto":
+        is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    else:
+        is_dark = choice == "dark"
+    return DARK if is_dark else LIGHT
+
+
+def _style_sheet(colors: Theme) -> str:
+    codes = _color_codes(colors)
+    sheet = STYLE_SHEET_TEMPLATE.format(**codes)
+    # A wrapping `Label` gets its colour from these rules, through its `tone` property.
+    for tone in get_args(Tone):
+        sheet += f'QLabel[tone="{tone}"] {{ color: {codes[tone]}; }}'
+    return sheet
+
+
+def _color_codes(colors: Theme) -> dict[str, str]:
+    """Return the `#AARRGGBB` code of every colour that the style sheet can name."""
+    named_colors = {name: value for name, value in asdict(colors).items() if isinstance(value, QColor)}
+    named_colors["handle"] = faded(colors.muted, SCROLL_HANDLE_OPACITY)
+    named_colors["disabled"] = faded(colors.muted, DISABLED_TEXT_OPACITY)
+    return {name: color.name(QColor.NameFormat.HexArgb) for name, color in named_colors.items()}
 
 
 def _palette(colors: Theme) -> QPalette:
-    role = QPalette.ColorRole
+    roles = QPalette.ColorRole
+    color_by_role = {
+        roles.Window: colors.surface,
+        roles.Base: colors.surface,
+        roles.Button: colors.surface,
+        roles.AlternateBase: colors.sunken,
+        roles.WindowText: colors.text,
+        roles.Text: colors.text,
+        roles.ButtonText: colors.text,
+        roles.ToolTipText: colors.text,
+        roles.PlaceholderText: colors.muted,
+        roles.Highlight: colors.accent,
+        roles.Link: colors.accent,
+        roles.Accent: colors.accent,
+        roles.HighlightedText: colors.on_accent,
+        roles.ToolTipBase: colors.raised,
+    }
     palette = QPalette(colors.surface, colors.surface)
-    for color, roles in (
-        (colors.surface, [role.Window, role.Base, role.Button]),
-        (colors.sunken, [role.AlternateBase]),
-        (colors.text, [role.WindowText, role.Text, role.ButtonText, role.ToolTipText]),
-        (colors.muted, [role.PlaceholderText]),
-        (colors.accent, [role.Highlight, role.Link, role.Accent]),
-        (colors.on_accent, [role.HighlightedText]),
-        (colors.raised, [role.ToolTipBase]),
-    ):
-        for each in roles:
-            palette.setColor(each, color)
-    for each in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, each, faded(colors.muted, 0.6))
+    for role, color in color_by_role.items():
+        palette.setColor(role, color)
+
+    disabled_text = faded(colors.muted, DISABLED_TEXT_OPACITY)
+    for role in (roles.WindowText, roles.Text, roles.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, disabled_text)
     return palette
