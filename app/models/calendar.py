@@ -1,4 +1,4 @@
-"""What the calendar page shows, as the core gives it. The functions run off the GUI thread."""
+"""The data of the Calendar page. The `load_` functions run off the GUI thread."""
 
 from calendar import monthrange
 from datetime import date, timedelta
@@ -12,11 +12,11 @@ from app.core.recall.timeline import packs_per_day, period_start, tag_counts
 from app.core.results import Granularity, PackCard
 from app.models.state import Scope
 
-MOST_TAGS = 120
+MAX_TAGS = 120
 
 
 class CalendarPeriod(Struct, frozen=True):
-    """The day, week or month around a day."""
+    """The day, week or month that contains `day`."""
 
     day: date
     unit: Granularity = "day"
@@ -27,42 +27,75 @@ class CalendarPeriod(Struct, frozen=True):
 
     @property
     def last(self) -> date:
-        length = {"day": 1, "week": 7, "month": monthrange(self.day.year, self.day.month)[1]}[self.unit]
-        return self.first + timedelta(days=length - 1)
+        if self.unit == "month":
+            return self.day.replace(day=_days_in_month(self.day.year, self.day.month))
+        if self.unit == "week":
+            return self.first + timedelta(days=6)
+        return self.first
 
-    def holds(self, day: date) -> bool:
+    def contains(self, day: date) -> bool:
         return self.first <= day <= self.last
 
 
-class Filter(Struct, frozen=True):
+class PackFilter(Struct, frozen=True):
+    """Which packs the page lists."""
+
     scope: Scope
-    span: CalendarPeriod | None = None
+    # With no period, the most recent packs are listed.
+    period: CalendarPeriod | None = None
+    # A pack must have all of these tags.
     tags: tuple[str, ...] = ()
 
     @property
     def days(self) -> DayRange:
-        return DayRange(self.span.first, self.span.last) if self.span else DayRange()
+        if self.period is None:
+            return DayRange()
+        return DayRange(self.period.first, self.period.last)
+
+    @property
+    def is_active(self) -> bool:
+        """Whether a period or a tag narrows the list."""
+        return bool(self.period or self.tags)
 
 
 class PackRow(Struct):
+    """A row of the list of packs."""
+
     card: PackCard
+    # Whether it is the first row of its day, above which the day's name is drawn.
     opens_day: bool
-    """It is the first of its day in the list, so the day's name stands above it."""
 
 
 def shift_months(day: date, months: int) -> date:
-    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
-    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+    """Return the same day so many months later, or the last day of that month if it is shorter."""
+    year, month_index = divmod(day.year * 12 + day.month - 1 + months, 12)
+    month = month_index + 1
+    return date(year, month, min(day.day, _days_in_month(year, month)))
 
 
-def load_days(memory: Memory, scope: Scope) -> dict[date, int]:
+def load_day_counts(memory: Memory, scope: Scope) -> dict[date, int]:
+    """Return the number of packs on each day that has any."""
     return packs_per_day(memory, scope.brains(memory))
 
 
-def load_tags(memory: Memory, wanted: Filter) -> list[tuple[str, int]]:
-    return tag_counts(memory, wanted.scope.brains(memory), wanted.days, MOST_TAGS)
+def load_tag_counts(memory: Memory, pack_filter: PackFilter) -> dict[str, int]:
+    """Return the number of packs with each tag in the filter's period, the most used tag first."""
+    brains = pack_filter.scope.brains(memory)
+    return dict(tag_counts(memory, brains, pack_filter.days, MAX_TAGS))
 
 
-def load_packs(memory: Memory, wanted: Filter, limit: int) -> list[PackRow]:
-    cards = recent_packs(memory, wanted.scope.brains(memory), wanted.days, wanted.tags, limit)
-    return [PackRow(card, not n or card.end.date() != cards[n - 1].end.date()) for n, card in enumerate(cards)]
+def load_packs(memory: Memory, pack_filter: PackFilter, limit: int) -> list[PackRow]:
+    """Return the packs that pass the filter, newest first."""
+    brains = pack_filter.scope.brains(memory)
+    rows = []
+    previous_day = None
+    for card in recent_packs(memory, brains, pack_filter.days, pack_filter.tags, limit):
+        day = card.end.date()
+        rows.append(PackRow(card, opens_day=day != previous_day))
+        previous_day = day
+    return rows
+
+
+def _days_in_month(year: int, month: int) -> int:
+    _first_weekday, days = monthrange(year, month)
+    return days

@@ -1,4 +1,4 @@
-"""What the Tree page shows, and how it words a note."""
+"""The data of the Tree page, and the phrases that describe a note."""
 
 from datetime import date, timedelta
 
@@ -15,49 +15,60 @@ from app.core.tree.topics import Topic, topics_of
 from app.models.style.theme import Tone
 from app.models.wording import day_text, dotted
 
-WEEK = timedelta(days=7)
-LONGEST_WAIT = 36_500
+# A note is "due" if it will be archived within this time.
+DUE_WITHIN = timedelta(days=7)
+# A note that starts to fade only after so many days is described as one that does not fade.
+MAX_GRACE_DAYS = 36_500
 
 
 class Tree(Struct, kw_only=True):
+    """A snapshot of one workspace's notes and issues."""
+
+    # Two snapshots with equal versions show the same.
     version: object
+    # The workspace, or None while all workspaces are shown.
     path: str | None
     today: date
     settings: TreeSettings
+    # Whether the workspace has a tree.
     opted_in: bool = False
     writable: bool = False
+    # Sorted by falling confidence, with the archived notes last.
     notes: list[NoteInfo] = []
-    """Strongest first, and the archived last."""
+    # The notes that are not archived, grouped by topic.
     boughs: list[Topic] = []
     issues: list[IssueInfo] = []
     problems: list[Problem] = []
-    others: list[str] = []
-    """While all workspaces are shown, the paths of those that have a tree."""
+    # While all workspaces are shown, the paths of those that have a tree.
+    paths_with_trees: list[str] = []
 
     def is_due(self, note: NoteInfo) -> bool:
-        """Whether it will be archived within a week."""
-        return note.archive_on is not None and note.archive_on <= self.today + WEEK
+        """Return whether the note will be archived within a week."""
+        return note.archive_on is not None and note.archive_on <= self.today + DUE_WITHIN
 
 
 def load_tree(memory: Memory, path: str | None, known_version: object = None) -> Tree | None:
-    """None if nothing has changed since `known_version`."""
+    """Return a snapshot of the workspace at `path`, or None if nothing has changed since `known_version`."""
     tree = Tree(version=None, path=path, today=memory.clock.today(), settings=memory.settings.tree)
     workspace = memory.registry.at(path) if path else None
+    if not workspace:
+        tree.paths_with_trees = [other.path for other in memory.registry.all() if other.tree]
     if not workspace or not workspace.tree:
-        tree.others = [] if workspace else [other.path for other in memory.registry.all() if other.tree]
-        tree.version = path, tree.others
+        tree.version = (path, tree.paths_with_trees)
         return None if tree.version == known_version else tree
-    issues = list_issues(memory, workspace)
-    tree.version = path, tree.today, tree.settings, issues, stamps.version(memory, workspace)
+
+    issue_list = list_issues(memory, workspace)
+    tree.version = (path, tree.today, tree.settings, issue_list, stamps.version(memory, workspace))
     if tree.version == known_version:
         return None
-    listed = list_notes(memory, [workspace])
+
+    note_list = list_notes(memory, [workspace])
     tree.opted_in = True
     tree.writable = workspace.records
-    tree.issues = issues.issues
-    tree.problems = listed.problems + issues.problems
-    tree.boughs = topics_of([note for note in listed.notes if not note.archived])
-    tree.notes = sorted(listed.notes, key=lambda note: (note.archived, -note.confidence))
+    tree.issues = issue_list.issues
+    tree.problems = note_list.problems + issue_list.problems
+    tree.boughs = topics_of([note for note in note_list.notes if not note.archived])
+    tree.notes = sorted(note_list.notes, key=lambda note: (note.archived, -note.confidence))
     return tree
 
 
@@ -66,51 +77,76 @@ def notes_text(count: int) -> str:
 
 
 def value_tone(note: NoteInfo) -> Tone:
-    """Soil is too faint for text."""
+    """Return the tone in which to write the note's confidence."""
+    # The colour of the soil stage is too faint for text.
     return "muted" if note.stage == "soil" else note.stage
 
 
-def priority_text(priority: str | None) -> str:
-    return {"P0": _("P0 core"), "P1": _("P1 important"), "P2": _("P2 ordinary")}.get(priority or "", _("No priority"))
-
-
 def activity_text(tree: Tree, note: NoteInfo) -> str:
-    """The one thing most worth knowing about how a note is doing."""
-    last = note.steps[-1]
-    days = max((tree.today - last.day).days, 0)
+    """Return the most important fact about the note's state, such as "Unused for 12 days"."""
     if note.archived:
         return _("Archived")
     if note.archive_on and tree.is_due(note):
-        left = (note.archive_on - tree.today).days
-        due = ngettext("Archived in {count} day", "Archived in {count} days", left).format(count=left)
-        return due if left > 0 else _("Due for the archive")
-    if not last.rate:
+        return _due_text((note.archive_on - tree.today).days)
+    last_step = note.steps[-1]
+    if not last_step.rate:
         return _("Never fades")
-    if days > last.grace:
+    days = max((tree.today - last_step.day).days, 0)
+    if days > last_step.grace:
         return ngettext("Unused for {count} day", "Unused for {count} days", days).format(count=days)
-    when = ngettext("{count} day ago", "{count} days ago", days).format(count=days) if days else _("today")
-    sentences = {
+    return _event_text(last_step.event, days)
+
+
+def facts_text(tree: Tree, note: NoteInfo) -> str:
+    """Return one line with the note's priority, its last use and how fast it fades."""
+    last_step = note.steps[-1]
+    template = _("Added {when}") if last_step.event in ("seen", "adopt") else _("Last used {when}")
+    last_use = template.format(when=day_text(last_step.day, tree.today))
+    return dotted(_priority_text(note.priority), last_use, _fading_text(tree, note))
+
+
+def forecast_text(tree: Tree, note: NoteInfo) -> str:
+    """Return when the note will be archived or, if no such day lies ahead, its `activity_text`."""
+    if note.archived or not note.archive_on or note.archive_on <= tree.today:
+        return activity_text(tree, note)
+    return _("If unused, archived on {day}").format(day=day_text(note.archive_on, tree.today))
+
+
+def _priority_text(priority: str | None) -> str:
+    names = {"P0": _("P0 core"), "P1": _("P1 important"), "P2": _("P2 ordinary")}
+    return names.get(priority or "", _("No priority"))
+
+
+def _due_text(days_left: int) -> str:
+    if days_left <= 0:
+        return _("Due for the archive")
+    return ngettext("Archived in {count} day", "Archived in {count} days", days_left).format(count=days_left)
+
+
+def _days_ago_text(days: int) -> str:
+    if days == 0:
+        return _("today")
+    return ngettext("{count} day ago", "{count} days ago", days).format(count=days)
+
+
+def _event_text(event: str, days_ago: int) -> str:
+    templates = {
         "hit": _("Found {when}"),
         "use": _("Used {when}"),
         "confirm": _("Confirmed {when}"),
         "edit": _("Edited {when}"),
         "restore": _("Restored {when}"),
     }
-    return sentences.get(last.event, _("Added {when}")).format(when=when)
+    return templates.get(event, _("Added {when}")).format(when=_days_ago_text(days_ago))
 
 
-def facts_text(tree: Tree, note: NoteInfo) -> str:
-    last = note.steps[-1]
-    since = _("Added {when}") if last.event in ("seen", "adopt") else _("Last used {when}")
-    fading = _("−{rate:g} a day").format(rate=last.rate)
-    if 0 < (left := last.grace - (tree.today - last.day).days) < LONGEST_WAIT:
-        first = day_text(tree.today + timedelta(days=left + 1), tree.today)
-        fading = _("−{rate:g} a day from {day}").format(rate=last.rate, day=first)
-    rate = fading if last.rate and left < LONGEST_WAIT else ""
-    return dotted(priority_text(note.priority), since.format(when=day_text(last.day, tree.today)), rate)
-
-
-def forecast_text(tree: Tree, note: NoteInfo) -> str:
-    if note.archived or not note.archive_on or note.archive_on <= tree.today:
-        return activity_text(tree, note)
-    return _("If unused, archived on {day}").format(day=day_text(note.archive_on, tree.today))
+def _fading_text(tree: Tree, note: NoteInfo) -> str:
+    """Return how fast the note fades and from when, or "" if it does not fade."""
+    last_step = note.steps[-1]
+    grace_days_left = last_step.grace - (tree.today - last_step.day).days
+    if not last_step.rate or grace_days_left >= MAX_GRACE_DAYS:
+        return ""
+    if grace_days_left <= 0:
+        return _("−{rate:g} a day").format(rate=last_step.rate)
+    first_day = tree.today + timedelta(days=grace_days_left + 1)
+    return _("−{rate:g} a day from {day}").format(rate=last_step.rate, day=day_text(first_day, tree.today))

@@ -1,4 +1,4 @@
-"""Dates and counts as the window words them."""
+"""Formats dates, counts and paths for the window, in the user's language."""
 
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -9,7 +9,7 @@ from app.core.clock import DayRange
 from app.core.hosts import HOST_LABELS
 from app.core.i18n import _, language, ngettext
 
-HALF_A_YEAR = 183
+HALF_YEAR_DAYS = 183
 
 
 def locale() -> QLocale:
@@ -17,36 +17,48 @@ def locale() -> QLocale:
 
 
 def dotted(*parts: str) -> str:
-    return " · ".join(filter(None, parts))
+    """Join the parts that are not empty with middle dots."""
+    return " · ".join(part for part in parts if part)
 
 
 def month_name(month: int, short: bool = False) -> str:
-    return locale().standaloneMonthName(
-        month, QLocale.FormatType.ShortFormat if short or language() == "zh" else QLocale.FormatType.LongFormat
-    )
+    """Return the name of a month, where January is 1. Chinese always uses the short form."""
+    if short or language() == "zh":
+        return locale().standaloneMonthName(month, QLocale.FormatType.ShortFormat)
+    return locale().standaloneMonthName(month, QLocale.FormatType.LongFormat)
 
 
 def weekday_name(weekday: int, narrow: bool = False) -> str:
-    """Monday is 0."""
-    return locale().dayName(weekday + 1, QLocale.FormatType.NarrowFormat if narrow else QLocale.FormatType.ShortFormat)
+    """Return the short name of a weekday, where Monday is 0. A `narrow` name is a single character."""
+    name_format = QLocale.FormatType.NarrowFormat if narrow else QLocale.FormatType.ShortFormat
+    return locale().dayName(weekday + 1, name_format)
 
 
-def year_goes_without_saying(day: date, today: date) -> bool:
-    return day.year == today.year or 0 < (today - day).days < HALF_A_YEAR
+def is_year_implied(day: date, today: date) -> bool:
+    """Return whether `day` is clear without its year: it is in this year, or less than half a year ago."""
+    return day.year == today.year or 0 < (today - day).days < HALF_YEAR_DAYS
 
 
 def day_text(day: date, today: date, weekday: bool = False) -> str:
-    pattern = _("{month} {day}") if year_goes_without_saying(day, today) else _("{month} {day}, {year}")
-    text = pattern.format(month=month_name(day.month, short=True), day=day.day, year=day.year)
-    return _("{weekday}, {date}").format(weekday=weekday_name(day.weekday()), date=text) if weekday else text
+    """Return a date such as "Mar 10" or, with `weekday`, "Mon, Mar 10". The year is added unless it is implied."""
+    template = _("{month} {day}") if is_year_implied(day, today) else _("{month} {day}, {year}")
+    text = template.format(month=month_name(day.month, short=True), day=day.day, year=day.year)
+    if weekday:
+        return _("{weekday}, {date}").format(weekday=weekday_name(day.weekday()), date=text)
+    return text
 
 
 def near_day(day: date, today: date) -> str:
-    """Today or yesterday by name; empty for other days."""
-    return {today: _("Today"), today - timedelta(days=1): _("Yesterday")}.get(day, "")
+    """Return "Today" or "Yesterday", or "" for any other day."""
+    if day == today:
+        return _("Today")
+    if day == today - timedelta(days=1):
+        return _("Yesterday")
+    return ""
 
 
 def short_day(day: date, today: date) -> str:
+    """Return "Today", "Yesterday" or the date."""
     return near_day(day, today) or day_text(day, today)
 
 
@@ -55,13 +67,19 @@ def clock_text(time: datetime) -> str:
 
 
 def moment_text(time: datetime, today: date) -> str:
-    return clock_text(time) if time.date() == today else f"{short_day(time.date(), today)} {clock_text(time)}"
+    """Return the time of day, preceded by the day unless that is today."""
+    if time.date() == today:
+        return clock_text(time)
+    return f"{short_day(time.date(), today)} {clock_text(time)}"
 
 
 def range_text(days: DayRange, today: date) -> str:
+    """Return a range such as "Mar 10 – Mar 16". An open end is shown as an ellipsis."""
     if days.first and days.first == days.last:
         return day_text(days.first, today)
-    return " – ".join(day_text(day, today) if day else "…" for day in (days.first, days.last))
+    first = day_text(days.first, today) if days.first else "…"
+    last = day_text(days.last, today) if days.last else "…"
+    return f"{first} – {last}"
 
 
 def host_name(host: str) -> str:
@@ -69,6 +87,7 @@ def host_name(host: str) -> str:
 
 
 def size_text(size: int) -> str:
+    """Return a number of bytes in decimal units, such as "1.2 MB"."""
     return locale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
 
 
@@ -93,4 +112,7 @@ def workspaces_text(count: int) -> str:
 
 
 def short_path(path: str, home: Path) -> str:
-    return str("~" / Path(path).relative_to(home)) if Path(path).is_relative_to(home) else path
+    """Return the path with "~" in place of the home folder."""
+    if not Path(path).is_relative_to(home):
+        return path
+    return str("~" / Path(path).relative_to(home))

@@ -1,4 +1,4 @@
-"""The calendar: a year, a month, their sub-tags and packs, and the reader."""
+"""The Calendar page: a year, a month, their sub-tags and packs, and the reader."""
 
 from datetime import date
 from functools import partial
@@ -9,15 +9,24 @@ from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.core.clock import FIRST_DAY, LAST_DAY
-from app.core.i18n import N_, _, ngettext
+from app.core.i18n import N_, _
 from app.core.results import Granularity
-from app.models.calendar import CalendarPeriod, Filter, PackRow, load_days, load_packs, load_tags, shift_months
+from app.models.calendar import (
+    CalendarPeriod,
+    PackFilter,
+    PackRow,
+    load_day_counts,
+    load_packs,
+    load_tag_counts,
+    shift_months,
+)
 from app.models.list_model import ListModel
 from app.models.style.theme import CONTROL, PADDING, PANEL
-from app.models.wording import dotted, month_name, packs_text, range_text, year_goes_without_saying
-from app.views.calendar.heat_strip import HeatLegend, HeatStrip
+from app.models.wording import is_year_implied, month_name, packs_text, range_text
+from app.views.calendar.empty_state import NoPacks
 from app.views.calendar.month_grid import MonthGrid
 from app.views.calendar.tag_panel import TagPanel
+from app.views.calendar.year_pane import YearPane
 from app.views.common.pack_list import PackDelegate
 from app.views.common.page import Page, Shell
 from app.views.reader.panel import READER_KEYS, Reader
@@ -25,15 +34,18 @@ from app.views.widgets.buttons import Button, Chip
 from app.views.widgets.labels import Label
 from app.views.widgets.layouts import STRETCH, Divider, Flow, boxed, column, row
 from app.views.widgets.lists import ListView
-from app.views.widgets.panels import EmptyState, PageHeader
 from app.views.widgets.segmented import Segmented
 
-PAGE_OF_PACKS = 100
-ROOMY_WIDTH = 1040
-DAY_CHECK_MS = 60_000
+# So many packs are loaded at first, and at least so many more whenever the list is scrolled near its end.
+PACK_BATCH_SIZE = 100
+# A narrower page leaves out its less important labels.
+WIDE_LAYOUT_MIN_WIDTH = 1040
+MIDNIGHT_CHECK_MS = 60_000
 
 
 class CalendarPage(Page):
+    """Lists the packs of the chosen days and tags, and shows the current one in the reader."""
+
     keys = (
         ("←, →, ↑, ↓", N_("Choose a day or a pack")),
         ("PgUp, PgDn", N_("Previous or next month")),
@@ -45,223 +57,237 @@ class CalendarPage(Page):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self._today = self.day = self.state.clock.today()
-        self.filter = Filter(self.state.scope)
-        self._limit = PAGE_OF_PACKS
-        self._listed: Filter | None = None
-        self._counts: dict[date, int] = {}
-        self._is_roomy = True
-        year, self._month_pane, packs = self._year_pane(), self._build_month_pane(), self._pack_pane()
-        self.reader = Reader(shell)
-        self.reader.bind_keys(self)
-        self.reader.tag_chosen.connect(self._toggle_tag)
-        lower = row(self._month_pane, Divider(vertical=True), (packs, 1), spacing=0)
-        self._left = boxed(column(year, Divider(), (lower, 1), spacing=0))
-        row(self._left, Divider(vertical=True), (self.reader, 1), spacing=0, on=self)
+        self._today = self.state.clock.today()
+        self.current_day = self._today
+        self.filter = PackFilter(self.state.scope)
+        # The filter whose packs are in the list. It lags behind `filter` while they load.
+        self._listed_filter: PackFilter | None = None
+        self._pack_limit = PACK_BATCH_SIZE
+        self._day_counts: dict[date, int] = {}
+        self._is_wide = True
+
+        self._build_layout()
+        self._connect_signals()
         self.setFocusProxy(self.list)
-        midnight = QTimer(self, interval=DAY_CHECK_MS, timerType=Qt.TimerType.VeryCoarseTimer)
-        midnight.timeout.connect(self._show_days)
-        midnight.start()
-        self.state.progress_changed.connect(self._explain_emptiness)
+        midnight_timer = QTimer(self, interval=MIDNIGHT_CHECK_MS, timerType=Qt.TimerType.VeryCoarseTimer)
+        midnight_timer.timeout.connect(self._show_days)
+        midnight_timer.start()
         self._show_filter()
 
     def refresh(self) -> None:
         if self.filter.scope != self.state.scope:
-            self.filter = Filter(self.state.scope, self.filter.span)
-        self._apply(self.filter)
-        self.bridge.read(self, partial(load_days, scope=self.state.scope), self._take_days, key="days")
+            self.filter = PackFilter(self.state.scope, self.filter.period)
+        self._apply_filter(self.filter)
+        job = partial(load_day_counts, scope=self.state.scope)
+        self.bridge.read(self, job, self._on_day_counts_loaded, key="days")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape and (self.filter.span or self.filter.tags):
-            self._clear_filters()
+        if event.key() == Qt.Key.Key_Escape and self.filter.is_active:
+            self._clear_filter()
         else:
             super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        is_roomy = self.width() >= ROOMY_WIDTH
-        left = min(self.width() * 759 // 1198, 980) if is_roomy else self.width() * 3 // 5
-        self._left.setFixedWidth(left)
-        self._month_pane.setFixedWidth(min(left // 2 - 1, 420) if is_roomy else max(left * 9 // 20, 236))
-        if is_roomy != self._is_roomy:
-            self._is_roomy = is_roomy
-            for extra in (self._month_packs, self._legend, self.tags.period):
-                extra.setVisible(is_roomy)
+        is_wide = self.width() >= WIDE_LAYOUT_MIN_WIDTH
+        if is_wide:
+            browser_width = min(self.width() * 759 // 1198, 980)
+            month_width = min(browser_width // 2 - 1, 420)
+        else:
+            browser_width = self.width() * 3 // 5
+            month_width = max(browser_width * 9 // 20, 236)
+        self._browser.setFixedWidth(browser_width)
+        self._month_pane.setFixedWidth(month_width)
+        if is_wide != self._is_wide:
+            self._is_wide = is_wide
+            for widget in (self._month_total, self.year.legend, self.tags.period_label):
+                widget.setVisible(is_wide)
             self._show_filter()
 
-    def _year_pane(self) -> QWidget:
-        self.strip = HeatStrip(self._today)
-        self._legend = HeatLegend()
-        self.strip.chosen.connect(self._choose)
-        earlier = Button(icon="caret-left", kind="ghost", on_click=partial(self._turn, -12), tip=_("Previous year"))
-        later = Button(icon="caret-right", kind="ghost", on_click=partial(self._turn, 12), tip=_("Next year"))
-        self.year_header = PageHeader("", self._legend, 4, row(earlier, later, spacing=0))
-        self.year_header.setFixedHeight(58)
-        return boxed(column(self.year_header, row(self.strip, margins=(PADDING, 0, PADDING, 16)), spacing=0))
+    def _build_layout(self) -> None:
+        self.year = YearPane(self._today, self._move_by_months)
+        self._month_pane = self._build_month_pane()
+        pack_pane = self._build_pack_pane()
+        self.reader = Reader(self.shell)
+        self.reader.bind_keys(self)
+        month_and_packs = row(self._month_pane, Divider(vertical=True), (pack_pane, 1), spacing=0)
+        self._browser = boxed(column(self.year, Divider(), (month_and_packs, 1), spacing=0))
+        row(self._browser, Divider(vertical=True), (self.reader, 1), spacing=0, on=self)
 
     def _build_month_pane(self) -> QWidget:
-        self.month_title = Label(size=PANEL, bold=True)
-        self._month_packs = Label(size=CONTROL, tone="muted")
-        earlier = Button(icon="caret-left", kind="ghost", on_click=partial(self._turn, -1), tip=_("Previous month"))
+        self._month_title = Label(size=PANEL, bold=True)
+        self._month_total = Label(size=CONTROL, tone="muted")
+        move = self._move_by_months
+        earlier = Button(icon="caret-left", kind="ghost", on_click=partial(move, -1), tip=_("Previous month"))
         today = Button(_("Today"), on_click=self._go_to_today)
-        later = Button(icon="caret-right", kind="ghost", on_click=partial(self._turn, 1), tip=_("Next month"))
-        heading = row(self.month_title, self._month_packs, STRETCH, row(earlier, today, later, spacing=2))
+        later = Button(icon="caret-right", kind="ghost", on_click=partial(move, 1), tip=_("Next month"))
+        heading = row(self._month_title, self._month_total, STRETCH, row(earlier, today, later, spacing=2))
+
         self.grid = MonthGrid(self._today)
         self.tags = TagPanel()
-        self.grid.chosen.connect(
-            lambda day: self._choose(CalendarPeriod(day, "week" if self.unit.value == "week" else "day"))
-        )
-        self.grid.opened.connect(lambda: self.list.setFocus(Qt.FocusReason.TabFocusReason))
-        self.tags.toggled.connect(self._toggle_tag)
         month = column(heading, self.grid, spacing=6, margins=(PADDING - 1, 14, PADDING - 1, 0))
         return boxed(column((month, 9), (self.tags, 5), spacing=14))
 
-    def _pack_pane(self) -> QWidget:
-        self.list_title = Label(size=PANEL, bold=True)
-        self.unit = Segmented(_("Period"), {"day": _("Day"), "week": _("Week"), "month": _("Month")})
-        self.unit.chosen.connect(self._choose_unit)
+    def _build_pack_pane(self) -> QWidget:
+        self._list_title = Label(size=PANEL, bold=True)
+        self._unit_control = Segmented(_("Period"), {"day": _("Day"), "week": _("Week"), "month": _("Month")})
+        title_row = row((self._list_title, 1), self._unit_control)
+        title_row.addStrut(28)
         self.chips = Flow(spacing=6, lines=3)
-        self.model = ListModel[PackRow](self, lambda r: (r.card.brain, r.card.id), lambda r: r.card.title)
+        heading = column(title_row, self.chips, margins=(PADDING, 14, 16, 6))
+
+        self.model = ListModel[PackRow](self, key=_pack_key, text=lambda pack: pack.card.title)
         self.list = ListView(_("Packs"), self.model)
         PackDelegate(self.list, self.model, self.state)
-        self.list.current_changed.connect(self._read)
-        self.list.opened.connect(lambda: self.reader.setFocus(Qt.FocusReason.TabFocusReason))
-        self.list.verticalScrollBar().valueChanged.connect(self._load_more_near_the_end)
-        self._clear_button = Button(_("Show recent packs"), on_click=self._clear_filters)
-        self.empty = EmptyState("calendar-blank", "", "", self._clear_button)
+        self._no_packs = NoPacks(self.state, on_clear_filter=self._clear_filter)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.list)
-        self._stack.addWidget(self.empty)
-        heading = row((self.list_title, 1), self.unit)
-        heading.addStrut(28)
-        return boxed(column(column(heading, self.chips, margins=(PADDING, 14, 16, 6)), (self._stack, 1), spacing=0))
+        self._stack.addWidget(self._no_packs)
+        return boxed(column(heading, (self._stack, 1), spacing=0))
 
-    def _choose(self, span: CalendarPeriod) -> None:
-        self.day = min(max(span.day, FIRST_DAY), LAST_DAY)
-        self._apply(replace(self.filter, span=CalendarPeriod(self.day, span.unit)))
+    def _connect_signals(self) -> None:
+        self.year.strip.chosen.connect(self._choose_period)
+        self.grid.chosen.connect(self._choose_day)
+        self.grid.opened.connect(lambda: self.list.setFocus(Qt.FocusReason.TabFocusReason))
+        self.tags.toggled.connect(self._toggle_tag)
+        self._unit_control.chosen.connect(self._choose_unit)
+        self.list.current_changed.connect(self._open_in_reader)
+        self.list.opened.connect(lambda: self.reader.setFocus(Qt.FocusReason.TabFocusReason))
+        self.list.verticalScrollBar().valueChanged.connect(self._load_more_if_near_end)
+        self.reader.tag_chosen.connect(self._toggle_tag)
+        self.state.progress_changed.connect(self._explain_empty_list)
+
+    def _choose_period(self, period: CalendarPeriod) -> None:
+        self.current_day = min(max(period.day, FIRST_DAY), LAST_DAY)
+        self._apply_filter(replace(self.filter, period=CalendarPeriod(self.current_day, period.unit)))
+
+    def _choose_day(self, day: date) -> None:
+        """Choose a day or, while weeks are listed, its week."""
+        unit: Granularity = "week" if self._unit_control.value == "week" else "day"
+        self._choose_period(CalendarPeriod(day, unit))
 
     def _choose_unit(self, unit: Granularity) -> None:
-        self._choose(CalendarPeriod(self.day, unit))
+        self._choose_period(CalendarPeriod(self.current_day, unit))
 
-    def _turn(self, months: int) -> None:
-        self._choose(CalendarPeriod(shift_months(self.day, months), "month"))
+    def _move_by_months(self, months: int) -> None:
+        self._choose_period(CalendarPeriod(shift_months(self.current_day, months), "month"))
 
     def _go_to_today(self) -> None:
-        self.day = self.state.clock.today()
-        self._apply(replace(self.filter, span=None))
+        self.current_day = self.state.clock.today()
+        self._apply_filter(replace(self.filter, period=None))
 
-    def _clear_filters(self) -> None:
+    def _clear_filter(self) -> None:
         self.filter = replace(self.filter, tags=())
         self._go_to_today()
 
     def _toggle_tag(self, tag: str) -> None:
-        tags = self.filter.tags
-        self._apply(replace(self.filter, tags=tuple(t for t in tags if t != tag) if tag in tags else (*tags, tag)))
+        if tag in self.filter.tags:
+            tags = tuple(other for other in self.filter.tags if other != tag)
+        else:
+            tags = (*self.filter.tags, tag)
+        self._apply_filter(replace(self.filter, tags=tags))
 
-    def _apply(self, wanted: Filter) -> None:
-        self.filter = wanted
-        if wanted != self._listed:
-            self._limit = PAGE_OF_PACKS
+    def _apply_filter(self, pack_filter: PackFilter) -> None:
+        """Show a filter, and start to load its packs and tags."""
+        self.filter = pack_filter
+        if pack_filter != self._listed_filter:
+            self._pack_limit = PACK_BATCH_SIZE
             self._show_filter()
         self._load_packs()
-        self.bridge.read(self, partial(load_tags, wanted=wanted), self._take_tags, key="tags")
+        job = partial(load_tag_counts, pack_filter=pack_filter)
+        self.bridge.read(self, job, self._on_tag_counts_loaded, key="tags")
 
     def _load_packs(self) -> None:
-        self.bridge.read(
-            self, partial(load_packs, wanted=self.filter, limit=self._limit), self._take_packs, key="packs"
-        )
+        job = partial(load_packs, pack_filter=self.filter, limit=self._pack_limit)
+        self.bridge.read(self, job, self._on_packs_loaded, key="packs")
 
-    def _load_more_near_the_end(self, value: int) -> None:
-        if value > self.list.verticalScrollBar().maximum() - 2 * self.height() and len(self.model.rows) >= self._limit:
-            self._limit += max(PAGE_OF_PACKS, self._limit // 2)
+    def _load_more_if_near_end(self, scroll_position: int) -> None:
+        is_near_end = scroll_position > self.list.verticalScrollBar().maximum() - 2 * self.height()
+        may_have_more = len(self.model.rows) >= self._pack_limit
+        if is_near_end and may_have_more:
+            self._pack_limit += max(PACK_BATCH_SIZE, self._pack_limit // 2)
             self._load_packs()
 
-    def _take_days(self, counts: dict[date, int]) -> None:
-        if counts != self._counts:
-            self._counts = counts
+    def _on_day_counts_loaded(self, counts: dict[date, int]) -> None:
+        # The heat strip keeps its cached picture for as long as it is given the same dict.
+        if counts != self._day_counts:
+            self._day_counts = counts
         self._show_days()
 
-    def _take_tags(self, tags: list[tuple[str, int]]) -> None:
-        self.tags.show_tags(tags, self.filter.tags, self._period())
+    def _on_tag_counts_loaded(self, counts: dict[str, int]) -> None:
+        self.tags.show_tags(counts, self.filter.tags, self._period_text())
 
-    def _take_packs(self, rows: list[PackRow]) -> None:
-        if self.filter == self._listed:
+    def _on_packs_loaded(self, rows: list[PackRow]) -> None:
+        if self.filter == self._listed_filter:
             self.model.update(rows)
         else:
-            self._listed = self.filter
+            self._listed_filter = self.filter
             self.model.reset(rows)
             self.list.scrollToTop()
-        if rows and not self.list.current():
-            self.list.setCurrentIndex(self.model.index(0))
-        elif not rows:
+        if not rows:
             self.reader.clear()
-        if not rows and self.list.hasFocus():
-            self.grid.setFocus()
-        self._stack.setCurrentWidget(self.list if rows else self.empty)
-        self._explain_emptiness()
+            if self.list.hasFocus():
+                self.grid.setFocus()
+        elif not self.list.current():
+            self.list.setCurrentIndex(self.model.index(0))
+        self._stack.setCurrentWidget(self.list if rows else self._no_packs)
+        self._explain_empty_list()
 
-    def _read(self, row: PackRow | None) -> None:
-        if row:
-            self.reader.open(row.card.id, row.card.brain)
+    def _open_in_reader(self, pack: PackRow | None) -> None:
+        if pack:
+            self.reader.open(pack.card.id, pack.card.brain)
 
-    def _period(self) -> str:
-        span = self.filter.span
-        today = self._today
-        return "" if not span else self._month_text() if span.unit == "month" else range_text(self.filter.days, today)
-
-    def _month_text(self) -> str:
-        if year_goes_without_saying(self.day, self._today):
-            return month_name(self.day.month)
-        return _("{month} {year}").format(month=month_name(self.day.month, short=True), year=self.day.year)
+    def _explain_empty_list(self) -> None:
+        self._no_packs.explain(is_filtered=self.filter.is_active)
 
     def _show_filter(self) -> None:
-        span = self.filter.span
-        tags = self.filter.tags
-        self.list_title.setText(_("Recent packs") if not span else _("Packs") if self._is_roomy else "")
-        self.unit.setVisible(bool(span))
-        self.unit.set_value(span.unit if span else "day")
-        chips = [Chip(self._period(), icon="calendar-blank", removable=True, on_click=self._go_to_today)] * bool(span)
-        chips += [Chip(tag, removable=True, on_click=partial(self._toggle_tag, tag)) for tag in tags]
+        period = self.filter.period
+        chips = []
+        if period:
+            self._list_title.setText(_("Packs") if self._is_wide else "")
+            chips.append(Chip(self._period_text(), icon="calendar-blank", removable=True, on_click=self._go_to_today))
+        else:
+            self._list_title.setText(_("Recent packs"))
+        for tag in self.filter.tags:
+            chips.append(Chip(tag, removable=True, on_click=partial(self._toggle_tag, tag)))
+        self._unit_control.setVisible(bool(period))
+        self._unit_control.set_value(period.unit if period else "day")
         self.chips.set_widgets(chips)
         self.chips.setVisible(bool(chips))
         self._show_days()
 
     def _show_days(self) -> None:
-        if (today := self.state.clock.today()) != self._today:
+        """Update the year and the month. If no period is chosen, they follow today's date past midnight."""
+        today = self.state.clock.today()
+        if today != self._today:
             self._today = today
-            self.day = self.day if self.filter.span else today
-        for view in (self.strip, self.grid):
-            view.show_days(self._counts, today, self.day, self.filter.span)
-        first = self.strip.first
-        last = self.strip.last
-        month = CalendarPeriod(self.day, "month")
-        is_a_year = (last.month, last.day) == (12, 31)
-        first = date(last.year, 1, 1) if is_a_year else first
-        counts = [count for day, count in self._counts.items() if first <= day <= last]
-        active = ngettext("{count} active day", "{count} active days", len(counts)).format(count=len(counts))
-        self.year_header.title.setText(str(last.year) if is_a_year else _("Past year"))
-        self.year_header.subtitle.setText(dotted(packs_text(sum(counts)), active))
-        self.month_title.setText(self._month_text() if self._is_roomy else month_name(self.day.month, short=True))
+            if not self.filter.period:
+                self.current_day = today
+        self.year.show_days(self._day_counts, today, self.current_day, self.filter.period)
+        self.grid.show_days(self._day_counts, today, self.current_day, self.filter.period)
+        self._show_month_heading()
+
+    def _show_month_heading(self) -> None:
+        title = self._month_text() if self._is_wide else month_name(self.current_day.month, short=True)
+        self._month_title.setText(title)
+        month = CalendarPeriod(self.current_day, "month")
         first = month.first
         last = month.last
-        self._month_packs.setText(packs_text(sum(n for day, n in self._counts.items() if first <= day <= last)))
+        total = sum(count for day, count in self._day_counts.items() if first <= day <= last)
+        self._month_total.setText(packs_text(total))
 
-    def _explain_emptiness(self) -> None:
-        is_filtered = bool(self.filter.span or self.filter.tags)
-        current = self.state.current
-        self._clear_button.setVisible(is_filtered)
-        if is_filtered:
-            title = _("No packs here")
-            text = _("Choose another day, or take a filter away.")
-        elif self.state.percent_stored is not None:
-            title = _("Storing conversations…")
-            text = _("They appear here as they are stored.")
-        elif not self.state.settings.recording:
-            title = _("Not recording")
-            text = _("Start recording from the bar below, and conversations appear here.")
-        elif current and not current.brains:
-            title = _("No brain is linked")
-            text = _("Link one on the Brains page to record and search here.")
-        else:
-            title = _("No packs yet")
-            text = _("Talk to DSH, Claude Code or Codex. Each turn appears here by itself.")
-        self.empty.show_message("calendar-blank", title, text)
+    def _period_text(self) -> str:
+        if not self.filter.period:
+            return ""
+        if self.filter.period.unit == "month":
+            return self._month_text()
+        return range_text(self.filter.days, self._today)
+
+    def _month_text(self) -> str:
+        day = self.current_day
+        if is_year_implied(day, self._today):
+            return month_name(day.month)
+        return _("{month} {year}").format(month=month_name(day.month, short=True), year=day.year)
+
+
+def _pack_key(pack: PackRow) -> tuple[str, str]:
+    return pack.card.brain, pack.card.id

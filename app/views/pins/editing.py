@@ -1,15 +1,16 @@
-"""A pin in full with its tags, and the dialog for a new one."""
+"""The pane that shows a pin in full and edits its tags, and the dialog for a new pin."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from app.core import pins
 from app.core.i18n import _, ngettext
+from app.core.memory import Memory
 from app.core.results import PinInfo
 from app.models.style.theme import CONTROL, PADDING, PANEL, TITLE, font
 from app.models.wording import clock_text, day_text, dotted
@@ -22,100 +23,142 @@ from app.views.widgets.labels import Label
 from app.views.widgets.layouts import Divider, Flow, column
 from app.views.widgets.panels import Footer
 
+# Commas and hash signs, in their Latin and Chinese forms.
+TAG_SEPARATOR = re.compile(r"[,，、#＃]")
 
-def split_tags(typed: str) -> list[str]:
-    return [tag.strip() for tag in re.split(r"[,，、#＃]", typed) if tag.strip()]
+
+def split_tags(text: str) -> list[str]:
+    """Return the tags in a text such as "docker, #nginx"."""
+    return [tag.strip() for tag in TAG_SEPARATOR.split(text) if tag.strip()]
 
 
 class PinPane(QWidget):
-    delete_wanted = Signal()
-    copy_wanted = Signal()
+    """Shows one pin. Its tags can be changed, but not its text."""
+
+    delete_requested = Signal()
+    copy_requested = Signal()
 
     def __init__(self, page: Page) -> None:
         super().__init__()
         self._page = page
         self._pin: PinInfo | None = None
+
         self._title = Label(size=PANEL, bold=True)
         self._facts = Label(size=CONTROL, tone="muted")
-        self._tags = Flow(spacing=6)
-        self.tag_field = line_edit(_("Add a tag"), _("Add a tag"))
-        self.tag_field.setFixedHeight(28)
-        self.tag_field.setMaximumWidth(160)
-        self.tag_field.setFont(font(CONTROL))
-        self.tag_field.setStyleSheet("QLineEdit { border-radius: 14px; padding: 0 10px; }")
+        self._tag_flow = Flow(spacing=6)
+        self.tag_field = _build_tag_field()
         on_enter(self.tag_field, self._add_tags)
-        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.text.setAccessibleName(_("The pin's text"))
-        self.text.setFont(font(TITLE))
-        self.text.setStyleSheet("QPlainTextEdit { background: palette(alternate-base); padding: 10px 12px; }")
-        self.text.setTextInteractionFlags(
-            self.text.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard
-        )
-        header = column(self._title, self._facts, 6, self._tags, spacing=2, margins=(PADDING, 23, PADDING, 16))
-        copy = Button(_("Copy"), "copy", on_click=self.copy_wanted.emit)
-        delete = Button(_("Delete"), "trash", on_click=self.delete_wanted.emit)
-        footer = Footer((Label(_("Kept word for word"), CONTROL, "muted"), 1), copy, delete)
-        column(
-            header, Divider(), (column(self.text, margins=(PADDING, 16, PADDING, 16)), 1), footer, spacing=0, on=self
-        )
+        header = column(self._title, self._facts, 6, self._tag_flow, spacing=2, margins=(PADDING, 23, PADDING, 16))
+
+        self.text = _build_text_view()
+        body = column(self.text, margins=(PADDING, 16, PADDING, 16))
+
+        hint = Label(_("Kept word for word"), CONTROL, "muted")
+        copy_button = Button(_("Copy"), icon="copy", on_click=self.copy_requested.emit)
+        delete_button = Button(_("Delete"), icon="trash", on_click=self.delete_requested.emit)
+        footer = Footer((hint, 1), copy_button, delete_button)
+        column(header, Divider(), (body, 1), footer, spacing=0, on=self)
 
     def show_pin(self, pin: PinInfo) -> None:
         if pin == self._pin:
             return
-        state = self._page.state
-        had_focus = any(chip.hasFocus() for chip in self._tags.widgets)
         if not self._pin or self._pin.text != pin.text:
             self.text.setPlainText(pin.text)
             self.tag_field.clear()
         self._pin = pin
+        self._show_heading(pin)
+        self._show_tags(pin)
+
+    def _show_heading(self, pin: PinInfo) -> None:
+        state = self._page.state
         self._title.setText(_("Pinned in {name}").format(name=state.name_of(pin.brain)))
-        length = ngettext("{count:,} character", "{count:,} characters", len(pin.text)).format(count=len(pin.text))
         day = day_text(pin.time.date(), state.clock.today(), weekday=True)
-        self._facts.setText(dotted(f"{day} {clock_text(pin.time)}", length))
-        chips = [Chip(tag, removable=True, on_click=partial(self._retag, [], tag)) for tag in pin.tags]
-        for chip in chips:
-            chip.setAccessibleName(_("Remove {name}").format(name=chip.text()))
-        self._tags.set_widgets([*chips, self.tag_field])
+        length = len(pin.text)
+        length_text = ngettext("{count:,} character", "{count:,} characters", length).format(count=length)
+        self._facts.setText(dotted(f"{day} {clock_text(pin.time)}", length_text))
+
+    def _show_tags(self, pin: PinInfo) -> None:
+        had_focus = any(widget.hasFocus() for widget in self._tag_flow.widgets)
+        chips = []
+        for tag in pin.tags:
+            chip = Chip(tag, removable=True, on_click=partial(self._change_tags, removed=tag))
+            chip.setAccessibleName(_("Remove {name}").format(name=tag))
+            chips.append(chip)
+        self._tag_flow.set_widgets([*chips, self.tag_field])
         if had_focus:
             self.tag_field.setFocus()
 
-    def _add_tags(self, typed: str) -> None:
-        self._retag(split_tags(typed), None)
+    def _add_tags(self, text: str) -> None:
+        self._change_tags(added=split_tags(text))
 
-    def _retag(self, added: list[str], removed: str | None) -> None:
-        def keep(changed: PinInfo) -> None:
-            if self._pin and self._pin.id == changed.id:
-                self.show_pin(changed)
-                if split_tags(self.tag_field.text()) == added:
-                    self.tag_field.clear()
+    def _change_tags(self, added: Sequence[str] = (), removed: str | None = None) -> None:
+        pin = self._pin
+        if not pin:
+            return
+        tags = [tag for tag in (*pin.tags, *added) if tag != removed]
 
-        if pin := self._pin:
-            tags = [tag for tag in (*pin.tags, *added) if tag != removed]
-            self._page.bridge.write(
-                self, lambda memory: pins.set_tags(memory, memory.registry.at(pin.brain), pin.id, tags), keep
-            )
+        def job(memory: Memory) -> PinInfo:
+            return pins.set_tags(memory, memory.registry.at(pin.brain), pin.id, tags)
+
+        self._page.bridge.write(self, job, partial(self._on_tags_saved, list(added)))
+
+    def _on_tags_saved(self, added: list[str], pin: PinInfo) -> None:
+        # While the tags were being saved, the user may have chosen another pin or typed more.
+        if not self._pin or self._pin.id != pin.id:
+            return
+        self.show_pin(pin)
+        if split_tags(self.tag_field.text()) == added:
+            self.tag_field.clear()
+
+
+def _build_tag_field() -> QLineEdit:
+    field = line_edit(_("Add a tag"), _("Add a tag"))
+    field.setFixedHeight(28)
+    field.setMaximumWidth(160)
+    field.setFont(font(CONTROL))
+    field.setStyleSheet("QLineEdit { border-radius: 14px; padding: 0 10px; }")
+    return field
+
+
+def _build_text_view() -> QPlainTextEdit:
+    view = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+    view.setAccessibleName(_("The pin's text"))
+    view.setFont(font(TITLE))
+    view.setStyleSheet("QPlainTextEdit { background: palette(alternate-base); padding: 10px 12px; }")
+    view.setTextInteractionFlags(view.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard)
+    return view
 
 
 class NewPinDialog(FormDialog):
+    """Asks for the text, tags and brain of a new pin, and stores it."""
+
     def __init__(self, page: Page, on_added: Callable[[PinInfo], object]) -> None:
         self._on_added = on_added
-        self.brain = Picker(page.state, _("Brain"), "brain")
-        self.text = QPlainTextEdit(tabChangesFocus=True, placeholderText=_("It is kept exactly as you write it."))
-        self.text.setAccessibleName(_("The pin's text"))
-        self.text.setFixedHeight(150)
-        self.tags = line_edit(_("Tags"), _("Optional, with commas between them"))
-        self.brain.offer([workspace.path for workspace in page.state.status.workspaces], page.state.scope.path)
-        fields = self.text, labelled(_("Tags"), self.tags), labelled(_("Brain"), self.brain)
-        super().__init__(page, _("New pin"), *fields, action=_("Pin it"), width=520)
+        self._text = QPlainTextEdit(tabChangesFocus=True, placeholderText=_("It is kept exactly as you write it."))
+        self._text.setAccessibleName(_("The pin's text"))
+        self._text.setFixedHeight(150)
+        self._tags = line_edit(_("Tags"), _("Optional, with commas between them"))
+        self._brain = Picker(page.state, _("Brain"), "brain")
+        self._brain.offer([workspace.path for workspace in page.state.status.workspaces], page.state.scope.path)
+        super().__init__(
+            page,
+            _("New pin"),
+            self._text,
+            labelled(_("Tags"), self._tags),
+            labelled(_("Brain"), self._brain),
+            action=_("Pin it"),
+            width=520,
+        )
         self.action_button.set_tip("Ctrl+Enter")
         for keys in ("Ctrl+Return", "Ctrl+Enter"):
             QShortcut(QKeySequence(keys), self, self.action_button.click)
-        self.text.setFocus()
+        self._text.setFocus()
 
     def job(self) -> Job[PinInfo]:
-        text = self.text.document().toRawText().replace("\u2029", "\n")  # toPlainText would change no-break spaces
-        path = self.brain.path
-        tags = split_tags(self.tags.text())
+        # `toPlainText` would turn no-break spaces into ordinary ones. The raw text has U+2029 between its lines.
+        text = self._text.document().toRawText().replace("\u2029", "\n")
+        path = self._brain.path
+        tags = split_tags(self._tags.text())
         return lambda memory: pins.add_pin(memory, memory.registry.at(path), text, tags)
 
     def succeeded(self, result: PinInfo) -> None:

@@ -1,11 +1,12 @@
-"""Pins: add, search, tag, copy and delete."""
+"""The Pins page, where pins are added, searched, tagged, copied and deleted."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.core import pins
 from app.core.i18n import N_, _, ngettext
@@ -14,21 +15,19 @@ from app.core.results import PinInfo
 from app.models.style.theme import PADDING
 from app.views.common.page import Page, Shell
 from app.views.pins.editing import NewPinDialog, PinPane
-from app.views.pins.pin_list import PinList, key_of
+from app.views.pins.pin_list import PinList, pin_key
 from app.views.widgets.buttons import Button, Chip
 from app.views.widgets.fields import SearchField
 from app.views.widgets.layouts import Divider, Flow, boxed, column, row
 from app.views.widgets.menus import Menu
 from app.views.widgets.panels import EmptyState, PageHeader
 
-MOST_TAGS = 24
-
-
-def pins_text(count: int) -> str:
-    return ngettext("{count:,} pin", "{count:,} pins", count).format(count=count)
+MAX_TAG_CHIPS = 24
 
 
 class PinsPage(Page):
+    """Lists the pins that match the search field and the chosen tag, beside the current pin in full."""
+
     keys = (
         ("Ctrl+N", N_("New pin")),
         ("/", N_("Search the pins")),
@@ -40,117 +39,158 @@ class PinsPage(Page):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self._tag = ""
-        self._found = list[PinInfo]()
-        self._wanted = ("", "")
-        self._header = PageHeader(_("Pins"), Button(_("New pin"), "plus", "primary", self._add))
-        self.field = SearchField(_("Search the pins"), "/")
-        self._chips = Flow(lines=1)
-        self.list = PinList(self, self.state)
+        # The pins that match the search field, whatever their tags.
+        self._found_pins: list[PinInfo] = []
+        self._chosen_tag = ""
+        self._tag_chips: list[Chip] = []
+        # The key of a new pin, which is selected once it has been loaded.
+        self._key_to_select: tuple[str, str] | None = None
+
+        list_pane = self._build_list_pane()
         self.pane = PinPane(self)
-        self._add_first = Button(_("New pin"), "plus", on_click=self._add)
-        self.empty = EmptyState("push-pin", "", "", self._add_first)
-        self._body = QStackedWidget()
-        self._body.addWidget(self.list)
-        self._body.addWidget(self.empty)
-        self._filters = boxed(column(self.field, self._chips, spacing=12, margins=(PADDING, 0, PADDING, 12)))
-        self._right = boxed(row(Divider(vertical=True), (self.pane, 1), spacing=0))
-        left = boxed(column(self._header, self._filters, (self._body, 1), spacing=0))
-        row((left, 1), (self._right, 1), spacing=0, on=self)
+        self._detail_box = boxed(row(Divider(vertical=True), (self.pane, 1), spacing=0))
+        row((list_pane, 1), (self._detail_box, 1), spacing=0, on=self)
         self.setFocusProxy(self.list)
-        self._connect()
+        self._connect_signals()
+        self._add_shortcuts()
 
     def refresh(self) -> None:
         scope = self.state.scope
-        query = self.field.text()
-        self.bridge.read(self, lambda memory: pins.list_pins(memory, scope.brains(memory), query).pins, self._take)
+        query = self._search_field.text()
 
-    def _connect(self) -> None:
-        self.field.paused.connect(self.invalidate)
-        for signal in (self.field.went_down, self.field.returnPressed):
-            signal.connect(lambda: self.list.setFocus(Qt.FocusReason.TabFocusReason))
-        self.list.current_changed.connect(self._show_current)
+        def job(memory: Memory) -> list[PinInfo]:
+            return pins.list_pins(memory, scope.brains(memory), query).pins
+
+        self.bridge.read(self, job, self._on_pins_loaded)
+
+    def _build_list_pane(self) -> QWidget:
+        self._header = PageHeader(_("Pins"), Button(_("New pin"), icon="plus", kind="primary", on_click=self._new_pin))
+        self._search_field = SearchField(_("Search the pins"), "/")
+        self._tag_flow = Flow(lines=1)
+        self._filters = boxed(column(self._search_field, self._tag_flow, spacing=12, margins=(PADDING, 0, PADDING, 12)))
+
+        self.list = PinList(self, self.state)
+        self._first_pin_button = Button(_("New pin"), icon="plus", on_click=self._new_pin)
+        self._empty_state = EmptyState("push-pin", "", "", self._first_pin_button)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.list)
+        self._stack.addWidget(self._empty_state)
+        return boxed(column(self._header, self._filters, (self._stack, 1), spacing=0))
+
+    def _connect_signals(self) -> None:
+        self._search_field.paused.connect(self.invalidate)
+        self._search_field.went_down.connect(self._focus_list)
+        self._search_field.returnPressed.connect(self._focus_list)
+        self.list.current_changed.connect(self._show_in_pane)
         self.list.opened.connect(lambda _pin: self.pane.text.setFocus())
         self.list.menu_wanted.connect(self._show_menu)
-        self.pane.copy_wanted.connect(self._copy)
-        self.pane.delete_wanted.connect(self._delete)
-        for owner, keys, action in (
-            (self, "Ctrl+N", self._add),
-            (self, "/", self.field.setFocus),
-            (self, "Ctrl+T", self.pane.tag_field.setFocus),
-            (self.list, "Ctrl+C", self._copy),
-            (self.list, "Delete", self._delete),
-        ):
-            QShortcut(QKeySequence(keys), owner, action, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        self.pane.copy_requested.connect(self._copy)
+        self.pane.delete_requested.connect(self._delete)
 
-    def _take(self, found: list[PinInfo]) -> None:
-        self._found = found
-        self.list.words = self.field.text().split()
-        counts = Counter(tag for pin in found for tag in pin.tags)
-        self._tag = self._tag if self._tag in counts else ""
-        wanted = [(tag, str(count)) for tag, count in counts.most_common(MOST_TAGS)]
-        if wanted != [
-            (chip.text(), chip.detail) for chip in self._chips.findChildren(Chip) if chip in self._chips.widgets
-        ]:
-            self._chips.set_widgets([Chip(tag, count, on_click=partial(self._filter, tag)) for tag, count in wanted])
-        self._chips.setVisible(bool(wanted))
+    def _add_shortcuts(self) -> None:
+        _add_shortcut(self, "Ctrl+N", self._new_pin)
+        _add_shortcut(self, "/", self._search_field.setFocus)
+        _add_shortcut(self, "Ctrl+T", self.pane.tag_field.setFocus)
+        _add_shortcut(self.list, "Ctrl+C", self._copy)
+        _add_shortcut(self.list, "Delete", self._delete)
+
+    def _focus_list(self) -> None:
+        self.list.setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _on_pins_loaded(self, found_pins: list[PinInfo]) -> None:
+        self._found_pins = found_pins
+        self.list.search_words = self._search_field.text().split()
+        tag_counts = Counter(tag for pin in found_pins for tag in pin.tags)
+        if self._chosen_tag not in tag_counts:
+            self._chosen_tag = ""
+        self._show_tag_chips(tag_counts)
         self._show_pins()
 
-    def _filter(self, tag: str) -> None:
-        self._tag = "" if tag == self._tag else tag
+    def _show_tag_chips(self, tag_counts: Counter[str]) -> None:
+        captions = [(tag, str(count)) for tag, count in tag_counts.most_common(MAX_TAG_CHIPS)]
+        old_captions = [(chip.text(), chip.detail) for chip in self._tag_chips]
+        # Chips that have not changed are kept, so that one of them can keep the focus.
+        if captions != old_captions:
+            self._tag_chips = [self._new_tag_chip(tag, count_text) for tag, count_text in captions]
+            self._tag_flow.set_widgets(self._tag_chips)
+        self._tag_flow.setVisible(bool(captions))
+
+    def _new_tag_chip(self, tag: str, count_text: str) -> Chip:
+        chip = Chip(tag, count_text, on_click=partial(self._toggle_tag, tag))
+        chip.setCheckable(True)
+        return chip
+
+    def _toggle_tag(self, tag: str) -> None:
+        self._chosen_tag = "" if tag == self._chosen_tag else tag
         self._show_pins()
 
     def _show_pins(self) -> None:
-        for chip in self._chips.findChildren(Chip):
-            chip.setCheckable(True)
-            chip.setChecked(chip.text() == self._tag)
-        shown = [p for p in self._found if not self._tag or self._tag in p.tags]
-        is_searching = bool(self.list.words)
-        self.list.show_pins(shown)
-        if self.list.select(self._wanted):
-            self._wanted = ("", "")
+        for chip in self._tag_chips:
+            chip.setChecked(chip.text() == self._chosen_tag)
+        shown_pins = self._found_pins
+        if self._chosen_tag:
+            shown_pins = [pin for pin in shown_pins if self._chosen_tag in pin.tags]
+        self.list.show_pins(shown_pins)
+        if self.list.select(self._key_to_select):
+            self._key_to_select = None
         elif not self.list.current():
             self.list.setCurrentIndex(self.list.pins.index(0))
+
+        has_pins = bool(shown_pins)
+        is_searching = bool(self.list.search_words)
+        self._explain_empty_list(is_searching)
+        self._header.subtitle.setText(_pins_text(len(shown_pins)) if has_pins else "")
+        self._stack.setCurrentWidget(self.list if has_pins else self._empty_state)
+        self._update_focus(has_pins, is_searching)
+        self._filters.setVisible(has_pins or is_searching)
+        self._detail_box.setVisible(has_pins)
+        self._show_in_pane(self.list.current())
+
+    def _explain_empty_list(self, is_searching: bool) -> None:
         if is_searching:
             text = _("Try fewer words, or choose all workspaces at the top.")
-            self.empty.show_message("magnifying-glass", _("No pin matches"), text)
+            self._empty_state.show_message("magnifying-glass", _("No pin matches"), text)
         else:
             text = _("Tell an agent “remember this: …”, pin a passage in the reader, or write one here.")
-            self.empty.show_message("push-pin", _("Keep something word for word"), text)
-        self._add_first.setVisible(not is_searching)
-        self._header.subtitle.setText(pins_text(len(shown)) if shown else "")
-        self._body.setCurrentWidget(self.list if shown else self.empty)
-        self.setFocusProxy(self.list if shown else self.field if is_searching else self._add_first)
-        if not (focused := self.window().focusWidget()) or not focused.isVisible():
-            self.setFocus()
-        self._filters.setVisible(bool(shown) or is_searching)
-        self._right.setVisible(bool(shown))
-        self._show_current(self.list.current())
+            self._empty_state.show_message("push-pin", _("Keep something word for word"), text)
+        self._first_pin_button.setVisible(not is_searching)
 
-    def _show_current(self, pin: PinInfo | None) -> None:
+    def _update_focus(self, has_pins: bool, is_searching: bool) -> None:
+        """Choose the widget that gets the page's focus, and focus it if no visible widget has the focus."""
+        if has_pins:
+            self.setFocusProxy(self.list)
+        elif is_searching:
+            self.setFocusProxy(self._search_field)
+        else:
+            self.setFocusProxy(self._first_pin_button)
+        focused = self.window().focusWidget()
+        if not focused or not focused.isVisible():
+            self.setFocus()
+
+    def _show_in_pane(self, pin: PinInfo | None) -> None:
         if pin:
             self.pane.show_pin(pin)
 
-    def _show_menu(self, _pin: PinInfo, place: QPoint) -> None:
+    def _show_menu(self, _pin: PinInfo, position: QPoint) -> None:
         menu = Menu(self)
         menu.add(_("Copy"), self._copy, "copy")
         menu.add(_("Add a tag"), self.pane.tag_field.setFocus, "tag")
         menu.addSeparator()
         menu.add(_("Delete"), self._delete, "trash")
-        menu.popup(place)
+        menu.popup(position)
 
-    def _add(self) -> None:
+    def _new_pin(self) -> None:
         if self.state.status.workspaces:
-            NewPinDialog(self, self._show_added).open()
+            NewPinDialog(self, self._on_pin_added).open()
         else:
-            self.shell.notify(
-                _("A pin needs a brain to live in."), _("Brains"), partial(self.shell.show_page, "brains")
-            )
+            show_brains = partial(self.shell.show_page, "brains")
+            self.shell.notify(_("A pin needs a brain to live in."), _("Brains"), show_brains)
 
-    def _show_added(self, pin: PinInfo) -> None:
-        self._wanted = key_of(pin)
-        self._tag = ""
-        self.field.set_text_quietly("")
+    def _on_pin_added(self, pin: PinInfo) -> None:
+        """Clear the filters, so that the refresh that follows the write lists the pin."""
+        self._key_to_select = pin_key(pin)
+        self._chosen_tag = ""
+        self._search_field.set_text_quietly("")
         self.shell.notify(_("Pinned in {name}").format(name=self.state.name_of(pin.brain)))
 
     def _copy(self) -> None:
@@ -158,15 +198,30 @@ class PinsPage(Page):
             self.shell.copy(pin.text)
 
     def _delete(self) -> None:
-        def offer_undo(removed: PinInfo) -> None:
-            undo = partial(self.bridge.write, self, partial(_pin_again, pin=removed), self._show_added)
-            self.shell.notify(_("Pin deleted."), _("Undo"), undo)
-
         if pin := self.list.current():
-            self.bridge.write(
-                self, lambda memory: pins.remove_pin(memory, memory.registry.at(pin.brain), pin.id), offer_undo
-            )
+            self.bridge.write(self, partial(_remove_pin, pin=pin), self._offer_undo)
+
+    def _offer_undo(self, deleted_pin: PinInfo) -> None:
+        def undo() -> None:
+            self.bridge.write(self, partial(_restore_pin, pin=deleted_pin), self._on_pin_added)
+
+        self.shell.notify(_("Pin deleted."), _("Undo"), undo)
 
 
-def _pin_again(memory: Memory, pin: PinInfo) -> PinInfo:
-    return pins.add_pin(memory, memory.registry.at(pin.brain), pin.text, pin.tags, round(pin.time.timestamp() * 1000))
+def _add_shortcut(owner: QWidget, keys: str, action: Callable[[], object]) -> None:
+    """Add a shortcut that works while the focus is within `owner`."""
+    QShortcut(QKeySequence(keys), owner, action, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+
+
+def _pins_text(count: int) -> str:
+    return ngettext("{count:,} pin", "{count:,} pins", count).format(count=count)
+
+
+def _remove_pin(memory: Memory, pin: PinInfo) -> PinInfo:
+    return pins.remove_pin(memory, memory.registry.at(pin.brain), pin.id)
+
+
+def _restore_pin(memory: Memory, pin: PinInfo) -> PinInfo:
+    """Add a deleted pin again, with its original time."""
+    time_ms = round(pin.time.timestamp() * 1000)
+    return pins.add_pin(memory, memory.registry.at(pin.brain), pin.text, pin.tags, time_ms)

@@ -15,48 +15,69 @@ from app.models.wording import dotted, host_name, short_day
 from app.views.common.pack_list import brain_badge, draw_meta
 from app.views.widgets.lists import ListView, RowDelegate
 
-ICONS = {"pin": "push-pin-fill", "note": "leaf-fill"}
+ICON_BY_KIND = {"pin": "push-pin-fill", "note": "leaf-fill"}
+ICON_SIZE = 14
+SIDE_PADDING = 12
+HEIGHT_WITHOUT_SNIPPET = 64
+# Each character becomes exactly one space, so that the positions of the marks stay right.
+_WHITESPACE_TO_SPACES = str.maketrans("\r\n\t", "   ")
 
 
 def hit_key(hit: Hit) -> tuple[str, str | None]:
+    """Return what identifies a hit in the list."""
     return hit.brain, hit.package_id or hit.id
 
 
-_ON_ONE_LINE = str.maketrans("\r\n\t", "   ")
-
-
 class HitDelegate(RowDelegate[Hit]):
+    """Paints a hit as its title and day, up to two lines of its text, and a line that says where it is from."""
+
     def __init__(self, view: ListView, model: ListModel[Hit], state: WindowState) -> None:
         super().__init__(view, model)
         self._state = state
 
     def height(self, row: Hit, width: int) -> int:
-        return 64 + _snippet(row, width).height
+        return HEIGHT_WITHOUT_SNIPPET + _snippet(row, width).height
 
     def draw(self, painter: QPainter, box: QRect, row: Hit, selected: bool) -> None:
-        colors = theme()
-        line = QRect(box.x() + 12, box.y() + 8, box.width() - 24, 23)
-        day = short_day(row.time.date(), self._state.clock.today())
-        room = line.adjusted(0, 0, -draw_text(painter, line, day, colors.muted, META, align=RIGHT) - 12, 0)
-        if icon := ICONS.get(row.kind):
-            ink = colors.accent if row.kind == "pin" else colors.green
-            draw_icon(painter, QRect(room.x(), room.y(), 14, room.height()), icon, ink, 14)
-            room.setLeft(room.x() + 20)
-        title = marked_text(*without_signs(row.title, tuple(row.title_marks)), room.width(), 1, TITLE, True)
-        title.draw(painter, room.x(), room.y(), colors.text)
+        line = QRect(box.x() + SIDE_PADDING, box.y() + 8, box.width() - 2 * SIDE_PADDING, 23)
+        self._draw_heading(painter, line, row)
+
+        line.translate(0, 25)
         snippet = _snippet(row, box.width())
-        snippet.draw(painter, line.x(), line.y() + 25, colors.secondary)
+        snippet.draw(painter, line.x(), line.y(), theme().secondary)
+
+        line.translate(0, snippet.height)
         badges = [(brain_badge(self._state, row.brain), False), (_("Archived") if row.archived else "", False)]
-        draw_meta(painter, line.translated(0, 25 + snippet.height), _source(row), badges, selected)
+        draw_meta(painter, line, _source_text(row), badges, selected)
+
+    def _draw_heading(self, painter: QPainter, line: QRect, hit: Hit) -> None:
+        colors = theme()
+        day = short_day(hit.time.date(), self._state.clock.today())
+        day_width = draw_text(painter, line, day, colors.muted, META, align=RIGHT)
+        title_rect = line.adjusted(0, 0, -day_width - 12, 0)
+        if icon := ICON_BY_KIND.get(hit.kind):
+            color = colors.accent if hit.kind == "pin" else colors.green
+            draw_icon(painter, QRect(line.x(), line.y(), ICON_SIZE, line.height()), icon, color, ICON_SIZE)
+            title_rect.setLeft(line.x() + ICON_SIZE + 6)
+        text, marks = without_signs(hit.title, tuple(hit.title_marks))
+        title = marked_text(text, marks, title_rect.width(), lines=1, size=TITLE, bold=True)
+        title.draw(painter, title_rect.x(), title_rect.y(), colors.text)
 
 
-def _snippet(hit: Hit, width: int) -> MarkedText:
-    return marked_text(*without_signs(hit.snippet.translate(_ON_ONE_LINE), tuple(hit.marks)), width - 24, 2)
+def _snippet(hit: Hit, row_width: int) -> MarkedText:
+    text, marks = without_signs(hit.snippet.translate(_WHITESPACE_TO_SPACES), tuple(hit.marks))
+    return marked_text(text, marks, row_width - 2 * SIDE_PADDING, lines=2)
 
 
-def _source(hit: Hit) -> str:
+def _source_text(hit: Hit) -> str:
+    """Return a pack's host and number of matches, or else the kind of hit and a note's confidence."""
     if hit.card:
+        host = host_name(hit.card.host)
+        if not hit.matches:
+            return host
         matches = ngettext("{count} message matches", "{count} messages match", hit.matches)
-        return dotted(host_name(hit.card.host), matches.format(count=hit.matches) if hit.matches else "")
-    confidence = "" if hit.confidence is None else _("confidence {value:.2f}").format(value=hit.confidence)
-    return dotted(_("Pinned") if hit.kind == "pin" else _("Note"), confidence)
+        return dotted(host, matches.format(count=hit.matches))
+    kind = _("Pinned") if hit.kind == "pin" else _("Note")
+    if hit.confidence is None:
+        return kind
+    return dotted(kind, _("confidence {value:.2f}").format(value=hit.confidence))

@@ -1,4 +1,4 @@
-"""Writing and editing a note."""
+"""The dialogs in which a note is written or edited, and their shared parts."""
 
 from collections.abc import Callable
 
@@ -18,8 +18,14 @@ from app.views.widgets.labels import Label
 from app.views.widgets.layouts import STRETCH, Part, row
 from app.views.widgets.segmented import Segmented
 
+# A job that saves a note and returns its id.
+SaveJob = Callable[[Memory], str]
+# The choices of a `Segmented` control, in which each priority is its own caption.
+PRIORITY_CHOICES = {priority: priority for priority in PRIORITIES}
+
 
 def line_field(name: str, text: str = "") -> QLineEdit:
+    """Return a field for one line, with `name` as its placeholder and accessible name."""
     field = QLineEdit(text, placeholderText=name)
     field.setCursorPosition(0)
     field.setAccessibleName(name)
@@ -27,6 +33,7 @@ def line_field(name: str, text: str = "") -> QLineEdit:
 
 
 def text_field(name: str, text: str = "") -> QPlainTextEdit:
+    """Return a field for several lines, with `name` as its placeholder and accessible name."""
     field = QPlainTextEdit(text, tabChangesFocus=True, placeholderText=name)
     field.setAccessibleName(name)
     field.setMinimumHeight(140)
@@ -34,104 +41,121 @@ def text_field(name: str, text: str = "") -> QPlainTextEdit:
 
 
 def typed_text(field: QPlainTextEdit) -> str:
-    """`toPlainText` would turn no-break spaces into ordinary ones."""
+    """Return the field's text exactly as it was typed."""
+    # `toPlainText` would turn no-break spaces into ordinary ones. The raw text has U+2029 between its lines.
     return field.document().toRawText().replace("\u2029", "\n")
 
 
-class FormDialog(Dialog):
-    """Stays open until its job has succeeded, so that an error never costs what was typed."""
+class NoteDialog(Dialog):
+    """A dialog that saves a note. It stays open until that has succeeded, so that an error loses no typed text."""
 
     def __init__(self, parent: QWidget, bridge: Bridge, title: str, *body: Part, action: str) -> None:
         error = Label("", CONTROL, "danger", wrap=True)
         super().__init__(parent, title, *body, error, action=action, width=560)
         self._bridge = bridge
         self.error = error
-        self.answer = ""
-        error.hide()
+        self.error.hide()
+        # This is set by the time the dialog is accepted.
+        self.saved_note_id = ""
         for keys in ("Ctrl+Return", "Ctrl+Enter"):
-            QShortcut(QKeySequence(keys), self, context=Qt.ShortcutContext.WindowShortcut).activated.connect(
-                self.accept
-            )
+            shortcut = QShortcut(QKeySequence(keys), self, context=Qt.ShortcutContext.WindowShortcut)
+            shortcut.activated.connect(self.accept)
 
-    def job(self) -> Callable[[Memory], str]:
-        """Its result becomes `answer`."""
+    def job(self) -> SaveJob:
+        """Return the job that saves what the fields contain. It runs off the GUI thread, so it must not read them."""
         raise NotImplementedError
 
     def accept(self) -> None:
         if self.action_button.isEnabled():
             self.submit(self.job())
 
-    def submit(self, job: Callable[[Memory], str]) -> None:
+    def submit(self, job: SaveJob) -> None:
+        """Run a job, and close the dialog if it succeeds."""
         self.action_button.setEnabled(False)
-        self._bridge.write(self, job, self._succeeded, self._failed)
+        self._bridge.write(self, job, self._on_saved, self._on_failed)
 
-    def _succeeded(self, answer: str) -> None:
-        self.answer = answer
+    def _on_saved(self, note_id: str) -> None:
+        self.saved_note_id = note_id
         super().accept()
 
-    def _failed(self, reason: str) -> None:
+    def _on_failed(self, reason: str) -> None:
         self.action_button.setEnabled(True)
         self.error.setText(reason)
         self.error.show()
 
 
-class NewNoteDialog(FormDialog):
-    def __init__(self, parent: QWidget, bridge: Bridge, path: str) -> None:
-        names = {
-            "knowledge": pgettext("note type", "Knowledge"),
-            "rule": pgettext("note type", "Rule"),
-            "lesson": pgettext("note type", "Lesson"),
-            "tool": pgettext("note type", "Tool"),
-            "decision": pgettext("note type", "Decision"),
-            "summary": pgettext("note type", "Summary"),
-        }
-        title = line_field(_("Title (optional)"))
-        text = text_field(_("What was learned? A #tag chooses its bough."))
-        kind = Segmented(_("Type"), names)
-        priority = Segmented(_("Priority"), {p: p for p in PRIORITIES}, "P2")
-        body = title, (text, 1), row(kind, STRETCH, priority)
-        super().__init__(parent, bridge, _("New note"), *body, action=_("Save"))
-        self._path = path
-        self._title = title
-        self._text = text
-        self._kind = kind
-        self._priority = priority
-        kind.chosen.connect(lambda value: priority.set_value(TYPES[value]))
-        text.setFocus()
+class NewNoteDialog(NoteDialog):
+    """Adds a note to the workspace at `path`."""
 
-    def job(self) -> Callable[[Memory], str]:
+    def __init__(self, parent: QWidget, bridge: Bridge, path: str) -> None:
+        self._path = path
+        self._title = line_field(_("Title (optional)"))
+        self._text = text_field(_("What was learned? A #tag chooses its bough."))
+        self._type = Segmented(_("Type"), _type_names())
+        self._priority = Segmented(_("Priority"), PRIORITY_CHOICES, "P2")
+        body: list[Part] = [self._title, (self._text, 1), row(self._type, STRETCH, self._priority)]
+        super().__init__(parent, bridge, _("New note"), *body, action=_("Save"))
+        self._type.chosen.connect(self._use_default_priority)
+        self._text.setFocus()
+
+    def job(self) -> SaveJob:
         path = self._path
         text = typed_text(self._text)
-        details = {"type": self._kind.value, "title": self._title.text(), "priority": self._priority.value}
-        return lambda memory: sediment(memory, memory.registry.at(path), text, **details).id
-
-
-class EditNoteDialog(FormDialog):
-    def __init__(self, parent: QWidget, bridge: Bridge, note: NoteInfo) -> None:
-        shown = Draft(note.title, note.priority or "", note.ttl or "", note.text)
-        title = line_field(_("Title"), shown.title)
-        text = text_field(_("Text"), shown.text)
-        priority = Segmented(_("Priority"), {p: p for p in PRIORITIES} | {"": _("No priority")}, shown.priority)
-        ttl = line_field(_("30d or never"), shown.ttl)
-        ttl.setAccessibleName(_("Starts to fade after"))
-        ttl.setFixedWidth(120)
-        choices = row(priority, STRETCH, Label(_("Starts to fade after"), CONTROL, "muted"), ttl)
-        super().__init__(parent, bridge, _("Edit note"), title, (text, 1), choices, action=_("Save"))
-        self._note = note
-        self._shown = shown
-        self._title = title
-        self._text = text
-        self._priority = priority
-        self._ttl = ttl
-        text.setFocus()
-
-    def job(self) -> Callable[[Memory], str]:
-        note = self._note
-        shown = self._shown
-        draft = Draft(self._title.text(), self._priority.value, self._ttl.text(), typed_text(self._text))
+        note_type = self._type.value
+        title = self._title.text()
+        priority = self._priority.value
 
         def save(memory: Memory) -> str:
-            edit(memory, memory.registry.at(note.brain), note.id, shown, draft)
+            note = sediment(memory, memory.registry.at(path), text, type=note_type, title=title, priority=priority)
             return note.id
 
         return save
+
+    def _use_default_priority(self, note_type: str) -> None:
+        self._priority.set_value(TYPES[note_type])
+
+
+class EditNoteDialog(NoteDialog):
+    """Changes a note's title, text, priority and the time after which it starts to fade."""
+
+    def __init__(self, parent: QWidget, bridge: Bridge, note: NoteInfo) -> None:
+        self._note = note
+        # Saving is refused if the note no longer reads like this, because it was changed elsewhere.
+        self._original = Draft(title=note.title, priority=note.priority or "", ttl=note.ttl or "", text=note.text)
+        self._title = line_field(_("Title"), note.title)
+        self._text = text_field(_("Text"), note.text)
+        self._priority = Segmented(_("Priority"), PRIORITY_CHOICES | {"": _("No priority")}, self._original.priority)
+        self._ttl = line_field(_("30d or never"), self._original.ttl)
+        self._ttl.setAccessibleName(_("Starts to fade after"))
+        self._ttl.setFixedWidth(120)
+        ttl_label = Label(_("Starts to fade after"), CONTROL, "muted")
+        body: list[Part] = [self._title, (self._text, 1), row(self._priority, STRETCH, ttl_label, self._ttl)]
+        super().__init__(parent, bridge, _("Edit note"), *body, action=_("Save"))
+        self._text.setFocus()
+
+    def job(self) -> SaveJob:
+        note = self._note
+        original = self._original
+        edited = Draft(
+            title=self._title.text(),
+            priority=self._priority.value,
+            ttl=self._ttl.text(),
+            text=typed_text(self._text),
+        )
+
+        def save(memory: Memory) -> str:
+            edit(memory, memory.registry.at(note.brain), note.id, original, edited)
+            return note.id
+
+        return save
+
+
+def _type_names() -> dict[str, str]:
+    return {
+        "knowledge": pgettext("note type", "Knowledge"),
+        "rule": pgettext("note type", "Rule"),
+        "lesson": pgettext("note type", "Lesson"),
+        "tool": pgettext("note type", "Tool"),
+        "decision": pgettext("note type", "Decision"),
+        "summary": pgettext("note type", "Summary"),
+    }

@@ -1,3 +1,5 @@
+"""Tests of the Calendar page."""
+
 from datetime import date, datetime, timedelta
 
 import pytest
@@ -12,19 +14,20 @@ def titles(page):
     return [row.card.title for row in page.model.rows]
 
 
-def noon(day):
+def noon_ms(day):
     return int(datetime(day.year, day.month, day.day, 12).timestamp() * 1000)
 
 
 @pytest.fixture
 def march(ui, machine):
-    """The calendar, turned to a month with packs on Monday, Wednesday and the Monday after."""
-    for days, prompt in ((0, "monday #docker"), (2, "wednesday #nginx #docker"), (7, "later #redis")):
-        machine.talk(prompt, start=noon(MONDAY + timedelta(days=days)))
+    """The Calendar page, showing a month with packs on Monday, Wednesday and the Monday after."""
+    machine.talk("monday #docker", start=noon_ms(MONDAY))
+    machine.talk("wednesday #nginx #docker", start=noon_ms(MONDAY + timedelta(days=2)))
+    machine.talk("later #redis", start=noon_ms(MONDAY + timedelta(days=7)))
     machine.talk("recent #vue")
     machine.run("sync")
     page = ui.open().page
-    page.strip.chosen.emit(CalendarPeriod(MONDAY, "month"))
+    page.year.strip.chosen.emit(CalendarPeriod(MONDAY, "month"))
     ui.settle()
     return page
 
@@ -42,8 +45,8 @@ def test_the_newest_pack_is_open_and_a_click_opens_another(ui, window):
 
 
 def test_a_day_a_week_and_a_month_each_show_their_packs_and_tags(ui, march):
-    assert march.year_header.title.text() == "2025"
-    assert march.year_header.subtitle.text() == "3 packs · 3 active days"
+    assert march.year.header.title.text() == "2025"
+    assert march.year.header.subtitle.text() == "3 packs · 3 active days"
     assert len(titles(march)) == 3
     click_day(ui, march.grid, MONDAY)
     assert titles(march) == ["monday #docker"]
@@ -55,14 +58,16 @@ def test_a_day_a_week_and_a_month_each_show_their_packs_and_tags(ui, march):
     assert "redis" in march.tags.chips
     ui.click("Today")
     assert titles(march)[0] == "recent #vue"
-    assert march.strip.last == date.today()
+    assert march.year.strip.last == date.today()
 
 
 def test_the_heat_strip_chooses_a_day_or_a_month(ui, march):
-    click_day(ui, march.strip, MONDAY + timedelta(days=2))
+    click_day(ui, march.year.strip, MONDAY + timedelta(days=2))
     assert titles(march) == ["wednesday #nginx #docker"]
-    ui.click(march.strip, QPoint(int(march.strip.cell(date(2025, 6, 1)).x()) + 6, 8))
-    assert march.filter.span == CalendarPeriod(date(2025, 6, 1), "month")
+    first_of_june = march.year.strip.cell(date(2025, 6, 1))
+    june_label = QPoint(int(first_of_june.x()) + 6, 8)
+    ui.click(march.year.strip, june_label)
+    assert march.filter.period == CalendarPeriod(date(2025, 6, 1), "month")
     assert "No packs here" in ui.text()
     ui.click("Show recent packs")
     assert len(titles(march)) == 4
@@ -90,11 +95,11 @@ def test_the_keyboard_leads_from_day_to_pack_to_reader(ui, march):
     assert march.reader.view.hasFocus()
     march.grid.setFocus()
     ui.press("PgUp")
-    assert march.day == date(2025, 2, 17)
+    assert march.current_day == date(2025, 2, 17)
 
 
 def test_more_packs_come_when_scrolling_nears_the_end(ui, store, monkeypatch):
-    monkeypatch.setattr("app.views.calendar.page.PAGE_OF_PACKS", 8)
+    monkeypatch.setattr("app.views.calendar.page.PACK_BATCH_SIZE", 8)
     for number in range(12):
         store.talk(f"topic {number}", days_ago=5 + number)
     store.run("sync")
@@ -107,20 +112,22 @@ def test_more_packs_come_when_scrolling_nears_the_end(ui, store, monkeypatch):
 def test_new_turns_appear_and_the_place_is_kept(ui, store):
     for number in range(12):
         store.talk(f"topic {number}", days_ago=5 + number)
-    live = store.talk("first question", "\n\n".join(["A long answer."] * 60), days_ago=0)
+    long_answer = "\n\n".join(["A long answer."] * 60)
+    session = store.talk("first question", long_answer, days_ago=0)
     store.run("sync")
     page = ui.open(recording=True).page
-    page.reader.view.verticalScrollBar().setValue(300)
     view = page.reader.view
-    place = view.places.entry_rect(1).bottom() - view.top
-    live.turn("second question", "Second answer.")
-    ui.wait(lambda: len(page.reader.view.entries) == 4)
-    assert view.places.entry_rect(1).bottom() - view.top == place
+    view.verticalScrollBar().setValue(300)
+    answer_bottom = view.places.entry_rect(1).bottom() - view.top
+    session.turn("second question", "Second answer.")
+    ui.wait(lambda: len(view.entries) == 4)
+    assert view.places.entry_rect(1).bottom() - view.top == answer_bottom
 
     ui.click_row(page.list, 10)
-    chosen = page.list.current().card.id
-    place = page.list.visualRect(page.list.currentIndex())
+    chosen_id = page.list.current().card.id
+    row_rect = page.list.visualRect(page.list.currentIndex())
     store.talk("a new session", days_ago=0)
     ui.wait(lambda: titles(page)[0] == "a new session")
-    assert page.list.current().card.id == page.reader.item_id == chosen
-    assert page.list.visualRect(page.list.currentIndex()) == place
+    assert page.list.current().card.id == chosen_id
+    assert page.reader.item_id == chosen_id
+    assert page.list.visualRect(page.list.currentIndex()) == row_rect

@@ -1,7 +1,19 @@
+"""Tests of the Pins page."""
+
+from typing import NamedTuple
+
 import pytest
 from PySide6.QtGui import QGuiApplication
 
 MARKUP = "<b>Bold</b>\u00a0**stays**\n  as typed"
+
+
+class StoredPin(NamedTuple):
+    """A pin as the command line reports it."""
+
+    text: str
+    tags: list[str]
+    time: str
 
 
 @pytest.fixture
@@ -11,12 +23,13 @@ def page(ui, store):
     return ui.open("pins", store.workspace()).page
 
 
-def shown(page):
+def listed_texts(page):
     return [pin.text for pin in page.list.pins.rows]
 
 
-def stored(store, name="main"):
-    return [(pin["text"], pin["tags"], pin["time"]) for pin in store.ask("pins", "-w", store.workspace(name))["pins"]]
+def stored_pins(store, name="main"):
+    answer = store.ask("pins", "-w", store.workspace(name))
+    return [StoredPin(pin["text"], pin["tags"], pin["time"]) for pin in answer["pins"]]
 
 
 def test_a_pin_is_added_to_any_brain_and_a_refusal_keeps_what_was_typed(ui, store, page):
@@ -32,22 +45,24 @@ def test_a_pin_is_added_to_any_brain_and_a_refusal_keeps_what_was_typed(ui, stor
     assert "muted" in ui.dialog().error.text()
     store.run("unmute", "-w", store.workspace("other"))
     ui.press("Ctrl+Return")
-    assert [pin[:2] for pin in stored(store, "other")] == [("Keep\u00a0this ", ["a", "b"])]
+    [pin] = stored_pins(store, "other")
+    assert pin.text == "Keep\u00a0this "
+    assert pin.tags == ["a", "b"]
     assert ui.window.notice.label.text() == "Pinned in other"
 
 
 def test_search_and_tags_narrow_the_list(ui, page):
     ui.press("/")
     ui.type("端口")
-    ui.wait(lambda: shown(page) == ["端口固定用 8190"])
+    ui.wait(lambda: listed_texts(page) == ["端口固定用 8190"])
     ui.type("zzz")
     ui.wait(lambda: "No pin matches" in ui.text())
     ui.press("Escape")
-    ui.wait(lambda: len(shown(page)) == 2)
+    ui.wait(lambda: len(listed_texts(page)) == 2)
     ui.click("style")
-    assert shown(page) == [MARKUP]
+    assert listed_texts(page) == [MARKUP]
     ui.click("style")
-    assert len(shown(page)) == 2
+    assert len(listed_texts(page)) == 2
 
 
 def test_tags_are_added_and_removed(ui, store, page):
@@ -55,7 +70,9 @@ def test_tags_are_added_and_removed(ui, store, page):
     ui.type("习惯，html")
     ui.press("Return")
     ui.click("Remove style")
-    assert stored(store)[0][:2] == (MARKUP, ["习惯", "html"])
+    pin = stored_pins(store)[0]
+    assert pin.text == MARKUP
+    assert pin.tags == ["习惯", "html"]
     assert page.pane.tag_field.text() == ""
 
 
@@ -69,17 +86,20 @@ def test_forgotten_text_leaves_the_open_pin(ui, store, page):
     store.run("forget", "--text", "stays", "--all", "--yes")
     page.bridge.wrote.emit()
     ui.settle()
-    assert "Bold" in page.pane.text.toPlainText() and "stays" not in page.pane.text.toPlainText()
+    text = page.pane.text.toPlainText()
+    assert "Bold" in text
+    assert "stays" not in text
 
 
 @pytest.mark.parametrize("command", ["unmute", "mute"])
 def test_deleting_can_be_undone(ui, store, page, command):
     store.run(command, "-w", store.workspace())
-    before = stored(store)
+    before = stored_pins(store)
     ui.press("Down", "Delete")
-    assert (shown(page), stored(store)) == ([MARKUP], before[:1])
+    assert listed_texts(page) == [MARKUP]
+    assert stored_pins(store) == before[:1]
     ui.press("Ctrl+Z")
-    assert stored(store) == before
+    assert stored_pins(store) == before
     assert page.list.current().text == "端口固定用 8190"
 
 
@@ -89,4 +109,5 @@ def test_with_no_pins_it_says_how_to_make_one(ui, window):
     ui.press("Ctrl+N")
     ui.type("First")
     ui.answer()
-    assert shown(window.page) == ["First"] and window.page.list.hasFocus()
+    assert listed_texts(window.page) == ["First"]
+    assert window.page.list.hasFocus()

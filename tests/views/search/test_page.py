@@ -1,10 +1,13 @@
+"""Tests of the search page."""
+
 from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtWidgets import QApplication
 
-from app.views.search import page
+from app.views.search import page as search_page
 
 
 def search(ui, text):
+    """Type into the search field, and return the page that is then shown."""
     ui.press("Ctrl+K")
     ui.type(text)
     return ui.window.page
@@ -20,17 +23,23 @@ def test_typing_finds_a_pack_and_the_reader_marks_the_match(ui, window):
     ui.press("Down")
     assert page.list.hasFocus()
     ui.press("Esc")
-    assert (window.page_name, window.top_bar.field.text()) == ("calendar", "")
+    assert window.page_name == "calendar"
+    assert window.top_bar.field.text() == ""
 
 
 def test_only_enter_submits(ui, window, monkeypatch):
-    asked = []
-    real = page.search
-    monkeypatch.setattr(page, "search", lambda *given: asked.append(given[3].submitted) or real(*given))
+    submitted_flags = []
+    real_search = search_page.search
+
+    def recording_search(memory, workspace, query, options):
+        submitted_flags.append(options.submitted)
+        return real_search(memory, workspace, query, options)
+
+    monkeypatch.setattr(search_page, "search", recording_search)
     search(ui, "nginx")
-    assert set(asked) == {False}
+    assert set(submitted_flags) == {False}
     ui.press("Return")
-    assert asked[-1] is True
+    assert submitted_flags[-1] is True
 
 
 def test_text_being_composed_is_not_searched(ui, window):
@@ -60,7 +69,8 @@ def test_intensity_follows_the_control_and_the_words(ui, window):
     ui.click("Brief")
     assert page.result.intensity == 1
     ui.click("Normal")
-    assert search(ui, "仔细找找 nginx").intensity.value == 3
+    page = search(ui, "仔细找找 nginx")
+    assert page.intensity_control.value == 3
 
 
 def test_a_miss_says_what_to_try_and_offers_all_workspaces(ui, window):
@@ -82,29 +92,32 @@ def test_a_muted_workspace_says_so_and_can_be_turned_on(ui, window):
 
 
 def test_pins_and_notes_are_read_too(ui, store):
-    here = "-w", store.workspace()
-    store.run("pin", *here, "zebra stays on port 7")
-    store.run("tree", "init", *here, "--yes")
-    store.run("tree", "sediment", *here, "--content", "The zebra needs **hay**.")
+    workspace = store.workspace()
+    store.run("pin", "-w", workspace, "zebra stays on port 7")
+    store.run("tree", "init", "-w", workspace, "--yes")
+    store.run("tree", "sediment", "-w", workspace, "--content", "The zebra needs **hay**.")
     ui.open()
     page = search(ui, "zebra")
-    shown = {}
+    text_by_kind = {}
     for number in range(2):
         ui.click_row(page.list, number)
-        shown[page.reader.view.entries[0].kind] = page.reader.view.entries[0].text
-    assert shown["pin"] == "zebra stays on port 7"
-    assert "The zebra needs **hay**." in shown["note"]
+        entry = page.reader.view.entries[0]
+        text_by_kind[entry.kind] = entry.text
+    assert text_by_kind["pin"] == "zebra stays on port 7"
+    assert "The zebra needs **hay**." in text_by_kind["note"]
 
 
 def test_next_and_previous_go_round_the_matches(ui, store):
-    log = store.session()
+    session = store.session()
     for number in range(30):
-        log.turn(f"step {number}" + " walrus" * (number in (3, 25)), "Done. " * 40)
+        prompt = f"step {number} walrus" if number in (3, 25) else f"step {number}"
+        session.turn(prompt, "Done. " * 40)
     store.run("sync")
     ui.open()
     view = search(ui, "walrus").reader.view
     first = view.current
     ui.press("F3")
+    # Each turn is two entries, so these are the prompts of turns 3 and 25.
     assert {first, view.current} == {6, 50}
     assert 0 <= view.places.entry_rect(view.current).top() - view.top < view.height()
     ui.click("Previous match")
@@ -118,4 +131,5 @@ def test_the_readers_keys_work_from_the_search_field(ui, window):
     ui.press("Ctrl+D")
     assert window.notice.label.text() == "Pinned in main"
     ui.press("Ctrl+E")
-    assert (page.reader.mode.value, window.top_bar.field.text()) == ("original", "nginx")
+    assert page.reader.mode.value == "original"
+    assert window.top_bar.field.text() == "nginx"

@@ -1,3 +1,7 @@
+"""Tests of the Tree page."""
+
+from itertools import chain
+
 import pytest
 
 from app.graph.tree.layout import HEIGHT, WIDTH, lay_out
@@ -16,24 +20,25 @@ Seven. #deploy
 
 
 @pytest.fixture
-def file(machine):
-    (path := machine.workspace() / "MEMORY.md").write_text(NOTES, "utf-8")
+def notes_file(machine):
+    path = machine.workspace() / "MEMORY.md"
+    path.write_text(NOTES, "utf-8")
     return path
 
 
 @pytest.fixture
-def page(ui, machine, file):
-    machine.run("tree", "init", "-w", file.parent, "--yes")
-    return ui.open("tree", file.parent).page
+def page(ui, machine, notes_file):
+    machine.run("tree", "init", "-w", notes_file.parent, "--yes")
+    return ui.open("tree", notes_file.parent).page
 
 
 def titles(page):
     return [note.title for note in page.notes.model.rows]
 
 
-def test_opting_in_says_what_changes(ui, machine, file):
-    machine.run("pin", "Any memory makes it a workspace.", "-w", file.parent)
-    page = ui.open("tree", file.parent).page
+def test_opting_in_says_what_changes(ui, machine, notes_file):
+    machine.run("pin", "Any memory makes it a workspace.", "-w", notes_file.parent)
+    page = ui.open("tree", notes_file.parent).page
     ui.click("Start a tree…")
     assert "memory/archive" in ui.answer(yes=False)
     assert not page.tree.opted_in
@@ -42,32 +47,35 @@ def test_opting_in_says_what_changes(ui, machine, file):
     assert len(titles(page)) == 3
 
 
-def test_all_workspaces_offer_their_trees(ui, page, file):
+def test_all_workspaces_offer_their_trees(ui, page, notes_file):
     page.state.choose_workspace(None)
     ui.settle()
     ui.click("Choose a tree")
     ui.choose("main")
-    assert (page.state.scope.path, len(titles(page))) == (str(file.parent), 3)
+    assert page.state.scope.path == str(notes_file.parent)
+    assert len(titles(page)) == 3
 
 
 def test_leaves_and_rows_choose_each_other(ui, page):
     last = page.notes.model.rows[-1]
     ui.click("P0")
     ui.click(page.canvas, page.canvas.place_of(last.id))
-    assert (page.notes.list.current().id, page.notes.detail.title.text()) == (last.id, "Backups")
+    assert page.notes.list.current().id == last.id
+    assert page.notes.detail.title.text() == "Backups"
     page.canvas.setFocus()
     ui.press("Left", "Left", "Return")
     assert page.notes.list.current().title == "回复语言"
     assert ui.window.stage.sheet.reader.item_id == page.notes.list.current().id
 
 
-def test_confirm_edit_and_add_by_keyboard(ui, page, file):
+def test_confirm_edit_and_add_by_keyboard(ui, page, notes_file):
     ui.press("Down", "Ctrl+Y")
-    assert (titles(page)[0], page.notes.detail.value.text()) == ("<b>Port</b>", "0.95")
+    assert titles(page)[0] == "<b>Port</b>"
+    assert page.notes.detail.confidence.text() == "0.95"
     ui.press("F2")
     ui.type("Now ")
     ui.press("Ctrl+Return")
-    assert file.read_text("utf-8") == NOTES.replace("8188", "Now 8188")
+    assert notes_file.read_text("utf-8") == NOTES.replace("8188", "Now 8188")
     ui.activate()
     ui.press("Ctrl+N", "Ctrl+Return")
     assert ui.dialog().error.text() == "A note needs some text."
@@ -76,29 +84,31 @@ def test_confirm_edit_and_add_by_keyboard(ui, page, file):
     assert page.notes.list.current().title == "Warm it first"
 
 
-def test_an_edit_never_overwrites_another(ui, page, file):
+def test_an_edit_never_overwrites_another(ui, page, notes_file):
     ui.press("F2")
     ui.type("Mine ")
-    file.write_text(NOTES.replace("中文", "English"), "utf-8")
+    notes_file.write_text(NOTES.replace("中文", "English"), "utf-8")
     ui.click("Save")
     assert "changed elsewhere" in ui.dialog().error.text()
-    assert "Mine" not in file.read_text("utf-8")
+    assert "Mine" not in notes_file.read_text("utf-8")
 
 
-def test_due_this_week_then_archived_and_restored(ui, page, machine, file):
+def test_due_this_week_then_archived_and_restored(ui, page, machine, notes_file):
     machine.run("config", "tree.threshold", "0.68")
     page.refresh()
     ui.settle()
     ui.click("Due")
-    assert (titles(page), page.summary) == (["<b>Port</b>"], "1 note will be archived within 7 days")
+    assert titles(page) == ["<b>Port</b>"]
+    assert page.summary == "1 note will be archived within 7 days"
     machine.run("config", "tree.threshold", "0.75")
-    machine.run("tree", "cleanup", "-w", file.parent)
+    machine.run("tree", "cleanup", "-w", notes_file.parent)
     page.refresh()
     ui.settle()
     ui.click("Archived")
     for _note in range(2):
         ui.click("Restore")
-    assert (titles(page), file.read_text("utf-8")) == ([], NOTES)
+    assert titles(page) == []
+    assert notes_file.read_text("utf-8") == NOTES
 
 
 def test_closing_an_issue_leaves_a_note(ui, page):
@@ -112,12 +122,12 @@ def test_closing_an_issue_leaves_a_note(ui, page):
     assert "Spike passes walls" in titles(page)
 
 
-def test_an_edit_in_another_program_shows(ui, machine, file):
-    file.write_text("")
-    machine.run("tree", "init", "-w", file.parent, "--yes")
-    page = ui.open("tree", file.parent, recording=True).page
+def test_an_edit_in_another_program_shows(ui, machine, notes_file):
+    notes_file.write_text("")
+    machine.run("tree", "init", "-w", notes_file.parent, "--yes")
+    page = ui.open("tree", notes_file.parent, recording=True).page
     assert "No notes yet" in ui.text()
-    file.write_text("## [P1] Typed\n<!-- TTL: soon -->\n")
+    notes_file.write_text("## [P1] Typed\n<!-- TTL: soon -->\n")
     ui.wait(lambda: titles(page) == ["Typed"])
     ui.click("Problems in the notes")
     assert "MEMORY.md:2" in ui.text(ui.dialog())
@@ -125,10 +135,14 @@ def test_an_edit_in_another_program_shows(ui, machine, file):
 
 @pytest.mark.parametrize("sizes", [[], [1], [2, 1], [30, 9, 1], [2000, 5]])
 def test_every_note_has_a_leaf_in_the_scene(sizes):
-    boughs = [[f"{bough}-{n}" for n in range(size)] for bough, size in enumerate(sizes)]
-    layout = lay_out(boughs, ["fallen"])
-    assert sorted(leaf.id for leaf in layout.leaves) == sorted(id for ids in boughs for id in ids)
-    assert all(0 < leaf.centre.real < WIDTH and 0 < leaf.centre.imag < HEIGHT for leaf in layout.leaves + layout.fallen)
+    topics = []
+    for topic, size in enumerate(sizes):
+        topics.append([f"{topic}-{number}" for number in range(size)])
+    layout = lay_out(topics, ["fallen"])
+    assert sorted(leaf.id for leaf in layout.leaves) == sorted(chain.from_iterable(topics))
+    for leaf in layout.leaves + layout.fallen:
+        assert 0 < leaf.centre.real < WIDTH
+        assert 0 < leaf.centre.imag < HEIGHT
 
 
 def test_with_no_tree_anywhere_a_workspace_can_be_chosen(ui, store):
