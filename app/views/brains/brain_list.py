@@ -1,4 +1,4 @@
-"""The list of brains: those that the current workspace reads, then the others."""
+"""The list of brains: first those that the current workspace reads, then the others."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -18,57 +18,109 @@ from app.models.style.theme import BODY, META, faded, theme
 from app.models.wording import dotted, packs_text, size_text
 from app.views.widgets.lists import ListView, RowDelegate
 
+ROW_HEIGHT = 56
+
 
 class BrainRow(NamedTuple):
+    """A row of the list."""
+
     brain: WorkspaceStatus
-    tie: str
-    """How the current workspace reads it, in a word; empty if it does not."""
+    # How the current workspace reads this brain, as shown in a badge: "own" or "read-only". Empty if it does not.
+    link_label: str
     needs_attention: bool
 
-    def detail(self) -> str:
-        return dotted(packs_text(self.brain.packs), size_text(self.brain.bytes), _("muted") if self.brain.muted else "")
+    @property
+    def is_linked(self) -> bool:
+        """Whether the current workspace reads this brain."""
+        return bool(self.link_label)
 
-    def spoken(self) -> str:
-        return dotted(self.brain.name, self.tie, self.detail(), _("Needs attention") if self.needs_attention else "")
+    def detail(self) -> str:
+        """Return the row's second line."""
+        muted = _("muted") if self.brain.muted else ""
+        return dotted(packs_text(self.brain.packs), size_text(self.brain.bytes), muted)
+
+    def accessible_text(self) -> str:
+        warning = _("Needs attention") if self.needs_attention else ""
+        return dotted(self.brain.name, self.link_label, self.detail(), warning)
 
 
 def brain_rows(state: WindowState, words: list[str]) -> list[BrainRow]:
-    read = {path: rank for rank, path in enumerate(state.current.brains if state.current else ())}
-    troubled = {problem.path for problem in state.status.problems}
-    rows = []
-    for brain in sorted(state.status.workspaces, key=lambda w: (read.get(w.path, len(read)), w.name.casefold())):
-        if all(word.casefold() in f"{brain.name} {brain.path}".casefold() for word in words):
-            tie = "" if brain.path not in read else _("own") if brain.path == state.scope.path else _("read-only")
-            is_troubled = troubled and troubled & {brain.folder, str(Path(brain.path, BRAIN_FOLDER))}
-            rows.append(BrainRow(brain, tie, bool(brain.offered_links or is_troubled)))
-    return rows
+    """Return a row for each brain whose name or path contains all the words.
+
+    The brains that the current workspace reads come first, in the order of its links. The rest follow by name.
+    """
+    linked_paths = state.current.brains if state.current else []
+    link_order = {path: position for position, path in enumerate(linked_paths)}
+    problem_paths = {problem.path for problem in state.status.problems}
+
+    def sort_key(brain: WorkspaceStatus) -> tuple[int, str]:
+        return link_order.get(brain.path, len(link_order)), brain.name.casefold()
+
+    def link_label(brain: WorkspaceStatus) -> str:
+        if brain.path not in link_order:
+            return ""
+        return _("own") if brain.path == state.scope.path else _("read-only")
+
+    matching = [brain for brain in state.status.workspaces if _matches(brain, words)]
+    matching.sort(key=sort_key)
+    return [BrainRow(brain, link_label(brain), _needs_attention(brain, problem_paths)) for brain in matching]
+
+
+def _matches(brain: WorkspaceStatus, words: list[str]) -> bool:
+    text = f"{brain.name} {brain.path}".casefold()
+    return all(word.casefold() in text for word in words)
+
+
+def _needs_attention(brain: WorkspaceStatus, problem_paths: set[str]) -> bool:
+    """Return whether the brain has an offered link to decide on, or a problem names its folder."""
+    if brain.offered_links:
+        return True
+    # Usually there are no problems, and then no path needs to be built.
+    if not problem_paths:
+        return False
+    folder_in_workspace = str(Path(brain.path, BRAIN_FOLDER))
+    return brain.folder in problem_paths or folder_in_workspace in problem_paths
 
 
 class BrainList(ListView):
+    """The list view. Its model is `brains`, and a row's key is the brain's path."""
+
     def __init__(self, parent: QWidget) -> None:
-        self.brains = ListModel[BrainRow](parent, lambda row: row.brain.path, BrainRow.spoken)
+        self.brains = ListModel[BrainRow](parent, lambda row: row.brain.path, BrainRow.accessible_text)
         super().__init__(_("Brains"), self.brains)
         _BrainDelegate(self, self.brains)
         self.setUniformItemSizes(True)
 
 
 class _BrainDelegate(RowDelegate[BrainRow]):
+    """Paints a brain's icon, name and size, with its link badge and a warning sign at the right."""
+
     def height(self, row: BrainRow, width: int) -> int:
-        return 56
+        return ROW_HEIGHT
 
     def draw(self, painter: QPainter, box: QRect, row: BrainRow, selected: bool) -> None:
         colors = theme()
-        emblem = QRect(box.x() + 12, box.y() + 10, 36, 36)
-        ink = colors.accent if row.tie or selected else colors.muted
-        draw_box(painter, emblem, faded(ink, 0.12), radius=18)
-        draw_icon(painter, emblem, "bell-slash" if row.brain.muted else "brain", ink, 18)
+        self._draw_emblem(painter, box, row, selected)
+
+        # The badge and the warning sign each take their space from the right end of the line.
         line = QRect(box.x() + 60, box.y() + 9, box.width() - 72, 20)
-        if row.tie:
-            line.setWidth(line.width() - text_width(row.tie, META) - 20)
+        if row.is_linked:
+            line.setWidth(line.width() - text_width(row.link_label, META) - 20)
             fill = colors.surface if selected else colors.selected
-            draw_badge(painter, line.right() + 8, box.y() + 28, row.tie, colors.accent, fill)
+            middle = box.y() + ROW_HEIGHT // 2
+            draw_badge(painter, line.right() + 8, middle, row.link_label, colors.accent, fill=fill)
         if row.needs_attention:
             line.setWidth(line.width() - 22)
-            draw_icon(painter, QRect(line.right() + 6, box.y(), 16, 56), "warning-fill", colors.yellow)
+            warning_rect = QRect(line.right() + 6, box.y(), 16, ROW_HEIGHT)
+            draw_icon(painter, warning_rect, "warning-fill", colors.yellow)
+
         draw_text(painter, line, row.brain.name, colors.text, BODY, bold=True)
         draw_text(painter, line.translated(0, 19), row.detail(), colors.muted, META)
+
+    def _draw_emblem(self, painter: QPainter, box: QRect, row: BrainRow, selected: bool) -> None:
+        colors = theme()
+        color = colors.accent if row.is_linked or selected else colors.muted
+        icon = "bell-slash" if row.brain.muted else "brain"
+        circle = QRect(box.x() + 12, box.y() + 10, 36, 36)
+        draw_box(painter, circle, faded(color, 0.12), radius=18)
+        draw_icon(painter, circle, icon, color, 18)

@@ -1,4 +1,4 @@
-"""Making, sharing, naming and accepting a brain."""
+"""The dialogs that create, rename, share, accept and forget a brain."""
 
 import os
 from collections.abc import Callable
@@ -13,84 +13,114 @@ from app.models import care_jobs
 from app.models.style.theme import BODY, CONTROL
 from app.models.work.bridge import Job
 from app.views.common.choosers import choose_folder
-from app.views.common.forms import FormDialog, fit_height, labelled, line_edit
+from app.views.common.forgetting import ask_to_forget
+from app.views.common.forms import FormDialog, labelled, line_edit
 from app.views.common.page import Page
 from app.views.common.tasks import run_task
 from app.views.widgets.buttons import Button, CheckBox
 from app.views.widgets.dialogs import confirm
 from app.views.widgets.labels import Label
-from app.views.widgets.layouts import row
+from app.views.widgets.layouts import Part, row
 
 
 def ask_to_share(page: Page, path: str) -> None:
-    share = partial(page.bridge.write, page, lambda memory: access.link_everywhere(memory, memory.registry.at(path)))
+    """Offer to link the brain at `path` to every workspace."""
+
+    def share() -> None:
+        page.bridge.write(page, lambda memory: access.link_everywhere(memory, memory.registry.at(path)))
+
     confirm(page, _("Link to every workspace?"), access.describe_sharing(path), _("Link"), share)
 
 
 def ask_to_accept(page: Page, path: str) -> None:
-    run = partial(run_task, page, _("Reading the brain"), partial(care_jobs.accept, path=path), _("Accepted."))
-    confirm(page, _("Trust this brain?"), access.describe_accepting(path), _("Accept"), run)
+    """Ask whether to trust a brain that came with a Git repository."""
+
+    def accept() -> None:
+        run_task(page, _("Reading the brain"), partial(care_jobs.accept, path=path), _("Accepted."))
+
+    confirm(page, _("Trust this brain?"), access.describe_accepting(path), _("Accept"), accept)
 
 
-def _create(memory: Memory, folder: Path, is_shared: bool) -> Workspace:
+def ask_to_forget_everything(page: Page, path: str) -> None:
+    """Offer to erase all that the brain at `path` holds."""
+    ask_to_forget(page, partial(care_jobs.plan_everything, path=path))
+
+
+def _create_brain(memory: Memory, folder: Path, link_everywhere: bool) -> Workspace:
     brain = access.create_brain(memory, folder)
-    if is_shared:
+    if link_everywhere:
         access.link_everywhere(memory, brain)
     return brain
 
 
 class NewBrainDialog(FormDialog):
-    def __init__(self, page: Page, on_made: Callable[[str], object]) -> None:
-        self._on_made = on_made
+    """Creates a brain in any folder, and calls `on_created` with its path."""
+
+    def __init__(self, page: Page, on_created: Callable[[str], object]) -> None:
+        self._on_created = on_created
         self._home = page.state.folders.home
-        self.folder = line_edit(_("Folder"), text=str(self._home / _("Shared lessons")))
-        self.everywhere = CheckBox(_("Link it to every workspace"), True)
-        self._outcome = Label("", CONTROL, "muted", wrap=True)
-        browse = Button(
-            _("Choose…"), on_click=lambda: choose_folder(self, _("New brain"), self._home, self._take_folder)
-        )
         hint = _("A brain can live in any folder, such as one for lessons that all your projects should know.")
-        body = Label(hint, BODY, "secondary", wrap=True), labelled(_("Folder"), row((self.folder, 1), browse))
-        super().__init__(page, _("New brain"), *body, self.everywhere, self._outcome, action=_("Create"), width=520)
-        self.folder.textChanged.connect(self._show_outcome)
-        self.everywhere.toggled.connect(self._show_outcome)
+        self._folder_field = line_edit(_("Folder"), text=str(self._home / _("Shared lessons")))
+        browse_button = Button(_("Choose…"), on_click=self._browse)
+        self._link_everywhere = CheckBox(_("Link it to every workspace"), checked=True)
+        self._outcome = Label("", CONTROL, "muted", wrap=True)
+        body: list[Part] = [
+            Label(hint, BODY, "secondary", wrap=True),
+            labelled(_("Folder"), row((self._folder_field, 1), browse_button)),
+            self._link_everywhere,
+            self._outcome,
+        ]
+        super().__init__(page, _("New brain"), *body, action=_("Create"), width=520)
+
+        self._folder_field.textChanged.connect(self._show_outcome)
+        self._link_everywhere.toggled.connect(self._show_outcome)
         self._show_outcome()
-        self.folder.setFocus()
+        self._folder_field.setFocus()
 
     def accept(self) -> None:
-        if self.page.state.demo and not self._path().is_relative_to(self._home):
-            self.refuse(_("The demo stays inside {path}. Choose a folder there.").format(path=self._home))
+        if self.page.state.demo and not self._folder().is_relative_to(self._home):
+            self.show_error(_("The demo stays inside {path}. Choose a folder there.").format(path=self._home))
         else:
             super().accept()
 
     def job(self) -> Job[Workspace]:
-        return partial(_create, folder=self._path(), is_shared=self.everywhere.isChecked())
+        return partial(_create_brain, folder=self._folder(), link_everywhere=self._link_everywhere.isChecked())
 
     def succeeded(self, result: Workspace) -> None:
-        self._on_made(result.path)
+        self._on_created(result.path)
 
-    def _path(self) -> Path:
-        """A bare name is a folder in the home folder."""
-        return Path(os.path.normpath(self._home / os.path.expanduser(self.folder.text().strip())))
+    def _folder(self) -> Path:
+        """Return the folder that was typed. A relative path starts from the home folder."""
+        typed = os.path.expanduser(self._folder_field.text().strip())
+        return Path(os.path.normpath(self._home / typed))
 
-    def _take_folder(self, folder: Path) -> None:
-        self.folder.setText(str(folder))
+    def _browse(self) -> None:
+        choose_folder(self, _("New brain"), self._home, self._set_folder)
+
+    def _set_folder(self, folder: Path) -> None:
+        self._folder_field.setText(str(folder))
 
     def _show_outcome(self) -> None:
-        alone = _("No other workspace reads it until you link it.")
-        self._outcome.setText(access.describe_sharing(str(self._path())) if self.everywhere.isChecked() else alone)
-        self.action_button.setEnabled(bool(self.folder.text().strip()))
-        fit_height(self)
+        if self._link_everywhere.isChecked():
+            outcome = access.describe_sharing(str(self._folder()))
+        else:
+            outcome = _("No other workspace reads it until you link it.")
+        self._outcome.setText(outcome)
+        self.action_button.setEnabled(bool(self._folder_field.text().strip()))
+        self.fit_height()
 
 
 class RenameDialog(FormDialog):
+    """Changes the name under which the workspace at `path` and its brain are shown."""
+
     def __init__(self, page: Page, path: str) -> None:
         self._path = path
-        self.name = line_edit(_("Name"), Workspace("", path).name, page.state.name_of(path))
+        default_name = Workspace("", path).name
+        self._name_field = line_edit(_("Name"), placeholder=default_name, text=page.state.name_of(path))
         hint = Label(_("Only the name shown changes. The folder keeps its own."), BODY, "secondary", wrap=True)
-        super().__init__(page, _("Rename"), hint, self.name, action=_("Rename"))
-        self.name.selectAll()
-        self.name.setFocus()
+        super().__init__(page, _("Rename"), hint, self._name_field, action=_("Rename"))
+        self._name_field.selectAll()
+        self._name_field.setFocus()
 
     def job(self) -> Job[None]:
-        return partial(care_jobs.set_option, key="name", value=self.name.text(), path=self._path)
+        return partial(care_jobs.set_option, key="name", value=self._name_field.text(), path=self._path)

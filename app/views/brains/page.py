@@ -1,15 +1,18 @@
-"""Every brain, with those that the current workspace reads first."""
+"""The Brains page: a list of all brains at the left, and the selected one at the right."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import N_, _
 from app.models.style.theme import CONTROL, PADDING
 from app.models.wording import brains_text, dotted, size_text
 from app.views.brains.brain_list import BrainList, BrainRow, brain_rows
-from app.views.brains.brain_pane import BrainPane, Condition, condition_of
+from app.views.brains.brain_pane import BrainPane
+from app.views.brains.condition import Condition, read_condition
 from app.views.brains.dialogs import NewBrainDialog, RenameDialog
 from app.views.common.choosers import open_folder
 from app.views.common.linking import LinkDialog, ask_to_link
@@ -21,8 +24,13 @@ from app.views.widgets.layouts import Divider, boxed, column, row
 from app.views.widgets.menus import Menu
 from app.views.widgets.panels import EmptyState, Footer, PageHeader
 
+MIN_SIDEBAR_WIDTH = 280
+MAX_SIDEBAR_WIDTH = 400
+
 
 class BrainsPage(Page):
+    """Lets the user find a brain, link it to the current workspace, and manage it."""
+
     keys = (
         ("Ctrl+N", N_("New brain")),
         ("/", N_("Find a brain")),
@@ -33,106 +41,140 @@ class BrainsPage(Page):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self._wanted = self.state.scope.path
-        header = PageHeader(_("Brains"), Button(_("New brain"), "plus", "primary", self._create))
-        self.field = SearchField(_("Find a brain"), "/")
-        self.list = BrainList(self)
-        self._reading = Label(size=CONTROL, tone="muted", wrap=True)
-        self._totals = Label(size=CONTROL, tone="muted")
-        above = column(self.field, self._reading, spacing=12, margins=(PADDING, 0, PADDING, 8))
-        self._left = boxed(column(header, above, (self.list, 1), Footer((self._totals, 1)), spacing=0))
+        # The path of a brain to select as soon as it is in the list. A new brain appears only with the next status.
+        self._pending_selection = self.state.scope.path
+        self._sidebar = self._build_sidebar()
         self.pane = BrainPane(self)
-        self.empty = EmptyState("brain")
-        row(self._left, Divider(vertical=True), (self.pane, 1), (self.empty, 1), spacing=0, on=self)
+        self._empty_state = EmptyState("brain")
+        row(self._sidebar, Divider(vertical=True), (self.pane, 1), (self._empty_state, 1), spacing=0, on=self)
         self.pane.hide()
         self.setFocusProxy(self.list)
-        self._connect()
+        self._connect_signals()
+        self._add_shortcuts()
 
     def show_brain(self, path: str) -> None:
-        self._wanted = path
-        self.field.set_text_quietly("")
+        """Clear the filter, and select the brain at `path`."""
+        self._pending_selection = path
+        self._filter_field.set_text_quietly("")
         self.invalidate()
 
     def refresh(self) -> None:
-        state = self.state
-        rows = brain_rows(self.state, self.field.text().split())
-        self.list.brains.update(rows)
-        if self._wanted and self.list.select(self._wanted):
-            self._wanted = None
-        elif not self.list.current():
-            self.list.setCurrentIndex(self.list.brains.index(0))
-        everyone = state.status.workspaces
-        self._totals.setText(dotted(brains_text(len(everyone)), size_text(sum(brain.bytes for brain in everyone))))
-        self._reading.setVisible(bool(state.current))
-        if current := state.current:
-            text = _("{workspace} reads {brains}")
-            self._reading.setText(text.format(workspace=current.name, brains=brains_text(len(current.brains))))
-        self._load_current()
+        words = self._filter_field.text().split()
+        self.list.brains.update(brain_rows(self.state, words))
+        self._update_selection()
+        self._show_counts()
+        self._load_selected()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._left.setFixedWidth(min(max(self.width() // 3, 280), 400))
+        width = max(self.width() // 3, MIN_SIDEBAR_WIDTH)
+        self._sidebar.setFixedWidth(min(width, MAX_SIDEBAR_WIDTH))
 
-    def _connect(self) -> None:
-        self.field.paused.connect(self.invalidate)
-        for signal in (self.field.went_down, self.field.returnPressed):
-            signal.connect(lambda: self.list.setFocus(Qt.FocusReason.TabFocusReason))
-        self.list.current_changed.connect(self._load_current)
+    def _build_sidebar(self) -> QWidget:
+        new_button = Button(_("New brain"), "plus", kind="primary", on_click=self._create_brain)
+        header = PageHeader(_("Brains"), new_button)
+        self._filter_field = SearchField(_("Find a brain"), "/")
+        self._linked_count = Label(size=CONTROL, tone="muted", wrap=True)
+        above_list = column(self._filter_field, self._linked_count, spacing=12, margins=(PADDING, 0, PADDING, 8))
+        self.list = BrainList(self)
+        self._totals = Label(size=CONTROL, tone="muted")
+        footer = Footer((self._totals, 1))
+        return boxed(column(header, above_list, (self.list, 1), footer, spacing=0))
+
+    def _connect_signals(self) -> None:
+        self._filter_field.paused.connect(self.invalidate)
+        self._filter_field.went_down.connect(self._focus_list)
+        self._filter_field.returnPressed.connect(self._focus_list)
+        self.list.current_changed.connect(self._load_selected)
         self.list.menu_wanted.connect(self._show_menu)
         self.list.opened.connect(lambda _row: self.focusNextChild())
-        self.state.scope_changed.connect(self._follow_scope)
+        self.state.scope_changed.connect(self._show_current_workspace)
         self.state.status_changed.connect(self.invalidate)
-        for owner, keys, action in (
-            (self, "Ctrl+N", self._create),
-            (self, "/", self.field.setFocus),
-            (self, "F2", self._rename),
-            (self.list, "Space", self._toggle_link),
-        ):
-            QShortcut(QKeySequence(keys), owner, action, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
 
-    def _follow_scope(self) -> None:
+    def _add_shortcuts(self) -> None:
+        def add(widget: QWidget, keys: str, action: Callable[[], object]) -> None:
+            QShortcut(QKeySequence(keys), widget, action, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+
+        add(self, "Ctrl+N", self._create_brain)
+        add(self, "/", self._filter_field.setFocus)
+        add(self, "F2", self._rename_selected)
+        add(self.list, "Space", self._toggle_link)
+
+    def _focus_list(self) -> None:
+        self.list.setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _show_current_workspace(self) -> None:
         if self.state.scope.path:
             self.show_brain(self.state.scope.path)
 
-    def _load_current(self) -> None:
-        if chosen := self.list.current():
-            self.bridge.read(self, partial(condition_of, path=chosen.brain.path), self._show_current)
-            return
-        self.bridge.cancel(self)
-        if self.state.status.workspaces:
-            self.empty.show_message("magnifying-glass", _("No brain matches"), _("Try a part of its name or its path."))
-        else:
-            text = _("Each workspace gets one with its first conversation. You can also make one in any folder.")
-            self.empty.show_message("brain", _("No brains yet"), text)
-        self.pane.hide()
-        self.empty.show()
+    def _update_selection(self) -> None:
+        """Select the pending brain if it is in the list, and otherwise the first row if nothing is selected."""
+        if self._pending_selection and self.list.select(self._pending_selection):
+            self._pending_selection = None
+        elif not self.list.current():
+            self.list.setCurrentIndex(self.list.brains.index(0))
 
-    def _show_current(self, condition: Condition) -> None:
+    def _show_counts(self) -> None:
+        """Show how many brains there are, and how many of them the current workspace reads."""
+        brains = self.state.status.workspaces
+        total_bytes = sum(brain.bytes for brain in brains)
+        self._totals.setText(dotted(brains_text(len(brains)), size_text(total_bytes)))
+
+        workspace = self.state.current
+        self._linked_count.setVisible(workspace is not None)
+        if workspace:
+            linked = brains_text(len(workspace.brains))
+            self._linked_count.setText(_("{workspace} reads {brains}").format(workspace=workspace.name, brains=linked))
+
+    def _load_selected(self) -> None:
+        if selected := self.list.current():
+            self.bridge.read(self, partial(read_condition, path=selected.brain.path), self._show_pane)
+        else:
+            self.bridge.cancel(self)
+            self._show_empty_state()
+
+    def _show_pane(self, condition: Condition) -> None:
         if brain := self.state.workspace_at(condition.path):
             self.pane.show_brain(brain, condition)
-            self.empty.hide()
+            self._empty_state.hide()
             self.pane.show()
 
-    def _show_menu(self, chosen: BrainRow, place: QPoint) -> None:
+    def _show_empty_state(self) -> None:
+        if self.state.status.workspaces:
+            hint = _("Try a part of its name or its path.")
+            self._empty_state.show_message("magnifying-glass", _("No brain matches"), hint)
+        else:
+            hint = _("Each workspace gets one with its first conversation. You can also make one in any folder.")
+            self._empty_state.show_message("brain", _("No brains yet"), hint)
+        self.pane.hide()
+        self._empty_state.show()
+
+    def _show_menu(self, brain_row: BrainRow, position: QPoint) -> None:
+        brain = brain_row.brain
         menu = Menu(self)
-        brain = chosen.brain
         menu.add(_("Make current"), partial(self.state.choose_workspace, brain.path), "crosshair-simple")
         menu.add(_("Copy path"), partial(self.shell.copy, brain.folder), "copy")
         menu.add(_("Open folder"), partial(open_folder, self, brain.folder), "folder-open")
-        menu.add(_("Rename"), self._rename, "pencil-simple")
+        menu.add(_("Rename"), self._rename_selected, "pencil-simple")
         menu.addSeparator()
-        text, icon = (_("Unlink…"), "link-simple-break") if chosen.tie else (_("Link…"), "link-simple")
-        menu.add(text, self._toggle_link, icon)
-        menu.popup(place)
+        if brain_row.is_linked:
+            menu.add(_("Unlink…"), self._toggle_link, "link-simple-break")
+        else:
+            menu.add(_("Link…"), self._toggle_link, "link-simple")
+        menu.popup(position)
 
     def _toggle_link(self) -> None:
-        if (chosen := self.list.current()) and self.state.scope.path:
-            ask_to_link(self, self.state.scope.path, chosen.brain.path, not chosen.tie)
-        elif chosen:
-            LinkDialog(self, None, chosen.brain.path).open()
+        """Offer to link or unlink the selected brain. With no current workspace, ask which one to link it to."""
+        selected = self.list.current()
+        if not selected:
+            return
+        if self.state.scope.path:
+            ask_to_link(self, self.state.scope.path, selected.brain.path, linked=not selected.is_linked)
+        else:
+            LinkDialog(self, brain=selected.brain.path).open()
 
-    def _rename(self) -> None:
-        if chosen := self.list.current():
-            RenameDialog(self, chosen.brain.path).open()
+    def _rename_selected(self) -> None:
+        if selected := self.list.current():
+            RenameDialog(self, selected.brain.path).open()
 
-    def _create(self) -> None:
-        NewBrainDialog(self, self.show_brain).open()
+    def _create_brain(self) -> None:
+        NewBrainDialog(self, on_created=self.show_brain).open()

@@ -1,4 +1,4 @@
-"""The parts of forms and of pages of settings."""
+"""The building blocks of form dialogs and of settings pages."""
 
 from collections.abc import Callable
 from typing import Any
@@ -17,20 +17,37 @@ from app.views.widgets.labels import IconLabel, Label
 from app.views.widgets.layouts import STRETCH, Divider, Part, column, row
 from app.views.widgets.panels import Card
 
+FIELD_HEIGHT = 32
+
 
 def line_edit(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
+    """Return a one-line text field. `name` is what a screen reader calls it."""
     field = QLineEdit(text, placeholderText=placeholder)
     field.setAccessibleName(name)
-    field.setFixedHeight(32)
+    field.setFixedHeight(FIELD_HEIGHT)
     return field
 
 
+def on_enter(field: QLineEdit, callback: Callable[[str], object]) -> None:
+    """Call `callback` with the field's stripped text whenever Enter is pressed, unless the field is blank."""
+
+    def submit() -> None:
+        if text := field.text().strip():
+            callback(text)
+
+    field.returnPressed.connect(submit)
+
+
 def labelled(name: str, field: Part) -> QBoxLayout:
+    """Return a column with `name` above the field."""
     return column(Label(name, CONTROL, "secondary", bold=True), field, spacing=4)
 
 
 class FormDialog(Dialog):
-    """Stays open until its `job` has succeeded, so that a refusal costs nothing that was typed."""
+    """A dialog that runs a write job when it is accepted. Subclasses provide `job`.
+
+    It stays open until the job has succeeded, so that an error loses nothing that was typed.
+    """
 
     def __init__(self, page: Page, title: str, *body: Part, action: str, width: int = 480) -> None:
         self.page = page
@@ -39,79 +56,90 @@ class FormDialog(Dialog):
         super().__init__(page, title, *body, self.error, action=action, width=width)
 
     def job(self) -> Job[Any]:
+        """Return the job that saves what the form holds."""
         raise NotImplementedError
 
     def succeeded(self, result: Any) -> None:
-        """Just before it closes."""
+        """Handle the job's result. This is called just before the dialog closes."""
 
     def accept(self) -> None:
         self.action_button.setEnabled(False)
-        self.page.bridge.write(self, self.job(), self._finish, self.refuse)
+        self.page.bridge.write(self, self.job(), self._finish, self.show_error)
 
-    def refuse(self, reason: str) -> None:
+    def show_error(self, reason: str) -> None:
+        """Show why the form was not saved, and let the user try again."""
         self.error.setText(reason)
         self.error.show()
         self.action_button.setEnabled(True)
-        fit_height(self)
+        self.fit_height()
+
+    def fit_height(self) -> None:
+        """Resize the dialog to the height that its wrapped text needs."""
+        if layout := self.layout():
+            layout.activate()
+            self.resize(self.width(), layout.totalHeightForWidth(self.width()))
 
     def _finish(self, result: Any) -> None:
         self.succeeded(result)
+        # `succeeded` may have caused the dialog to be deleted.
         if isValid(self):
             super().accept()
 
 
-def fit_height(dialog: Dialog) -> None:
-    if layout := dialog.layout():
-        layout.activate()
-        dialog.resize(dialog.width(), layout.totalHeightForWidth(dialog.width()))
-
-
 class Setting(QWidget):
-    """A name and what it means, with its controls at the right and perhaps more below."""
+    """A row with a name and a description at the left, controls at the right, and optionally a widget below."""
 
-    def __init__(self, name: str, text: str, *controls: Part, below: Part = 0) -> None:
+    def __init__(self, name: str, description: str, *controls: Part, below: QWidget | None = None) -> None:
         super().__init__()
-        self.name = Label(name, BODY, wrap=True)
-        self.text = Label("", CONTROL, "muted", wrap=True)
-        words = column(self.name, self.text, spacing=2)
-        words.setAlignment(Qt.AlignmentFlag.AlignVCenter)
-        lines = column(row((words, 1), 8, *controls), spacing=8, margins=(16, 12, 16, 12), on=self)
-        if below:
-            lines.addLayout(column(below))
-        self.explain(text)
+        name_label = Label(name, BODY, wrap=True)
+        self._description = Label("", CONTROL, "muted", wrap=True)
+        labels = column(name_label, self._description, spacing=2)
+        labels.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        top_row = row((labels, 1), 8, *controls)
+        layout = column(top_row, spacing=8, margins=(16, 12, 16, 12), on=self)
+        if below is not None:
+            layout.addLayout(column(below))
+        self.set_description(description)
 
-    def explain(self, text: str) -> None:
-        self.text.setText(text)
-        self.text.setVisible(bool(text))
+    def set_description(self, text: str) -> None:
+        self._description.setText(text)
+        self._description.setVisible(bool(text))
 
 
 class Group(QWidget):
+    """A heading above a card that holds rows, with a line between each two."""
+
     def __init__(self, title: str, *rows: QWidget) -> None:
         super().__init__()
+        parts: list[QWidget] = []
+        for widget in rows:
+            if parts:
+                parts.append(Divider())
+            parts.append(widget)
         card = Card()
-        parts = [part for each in rows for part in (Divider(), each)][1:]
         column(*parts, spacing=0, on=card)
         heading = row(Label(title, CONTROL, "secondary", bold=True), margins=(2, 0, 0, 0))
         column(heading, card, spacing=6, on=self)
 
 
 class Banner(QWidget):
-    """Something that waits for the person, with the buttons that answer it."""
+    """A tinted box about something that needs the user's decision, with a button for each answer."""
 
-    def __init__(self, icon: str, tone: Tone, title: str, text: str, *buttons: QWidget) -> None:
+    def __init__(self, *, icon: str, tone: Tone, title: str, text: str, buttons: list[QWidget]) -> None:
         super().__init__()
         self._tone = tone
-        self.text = Label(text, CONTROL, "secondary", wrap=True)
-        words = column(Label(title, BODY, bold=True, wrap=True), self.text, spacing=4)
-        if buttons:
-            words.addLayout(row(*buttons, STRETCH, margins=(0, 6, 0, 0)))
-        row(column(IconLabel(icon, tone, 18), STRETCH), (words, 1), spacing=12, margins=16, on=self)
+        content = column(
+            Label(title, BODY, bold=True, wrap=True),
+            Label(text, CONTROL, "secondary", wrap=True),
+            row(*buttons, STRETCH, margins=(0, 6, 0, 0)),
+            spacing=4,
+        )
+        icon_column = column(IconLabel(icon, tone, 18), STRETCH)
+        row(icon_column, (content, 1), spacing=12, margins=16, on=self)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         color = theme().tone(self._tone)
+        fill = faded(color, 0.08)
+        border = faded(color, 0.35)
         with painting(self) as painter:
-            draw_box(painter, self.rect(), faded(color, 0.08), faded(color, 0.35), CARD_RADIUS)
-
-
-def on_enter(field: QLineEdit, take: Callable[[str], object]) -> None:
-    field.returnPressed.connect(lambda: field.text().strip() and take(field.text().strip()))
+            draw_box(painter, self.rect(), fill, border, CARD_RADIUS)

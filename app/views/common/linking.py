@@ -1,4 +1,7 @@
-"""Linking and unlinking, always after saying what will change."""
+"""Linking a brain to a workspace and unlinking it, always after telling the user what will change.
+
+Workspaces and brains are given by their paths. `linked` is the state asked for: True links, and False unlinks.
+"""
 
 from functools import partial
 
@@ -9,7 +12,7 @@ from app.core.store.workspaces import Workspace
 from app.models.state import WindowState
 from app.models.style.theme import BODY
 from app.models.work.bridge import Job
-from app.views.common.forms import FormDialog, fit_height, labelled
+from app.views.common.forms import FormDialog, labelled
 from app.views.common.page import Page
 from app.views.common.picker import Picker
 from app.views.widgets.dialogs import confirm
@@ -17,60 +20,90 @@ from app.views.widgets.labels import Label
 
 
 def describe_link(state: WindowState, workspace: str, brain: str, linked: bool) -> str:
-    reader, read = (Workspace("", path, state.name_of(path)) for path in (workspace, brain))
-    return access.describe_link(reader, read, linked)
+    """Return the text that says what linking or unlinking will change."""
+    reader = Workspace("", workspace, state.name_of(workspace))
+    brain_owner = Workspace("", brain, state.name_of(brain))
+    return access.describe_link(reader, brain_owner, linked)
 
 
 def set_link(memory: Memory, workspace: str, brain: str, linked: bool) -> None:
+    """Link or unlink without asking. This is a job for the bridge."""
     access.set_link(memory, memory.registry.at(workspace), memory.registry.at(brain), linked)
 
 
 def ask_to_link(page: Page, workspace: str, brain: str, linked: bool) -> None:
+    """Say what linking or unlinking will change, and do it if the user agrees."""
     state = page.state
-    reader = page.state.workspace_at(workspace)
+    reader = state.workspace_at(workspace)
     if linked and reader and brain in reader.brains:
-        text = _("{workspace} reads {brain} already.")
-        page.shell.notify(text.format(workspace=reader.name, brain=state.name_of(brain)))
+        notice = _("{workspace} reads {brain} already.")
+        page.shell.notify(notice.format(workspace=reader.name, brain=state.name_of(brain)))
         return
+
+    title = _("Link this brain?") if linked else _("Unlink this brain?")
+    action = _("Link") if linked else _("Unlink")
+    description = describe_link(state, workspace, brain, linked)
     job = partial(set_link, workspace=workspace, brain=brain, linked=linked)
-    title, action = (_("Link this brain?"), _("Link")) if linked else (_("Unlink this brain?"), _("Unlink"))
-    confirm(page, title, describe_link(state, workspace, brain, linked), action, lambda: page.bridge.write(page, job))
+    confirm(page, title, description, action, lambda: page.bridge.write(page, job))
 
 
 class LinkDialog(FormDialog):
-    """Offers only the pairs that are not yet as wanted. With a brain alone given, the workspace is what to choose."""
+    """Lets the user choose a workspace and a brain to link or unlink.
+
+    It offers only pairs whose link would change. If only a brain is given, the focus starts on the workspace.
+    """
 
     def __init__(self, page: Page, workspace: str | None = None, brain: str | None = None, linked: bool = True) -> None:
-        state = page.state
         self._linked = linked
-        self.workspace = Picker(state, _("Workspace"), "folder-simple")
-        self.brain = Picker(state, _("Brain"), "brain")
+        self.workspace = Picker(page.state, _("Workspace"), "folder-simple")
+        self.brain = Picker(page.state, _("Brain"), "brain")
         self._outcome = Label(size=BODY, tone="secondary", wrap=True)
-        fields = labelled(_("Workspace"), self.workspace), labelled(_("Brain"), self.brain)
-        title, action = (_("Link a brain"), _("Link")) if linked else (_("Unlink a brain"), _("Unlink"))
-        super().__init__(page, title, *fields, self._outcome, action=action)
-        readers = [w.path for w in state.status.workspaces if not brain or (brain in w.brains) != linked]
-        self.workspace.offer(readers, workspace or state.scope.path)
+        super().__init__(
+            page,
+            _("Link a brain") if linked else _("Unlink a brain"),
+            labelled(_("Workspace"), self.workspace),
+            labelled(_("Brain"), self.brain),
+            self._outcome,
+            action=_("Link") if linked else _("Unlink"),
+        )
+
+        self.workspace.offer(self._workspaces_for(brain), workspace or page.state.scope.path)
         self.brain.path = brain or ""
         self.workspace.chosen.connect(self._offer_brains)
         self.brain.chosen.connect(self._show_outcome)
         self._offer_brains()
-        (self.workspace if brain and not workspace else self.brain).setFocus()
+        if brain and not workspace:
+            self.workspace.setFocus()
+        else:
+            self.brain.setFocus()
 
     def job(self) -> Job[None]:
         return partial(set_link, workspace=self.workspace.path, brain=self.brain.path, linked=self._linked)
 
-    def _offer_brains(self) -> None:
+    def _workspaces_for(self, brain: str | None) -> list[str]:
+        """Return the workspaces whose link to `brain` would change, or all of them if no brain is given."""
+        workspaces = self.page.state.status.workspaces
+        if brain:
+            workspaces = [workspace for workspace in workspaces if (brain in workspace.brains) != self._linked]
+        return [workspace.path for workspace in workspaces]
+
+    def _brains_for(self, workspace: str) -> list[str]:
+        """Return the brains whose link to `workspace` would change."""
         state = self.page.state
-        reader = state.workspace_at(self.workspace.path)
-        brains = [w.path for w in state.status.workspaces if reader and (w.path in reader.brains) != self._linked]
-        self.brain.offer(brains, self.brain.path)
+        reader = state.workspace_at(workspace)
+        if not reader:
+            return []
+        return [brain.path for brain in state.status.workspaces if (brain.path in reader.brains) != self._linked]
+
+    def _offer_brains(self) -> None:
+        self.brain.offer(self._brains_for(self.workspace.path), self.brain.path)
         self._show_outcome()
 
     def _show_outcome(self) -> None:
         self.action_button.setEnabled(bool(self.brain.path))
         if self.brain.path:
-            self._outcome.setText(describe_link(self.page.state, self.workspace.path, self.brain.path, self._linked))
+            outcome = describe_link(self.page.state, self.workspace.path, self.brain.path, self._linked)
         else:
-            self._outcome.setText(_("All are linked already. The Brains page can make a new brain."))
-        fit_height(self)
+            outcome = _("All are linked already. The Brains page can make a new brain.")
+        self._outcome.setText(outcome)
+        self.fit_height()

@@ -1,4 +1,8 @@
-"""The list of packs, newest first, under the names of their days."""
+"""Painting the rows of a list of packs, with a heading above the first pack of each day."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
 
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter
@@ -14,58 +18,103 @@ from app.models.style.theme import BODY, META, TITLE, theme
 from app.models.wording import clock_text, day_text, dotted, host_name, messages_text, near_day
 from app.views.widgets.lists import ListView, RowDelegate
 
-HEIGHT = 84
-DAY_HEIGHT = 32
+ROW_HEIGHT = 84
+LINE_HEIGHT = 22
+DAY_HEADING_HEIGHT = 32
+MAX_BADGE_TEXT_WIDTH = 200
+# The space at the left and the right of a badge's text, together.
+BADGE_PADDING = 12
+
+
+class Badge(NamedTuple):
+    """A small label in a row's last line. One with no text is not drawn."""
+
+    text: str
+    highlighted: bool = False
 
 
 def brain_badge(state: WindowState, brain: str) -> str:
-    """Whose it is, unless it is the current workspace's own."""
+    """Return the text of the badge that names a brain, or "" if it is the current workspace's or the only one."""
     if brain == state.scope.path or len(state.status.workspaces) < 2:
         return ""
-    return dotted(state.name_of(brain), _("read-only") if state.scope.path else "")
+    if state.scope.path:
+        return dotted(state.name_of(brain), _("read-only"))
+    return state.name_of(brain)
 
 
-def draw_meta(painter: QPainter, line: QRect, text: str, badges: list[tuple[str, bool]], selected: bool) -> None:
-    """A row's last line, with those badges that fit. A badge is its text, and whether it stands out."""
+def draw_meta(painter: QPainter, line: QRect, text: str, badges: Sequence[tuple[str, bool]], selected: bool) -> None:
+    """Draw a row's last line: `text`, followed by each `Badge` that fits."""
     colors = theme()
-    x = line.x() + draw_text(painter, line, text, colors.muted, META) + 8
-    for badge, stands_out in badges:
-        if badge and x + min(text_width(badge, META), 200) + 12 <= line.right() + 8:
-            ink = colors.accent if stands_out else colors.secondary
-            fill = colors.surface if selected else colors.well
-            x += draw_badge(painter, x, line.center().y() + 1, badge, ink, fill) + 6
+    fill = colors.surface if selected else colors.well
+    drawn_width = draw_text(painter, line, text, colors.muted, META)
+    x = line.x() + drawn_width + 8
+    middle = line.center().y() + 1
+    for badge_text, highlighted in badges:
+        if not badge_text:
+            continue
+        width = min(text_width(badge_text, META), MAX_BADGE_TEXT_WIDTH) + BADGE_PADDING
+        if x + width > line.right() + 8:
+            continue
+        color = colors.accent if highlighted else colors.secondary
+        drawn_width = draw_badge(painter, x, middle, badge_text, color, fill=fill)
+        x += drawn_width + 6
 
 
 class PackDelegate(RowDelegate[PackRow]):
+    """Paints a pack as three lines: its title and time, a preview, and its host, size and badges."""
+
     def __init__(self, view: ListView, model: ListModel[PackRow], state: WindowState) -> None:
         super().__init__(view, model)
         self._state = state
 
     def height(self, row: PackRow, width: int) -> int:
-        return HEIGHT + (DAY_HEIGHT if row.opens_day else 0)
+        return ROW_HEIGHT + _heading_height(row)
 
     def box(self, rect: QRect, index: Index) -> QRect:
-        return super().box(rect, index).adjusted(0, DAY_HEIGHT if self.model.rows[index.row()].opens_day else 0, 0, 0)
+        """Return the row's box without the day heading, which is not highlighted with the row."""
+        row = self.model.rows[index.row()]
+        return super().box(rect, index).adjusted(0, _heading_height(row), 0, 0)
 
     def draw(self, painter: QPainter, box: QRect, row: PackRow, selected: bool) -> None:
-        colors = theme()
         card = row.card
-        line = QRect(box.x() + 12, box.y() + 8, box.width() - 24, 22)
+        title_line = QRect(box.x() + 12, box.y() + 8, box.width() - 24, LINE_HEIGHT)
         if row.opens_day:
-            day = card.end.date()
-            today = self._state.clock.today()
-            name = dotted(near_day(day, today), day_text(day, today, weekday=True))
-            draw_text(painter, line.translated(0, -35), name, colors.muted, META, bold=True)
-        taken = draw_text(painter, line, clock_text(card.end), colors.muted, META, align=RIGHT)
-        draw_text(painter, line.adjusted(0, 0, -taken - 12, 0), card.title, colors.text, TITLE, bold=True)
-        draw_text(painter, line.translated(0, 22), without_signs(card.preview)[0], colors.secondary, BODY)
-        badges = [(brain_badge(self._state, card.brain), False), _checkpoint_badge(card)]
+            self._draw_day_heading(painter, title_line.translated(0, -35), card.end.date())
+        _draw_title(painter, title_line, card)
+
+        preview, _marks = without_signs(card.preview)
+        draw_text(painter, title_line.translated(0, LINE_HEIGHT), preview, theme().secondary, BODY)
+
         meta = dotted(host_name(card.host), messages_text(card.messages))
-        draw_meta(painter, line.translated(0, 44), meta, badges, selected)
+        badges = [Badge(brain_badge(self._state, card.brain)), _checkpoint_badge(card)]
+        draw_meta(painter, title_line.translated(0, 2 * LINE_HEIGHT), meta, badges, selected)
+
+    def _draw_day_heading(self, painter: QPainter, line: QRect, day: date) -> None:
+        today = self._state.clock.today()
+        heading = dotted(near_day(day, today), day_text(day, today, weekday=True))
+        draw_text(painter, line, heading, theme().muted, META, bold=True)
 
 
-def _checkpoint_badge(card: PackCard) -> tuple[str, bool]:
+def _heading_height(row: PackRow) -> int:
+    return DAY_HEADING_HEIGHT if row.opens_day else 0
+
+
+def _draw_title(painter: QPainter, line: QRect, card: PackCard) -> None:
+    """Draw the pack's time at the right, and its title in the space that is left."""
+    colors = theme()
+    time_width = draw_text(painter, line, clock_text(card.end), colors.muted, META, align=RIGHT)
+    title_rect = line.adjusted(0, 0, -time_width - 12, 0)
+    draw_text(painter, title_rect, card.title, colors.text, TITLE, bold=True)
+
+
+def _checkpoint_badge(card: PackCard) -> Badge:
+    """Return the badge that says why the pack's last checkpoint was made."""
     reason = card.checkpoints[-1].reason if card.checkpoints else ""
+    # A number is the percentage of its context window that the session had reached.
     if reason.isdigit():
-        return _("Checkpoint {percent}%").format(percent=reason), True
-    return {"compaction": _("Packed at compaction"), "manual": _("Checkpoint")}.get(reason, ""), reason == "manual"
+        return Badge(_("Checkpoint {percent}%").format(percent=reason), highlighted=True)
+    if reason == "manual":
+        return Badge(_("Checkpoint"), highlighted=True)
+    if reason == "compaction":
+        return Badge(_("Packed at compaction"))
+    return Badge("")

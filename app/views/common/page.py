@@ -1,4 +1,4 @@
-"""What a page is, and what it may ask of the window."""
+"""The base class of pages, and the interface through which a page uses the main window."""
 
 from collections.abc import Callable
 from typing import ClassVar, Protocol
@@ -11,31 +11,38 @@ from app.views.widgets.panels import Pane
 
 
 class Shell(Protocol):
+    """What a page may ask of the main window."""
+
     state: WindowState
 
     @property
-    def page(self) -> "Page": ...
+    def page(self) -> "Page":
+        """The page that is showing."""
 
-    def show_page(self, name: str) -> "Page": ...
+    def show_page(self, name: str) -> "Page":
+        """Switch to the page with this name, and return it."""
 
     def open_item(self, id: str, brain: str) -> None:
         """Show a pack, pin or note in a reader that slides over the page."""
 
-    def search(self, query: str) -> None: ...
+    def search(self, query: str) -> None:
+        """Show the results of a search for `query`."""
 
     def notify(
         self, text: str, action: str = "", on_action: Callable[[], object] | None = None, error: bool = False
     ) -> None:
-        """Ctrl+Z takes the action too."""
+        """Show a notice. If `action` is given, a button with that caption calls `on_action`, and so does Ctrl+Z."""
 
-    def copy(self, text: str) -> None: ...
+    def copy(self, text: str) -> None:
+        """Put `text` on the clipboard."""
 
 
 class Page(Pane):
-    """Made when first shown, and made anew when the language changes."""
+    """One page of the main window. It is created when first shown, and again when the language changes."""
 
+    # The page's rows in the list of shortcuts. Each is a pair of the keys and what they do, marked with `N_`.
     keys: ClassVar[tuple[tuple[str, str], ...]] = ()
-    """For the list of shortcuts: the keys, and what they do, marked with `N_`."""
+
     summary_changed = Signal()
 
     def __init__(self, shell: Shell) -> None:
@@ -49,15 +56,21 @@ class Page(Pane):
         self.state.scope_changed.connect(self.invalidate)
 
     def refresh(self) -> None:
-        """Load what the page shows. Called only while it is visible, and when memory or the workspace has changed."""
+        """Load what the page shows.
+
+        This is called when memory or the current workspace has changed, but only while the page is visible.
+        """
 
     def invalidate(self) -> None:
-        self._is_stale = not self.isVisible()
-        if not self._is_stale:
+        """Refresh the page at once if it is visible, and otherwise when it is next shown."""
+        if self.isVisible():
+            self._is_stale = False
             self.refresh()
+        else:
+            self._is_stale = True
 
     def set_summary(self, text: str) -> None:
-        """For the status bar, in place of the number of packs."""
+        """Set the text that the status bar shows in place of the number of packs."""
         self.summary = text
         self.summary_changed.emit()
 

@@ -1,4 +1,4 @@
-"""Import, export, backup and restore, from choosing the file to the report."""
+"""The steps of importing, exporting, backing up and restoring, from choosing a file to reporting the result."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +7,7 @@ from pathlib import Path
 from app.core.control import backup
 from app.core.control.export import file_name
 from app.core.i18n import _
+from app.core.memory import Memory
 from app.core.results import SyncReport
 from app.models import care_jobs
 from app.models.wording import messages_text, sessions_text
@@ -19,101 +20,143 @@ from app.views.widgets.dialogs import confirm
 from app.views.widgets.layouts import STRETCH, row
 from app.views.widgets.menus import Menu
 
+IMPORT_PATTERNS = "*.zip *.json *.jsonl"
 
-def import_button(page: Page, workspace: Callable[[], str]) -> Button:
-    def report(stored: SyncReport) -> None:
-        counts = {"messages": messages_text(stored.messages), "sessions": sessions_text(stored.sessions)}
-        page.shell.notify(
-            _("Imported {messages} from {sessions}.").format(**counts) if stored.messages else _("Nothing new.")
-        )
-        if stored.problems:
-            problems_dialog(page, stored.problems).open()
 
-    def run(file: Path) -> None:
-        run_task(page, _("Importing"), partial(care_jobs.import_file, path=workspace(), file=file), report)
+def import_button(page: Page, get_workspace: Callable[[], str]) -> Button:
+    """Return a button that imports a file or a folder into the workspace whose path `get_workspace` returns."""
+    home = page.state.folders.home
 
-    def offer() -> None:
+    def run_import(file: Path) -> None:
+        job = partial(care_jobs.import_file, path=get_workspace(), file=file)
+        run_task(page, _("Importing"), job, partial(_report_import, page))
+
+    def ask_for_file() -> None:
+        choose_file(page, _("Import"), home, IMPORT_PATTERNS, run_import)
+
+    def ask_for_folder() -> None:
+        choose_folder(page, _("Import"), home, run_import)
+
+    def open_menu() -> None:
         menu = Menu(page)
-        home = page.state.folders.home
-        menu.add(_("A zip or JSON file…"), partial(choose_file, page, _("Import"), home, patterns, run), "file")
-        menu.add(_("An unpacked folder…"), partial(choose_folder, page, _("Import"), home, run), "folder-open")
+        menu.add(_("A zip or JSON file…"), ask_for_file, "file")
+        menu.add(_("An unpacked folder…"), ask_for_folder, "folder-open")
         menu.open_under(button)
 
-    patterns = "*.zip *.json *.jsonl"
-    button = Button(_("Import…"), "download-simple", on_click=offer)
+    button = Button(_("Import…"), "download-simple", on_click=open_menu)
     return button
 
 
-def export_button(page: Page, workspace: Callable[[], str | None]) -> Button:
-    """`workspace` gives the path, or None for every workspace."""
+def _report_import(page: Page, report: SyncReport) -> None:
+    if report.messages:
+        notice = _("Imported {messages} from {sessions}.").format(
+            messages=messages_text(report.messages),
+            sessions=sessions_text(report.sessions),
+        )
+    else:
+        notice = _("Nothing new.")
+    page.shell.notify(notice)
+    if report.problems:
+        problems_dialog(page, report.problems).open()
 
-    def run(markdown: bool, out: Path) -> None:
-        job = partial(care_jobs.export_to, path=workspace(), out=out, markdown=markdown)
-        run_task(page, _("Exporting"), job, lambda _none: _announce(page, _("Exported to {path}."), out))
 
-    def offer() -> None:
+def export_button(page: Page, get_workspace: Callable[[], str | None]) -> Button:
+    """Return a button that exports the workspace whose path `get_workspace` returns, or all if that is None."""
+    home = page.state.folders.home
+
+    def run_export(out: Path, markdown: bool) -> None:
+        job = partial(care_jobs.export_to, path=get_workspace(), out=out, markdown=markdown)
+        run_task(page, _("Exporting"), job, lambda _result: _report_written(page, _("Exported to {path}."), out))
+
+    def export_json_lines() -> None:
+        path = get_workspace()
+        stem = file_name(page.state.name_of(path)) if path else "memory-calendar"
+        choose_new_file(page, _("Export"), home / f"{stem}.jsonl", partial(run_export, markdown=False))
+
+    def export_markdown() -> None:
+        choose_folder(page, _("Export"), home, partial(run_export, markdown=True))
+
+    def open_menu() -> None:
         menu = Menu(page)
-        home = page.state.folders.home
-        path = workspace()
-        file = home / f"{file_name(page.state.name_of(path)) if path else 'memory-calendar'}.jsonl"
-        as_lines = partial(choose_new_file, page, _("Export"), file, partial(run, False))
-        as_markdown = partial(choose_folder, page, _("Export"), home, partial(run, True))
-        menu.add(_("JSON lines, to import again…"), as_lines, "brackets-curly")
-        menu.add(_("Markdown, a file for each session…"), as_markdown, "file-text")
+        menu.add(_("JSON lines, to import again…"), export_json_lines, "brackets-curly")
+        menu.add(_("Markdown, a file for each session…"), export_markdown, "file-text")
         menu.open_under(button)
 
-    button = Button(_("Export…"), "export", on_click=offer)
+    button = Button(_("Export…"), "export", on_click=open_menu)
     return button
 
 
 def ask_to_back_up(page: Page) -> None:
-    def run(file: Path) -> None:
+    """Ask where to save a backup, and write it there."""
+
+    def back_up(file: Path) -> None:
         job = partial(care_jobs.back_up, file=file)
-        run_task(page, _("Backing up"), job, lambda _none: _announce(page, _("Backed up to {path}."), file))
+        run_task(page, _("Backing up"), job, lambda _result: _report_written(page, _("Backed up to {path}."), file))
 
-    choose_new_file(
-        page, _("Back up"), page.state.folders.home / f"memory-calendar-{page.state.clock.today()}.zip", run
-    )
+    suggestion = page.state.folders.home / f"memory-calendar-{page.state.clock.today()}.zip"
+    choose_new_file(page, _("Back up"), suggestion, back_up)
 
 
-def ask_to_restore(page: Page) -> None:
-    choose_file(page, _("Restore"), page.state.folders.home, "*.zip", lambda file: _plan_restore(page, file, {}))
+def _report_written(page: Page, template: str, path: Path) -> None:
+    """Show a notice that names `path`, with a button that opens its folder."""
+    folder = path if path.is_dir() else path.parent
+    page.shell.notify(template.format(path=path), _("Open folder"), partial(open_folder, page, str(folder)))
 
 
 def ask_to_recover(page: Page, path: str) -> None:
-    """From the safety copy."""
-    run = partial(run_task, page, _("Restoring"), partial(care_jobs.recover, path=path), _("Restored."))
-    page.bridge.read(
-        page,
-        lambda memory: backup.describe_recovery(memory, memory.registry.at(path)),
-        lambda text: confirm(page, _("Restore this brain?"), text, _("Restore"), run),
-        key="recovery",
-    )
+    """Offer to restore the brain of the workspace at `path` from its safety copy."""
+
+    def describe(memory: Memory) -> str:
+        return backup.describe_recovery(memory, memory.registry.at(path))
+
+    def recover() -> None:
+        run_task(page, _("Restoring"), partial(care_jobs.recover, path=path), _("Restored."))
+
+    def ask(description: str) -> None:
+        confirm(page, _("Restore this brain?"), description, _("Restore"), recover)
+
+    page.bridge.read(page, describe, ask, key="recovery")
+
+
+def ask_to_restore(page: Page) -> None:
+    """Ask for a backup file, show what restoring it would do, and restore it if the user agrees."""
+    home = page.state.folders.home
+    choose_file(page, _("Restore"), home, "*.zip", lambda file: _plan_restore(page, file, moved={}))
 
 
 def _plan_restore(page: Page, file: Path, moved: dict[str, str]) -> None:
+    """Plan the restore, then show the plan. `moved` maps a workspace's path in the backup to its new path."""
     job = partial(care_jobs.plan_restore, file=file, moved=moved)
     run_task(page, _("Checking the backup"), job, partial(_review_restore, page, moved))
 
 
 def _review_restore(page: Page, moved: dict[str, str], plan: backup.RestorePlan) -> None:
-    def move(old: str, new: Path) -> None:
+    """Ask whether to carry out the plan. If the user names a workspace's new folder instead, plan again."""
+
+    def restore() -> None:
+        run_task(page, _("Restoring"), partial(backup.restore, plan=plan), _("Restored."))
+
+    def plan_again(old_path: str, new_folder: Path) -> None:
         dialog.reject()
-        _plan_restore(page, plan.file, moved | {old: str(new)})
+        _plan_restore(page, plan.file, moved | {old_path: str(new_folder)})
 
-    def offer() -> None:
+    def ask_for_new_folder(old_path: str) -> None:
+        choose_folder(dialog, old_path, page.state.folders.home, partial(plan_again, old_path))
+
+    def open_workspace_menu() -> None:
         menu = Menu(dialog)
-        for old in (target.saved.path for target in plan.targets):
-            menu.add(old, partial(choose_folder, dialog, old, page.state.folders.home, partial(move, old)), "folder")
-        menu.open_under(button)
+        for target in plan.targets:
+            old_path = target.saved.path
+            menu.add(old_path, partial(ask_for_new_folder, old_path), "folder")
+        menu.open_under(moved_button)
 
-    button = Button(_("A workspace is in another folder now…"), kind="link", on_click=offer)
-    button.setEnabled(bool(plan.targets))
-    run = partial(run_task, page, _("Restoring"), partial(backup.restore, plan=plan), _("Restored."))
-    body = Details(plan.description), row(button, STRETCH)
-    dialog = review(page, _("Restore this backup?"), *body, action=_("Restore"), on_yes=run)
-
-
-def _announce(page: Page, text: str, path: Path) -> None:
-    folder = str(path if path.is_dir() else path.parent)
-    page.shell.notify(text.format(path=path), _("Open folder"), partial(open_folder, page, folder))
+    moved_button = Button(_("A workspace is in another folder now…"), kind="link", on_click=open_workspace_menu)
+    moved_button.setEnabled(bool(plan.targets))
+    dialog = review(
+        page,
+        _("Restore this backup?"),
+        Details(plan.description),
+        row(moved_button, STRETCH),
+        action=_("Restore"),
+        on_yes=restore,
+    )

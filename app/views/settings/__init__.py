@@ -1,1 +1,1 @@
-"""The Settings page."""
+"""The Settings page, with a module for each of its sections."""

@@ -1,9 +1,11 @@
-"""Connecting hosts, so that their agents can search memory."""
+"""The Agents section of the settings: connecting hosts, so that their agents can search memory."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from app.agent.connect import connections
-from app.core.i18n import _
+from app.core.i18n import N_, _
 from app.core.memory import Memory
 from app.core.recording.consent import found_workspaces
 from app.core.results import FoundWorkspace
@@ -17,90 +19,138 @@ from app.views.widgets.labels import IconLabel, Label
 from app.views.widgets.layouts import STRETCH, Part, row
 
 
-def _plan(memory: Memory, host: str, connects: bool) -> tuple[connections.Plan, list[FoundWorkspace] | None]:
-    """With the workspaces found, if a yes would also start recording."""
-    starts_recording = connects and not memory.settings.recording
-    return connections.plan(memory.folders, host, connect=connects), found_workspaces(
-        memory
-    ) if starts_recording else None
+class _StatusLook(NamedTuple):
+    """How a connection's state is shown: the colour of its dot, and its untranslated text."""
+
+    tone: Tone
+    text: str
+
+
+STATUS_LOOKS: dict[connections.State, _StatusLook] = {
+    "connected": _StatusLook("green", N_("Connected")),
+    "not-connected": _StatusLook("muted", N_("Not connected")),
+    "not-installed": _StatusLook("muted", N_("Not found here")),
+    "command-gone": _StatusLook("yellow", N_("Needs connecting again")),
+    "unreadable": _StatusLook("danger", N_("Its config cannot be read")),
+}
+
+
+class _Proposal(NamedTuple):
+    """What the user is asked to agree to before a host is connected or disconnected."""
+
+    plan: connections.Plan
+    # The workspaces found in the logs if agreeing would also start recording, and otherwise None.
+    found: list[FoundWorkspace] | None
+
+
+def _make_proposal(memory: Memory, host: str, connect: bool) -> _Proposal:
+    starts_recording = connect and not memory.settings.recording
+    plan = connections.plan(memory.folders, host, connect=connect)
+    found = found_workspaces(memory) if starts_recording else None
+    return _Proposal(plan, found)
 
 
 class _HostRow(Setting):
+    """A host's name, the state of its connection, and a button that connects or disconnects it."""
+
     def __init__(self, section: "AgentsSection", host: str) -> None:
+        self._section = section
+        self._host = host
         self._is_connected = False
-        self._state = section.state
         self._dot = IconLabel("circle-fill", size=8)
-        self.standing = Label(size=CONTROL, tone="secondary")
-        self.button = Button(_("Connect…"), on_click=lambda: section.ask(host, not self._is_connected))
+        self.status = Label(size=CONTROL, tone="secondary")
+        self.button = Button(_("Connect…"), on_click=self._toggle_connection)
         self.button.setMinimumWidth(104)
-        super().__init__(host_name(host), "", self._dot, self.standing, 4, self.button)
+        controls: list[Part] = [self._dot, self.status, 4, self.button]
+        super().__init__(host_name(host), "", *controls)
 
     def show_connection(self, connection: connections.Connection) -> None:
-        standings: dict[connections.State, tuple[Tone, str]] = {
-            "connected": ("green", _("Connected")),
-            "not-connected": ("muted", _("Not connected")),
-            "not-installed": ("muted", _("Not found here")),
-            "command-gone": ("yellow", _("Needs connecting again")),
-            "unreadable": ("danger", _("Its config cannot be read")),
-        }
-        tone, standing = standings[connection.state]
+        look = STATUS_LOOKS[connection.state]
+        self._dot.set_icon("circle-fill", look.tone)
+        self.status.setText(_(look.text))
+
+        if connection.problem:
+            self.set_description(connection.problem.reason)
+        else:
+            self.set_description(short_path(connection.path, self._section.state.folders.home))
+
         self._is_connected = connection.state == "connected"
-        problem = connection.problem
-        self._dot.set_icon("circle-fill", tone)
-        self.standing.setText(standing)
-        self.explain(problem.reason if problem else short_path(connection.path, self._state.folders.home))
-        self.button.setText(_("Disconnect…") if self._is_connected else _("Connect…"))
-        name = _("Disconnect {host}") if self._is_connected else _("Connect {host}")
-        self.button.setAccessibleName(name.format(host=connection.label))
+        if self._is_connected:
+            self.button.setText(_("Disconnect…"))
+            self.button.setAccessibleName(_("Disconnect {host}").format(host=connection.label))
+        else:
+            self.button.setText(_("Connect…"))
+            self.button.setAccessibleName(_("Connect {host}").format(host=connection.label))
+
+    def _toggle_connection(self) -> None:
+        self._section.ask_to_connect(self._host, connect=not self._is_connected)
 
 
 class AgentsSection(Section):
-    def parts(self) -> list[Part]:
-        self.hosts = {host: _HostRow(self, host) for host in connections.CONFIGS}
-        text = _(
+    """A row for each host that can be connected."""
+
+    def build_parts(self) -> list[Part]:
+        introduction = _(
             "A connected agent can search and pin in its own workspace's memory, and read the brains linked to it."
         )
+        self.hosts = {host: _HostRow(self, host) for host in connections.CONFIGS}
+        rows = [self.disabled_in_demo(host_row) for host_row in self.hosts.values()]
         return [
-            Label(text, BODY, "secondary", wrap=True),
-            Group(_("Hosts"), *map(self.not_in_demo, self.hosts.values())),
+            Label(introduction, BODY, "secondary", wrap=True),
+            Group(_("Hosts"), *rows),
         ]
 
     def refresh(self) -> None:
         if not self.state.demo:
-            self.bridge.read(self, lambda memory: connections.connections(memory.folders), self._show)
+            self.bridge.read(self, lambda memory: connections.connections(memory.folders), self._show_connections)
 
-    def ask(self, host: str, connects: bool) -> None:
-        self.bridge.read(self, partial(_plan, host=host, connects=connects), self._review, key="plan")
+    def ask_to_connect(self, host: str, connect: bool) -> None:
+        """Show what connecting or disconnecting the host will change, and do it if the user agrees."""
+        self.bridge.read(self, partial(_make_proposal, host=host, connect=connect), self._review, key="plan")
 
-    def _show(self, connections: list[connections.Connection]) -> None:
-        for connection in connections:
+    def _show_connections(self, host_connections: list[connections.Connection]) -> None:
+        for connection in host_connections:
             self.hosts[connection.host].show_connection(connection)
 
-    def _review(self, answer: tuple[connections.Plan, list[FoundWorkspace] | None]) -> None:
+    def _review(self, proposal: _Proposal) -> None:
         def choose_workspaces() -> None:
             dialog.reject()
             self.page.shell.show_page("welcome")
 
-        plan, found = answer
-        body: list[Part] = [Details(plan.description, 230, mono=plan.connects)]
-        if found is not None:
-            text = _("Conversations in DSH, Claude Code and Codex will be recorded on this computer, earlier ones too.")
-            body.append(Label(text, BODY, "secondary", wrap=True))
-            if lines := [dotted(w.path, sessions_text(w.sessions)) for w in found if not w.skipped]:
-                leave_out = Button(_("Leave some out first…"), kind="link", on_click=choose_workspaces)
-                body += [Details("\n".join(lines), 120), row(leave_out, STRETCH)]
-        title, action = (
-            (_("Connect {host}"), _("Connect")) if plan.connects else (_("Disconnect {host}"), _("Disconnect"))
-        )
-        title = title.format(host=host_name(plan.host))
+        plan = proposal.plan
+        body: list[Part] = [Details(plan.description, max_height=230, mono=plan.connects)]
+        if proposal.found is not None:
+            body += _recording_notice(proposal.found, on_leave_out=choose_workspaces)
+
+        if plan.connects:
+            title = _("Connect {host}").format(host=host_name(plan.host))
+            action = _("Connect")
+        else:
+            title = _("Disconnect {host}").format(host=host_name(plan.host))
+            action = _("Disconnect")
         dialog = review(self.page, title, *body, action=action, on_yes=partial(self._apply, plan))
 
     def _apply(self, plan: connections.Plan) -> None:
-        text = (
-            _("Connected. Restart {host}, then ask it about an earlier conversation.")
-            if plan.connects
-            else _("Disconnected. {host} drops the tools when it restarts.")
-        ).format(host=host_name(plan.host))
+        if plan.connects:
+            template = _("Connected. Restart {host}, then ask it about an earlier conversation.")
+        else:
+            template = _("Disconnected. {host} drops the tools when it restarts.")
+        notice = template.format(host=host_name(plan.host))
         self.bridge.write(
-            self, lambda memory: connections.apply(memory, plan), lambda _none: self.page.shell.notify(text)
+            self,
+            lambda memory: connections.apply(memory, plan),
+            lambda _result: self.page.shell.notify(notice),
         )
+
+
+def _recording_notice(found: list[FoundWorkspace], on_leave_out: Callable[[], object]) -> list[Part]:
+    """Return the part of the dialog that says that recording will start, and in which workspaces."""
+    text = _("Conversations in DSH, Claude Code and Codex will be recorded on this computer, earlier ones too.")
+    parts: list[Part] = [Label(text, BODY, "secondary", wrap=True)]
+    recorded = [workspace for workspace in found if not workspace.skipped]
+    if recorded:
+        lines = [dotted(workspace.path, sessions_text(workspace.sessions)) for workspace in recorded]
+        leave_out = Button(_("Leave some out first…"), kind="link", on_click=on_leave_out)
+        parts.append(Details("\n".join(lines), max_height=120))
+        parts.append(row(leave_out, STRETCH))
+    return parts

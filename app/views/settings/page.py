@@ -1,4 +1,4 @@
-"""The settings, in sections."""
+"""The Settings page: a list of sections at the left, and the chosen section at the right."""
 
 from importlib import import_module
 from typing import NamedTuple
@@ -19,51 +19,64 @@ from app.views.widgets.layouts import Divider, boxed, column, row, scrolling
 from app.views.widgets.lists import ListView, RowDelegate
 from app.views.widgets.panels import PageHeader
 
-INDEX_WIDTH = 236
+SIDEBAR_WIDTH = 236
+ROW_HEIGHT = 36
 
 
-class _Entry(NamedTuple):
+class _SectionEntry(NamedTuple):
+    """A row of the list of sections."""
+
+    # Identifies the section in the saved view state, and is also the name of its module in this package.
     name: str
+    class_name: str
     title: str
     icon: str
-    module: str
 
-    def load(self) -> type[Section]:
-        """Only when needed: connecting hosts brings parsers for YAML and TOML."""
-        section: type[Section] = getattr(
-            import_module(f"app.views.settings.{self.module}"), f"{self.name.title()}Section"
-        )
-        return section
+    def import_class(self) -> type[Section]:
+        """Import the section's class. This waits until it is shown, as Agents loads slow YAML and TOML parsers."""
+        module = import_module(f"app.views.settings.{self.name}")
+        section_class: type[Section] = getattr(module, self.class_name)
+        return section_class
 
 
 SECTIONS = (
-    _Entry("general", N_("General"), "sliders-horizontal", "general"),
-    _Entry("notifications", N_("Alerts and confirmations"), "bell", "general"),
-    _Entry("agents", N_("Agents"), "robot", "agents"),
-    _Entry("recording", N_("Recording"), "record", "memory"),
-    _Entry("storage", N_("Storage and backup"), "hard-drives", "memory"),
-    _Entry("tree", N_("Memory tree"), "tree", "memory"),
-    _Entry("about", N_("About"), "info", "general"),
+    _SectionEntry("general", "GeneralSection", N_("General"), icon="sliders-horizontal"),
+    _SectionEntry("notifications", "NotificationsSection", N_("Alerts and confirmations"), icon="bell"),
+    _SectionEntry("agents", "AgentsSection", N_("Agents"), icon="robot"),
+    _SectionEntry("recording", "RecordingSection", N_("Recording"), icon="record"),
+    _SectionEntry("storage", "StorageSection", N_("Storage and backup"), icon="hard-drives"),
+    _SectionEntry("tree", "TreeSection", N_("Memory tree"), icon="tree"),
+    _SectionEntry("about", "AboutSection", N_("About"), icon="info"),
 )
+DEFAULT_SECTION = "general"
 
 
-class _Remembered(Struct):
-    section: str = "general"
+class _SavedView(Struct):
+    """What the page remembers between runs."""
+
+    section: str = DEFAULT_SECTION
 
 
-class _EntryDelegate(RowDelegate[_Entry]):
+class _SectionDelegate(RowDelegate[_SectionEntry]):
+    """Paints a section's icon and title."""
+
     gap = 2
 
-    def height(self, row: _Entry, width: int) -> int:
-        return 36
+    def height(self, row: _SectionEntry, width: int) -> int:
+        return ROW_HEIGHT
 
-    def draw(self, painter: QPainter, box: QRect, row: _Entry, selected: bool) -> None:
-        ink = theme().accent if selected else theme().secondary
-        draw_icon(painter, QRect(box.x() + 12, box.y(), 18, box.height()), row.icon, ink, 18)
-        draw_text(painter, box.adjusted(38, 0, -4, 0), _(row.title), ink if selected else theme().text, BODY, selected)
+    def draw(self, painter: QPainter, box: QRect, row: _SectionEntry, selected: bool) -> None:
+        colors = theme()
+        icon_color = colors.accent if selected else colors.secondary
+        text_color = colors.accent if selected else colors.text
+        icon_rect = QRect(box.x() + 12, box.y(), 18, box.height())
+        draw_icon(painter, icon_rect, row.icon, icon_color, 18)
+        draw_text(painter, box.adjusted(38, 0, -4, 0), _(row.title), text_color, BODY, bold=selected)
 
 
 class SettingsPage(Page):
+    """Shows one section at a time. Each is created when it is first chosen."""
+
     keys = (
         ("↑, ↓", N_("Choose a section")),
         ("Space", N_("Flip a switch")),
@@ -72,34 +85,51 @@ class SettingsPage(Page):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        entries = ListModel[_Entry](self, lambda entry: entry.name, lambda entry: _(entry.title))
-        entries.reset(SECTIONS)
-        self.list = ListView(_("Settings"), entries)
-        self._areas = dict[str, QScrollArea]()
-        _EntryDelegate(self.list, entries)
+        # The scroll area of each section created so far, by the section's name.
+        self._scroll_areas: dict[str, QScrollArea] = {}
+        self.list = self._build_list()
         self._header = PageHeader("", size=PANEL)
         self._stack = QStackedWidget()
-        index = boxed(column(PageHeader(_("Settings")), self.list, spacing=4))
-        index.setFixedWidth(INDEX_WIDTH)
-        row(index, Divider(vertical=True), (column(self._header, self._stack, spacing=0), 1), spacing=0, on=self)
+
+        sidebar = boxed(column(PageHeader(_("Settings")), self.list, spacing=4))
+        sidebar.setFixedWidth(SIDEBAR_WIDTH)
+        content = column(self._header, self._stack, spacing=0)
+        row(sidebar, Divider(vertical=True), (content, 1), spacing=0, on=self)
         self.setFocusProxy(self.list)
+
         self.list.current_changed.connect(self._show_section)
         self.list.opened.connect(lambda _entry: self.focusNextChild())
         self.state.settings_changed.connect(self.invalidate)
-        if not self.list.select(self.state.view.load("settings", _Remembered).section):
-            self.list.select(_Remembered().section)
+
+        saved = self.state.view.load("settings", _SavedView)
+        if not self.list.select(saved.section):
+            self.list.select(DEFAULT_SECTION)
 
     def refresh(self) -> None:
         self.section.refresh()
 
-    def _show_section(self, entry: _Entry) -> None:
-        if entry.name not in self._areas:
-            self._areas[entry.name] = scrolling(entry.load()(self))
-            self._stack.addWidget(self._areas[entry.name])
-        section = self._areas[entry.name].widget()
+    def _build_list(self) -> ListView:
+        model = ListModel[_SectionEntry](self, lambda entry: entry.name, lambda entry: _(entry.title))
+        model.reset(SECTIONS)
+        view = ListView(_("Settings"), model)
+        _SectionDelegate(view, model)
+        return view
+
+    def _show_section(self, entry: _SectionEntry) -> None:
+        area = self._scroll_area(entry)
+        section = area.widget()
         assert isinstance(section, Section)
         self.section = section
         self.refresh()
-        self._stack.setCurrentWidget(self._areas[entry.name])
+        self._stack.setCurrentWidget(area)
         self._header.title.setText(_(entry.title))
-        self.state.view.save("settings", _Remembered(entry.name))
+        self.state.view.save("settings", _SavedView(entry.name))
+
+    def _scroll_area(self, entry: _SectionEntry) -> QScrollArea:
+        """Return the scroll area that holds a section, creating both on first use."""
+        if entry.name not in self._scroll_areas:
+            section_class = entry.import_class()
+            area = scrolling(section_class(self))
+            self._stack.addWidget(area)
+            self._scroll_areas[entry.name] = area
+        return self._scroll_areas[entry.name]

@@ -1,1 +1,1 @@
-"""The page that is shown until the person agrees to recording."""
+"""The Welcome page, which is shown until the user agrees to recording."""

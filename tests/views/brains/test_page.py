@@ -1,3 +1,5 @@
+"""The Brains page and its dialogs."""
+
 import json
 import shutil
 import subprocess
@@ -15,7 +17,8 @@ def page(ui, store):
 
 
 def listed(page):
-    return [(row.brain.name, row.tie) for row in page.list.brains.rows]
+    """Return the name and the link label of each brain in the list."""
+    return [(row.brain.name, row.link_label) for row in page.list.brains.rows]
 
 
 def test_it_shows_what_the_workspace_reads_and_links_by_key_and_by_chip(ui, store, page):
@@ -36,8 +39,12 @@ def test_mute_rename_and_raw_archive(ui, store, page):
     ui.press("F2")
     ui.type("主项目")
     ui.press("Return")
-    row = store.ask("status")["workspaces"][0]
-    assert (row["muted"], row["name"], listed(page)[0][0]) == (True, "主项目", "主项目")
+    workspace = store.ask("status")["workspaces"][0]
+    assert workspace["muted"] is True
+    assert workspace["name"] == "主项目"
+    assert page.list.brains.rows[0].brain.name == "主项目"
+
+    # With the host's logs gone, only the raw archive can expand a pack.
     remove_folder(store.home / ".dsh")
     ui.click("Remember and search")
     pack = store.search("nginx")["hits"][0]["packageId"]
@@ -48,42 +55,51 @@ def test_a_new_brain_is_linked_to_every_workspace_in_one_step(ui, store, page):
     ui.press("Ctrl+N", "Ctrl+A")
     ui.type("通用经验")
     assert f"will be able to read the brain in {store.home / '通用经验'}" in ui.answer()
-    assert (brains_of(store, "main"), brains_of(store, "other")) == (["main", "通用经验"], ["other", "通用经验"])
+    assert brains_of(store, "main") == ["main", "通用经验"]
+    assert brains_of(store, "other") == ["other", "通用经验"]
     assert page.pane.path == str(store.home / "通用经验")
 
 
 def test_link_all_does_not_recreate_a_deleted_workspace(ui, store):
-    remove_folder(gone := store.workspace("other"))
-    ui.open("brains", gone)
+    deleted = store.workspace("other")
+    remove_folder(deleted)
+    ui.open("brains", deleted)
     ui.click("Link all")
     ui.answer()
-    assert brains_of(store, "main") == ["main", "other"] and not gone.exists()
+    assert brains_of(store, "main") == ["main", "other"]
+    assert not deleted.exists()
 
 
 def test_the_old_plugins_links_are_kept_or_declined(ui, store):
     roots = [{"id": name, "root": str(store.workspace(name) / ".memory-calendar")} for name in ("other", "third")]
     settings = {"brains": roots, "workspaces": {str(store.workspace()): {"linked": ["other", "third"]}}}
-    (meta := store.workspace() / ".memory-calendar/meta").mkdir()
+    meta = store.workspace() / ".memory-calendar/meta"
+    meta.mkdir()
     (meta / "brains.json").write_text(json.dumps(settings))
     store.run("sync")
+
     page = ui.open("brains", store.workspace()).page
-    assert page.list.current().needs_attention and brains_of(store, "main") == ["main"]
+    assert page.list.current().needs_attention
+    assert brains_of(store, "main") == ["main"]
     ui.click("Keep the link")
     ui.click("Decline")
     assert brains_of(store, "main") == ["main", "other"]
-    assert "old plugin" not in ui.text() and not page.list.current().needs_attention
+    assert "old plugin" not in ui.text()
+    assert not page.list.current().needs_attention
 
 
 def test_a_brain_that_git_tracks_waits_to_be_accepted(ui, store):
     clone = store.workspace("clone")
     shutil.copytree(store.workspace("other") / ".memory-calendar", clone / ".memory-calendar")
-    for command in (["init", "-q"], ["add", "-f", "."]):
-        subprocess.run(["git", *command], cwd=clone, check=True)
+    subprocess.run(["git", "init", "-q"], cwd=clone, check=True)
+    subprocess.run(["git", "add", "-f", "."], cwd=clone, check=True)
     assert not store.found("冰锥", workspace="clone")
+
     ui.open("brains", clone)
     ui.click("Accept…")
     assert "will recall whatever the repository's brain holds" in ui.answer()
-    assert store.found("冰锥", workspace="clone") and "Git tracks" not in ui.text()
+    assert store.found("冰锥", workspace="clone")
+    assert "Git tracks" not in ui.text()
 
 
 def test_a_vanished_brain_is_restored_or_forgotten(ui, store):
@@ -93,40 +109,58 @@ def test_a_vanished_brain_is_restored_or_forgotten(ui, store):
     ui.click("Restore…")
     assert "put back from its safety copy" in ui.answer()
     assert list(store.workspace().glob(".memory-calendar/packs/**/*.zst"))
+
     ui.press("Down")
     ui.click("Forget it…")
     assert "2 messages" in details(ui)
     ui.answer()
-    assert not store.files_holding("冰锥") and store.found("nginx")
+    assert not store.files_holding("冰锥")
+    assert store.found("nginx")
     assert "vanished" not in ui.text()
 
 
 def test_export_and_import(ui, store, page, tmp_path):
-    for choice, name in (("Markdown, a file for each session…", ""), ("JSON lines, to import again…", "all.jsonl")):
+    def export(menu_item, path):
         ui.click("Export…")
-        ui.choose(choice)
-        pick_path(ui, tmp_path / name)
+        ui.choose(menu_item)
+        pick_path(ui, path)
         ui.activate()
-    assert len(list(tmp_path.glob("main/*.md"))) == 3
-    (tmp_path / "wrong.json").write_text('{"no": "export"}')
-    ui.press("Down")
-    for name, said in (("wrong.json", "ChatGPT"), ("all.jsonl", "Imported 6 messages from 3 sessions.")):
+
+    def import_file(path):
         ui.click("Import…")
         ui.choose("A zip or JSON file…")
-        pick_path(ui, tmp_path / name)
-        assert said in ui.window.notice.label.text()
+        pick_path(ui, path)
+
+    export("Markdown, a file for each session…", tmp_path)
+    export("JSON lines, to import again…", tmp_path / "all.jsonl")
+    assert len(list(tmp_path.glob("main/*.md"))) == 3
+
+    (tmp_path / "wrong.json").write_text('{"no": "export"}')
+    ui.press("Down")
+    import_file(tmp_path / "wrong.json")
+    assert "ChatGPT" in ui.window.notice.label.text()
+    import_file(tmp_path / "all.jsonl")
+    assert "Imported 6 messages from 3 sessions." in ui.window.notice.label.text()
     assert store.found("nginx", workspace="other")
 
 
 def test_forgetting_text_shows_what_goes_and_enter_does_not_agree(ui, store, page):
-    for agrees in (False, True):
+    def ask_to_forget_the_port():
         ui.click("Forget text…")
         ui.type("8190")
         ui.press("Return")
-        assert "1 message" in details(ui) and "Left alone" in details(ui)
-        ui.answer() if agrees else ui.press("Return")
-        assert not QApplication.activeModalWidget()
-        assert any("8190" in text for text in store.texts()) != agrees
+        assert "1 message" in details(ui)
+        assert "Left alone" in details(ui)
+
+    ask_to_forget_the_port()
+    ui.press("Return")
+    assert not QApplication.activeModalWidget()
+    assert any("8190" in text for text in store.texts())
+
+    ask_to_forget_the_port()
+    ui.answer()
+    assert not QApplication.activeModalWidget()
+    assert not any("8190" in text for text in store.texts())
 
 
 def test_with_no_brains_it_says_where_they_come_from(ui):

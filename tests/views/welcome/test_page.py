@@ -1,9 +1,11 @@
+"""The Welcome page, and agreeing to recording."""
+
 import sys
 
 import pytest
 
 
-def test_nothing_is_stored_before_the_yes_and_an_unticked_workspace_never_is(ui, machine):
+def test_nothing_is_stored_before_the_user_agrees_and_an_unticked_workspace_never_is(ui, machine):
     for name in ("kept", "kept", "private", "secret"):
         machine.talk(f"about {name}", workspace=name)
     window = ui.open(recording=True)
@@ -12,7 +14,7 @@ def test_nothing_is_stored_before_the_yes_and_an_unticked_workspace_never_is(ui,
     assert page.model.rows[0].folder == str(machine.workspace("kept") / ".memory-calendar")
     ui.click_row(page.list, 1)
     ui.press("Down", "Space")
-    assert page.count.text() == "2 sessions will be stored"
+    assert page.session_count.text() == "2 sessions will be stored"
     assert not list(machine.home.glob("work/*/.memory-calendar"))
 
     ui.click("Start recording")
@@ -25,18 +27,18 @@ def test_nothing_is_stored_before_the_yes_and_an_unticked_workspace_never_is(ui,
 @pytest.mark.skipif(sys.platform == "win32", reason="a shell script stands in for the command")
 def test_with_no_logs_it_offers_the_demo(ui, home, monkeypatch):
     command = home / "command"
-    asked = home / "asked"
-    command.write_text('#!/bin/sh\necho "$@" > "$HOME/asked"\n')
+    arguments_file = home / "arguments"
+    command.write_text('#!/bin/sh\necho "$@" > "$HOME/arguments"\n')
     command.chmod(0o700)
     monkeypatch.setattr("app.views.welcome.page.own_command", lambda: command)
     ui.open()
     assert "No conversations found" in ui.text()
     ui.click("Open the demo")
-    ui.wait(lambda: asked.exists() and asked.read_text())
-    assert asked.read_text() == "demo\n"
+    ui.wait(lambda: arguments_file.exists() and arguments_file.read_text())
+    assert arguments_file.read_text() == "demo\n"
 
 
-def test_the_question_can_be_left_and_found_again(ui):
+def test_the_page_can_be_left_and_found_again(ui):
     window = ui.open()
     ui.click("Calendar")
     assert "Not recording" in ui.text(window.page)

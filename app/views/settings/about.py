@@ -1,0 +1,51 @@
+"""The About section of the settings."""
+
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from app.core.i18n import _
+from app.core.system.folders import APP_NAME
+from app.models.style.theme import BODY, PANEL
+from app.models.wording import short_path
+from app.views.common.choosers import open_folder
+from app.views.common.forms import Group, Setting
+from app.views.settings.section import Section
+from app.views.widgets.buttons import Button
+from app.views.widgets.labels import Label
+from app.views.widgets.layouts import Part, column, row
+from app.views.widgets.panels import Emblem
+
+
+class AboutSection(Section):
+    """The program's name and version, a note on privacy, and the folders in which it keeps its files."""
+
+    def build_parts(self) -> list[Part]:
+        privacy = Setting(_("Stays on this computer"), _("No account, no network, no model."))
+        return [
+            self._build_heading(),
+            Group(_("Privacy"), privacy),
+            self._build_folders_group(),
+        ]
+
+    def _build_heading(self) -> Part:
+        name = _("Memory Calendar")
+        title = Label(f"{name} {version(APP_NAME)}", PANEL, bold=True)
+        tagline = _("It keeps what you and your coding agents said, and finds it again.")
+        labels = column(4, title, Label(tagline, BODY, "muted", wrap=True), 4, spacing=0)
+        return row(Emblem("calendar-check"), (labels, 1), spacing=16)
+
+    def _build_folders_group(self) -> Group:
+        folders = self.state.folders
+        return Group(
+            _("Folders"),
+            self._folder_setting(_("Settings and links"), folders.config),
+            self._folder_setting(_("Data"), folders.data),
+            self._folder_setting(_("Search index"), folders.cache),
+        )
+
+    def _folder_setting(self, title: str, folder: Path) -> Setting:
+        """Return a row with a folder's path and a button that opens it."""
+        path = str(folder)
+        button = Button(_("Open folder"), "folder-open", on_click=partial(open_folder, self.page, path))
+        return Setting(title, short_path(path, self.state.folders.home), button)
