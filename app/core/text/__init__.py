@@ -1,1 +1,1 @@
-"""Words: index terms, tags and secrets."""
+"""Text processing: index terms, match positions, tags, Markdown escaping and the redaction of secrets."""

@@ -1,4 +1,4 @@
-"""Finds where index terms stand in the original text."""
+"""Finds where index terms and quotations occur in the original text, so that they can be highlighted."""
 
 import re
 from collections.abc import Iterable, Iterator, Set
@@ -7,63 +7,78 @@ from functools import lru_cache
 from app.core.results import TextRange
 from app.core.text.terms import CJK, simplified, terms_of
 
+# A term with this prefix is a quotation: the rest of it is searched for verbatim.
 LITERAL = '"'
-"""Starts a term that is a quotation, to be found as it stands."""
-_PIECES = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+(?:\+\+|#)?")
+
+# A run of CJK characters, or a word in any other script, such as "deploy", "C++" or "C#".
+_CJK_RUN_OR_WORD = re.compile(rf"(?P<cjk>[{CJK}]+)|[^\W_{CJK}]+(?:\+\+|#)?")
+
+
+def find_marks(text: str, terms: Set[str]) -> list[TextRange]:
+    """Returns the ranges of `text` to highlight for `terms`, in order and without overlaps."""
+    if not terms:
+        return []
+    return _merge_ranges((start, end) for start, end, _term in occurrences(text, terms))
+
+
+def occurrences(text: str, terms: Set[str]) -> Iterator[tuple[int, int, str]]:
+    """Yields `(start, end, term)` for each occurrence, in the order of the text. Quotations come last."""
+    # The inner loops run for every word and CJK character, so they are written inline.
+    for match in _CJK_RUN_OR_WORD.finditer(text):
+        if match.lastgroup == "cjk":
+            run = simplified(match[0])
+            start = match.start()
+            for offset, character in enumerate(run):
+                if character in terms:
+                    yield start + offset, start + offset + 1, character
+                pair = run[offset : offset + 2]
+                if len(pair) == 2 and pair in terms:
+                    yield start + offset, start + offset + 2, pair
+        else:
+            word_terms = _terms_of_word(match[0])
+            if not word_terms.isdisjoint(terms):
+                for term in word_terms.intersection(terms):
+                    yield match.start(), match.end(), term
+    for term in terms:
+        if term.startswith(LITERAL):
+            for start, end in find_quotation(text, term.removeprefix(LITERAL)):
+                yield start, end, term
+
+
+def find_quotation(text: str, quotation: str) -> Iterator[TextRange]:
+    """Finds a quotation regardless of case and line breaks, but not inside a longer word."""
+    matches = _quotation_pattern(quotation).finditer(_fold_case(text))
+    return (match.span() for match in matches)
 
 
 @lru_cache(maxsize=50_000)
-def _word_terms(word: str) -> frozenset[str]:
+def _terms_of_word(word: str) -> frozenset[str]:
     return frozenset(terms_of(word))
 
 
 @lru_cache(maxsize=64)
 def _quotation_pattern(quotation: str) -> re.Pattern[str]:
-    """Starts with plain characters, which `re` finds quickly; the check of what stands before comes after them."""
-    first, *rest = [re.escape(word) for word in _folded(quotation).split()]
-    before = rf"(?<![a-z0-9]{first})" if re.match(r"[A-Za-z0-9]", quotation) else ""
-    after = r"(?![a-z0-9])" if re.match(r"[A-Za-z0-9]", quotation[-1:]) else ""
-    return re.compile(r"\s+".join([first + before, *rest]) + after)
+    """Returns the pattern that finds a quotation in case-folded text."""
+    first_word, *other_words = [re.escape(word) for word in _fold_case(quotation).split()]
+    # `re` is quick to find a pattern that starts with plain characters, so the left boundary is checked after them.
+    left_boundary = rf"(?<![a-z0-9]{first_word})" if re.match(r"[A-Za-z0-9]", quotation) else ""
+    right_boundary = r"(?![a-z0-9])" if re.match(r"[A-Za-z0-9]", quotation[-1:]) else ""
+    return re.compile(r"\s+".join([first_word + left_boundary, *other_words]) + right_boundary)
 
 
-def _folded(text: str) -> str:
-    """Keeps the offsets: İ is the one character whose lower case is longer."""
+def _fold_case(text: str) -> str:
+    """Lower-cases text and straightens its apostrophes, without changing any offset."""
+    # İ is the only character whose lower case is longer.
     return text.replace("İ", "I").lower().replace("’", "'")
 
 
-def find_quotation(text: str, quotation: str) -> Iterator[TextRange]:
-    """Whatever its case and line breaks, and not inside a longer word."""
-    return (match.span() for match in _quotation_pattern(quotation).finditer(_folded(text)))
-
-
-def occurrences(text: str, terms: Set[str]) -> Iterator[tuple[int, int, str]]:
-    """Each start, end and term, in the order of the text; quotations come last."""
-    for match in _PIECES.finditer(text):
-        if match[1]:
-            run = simplified(match[1])
-            start = match.start()
-            for at, character in enumerate(run):
-                if character in terms:
-                    yield start + at, start + at + 1, character
-                if len(pair := run[at : at + 2]) == 2 and pair in terms:
-                    yield start + at, start + at + 2, pair
-        elif not (own := _word_terms(match[0])).isdisjoint(terms):
-            for term in own.intersection(terms):
-                yield match.start(), match.end(), term
-    for term in terms:
-        if term.startswith(LITERAL):
-            yield from ((start, end, term) for start, end in find_quotation(text, term[1:]))
-
-
-def merged(spans: Iterable[TextRange]) -> list[TextRange]:
-    joined: list[TextRange] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+def _merge_ranges(ranges: Iterable[TextRange]) -> list[TextRange]:
+    """Sorts ranges and joins those that overlap or touch."""
+    merged: list[TextRange] = []
+    for start, end in sorted(ranges):
+        if merged and start <= merged[-1][1]:
+            previous_start, previous_end = merged[-1]
+            merged[-1] = (previous_start, max(end, previous_end))
         else:
-            joined.append((start, end))
-    return joined
-
-
-def find_marks(text: str, terms: Set[str]) -> list[TextRange]:
-    return merged((start, end) for start, end, _term in occurrences(text, terms)) if terms else []
+            merged.append((start, end))
+    return merged

@@ -1,4 +1,4 @@
-"""Tells ordinary English, which people paraphrase, from the terms and names that they repeat as they are."""
+"""Tells ordinary English, which people paraphrase, from technical terms and names, which they repeat exactly."""
 
 import re
 from functools import cache
@@ -6,10 +6,19 @@ from functools import cache
 from app.core.text.terms import analyzer
 from app.core.text.vocabulary import EVERYDAY_WORDS
 
-_DERIVED = re.compile(
-    r".{3,}(?:ly|ing|ed|[st]ion|ment|ness|ity|ous|ive|ful|less|able|ible|i[sz]e|ate|ify|[ae]nce|est|ship|al)s?"
+# A stem and a suffix, such as "quickly", "deployments" or "readable".
+_DERIVED_WORD = re.compile(
+    r"""
+    .{3,}
+    (?: ly | ing | ed | [st]ion | ment | ness | ity | ous | ive | ful | less
+      | able | ible | i[sz]e | ate | ify | [ae]nce | est | ship | al )
+    s?
+    """,
+    re.VERBOSE,
 )
-_ORDINARY = """
+
+# Common words of general and software English, in addition to `EVERYDAY_WORDS`.
+_ORDINARY_WORDS = """
 ability absence accept access accident accomplish account accuracy accurate achieve across act action active activity
 adapt address adjust admin admire admit adopt adult advance advantage adventure affect afford afraid afternoon age agent
 ahead aim air alert algorithm alone alter alternative among analysis analyze angle angry animal announce annual anxiety
@@ -95,19 +104,26 @@ year yellow young youth zero zone
 """
 
 
-@cache
-def _stems() -> tuple[frozenset[str], frozenset[str]]:
-    return frozenset(analyzer().analyze(" ".join(EVERYDAY_WORDS))), frozenset(analyzer().analyze(_ORDINARY))
-
-
 def is_everyday(term: str) -> bool:
-    return term in _stems()[0]
+    """Returns whether an index term is the stem of one of `EVERYDAY_WORDS`."""
+    return term in _everyday_stems()
 
 
 def is_ordinary(term: str) -> bool:
-    return term in _stems()[0] or term in _stems()[1]
+    """Returns whether an index term is the stem of an everyday or an ordinary word."""
+    return term in _everyday_stems() or term in _ordinary_stems()
 
 
 def is_derived(word: str) -> bool:
-    """Whether it ends like an English word made from another, as names of things seldom do."""
-    return bool(_DERIVED.fullmatch(word))
+    """Returns whether a word ends in an English suffix, which the names of things seldom do."""
+    return bool(_DERIVED_WORD.fullmatch(word))
+
+
+@cache
+def _everyday_stems() -> frozenset[str]:
+    return frozenset(analyzer().analyze(" ".join(EVERYDAY_WORDS)))
+
+
+@cache
+def _ordinary_stems() -> frozenset[str]:
+    return frozenset(analyzer().analyze(_ORDINARY_WORDS))

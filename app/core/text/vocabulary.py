@@ -5,6 +5,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# These words are not indexed. A question made only of them is searched for verbatim.
 FUNCTION_WORDS = _words("""
     a about above after again against all also am an and any are aren as at be because been before being below
     between both but by can cannot could couldn d did didn do does doesn doing don down during each few for from
@@ -14,8 +15,8 @@ FUNCTION_WORDS = _words("""
     themselves then there these they this those through to too under until up us ve very was wasn we were weren what
     when where which while who whom whose why will with would wouldn you your yours yourself yourselves
 """)
-"""Not indexed. A question made only of these is looked for letter by letter."""
 
+# These words are indexed, but never become tags, and a text can match a question without them.
 EVERYDAY_WORDS = _words("""
     able actually add advice ago agree allow almost along already alright always amazing amount another answer
     anyone anything anyway apply approach area around ask available avoid away awesome back bad base basic become
@@ -37,12 +38,13 @@ EVERYDAY_WORDS = _words("""
     try turn two type understand upon use used useful using usually various via want way well went whatever whether
     whole within without wonder work wow write wrong wrote yeah yes yet
 """)
-"""Indexed, but never a tag, and a question does not fail for lack of them."""
 
+# Chinese particles, pronouns, prepositions and conjunctions of one character.
 FUNCTION_CHARACTERS = frozenset(
     "的了是在吗呢吧啊呀嘛么我你您他她它们和与及或把被给让着过个这那哪也都就还又很有对从到为于之其"
 )
 
+# The Chinese counterpart of `EVERYDAY_WORDS`.
 EVERYDAY_CHINESE = _words("""
     打开 关掉 关闭 放到 换成 变成 回来 一下 一个 一些 一点 一样 一直 一起 一次 一般 一定 一共 上面 下面 里面
     前面 后面 不过 不是 不能 不要 不会 不用 东西 为了 主要 事情 今天 明天 昨天 现在 以后 之后 然后 最后 后来
@@ -55,6 +57,7 @@ EVERYDAY_CHINESE = _words("""
     位于 作为 成为 叫做 名字 多少 为何 如何 哪些 哪里 哪个 哪种 哪年 几个 多久 多大 多长 怎样
 """)
 
+# People often replace these nouns with synonyms, so a text that lacks one loses little of its score.
 ORDINARY_CHINESE = _words("""
     图片 图像 照片 视频 音频 声音 文字 文本 文档 文章 页面 界面 窗口 按钮 菜单 列表 表格 目录 路径 地址 链接
     网址 网站 网络 电脑 机器 设备 手机 系统 软件 程序 代码 脚本 工具 项目 工程 任务 功能 模块 组件 服务
@@ -65,4 +68,3 @@ ORDINARY_CHINESE = _words("""
     日期 时期 时长 期限 进度 进展 会议 报告 说明 教程 指南 话题 对话 聊天 事项 清单 地点 人员 人物 生活 工作
     学习 活动 颜色 样式
 """)
-"""Nouns that people swap for one another, so that a question loses little for lack of one."""

@@ -1,3 +1,5 @@
+"""Index terms, their positions in the original text, and tags."""
+
 import pytest
 
 from app.core.text.marks import find_marks
@@ -22,16 +24,19 @@ def test_terms(text, terms):
 
 def test_marks_are_on_the_original_text():
     text = "🙂 Deploying 記憶 to deploy_all"
-    assert [text[a:b] for a, b in find_marks(text, {"deploy", "记忆"})] == ["Deploying", "記憶", "deploy"]
+    marks = find_marks(text, {"deploy", "记忆"})
+    assert [text[start:end] for start, end in marks] == ["Deploying", "記憶", "deploy"]
 
 
-def test_tags_are_telling_words():
-    tags = choose_tags(
-        "", ["请帮我看一下 ComfyUI 的显存问题 #性能", "what about the VAEDecodeTiled node?"], ["ComfyUI 的显存够用。"]
-    )
-    assert (tags[:2], {"显存", "VAEDecodeTiled"} <= set(tags)) == (["性能", "ComfyUI"], True)
+def test_tags_are_distinctive_words():
+    prompts = ["请帮我看一下 ComfyUI 的显存问题 #性能", "what about the VAEDecodeTiled node?"]
+    replies = ["ComfyUI 的显存够用。"]
+    tags = choose_tags("", prompts, replies)
+    assert tags[:2] == ["性能", "ComfyUI"]
+    assert {"显存", "VAEDecodeTiled"} <= set(tags)
     assert not {"what", "about", "the", "问题", "一下"} & set(tags)
 
 
 def test_hashtags_are_not_code():
-    assert hashtags("#todo 看＃部署 color: #fff #include C# a.html#top `#code` # heading #12") == ["todo", "部署"]
+    text = "#todo 看＃部署 color: #fff #include C# a.html#top `#code` # heading #12"
+    assert hashtags(text) == ["todo", "部署"]

@@ -1,0 +1,22 @@
+"""The types and the pattern cache that all finders of secrets share."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+
+class Secret(NamedTuple):
+    """The position of a secret in a text."""
+
+    start: int
+    end: int
+    # The label in the redaction mark, such as "password" or "api-key".
+    kind: str
+
+
+# Takes a text and the same text in lower case, and yields the secrets in it.
+Finder = Callable[[str, str], Iterator[Secret]]
+
+# Patterns are kept as strings and compiled on first use, because most texts need few of them.
+compiled = cache(re.compile)
