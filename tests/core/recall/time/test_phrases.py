@@ -1,3 +1,5 @@
+"""Time phrases in Chinese and English, and the days they mean."""
+
 from datetime import date
 
 import pytest
@@ -9,7 +11,8 @@ from app.core.recall.time.phrases import find_time_phrase
 
 TODAY = date(2026, 12, 18)  # a Friday
 
-# Texts, with the phrase in brackets unless it is all of the text = the first day and the last, by default in 2026.
+# Each line is "text | text | … = first day, last day". A single day is given once, and the default year is 2026.
+# Where the phrase is only part of a text, it is in brackets.
 PHRASES = """
 今天 | 今早 | 今天下午 | [刚才]说的 | today | this morning | [Today's] plan | earlier today = 12-18
 昨天 | [昨天]聊了什么 | 我[在昨天]改的 | yesterday | [yesterday afternoon] we | 改bug[昨天]的 | 17号 = 12-17
@@ -79,6 +82,7 @@ the day before May 5 | on the evening of 4 May = 05-04
 国庆之前 | before October 1 = 09-01 10-01
 """
 
+# Texts that name no time that can be searched, separated by " | " or by line ends.
 NOT_TIMES = """
 may I ask | this may be wrong | step 4 may fail | may 2 threads share it | march forward | ask April | in Spring Boot
 port 2024 | listening on 2024 | in 2048 steps | in 2000 ms | 3/4 of the rows | in 3/4 | last time
@@ -94,22 +98,29 @@ docs/5月/总结.md | Q4_K_M | least recently used | fall back | the 3rd argumen
 
 
 def day(text):
-    return date.fromisoformat(text if len(text) > 5 else f"2026-{text}")
+    has_year = len(text) > len("12-18")
+    return date.fromisoformat(text if has_year else f"2026-{text}")
 
 
-def cases():
+def phrase_cases():
+    """Returns each text of `PHRASES` with the days that it means."""
+    cases = []
     for line in PHRASES.strip().splitlines():
-        texts, days = line.split(" = ")
-        for text in texts.split(" | "):
-            yield text, DayRange(day(days.split()[0]), day(days.split()[-1]))
+        texts, dates = line.split(" = ")
+        ends = dates.split()
+        days = DayRange(day(ends[0]), day(ends[-1]))
+        cases += [(text, days) for text in texts.split(" | ")]
+    return cases
 
 
-@pytest.mark.parametrize(("marked", "days"), list(cases()))
+@pytest.mark.parametrize(("marked", "days"), phrase_cases())
 def test_phrase(marked, days):
     text = marked.replace("[", "").replace("]", "")
+    expected_words = marked.split("[")[-1].split("]")[0]
     phrase = find_time_phrase(text, TODAY)
     assert phrase
-    assert (text[phrase.start : phrase.end], phrase.days) == (marked.split("[")[-1].split("]")[0], days)
+    assert text[phrase.start : phrase.end] == expected_words
+    assert phrase.days == days
 
 
 @pytest.mark.parametrize("text", NOT_TIMES.strip().replace("\n", " | ").split(" | "))
@@ -130,17 +141,25 @@ def test_not_a_time(text):
     ],
 )
 def test_across_the_new_year(text, first, last):
-    assert find_time_phrase(text, date(2027, 1, 2)).days == DayRange(day(first), day(last))
+    phrase = find_time_phrase(text, today=date(2027, 1, 2))
+    assert phrase.days == DayRange(day(first), day(last))
 
 
-WORDS = sorted({word for text, _ in cases() for word in (text.split() if text.isascii() else text)} | {"0", "999", " "})
+def vocabulary():
+    """Returns the English words and Chinese characters of `PHRASES`, with two extreme numbers and a space."""
+    words = {"0", "999", " "}
+    for text, _days in phrase_cases():
+        words.update(text.split() if text.isascii() else text)
+    return sorted(words)
+
+
+SEPARATOR = st.sampled_from(["", " "])
+WORD_LIST = st.lists(st.sampled_from(vocabulary()), max_size=8)
+SHUFFLED_PHRASE = st.builds(str.join, SEPARATOR, WORD_LIST)
 
 
 @settings(max_examples=500, deadline=None, derandomize=True, database=None)
-@given(
-    st.text() | st.builds(str.join, st.sampled_from(["", " "]), st.lists(st.sampled_from(WORDS), max_size=8)),
-    st.dates(),
-)
+@given(st.text() | SHUFFLED_PHRASE, st.dates())
 def test_any_text_is_safe(text, today):
     if phrase := find_time_phrase(text, today):
         assert 0 <= phrase.start < phrase.end <= len(text)
