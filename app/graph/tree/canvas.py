@@ -1,6 +1,6 @@
-"""The tree as a widget. It is painted once into a picture, so pointing and choosing cost the same at any size."""
+"""The tree as a widget. It is painted once into a picture, so hovering and choosing cost the same for any tree."""
 
-from itertools import product
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -9,7 +9,6 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
-    QPen,
     QPixmap,
     QResizeEvent,
     QTransform,
@@ -18,31 +17,58 @@ from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import _
 from app.core.tree.notes import NoteInfo
-from app.graph.tree.layout import HEIGHT, MOST_TWIGS, WIDTH, Leaf, Sign, TreeLayout, lay_out
-from app.graph.tree.painting import draw_leaf, draw_tree, point
-from app.models.notes import Tree, value_tone
-from app.models.style.painting import draw_box, draw_focus, draw_text, painting, text_width
-from app.models.style.theme import CONTROL, faded, theme
+from app.graph.tree.layout import HEIGHT, MAX_SINGLE_LEAVES, WIDTH, Leaf, TreeLayout, lay_out
+from app.graph.tree.overlay import SIDE_MARGIN, Overlay, TopicLabel
+from app.graph.tree.painting import draw_tree, to_complex, to_point
+from app.models.notes import Tree
+from app.models.style.painting import draw_focus, painting
+from app.models.style.theme import theme
 
-MARGIN = 12
-NAME_WIDTH = 130
-CALLOUT_WIDTH = 240
-MANY_LEAVES = 500
-SETTLE_MS = 150
-"""While a tree of so many leaves is resized, its old picture is stretched."""
-ARROWS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -1j, Qt.Key.Key_Down: 1j}
+TOP_MARGIN = 4
+MIN_SCALE = 0.1
+# However small a leaf is, the pointer hits it within this many scene units of its centre.
+MIN_HIT_RADIUS = 8
+
+# A tree with more leaves is slow to paint. While it is resized, its old picture is stretched until the resizing pauses.
+MAX_LEAVES_FOR_LIVE_RESIZE = 500
+RESIZE_DEBOUNCE_MS = 150
+
+ARROW_KEY_DIRECTIONS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -1j, Qt.Key.Key_Down: 1j}
+
+
+class _PictureKey(NamedTuple):
+    """What the picture of a tree depends on, other than the tree."""
+
+    size: QSize
+    pixel_ratio: float
+    is_dark: bool
+
+
+class _Picture(NamedTuple):
+    """A painted tree, and where in the pixmap its scene lies."""
+
+    pixmap: QPixmap
+    scene_rect: QRectF
+    key: _PictureKey
 
 
 def layout_of(tree: Tree) -> TreeLayout:
-    """Safe outside the GUI thread."""
-    has_tufts = sum(len(bough.notes) for bough in tree.boughs) > MOST_TWIGS
-    # A single leaf keeps its place as it changes colour. Tufts are sorted by stage, or they would blur into one hue.
-    boughs = [[n.id for n in sorted(b.notes, key=lambda n: n.stage if has_tufts else "")] for b in tree.boughs]
-    return lay_out(boughs, sorted(note.id for note in tree.notes if note.archived))
+    """Lay out a tree's notes. This is safe to call outside the GUI thread."""
+    has_clusters = sum(len(topic.notes) for topic in tree.boughs) > MAX_SINGLE_LEAVES
+    topics = []
+    for topic in tree.boughs:
+        notes = topic.notes
+        # Clusters are sorted by stage, or their colours would blur into one. Single leaves are not, so that each keeps
+        # its place as it changes colour.
+        if has_clusters:
+            notes = sorted(notes, key=lambda note: note.stage)
+        topics.append([note.id for note in notes])
+    archived = sorted(note.id for note in tree.notes if note.archived)
+    return lay_out(topics, archived)
 
 
 class TreeCanvas(QWidget):
-    """The signals carry a note's id."""
+    """Shows the tree, and lets the user choose a leaf by mouse or by keyboard. The signals carry a note's id."""
 
     chosen = Signal(str)
     opened = Signal(str)
@@ -51,15 +77,16 @@ class TreeCanvas(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._layout = TreeLayout()
-        self._names = list[tuple[str, int]]()
+        self._topic_labels: list[TopicLabel] = []
+        # The notes and their leaves, by id.
         self._notes: dict[str, NoteInfo] = {}
         self._leaves: dict[str, Leaf] = {}
-        self._current = self._hovered = ""
-        self._picture: QPixmap | None = None
-        self._painted_for: object = None
-        self._painted_in = QRectF()
-        self._resizing = QTimer(self, singleShot=True, interval=SETTLE_MS)
-        self._resizing.timeout.connect(self.update)
+        # These are "" while there is no such note.
+        self._current_id = ""
+        self._hovered_id = ""
+        self._picture: _Picture | None = None
+        self._resize_timer = QTimer(self, singleShot=True, interval=RESIZE_DEBOUNCE_MS)
+        self._resize_timer.timeout.connect(self.update)
         self.setAccessibleName(_("Memory tree"))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMouseTracking(True)
@@ -67,182 +94,146 @@ class TreeCanvas(QWidget):
     def show_tree(self, tree: Tree, layout: TreeLayout) -> None:
         self._layout = layout
         self._picture = None
-        self._names = [(bough.name or _("Other"), len(bough.notes)) for bough in tree.boughs]
+        self._topic_labels = [TopicLabel(topic.name or _("Other"), len(topic.notes)) for topic in tree.boughs]
         self._notes = {note.id: note for note in tree.notes}
-        self._leaves = {leaf.id: leaf for leaf in (*layout.leaves, *layout.fallen)}
+        self._leaves = {leaf.id: leaf for leaf in layout.leaves + layout.fallen}
         self.update()
 
-    def set_current(self, id: str) -> None:
-        self._current = id
-        note = self._notes.get(id)
+    def set_current(self, note_id: str) -> None:
+        self._current_id = note_id
+        note = self._notes.get(note_id)
         self.setAccessibleDescription(f"{note.title}, {note.confidence:.2f}" if note else "")
         self.update()
 
-    def place_of(self, id: str) -> QPoint:
-        return self._scene().map(point(self._leaves[id].centre)).toPoint()
+    def place_of(self, note_id: str) -> QPoint:
+        """Return where the centre of a note's leaf is in the widget."""
+        centre = to_point(self._leaves[note_id].centre)
+        return self._scene_to_canvas().map(centre).toPoint()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(280, 220)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if len(self._leaves) > MANY_LEAVES:
-            self._resizing.start()
+        if len(self._leaves) > MAX_LEAVES_FOR_LIVE_RESIZE:
+            self._resize_timer.start()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        scene = self._scene()
-        wanted = (self.size(), self.devicePixelRatioF(), theme().dark)
-        area = scene.mapRect(QRectF(0, 0, WIDTH, HEIGHT))
-        if not self._picture or (wanted != self._painted_for and not self._resizing.isActive()):
-            self._picture = self._painted(scene)
-            self._painted_for = wanted
-            self._painted_in = area
+        picture = self._cached_picture()
         with painting(self) as painter:
-            stretch = area.width() / self._painted_in.width()
-            painter.translate(area.topLeft() - self._painted_in.topLeft() * stretch)
-            painter.scale(stretch, stretch)
-            painter.drawPixmap(0, 0, self._picture)
-            painter.resetTransform()
-            taken = self._draw_names(painter, scene)
-            for id in dict.fromkeys((self._current, self._hovered)):
-                if id in self._leaves:
-                    self._draw_chosen(painter, scene, self._leaves[id], taken)
+            self._draw_picture(painter, picture)
+            self._draw_overlay(painter)
             if self.hasFocus():
                 draw_focus(painter, self.rect().adjusted(6, 0, -6, -6))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._hover(self._leaf_at(event.position()))
+        self._set_hovered(self._note_id_at(event.position()))
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._hover("")
+        self._set_hovered("")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if id := self._leaf_at(event.position()):
-            self.chosen.emit(id)
+        if note_id := self._note_id_at(event.position()):
+            self.chosen.emit(note_id)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if id := self._leaf_at(event.position()):
-            self.opened.emit(id)
+        if note_id := self._note_id_at(event.position()):
+            self.opened.emit(note_id)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
-        if (id := self._leaf_at(QPointF(event.pos())) if by_mouse else self._current) in self._leaves:
-            self.menu_wanted.emit(id, self.mapToGlobal(self.place_of(id)))
+        note_id = self._note_id_at(QPointF(event.pos())) if by_mouse else self._current_id
+        if note_id in self._leaves:
+            self.menu_wanted.emit(note_id, self.mapToGlobal(self.place_of(note_id)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if (direction := ARROWS.get(Qt.Key(event.key()))) and self._leaves:
-            self._hover("")
-            self.chosen.emit(self._neighbour(direction))
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._current:
-            self.opened.emit(self._current)
+        direction = ARROW_KEY_DIRECTIONS.get(Qt.Key(event.key()))
+        if direction and self._leaves:
+            self._set_hovered("")
+            self.chosen.emit(self._neighbour_id(direction))
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._current_id:
+            self.opened.emit(self._current_id)
         else:
             super().keyPressEvent(event)
 
-    def _scene(self) -> QTransform:
-        """It stands on the bottom edge, with room at the sides for the boughs' names."""
-        scale = max(min((self.width() - 24) / WIDTH, (self.height() - 4) / HEIGHT), 0.1)
-        spare = self.height() - HEIGHT * scale
-        return QTransform(scale, 0, 0, scale, (self.width() - WIDTH * scale) / 2, max(spare - 4, 0) * 0.7 + 4)
+    def _scene_to_canvas(self) -> QTransform:
+        """Return the transform that fits the scene into the widget, centred and nearer the bottom than the top."""
+        scale_to_fit = min((self.width() - 2 * SIDE_MARGIN) / WIDTH, (self.height() - TOP_MARGIN) / HEIGHT)
+        scale = max(scale_to_fit, MIN_SCALE)
+        spare_width = self.width() - WIDTH * scale
+        spare_height = max(self.height() - HEIGHT * scale - TOP_MARGIN, 0)
+        left = spare_width / 2
+        top = TOP_MARGIN + spare_height * 0.7
+        return QTransform(scale, 0, 0, scale, left, top)
 
-    def _painted(self, scene: QTransform) -> QPixmap:
-        picture = QPixmap(self.size() * self.devicePixelRatioF())
-        picture.setDevicePixelRatio(self.devicePixelRatioF())
-        picture.fill(theme().surface)
-        with painting(picture) as painter:
-            painter.setTransform(scene)
-            draw_tree(painter, self._layout, {id: note.stage for id, note in self._notes.items()})
-        return picture
+    def _scene_rect(self) -> QRectF:
+        return self._scene_to_canvas().mapRect(QRectF(0, 0, WIDTH, HEIGHT))
 
-    def _draw_names(self, painter: QPainter, scene: QTransform) -> list[QRectF]:
-        """Returns where they are."""
-        colors = theme()
-        taken = list[QRectF]()
-        for sign, (name, count) in zip(self._layout.signs, self._names, strict=True):
-            name_width = min(text_width(name, CONTROL, True), NAME_WIDTH)
-            number = f"{count:,}"
-            box = self._name_box(scene, sign, name_width + 6 + text_width(number, CONTROL))
-            while any(box.intersects(other) for other in taken):
-                box.translate(0, box.height())
-            taken.append(box)
-            draw_text(painter, QRectF(box.x(), box.y(), name_width, 20), name, colors.secondary, CONTROL, True)
-            draw_text(painter, box.adjusted(name_width + 6, 0, 0, 0), number, colors.muted, CONTROL)
-        return taken
+    def _cached_picture(self) -> _Picture:
+        """Return the picture of the tree. An outdated one is painted again, unless the widget is being resized."""
+        key = _PictureKey(self.size(), self.devicePixelRatioF(), theme().dark)
+        if self._picture and (self._picture.key == key or self._resize_timer.isActive()):
+            return self._picture
+        self._picture = _Picture(self._paint_pixmap(), self._scene_rect(), key)
+        return self._picture
 
-    def _name_box(self, scene: QTransform, sign: Sign, width: int) -> QRectF:
-        """Beyond the bough's tip; where the edge is too near for that, under the bough."""
-        box = QRectF(0, 0, width, 20)
-        outward = sign.outward
-        box.moveCenter(scene.map(point(sign.place)) + QPointF(outward.real * width / 2, outward.imag * 12))
-        if self._inside(box) != box:
-            pushed = abs(self._inside(box).x() - box.x())
-            if outward.imag > -0.45 and pushed > 6:
-                box.moveTop(scene.map(point(sign.underside)).y() + 4)
-            else:
-                box.translate(0, -pushed)
-        return self._inside(box)
+    def _paint_pixmap(self) -> QPixmap:
+        pixmap = QPixmap(self.size() * self.devicePixelRatioF())
+        pixmap.setDevicePixelRatio(self.devicePixelRatioF())
+        pixmap.fill(theme().surface)
+        stages = {note_id: note.stage for note_id, note in self._notes.items()}
+        with painting(pixmap) as painter:
+            painter.setTransform(self._scene_to_canvas())
+            draw_tree(painter, self._layout, stages)
+        return pixmap
 
-    def _inside(self, box: QRectF) -> QRectF:
-        x = min(max(box.x(), MARGIN), self.width() - MARGIN - box.width())
-        return QRectF(x, min(max(box.y(), 0), self.height() - 4 - box.height()), box.width(), box.height())
-
-    def _draw_chosen(self, painter: QPainter, scene: QTransform, leaf: Leaf, taken: list[QRectF]) -> None:
-        colors = theme()
-        note = self._notes[leaf.id]
-        is_current = leaf.id == self._current
-        centre = scene.map(point(leaf.centre))
-        length = max(leaf.length * scene.m11(), 16)
-        radius = length / 2 + 5
-        ink = colors.accent if is_current else colors.edge
-        painter.setPen(QPen(ink, 1.5))
-        painter.setBrush(colors.selected if is_current else colors.sunken)
-        painter.drawEllipse(centre, radius, radius)
-        shown = Leaf(leaf.id, complex(centre.x(), centre.y()), leaf.direction, length, 0)
-        draw_leaf(painter, shown, colors.tone(note.stage), QTransform())
+    def _draw_picture(self, painter: QPainter, picture: _Picture) -> None:
+        """Draw the picture, stretched if it was painted for another size."""
+        scene_rect = self._scene_rect()
+        stretch = scene_rect.width() / picture.scene_rect.width()
+        painter.translate(scene_rect.topLeft() - picture.scene_rect.topLeft() * stretch)
+        painter.scale(stretch, stretch)
+        painter.drawPixmap(0, 0, picture.pixmap)
         painter.resetTransform()
-        if is_current and self._hovered not in ("", leaf.id):
-            return
-        value = f"{note.confidence:.2f}"
-        title_width = min(text_width(note.title, CONTROL), CALLOUT_WIDTH, self.width() - 120)
-        box = self._callout_box(scene, centre, radius, title_width + text_width(value, CONTROL, True) + 32, taken)
-        painter.setPen(QPen(ink, 1))
-        edge = centre.y() + (radius if box.y() > centre.y() else -radius)
-        painter.drawLine(QPointF(centre.x(), edge), QPointF(centre.x(), box.center().y()))
-        draw_box(painter, box, colors.selected if is_current else colors.popup, faded(ink, 0.7))
-        draw_text(painter, QRectF(box.x() + 10, box.y(), title_width, 28), note.title, colors.text, CONTROL)
-        draw_text(painter, box.adjusted(title_width + 22, 0, 0, 0), value, colors.tone(value_tone(note)), CONTROL, True)
 
-    def _callout_box(
-        self, scene: QTransform, centre: QPointF, radius: float, width: int, taken: list[QRectF]
-    ) -> QRectF:
-        """Above or below the leaf, where it hides least."""
-        sample = self._layout.leaves[:: len(self._layout.leaves) // 150 + 1]
-        leaves = [scene.map(point(leaf.centre)) for leaf in sample]
-        costs = []
-        for gap, side, shift in product((22, 48, 76, 104), (1, -1), (0, -1, 1)):
-            box = QRectF(0, 0, width, 28)
-            box.moveCenter(centre + QPointF(shift * (width / 2 - 24), side * (radius + gap)))
-            if self._inside(box).y() == box.y():
-                box = self._inside(box)
-                hidden = sum(map(box.adjusted(-radius, -radius, radius, radius).contains, leaves))
-                stem = QRectF(centre, QPointF(centre.x() + 1, box.center().y())).normalized()
-                hidden += sum(20 * box.intersects(name) + 4 * stem.intersects(name) for name in taken)
-                costs.append((hidden + gap / 40 + abs(shift) / 4, box))
-        return min(costs, key=lambda cost: cost[0], default=(0, box))[1]
+    def _draw_overlay(self, painter: QPainter) -> None:
+        overlay = Overlay(painter, self._layout, self._scene_to_canvas(), self.size())
+        overlay.draw_topic_labels(self._topic_labels)
+        # Only one callout shows at a time, and that of a hovered leaf comes first.
+        hovers_other_leaf = self._hovered_id not in ("", self._current_id)
+        if current := self._leaves.get(self._current_id):
+            note = self._notes[current.id]
+            overlay.draw_highlighted_leaf(current, note, is_current=True, with_callout=not hovers_other_leaf)
+        hovered = self._leaves.get(self._hovered_id)
+        if hovered and hovers_other_leaf:
+            overlay.draw_highlighted_leaf(hovered, self._notes[hovered.id], is_current=False, with_callout=True)
 
-    def _hover(self, id: str) -> None:
-        if id != self._hovered:
-            self._hovered = id
-            self.setCursor(Qt.CursorShape.PointingHandCursor if id else Qt.CursorShape.ArrowCursor)
+    def _set_hovered(self, note_id: str) -> None:
+        if note_id != self._hovered_id:
+            self._hovered_id = note_id
+            self.setCursor(Qt.CursorShape.PointingHandCursor if note_id else Qt.CursorShape.ArrowCursor)
             self.update()
 
-    def _leaf_at(self, position: QPointF) -> str:
-        inside = self._scene().inverted()[0].map(position)
-        place = complex(inside.x(), inside.y())
-        leaf = min(self._leaves.values(), key=lambda leaf: abs(leaf.centre - place), default=None)
-        return leaf.id if leaf and abs(leaf.centre - place) <= max(leaf.length * 0.6, 8) else ""
+    def _note_id_at(self, position: QPointF) -> str:
+        """Return the id of the note whose leaf is at a point of the widget, or "" if there is none."""
+        if not self._leaves:
+            return ""
+        canvas_to_scene, _is_invertible = self._scene_to_canvas().inverted()
+        target = to_complex(canvas_to_scene.map(position))
+        nearest = min(self._leaves.values(), key=lambda leaf: abs(leaf.centre - target))
+        hit_radius = max(nearest.length * 0.6, MIN_HIT_RADIUS)
+        return nearest.id if abs(nearest.centre - target) <= hit_radius else ""
 
-    def _neighbour(self, direction: complex) -> str:
-        if not (current := self._leaves.get(self._current)):
+    def _neighbour_id(self, direction: complex) -> str:
+        """Return the id of the nearest leaf in a direction from the current one, or the current id if there is none."""
+        current = self._leaves.get(self._current_id)
+        if not current:
             return next(iter(self._leaves))
-        offsets = (((leaf.centre - current.centre) / direction, id) for id, leaf in self._leaves.items())
-        ahead = ((offset.real + 2 * abs(offset.imag), id) for offset, id in offsets if offset.real > 0)
-        return min(ahead, default=(0, self._current))[1]
+        distances = {}
+        for leaf in self._leaves.values():
+            offset = (leaf.centre - current.centre) / direction
+            ahead = offset.real
+            sideways = abs(offset.imag)
+            if ahead > 0:
+                # Sideways distance counts double, so that a leaf straight ahead is preferred.
+                distances[leaf.id] = ahead + 2 * sideways
+        return min(distances, key=lambda note_id: (distances[note_id], note_id), default=self._current_id)

@@ -1,9 +1,9 @@
-"""A note's confidence over time, and where it is heading."""
+"""A plot of a note's confidence over time, with a forecast of where it is heading."""
 
 import html
-from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import pairwise
+from typing import NamedTuple
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
@@ -18,40 +18,73 @@ from app.models.style.painting import text_width
 from app.models.style.theme import META, faded, font, theme
 from app.models.wording import month_name
 
-LONGEST_FORECAST = 400
-SHORTEST_FORECAST = 30
-MOST_MARKS = 40
-Point = tuple[float, float]
-"""A day's ordinal, and a confidence."""
+MAX_FORECAST_DAYS = 400
+# The forecast for a note that will never be archived.
+DEFAULT_FORECAST_DAYS = 30
+MIN_PLOTTED_DAYS = 60
+# Only the latest events are marked.
+MAX_MARKED_STEPS = 40
+# On an axis with more months than this, a tick also gives the year.
+MAX_MONTHS_WITHOUT_YEAR = 24
+
+# Distances on the confidence axis: below the lowest value, and between a grid line and the archive line.
+BOTTOM_PADDING = 0.14
+MIN_GRID_LINE_GAP = 0.08
+
+# Sizes, in pixels.
+TOP_PADDING_PX = 16
+LABEL_HEIGHT_PX = 15
+MONTH_TICK_WIDTH_PX = 48
+EVENT_DOT_PX = 7
+TODAY_DOT_PX = 11
+
+# This share of an event's label lies to the left of the event.
+EVENT_LABEL_LEFT_SHARE = 0.95
 
 
-def _stretch(standing: Standing, first: date, last: date) -> Iterator[Point]:
-    """The corners of the line between two days with no event."""
-    days = [first.toordinal(), last.toordinal()]
-    if standing.rate:
-        fading = standing.day.toordinal() + standing.grace
-        days += [
-            day for day in (fading, fading + int((standing.value - LEAST) / standing.rate)) if days[0] < day < days[1]
-        ]
-    return ((day, standing.on(date.fromordinal(day))) for day in sorted(days))
+class _Point(NamedTuple):
+    """A point of the plot. The day is an ordinal, as from `date.toordinal`."""
+
+    day: float
+    confidence: float
+
+
+class _Bounds(NamedTuple):
+    """The ranges of the plot's axes."""
+
+    first_day: float
+    last_day: float
+    lowest: float
+    highest: float
+
+
+class _PlacedLabel(NamedTuple):
+    """Where a label is, in the units of the plot's axes."""
+
+    left: float
+    right: float
+    bottom: float
 
 
 class ConfidenceCurve(QWidget):
+    """The plot for one note."""
+
     def __init__(self) -> None:
         super().__init__()
-        self._shown: tuple[Tree, NoteInfo] | None = None
+        self._tree: Tree | None = None
+        self._note: NoteInfo | None = None
+        self._bounds = _Bounds(first_day=0, last_day=1, lowest=0, highest=1)
+        self._placed_labels: list[_PlacedLabel] = []
+
         self._view = pg.PlotWidget(background=None, enableMenu=False)
         self._view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._view.setStyleSheet("background: transparent")
         self._plot = self._view.getPlotItem()
-        self._plot.setMouseEnabled(False, False)
+        self._plot.setMouseEnabled(x=False, y=False)
         self._plot.hideButtons()
         self._plot.getViewBox().sigResized.connect(self._draw)
-        for side in ("left", "bottom"):
-            self._plot.getAxis(side).setStyle(tickLength=0, tickAlpha=0, tickFont=font(META), tickTextOffset=6)
-            self._plot.getAxis(side).setPen(QColor(0, 0, 0, 0))
-            self._plot.getAxis(side).setTickPen(QColor(0, 0, 0, 0))
-        self._plot.getAxis("left").setWidth(26)
+        self._style_axes()
+
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._view)
@@ -59,7 +92,8 @@ class ConfidenceCurve(QWidget):
         self.setMinimumHeight(110)
 
     def show_note(self, tree: Tree, note: NoteInfo) -> None:
-        self._shown = tree, note
+        self._tree = tree
+        self._note = note
         self.setAccessibleDescription(forecast_text(tree, note))
         self._draw()
 
@@ -67,102 +101,208 @@ class ConfidenceCurve(QWidget):
         if event.type() == QEvent.Type.PaletteChange:
             self._draw()
 
+    def _style_axes(self) -> None:
+        """Hide the axes' lines and ticks, and leave only their text."""
+        transparent = QColor(0, 0, 0, 0)
+        for side in ("left", "bottom"):
+            axis = self._plot.getAxis(side)
+            axis.setStyle(tickLength=0, tickAlpha=0, tickFont=font(META), tickTextOffset=6)
+            axis.setPen(transparent)
+            axis.setTickPen(transparent)
+        self._plot.getAxis("left").setWidth(26)
+
     def _draw(self) -> None:
-        if not self._shown:
+        tree = self._tree
+        note = self._note
+        if not tree or not note:
             return
-        (tree, note) = self._shown
         colors = theme()
-        plot = self._plot
+        threshold = tree.settings.threshold
         today = max(tree.today, note.steps[-1].day)
-        last = note.steps[-1]
-        ahead = (note.archive_on - today).days if note.archive_on else SHORTEST_FORECAST
-        horizon = today + timedelta(days=min(max(ahead, 0), LONGEST_FORECAST))
+        forecast_end = _forecast_end(note, today)
+        history = _history_points(note.steps, today)
+        today_point = history[-1]
+
+        self._clear_plot(self._bounds_for(note, threshold, forecast_end))
+        self._draw_grid(threshold)
+        self._draw_history(history)
+        self._draw_forecast(note, today, forecast_end)
+        self._add_label(_("Today"), today_point, colors.text)
+        self._draw_events(note.steps[-MAX_MARKED_STEPS:])
+        self._add_dots([today_point], TODAY_DOT_PX, outline=colors.surface, fill=colors.tone(note.stage))
+
+    def _bounds_for(self, note: NoteInfo, threshold: float, forecast_end: date) -> _Bounds:
         start = note.steps[0].day.toordinal()
-        span = max(horizon.toordinal() - start, 2 * SHORTEST_FORECAST)
-        self._days = (start - span * 0.025, start + span * 1.08)
-        self._lowest = min(note.confidence, tree.settings.threshold)
-        self._lowest = min(self._lowest, *(step.value for step in note.steps)) - 0.14
-        self._taken: list[tuple[float, float, float]] = []
-        # Room above 1.0 for a label, however low the plot is.
-        self._highest = 1 + (1 - self._lowest) * 16 / max(plot.getViewBox().height() - 16, 40)
-        plot.clear()
-        plot.setRange(xRange=self._days, yRange=(self._lowest, self._highest), padding=0)
-        self._draw_axes(tree.settings.threshold)
+        day_count = max(forecast_end.toordinal() - start, MIN_PLOTTED_DAYS)
+        lowest_step = min(step.value for step in note.steps)
+        lowest = min(lowest_step, note.confidence, threshold) - BOTTOM_PADDING
+        # However short the plot is, there is space for a label above a confidence of 1.
+        height_below_one_px = max(self._plot.getViewBox().height() - TOP_PADDING_PX, 40)
+        top_padding = (1 - lowest) * TOP_PADDING_PX / height_below_one_px
+        return _Bounds(
+            first_day=start - day_count * 0.025,
+            last_day=start + day_count * 1.08,
+            lowest=lowest,
+            highest=1 + top_padding,
+        )
 
-        ends = [*(step.day for step in note.steps[1:]), today]
-        past = [corner for step, end in zip(note.steps, ends, strict=True) for corner in _stretch(step, step.day, end)]
-        wash = QLinearGradient(0, 1, 0, self._lowest)
-        wash.setColorAt(0, faded(colors.accent, 0.26))
-        wash.setColorAt(1, faded(colors.accent, 0))
-        self._line(past, self._pen(colors.accent, width=2), fillLevel=self._lowest, brush=pg.mkBrush(QBrush(wash)))
-        future = list(_stretch(last, today, horizon))
-        if not note.archived:
-            self._line(future, self._pen(faded(colors.accent, 0.85), width=1.5, dash=[3, 2.5]))
-        if note.archive_on == horizon != today:
-            self._dots(future[-1:], 7, colors.withered, colors.surface)
-        self._label(_("Today"), past[-1], colors.text, 0)
-        self._draw_events(note.steps[-MOST_MARKS:])
-        self._dots(past[-1:], 11, colors.surface, colors.tone(note.stage))
+    def _clear_plot(self, bounds: _Bounds) -> None:
+        self._bounds = bounds
+        self._placed_labels = []
+        self._plot.clear()
+        days = (bounds.first_day, bounds.last_day)
+        self._plot.setRange(xRange=days, yRange=(bounds.lowest, bounds.highest), padding=0)
 
-    def _draw_axes(self, threshold: float) -> None:
+    def _draw_grid(self, threshold: float) -> None:
+        """Draw the lines between the stages, the archive line, and the text of both axes."""
         colors = theme()
-        (first, last) = self._days
-        levels = [level for level in (1.0, GREEN, YELLOW) if level > threshold + 0.08]
+        levels = [level for level in (1.0, GREEN, YELLOW) if level > threshold + MIN_GRID_LINE_GAP]
         for level in levels:
-            self._line([(first, level), (last, level)], self._pen(colors.border))
-        self._line([(first, threshold), (last, threshold)], self._pen(colors.withered, dash=[5, 3]))
-        self._label(_("Archive line {value:g}").format(value=threshold), (first, threshold), colors.withered, 0)
-        begin = date.fromordinal(int(first) + 1)
-        end = date.fromordinal(int(last))
-        numbers = range(begin.year * 12 + begin.month - (begin.day == 1), end.year * 12 + end.month)
-        months = [date(n // 12, n % 12 + 1, 1) for n in numbers[:: len(numbers) * 48 // max(self.width(), 200) + 1]]
-        names = [f"{day:%Y-%m}" if len(numbers) > 24 else month_name(day.month, short=True) for day in months]
-        self._plot.getAxis("bottom").setTicks([[(d.toordinal(), name) for d, name in zip(months, names, strict=True)]])
-        self._plot.getAxis("left").setTicks([[(level, str(level)) for level in (*levels, threshold)]])
+            self._add_horizontal_line(level, self._pen(colors.border))
+        self._add_horizontal_line(threshold, self._pen(colors.withered, dash=[5, 3]))
+        archive_label = _("Archive line {value:g}").format(value=threshold)
+        self._add_label(archive_label, _Point(self._bounds.first_day, threshold), colors.withered)
+
+        level_ticks = [(level, str(level)) for level in [*levels, threshold]]
+        self._plot.getAxis("bottom").setTicks([self._month_ticks()])
+        self._plot.getAxis("left").setTicks([level_ticks])
         for side in ("left", "bottom"):
             self._plot.getAxis(side).setTextPen(colors.muted)
 
+    def _month_ticks(self) -> list[tuple[int, str]]:
+        """Return the day and the text of a tick for each month, skipping months evenly where they would not fit."""
+        first_day = date.fromordinal(int(self._bounds.first_day) + 1)
+        last_day = date.fromordinal(int(self._bounds.last_day))
+        months = _month_starts(first_day, last_day)
+        shows_year = len(months) > MAX_MONTHS_WITHOUT_YEAR
+        stride = len(months) * MONTH_TICK_WIDTH_PX // max(self.width(), 200) + 1
+        ticks = []
+        for day in months[::stride]:
+            text = f"{day:%Y-%m}" if shows_year else month_name(day.month, short=True)
+            ticks.append((day.toordinal(), text))
+        return ticks
+
+    def _draw_history(self, points: list[_Point]) -> None:
+        accent = theme().accent
+        lowest = self._bounds.lowest
+        gradient = QLinearGradient(0, 1, 0, lowest)
+        gradient.setColorAt(0, faded(accent, 0.26))
+        gradient.setColorAt(1, faded(accent, 0))
+        self._add_line(points, self._pen(accent, width=2), fillLevel=lowest, brush=pg.mkBrush(QBrush(gradient)))
+
+    def _draw_forecast(self, note: NoteInfo, today: date, end: date) -> None:
+        """Draw a dashed line from today on, which ends in a dot if the note will be archived there."""
+        colors = theme()
+        points = _decay_points(note.steps[-1], today, end)
+        if not note.archived:
+            self._add_line(points, self._pen(faded(colors.accent, 0.85), width=1.5, dash=[3, 2.5]))
+        if note.archive_on == end and end != today:
+            self._add_dots([points[-1]], EVENT_DOT_PX, outline=colors.withered, fill=colors.surface)
+
     def _draw_events(self, steps: list[Standing]) -> None:
+        """Draw a dot for each step after the first, and label those that were a use of the note."""
+        colors = theme()
         names = {
             "hit": pgettext("note event", "Found"),
             "use": pgettext("note event", "Used"),
             "confirm": pgettext("note event", "Confirmed"),
             "restore": pgettext("note event", "Restored"),
         }
-        for before, step in reversed(list(pairwise(steps))):
-            if step.event in names:
-                gain = f" {step.value - before.on(step.day):+.2f}".replace(" +0.00", "")
-                self._label(names[step.event] + gain, (step.day.toordinal(), step.value), theme().secondary, 0.95)
-        self._dots([(step.day.toordinal(), step.value) for step in steps[1:]], 7, theme().accent, theme().surface)
+        # The latest events go first, so that their labels win where two would overlap.
+        for previous, step in reversed(list(pairwise(steps))):
+            if step.event not in names:
+                continue
+            text = names[step.event]
+            gain = f"{step.value - previous.on(step.day):+.2f}"
+            if gain != "+0.00":
+                text += f" {gain}"
+            self._add_label(text, _point_of(step), colors.secondary, left_share=EVENT_LABEL_LEFT_SHARE)
+        points = [_point_of(step) for step in steps[1:]]
+        self._add_dots(points, EVENT_DOT_PX, outline=colors.accent, fill=colors.surface)
 
     def _pen(self, color: QColor, width: float = 1, dash: list[float] | None = None) -> object:
-        """pyqtgraph's pens are measured in the screen's own pixels."""
+        # pyqtgraph measures pens in device pixels.
         return pg.mkPen(color, width=width * self.devicePixelRatioF(), dash=dash)
 
-    def _line(self, points: list[Point], pen: object, **fill: object) -> None:
-        days, values = map(list, zip(*points, strict=True))
-        self._plot.addItem(pg.PlotCurveItem(days, values, pen=pen, antialias=True, **fill))
+    def _add_horizontal_line(self, level: float, pen: object) -> None:
+        self._add_line([_Point(self._bounds.first_day, level), _Point(self._bounds.last_day, level)], pen)
 
-    def _dots(self, points: list[Point], size: int, rim: QColor, fill: QColor) -> None:
+    def _add_line(self, points: list[_Point], pen: object, **fill_options: object) -> None:
+        days = [point.day for point in points]
+        confidences = [point.confidence for point in points]
+        self._plot.addItem(pg.PlotCurveItem(days, confidences, pen=pen, antialias=True, **fill_options))
+
+    def _add_dots(self, points: list[_Point], size: int, outline: QColor, fill: QColor) -> None:
         if points:
-            self._plot.addItem(pg.ScatterPlotItem(pos=points, size=size, pen=self._pen(rim, width=1.5), brush=fill))
+            pen = self._pen(outline, width=1.5)
+            self._plot.addItem(pg.ScatterPlotItem(pos=points, size=size, pen=pen, brush=fill))
 
-    def _label(self, text: str, at: Point, color: QColor, before: float) -> None:
-        """Above the point and within the plot, unless an earlier label is in the way.
+    def _add_label(self, text: str, point: _Point, color: QColor, left_share: float = 0) -> None:
+        """Put a label above `point` and within the plot, unless an earlier label is in the way.
 
-        `before` is the share of it that stands left of the point.
+        `left_share` is the share of the label's width that lies to the left of the point.
         """
-        (first, last) = self._days
-        box = self._plot.getViewBox()
-        width = (text_width(text, META) + 10) * (last - first) / max(box.width(), 1)
-        height = 15 * (self._highest - self._lowest) / max(box.height(), 1)
-        left = min(max(at[0] - width * before, first), last - width)
-        if before and left > at[0] - width * before * 0.6:
-            return  # pushed by the edge, it would lie across the line
-        if not any(left < end and start < left + width and abs(at[1] - y) < height for start, end, y in self._taken):
-            self._taken.append((left, left + width, at[1]))
-            label = pg.TextItem(html=f'<span style="color:{color.name()}">{html.escape(text)}</span>', anchor=(0, 1))
-            label.textItem.document().setDocumentMargin(3)
-            label.setFont(font(META))
-            label.setPos(left, at[1])
-            self._plot.addItem(label)
+        bounds = self._bounds
+        view_box = self._plot.getViewBox()
+        width_px = text_width(text, META) + 10
+        width = width_px * (bounds.last_day - bounds.first_day) / max(view_box.width(), 1)
+        height = LABEL_HEIGHT_PX * (bounds.highest - bounds.lowest) / max(view_box.height(), 1)
+        overhang = width * left_share
+        left = min(max(point.day - overhang, bounds.first_day), bounds.last_day - width)
+        if overhang and left > point.day - overhang * 0.6:
+            # The plot's edge has pushed the label so far to the right that it would lie across the curve.
+            return
+
+        placed = _PlacedLabel(left, right=left + width, bottom=point.confidence)
+        if any(_overlap(placed, other, height) for other in self._placed_labels):
+            return
+        self._placed_labels.append(placed)
+        label = pg.TextItem(html=f'<span style="color:{color.name()}">{html.escape(text)}</span>', anchor=(0, 1))
+        label.textItem.document().setDocumentMargin(3)
+        label.setFont(font(META))
+        label.setPos(placed.left, placed.bottom)
+        self._plot.addItem(label)
+
+
+def _overlap(one: _PlacedLabel, other: _PlacedLabel, height: float) -> bool:
+    return one.left < other.right and other.left < one.right and abs(one.bottom - other.bottom) < height
+
+
+def _point_of(step: Standing) -> _Point:
+    return _Point(step.day.toordinal(), step.value)
+
+
+def _forecast_end(note: NoteInfo, today: date) -> date:
+    days = (note.archive_on - today).days if note.archive_on else DEFAULT_FORECAST_DAYS
+    return today + timedelta(days=min(max(days, 0), MAX_FORECAST_DAYS))
+
+
+def _history_points(steps: list[Standing], today: date) -> list[_Point]:
+    """Return the corners of the curve from a note's first step until today."""
+    points = []
+    for step, next_step in pairwise(steps):
+        points.extend(_decay_points(step, step.day, next_step.day))
+    points.extend(_decay_points(steps[-1], steps[-1].day, today))
+    return points
+
+
+def _decay_points(standing: Standing, first_day: date, last_day: date) -> list[_Point]:
+    """Return the corners of the curve between two days that have no event between them."""
+    first = first_day.toordinal()
+    last = last_day.toordinal()
+    days = [first, last]
+    if standing.rate:
+        decay_start = standing.day.toordinal() + standing.grace
+        decay_end = decay_start + int((standing.value - LEAST) / standing.rate)
+        days.extend(day for day in (decay_start, decay_end) if first < day < last)
+    return [_Point(day, standing.on(date.fromordinal(day))) for day in sorted(days)]
+
+
+def _month_starts(first_day: date, last_day: date) -> list[date]:
+    """Return the first day of each month that starts between two days, both included."""
+    # Months are numbered from January of year 0.
+    first_month = first_day.year * 12 + first_day.month - 1
+    if first_day.day > 1:
+        first_month += 1
+    last_month = last_day.year * 12 + last_day.month - 1
+    return [date(month // 12, month % 12 + 1, 1) for month in range(first_month, last_month + 1)]

@@ -1,221 +1,323 @@
-"""Grows the tree: scatters a crown of leaves, gives each bough a sector of it, and branches out to them by angle.
+"""Computes the shape of the tree, in which each topic is a branch and each note is a leaf.
 
-Points are complex numbers in a scene of `WIDTH` by `HEIGHT`, with y downward. The same notes give the same tree.
+Twig ends are scattered evenly over the crown, and each topic gets one sector of them. Its branch then forks in two,
+again and again, until it reaches every twig end. The random numbers are seeded, so the same notes give the same tree.
+See `app.graph.tree.outlines` for the coordinates. The unnamed factors here were tuned by eye.
 """
 
 import cmath
 import math
 import random
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
+from app.graph.tree.outlines import UP, LimbEnd, Outline, limb_outline, trunk_outline, unit
+
+# The size of the scene. The canvas scales it to fit.
 WIDTH = 720
 HEIGHT = 596
+# Where the trunk meets the ground.
 GROUND = complex(WIDTH / 2, 520)
-CROWN_WIDTH = 306
+
+# The sizes of a full-grown tree, in scene units. The crown is measured from the top of the trunk.
+CROWN_HALF_WIDTH = 306
 CROWN_HEIGHT = 312
 TRUNK_HEIGHT = 184
-"""Of a grown tree: the crown's reach to each side and upward from the top of the trunk."""
-GROWN_LEAVES = 50
-LONGEST_LEAF = 41
-MOST_TWIGS = 240
-"""Beyond this, a twig carries a tuft of leaves."""
 TRUNK_WIDTH = 27
-CURVE_POINTS = 9
-TRIES = 30
-"""Of so many random places, a twig takes the one furthest from the others."""
-GOLDEN = 0.6180339887
-UP = -1j
-Twig = tuple[complex, Sequence[str]]
-"""Where it ends, and the ids of its leaves."""
+MIN_LIMB_WIDTH = 0.7
+TWIG_TIP_WIDTH = 1.1
+MIN_LEAF_LENGTH = 4
+MAX_LEAF_LENGTH = 41
+MAX_FALLEN_LEAF_LENGTH = 20
+MAX_FALLEN_DISTANCE = 230
+
+# A tree with this many twigs is full-grown.
+FULL_GROWN_TWIGS = 50
+# In a tree with more leaves than this, each twig carries a cluster of leaves instead of one.
+MAX_SINGLE_LEAVES = 240
+# Of this many random points, a twig takes the one that is furthest from the other twigs.
+CANDIDATES_PER_TWIG = 30
+# A limb starts this many times as thick as the twigs that it carries call for.
+LIMB_BASE_SWELL = 1.12
+
+# Multiples of these irrational numbers spread evenly without ever repeating. They are the reciprocals of the golden
+# ratio and of the plastic ratio.
+GOLDEN_STEP = 0.6180339887
+PLASTIC_STEP = 0.7548776662
+
+_TREE_SEED = 7
+_FALLEN_LEAVES_SEED = 3
 
 
 class Leaf(Struct):
+    """The leaf of one note."""
+
     id: str
     centre: complex
     direction: complex
     length: float
+    # From 0 to 1: how far back in the crown the leaf is. Leaves further back are paler against the background.
     shade: float
-    """From 0 to 1: leaves further back are darker."""
 
 
-class Sign(Struct):
-    """Where a bough's name goes."""
+class LabelAnchor(Struct):
+    """Where the name of a topic can go."""
 
-    place: complex
+    # The point just beyond the topic's leaves, and the direction in which it lies from the trunk.
+    tip: complex
     outward: complex
+    # The point below the topic's lowest leaf, for when there is no space beyond the tip.
     underside: complex
 
 
 class TreeLayout(Struct):
-    wood: list[list[complex]] = []
-    """Outlines."""
+    """Everything that is drawn for a tree."""
+
+    # The trunk and the limbs.
+    wood: list[Outline] = []
     leaves: list[Leaf] = []
+    # The leaves of archived notes, which lie on the ground.
     fallen: list[Leaf] = []
-    signs: list[Sign] = []
+    # One for each topic, in the order of the topics.
+    label_anchors: list[LabelAnchor] = []
 
 
-def lay_out(boughs: Sequence[Sequence[str]], fallen: Sequence[str]) -> TreeLayout:
-    """`boughs` hold the ids of their notes, largest first."""
-    return _Grower(boughs).grow(fallen)
+class _Twig(NamedTuple):
+    """The outermost piece of a branch, and the notes whose leaves it carries."""
+
+    end: complex
+    note_ids: Sequence[str]
 
 
-def _unit(vector: complex) -> complex:
-    return vector / abs(vector) if vector else UP
+def lay_out(topics: Sequence[Sequence[str]], fallen: Sequence[str]) -> TreeLayout:
+    """Lay out a tree. `topics` holds each topic's note ids, largest topic first, and `fallen` the archived ones."""
+    layout = _TreeBuilder(topics).build()
+    layout.fallen = _scatter_on_ground(fallen)
+    return layout
 
 
-class _Grower:
-    def __init__(self, boughs: Sequence[Sequence[str]]) -> None:
-        self._random = random.Random(7)
+class _TreeBuilder:
+    """Builds the trunk, the branches and the leaves of one tree."""
+
+    def __init__(self, topics: Sequence[Sequence[str]]) -> None:
+        self._random = random.Random(_TREE_SEED)
         self._layout = TreeLayout()
-        leaves = sum(map(len, boughs))
-        tuft = math.ceil(leaves / MOST_TWIGS) or 1
-        self._boughs = [[ids[at : at + tuft] for at in range(0, len(ids), tuft)] for ids in boughs]
-        for tufts in self._boughs if tuft > 1 else ():
-            self._random.shuffle(tufts)
-        self._count = sum(map(len, self._boughs))
-        """Of twigs."""
-        self._size: float = min(0.2 + 0.8 * (self._count / GROWN_LEAVES) ** 0.55, 1)
-        self._top: complex = GROUND + UP * TRUNK_HEIGHT * self._size**0.7
-        self._trunk = TRUNK_WIDTH * self._size**1.3
-        self._spacing = self._size * math.sqrt(1.4 * CROWN_WIDTH * CROWN_HEIGHT / max(self._count, 1))
-        self._leaf = min(max(self._spacing * 0.9 / tuft**0.4, 4), LONGEST_LEAF)
 
-    def grow(self, fallen: Sequence[str]) -> TreeLayout:
-        points = self._crown()
-        done = 0
-        # The largest bough goes in the middle, and the others to its left and right in turn.
-        order = [*range(len(self._boughs))[1::2][::-1], *range(len(self._boughs))[::2]]
-        signs: dict[int, Sign] = {}
+        leaf_count = sum(len(note_ids) for note_ids in topics)
+        leaves_per_twig = max(math.ceil(leaf_count / MAX_SINGLE_LEAVES), 1)
+        # For each topic, the note ids on each of its twigs.
+        self._topic_clusters = [self._split_into_clusters(note_ids, leaves_per_twig) for note_ids in topics]
+        self._twig_count = sum(len(clusters) for clusters in self._topic_clusters)
+
+        # The tree's size as a fraction of a full-grown one.
+        self._scale: float = min(0.2 + 0.8 * (self._twig_count / FULL_GROWN_TWIGS) ** 0.55, 1)
+        self._trunk_top: complex = GROUND + UP * TRUNK_HEIGHT * self._scale**0.7
+        self._trunk_width: float = TRUNK_WIDTH * self._scale**1.3
+        area_per_twig = 1.4 * CROWN_HALF_WIDTH * CROWN_HEIGHT / max(self._twig_count, 1)
+        self._twig_spacing = self._scale * math.sqrt(area_per_twig)
+        leaf_length = self._twig_spacing * 0.9 / leaves_per_twig**0.4
+        self._leaf_length: float = min(max(leaf_length, MIN_LEAF_LENGTH), MAX_LEAF_LENGTH)
+
+    def _split_into_clusters(self, note_ids: Sequence[str], size: int) -> list[Sequence[str]]:
+        clusters = [note_ids[start : start + size] for start in range(0, len(note_ids), size)]
+        if size > 1:
+            self._random.shuffle(clusters)
+        return clusters
+
+    def build(self) -> TreeLayout:
+        free_ends = self._scatter_twig_ends()
+        anchors: dict[int, LabelAnchor] = {}
         forks = []
-        for number in order:
-            tufts = self._boughs[number]
-            own = points[done : done + len(tufts)]
-            done = done + len(tufts)
-            centre = sum(own) / len(own)
-            own = [self._gathered(point, centre) for point in own]
-            forks.append(self._bough(list(zip(own, tufts, strict=True)), centre))
-            outward = _unit(centre - self._top) * (cmath.rect(1, 0.5) if len(order) == 1 else 1)
-            reach = max(((point - centre) / outward).real for point in own)
-            lowest = max(own, key=lambda point: point.imag)
-            signs[number] = Sign(
-                centre + outward * (reach + self._spacing * 0.5 + 6), outward, lowest + self._spacing * 0.5j
-            )
-        self._draw_trunk(forks)
-        self._layout.signs = [signs[number] for number in sorted(signs)]
-        self._layout.fallen = self._on_the_ground(fallen)
+        for topic in _left_to_right_order(len(self._topic_clusters)):
+            clusters = self._topic_clusters[topic]
+            ends = free_ends[: len(clusters)]
+            free_ends = free_ends[len(clusters) :]
+            centre = sum(ends) / len(ends)
+            ends = [self._pull_towards_branch(end, centre) for end in ends]
+            twigs = [_Twig(end, note_ids) for end, note_ids in zip(ends, clusters, strict=True)]
+            forks.append(self._add_branch(twigs, centre))
+            anchors[topic] = self._label_anchor(ends, centre)
+        if forks:
+            self._add_trunk(forks)
+        self._layout.label_anchors = [anchors[topic] for topic in sorted(anchors)]
         return self._layout
 
-    def _crown(self) -> list[complex]:
-        """Evenly spread, from left to right around the trunk's top."""
-        points = [self._in_crown(1, 0.5)][: self._count]
-        while len(points) < self._count:
-            tries = (self._in_crown(self._random.random(), self._random.random()) for _try in range(TRIES))
-            points.append(max(tries, key=lambda tried: min([abs(tried - point) for point in points])))
-        pivot = self._top - UP * 70 * self._size
-        return sorted(points, key=lambda point: cmath.phase((point - pivot) / UP))
+    def _scatter_twig_ends(self) -> list[complex]:
+        """Return a point for each twig, spread evenly over the crown and sorted from left to right by angle."""
+        if not self._twig_count:
+            return []
+        ends = [self._crown_point(outward=1, around=0.5)]
 
-    def _in_crown(self, outward: float, around: float) -> complex:
-        """Both run from 0 to 1, and equal steps cover about equal areas."""
-        angle = (around * 2 - 1) * min(0.6 + self._count / 12, 1.72)
-        radius = math.sqrt(0.17 + 0.83 * outward) * (0.98 + 0.03 * math.cos(angle * 7 + 0.6))
-        point: complex = complex(math.sin(angle) * CROWN_WIDTH, -math.cos(angle) * CROWN_HEIGHT) * radius
-        return self._top + point * self._size
+        def distance_to_nearest_end(candidate: complex) -> float:
+            # This is the layout's hottest loop, and a list is faster here than a generator.
+            return min([abs(candidate - end) for end in ends])
 
-    def _gathered(self, point: complex, centre: complex) -> complex:
-        """Drawn sideways toward its bough, so that the sky shows between boughs."""
-        if len(self._boughs) == 1:
-            return point
-        outward = _unit(centre - self._top)
-        offset = (point - centre) / outward
+        while len(ends) < self._twig_count:
+            candidates = [self._random_crown_point() for _ in range(CANDIDATES_PER_TWIG)]
+            ends.append(max(candidates, key=distance_to_nearest_end))
+        pivot = self._trunk_top - UP * 70 * self._scale
+        return sorted(ends, key=lambda end: _angle_from(UP, end - pivot))
+
+    def _random_crown_point(self) -> complex:
+        return self._crown_point(outward=self._random.random(), around=self._random.random())
+
+    def _crown_point(self, outward: float, around: float) -> complex:
+        """Return a point of the crown. Both arguments run from 0 to 1, and equal steps cover about equal areas."""
+        max_angle = min(0.6 + self._twig_count / 12, 1.72)
+        angle = (around * 2 - 1) * max_angle
+        waviness = 0.98 + 0.03 * math.cos(angle * 7 + 0.6)
+        radius = math.sqrt(0.17 + 0.83 * outward) * waviness
+        crown_edge = complex(math.sin(angle) * CROWN_HALF_WIDTH, -math.cos(angle) * CROWN_HEIGHT)
+        return self._trunk_top + crown_edge * radius * self._scale
+
+    def _pull_towards_branch(self, end: complex, centre: complex) -> complex:
+        """Move a twig end towards the centre of its branch, mostly sideways, so that gaps show between branches."""
+        if len(self._topic_clusters) == 1:
+            return end
+        outward = unit(centre - self._trunk_top)
+        offset = (end - centre) / outward
         return centre + complex(offset.real * 0.97, offset.imag * 0.88) * outward
 
-    def _bough(self, twigs: list[Twig], centre: complex) -> complex:
-        """Returns where it leaves the trunk: the more it leans, the lower."""
-        lean = cmath.phase((centre - self._top) / UP)
-        fork: complex = self._top + (GROUND - self._top) * (0.14 + 0.5 * min(abs(lean) / 1.5, 1))
-        side = complex(math.copysign(min(abs(lean), 1), lean), 0)
-        width = min(self._width(len(twigs)), self._trunk * 0.7)
-        start = fork + side * (self._trunk - width) * 0.3
-        self._branch(start, _unit(UP + side * 0.25), twigs, width * 1.12, first=True)
+    def _label_anchor(self, ends: list[complex], centre: complex) -> LabelAnchor:
+        outward = unit(centre - self._trunk_top)
+        if len(self._topic_clusters) == 1:
+            # A single branch points straight up, so its label is turned to one side.
+            outward *= _rotation(0.5)
+        reach = max(_distance_along(outward, end - centre) for end in ends)
+        lowest = max(ends, key=lambda end: end.imag)
+        clearance = self._twig_spacing * 0.5
+        return LabelAnchor(
+            tip=centre + outward * (reach + clearance + 6),
+            outward=outward,
+            underside=lowest - UP * clearance,
+        )
+
+    def _add_trunk(self, forks: list[complex]) -> None:
+        highest_fork_y = min(fork.imag for fork in forks)
+        height = GROUND.imag - highest_fork_y + 18 * self._scale
+        self._layout.wood.append(trunk_outline(GROUND, height, self._trunk_width, bend=2 * self._scale))
+
+    def _add_branch(self, twigs: list[_Twig], centre: complex) -> complex:
+        """Add a topic's branch, and return where it leaves the trunk. The more it leans, the lower that is."""
+        lean = _angle_from(UP, centre - self._trunk_top)
+        fraction_down_trunk = 0.14 + 0.5 * min(abs(lean) / 1.5, 1)
+        fork = self._trunk_top + (GROUND - self._trunk_top) * fraction_down_trunk
+        sideways = min(max(lean, -1), 1)
+        width = min(self._limb_width(len(twigs)), self._trunk_width * 0.7)
+        start = LimbEnd(
+            point=fork + sideways * (self._trunk_width - width) * 0.3,
+            direction=unit(UP + sideways * 0.25),
+            width=width * LIMB_BASE_SWELL,
+        )
+        self._add_limbs(start, twigs, length_fraction=0.52)
         return fork
 
-    def _width(self, twigs: int) -> float:
-        return max(float(self._trunk * 0.95 * (twigs / self._count) ** 0.6 * min(0.8 + self._count / 800, 1)), 0.7)
+    def _limb_width(self, twig_count: int) -> float:
+        """Return how thick a limb is that carries this many twigs."""
+        share = twig_count / self._twig_count
+        stoutness = min(0.8 + self._twig_count / 800, 1)
+        width: float = self._trunk_width * 0.95 * share**0.6 * stoutness
+        return max(width, MIN_LIMB_WIDTH)
 
-    def _branch(self, start: complex, heading: complex, twigs: list[Twig], width: float, first: bool = False) -> None:
-        centre = sum(point for point, _ids in twigs) / len(twigs)
+    def _add_limbs(self, start: LimbEnd, twigs: list[_Twig], length_fraction: float = 0.42) -> None:
+        """Add a limb that goes `length_fraction` of the way to `twigs`, and then the two limbs that it forks into."""
         if len(twigs) == 1:
-            direction = _unit(_unit(centre - start) + UP * 0.3) * cmath.rect(1, self._random.uniform(-0.35, 0.35))
-            self._limb(start, heading, centre - direction * self._leaf * 0.42, direction, width, min(width, 1.1))
-            self._sprout(centre, direction, twigs[0][1])
+            self._add_twig(start, twigs[0])
             return
-        toward = _unit(centre - start)
-        nearest = min(((point - start) / toward).real for point, _ids in twigs)
-        length = min(
-            abs(centre - start) * (0.52 if first else 0.42), max(nearest - self._leaf * 0.9, self._leaf * 0.25)
-        )
-        end = start + toward * length * cmath.rect(1, self._random.uniform(-0.14, 0.14))
-        onward = _unit(_unit(centre - end) + UP * 0.22)
-        self._limb(start, heading, end, onward, width, thinner := min(width, self._width(len(twigs))) * 0.92)
-        twigs = sorted(twigs, key=lambda twig: cmath.phase((twig[0] - end) / toward))
-        cut = min(max(round(len(twigs) * self._random.uniform(0.34, 0.66)), 1), len(twigs) - 1)
-        for half in (twigs[:cut], twigs[cut:]):
-            self._branch(end, onward, half, min(thinner, self._width(len(half)) * 1.12))
 
-    def _sprout(self, centre: complex, direction: complex, ids: Sequence[str]) -> None:
-        """One leaf at a twig's end, or a tuft that spirals around it."""
-        for number, id in enumerate(ids):
-            spread = 0.56 * self._spacing * math.sqrt(number / len(ids))
-            offset = direction * cmath.rect(spread, number * GOLDEN * math.tau + self._random.uniform(-0.4, 0.4))
-            pointing = _unit(direction + offset / self._spacing * 2.4)
-            length = self._leaf * self._random.uniform(0.9, 1.08)
-            self._layout.leaves.append(Leaf(id, centre + offset, pointing, length, self._random.random()))
+        centre = sum(twig.end for twig in twigs) / len(twigs)
+        towards_centre = unit(centre - start.point)
+        # The limb must fork before it reaches the nearest leaf.
+        nearest = min(_distance_along(towards_centre, twig.end - start.point) for twig in twigs)
+        max_length = max(nearest - self._leaf_length * 0.9, self._leaf_length * 0.25)
+        length = min(abs(centre - start.point) * length_fraction, max_length)
+        fork = start.point + towards_centre * length * self._random_rotation(0.14)
+        fork_direction = _tilted_up(centre - fork, 0.22)
+        fork_width = min(start.width, self._limb_width(len(twigs))) * 0.92
+        self._layout.wood.append(limb_outline(start, LimbEnd(fork, fork_direction, fork_width)))
 
-    def _limb(self, start: complex, heading: complex, end: complex, onward: complex, first: float, last: float) -> None:
-        """A tapering curve that leaves and arrives in the given directions."""
-        pull = abs(end - start) * 0.34
-        a = start + heading * pull
-        b = end - onward * pull
-        left = []
-        right = []
-        steps = CURVE_POINTS * (2 if pull > 14 else 1)
-        for step in range(steps + 1):
-            t = step / steps
-            s = 1 - t
-            point = s**3 * start + 3 * s * s * t * a + 3 * s * t * t * b + t**3 * end
-            tangent = _unit(s * s * (a - start) + 2 * s * t * (b - a) + t * t * (end - b))
-            across = tangent * 1j * (first * s + last * t) / 2
-            left.append(point + across)
-            right.append(point - across)
-        # The tip reaches a little into what follows, so that no seam shows.
-        self._layout.wood.append([*left, end + onward * last * 0.6, *reversed(right)])
+        left_to_right = sorted(twigs, key=lambda twig: _angle_from(towards_centre, twig.end - fork))
+        for half in self._split_unevenly(left_to_right):
+            width = min(fork_width, self._limb_width(len(half)) * LIMB_BASE_SWELL)
+            self._add_limbs(LimbEnd(fork, fork_direction, width), half)
 
-    def _draw_trunk(self, forks: list[complex]) -> None:
-        """It flares at the ground, and narrows into its highest bough."""
-        if not forks:
-            return
-        height = GROUND.imag - min(fork.imag for fork in forks) + 18 * self._size
-        left = []
-        right = []
-        for step in range(33):
-            t = step / 32
-            half = (
-                self._trunk / 2 * (1.08 - 0.2 * t + 1.1 * math.exp(-t * 9)) * (1 - 0.8 * max(t - 0.66, 0) ** 2 / 0.1156)
+    def _split_unevenly(self, twigs: list[_Twig]) -> tuple[list[_Twig], list[_Twig]]:
+        """Split `twigs` somewhere in their middle third, into two parts that are not empty."""
+        split = round(len(twigs) * self._random.uniform(0.34, 0.66))
+        split = min(max(split, 1), len(twigs) - 1)
+        return twigs[:split], twigs[split:]
+
+    def _add_twig(self, start: LimbEnd, twig: _Twig) -> None:
+        direction = _tilted_up(twig.end - start.point, 0.3) * self._random_rotation(0.35)
+        leaf_base = twig.end - direction * self._leaf_length * 0.42
+        tip = LimbEnd(leaf_base, direction, width=min(start.width, TWIG_TIP_WIDTH))
+        self._layout.wood.append(limb_outline(start, tip))
+        self._add_leaves(twig, direction)
+
+    def _add_leaves(self, twig: _Twig, direction: complex) -> None:
+        """Add one leaf at a twig's end, or a cluster that spirals around it."""
+        for index, note_id in enumerate(twig.note_ids):
+            distance = 0.56 * self._twig_spacing * math.sqrt(index / len(twig.note_ids))
+            angle = index * GOLDEN_STEP * math.tau + self._random.uniform(-0.4, 0.4)
+            offset = direction * cmath.rect(distance, angle)
+            leaf = Leaf(
+                id=note_id,
+                centre=twig.end + offset,
+                direction=unit(direction + offset / self._twig_spacing * 2.4),
+                length=self._leaf_length * self._random.uniform(0.9, 1.08),
+                shade=self._random.random(),
             )
-            middle = GROUND + UP * (height * t - 5 * (1 - t)) + math.sin(t * math.pi) * 2 * self._size
-            left.append(middle - half)
-            right.append(middle + half)
-        self._layout.wood.append([*left, *reversed(right)])
+            self._layout.leaves.append(leaf)
 
-    def _on_the_ground(self, ids: Sequence[str]) -> list[Leaf]:
-        chance = random.Random(3)
-        leaves = []
-        length = min(max(110 / math.sqrt(len(ids) or 1), 4), 20)
-        for number, id in enumerate(ids):
-            across = ((number * GOLDEN + 0.3) % 1 * 2 - 1) * min(110 + len(ids) * 4, 230)
-            depth = 16 + (across / 230) ** 2 * 22 + (number * 0.7548776662 + 0.2) % 1 * 26
-            direction = cmath.rect(1, chance.uniform(-0.5, 0.5) + math.pi * (number % 2))
-            leaves.append(Leaf(id, GROUND + complex(across, depth), direction, length, chance.random()))
-        return leaves
+    def _random_rotation(self, max_angle: float) -> complex:
+        return _rotation(self._random.uniform(-max_angle, max_angle))
+
+
+def _left_to_right_order(topic_count: int) -> list[int]:
+    """Return the topics' indexes with the first in the middle, and the others to its left and right in turn."""
+    left = reversed(range(1, topic_count, 2))
+    middle_and_right = range(0, topic_count, 2)
+    return [*left, *middle_and_right]
+
+
+def _scatter_on_ground(note_ids: Sequence[str]) -> list[Leaf]:
+    """Return leaves that lie on the mound around the trunk. The more there are, the smaller and the wider spread."""
+    if not note_ids:
+        return []
+    generator = random.Random(_FALLEN_LEAVES_SEED)
+    length = min(max(110 / math.sqrt(len(note_ids)), MIN_LEAF_LENGTH), MAX_FALLEN_LEAF_LENGTH)
+    max_distance = min(110 + len(note_ids) * 4, MAX_FALLEN_DISTANCE)
+    leaves = []
+    for index, note_id in enumerate(note_ids):
+        x_fraction = (index * GOLDEN_STEP + 0.3) % 1
+        y_fraction = (index * PLASTIC_STEP + 0.2) % 1
+        x = (x_fraction * 2 - 1) * max_distance
+        mound_slope = (x / MAX_FALLEN_DISTANCE) ** 2 * 22
+        y = 16 + mound_slope + y_fraction * 26
+        angle = generator.uniform(-0.5, 0.5)
+        if index % 2:
+            # Every other leaf points to the left.
+            angle += math.pi
+        leaves.append(Leaf(note_id, GROUND + complex(x, y), _rotation(angle), length, shade=generator.random()))
+    return leaves
+
+
+def _rotation(angle: float) -> complex:
+    """Return the number that turns a vector clockwise by `angle` radians when multiplied with it."""
+    return cmath.rect(1, angle)
+
+
+def _angle_from(direction: complex, vector: complex) -> float:
+    """Return the clockwise angle from `direction` to `vector`, in radians."""
+    return cmath.phase(vector / direction)
+
+
+def _distance_along(direction: complex, vector: complex) -> float:
+    return (vector / direction).real
+
+
+def _tilted_up(vector: complex, amount: float) -> complex:
+    """Return the direction of `vector`, bent a little upward as growing wood is."""
+    return unit(unit(vector) + UP * amount)

@@ -1,159 +1,218 @@
-"""Cuts a message into pieces that can be laid out one at a time, and reads the Markdown in a piece.
+"""Parses the Markdown in one chunk of a message.
 
-Markdown libraries give neither: they parse a whole text at once, and forget where each character stood. Here every
-character shown knows its place in the stored text, which is what is copied, pinned and forgotten. There is no HTML,
-an image is only its address, and underscores mean nothing, so `List<String>` and `__init__.py` stay as written.
+Markdown libraries parse a whole text at once, and do not report where each character was. This parser returns ranges
+of the stored text, because the stored text is what is copied, pinned and forgotten. It knows no HTML, treats an image
+as a link, and gives underscores no meaning, so `List<String>` and `__init__.py` stay as written.
+
+A "sign" is a piece of Markdown syntax that is not shown, such as the asterisks around bold text.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
 
 from app.core.results import TextRange
+from app.models.reader.chunks import Dialect, TextChunk
 
-Dialect = Literal["markdown", "plain", "code"]
-"""Plain text, such as a prompt, knows only code in backticks."""
-Style = Literal["bold", "italic", "struck", "code", "link", "address"]
-LineKind = Literal["text", "heading", "item", "quote", "rule", "cells", "blank"]
-SLAB_CHARS = 1500
-LONGEST_SLAB = 4000
-_FENCE = re.compile(r"^[ \t]{0,8}(`{3,}|~{3,})([^`\n]{0,80})$", re.MULTILINE)
-_CODE = r"(?<!`)(?P<ticks>`{1,3})(?P<code>[^`\n](?:[^\n]{0,400}?[^`\n])??)(?P=ticks)(?!`)"
-_INLINE = {
-    "plain": re.compile(_CODE),
-    "markdown": re.compile(
-        _CODE + r"|(?<![A-Za-z0-9/*])\*\*(?P<bold>[^\s*/](?:.{0,400}?\S)??)\*\*"
-        r"|(?<![\w*/.])\*(?P<italic>[^\s*.,/](?:[^*]{0,400}?[^\s*/])?)\*(?![\w*])"
-        r"|~~(?P<struck>[^\s~][^~]{0,400})~~"
-        r"|(?<![A-Za-z0-9_\]])!?\[(?P<link>[^\[\]]{1,300})\](?=(?P<address>\([^()\s]{1,600}\)))"
-    ),
+InlineStyle = Literal["bold", "italic", "struck", "code", "link", "address"]
+LineKind = Literal["text", "heading", "item", "quote", "rule", "table_row", "blank"]
+
+_SPACES_PER_LIST_LEVEL = 2
+
+# `code`, or ``code with a ` in it``
+_CODE = r"""
+    (?<!`) (?P<ticks> `{1,3} )
+    (?P<code> [^`\n] (?: [^\n]{0,400}? [^`\n] )?? )
+    (?P=ticks) (?!`)
+"""
+# **bold**, but not 2**3 or src/**/*.py
+_BOLD = r"""
+    (?<! [A-Za-z0-9/*] ) \*\*
+    (?P<bold> [^\s*/] (?: .{0,400}? \S )?? )
+    \*\*
+"""
+# *italic*, but not a*b*c or src/*.py
+_ITALIC = r"""
+    (?<! [\w*/.] ) \*
+    (?P<italic> [^\s*.,/] (?: [^*]{0,400}? [^\s*/] )? )
+    \* (?! [\w*] )
+"""
+# ~~struck~~
+_STRUCK = r"~~ (?P<struck> [^\s~] [^~]{0,400} ) ~~"
+# [label](address) or ![label](address), but not table[i](x). The address stays visible, so it is only looked ahead at.
+_LINK = r"""
+    (?<! [A-Za-z0-9_\]] ) !?
+    \[ (?P<link> [^\[\]]{1,300} ) \]
+    (?= (?P<address> \( [^()\s]{1,600} \) ) )
+"""
+_INLINE_PATTERNS = {
+    "plain": re.compile(_CODE, re.VERBOSE),
+    "markdown": re.compile("|".join([_CODE, _BOLD, _ITALIC, _STRUCK, _LINK]), re.VERBOSE),
 }
-_LINE = re.compile(
-    r"(?P<rule> {0,3}(?:-{3,}|\*{3,}|_{3,})\s*$)|(?P<heading>#{1,6} +)|(?P<quote> {0,3}> ?)"
-    r"|(?P<item>(?P<indent> {0,16})(?P<bullet>[-*+]|\d{1,3}[.)]) +)|(?P<cells> {0,3}\|(?=.*\|\s*$))"
+# The styles that have a group of their name in the patterns above.
+_INLINE_STYLES: tuple[InlineStyle, ...] = ("code", "bold", "italic", "struck", "link")
+
+# The sign at the start of a line that decides the line's kind.
+_LINE_SIGN = re.compile(
+    r"""
+      (?P<rule> [ ]{0,3} (?: -{3,} | \*{3,} | _{3,} ) \s* $ )                       # ---
+    | (?P<heading> \#{1,6} [ ]+ )                                                   # ## Heading
+    | (?P<quote> [ ]{0,3} > [ ]? )                                                  # > quote
+    | (?P<item> (?P<indent> [ ]{0,16} ) (?P<bullet> [-*+] | \d{1,3} [.)] ) [ ]+ )   # - item, or 1. item
+    | (?P<table_row> [ ]{0,3} \| (?= .* \| \s* $ ) )                                # | a | b |
+    """,
+    re.VERBOSE,
 )
-_RUN_IN_SIGN = re.compile(r"```[a-z]* ?|^# |(?<!\S)#{2,6} |\|(?: ?:?-{3,}:? ?\|)+ ?")
-"""Of a code block, a heading or a table, in a preview whose lines were joined."""
-_CELL = re.compile(r"((?>(?:`[^`]{0,200}`|\\\||[^|])*))\|")
-_TABLE_RULE = re.compile(r"[\s|:]*-[-\s|:]*")
 
+# The signs of whole lines, as they appear in a preview whose lines were joined into one.
+_JOINED_LINE_SIGN = re.compile(
+    r"""
+      ``` [a-z]* [ ]?                               # a code fence
+    | ^ \# [ ]                                      # a top-level heading, only at the start
+    | (?<!\S) \#{2,6} [ ]                           # a lower heading
+    | \| (?: [ ]? :? -{3,} :? [ ]? \| )+ [ ]?       # the row under a table's header
+    """,
+    re.VERBOSE,
+)
 
-class TextChunk(Struct, frozen=True, gc=False):
-    start: int
-    end: int
-    dialect: Dialect
-    whole: TextRange
-    """The prose or the code block that it was cut from."""
+# A table cell and the bar that ends it. A bar in backticks or after a backslash is part of the cell.
+_TABLE_CELL = re.compile(r"(?P<cell> (?> (?: `[^`]{0,200}` | \\\| | [^|] )* ) ) \|", re.VERBOSE)
+
+# The row under a table's header, such as "|---|:-:|".
+_TABLE_DIVIDER = re.compile(r"[\s|:]*-[-\s|:]*")
 
 
 class Line(Struct):
+    """One line of Markdown."""
+
     kind: LineKind
+    # The line's text after its leading sign. A table row has one range for each cell.
     spans: list[TextRange]
-    """Its text, or a table row's cells."""
+    # For a list item, the bullet or number to show, and how deeply the item is nested.
     bullet: str = ""
     depth: int = 0
 
 
 class Markup(Struct, frozen=True):
-    """A styled stretch of the stored text, without and with its signs."""
+    """A styled range of the stored text."""
 
-    style: Style
+    style: InlineStyle
+    # The range without its signs, and with them.
     inner: TextRange
     outer: TextRange
 
 
-def text_chunks(text: str, dialect: Dialect) -> list[TextChunk]:
-    return [slab for start, end, kind in _stretches(text, dialect) for slab in _cut(text, start, end, kind)]
+def parse_lines(text: str, chunk: TextChunk) -> Iterator[Line]:
+    """Yield the lines of a Markdown chunk. As in a chat, lines are never joined into paragraphs."""
+    start = chunk.start
+    for source in text[chunk.start : chunk.end].split("\n"):
+        if line := _parse_line(text, start, source):
+            yield line
+        start += len(source) + 1
 
 
-def _stretches(text: str, dialect: Dialect) -> Iterator[tuple[int, int, Dialect]]:
-    start = 0
-    opener = ""
-    has_fences = dialect != "code" and ("```" in text or "~~~" in text)
-    for fence in _FENCE.finditer(text) if has_fences else ():
-        if not opener or (fence[1].startswith(opener) and not fence[2].strip()):
-            yield start, fence.start(), "code" if opener else dialect
-            start = fence.end()
-            opener = "" if opener else fence[1]
-    yield start, len(text), "code" if opener else dialect
+def _parse_line(text: str, start: int, source: str) -> Line | None:
+    """Parse `source`, the line at `start` in `text`. Return None for a table's divider row, which is not shown."""
+    if not source.strip():
+        return Line("blank", [])
+    end = start + len(source.rstrip())
+    sign = _LINE_SIGN.match(source)
+    if not sign:
+        return Line("text", [(start, end)])
+
+    content_start = min(start + sign.end(), end)
+    if sign["table_row"]:
+        if _TABLE_DIVIDER.fullmatch(source):
+            return None
+        return Line("table_row", _table_cells(text, content_start, end))
+
+    spans = [(content_start, end)]
+    if sign["rule"]:
+        return Line("rule", spans)
+    if sign["heading"]:
+        return Line("heading", spans)
+    if sign["quote"]:
+        return Line("quote", spans)
+    bullet = "•" if sign["bullet"] in ("-", "*", "+") else sign["bullet"]
+    return Line("item", spans, bullet=bullet, depth=len(sign["indent"]) // _SPACES_PER_LIST_LEVEL)
 
 
-def _cut(text: str, start: int, end: int, dialect: Dialect) -> Iterator[TextChunk]:
-    stretch = text[start:end]
-    start, end = end - len(stretch.lstrip("\r\n")), start + len(stretch.rstrip())
-    whole = start, end
-    while start < end:
-        stop = end
-        if end - start > SLAB_CHARS:
-            furthest = min(end, start + LONGEST_SLAB)
-            stop = text.find("\n", start + SLAB_CHARS, furthest)
-            if stop < 0:
-                stop = end if furthest == end else text.rfind(" ", start + SLAB_CHARS, furthest) + 1 or furthest
-        yield TextChunk(start, stop, dialect, whole)
-        start = stop + text.startswith("\n", stop)
+def _table_cells(text: str, start: int, end: int) -> list[TextRange]:
+    """Return the range of each cell in a table row, without the whitespace around it."""
+    cells = []
+    for match in _TABLE_CELL.finditer(text, start, end):
+        cell = match["cell"]
+        cell_start = match.end("cell") - len(cell.lstrip())
+        cells.append((cell_start, cell_start + len(cell.strip())))
+    return cells
 
 
-def lines(text: str, slab: TextChunk) -> Iterator[Line]:
-    """Of Markdown. Each line stays a line, as in a chat."""
-    start = slab.start
-    for raw in text[slab.start : slab.end].split("\n"):
-        end = start + len(raw.rstrip())
-        sign = _LINE.match(raw)
-        if not raw.strip():
-            yield Line("blank", [])
-        elif not sign:
-            yield Line("text", [(start, end)])
-        elif sign["cells"]:
-            if not _TABLE_RULE.fullmatch(raw):
-                cells = _CELL.finditer(text, start + sign.end(), end)
-                yield Line("cells", [_trimmed(text, *cell.span(1)) for cell in cells])
-        else:
-            kinds: tuple[LineKind, ...] = ("rule", "heading", "quote", "item")
-            bullet = "•" if sign["bullet"] in ("-", "*", "+") else sign["bullet"] or ""
-            span = min(start + sign.end(), end), end
-            yield Line(next(kind for kind in kinds if sign[kind]), [span], bullet, len(sign["indent"] or "") // 2)
-        start += len(raw) + 1
-
-
-def inline_markup(text: str, start: int, end: int, dialect: Dialect) -> Iterator[Markup]:
-    for found in _INLINE[dialect].finditer(text[start:end]) if dialect != "code" else ():
-        styles: tuple[Style, ...] = ("code", "bold", "italic", "struck", "link")
-        style = next(name for name in styles if found[name])
-        inner = start + found.start(style), start + found.end(style)
-        yield Markup(style, inner, (start + found.start(), start + found.end()))
+def inline_markup(text: str, span: TextRange, dialect: Dialect) -> Iterator[Markup]:
+    """Yield the styled ranges within a span of `text`. Only code is recognised inside another style."""
+    if dialect == "code":
+        return
+    start, end = span
+    for match in _INLINE_PATTERNS[dialect].finditer(text[start:end]):
+        style = next(name for name in _INLINE_STYLES if match[name])
+        inner = _shifted(match.span(style), start)
+        yield Markup(style, inner=inner, outer=_shifted(match.span(), start))
         if style == "link":
-            address = start + found.start("address"), start + found.end("address")
-            yield Markup("address", address, address)
+            address = _shifted(match.span("address"), start)
+            yield Markup("address", inner=address, outer=address)
         if style != "code":
-            yield from inline_markup(text, *inner, "plain")
+            yield from inline_markup(text, inner, "plain")
 
 
-def shown_spans(span: TextRange, markup: Iterable[Markup]) -> list[TextRange]:
-    """What is left of a stretch when the signs of its markup are taken out."""
-    signs = sorted(sign for m in markup for sign in ((m.outer[0], m.inner[0]), (m.inner[1], m.outer[1])))
-    return [(before[1], after[0]) for before, after in pairwise([(0, span[0]), *signs, (span[1], 0)])]
+def _shifted(span: TextRange, distance: int) -> TextRange:
+    start, end = span
+    return start + distance, end + distance
+
+
+def visible_spans(span: TextRange, markups: Iterable[Markup]) -> list[TextRange]:
+    """Return the parts of `span` that remain when the signs of its markup are taken out."""
+    return _spans_between(span, _sign_spans(markups))
+
+
+def _sign_spans(markups: Iterable[Markup]) -> list[TextRange]:
+    """Return the opening and the closing sign of each styled range."""
+    signs = []
+    for markup in markups:
+        inner_start, inner_end = markup.inner
+        outer_start, outer_end = markup.outer
+        signs.append((outer_start, inner_start))
+        signs.append((inner_end, outer_end))
+    return signs
+
+
+def _spans_between(span: TextRange, signs: list[TextRange]) -> list[TextRange]:
+    start, end = span
+    remaining = []
+    for sign_start, sign_end in sorted(signs):
+        remaining.append((start, sign_start))
+        start = sign_end
+    remaining.append((start, end))
+    return remaining
 
 
 @lru_cache(maxsize=1024)
 def without_signs(text: str, marks: tuple[TextRange, ...] = ()) -> tuple[str, tuple[TextRange, ...]]:
-    """A preview as it reads, with its marks moved to suit."""
-    markup = list(inline_markup(text, 0, len(text), "markdown"))
-    for sign in _RUN_IN_SIGN.finditer(text):
-        if not any(other.outer[0] <= sign.start() < other.outer[1] for other in markup):
-            markup.append(Markup("bold", (sign.end(), sign.end()), sign.span()))
-    kept = shown_spans((0, len(text)), markup)
+    """Return a one-line preview without its Markdown signs, and its search marks moved to match."""
+    whole_text = (0, len(text))
+    markups = list(inline_markup(text, whole_text, "markdown"))
+    signs = _sign_spans(markups)
+    styled_spans = [markup.outer for markup in markups]
+    for line_sign in _JOINED_LINE_SIGN.finditer(text):
+        is_styled = any(start <= line_sign.start() < end for start, end in styled_spans)
+        if not is_styled:
+            signs.append(line_sign.span())
+    visible = _spans_between(whole_text, signs)
 
-    def moved(offset: int) -> int:
-        return sum(max(min(end, offset) - start, 0) for start, end in kept)
+    def visible_chars_before(offset: int) -> int:
+        return sum(max(min(end, offset) - start, 0) for start, end in visible)
 
-    return "".join(text[start:end] for start, end in kept), tuple((moved(start), moved(end)) for start, end in marks)
-
-
-def _trimmed(text: str, start: int, end: int) -> TextRange:
-    cell = text[start:end]
-    start = end - len(cell.lstrip())
-    return start, start + len(cell.strip())
+    preview = "".join(text[start:end] for start, end in visible)
+    moved_marks = tuple((visible_chars_before(start), visible_chars_before(end)) for start, end in marks)
+    return preview, moved_marks

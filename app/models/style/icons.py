@@ -1,6 +1,7 @@
-"""Phosphor icons by name, such as "push-pin" or "push-pin-fill".
+"""Draws Phosphor icons by name, such as "push-pin" or "push-pin-fill".
 
-The font comes with qtawesome. Importing that package and its other fonts would take a fifth of the time to start.
+The font file comes with qtawesome, but is loaded directly: importing that package and its other fonts would take a
+fifth of the app's start-up time.
 """
 
 from functools import cache, lru_cache
@@ -13,51 +14,62 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPixmap
 
 from app.models.style.theme import Tone, theme
 
+_DEVICE_PIXEL_RATIOS = (1, 2, 3)
+
 
 def draw_icon(painter: QPainter, rect: QRect | QRectF, name: str, color: QColor, size: int = 16) -> None:
-    """Centred in `rect`."""
-    painter.setFont(_font(size))
+    """Draw an icon in the centre of `rect`."""
+    painter.setFont(_icon_font(size))
     painter.setPen(color)
     painter.drawText(QRectF(rect), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, _glyph(name))
 
 
 def icon(name: str, tone: Tone = "secondary", size: int = 16) -> QIcon:
-    """In today's theme, so only for what is short-lived, such as a menu."""
-    made = QIcon()
-    for scale in (1, 2, 3):
-        pixmap = QPixmap(size * scale, size * scale)
+    """Return an icon for a short-lived widget, such as a menu. It does not follow a change of theme."""
+    result = QIcon()
+    for ratio in _DEVICE_PIXEL_RATIOS:
+        pixels = size * ratio
+        pixmap = QPixmap(pixels, pixels)
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
-            draw_icon(painter, pixmap.rect(), name, theme().tone(tone), size * scale)
-        pixmap.setDevicePixelRatio(scale)
-        made.addPixmap(pixmap)
-    return made
+            draw_icon(painter, pixmap.rect(), name, theme().tone(tone), pixels)
+        pixmap.setDevicePixelRatio(ratio)
+        result.addPixmap(pixmap)
+    return result
 
 
 def _glyph(name: str) -> str:
-    return chr(int(_characters()[name], 16))
+    code_point = int(_hex_code_points()[name], 16)
+    return chr(code_point)
 
 
 @cache
-def _characters() -> dict[str, str]:
-    return msgspec.json.decode(_file("phosphor-charmap*.json").read_bytes(), type=dict[str, str])
+def _hex_code_points() -> dict[str, str]:
+    """Return each icon's code point in the font, by the icon's name."""
+    charmap = _qtawesome_file("phosphor-charmap*.json")
+    return msgspec.json.decode(charmap.read_bytes(), type=dict[str, str])
 
 
 @lru_cache(maxsize=64)
-def _font(size: int) -> QFont:
-    made = QFont(_family())
-    made.setPixelSize(size)
-    made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    made.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
-    return made
+def _icon_font(size: int) -> QFont:
+    font = QFont(_font_family())
+    font.setPixelSize(size)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    return font
 
 
 @cache
-def _family() -> str:
-    return QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(str(_file("phosphor*.ttf"))))[0]
+def _font_family() -> str:
+    """Register the icon font with Qt, and return its family name."""
+    font_file = _qtawesome_file("phosphor*.ttf")
+    font_id = QFontDatabase.addApplicationFont(str(font_file))
+    return QFontDatabase.applicationFontFamilies(font_id)[0]
 
 
-def _file(pattern: str) -> Path:
+def _qtawesome_file(pattern: str) -> Path:
+    """Find a file in qtawesome's font folder without importing the package."""
     package = find_spec("qtawesome")
     assert package and package.origin
-    return next(Path(package.origin).with_name("fonts").glob(pattern))
+    fonts_folder = Path(package.origin).with_name("fonts")
+    return next(fonts_folder.glob(pattern))

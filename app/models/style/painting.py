@@ -4,34 +4,48 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from math import ceil
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import (
-    QColor,
-    QFont,
-    QFontMetricsF,
-    QPaintDevice,
-    QPainter,
-    QPen,
-    QTextCharFormat,
-    QTextLayout,
-    QTextOption,
-)
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPaintDevice, QPainter, QPen, QTextCharFormat, QTextLayout
 
 from app.core.results import TextRange
 from app.models.style.icons import draw_icon
+from app.models.style.text_layout import baseline, format_range, span_boxes, utf16_length, wrap_lines
 from app.models.style.theme import BODY, META, ROW_RADIUS, font, theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft
 CENTER = Qt.AlignmentFlag.AlignHCenter
 RIGHT = Qt.AlignmentFlag.AlignRight
+
+# No line can show this many characters, so those after them are not even measured.
 LONGEST_LINE = 600
-"""More characters than a line can show; the rest is not even measured."""
-_BREAKS = str.maketrans("\n\r\t\u2028\u2029", "     ")
+
+# Sizes, in pixels.
+MARK_RADIUS = 3
+_UNLIMITED_WIDTH = 100_000
+_MIN_WRAP_WIDTH = 20
+_SHADOW_SPREAD = 10
+_SHADOW_DROP = 3
+_BADGE_HEIGHT = 18
+_BADGE_PADDING = 6
+_BADGE_RADIUS = 5
+_BADGE_ICON_SIZE = 12
+_BADGE_MAX_TEXT_WIDTH = 200
+
+_BREAKS_TO_SPACES = str.maketrans("\n\r\t\u2028\u2029", "     ")
+
+
+class _ElidedText(NamedTuple):
+    """A line that was shortened to fit, and its width in pixels."""
+
+    text: str
+    width: int
 
 
 @contextmanager
 def painting(device: QPaintDevice) -> Iterator[QPainter]:
+    """Open an antialiasing painter on `device`."""
     with QPainter(device) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         yield painter
@@ -45,7 +59,7 @@ def draw_box(
     radius: float = ROW_RADIUS,
     width: float = 1,
 ) -> None:
-    """A rounded box whose border lies inside `rect`."""
+    """Draw a rounded box. Its border is `width` pixels wide and lies inside `rect`."""
     inset = width / 2 if border else 0
     painter.setPen(QPen(border, width) if border else Qt.PenStyle.NoPen)
     painter.setBrush(fill or Qt.BrushStyle.NoBrush)
@@ -53,14 +67,19 @@ def draw_box(
 
 
 def draw_focus(painter: QPainter, rect: QRect | QRectF, radius: float = ROW_RADIUS) -> None:
+    """Draw the ring that shows the keyboard focus."""
     draw_box(painter, rect, border=theme().accent, radius=radius, width=2)
 
 
 def draw_shadow(painter: QPainter, rect: QRect | QRectF, radius: float) -> None:
-    """Reaches 10 pixels to each side, and 13 below."""
-    for reach in range(1, 11):
-        shade = QColor(0, 0, 0, (12 - reach) * (4 if theme().dark else 1) // 3 + 1)
-        draw_box(painter, QRectF(rect).adjusted(-reach, 3 - reach, reach, 3 + reach), shade, radius=radius + reach)
+    """Draw a soft shadow, which reaches 10 pixels to each side of `rect` and 13 below it."""
+    strength = 4 if theme().dark else 1
+    lowered = QRectF(rect).translated(0, _SHADOW_DROP)
+    for spread in range(1, _SHADOW_SPREAD + 1):
+        # Each layer is larger and fainter than the one before.
+        alpha = (_SHADOW_SPREAD + 2 - spread) * strength // 3 + 1
+        layer = lowered.adjusted(-spread, -spread, spread, spread)
+        draw_box(painter, layer, QColor(0, 0, 0, alpha), radius=radius + spread)
 
 
 def draw_text(
@@ -73,127 +92,130 @@ def draw_text(
     align: Qt.AlignmentFlag = LEFT,
     mono: bool = False,
 ) -> int:
-    """One line, centred vertically and elided to fit. Returns the width it took."""
-    shown, width = _elided(text[:LONGEST_LINE], ceil(rect.width()), size, bold, mono)
-    spare = rect.width() - width
-    x = rect.x() + (0 if align == LEFT else spare if align == RIGHT else spare / 2)
+    """Draw one line, centred vertically and elided to fit. Return the width that it takes."""
+    elided = _elide(text[:LONGEST_LINE], ceil(rect.width()), size, bold, mono)
+    spare_width = rect.width() - elided.width
+    if align == LEFT:
+        x = rect.x()
+    elif align == RIGHT:
+        x = rect.x() + spare_width
+    else:
+        x = rect.x() + spare_width / 2
+    y = baseline(rect.y(), rect.height(), size)
     painter.setFont(font(size, bold, mono))
     painter.setPen(color)
-    painter.drawText(QPointF(round(x), baseline(rect.y(), rect.height(), size)), shown)
-    return width
+    painter.drawText(QPointF(round(x), y), elided.text)
+    return elided.width
 
 
 def text_width(text: str, size: int = BODY, bold: bool = False, mono: bool = False) -> int:
-    return _elided(text[:LONGEST_LINE], 100_000, size, bold, mono)[1]
-
-
-def baseline(top: float, height: float, size: int) -> int:
-    """The same for every script, so that Chinese and Latin lines stand level."""
-    return round(top + height / 2 + size * 0.36)
+    """Return the width that `draw_text` needs to show `text` without eliding it."""
+    return _elide(text[:LONGEST_LINE], _UNLIMITED_WIDTH, size, bold, mono).width
 
 
 def draw_badge(
     painter: QPainter, x: float, middle: float, text: str, color: QColor, fill: QColor | None, icon: str = ""
 ) -> int:
-    """A small label, 18 pixels high. Returns its width."""
-    lead = 15 if icon else 0
-    rect = QRectF(x, round(middle - 9), min(text_width(text, META), 200) + 12 + lead, 18)
-    draw_box(painter, rect, fill, None if fill else theme().border, 5)
+    """Draw a small label that starts at `x` and is centred vertically on `middle`. Return its width.
+
+    A badge without a `fill` gets a border.
+    """
+    icon_width = _BADGE_ICON_SIZE + 3 if icon else 0
+    label_width = min(text_width(text, META), _BADGE_MAX_TEXT_WIDTH)
+    width = icon_width + label_width + 2 * _BADGE_PADDING
+    top = round(middle - _BADGE_HEIGHT / 2)
+    rect = QRectF(x, top, width, _BADGE_HEIGHT)
+
+    border = None if fill else theme().border
+    draw_box(painter, rect, fill, border, radius=_BADGE_RADIUS)
     if icon:
-        draw_icon(painter, QRectF(x + 5, rect.y(), 12, 18), icon, color, 12)
-    draw_text(painter, rect.adjusted(6 + lead, 0, -6, 0), text, color, META)
-    return int(rect.width())
-
-
-def utf16_length(text: str) -> int:
-    """Qt counts an emoji as two."""
-    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-def lay_out(layout: QTextLayout, width: float, line_height: int, size: int) -> int:
-    """Wrap text into lines of one height. Returns the height of them all."""
-    option = layout.textOption()
-    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-    option.setTabStopDistance(size * 2.4)
-    layout.setTextOption(option)
-    layout.setCacheEnabled(True)
-    layout.beginLayout()
-    top = 0
-    while (line := layout.createLine()).isValid():
-        line.setLineWidth(width)
-        line.setPosition(QPointF(0, baseline(top, line_height, size) - line.ascent()))
-        top += line_height
-    layout.endLayout()
-    return top
-
-
-def format_range(start: int, end: int, char_format: QTextCharFormat) -> QTextLayout.FormatRange:
-    made = QTextLayout.FormatRange()
-    made.start = start
-    made.length = end - start
-    made.format = char_format
-    return made
-
-
-def span_boxes(layout: QTextLayout, start: int, end: int, line_height: int, height: int) -> Iterator[QRectF]:
-    """A box for each line that the UTF-16 range touches, relative to the layout."""
-    first = layout.lineForTextPosition(start)
-    for number in range(first.lineNumber(), layout.lineCount()) if first.isValid() else ():
-        line = layout.lineAt(number)
-        if line.textStart() >= end:
-            return
-        left = line.cursorToX(max(start, line.textStart()))[0]  # type: ignore[index]
-        right = line.cursorToX(min(end, line.textStart() + line.textLength()))[0]  # type: ignore[index]
-        yield QRectF(left, number * line_height + (line_height - height) / 2, right - left, height).normalized()
+        icon_rect = QRectF(x + 5, top, _BADGE_ICON_SIZE, _BADGE_HEIGHT)
+        draw_icon(painter, icon_rect, icon, color, _BADGE_ICON_SIZE)
+    label_rect = rect.adjusted(_BADGE_PADDING + icon_width, 0, -_BADGE_PADDING, 0)
+    draw_text(painter, label_rect, text, color, META)
+    return width
 
 
 class MarkedText:
-    """Wrapped text with its matches marked. Get one from `marked_text`, which remembers layouts."""
+    """Wrapped text with its search matches highlighted. Get one from `marked_text`, which caches the layouts."""
 
     def __init__(self, text: str, marks: Sequence[TextRange], width: int, lines: int, size: int, bold: bool) -> None:
+        self._width = width
+        self._size = size
+        self._bold = bold
         self._line_height = size + 9
-        self._layout = QTextLayout(text := text.translate(_BREAKS), font(size, bold))
-        self.height = lay_out(self._layout, width, self._line_height, size)
-        kept = len(text)
+
+        text = text.translate(_BREAKS_TO_SPACES)
+        markable_length = len(text)
+        self._layout = self._wrap(text)
         if self._layout.lineCount() > lines:
-            cut = self._layout.lineAt(lines - 1).textStart() * 2
-            before = text.encode("utf-16-le", "replace")[:cut].decode("utf-16-le", "ignore")
-            text = before + _elided(text[len(before) :], width - 2, size, bold, False)[0]
-            self._layout = QTextLayout(text, font(size, bold))
-            kept = len(text) - 1
-            self.height = min(lay_out(self._layout, width, self._line_height, size), lines * self._line_height)
-        ranges = ((utf16_length(text[:start]), utf16_length(text[: min(end, kept)])) for start, end in marks)
-        self._ranges = [(start, end) for start, end in ranges if start < end]
-        self._boxes = [
-            box.adjusted(-1, 0, 1, 0)
-            for start, end in self._ranges
-            for box in span_boxes(self._layout, start, end, self._line_height, size + 5)
-        ]
+            text = self._elide_after(text, lines)
+            markable_length = len(text) - 1  # The ellipsis is never highlighted.
+            self._layout = self._wrap(text)
+        self.height = min(self._layout.lineCount(), lines) * self._line_height
+
+        self._utf16_marks: list[TextRange] = []
+        self._mark_boxes: list[QRectF] = []
+        for start, end in marks:
+            self._add_mark(text, start, min(end, markable_length))
 
     def draw(self, painter: QPainter, x: float, y: float, color: QColor) -> None:
-        for box in self._boxes:
-            draw_box(painter, box.translated(x, y), theme().mark, radius=3)
-        ink = QTextCharFormat()
-        ink.setForeground(theme().text)
+        for box in self._mark_boxes:
+            draw_box(painter, box.translated(x, y), theme().mark, radius=MARK_RADIUS)
+        mark_format = QTextCharFormat()
+        mark_format.setForeground(theme().text)
+        formats = [format_range(start, end, mark_format) for start, end in self._utf16_marks]
         painter.setPen(color)
-        self._layout.draw(painter, QPointF(x, y), [format_range(start, end, ink) for start, end in self._ranges])
+        self._layout.draw(painter, QPointF(x, y), formats)
+
+    def _wrap(self, text: str) -> QTextLayout:
+        layout = QTextLayout(text, font(self._size, self._bold))
+        wrap_lines(layout, self._width, self._line_height, self._size)
+        return layout
+
+    def _elide_after(self, text: str, lines: int) -> str:
+        """Shorten the wrapped `text` so that it ends with an ellipsis on the last of `lines` lines."""
+        last_line_start = self._layout.lineAt(lines - 1).textStart()
+        # Qt's position counts UTF-16 units, which are two bytes each.
+        encoded = text.encode("utf-16-le", "replace")
+        full_lines = encoded[: last_line_start * 2].decode("utf-16-le", "ignore")
+        rest = text[len(full_lines) :]
+        last_line = _elide(rest, self._width - 2, self._size, self._bold, mono=False)
+        return full_lines + last_line.text
+
+    def _add_mark(self, text: str, start: int, end: int) -> None:
+        utf16_start = utf16_length(text[:start])
+        utf16_end = utf16_length(text[:end])
+        if utf16_start >= utf16_end:
+            return
+        self._utf16_marks.append((utf16_start, utf16_end))
+        for box in span_boxes(self._layout, utf16_start, utf16_end, self._line_height, box_height=self._size + 5):
+            self._mark_boxes.append(box.adjusted(-1, 0, 1, 0))
 
 
 @lru_cache(maxsize=1024)
 def marked_text(
     text: str, marks: tuple[TextRange, ...], width: int, lines: int = 1, size: int = BODY, bold: bool = False
 ) -> MarkedText:
-    """Each line is `size` + 9 pixels high."""
-    return MarkedText(text[: LONGEST_LINE * lines], marks, max(width, 20), lines, size, bold)
+    """Wrap `text` into at most `lines` lines, each `size` + 9 pixels high, and highlight `marks`."""
+    return MarkedText(
+        text[: LONGEST_LINE * lines],
+        marks,
+        width=max(width, _MIN_WRAP_WIDTH),
+        lines=lines,
+        size=size,
+        bold=bold,
+    )
 
 
 @lru_cache(maxsize=8192)
-def _elided(text: str, width: int, size: int, bold: bool, mono: bool) -> tuple[str, int]:
-    metrics = _metrics(size, bold, mono)
-    shown = metrics.elidedText(text.translate(_BREAKS), Qt.TextElideMode.ElideRight, width + 1)
-    return shown, ceil(metrics.horizontalAdvance(shown))
+def _elide(text: str, width: int, size: int, bold: bool, mono: bool) -> _ElidedText:
+    metrics = _font_metrics(size, bold, mono)
+    one_line = text.translate(_BREAKS_TO_SPACES)
+    elided = metrics.elidedText(one_line, Qt.TextElideMode.ElideRight, width + 1)
+    return _ElidedText(elided, ceil(metrics.horizontalAdvance(elided)))
 
 
 @cache
-def _metrics(size: int, bold: bool, mono: bool) -> QFontMetricsF:
+def _font_metrics(size: int, bold: bool, mono: bool) -> QFontMetricsF:
     return QFontMetricsF(QFont(font(size, bold, mono)))

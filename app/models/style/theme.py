@@ -1,4 +1,4 @@
-"""Colours and fonts, named by role. The palette, the delegates and the graph all read them here, when they paint."""
+"""Colours, fonts and sizes, named by role. The palette, the delegates and the graph read them when they paint."""
 
 from functools import cache
 from typing import Literal
@@ -6,46 +6,69 @@ from typing import Literal
 from msgspec import Struct
 from PySide6.QtGui import QColor, QFont, QFontDatabase
 
+# The name of a `Theme` colour that text or an icon can have.
 Tone = Literal["text", "secondary", "muted", "accent", "on_accent", "green", "yellow", "withered", "soil", "danger"]
+
+# Font sizes, in pixels.
 PAGE = 22
 PANEL = 16
 TITLE = 14
 BODY = 13
 CONTROL = 12
 META = 11
-"""Type sizes in pixels."""
+
+# Corner radii, in pixels.
 CARD_RADIUS = 12
 ROW_RADIUS = 8
 BUTTON_RADIUS = 6
+
+# The space between the edge of a page, panel or dialog and its content, in pixels.
 PADDING = 24
+
+# The opacity of the accent colour at each level of the calendar's heat map.
 HEAT = (0.2, 0.42, 0.68, 1.0)
+
+# Font families, in order of preference.
+_TEXT_FAMILIES = ("Inter",)
+_MONO_FAMILIES = ("JetBrains Mono", "Cascadia Mono", "Menlo", "Consolas")
+_CHINESE_FAMILIES = ("Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei UI")
 
 
 class Theme(Struct, frozen=True):
+    """The colours of the light or the dark appearance."""
+
     dark: bool
+    # The background of the window around the pages.
     chrome: QColor
+    # The background of a page.
     surface: QColor
+    # The background of an area that is set into a page.
     sunken: QColor
     border: QColor
+    # Text, from the most prominent to the least.
     text: QColor
     secondary: QColor
     muted: QColor
     accent: QColor
+    # Text that is drawn on the accent colour.
     on_accent: QColor
+    # The background of a selected item.
     selected: QColor
+    # The background of text that matches a search.
     mark: QColor
+    # The four stages of a note.
     green: QColor
     yellow: QColor
     withered: QColor
     soil: QColor
     danger: QColor
+    # The background of the chosen segment of a segmented control.
     raised: QColor
-    """The chosen segment of a control."""
     popup: QColor
+    # A border that must stand out, such as that of a popup or an empty check box.
     edge: QColor
-    """A border that must stand out: of a popup, or an empty check box."""
+    # The background of message bubbles and badges.
     well: QColor
-    """Bubbles and badges."""
 
     def tone(self, name: Tone) -> QColor:
         color: QColor = getattr(self, name)
@@ -53,36 +76,63 @@ class Theme(Struct, frozen=True):
 
     @property
     def hover(self) -> QColor:
+        """The translucent colour that is laid over whatever is under the pointer."""
         return faded(self.text, 0.05)
 
 
-_TOKENS = {
-    "chrome": ("#F2F2F5", "#121317"),
-    "surface": ("#FFFFFF", "#1A1B21"),
-    "sunken": ("#F7F7F9", "#22242B"),
-    "border": ("#E4E4EA", "#2D2F38"),
-    "text": ("#1C1D24", "#E9EAEF"),
-    "secondary": ("#515463", "#B0B3C0"),
-    "muted": ("#696C7B", "#8F93A2"),
-    "accent": ("#4F5BD5", "#939EFF"),
-    "on_accent": ("#FFFFFF", "#14162B"),
-    "selected": ("#EDEFFD", "#262942"),
-    "mark": ("#D9DDFB", "#3B4283"),
-    "green": ("#2F9461", "#5CC08A"),
-    "yellow": ("#C4930F", "#E2BE55"),
-    "withered": ("#A9683C", "#B9774C"),
-    "soil": ("#8A7565", "#7A6A5E"),
-    "danger": ("#C8372D", "#F2827A"),
-    "raised": ("#FFFFFF", "#30323F"),
-    "popup": ("#FFFFFF", "#22242B"),
-    "edge": ("#CFD0D9", "#41444F"),
-    "well": ("#F2F2F5", "#22242B"),
-}
-LIGHT, DARK = (Theme(dark, **{name: QColor(pair[dark]) for name, pair in _TOKENS.items()}) for dark in (False, True))
+LIGHT = Theme(
+    dark=False,
+    chrome=QColor("#F2F2F5"),
+    surface=QColor("#FFFFFF"),
+    sunken=QColor("#F7F7F9"),
+    border=QColor("#E4E4EA"),
+    text=QColor("#1C1D24"),
+    secondary=QColor("#515463"),
+    muted=QColor("#696C7B"),
+    accent=QColor("#4F5BD5"),
+    on_accent=QColor("#FFFFFF"),
+    selected=QColor("#EDEFFD"),
+    mark=QColor("#D9DDFB"),
+    green=QColor("#2F9461"),
+    yellow=QColor("#C4930F"),
+    withered=QColor("#A9683C"),
+    soil=QColor("#8A7565"),
+    danger=QColor("#C8372D"),
+    raised=QColor("#FFFFFF"),
+    popup=QColor("#FFFFFF"),
+    edge=QColor("#CFD0D9"),
+    well=QColor("#F2F2F5"),
+)
+
+DARK = Theme(
+    dark=True,
+    chrome=QColor("#121317"),
+    surface=QColor("#1A1B21"),
+    sunken=QColor("#22242B"),
+    border=QColor("#2D2F38"),
+    text=QColor("#E9EAEF"),
+    secondary=QColor("#B0B3C0"),
+    muted=QColor("#8F93A2"),
+    accent=QColor("#939EFF"),
+    on_accent=QColor("#14162B"),
+    selected=QColor("#262942"),
+    mark=QColor("#3B4283"),
+    green=QColor("#5CC08A"),
+    yellow=QColor("#E2BE55"),
+    withered=QColor("#B9774C"),
+    soil=QColor("#7A6A5E"),
+    danger=QColor("#F2827A"),
+    raised=QColor("#30323F"),
+    popup=QColor("#22242B"),
+    edge=QColor("#41444F"),
+    well=QColor("#22242B"),
+)
+
 _current = LIGHT
 
 
 def theme() -> Theme:
+    """Return the theme in use."""
     return _current
 
 
@@ -92,31 +142,42 @@ def use_theme(chosen: Theme) -> None:
 
 
 def faded(color: QColor, opacity: float) -> QColor:
+    """Return `color` with an opacity between 0 and 1."""
     return QColor(color.red(), color.green(), color.blue(), round(255 * opacity))
 
 
 def mixed(base: QColor, over: QColor, share: float) -> QColor:
-    pairs = (base.red(), over.red()), (base.green(), over.green()), (base.blue(), over.blue())
-    red, green, blue = (round(below + (above - below) * share) for below, above in pairs)
+    """Return the opaque colour between `base`, at a `share` of 0, and `over`, at a `share` of 1."""
+
+    def mix(start: int, end: int) -> int:
+        return round(start + (end - start) * share)
+
+    red = mix(base.red(), over.red())
+    green = mix(base.green(), over.green())
+    blue = mix(base.blue(), over.blue())
     return QColor(red, green, blue)
 
 
 @cache
 def font(size: int = BODY, bold: bool = False, mono: bool = False) -> QFont:
-    """Shared between callers, so copy it before changing it."""
-    made = QFont(_families(mono))
-    made.setPixelSize(size)
-    made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-    made.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
-    made.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
-    made.setFeature(QFont.Tag("calt"), 0)  # or -> and != are drawn as other signs
-    return made
+    """Return the app's font. It is shared between callers, so copy it before changing it."""
+    result = QFont(_families(mono))
+    result.setPixelSize(size)
+    result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    result.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    result.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    # Contextual alternates would draw "->" and "!=" as other symbols.
+    result.setFeature(QFont.Tag("calt"), 0)
+    return result
 
 
 @cache
 def _families(mono: bool) -> list[str]:
-    system = QFontDatabase.SystemFont.FixedFont if mono else QFontDatabase.SystemFont.GeneralFont
-    wanted = ("JetBrains Mono", "Cascadia Mono", "Menlo", "Consolas") if mono else ("Inter",)
-    chinese = ("Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei UI")
-    latin = next(filter(QFontDatabase.hasFamily, wanted), QFontDatabase.systemFont(system).family())
-    return [latin, *filter(QFontDatabase.hasFamily, chinese)]
+    """Return the best installed Latin family, followed by the installed Chinese ones."""
+    preferred = _MONO_FAMILIES if mono else _TEXT_FAMILIES
+    system_font = QFontDatabase.SystemFont.FixedFont if mono else QFontDatabase.SystemFont.GeneralFont
+    system_family = QFontDatabase.systemFont(system_font).family()
+    installed = (family for family in preferred if QFontDatabase.hasFamily(family))
+    latin = next(installed, system_family)
+    chinese = [family for family in _CHINESE_FAMILIES if QFontDatabase.hasFamily(family)]
+    return [latin, *chinese]

@@ -1,7 +1,8 @@
-"""What can be done with the text in the reader: pin it, make a note of it, continue it or forget it."""
+"""What can be done with the text in the reader: copy it, pin it, make a note of it, continue it or forget it."""
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
@@ -12,7 +13,7 @@ from app.core.memory import Memory
 from app.core.results import PinInfo
 from app.core.tree.sediment import sediment
 from app.models import care_jobs, jobs
-from app.models.reader.transcript import Transcript
+from app.models.reader.transcript import Entry, Transcript
 from app.models.style.theme import BODY, CONTROL
 from app.views.common.forgetting import ask_to_forget
 from app.views.common.page import Shell
@@ -20,15 +21,57 @@ from app.views.common.tasks import Details, review
 from app.views.reader.transcript_painter import speaker
 from app.views.widgets.dialogs import Dialog
 from app.views.widgets.labels import Label
-from app.views.widgets.layouts import STRETCH, row
+from app.views.widgets.layouts import STRETCH, Part, row
 from app.views.widgets.menus import Menu
 from app.views.widgets.segmented import Segmented
 
-LONGEST_NOTE = 20_000
+MAX_NOTE_CHARS = 20_000
+NOTE_DIALOG_WIDTH = 520
+
+
+class _PinResult(NamedTuple):
+    """A pin, and whether its text had not been pinned before."""
+
+    pin: PinInfo
+    is_new: bool
+
+
+class _NoteDialog(Dialog):
+    """Lets the user edit a new note. Its action button does not close it, so no typing is lost if saving fails."""
+
+    def __init__(self, parent: QWidget, text: str, workspace_name: str) -> None:
+        title_field = QLineEdit(placeholderText=_("Title (optional)"))
+        title_field.setAccessibleName(_("Title (optional)"))
+        body_field = QPlainTextEdit(text, tabChangesFocus=True)
+        body_field.setAccessibleName(_("Note"))
+        types = {"knowledge": _("Knowledge"), "decision": _("Decision"), "lesson": _("Lesson"), "rule": _("Rule")}
+        type_choice = Segmented(_("Type"), types)
+        failure_label = Label(tone="danger", wrap=True)
+        destination = _("It is added to MEMORY.md in {name}.").format(name=workspace_name)
+        parts: list[Part] = [
+            title_field,
+            (body_field, 1),
+            row(type_choice, STRETCH),
+            Label(destination, CONTROL, "muted", wrap=True),
+            failure_label,
+        ]
+        super().__init__(parent, _("Make a note"), *parts, action=_("Add note"), width=NOTE_DIALOG_WIDTH)
+
+        self.title_field = title_field
+        self.body_field = body_field
+        self.type_choice = type_choice
+        self._failure_label = failure_label
+        failure_label.hide()
+        self.action_button.clicked.disconnect()
+        title_field.setFocus()
+
+    def show_failure(self, reason: str) -> None:
+        self._failure_label.setText(reason)
+        self._failure_label.show()
 
 
 class ReaderActions:
-    """For one transcript, as it is at this moment."""
+    """The actions on one transcript. Make a new instance for each use, because it keeps the current workspace."""
 
     def __init__(self, parent: QWidget, shell: Shell, transcript: Transcript) -> None:
         self._parent = parent
@@ -36,123 +79,145 @@ class ReaderActions:
         self._transcript = transcript
         self._state = shell.state
         self._bridge = shell.state.bridge
-        self._id = transcript.wanted.id
-        self._brain = transcript.wanted.brain
+        self._item_id = transcript.request.id
+        self._brain = transcript.request.brain
+        # Only a pack has a card. It is None for a pin or a note.
         self._card = transcript.reading.card
-        self._target = self._state.scope.path or self._brain
-        """Where pins and notes go: a workspace never writes to a brain that it only reads."""
+        # Pins and notes go to the current workspace, because a workspace never writes to a brain that it only reads.
+        self._target_path = self._state.scope.path or self._brain
 
-    def menu(self, selection: str, chosen: str) -> Menu:
-        """`chosen` is the selection, or else the current message."""
+    def build_menu(self, selection: str, text: str) -> Menu:
+        """Return the context menu. Its items act on `text`, which is the selection, or else the current message."""
         menu = Menu(self._parent)
-        has_text = bool(chosen.strip())
-        menu.add(_("Copy selection") if selection else _("Copy message"), partial(self._shell.copy, chosen), "copy")
-        menu.add(_("Pin selection") if selection else _("Pin message"), partial(self.pin, chosen), "push-pin", has_text)
-        menu.add(_("Make a note…"), partial(self._ask_note, chosen), "leaf", has_text)
+        has_text = bool(text.strip())
+        copy_label = _("Copy selection") if selection else _("Copy message")
+        pin_label = _("Pin selection") if selection else _("Pin message")
+        menu.add(copy_label, partial(self._shell.copy, text), "copy")
+        menu.add(pin_label, partial(self.pin, text), "push-pin", enabled=has_text)
+        menu.add(_("Make a note…"), partial(self._start_note, text), "leaf", enabled=has_text)
+
         menu.addSeparator()
         if self._card:
+            can_resume = bool(self._transcript.resume_command)
             menu.add(_("Copy conversation"), self.copy_all, "copy-simple")
-            menu.add(_("Continue this session…"), self._continue, "terminal-window", bool(self._transcript.resume))
-        menu.add(_("Copy id"), partial(self._shell.copy, self._id), "hash")
+            menu.add(_("Continue this session…"), self._show_resume_command, "terminal-window", enabled=can_resume)
+        menu.add(_("Copy id"), partial(self._shell.copy, self._item_id), "hash")
+
         if self._transcript.entries[0].kind != "note":
             menu.addSeparator()
-            self._add_forgetting(menu, selection)
+            self._add_forget_items(menu, selection)
         return menu
 
     def copy_all(self) -> None:
-        entries = [entry for entry in self._transcript.entries if entry.text]
-        texts = (f"{speaker(e)} {e.time:%Y-%m-%d %H:%M}\n{e.text}" if self._card else e.text for e in entries)
+        texts = [self._clipboard_text(entry) for entry in self._transcript.entries if entry.text]
         self._shell.copy("\n\n".join(texts))
 
+    def _clipboard_text(self, entry: Entry) -> str:
+        """Return an entry's text. In a conversation, a line with the speaker and the time comes first."""
+        if not self._card:
+            return entry.text
+        return f"{speaker(entry)} {entry.time:%Y-%m-%d %H:%M}\n{entry.text}"
+
     def pin(self, text: str) -> None:
-        path = self._target
+        path = self._target_path
 
-        def add(memory: Memory) -> tuple[PinInfo, bool]:
+        def add_pin(memory: Memory) -> _PinResult:
             workspace = memory.registry.at(path)
-            is_new = all(pin.text != text for pin in pins.list_pins(memory, [workspace]).pins)
-            return pins.add_pin(memory, workspace, text), is_new
+            existing_pins = pins.list_pins(memory, [workspace]).pins
+            is_new = all(pin.text != text for pin in existing_pins)
+            return _PinResult(pins.add_pin(memory, workspace, text), is_new)
 
-        def announce(answer: tuple[PinInfo, bool]) -> None:
-            pin, is_new = answer
-            if is_new:
-                self._shell.notify(
-                    _("Pinned in {name}").format(name=self._state.name_of(path)), _("Undo"), partial(self._unpin, pin)
-                )
+        def report(result: _PinResult) -> None:
+            name = self._state.name_of(path)
+            if result.is_new:
+                undo = partial(self._unpin, result.pin)
+                self._shell.notify(_("Pinned in {name}").format(name=name), _("Undo"), undo)
             else:
-                self._shell.notify(_("Already pinned in {name}").format(name=self._state.name_of(path)))
+                self._shell.notify(_("Already pinned in {name}").format(name=name))
 
-        self._bridge.write(self._state, add, announce)
+        self._bridge.write(self._state, add_pin, report)
 
     def _unpin(self, pin: PinInfo) -> None:
-        self._bridge.write(self._state, lambda memory: pins.remove_pin(memory, memory.registry.at(pin.brain), pin.id))
+        def remove_pin(memory: Memory) -> object:
+            return pins.remove_pin(memory, memory.registry.at(pin.brain), pin.id)
 
-    def _ask_note(self, text: str) -> None:
-        path = self._target
-        self._bridge.read(
-            self._parent,
-            lambda memory: memory.registry.at(path).tree,
-            lambda has_tree: self._edit_note(text) if has_tree else self._offer_tree(),
-            key="note",
-        )
+        self._bridge.write(self._state, remove_pin)
 
-    def _offer_tree(self) -> None:
-        text = _("{name} has no memory tree yet. Start one, then make the note.")
-        name = self._state.name_of(self._target)
-        self._shell.notify(text.format(name=name), _("Open the tree"), self._open_tree, error=True)
+    def _start_note(self, text: str) -> None:
+        """Open the note dialog, or explain that the workspace needs a memory tree first."""
+        path = self._target_path
+
+        def read_has_tree(memory: Memory) -> bool:
+            return memory.registry.at(path).tree
+
+        def proceed(has_tree: bool) -> None:
+            if has_tree:
+                self._open_note_dialog(text)
+            else:
+                self._report_missing_tree()
+
+        self._bridge.read(self._parent, read_has_tree, proceed, key="note")
+
+    def _report_missing_tree(self) -> None:
+        name = self._state.name_of(self._target_path)
+        message = _("{name} has no memory tree yet. Start one, then make the note.").format(name=name)
+        self._shell.notify(message, _("Open the tree"), self._open_tree, error=True)
 
     def _open_tree(self) -> None:
-        self._state.choose_workspace(self._target)
+        self._state.choose_workspace(self._target_path)
         self._shell.show_page("tree")
 
-    def _edit_note(self, text: str) -> None:
-        if len(text) > LONGEST_NOTE:
+    def _open_note_dialog(self, text: str) -> None:
+        if len(text) > MAX_NOTE_CHARS:
             self._shell.notify(_("That is too long for a note. Select the part that matters."), error=True)
             return
-        title = QLineEdit(placeholderText=_("Title (optional)"))
-        body = QPlainTextEdit(text, tabChangesFocus=True)
-        title.setAccessibleName(_("Title (optional)"))
-        body.setAccessibleName(_("Note"))
-        types = {"knowledge": _("Knowledge"), "decision": _("Decision"), "lesson": _("Lesson"), "rule": _("Rule")}
-        kind = Segmented(_("Type"), types)
-        failure = Label(tone="danger", wrap=True)
-        where = _("It is added to MEMORY.md in {name}.").format(name=self._state.name_of(self._target))
-        parts = title, (body, 1), row(kind, STRETCH), Label(where, CONTROL, "muted", wrap=True), failure
-        dialog = Dialog(self._parent, _("Make a note"), *parts, action=_("Add note"), width=520)
-        failure.hide()
+        dialog = _NoteDialog(self._parent, text, self._state.name_of(self._target_path))
+        dialog.action_button.clicked.connect(lambda: self._save_note(dialog))
+        dialog.open()
 
-        def added(_note: object) -> None:
+    def _save_note(self, dialog: _NoteDialog) -> None:
+        # The fields are read here, because the job runs off the GUI thread.
+        path = self._target_path
+        pack_id = self._item_id if self._card else ""
+        title = dialog.title_field.text()
+        content = dialog.body_field.toPlainText()
+        note_type = dialog.type_choice.value
+
+        def add_note(memory: Memory) -> object:
+            workspace = memory.registry.at(path)
+            return sediment(memory, workspace, content=content, type=note_type, title=title, pack=pack_id)
+
+        def report(_note: object) -> None:
             dialog.accept()
             self._shell.notify(_("Note added"), _("Open the tree"), self._open_tree)
 
-        def failed(reason: str) -> None:
-            failure.setText(reason)
-            failure.show()
+        self._bridge.write(dialog, add_note, report, dialog.show_failure)
 
-        def add() -> None:
-            path = self._target
-            pack = self._id if self._card else ""
-            write = partial(sediment, content=body.toPlainText(), type=kind.value, title=title.text(), pack=pack)
-            self._bridge.write(dialog, lambda memory: write(memory, memory.registry.at(path)), added, failed)
-
-        dialog.action_button.clicked.disconnect()  # it stays open until the note is saved, so no typing is lost
-        dialog.action_button.clicked.connect(add)
-        title.setFocus()
-        dialog.open()
-
-    def _continue(self) -> None:
-        command = self._transcript.resume or ""
+    def _show_resume_command(self) -> None:
+        command = self._transcript.resume_command or ""
         hint = Label(_("Run this in a terminal to pick the session up where it stopped."), BODY, "secondary", wrap=True)
-        copy = partial(self._shell.copy, command)
-        title = _("Continue this session")
-        review(self._shell.page, title, hint, Details(command), action=_("Copy command"), on_yes=copy)
+        review(
+            self._shell.page,
+            _("Continue this session"),
+            hint,
+            Details(command),
+            action=_("Copy command"),
+            on_yes=partial(self._shell.copy, command),
+        )
 
-    def _add_forgetting(self, menu: Menu, selection: str) -> None:
-        def add(label: str, icon: str, plan: Callable[..., ForgetPlan], enabled: bool = True, **what: str) -> None:
-            planning = partial(plan, path=self._brain, **what)
-            menu.add(label, partial(ask_to_forget, self._shell.page, planning), icon, enabled)
+    def _add_forget_items(self, menu: Menu, selection: str) -> None:
+        def add_item(label: str, icon: str, plan: Callable[[Memory], ForgetPlan], enabled: bool = True) -> None:
+            menu.add(label, partial(ask_to_forget, self._shell.page, plan), icon, enabled=enabled)
 
-        is_one_text = bool(selection.strip()) and any(selection in entry.text for entry in self._transcript.entries)
-        add(_("Forget selected text…"), "eraser", care_jobs.plan_text, is_one_text, text=selection)
-        add(_("Forget this pack…") if self._card else _("Forget this pin…"), "trash", jobs.plan_pack, id=self._id)
+        # A selection that reaches across entries is not stored anywhere as one text, so it cannot be forgotten.
+        entries = self._transcript.entries
+        can_forget_text = bool(selection.strip()) and any(selection in entry.text for entry in entries)
+        plan_text = partial(care_jobs.plan_text, path=self._brain, text=selection)
+        add_item(_("Forget selected text…"), "eraser", plan_text, enabled=can_forget_text)
+
+        plan_item = partial(jobs.plan_pack, path=self._brain, id=self._item_id)
+        add_item(_("Forget this pack…") if self._card else _("Forget this pin…"), "trash", plan_item)
+
         if self._card:
-            add(_("Forget the whole session…"), "trash-simple", care_jobs.plan_session, session=self._card.session_id)
+            plan_session = partial(care_jobs.plan_session, path=self._brain, session=self._card.session_id)
+            add_item(_("Forget the whole session…"), "trash-simple", plan_session)

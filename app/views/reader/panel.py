@@ -1,4 +1,4 @@
-"""The reader: a pack's text or its original events, or a pin, or a note."""
+"""The reader panel, which shows a pack's text or its original events, or a pin, or a note."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,14 +8,14 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from app.core.i18n import N_, _, ngettext
+from app.core.i18n import N_, _
 from app.core.recall.paging import parse_cursor
 from app.core.results import Hit
-from app.models.reader.transcript import Transcript, TranscriptRequest, load_transcript
+from app.models.reader.transcript import Entry, TextPosition, Transcript, TranscriptRequest, load_transcript
 from app.models.style.theme import CONTROL, PADDING, PANEL
-from app.models.wording import clock_text, day_text, dotted, host_name, messages_text
 from app.views.common.page import Shell
 from app.views.reader.actions import ReaderActions
+from app.views.reader.captions import footer_caption, header_caption
 from app.views.reader.transcript_view import TranscriptView
 from app.views.widgets.buttons import Button, Tag
 from app.views.widgets.labels import Label
@@ -24,7 +24,10 @@ from app.views.widgets.panels import EmptyState, Footer, Pane
 from app.views.widgets.segmented import Segmented
 
 HEADER_HEIGHT = 115
-NARROW = 400
+# In a narrower reader, the footer's buttons show only their icons.
+MIN_WIDTH_FOR_BUTTON_TEXT = 400
+
+# The reader's keys and what they do, for the list of keyboard shortcuts.
 READER_KEYS = (
     ("Ctrl+E", N_("Switch between pack and original")),
     ("Ctrl+C", N_("Copy the selection or message")),
@@ -32,175 +35,213 @@ READER_KEYS = (
     ("Space", N_("Fold or unfold a tool call")),
 )
 
+# Finds the place to scroll to in a transcript that has just been loaded.
+PositionFinder = Callable[[Transcript], TextPosition]
+
 
 class Reader(Pane):
+    """A transcript between a header and a footer, or a message in its place. With `on_close`, it has a close button."""
+
     tag_chosen = Signal(str)
 
     def __init__(self, shell: Shell, on_close: Callable[[], object] | None = None) -> None:
         super().__init__()
         self._shell = shell
         self._state = shell.state
-        self._wanted: TranscriptRequest | None = None
-        self._arrive: Callable[[Transcript], object] | None = None
+        self._request: TranscriptRequest | None = None
+        self._find_start: PositionFinder | None = None
+        # Whether the memory changed while the reader was hidden.
         self._is_stale = False
+
         self.view = TranscriptView()
-        self.view.copy_wanted.connect(shell.copy)
-        self.view.menu_wanted.connect(self._open_menu)
+        self.view.copy_requested.connect(shell.copy)
+        self.view.menu_requested.connect(self._open_menu)
+        self.setFocusProxy(self.view)
         self.empty = EmptyState("chat-text")
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self.empty)
-        self._stack.addWidget(boxed(column(self._header(on_close), Divider(), self.view, self._footer(), spacing=0)))
-        self.setFocusProxy(self.view)
+        self._content = boxed(
+            column(self._build_header(on_close), Divider(), self.view, self._build_footer(), spacing=0)
+        )
+        self._stack.addWidget(self._content)
+
         self._state.memory_changed.connect(self._reload)
         self.clear()
 
     @property
     def item_id(self) -> str:
-        return self._wanted.id if self._wanted else ""
+        """The id of the pack, pin or note that is open, or "" if there is none."""
+        return self._request.id if self._request else ""
 
     def open(self, id: str, brain: str) -> None:
-        self._want(TranscriptRequest(id, brain, self.mode.value == "original"), None)
+        self._open_request(TranscriptRequest(id, brain, original=self._shows_original()))
 
     def open_hit(self, hit: Hit, terms: frozenset[str]) -> None:
-        """At the passage that matches."""
-        wanted = TranscriptRequest(hit.package_id or hit.id or "", hit.brain, self.mode.value == "original", terms)
+        """Open a search hit at the passage that matches, with `terms` highlighted."""
 
-        def arrive(transcript: Transcript) -> None:
-            self.view.go_near((transcript.entry_of_message(hit.message), parse_cursor(hit.cursor)[1]))
+        def find_passage(transcript: Transcript) -> TextPosition:
+            _message_index, offset = parse_cursor(hit.cursor)
+            return TextPosition(transcript.index_of_message(hit.message), offset)
 
-        self._want(wanted, arrive)
+        item_id = hit.package_id or hit.id or ""
+        request = TranscriptRequest(item_id, hit.brain, original=self._shows_original(), terms=terms)
+        self._open_request(request, find_passage)
 
     def clear(self) -> None:
-        self._show_nothing("chat-text", _("Nothing open"), _("Choose something from the list to read it here."))
+        self._show_message("chat-text", _("Nothing open"), _("Choose something from the list to read it here."))
 
     def bind_keys(self, scope: QWidget, whole_window: bool = False) -> None:
-        """They work wherever the focus is inside `scope`, or with `whole_window` anywhere while it shows."""
+        """Make the reader's keys work while the focus is in `scope`, or with `whole_window` while `scope` is shown."""
         context = Qt.ShortcutContext.WindowShortcut if whole_window else Qt.ShortcutContext.WidgetWithChildrenShortcut
-        for keys, action in (("Ctrl+E", self._switch_mode), ("Ctrl+D", self._pin)):
-            QShortcut(QKeySequence(keys), scope, context=context).activated.connect(action)
+        QShortcut(QKeySequence("Ctrl+E"), scope, context=context).activated.connect(self._toggle_mode)
+        QShortcut(QKeySequence("Ctrl+D"), scope, context=context).activated.connect(self._pin)
 
     def step_match(self, step: int) -> None:
-        self.view.go_to_match(min(step, 0) if self.view.match is None else self.view.match + step)
+        """Go to the next search match for a `step` of 1, or to the previous one for -1."""
+        if self.view.match is not None:
+            self.view.go_to_match(self.view.match + step)
+        elif step > 0:
+            self.view.go_to_match(0)
+        else:
+            self.view.go_to_match(-1)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._is_stale:
             self._reload()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        shows_text = self.width() >= MIN_WIDTH_FOR_BUTTON_TEXT
         for button, text in ((self._copy_button, _("Copy")), (self._pin_button, _("Pin"))):
-            button.setText(text if self.width() >= NARROW else "")
+            button.setText(text if shows_text else "")
             button.setAccessibleName(text)
             button.updateGeometry()
 
-    def _header(self, on_close: Callable[[], object] | None) -> QWidget:
+    def _build_header(self, on_close: Callable[[], object] | None) -> QWidget:
         self.title = Label(size=PANEL, bold=True)
-        self.meta = Label(size=CONTROL, tone="muted")
-        self.mode = Segmented(_("Show"), {"pack": _("Pack"), "original": _("Original")})
-        self.mode.chosen.connect(self._show_mode)
-        self.tags = Flow(spacing=6, lines=1)
-        closing = [Button(icon="x", kind="ghost", on_click=on_close, tip=_("Close"))] if on_close else []
         self.title.setFixedHeight(28)
-        parts = row((self.title, 1), self.mode, *closing), self.meta, 6, (self.tags, 1)
-        header = boxed(column(*parts, spacing=2, margins=(PADDING, 21, PADDING, 0)))
+        self._header_caption = Label(size=CONTROL, tone="muted")
+        self.mode = Segmented(_("Show"), {"pack": _("Pack"), "original": _("Original")})
+        self.mode.chosen.connect(self._apply_mode)
+        self._tags = Flow(spacing=6, lines=1)
+
+        title_row = row((self.title, 1), self.mode)
+        if on_close:
+            title_row.addWidget(Button(icon="x", kind="ghost", on_click=on_close, tip=_("Close")))
+        margins = (PADDING, 21, PADDING, 0)
+        header = boxed(column(title_row, self._header_caption, 6, (self._tags, 1), spacing=2, margins=margins))
         header.setFixedHeight(HEADER_HEIGHT)
         return header
 
-    def _footer(self) -> Footer:
-        self.note = Label(size=CONTROL, tone="muted")
+    def _build_footer(self) -> Footer:
+        self._footer_caption = Label(size=CONTROL, tone="muted")
         self._copy_button = Button(_("Copy"), "copy", on_click=self._copy, tip=_("Copy the selection, or everything"))
         self._pin_button = Button(_("Pin"), "push-pin", on_click=self._pin, tip=_("Pin the selection or message"))
-        self._steppers = [
-            Button(icon="caret-up", on_click=partial(self.step_match, -1), tip=_("Previous match")),
-            Button(icon="caret-down", on_click=partial(self.step_match, 1), tip=_("Next match")),
+        self._match_buttons = [
+            self._build_match_button("caret-up", _("Previous match"), keys="Shift+F3", step=-1),
+            self._build_match_button("caret-down", _("Next match"), keys="F3", step=1),
         ]
-        for stepper, keys in zip(self._steppers, ("Shift+F3", "F3"), strict=True):
-            QShortcut(QKeySequence(keys), stepper).activated.connect(stepper.click)  # also from the search field
-        self._more = Button(icon="dots-three-bold", on_click=self._open_menu, tip=_("More"))
-        return Footer((self.note, 1), row(self._copy_button, self._pin_button, *self._steppers, self._more, spacing=6))
+        self._more_button = Button(icon="dots-three-bold", on_click=self._open_menu, tip=_("More"))
+        buttons = row(self._copy_button, self._pin_button, *self._match_buttons, self._more_button, spacing=6)
+        return Footer((self._footer_caption, 1), buttons)
 
-    def _want(self, wanted: TranscriptRequest, arrive: Callable[[Transcript], object] | None) -> None:
-        if wanted != self._wanted:
-            self._wanted = wanted
-            self._arrive = arrive
+    def _build_match_button(self, icon: str, tip: str, keys: str, step: int) -> Button:
+        button = Button(icon=icon, on_click=partial(self.step_match, step), tip=tip)
+        # The shortcut applies to the whole window, so that it also works from the search field.
+        QShortcut(QKeySequence(keys), button).activated.connect(button.click)
+        return button
+
+    def _open_request(self, request: TranscriptRequest, find_start: PositionFinder | None = None) -> None:
+        if request != self._request:
+            self._request = request
+            self._find_start = find_start
             self._load()
 
     def _reload(self) -> None:
+        """Load the transcript again, or put that off until the reader is shown."""
         self._is_stale = not self.isVisible()
         if not self._is_stale:
             self._load()
 
     def _load(self) -> None:
-        if wanted := self._wanted:
-            job = partial(load_transcript, wanted=wanted, shown=self.view.transcript)
-            self._state.bridge.read(self, job, self._show, self._show_failure)
+        if self._request:
+            job = partial(load_transcript, request=self._request, previous=self.view.transcript)
+            self._state.bridge.read(self, job, self._show_transcript, self._show_failure)
 
-    def _show(self, transcript: Transcript) -> None:
-        arrive = self._arrive
-        self._arrive = None
+    def _show_transcript(self, transcript: Transcript) -> None:
+        find_start = self._find_start
+        self._find_start = None
         if transcript is not self.view.transcript:
-            self._stack.setCurrentIndex(1)
+            self._stack.setCurrentWidget(self._content)
             if self.hasFocus():
                 self.view.setFocus()
-            self._describe(transcript)
+            self._update_header_and_footer(transcript)
+            # The view must have its final size before the transcript is laid out in it.
             self._stack.activate()
             self.view.set_transcript(transcript)
-        if arrive:
-            arrive(transcript)
+        if find_start:
+            self.view.go_near(find_start(transcript))
 
-    def _describe(self, transcript: Transcript) -> None:
-        reading = transcript.reading
+    def _update_header_and_footer(self, transcript: Transcript) -> None:
         card = transcript.reading.card
-        state = self._state
-        start = reading.messages[0].time
-        end = reading.messages[-1].time
-        times = " – ".join(dict.fromkeys(map(clock_text, (start, end))))
-        size = messages_text(len(reading.messages))
-        if transcript.expansion and transcript.expansion.source != "pack":
-            count = len(transcript.expansion.events)
-            size = ngettext("{count:,} original event", "{count:,} original events", count).format(count=count)
-        source = dotted(host_name(card.host), size) if card else ""
-        brain = state.name_of(transcript.wanted.brain) if transcript.wanted.brain != state.scope.path else ""
-        self.title.setText(reading.title)
-        self.meta.setText(dotted(f"{day_text(start.date(), state.clock.today())} {times}", source, brain))
-        self.tags.set_widgets([Tag(tag, partial(self.tag_chosen.emit, tag)) for tag in (card.tags if card else ())])
-        self.note.setText(_contents(transcript))
+        brain = transcript.request.brain
+        # The brain is named only when it is not the current workspace's own.
+        brain_name = self._state.name_of(brain) if brain != self._state.scope.path else ""
+        tags = card.tags if card else []
+
+        self.title.setText(transcript.reading.title)
+        self._header_caption.setText(header_caption(transcript, self._state.clock.today(), brain_name))
+        self._tags.set_widgets([Tag(tag, partial(self.tag_chosen.emit, tag)) for tag in tags])
+        self._footer_caption.setText(footer_caption(transcript))
         self.mode.setVisible(bool(card))
-        for stepper in self._steppers:
-            stepper.setVisible(bool(transcript.matches))
+        for button in self._match_buttons:
+            button.setVisible(bool(transcript.matches))
 
     def _show_failure(self, reason: str) -> None:
-        self._show_nothing("warning-circle", _("This cannot be shown"), reason)
+        self._show_message("warning-circle", _("This cannot be shown"), reason)
 
-    def _show_nothing(self, icon: str, title: str, text: str) -> None:
-        self._wanted = None
+    def _show_message(self, icon: str, title: str, text: str) -> None:
+        """Close the transcript, and show a message in its place."""
+        self._request = None
         self._state.bridge.cancel(self)
         self.view.set_transcript(None)
         self.empty.show_message(icon, title, text)
-        if self.isAncestorOf(self.window().focusWidget() or self.window()):
+        focus_widget = self.window().focusWidget() or self.window()
+        if self.isAncestorOf(focus_widget):
             self.window().setFocus()
-        self._stack.setCurrentIndex(0)
+        self._stack.setCurrentWidget(self.empty)
 
-    def _switch_mode(self) -> None:
+    def _shows_original(self) -> bool:
+        return bool(self.mode.value == "original")
+
+    def _toggle_mode(self) -> None:
         if self.mode.isVisible():
-            self.mode.set_value("pack" if self.mode.value == "original" else "original")
-            self._show_mode()
+            self.mode.set_value("pack" if self._shows_original() else "original")
+            self._apply_mode()
 
-    def _show_mode(self) -> None:
-        """At the same moment of the conversation."""
+    def _apply_mode(self) -> None:
+        """Load the pack or the original, whichever is chosen, and stay at the same moment of the conversation."""
+        if not self._request:
+            return
+        request = replace(self._request, original=self._shows_original())
+        if entry := self._entry_being_read():
+            self._open_request(request, partial(_position_of_same_moment, entry))
+        else:
+            self._open_request(request)
+
+    def _entry_being_read(self) -> Entry | None:
+        """Return the entry with the current match, or else one near the top of the view. Return None if unscrolled."""
         view = self.view
-        arrive = None
-        if view.transcript and (view.top or view.match is not None):
-            at_top = view.places.parts[view.places.part_at(view.top + view.height() // 4)].entry
-            entry = view.entries[at_top if view.match is None else view.transcript.matches[view.match][0]]
-
-            def arrive(transcript: Transcript) -> None:
-                view.go_near((transcript.entry_like(entry.kind, entry.time), 0))
-
-        if self._wanted:
-            self._want(replace(self._wanted, original=self.mode.value == "original"), arrive)
+        if match := view.current_match:
+            return view.entries[match.entry]
+        if not view.transcript or view.top == 0:
+            return None
+        entry_index = view.places.entry_at(view.top + view.height() // 4)
+        return view.entries[entry_index]
 
     def _actions(self) -> ReaderActions | None:
-        return ReaderActions(self, self._shell, self.view.transcript) if self.view.transcript else None
+        if not self.view.transcript:
+            return None
+        return ReaderActions(self, self._shell, self.view.transcript)
 
     def _copy(self) -> None:
         if selection := self.view.selected_text():
@@ -210,26 +251,27 @@ class Reader(Pane):
 
     def _pin(self) -> None:
         if actions := self._actions():
-            self._point_out_choice()
-            actions.pin(self.view.chosen_text())
+            self._highlight_action_target()
+            actions.pin(self.view.selected_or_current_text())
 
-    def _open_menu(self, at: QPoint | None = None) -> None:
-        if actions := self._actions():
-            self._point_out_choice()
-            menu = actions.menu(self.view.selected_text(), self.view.chosen_text())
+    def _open_menu(self, position: QPoint | None = None) -> None:
+        """Open the menu at a position on the screen, or else above the More button."""
+        actions = self._actions()
+        if not actions:
+            return
+        self._highlight_action_target()
+        menu = actions.build_menu(self.view.selected_text(), self.view.selected_or_current_text())
+        if not position:
             size = menu.sizeHint()
-            menu.popup(at or self._more.mapToGlobal(QPoint(self._more.width() - size.width(), -size.height() - 4)))
+            above_button = QPoint(self._more_button.width() - size.width(), -size.height() - 4)
+            position = self._more_button.mapToGlobal(above_button)
+        menu.popup(position)
 
-    def _point_out_choice(self) -> None:
+    def _highlight_action_target(self) -> None:
         if not self.view.selection:
-            self.view.point_out_current()
+            self.view.highlight_current_entry()
 
 
-def _contents(transcript: Transcript) -> str:
-    if expansion := transcript.expansion:
-        return expansion.note or _("Original events, with tool calls")
-    if not transcript.reading.card:
-        return _("Kept exactly as given") if transcript.entries[0].kind == "pin" else _("From the memory tree")
-    if count := transcript.redactions:
-        return ngettext("{count} secret redacted", "{count} secrets redacted", count).format(count=count)
-    return _("Conversation text only")
+def _position_of_same_moment(entry: Entry, transcript: Transcript) -> TextPosition:
+    """Return the place in `transcript` that corresponds to an entry of the pack's other mode."""
+    return TextPosition(transcript.index_at_time(entry.kind, entry.time), 0)

@@ -1,4 +1,4 @@
-"""Scrolls and paints a transcript of any length. `TranscriptView` adds the mouse and the keys."""
+"""Scrolls and paints a transcript of any length. `TranscriptView` adds the mouse and the keyboard."""
 
 from bisect import bisect_left
 
@@ -7,198 +7,264 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from app.core.i18n import _
-from app.models.reader.transcript import SAME_MATCH_CHARS, Entry, TextPosition, Transcript
-from app.models.style.painting import draw_focus, painting
+from app.models.reader.chunks import TextChunk
+from app.models.reader.transcript import HEADER_OFFSET, SAME_MATCH_CHARS, Entry, TextPosition, Transcript
+from app.models.style.painting import painting
 from app.models.style.theme import theme
-from app.views.reader.transcript_layout import HEADER, TranscriptLayout
-from app.views.reader.transcript_painter import RADIUS, draw_code_box, draw_entry, within
-from app.views.reader.typeset import LINE
+from app.views.reader.selection import Selection
+from app.views.reader.text_block import LINE_HEIGHT
+from app.views.reader.transcript_layout import ENTRY_HEADER_HEIGHT, Row, TranscriptLayout
+from app.views.reader.transcript_painter import draw_code_box, draw_entry, draw_entry_focus
+
+# The space between the edge of the view and an entry that was scrolled into it, in pixels.
+REVEAL_MARGIN = 8
 
 
 class TranscriptCanvas(QAbstractScrollArea):
+    """A scroll area that lays out rows as they come into view.
+
+    Laying out a row changes its height and moves the rows below it. Every scroll is therefore made relative to an
+    anchor row, which keeps its place on the screen while the rows around it are measured.
+    """
+
     def __init__(self) -> None:
         super().__init__()
         self.transcript: Transcript | None = None
+        self.places = TranscriptLayout.empty()
+        # The indexes of the foldable entries that are open.
         self.unfolded: set[int] = set()
+        # The index of the current one among the transcript's search matches.
         self.match: int | None = None
-        """Which of the transcript's matches is the current one."""
-        self.selection: tuple[TextPosition, TextPosition] | None = None
+        self.selection: Selection | None = None
+        # The index of the entry that the keyboard acts on, and whether it has a focus ring.
         self.current = 0
-        """The entry that keys act on."""
-        self.shows_current = False
-        self.hovered: int | None = None
-        """The part whose fold or copy button is under the pointer."""
-        self.places = TranscriptLayout([], set(), set(), 0)
-        self._is_settling = False
+        self.shows_current_entry = False
+        # The index of the row whose fold header or copy button is under the pointer.
+        self.hovered_row: int | None = None
+        self._is_updating_scroll_bar = False
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.verticalScrollBar().setSingleStep(LINE)
+        self.verticalScrollBar().setSingleStep(LINE_HEIGHT)
 
     @property
     def entries(self) -> list[Entry]:
         return self.places.entries
 
     @property
+    def matches(self) -> list[TextPosition]:
+        return self.transcript.matches if self.transcript else []
+
+    @property
+    def current_match(self) -> TextPosition | None:
+        return None if self.match is None else self.matches[self.match]
+
+    @property
     def top(self) -> int:
+        """The y in the transcript that is at the top of the view."""
         return self.verticalScrollBar().value()
 
-    def set_transcript(self, transcript: Transcript | None) -> None:
-        """A later state of the same one keeps its place, its selection and its folds."""
-        before = self.transcript
-        self.transcript = transcript
-        if (
-            transcript
-            and before
-            and before.wanted == transcript.wanted
-            and len(transcript.entries) >= len(self.entries)
-        ):
-            self.match = self.match if self.match is not None and self.match < len(transcript.matches) else None
-            self.lay_out_again()
-            return
-        self.unfolded = set()
-        self.match = None
-        self.selection = None
-        self.current = 0
-        self.hovered = None
-        self.places = TranscriptLayout([], set(), set(), 0)
-        self.lay_out_again()
+    def to_content(self, point: QPointF) -> QPointF:
+        """Convert a point of the viewport to a point of the transcript."""
+        return QPointF(point.x(), point.y() + self.top)
 
-    def lay_out_again(self) -> None:
+    def set_transcript(self, transcript: Transcript | None) -> None:
+        """Show a transcript. A newer version of the one shown keeps its scroll position, selection and folds."""
+        is_update = self._is_newer_version(transcript)
+        self.transcript = transcript
+        if not is_update:
+            self.places = TranscriptLayout.empty()
+            self.unfolded = set()
+            self.match = None
+            self.selection = None
+            self.current = 0
+            self.hovered_row = None
+        elif self.match is not None and self.match >= len(self.matches):
+            self.match = None
+        self.rebuild_layout()
+
+    def _is_newer_version(self, transcript: Transcript | None) -> bool:
+        if not transcript or not self.transcript:
+            return False
+        return transcript.request == self.transcript.request and len(transcript.entries) >= len(self.entries)
+
+    def rebuild_layout(self) -> None:
+        """Lay the transcript out afresh, and keep the same row at the top of the view."""
+        entries = self.transcript.entries if self.transcript else []
+        terms = self.transcript.request.terms if self.transcript else frozenset()
         old = self.places
-        transcript = self.transcript
-        entries, terms = (transcript.entries, transcript.wanted.terms) if transcript else ([], frozenset())
-        self.places = TranscriptLayout(entries, terms, self.unfolded, self.width())
-        if old.parts and self.places.parts:
-            index = old.part_at(self.top)
-            self._settle(self.places.part_of(old.parts[index].position), self.top - old.tops[index])
+        new = TranscriptLayout(entries, terms, self.unfolded, self.width())
+        self.places = new
+        if old.rows and new.rows:
+            old_top_row = old.row_at(self.top)
+            new_top_row = new.row_of(old.rows[old_top_row].position)
+            self._scroll_to_row(new_top_row, offset=self.top - old.tops[old_top_row])
         else:
-            self._settle(0, -self.places.tops[0])
+            self._scroll_to_row(0, offset=-new.tops[0])
 
     def go_to(self, position: TextPosition) -> None:
-        """Bring it near the top, with some of what leads to it."""
-        self.current = position[0]
-        if self.entries[self.current].folds and position[1] >= 0 and self.current not in self.unfolded:
-            self.unfolded.add(self.current)
-            self.lay_out_again()
-        index = self.places.part_of(position)
-        inside = self.places.typeset(index).top_of(position[1]) if self.places.parts[index].slab else 0
-        self._settle(index, round(inside) - self.viewport().height() // 4)
+        """Scroll `position` to a quarter of the way down the view, and unfold its entry if that hides it."""
+        self.current = position.entry
+        is_folded = self.entries[position.entry].is_foldable and position.entry not in self.unfolded
+        if is_folded and position.offset != HEADER_OFFSET:
+            self.unfolded.add(position.entry)
+            self.rebuild_layout()
 
-    def go_to_match(self, number: int) -> None:
-        if self.transcript and (matches := self.transcript.matches):
-            self.match = number % len(matches)
-            self.go_to(matches[self.match])
+        layout = self.places
+        row_index = layout.row_of(position)
+        y_in_row = 0
+        if layout.rows[row_index].chunk:
+            y_in_row = round(layout.chunk_layout(row_index).top_of(position.offset))
+        self._scroll_to_row(row_index, offset=y_in_row - self.viewport().height() // 4)
+
+    def go_to_match(self, index: int) -> None:
+        """Make a search match the current one. The index wraps around at both ends."""
+        if self.matches:
+            self.match = index % len(self.matches)
+            self.go_to(self.matches[self.match])
 
     def go_near(self, position: TextPosition) -> None:
-        """To the first match there, if there is one."""
-        matches = self.transcript.matches if self.transcript else []
-        number = bisect_left(matches, (position[0], position[1] - SAME_MATCH_CHARS))
-        if number < len(matches) and matches[number][0] == position[0]:
-            self.go_to_match(number)
+        """Go to the first search match from about `position` on in the same entry, or else to `position`."""
+        earliest = TextPosition(position.entry, position.offset - SAME_MATCH_CHARS)
+        index = bisect_left(self.matches, earliest)
+        if index < len(self.matches) and self.matches[index].entry == position.entry:
+            self.go_to_match(index)
+        elif position.offset == 0:
+            self.go_to(TextPosition(position.entry, HEADER_OFFSET))
         else:
-            self.go_to((position[0], position[1] or -1))
+            self.go_to(position)
 
-    def reveal(self, number: int) -> None:
+    def reveal(self, entry_index: int) -> None:
         """Scroll no further than it takes to show the start of an entry."""
-        index = self.places.part_of((number, -1))
-        rect = self.places.entry_rect(number)
-        room = self.viewport().height()
+        header_row = self.places.row_of(TextPosition(entry_index, HEADER_OFFSET))
+        rect = self.places.entry_rect(entry_index)
+        view_height = self.viewport().height()
+        height_to_show = min(rect.height(), view_height / 2)
         if rect.top() < self.top:
-            self._settle(index, -8)
-        elif rect.top() + min(rect.height(), room / 2) > self.top + room:
-            self._settle(index, round(min(rect.height(), room / 2)) + 8 - room)
+            self._scroll_to_row(header_row, offset=-REVEAL_MARGIN)
+        elif rect.top() + height_to_show > self.top + view_height:
+            self._scroll_to_row(header_row, offset=round(height_to_show) + REVEAL_MARGIN - view_height)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
-        if self._is_settling or not self.places.parts:
+        layout = self.places
+        if self._is_updating_scroll_bar or not layout.rows:
             return
-        bar = self.verticalScrollBar()
-        last = len(self.places.parts) - 1
-        if self.top == bar.maximum() > 0:
-            self._settle(last, self.places.measure(last) - self.viewport().height())
-        else:
-            # On a short way up, what was in view is the fixed point: the heights above it are only guesses.
-            is_step_up = 0 < dy < self.viewport().height() and self.top > 0
-            index = self.places.part_at(self.top + dy if is_step_up else self.top)
-            self._settle(index, self.top - self.places.tops[index])
+        view_height = self.viewport().height()
+        is_at_end = self.top > 0 and self.top == self.verticalScrollBar().maximum()
+        if is_at_end:
+            last_row = len(layout.rows) - 1
+            self._scroll_to_row(last_row, offset=layout.measure(last_row) - view_height)
+            return
+        # After a short scroll up, the anchor is the row that was at the top: the heights above it are estimates.
+        is_short_scroll_up = 0 < dy < view_height and self.top > 0
+        anchor_y = self.top + dy if is_short_scroll_up else self.top
+        anchor_row = layout.row_at(anchor_y)
+        self._scroll_to_row(anchor_row, offset=self.top - layout.tops[anchor_row])
+
+    def _scroll_to_row(self, anchor_row: int, offset: int) -> None:
+        """Put the top of the view `offset` pixels below the top of a row."""
+        self._measure_rows_in_view(anchor_row, offset)
+        tops = self.places.tops
+        view_height = self.viewport().height()
+        scroll_bar = self.verticalScrollBar()
+        self._is_updating_scroll_bar = True
+        scroll_bar.setRange(0, max(tops[-1] - view_height, 0))
+        scroll_bar.setPageStep(max(view_height - 2 * LINE_HEIGHT, LINE_HEIGHT))
+        scroll_bar.setValue(tops[anchor_row] + offset)
+        self._is_updating_scroll_bar = False
+        self.viewport().update()
+
+    def _measure_rows_in_view(self, anchor_row: int, offset: int) -> None:
+        """Measure the rows that will be visible when the top of the view is `offset` pixels below that of a row."""
+        layout = self.places
+        view_height = self.viewport().height()
+
+        # Both edges of the measured rows are counted from the top of the view.
+        measured_bottom = -offset
+        for index in range(anchor_row, len(layout.rows)):
+            if measured_bottom >= view_height + ENTRY_HEADER_HEIGHT:
+                break
+            measured_bottom += layout.measure(index)
+
+        # If the transcript ends above the bottom of the view, the view moves up and shows more of the earlier rows.
+        unfilled_height = max(view_height - measured_bottom, 0)
+        measured_top = unfilled_height - offset
+        for index in reversed(range(anchor_row)):
+            if measured_top <= 0:
+                break
+            measured_top -= layout.measure(index)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.width() != self.places.width:
-            self.lay_out_again()
+            self.rebuild_layout()
         else:
             self.scrollContentsBy(0, 0)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
-            self.places.typeset.cache_clear()  # links hold their colour
+            # The cached layouts hold the old theme's colour for links.
+            self.places.chunk_layout.cache_clear()
         super().changeEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not (places := self.places).parts:
+        layout = self.places
+        if not layout.rows:
             return
-        view = QRectF(0, self.top, places.width, self.viewport().height())
-        first = places.part_at(view.top())
-        last = places.part_at(view.bottom())
+        visible_rect = QRectF(0, self.top, layout.width, self.viewport().height())
+        first_row = layout.row_at(visible_rect.top())
+        last_row = layout.row_at(visible_rect.bottom())
+        first_entry = layout.rows[first_row].entry_index
+        last_entry = layout.rows[last_row].entry_index
         with painting(self.viewport()) as painter:
             painter.translate(0, -self.top)
-            for number in range(places.parts[first].entry, places.parts[last].entry + 1):
-                is_hovered = self.hovered is not None and places.parts[self.hovered] == (number, None)
-                rect = places.entry_rect(number)
-                draw_entry(painter, rect, view, self.entries[number], self._match_label(number), is_hovered)
-                if number == self.current and self.shows_current and self.window().focusWidget() is self:
-                    draw_focus(painter, within(rect, view), RADIUS)
-            for index in range(first, last + 1):
-                self._draw_slab(painter, view, index, is_topmost=index == first)
+            for entry_index in range(first_entry, last_entry + 1):
+                self._paint_entry(painter, visible_rect, entry_index)
+            for row_index in range(first_row, last_row + 1):
+                chunk = layout.rows[row_index].chunk
+                if not chunk:
+                    continue
+                # A code box may span several rows. It is painted once, with the first of them that is visible.
+                if layout.is_in_code_box(row_index) and (row_index == first_row or chunk.starts_section):
+                    self._paint_code_box(painter, visible_rect, row_index)
+                self._paint_chunk(painter, visible_rect, row_index, chunk)
 
-    def _draw_slab(self, painter: QPainter, view: QRectF, index: int, is_topmost: bool) -> None:
-        places = self.places
-        number, slab = places.parts[index]
-        if not slab:
-            return
-        if places.is_boxed(index) and (is_topmost or slab.start == slab.whole[0]):
-            draw_code_box(painter, places.code_rect(index), view, places.copy_rect(index), self.hovered == index)
-        selected = None
-        if self.selection and self.selection[0][0] <= number <= self.selection[1][0]:
-            (first, start), (last, end) = self.selection
-            selected = start if first == number else 0, end if last == number else slab.end
-        match = self._current_match()
-        origin = places.origin(index)
-        is_current = bool(
-            match and match[0] == number and match[1] < slab.end and slab.start < match[1] + SAME_MATCH_CHARS
-        )
-        color = theme().secondary if self.entries[number].folds else theme().text
+    def _paint_entry(self, painter: QPainter, visible_rect: QRectF, entry_index: int) -> None:
+        layout = self.places
+        rect = layout.entry_rect(entry_index)
+        is_hovered = self.hovered_row is not None and layout.rows[self.hovered_row] == Row(entry_index, chunk=None)
+        match_label = self._match_label(entry_index)
+        entry = self.entries[entry_index]
+        draw_entry(painter, rect, visible_rect, entry, match_label=match_label, is_hovered=is_hovered)
+        if entry_index == self.current and self.shows_current_entry and self.window().focusWidget() is self:
+            draw_entry_focus(painter, rect, visible_rect)
+
+    def _paint_code_box(self, painter: QPainter, visible_rect: QRectF, row_index: int) -> None:
+        box = self.places.code_box_rect(row_index)
+        copy_button = self.places.copy_button_rect(row_index)
+        draw_code_box(painter, box, visible_rect, copy_button, is_hovered=self.hovered_row == row_index)
+
+    def _paint_chunk(self, painter: QPainter, visible_rect: QRectF, row_index: int, chunk: TextChunk) -> None:
+        layout = self.places
+        entry_index = layout.rows[row_index].entry_index
+        entry = self.entries[entry_index]
+        origin = layout.text_origin(row_index)
         painter.translate(origin)
-        places.typeset(index).draw(painter, view.translated(-origin), color, selected, is_current)
+        layout.chunk_layout(row_index).draw(
+            painter,
+            clip=visible_rect.translated(-origin),
+            color=theme().secondary if entry.is_foldable else theme().text,
+            selection=self.selection.span_in(entry_index, entry) if self.selection else None,
+            has_current_match=self._has_current_match(entry_index, chunk),
+        )
         painter.translate(-origin)
 
-    def _current_match(self) -> TextPosition | None:
-        return self.transcript.matches[self.match] if self.transcript and self.match is not None else None
+    def _has_current_match(self, entry_index: int, chunk: TextChunk) -> bool:
+        match = self.current_match
+        if not match or match.entry != entry_index:
+            return False
+        return match.offset < chunk.end and chunk.start < match.offset + SAME_MATCH_CHARS
 
-    def _match_label(self, number: int) -> str:
-        if self.transcript and self.match is not None and self.transcript.matches[self.match][0] == number:
-            return _("Match {number} / {count}").format(number=self.match + 1, count=len(self.transcript.matches))
-        return ""
-
-    def _settle(self, anchor: int, offset: int) -> None:
-        """Put the view's top `offset` below that of a part, and measure all that is then in view."""
-        places = self.places
-        bar = self.verticalScrollBar()
-        room = self.viewport().height()
-        below = -offset
-        index = anchor
-        while index < len(places.parts) and below < room + HEADER:
-            below = below + places.measure(index)
-            index = index + 1
-        above = min(offset, offset + below - room)
-        index = anchor
-        while index > 0 and above < 0:
-            above = above + places.measure(index - 1)
-            index = index - 1
-        self._is_settling = True
-        bar.setRange(0, max(places.tops[-1] - room, 0))
-        bar.setPageStep(max(room - 2 * LINE, LINE))
-        bar.setValue(places.tops[anchor] + offset)
-        self._is_settling = False
-        self.viewport().update()
-
-    def to_content(self, point: QPointF) -> QPointF:
-        return QPointF(point.x(), point.y() + self.top)
+    def _match_label(self, entry_index: int) -> str:
+        """Return a label such as "Match 2 / 5" for the entry with the current match, and "" for any other."""
+        if self.match is None or self.matches[self.match].entry != entry_index:
+            return ""
+        return _("Match {number} / {count}").format(number=self.match + 1, count=len(self.matches))

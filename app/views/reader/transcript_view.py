@@ -1,7 +1,5 @@
 """Selecting, folding and copying in a transcript, by mouse and by keyboard."""
 
-import re
-
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QAccessible,
@@ -14,71 +12,72 @@ from PySide6.QtGui import (
 )
 
 from app.core.i18n import _
-from app.models.reader.transcript import TextPosition
+from app.views.reader.selection import Caret, caret_at, select_all, select_between, select_word
+from app.views.reader.text_block import LINE_HEIGHT
 from app.views.reader.transcript_canvas import TranscriptCanvas
-from app.views.reader.transcript_layout import HEADER
+from app.views.reader.transcript_layout import ENTRY_HEADER_HEIGHT
 from app.views.reader.transcript_painter import speaker
-from app.views.reader.typeset import LINE
 from app.views.widgets.buttons import ENTER_KEYS
 from app.views.widgets.lists import KEYBOARD_REASONS
 
-Caret = tuple[TextPosition, TextPosition]
-"""The same place as the end of a selection and as its start: Markdown's signs may lie between."""
-_WORD = re.compile(r"[A-Za-z0-9_]+(?:[-./:@][A-Za-z0-9_]+)*|[^\W\dA-Za-z_]+")
-WORD_REACH = 200
-SPOKEN_CHARS = 2000
+DRAG_SCROLL_INTERVAL_MS = 30
+ARROW_KEY_SCROLL_PX = 3 * LINE_HEIGHT
+# A screen reader is given this much of an entry when the keyboard moves to it.
+MAX_ANNOUNCED_CHARS = 2000
 
 
 class TranscriptView(TranscriptCanvas):
-    copy_wanted = Signal(str)
-    menu_wanted = Signal(QPoint)
+    """A transcript that responds to input. Its controls are the headers of foldable entries and the copy buttons."""
+
+    # Carries the text to put on the clipboard.
+    copy_requested = Signal(str)
+    # Carries the position on the screen for the context menu.
+    menu_requested = Signal(QPoint)
 
     def __init__(self) -> None:
         super().__init__()
-        self._pressed: Caret | None = None
+        # Where the mouse was last pressed in the text. Dragging and Shift+click select from there.
+        self._selection_anchor: Caret | None = None
         self._pointer = QPointF()
-        self._drag_scroll = QTimer(self, interval=30)
-        self._drag_scroll.timeout.connect(self._scroll_towards_pointer)
+        self._drag_scroll_timer = QTimer(self, interval=DRAG_SCROLL_INTERVAL_MS)
+        self._drag_scroll_timer.timeout.connect(self._scroll_towards_pointer)
         self.setAccessibleName(_("Conversation"))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.viewport().setMouseTracking(True)
 
     def selected_text(self) -> str:
-        """As it is stored. What is folded away is not in it."""
+        """Return the selected text as it is stored, without the entries that are folded."""
         if not self.selection:
             return ""
-        (first, start), (last, end) = self.selection
-        texts = (
-            entry.text[start if number == first else 0 : end if number == last else None]
-            for number, entry in enumerate(self.entries[first : last + 1], first)
-            if not entry.folds or number in self.unfolded
-        )
-        return "\n\n".join(filter(None, texts))
+        return self.selection.text(self.entries, self.unfolded)
 
-    def chosen_text(self) -> str:
-        """The selection, or else the current entry."""
-        return self.selected_text() or (self.entries[self.current].text if self.entries else "")
+    def selected_or_current_text(self) -> str:
+        """Return the selected text, or else the text of the current entry."""
+        if not self.entries:
+            return ""
+        return self.selected_text() or self.entries[self.current].text
 
-    def point_out_current(self) -> None:
-        """Show which message an action is about."""
+    def highlight_current_entry(self) -> None:
+        """Put the focus ring on the current entry, to show which message an action is about."""
         self.setFocus()
-        self._keep_current_in_view()
-        self.shows_current = True
+        self._move_current_entry_into_view()
+        self.shows_current_entry = True
         self.viewport().update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self.entries:
             return
         point = self.to_content(event.position())
-        self.shows_current = False
-        self.current = self.places.parts[self.places.part_at(point.y())].entry
+        self.shows_current_entry = False
+        self.current = self.places.entry_at(point.y())
         if event.button() == Qt.MouseButton.LeftButton:
-            if (control := self._control_at(point)) is not None:
-                self._press_control(control)
-            elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier and self._pressed:
+            control_row = self._control_row_at(point)
+            if control_row is not None:
+                self._activate_control(control_row)
+            elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier and self._selection_anchor:
                 self._select_to(point)
             else:
-                self._pressed = self._caret_at(point)
+                self._selection_anchor = caret_at(self.places, point)
                 self.selection = None
         self.viewport().update()
 
@@ -86,31 +85,30 @@ class TranscriptView(TranscriptCanvas):
         if not self.entries:
             return
         self._pointer = event.position()
+        point = self.to_content(self._pointer)
         if event.buttons() & Qt.MouseButton.LeftButton:
-            self._select_to(self.to_content(self._pointer))
-            if not self._drag_scroll.isActive():
-                self._drag_scroll.start()
+            self._select_to(point)
+            if not self._drag_scroll_timer.isActive():
+                self._drag_scroll_timer.start()
         else:
-            self._hover(self._control_at(self.to_content(self._pointer)))
+            self._set_hovered_row(self._control_row_at(point))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._drag_scroll.stop()
+        self._drag_scroll_timer.stop()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
-        if self._pressed and event.button() == Qt.MouseButton.LeftButton:
-            number, offset = self._pressed[1]
-            words = _WORD.finditer(self.entries[number].text, max(offset - WORD_REACH, 0), offset + WORD_REACH)
-            if word := next((word for word in words if word.start() <= offset <= word.end()), None):
-                self.selection = (number, word.start()), (number, word.end())
+        if self._selection_anchor and event.button() == Qt.MouseButton.LeftButton:
+            if word := select_word(self.entries, self._selection_anchor):
+                self.selection = word
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._hover(None)
+        self._set_hovered_row(None)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if event.reason() in KEYBOARD_REASONS and self.entries:
-            self.shows_current = True
-            self._keep_current_in_view()
+            self.shows_current_entry = True
+            self._move_current_entry_into_view()
         self.viewport().update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
@@ -118,112 +116,137 @@ class TranscriptView(TranscriptCanvas):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if event.reason() == QContextMenuEvent.Reason.Mouse:
-            self.menu_wanted.emit(event.globalPos())
+            self.menu_requested.emit(event.globalPos())
         elif self.entries:
-            y = min(max(self.places.entry_rect(self.current).top() - self.top, 0) + HEADER, self.height())
-            self.menu_wanted.emit(self.mapToGlobal(QPoint(self.width() // 3, int(y))))
+            # From the keyboard, the menu opens under the header of the current entry.
+            entry_top = self.places.entry_rect(self.current).top() - self.top
+            y = min(max(entry_top, 0) + ENTRY_HEADER_HEIGHT, self.height())
+            self.menu_requested.emit(self.mapToGlobal(QPoint(self.width() // 3, int(y))))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()
-        bar = self.verticalScrollBar()
+        scroll_bar = self.verticalScrollBar()
+        is_fold_key = key in ENTER_KEYS or key == Qt.Key.Key_Space
         if not self.entries:
             event.ignore()
         elif event.matches(QKeySequence.StandardKey.Copy):
-            self.copy_wanted.emit(self.chosen_text())
+            self.copy_requested.emit(self.selected_or_current_text())
         elif event.matches(QKeySequence.StandardKey.SelectAll):
-            self.selection = (0, 0), (len(self.entries) - 1, len(self.entries[-1].text))
-        elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            self._step(1 if key == Qt.Key.Key_Down else -1)
-        elif key in (Qt.Key.Key_Home, Qt.Key.Key_End):
-            bar.setValue(0 if key == Qt.Key.Key_Home else bar.maximum())
-            self.current = 0 if key == Qt.Key.Key_Home else len(self.entries) - 1
-        elif key in (*ENTER_KEYS, Qt.Key.Key_Space) and self.entries[self.current].folds:
-            self._toggle(self.current)
-        elif key in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown, Qt.Key.Key_Space):
-            bar.setValue(self.top + bar.pageStep() * (-1 if key == Qt.Key.Key_PageUp else 1))
-            self._keep_current_in_view()
+            self.selection = select_all(self.entries)
+        elif key == Qt.Key.Key_Up:
+            self._step_up()
+        elif key == Qt.Key.Key_Down:
+            self._step_down()
+        elif key == Qt.Key.Key_Home:
+            scroll_bar.setValue(0)
+            self.current = 0
+        elif key == Qt.Key.Key_End:
+            scroll_bar.setValue(scroll_bar.maximum())
+            self.current = len(self.entries) - 1
+        elif is_fold_key and self.entries[self.current].is_foldable:
+            self._toggle_fold(self.current)
+        elif key == Qt.Key.Key_PageUp:
+            self._scroll_by(-scroll_bar.pageStep())
+            self._move_current_entry_into_view()
+        elif key in (Qt.Key.Key_PageDown, Qt.Key.Key_Space):
+            self._scroll_by(scroll_bar.pageStep())
+            self._move_current_entry_into_view()
         elif key == Qt.Key.Key_Escape and self.selection:
             self.selection = None
         else:
             event.ignore()
         self.viewport().update()
 
-    def _step(self, direction: int) -> None:
-        """To the next entry, after scrolling through this one."""
-        self.shows_current = True
-        self._keep_current_in_view()
-        rect = self.places.entry_rect(self.current)
-        hidden = rect.bottom() - self.top - self.viewport().height() if direction > 0 else self.top - rect.top()
-        if hidden > 0:
-            self.verticalScrollBar().setValue(self.top + direction * 3 * LINE)
-        elif 0 <= self.current + direction < len(self.entries):
-            self.current += direction
-            if direction > 0 or self.places.entry_rect(self.current).height() < self.viewport().height():
+    def _scroll_by(self, pixels: int) -> None:
+        self.verticalScrollBar().setValue(self.top + pixels)
+
+    def _step_down(self) -> None:
+        """Scroll on through the current entry, or move to the next one once its end is visible."""
+        self.shows_current_entry = True
+        self._move_current_entry_into_view()
+        view_bottom = self.top + self.viewport().height()
+        if self.places.entry_rect(self.current).bottom() > view_bottom:
+            self._scroll_by(ARROW_KEY_SCROLL_PX)
+        elif self.current + 1 < len(self.entries):
+            self.current += 1
+            self.reveal(self.current)
+            self._announce_current_entry()
+
+    def _step_up(self) -> None:
+        """Scroll back through the current entry, or move to the previous one once its start is visible."""
+        self.shows_current_entry = True
+        self._move_current_entry_into_view()
+        if self.places.entry_rect(self.current).top() < self.top:
+            self._scroll_by(-ARROW_KEY_SCROLL_PX)
+        elif self.current > 0:
+            self.current -= 1
+            if self.places.entry_rect(self.current).height() < self.viewport().height():
                 self.reveal(self.current)
             else:
-                self.verticalScrollBar().setValue(self.top - 3 * LINE)
-            entry = self.entries[self.current]
-            spoken = f"{speaker(entry)}: {entry.summary if entry.folds else entry.text[:SPOKEN_CHARS] or entry.summary}"
-            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, spoken))
+                # Revealing the start of an entry that is taller than the view would skip its end.
+                self._scroll_by(-ARROW_KEY_SCROLL_PX)
+            self._announce_current_entry()
 
-    def _keep_current_in_view(self) -> None:
-        places = self.places
-        bottom = self.top + self.viewport().height()
-        first, last = (places.parts[places.part_at(y)].entry for y in (self.top, bottom))
-        self.current = min(max(self.current, first), last)
+    def _announce_current_entry(self) -> None:
+        """Tell a screen reader about the current entry."""
+        entry = self.entries[self.current]
+        has_visible_text = entry.text and not entry.is_foldable
+        content = entry.text[:MAX_ANNOUNCED_CHARS] if has_visible_text else entry.summary
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, f"{speaker(entry)}: {content}"))
 
-    def _toggle(self, number: int) -> None:
-        self.unfolded ^= {number}
-        self.hovered = None
-        self.lay_out_again()
+    def _move_current_entry_into_view(self) -> None:
+        """If the current entry was scrolled out of view, make the nearest visible entry the current one."""
+        first_visible = self.places.entry_at(self.top)
+        last_visible = self.places.entry_at(self.top + self.viewport().height())
+        self.current = min(max(self.current, first_visible), last_visible)
 
-    def _control_at(self, point: QPointF) -> int | None:
-        index = self.places.part_at(point.y())
-        number, slab = self.places.parts[index]
-        if slab:
-            return index if self.places.is_boxed(index) and self.places.copy_rect(index).contains(point) else None
-        return index if self.entries[number].folds and self.places.entry_rect(number).contains(point) else None
-
-    def _press_control(self, index: int) -> None:
-        self._pressed = None
-        number, slab = self.places.parts[index]
-        if slab:
-            self.copy_wanted.emit(self.entries[number].text[slice(*slab.whole)])
+    def _toggle_fold(self, entry_index: int) -> None:
+        if entry_index in self.unfolded:
+            self.unfolded.remove(entry_index)
         else:
-            self._toggle(number)
+            self.unfolded.add(entry_index)
+        self.hovered_row = None
+        self.rebuild_layout()
 
-    def _hover(self, control: int | None) -> None:
-        self.viewport().setCursor(Qt.CursorShape.IBeamCursor if control is None else Qt.CursorShape.PointingHandCursor)
-        if control != self.hovered:
-            self.hovered = control
+    def _control_row_at(self, point: QPointF) -> int | None:
+        """Return the index of the row whose copy button or fold header is at `point`, if there is one."""
+        layout = self.places
+        row_index = layout.row_at(point.y())
+        entry_index, chunk = layout.rows[row_index]
+        if chunk:
+            is_hit = layout.is_in_code_box(row_index) and layout.copy_button_rect(row_index).contains(point)
+        else:
+            is_hit = self.entries[entry_index].is_foldable and layout.entry_rect(entry_index).contains(point)
+        return row_index if is_hit else None
+
+    def _activate_control(self, row_index: int) -> None:
+        """Copy the row's code block, or fold or unfold the entry whose header the row is."""
+        self._selection_anchor = None
+        entry_index, chunk = self.places.rows[row_index]
+        if chunk:
+            start, end = chunk.section
+            self.copy_requested.emit(self.entries[entry_index].text[start:end])
+        else:
+            self._toggle_fold(entry_index)
+
+    def _set_hovered_row(self, row_index: int | None) -> None:
+        cursor = Qt.CursorShape.IBeamCursor if row_index is None else Qt.CursorShape.PointingHandCursor
+        self.viewport().setCursor(cursor)
+        if row_index != self.hovered_row:
+            self.hovered_row = row_index
             self.viewport().update()
-
-    def _caret_at(self, point: QPointF) -> Caret:
-        index = self.places.part_at(point.y())
-        number, slab = self.places.parts[index]
-        if not slab:
-            return (number, 0), (number, 0)
-        before, after = self.places.typeset(index).offsets_at(point - self.places.origin(index)) or (slab.start,) * 2
-        return (number, before), (number, after)
 
     def _select_to(self, point: QPointF) -> None:
-        if self._pressed:
-            first, last = sorted([self._pressed, self._caret_at(point)])
-            self.selection = self._with_signs(first[1], last[0]) if first[1] < last[0] else None
-            self.viewport().update()
-
-    def _with_signs(self, start: TextPosition, end: TextPosition) -> tuple[TextPosition, TextPosition]:
-        """A selection that holds one sign of a pair, such as a backtick, takes the other too."""
-        for number, offset in (start, end):
-            if self.places.parts[index := self.places.part_of((number, offset))].slab:
-                for markup in self.places.typeset(index).markup():
-                    inner, outer = ([(number, edge) for edge in span] for span in (markup.inner, markup.outer))
-                    start = outer[0] if start == inner[0] and end > inner[1] else start
-                    end = outer[1] if end == inner[1] and start < inner[0] else end
-        return start, end
+        if not self._selection_anchor:
+            return
+        caret = caret_at(self.places, point)
+        self.selection = select_between(self.places, self._selection_anchor, caret)
+        self.viewport().update()
 
     def _scroll_towards_pointer(self) -> None:
+        """While a drag is above or below the view, scroll by its distance from the view and extend the selection."""
         y = self._pointer.y()
-        if beyond := int(min(y, 0) + max(y - self.viewport().height(), 0)):
-            self.verticalScrollBar().setValue(self.top + beyond)
+        nearest_visible_y = min(max(y, 0), self.viewport().height())
+        if distance := int(y - nearest_visible_y):
+            self._scroll_by(distance)
             self._select_to(self.to_content(self._pointer))

@@ -1,44 +1,62 @@
+"""The reader panel, used with the mouse and the keyboard in a real window."""
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
-from app.views.reader.typeset import LINE
+from app.views.reader.text_block import LINE_HEIGHT
 
 ANSWER = "Use **tiled** 😀 decoding in `vae.py` today.\n\n```sh\nmake run\n```"
 
 
 @pytest.fixture
 def reader(ui, machine):
+    """The reader, open on a question, a tool call, `ANSWER` and a checkpoint."""
     log = machine.session()
     log.user("Why is the GPU full?")
-    log.result(log.call("bash", {"command": "nvidia-smi"}), "11874 MiB\nof 12288")
+    call = log.call("bash", {"command": "nvidia-smi"})
+    log.result(call, "11874 MiB\nof 12288")
     log.assistant(ANSWER, reasoning="Think first.", pressure=0.6)
     log.event("turn/end")
     machine.run("sync")
     return ui.open(workspace=machine.workspace()).page.reader
 
 
-def blocks(view, entry):
-    places = view.places
-    parts = [index for index, part in enumerate(places.parts) if part.entry == entry and part.slab]
-    return [(index, block) for index in parts for block in places.typeset(index).blocks]
+def text_rows(view, entry_index):
+    """Return the indexes of the rows that show an entry's text."""
+    rows = view.places.rows
+    return [index for index, row in enumerate(rows) if row.entry_index == entry_index and row.chunk]
 
 
-def box_of(view, text, entry=1):
-    """Where a stretch of the stored text is in the viewport."""
-    start = view.entries[entry].text.index(text)
-    index, box = next(
-        (i, box) for i, block in blocks(view, entry) for box in block.boxes(start, start + len(text), LINE)
-    )
-    return box.translated(view.places.origin(index)).translated(0, -view.top).toRect()
+def visible_texts(view, entry_index):
+    """Return the text that each block of an entry shows."""
+    texts = []
+    for row in text_rows(view, entry_index):
+        blocks = view.places.chunk_layout(row).blocks
+        texts.extend(block.visible_text for block in blocks)
+    return texts
+
+
+def box_of(view, text, entry_index=1):
+    """Return where a piece of an entry's stored text is in the viewport."""
+    layout = view.places
+    start = view.entries[entry_index].text.index(text)
+    span = (start, start + len(text))
+    for row in text_rows(view, entry_index):
+        for block in layout.chunk_layout(row).blocks:
+            if boxes := list(block.boxes(span, LINE_HEIGHT)):
+                box_in_transcript = boxes[0].translated(layout.text_origin(row))
+                return box_in_transcript.translated(0, -view.top).toRect()
+    raise AssertionError(f"{text!r} is not shown")
 
 
 def drag_over(view, first, last):
+    """Drag from the left edge of the text `first` to the right edge of the text `last`."""
     start = box_of(view, first)
-    end = box_of(view, last)
     start.setWidth(1)
+    end = box_of(view, last)
     end.setLeft(end.right())
     QTest.mousePress(view.viewport(), Qt.MouseButton.LeftButton, pos=start.center())
     QTest.mouseMove(view.viewport(), end.center())
@@ -50,14 +68,12 @@ def clipboard():
 
 
 def pins(machine):
-    return [pin["text"] for pin in machine.ask("pins", "-w", machine.workspace())["pins"]]
+    answer = machine.ask("pins", "-w", machine.workspace())
+    return [pin["text"] for pin in answer["pins"]]
 
 
 def test_markdown_is_shown_without_its_signs_and_the_checkpoint_is_marked(reader):
-    assert [block.shown for _index, block in blocks(reader.view, 1)] == [
-        "Use tiled 😀 decoding in vae.py today.",
-        "make run",
-    ]
+    assert visible_texts(reader.view, 1) == ["Use tiled 😀 decoding in vae.py today.", "make run"]
     assert "Memory checkpoint saved · 50%" in reader.view.entries[-1].summary
 
 
@@ -66,13 +82,18 @@ def test_html_and_file_names_stay_as_written(ui, machine):
     machine.talk(text, text)
     machine.run("sync")
     reader = ui.open().page.reader
-    assert [block.shown for entry in (0, 1) for _index, block in blocks(reader.view, entry)] == [text, text]
+    assert visible_texts(reader.view, 0) == [text]
+    assert visible_texts(reader.view, 1) == [text]
     assert reader.title.textFormat() == Qt.TextFormat.PlainText
 
 
 @pytest.mark.parametrize(
     ("first", "last", "copied"),
-    [("vae", ".py", "vae.py"), ("tiled", "decoding", "**tiled** 😀 decoding"), ("in ", "vae.py", "in `vae.py`")],
+    [
+        ("vae", ".py", "vae.py"),
+        ("tiled", "decoding", "**tiled** 😀 decoding"),
+        ("in ", "vae.py", "in `vae.py`"),
+    ],
 )
 def test_a_selection_copies_the_stored_text(ui, reader, first, last, copied):
     drag_over(reader.view, first, last)
@@ -82,7 +103,9 @@ def test_a_selection_copies_the_stored_text(ui, reader, first, last, copied):
 
 def test_code_and_the_whole_conversation_are_copied_by_their_buttons(ui, reader):
     view = reader.view
-    ui.click(view.viewport(), view.places.copy_rect(blocks(view, 1)[-1][0]).center().toPoint())
+    code_row = text_rows(view, 1)[-1]
+    copy_button = view.places.copy_button_rect(code_row)
+    ui.click(view.viewport(), copy_button.center().toPoint())
     assert clipboard() == "make run"
     ui.click("Copy")
     assert "Why is the GPU full?" in clipboard()
@@ -90,7 +113,8 @@ def test_code_and_the_whole_conversation_are_copied_by_their_buttons(ui, reader)
 
 
 def test_a_word_is_pinned_and_that_can_be_undone(ui, reader, machine):
-    QTest.mouseDClick(reader.view.viewport(), Qt.MouseButton.LeftButton, pos=box_of(reader.view, "decoding").center())
+    word = box_of(reader.view, "decoding")
+    QTest.mouseDClick(reader.view.viewport(), Qt.MouseButton.LeftButton, pos=word.center())
     ui.click("Pin")
     assert pins(machine) == ["decoding"]
     ui.click("Undo")
@@ -107,12 +131,13 @@ def test_the_original_folds_tool_calls(ui, reader):
     view = reader.view
     ui.click("Original")
     tool = [entry.kind for entry in view.entries].index("tool")
-    assert (view.entries[tool].summary, view.entries[tool].detail) == ("nvidia-smi", "Tool call · 2 lines of output")
-    assert blocks(view, tool) == []
+    assert view.entries[tool].summary == "nvidia-smi"
+    assert view.entries[tool].detail == "Tool call · 2 lines of output"
+    assert visible_texts(view, tool) == []
     ui.click(view.viewport(), view.places.entry_rect(tool).center().toPoint())
-    assert "11874 MiB" in blocks(view, tool)[0][1].shown
+    assert "11874 MiB" in visible_texts(view, tool)[0]
     ui.press("Space")
-    assert blocks(view, tool) == []
+    assert visible_texts(view, tool) == []
     ui.press("Ctrl+E")
     assert [entry.kind for entry in view.entries] == ["user", "assistant", "checkpoint"]
 
@@ -128,7 +153,9 @@ def test_a_note_is_made_from_the_selection_and_links_back(ui, reader, machine):
     QTest.keyClicks(ui.dialog().findChild(QLineEdit), "Decoding")
     ui.answer()
     notes = (machine.workspace() / "MEMORY.md").read_text("utf-8")
-    assert all(part in notes for part in ("Decoding", ANSWER.split("\n")[0], reader.item_id))
+    assert "Decoding" in notes
+    assert ANSWER.splitlines()[0] in notes
+    assert reader.item_id in notes
 
 
 def test_selected_text_is_forgotten_after_asking(ui, reader, machine):
@@ -150,9 +177,10 @@ def test_a_pack_is_forgotten_and_the_next_one_opens(ui, window, store):
 
 
 def test_continuing_a_session_gives_its_command(ui, machine, monkeypatch):
-    monkeypatch.setattr(
-        "app.models.reader.transcript.resume_command", lambda _memory, host, session: f"{host} {session}"
-    )
+    def fake_resume_command(_memory, host, session):
+        return f"{host} {session}"
+
+    monkeypatch.setattr("app.models.reader.transcript.resume_command", fake_resume_command)
     machine.talk("hello", id="abc")
     machine.run("sync")
     ui.open()
@@ -163,12 +191,16 @@ def test_continuing_a_session_gives_its_command(ui, machine, monkeypatch):
 
 
 def test_a_huge_message_is_laid_out_only_where_it_is_looked_at(ui, machine):
-    machine.talk("dump it", "".join(f"line {number} of the dump\n" for number in range(20_000)) + "the very end")
+    dump = "".join(f"line {number} of the dump\n" for number in range(20_000))
+    machine.talk("dump it", dump + "the very end")
     machine.run("sync")
     view = ui.open().page.reader.view
     ui.press("Return", "End")
     view.grab()
-    assert view.places.typeset.cache_info().misses < 10 < len(view.places.parts) / 20
-    assert view.places.entry_rect(1).bottom() <= view.top + view.viewport().height()
+    layout = view.places
+    laid_out_chunks = layout.chunk_layout.cache_info().misses
+    assert laid_out_chunks < 10
+    assert len(layout.rows) > 200
+    assert layout.entry_rect(1).bottom() <= view.top + view.viewport().height()
     ui.press("PgUp", "Home")
     assert view.top == 0
