@@ -1,4 +1,7 @@
-"""What the graph shows, and in which order. It is view state: no brain or log hears of it."""
+"""Which workspaces and sessions the graph shows, and in which order.
+
+This is only view state: changing it never touches a brain or a log.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -9,148 +12,224 @@ from PySide6.QtCore import QObject, Signal
 from app.core.results import SessionCard, WorkspaceStatus
 from app.models.view_state import ViewState
 
-CHECKED_AT_FIRST = 5
-LISTED_AT_FIRST = 6
+VIEW_STATE_SECTION = "graph"
+# This many of a workspace's latest sessions are checked unless the user chooses otherwise.
+DEFAULT_CHECKED_SESSIONS = 5
+# The drawer lists this many of a workspace's sessions, followed by a "Show more" row.
+DEFAULT_LISTED_SESSIONS = 6
+# When no more than this many sessions would be left out, the drawer lists them instead of that row.
+MAX_EXTRA_LISTED_SESSIONS = 2
+
+# The x and y of a node's top left corner.
 NodePosition = tuple[float, float]
 
 
-class Choices(Struct):
-    """Workspaces are named by their paths, and sessions by `session_key`."""
+class GraphChoices(Struct):
+    """What the user has chosen on the Graph page, as it is saved in `view.json`.
 
+    Workspaces are identified by their paths, and sessions by `session_key`.
+    """
+
+    # None until the user opens or closes the drawer.
     drawer_open: bool | None = None
+    # The order of the workspaces. It is saved so that they do not move whenever another one becomes the latest.
     workspaces: list[str] = []
-    """In the order shown, which stays as it is while they take turns at being the latest."""
     hidden: dict[str, bool] = {}
     expanded: dict[str, bool] = {}
+    # For each workspace, the sessions that the user has checked or unchecked.
     checked: dict[str, dict[str, bool]] = {}
+    # For each workspace whose sessions the user has reordered, their order.
     order: dict[str, list[str]] = {}
+    # The positions of the nodes that the user has moved, by node key.
     places: dict[str, NodePosition] = {}
-    """Of the nodes that were dragged."""
 
 
-class Branch(Struct):
-    """A workspace with its sessions, in the order shown."""
+class WorkspaceEntry(Struct):
+    """A workspace with its sessions, in the order in which they are shown."""
 
     workspace: WorkspaceStatus
     sessions: list[SessionCard]
+    # The keys of the sessions that have a node in the graph.
     checked: set[str]
     hidden: bool
 
+    def counts_text(self) -> str:
+        """Returns how many of the workspace's sessions are checked, such as "5/10"."""
+        return f"{len(self.checked)}/{len(self.sessions)}"
+
 
 def session_key(session: SessionCard) -> str:
+    """Returns a key that tells the session from the others in its workspace."""
     return f"{session.host}/{session.id}"
 
 
 class Arrangement(QObject):
+    """Applies the user's choices to the workspaces and sessions, and saves each change of those choices."""
+
     changed = Signal()
 
-    def __init__(self, parent: QObject, view: ViewState) -> None:
+    def __init__(self, parent: QObject, view_state: ViewState) -> None:
         super().__init__(parent)
-        self._view = view
-        self.choices = view.load("graph", Choices)
-        self.branches: dict[str, Branch] = {}
-        self.current: str | None = None
+        self._view_state = view_state
+        self.choices = view_state.load(VIEW_STATE_SECTION, GraphChoices)
+        # By workspace path, in the order shown.
+        self.entries: dict[str, WorkspaceEntry] = {}
+        self.current_path: str | None = None
         self._workspaces: dict[str, WorkspaceStatus] = {}
         self._sessions: dict[str, list[SessionCard]] = {}
-        self._shared: set[str] = set()
-        self._listed: dict[str, int] = {}
+        # The paths of the workspaces whose brains another workspace reads.
+        self._shared_brains: set[str] = set()
+        self._listed_counts: dict[str, int] = {}
 
-    def load(self, workspaces: Sequence[WorkspaceStatus], sessions: Iterable[SessionCard], current: str | None) -> None:
-        """Both newest first."""
-        self._workspaces = {w.path: w for w in workspaces}
+    def load(
+        self, workspaces: Sequence[WorkspaceStatus], sessions: Iterable[SessionCard], current_path: str | None
+    ) -> None:
+        """Replaces the workspaces and the sessions, both of which must be given newest first."""
+        self.current_path = current_path
+        self._workspaces = {workspace.path: workspace for workspace in workspaces}
         self._sessions = defaultdict(list)
-        self.current = current
         for session in sessions:
             if not session.archived:
                 self._sessions[session.brain].append(session)
-        self._shared = {brain for w in workspaces for brain in w.brains if brain != w.path}
-        known = set(self.choices.workspaces)
-        near_their_readers = dict.fromkeys(path for w in workspaces for path in (w.path, *w.brains))
-        self.choices.workspaces[:0] = [path for path in near_their_readers if path not in known]
-        self.branches = {path: self._branch(path) for path in self.choices.workspaces if path in self._workspaces}
-        self._announce()
+        self._shared_brains = set()
+        for workspace in workspaces:
+            self._shared_brains.update(brain for brain in workspace.brains if brain != workspace.path)
+        self._put_new_workspaces_first(workspaces)
+        self.entries = {path: self._build_entry(path) for path in self.choices.workspaces if path in self._workspaces}
+        self._save_and_notify()
 
     def is_expanded(self, path: str) -> bool:
-        return self.choices.expanded.get(path, path == self.current)
+        """Returns whether the drawer lists a workspace's sessions. By default it does for the current one only."""
+        return self.choices.expanded.get(path, path == self.current_path)
 
     def set_expanded(self, path: str, expanded: bool) -> None:
         self.choices.expanded[path] = expanded
-        self._listed.pop(path, None)
-        self._announce()
+        self._listed_counts.pop(path, None)
+        self._save_and_notify()
 
-    def listed(self, path: str) -> list[SessionCard]:
-        """The drawer leaves out a long tail of unchecked sessions until it is asked for. It never takes one away."""
-        branch = self.branches[path]
-        ends = (rank for rank, session in enumerate(branch.sessions, 1) if session_key(session) in branch.checked)
-        count = self._listed[path] = max(self._listed.get(path, LISTED_AT_FIRST), max(ends, default=0))
-        return branch.sessions if len(branch.sessions) <= count + 2 else branch.sessions[:count]
+    def listed_sessions(self, path: str) -> list[SessionCard]:
+        """Returns the sessions that the drawer lists for a workspace.
 
-    def list_all(self, path: str) -> None:
-        self._listed[path] = len(self.branches[path].sessions)
-        self._announce()
+        A long run of unchecked sessions at the end is left out until `list_all_sessions` is called. The length of
+        the list is remembered, so that unchecking a session never removes its row.
+        """
+        entry = self.entries[path]
+        count = self._listed_counts.get(path, DEFAULT_LISTED_SESSIONS)
+        for position, session in enumerate(entry.sessions, start=1):
+            if position > count and session_key(session) in entry.checked:
+                count = position
+        self._listed_counts[path] = count
+        if len(entry.sessions) <= count + MAX_EXTRA_LISTED_SESSIONS:
+            return entry.sessions
+        return entry.sessions[:count]
+
+    def list_all_sessions(self, path: str) -> None:
+        self._listed_counts[path] = len(self.entries[path].sessions)
+        self._save_and_notify()
 
     def set_hidden(self, path: str, hidden: bool) -> None:
         self.choices.hidden[path] = hidden
-        self._rebuild(path)
+        self._rebuild_entry(path)
 
     def show_all(self) -> None:
-        for path, branch in self.branches.items():
-            self.choices.hidden[path] = branch.hidden = False
-        self._announce()
+        """Shows every hidden workspace."""
+        for path, entry in self.entries.items():
+            self.choices.hidden[path] = False
+            entry.hidden = False
+        self._save_and_notify()
 
-    def show_before(self, path: str, other: str | None) -> None:
-        """Shows a workspace above another, or with None last."""
-        order = self.choices.workspaces = _moved(self.choices.workspaces, path, other)
-        self.branches = {each: self.branches[each] for each in order if each in self.branches}
-        self.set_hidden(path, False)
+    def show_before(self, path: str, before: str | None) -> None:
+        """Shows a workspace just above the workspace `before`, or last if that is None."""
+        order = _moved_before(self.choices.workspaces, path, before)
+        self.choices.workspaces = order
+        self.entries = {each: self.entries[each] for each in order if each in self.entries}
+        self.set_hidden(path, hidden=False)
 
     def set_checked(self, path: str, sessions: Iterable[SessionCard], checked: bool) -> None:
-        self.choices.checked.setdefault(path, {}).update(dict.fromkeys(map(session_key, sessions), checked))
-        self._rebuild(path)
+        chosen = self.choices.checked.setdefault(path, {})
+        for session in sessions:
+            chosen[session_key(session)] = checked
+        self._rebuild_entry(path)
 
     def move_session(self, session: SessionCard, before: SessionCard | None) -> None:
-        """With None, to the end."""
-        keys = [session_key(each) for each in self.branches[session.brain].sessions]
-        self.choices.order[session.brain] = _moved(keys, session_key(session), session_key(before) if before else None)
-        self._rebuild(session.brain)
+        """Puts a session just above the session `before`, or last in its workspace if that is None."""
+        path = session.brain
+        keys = [session_key(each) for each in self.entries[path].sessions]
+        before_key = session_key(before) if before else None
+        self.choices.order[path] = _moved_before(keys, session_key(session), before_key)
+        self._rebuild_entry(path)
 
-    def set_place(self, node: str, place: NodePosition) -> None:
-        self.choices.places[node] = place
+    def set_node_position(self, node_key: str, position: NodePosition) -> None:
+        """Saves where a node was moved to. `changed` is not emitted, since the graph already shows it there."""
+        self.choices.places[node_key] = position
         self._save()
 
-    def forget_places(self) -> None:
+    def reset_node_positions(self) -> None:
         self.choices.places = {}
-        self._announce()
+        self._save_and_notify()
 
     def set_drawer_open(self, is_open: bool) -> None:
         self.choices.drawer_open = is_open
         self._save()
 
-    def _branch(self, path: str) -> Branch:
+    def _put_new_workspaces_first(self, workspaces: Iterable[WorkspaceStatus]) -> None:
+        """Adds the workspaces that the saved order lacks. Each is followed by those whose brains it reads."""
+        known = set(self.choices.workspaces)
+        new_paths = []
+        for workspace in workspaces:
+            for path in [workspace.path, *workspace.brains]:
+                if path not in known:
+                    known.add(path)
+                    new_paths.append(path)
+        self.choices.workspaces = new_paths + self.choices.workspaces
+
+    def _build_entry(self, path: str) -> WorkspaceEntry:
+        # A workspace that exists only to hold a shared brain is hidden by default.
+        is_only_a_brain = not self._sessions[path] and path in self._shared_brains
+        return WorkspaceEntry(
+            workspace=self._workspaces[path],
+            sessions=self._ordered_sessions(path),
+            checked=self._checked_keys(path),
+            hidden=self.choices.hidden.get(path, is_only_a_brain),
+        )
+
+    def _ordered_sessions(self, path: str) -> list[SessionCard]:
+        """Returns the sessions in the user's order, preceded by those that are not in that order yet."""
         sessions = self._sessions[path]
+        order = self.choices.order.get(path)
+        if not order:
+            return sessions
+        ranks = {key: rank for rank, key in enumerate(order)}
+        return sorted(sessions, key=lambda session: ranks.get(session_key(session), -1))
+
+    def _checked_keys(self, path: str) -> set[str]:
         chosen = self.choices.checked.get(path, {})
-        keys = enumerate(map(session_key, sessions))
-        checked = {key for age, key in keys if chosen.get(key, age < CHECKED_AT_FIRST)}
-        if order := {key: rank for rank, key in enumerate(self.choices.order.get(path, ()))}:
-            sessions = sorted(sessions, key=lambda session: order.get(session_key(session), -1))
-        only_a_brain = not sessions and path in self._shared
-        return Branch(self._workspaces[path], sessions, checked, self.choices.hidden.get(path, only_a_brain))
+        checked = set()
+        for rank, session in enumerate(self._sessions[path]):
+            key = session_key(session)
+            if chosen.get(key, rank < DEFAULT_CHECKED_SESSIONS):
+                checked.add(key)
+        return checked
 
-    def _rebuild(self, path: str) -> None:
-        self.branches[path] = self._branch(path)
-        self._announce()
+    def _rebuild_entry(self, path: str) -> None:
+        self.entries[path] = self._build_entry(path)
+        self._save_and_notify()
 
-    def _announce(self) -> None:
+    def _save_and_notify(self) -> None:
         self._save()
         self.changed.emit()
 
     def _save(self) -> None:
-        self._view.save("graph", self.choices)
+        self._view_state.save(VIEW_STATE_SECTION, self.choices)
 
 
-def _moved(keys: list[str], key: str, before: str | None) -> list[str]:
+def _moved_before(keys: list[str], key: str, before: str | None) -> list[str]:
+    """Returns the keys with `key` just before `before`, or at the end if `before` is not among them."""
     if key == before:
         return keys
-    rest = [other for other in keys if other != key]
-    rest.insert(rest.index(before) if before in rest else len(rest), key)
-    return rest
+    result = [other for other in keys if other != key]
+    if before in result:
+        result.insert(result.index(before), key)
+    else:
+        result.append(key)
+    return result

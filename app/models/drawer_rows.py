@@ -1,57 +1,100 @@
-"""The rows of the graph's drawer."""
+"""The rows of the drawer on the Graph page, which lists the workspaces and their sessions."""
 
-from typing import Literal, NamedTuple
+from enum import Enum, auto
+from typing import NamedTuple
 
 from app.core.i18n import _
 from app.core.results import SessionCard
-from app.models.arrangement import Arrangement, Branch, session_key
+from app.models.arrangement import Arrangement, WorkspaceEntry, session_key
 from app.models.wording import dotted
 
 
+class RowKind(Enum):
+    """What a row of the drawer stands for."""
+
+    WORKSPACE = auto()
+    # The heading above a workspace's sessions, with controls to check all or none of them.
+    SESSIONS_HEADING = auto()
+    SESSION = auto()
+    # Stands for the sessions of a workspace that are not listed.
+    SHOW_MORE = auto()
+    # The heading above the hidden workspaces.
+    HIDDEN_HEADING = auto()
+
+
+class RowKey(NamedTuple):
+    """Identifies a row across updates of the list."""
+
+    kind: RowKind
+    path: str
+    session_key: str = ""
+
+
 class DrawerRow(NamedTuple):
-    kind: Literal["workspace", "tools", "session", "more", "hidden"]
-    """`tools` heads a workspace's sessions, `more` stands for the rest of them, and `hidden` heads the hidden."""
-    branch: Branch
+    """One row of the drawer."""
+
+    kind: RowKind
+    entry: WorkspaceEntry
+    # These two fields apply to a session's row.
     session: SessionCard | None = None
-    is_on: bool = False
-    """A workspace is expanded, a session checked."""
+    is_checked: bool = False
+    # These two fields apply to a workspace's row.
+    is_expanded: bool = False
     is_current: bool = False
-    left_out: int = 0
+    # How many sessions a "Show more" row stands for.
+    unlisted_count: int = 0
 
     @property
     def path(self) -> str:
-        return self.branch.workspace.path
+        """The path of the workspace that the row belongs to."""
+        return self.entry.workspace.path
 
-    def key(self) -> tuple[str, str, str]:
-        return self.kind, self.path, session_key(self.session) if self.session else ""
-
-    def counts(self) -> str:
-        return f"{len(self.branch.checked)}/{len(self.branch.sessions)}"
-
-    def spoken(self) -> str:
+    def key(self) -> RowKey:
         if self.session:
-            return dotted(self.session.title, _("checked") if self.is_on else _("not checked"))
-        if self.kind == "more":
-            return _("Show {count:,} more").format(count=self.left_out)
-        if self.kind != "workspace":
-            return _("Sessions") if self.kind == "tools" else _("Hidden")
-        marks = (_("Current") if self.is_current else "", _("Hidden") if self.branch.hidden else "")
-        return dotted(self.branch.workspace.name, self.counts(), *marks)
+            return RowKey(self.kind, self.path, session_key(self.session))
+        return RowKey(self.kind, self.path)
+
+    def accessible_text(self) -> str:
+        """Returns what a screen reader says for the row."""
+        if self.session:
+            return dotted(self.session.title, _("checked") if self.is_checked else _("not checked"))
+        if self.kind == RowKind.SHOW_MORE:
+            return _("Show {count:,} more").format(count=self.unlisted_count)
+        if self.kind == RowKind.SESSIONS_HEADING:
+            return _("Sessions")
+        if self.kind == RowKind.HIDDEN_HEADING:
+            return _("Hidden")
+        current = _("Current") if self.is_current else ""
+        hidden = _("Hidden") if self.entry.hidden else ""
+        return dotted(self.entry.workspace.name, self.entry.counts_text(), current, hidden)
 
 
 def drawer_rows(arrangement: Arrangement) -> list[DrawerRow]:
+    """Returns the rows of the shown workspaces, followed by those of the hidden ones under a heading."""
+    shown = [entry for entry in arrangement.entries.values() if not entry.hidden]
+    hidden = [entry for entry in arrangement.entries.values() if entry.hidden]
     rows = []
-    has_heading = False
-    for branch in sorted(arrangement.branches.values(), key=lambda branch: branch.hidden):
-        path = branch.workspace.path
-        if branch.hidden and not has_heading:
-            has_heading = True
-            rows.append(DrawerRow("hidden", branch))
-        rows.append(DrawerRow("workspace", branch, None, arrangement.is_expanded(path), path == arrangement.current))
-        if rows[-1].is_on:
-            rows.append(DrawerRow("tools", branch))
-            listed = arrangement.listed(path)
-            rows += [DrawerRow("session", branch, s, session_key(s) in branch.checked) for s in listed]
-            if left_out := len(branch.sessions) - len(listed):
-                rows.append(DrawerRow("more", branch, left_out=left_out))
+    for entry in shown:
+        rows += _workspace_rows(arrangement, entry)
+    if hidden:
+        rows.append(DrawerRow(RowKind.HIDDEN_HEADING, hidden[0]))
+    for entry in hidden:
+        rows += _workspace_rows(arrangement, entry)
+    return rows
+
+
+def _workspace_rows(arrangement: Arrangement, entry: WorkspaceEntry) -> list[DrawerRow]:
+    """Returns a workspace's own row and, if it is expanded, the rows under it."""
+    path = entry.workspace.path
+    is_expanded = arrangement.is_expanded(path)
+    rows = [DrawerRow(RowKind.WORKSPACE, entry, is_expanded=is_expanded, is_current=path == arrangement.current_path)]
+    if not is_expanded:
+        return rows
+    rows.append(DrawerRow(RowKind.SESSIONS_HEADING, entry))
+    listed = arrangement.listed_sessions(path)
+    for session in listed:
+        is_checked = session_key(session) in entry.checked
+        rows.append(DrawerRow(RowKind.SESSION, entry, session=session, is_checked=is_checked))
+    if unlisted_count := len(entry.sessions) - len(listed):
+        rows.append(DrawerRow(RowKind.SHOW_MORE, entry, unlisted_count=unlisted_count))
     return rows

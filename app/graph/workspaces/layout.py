@@ -1,163 +1,123 @@
-"""Where the nodes stand: brains, workspaces and checked sessions, in three columns."""
+"""Places brains, workspaces and checked sessions in three columns. All lengths are in scene coordinates."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from enum import IntEnum
+from collections.abc import Iterable
+from typing import NamedTuple
 
-import numpy as np
-from msgspec import Struct
-from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QRectF
 
-from app.core.results import SessionCard, WorkspaceStatus
-from app.models.arrangement import Branch, NodePosition, session_key
+from app.graph.workspaces.nodes import Edge, EdgeKind, Node, NodeKind, node_key
+from app.models.arrangement import WorkspaceEntry, session_key
 
 
-class NodeKind(IntEnum):
-    BRAIN, WORKSPACE, SESSION = range(3)
+class Column(NamedTuple):
+    """The left edge of a column, and the size of the nodes in it."""
+
+    left: int
+    node_width: int
+    node_height: int
 
 
-class Tie(IntEnum):
-    OWN, READ_ONLY, SESSION = range(3)
+COLUMNS = {
+    NodeKind.BRAIN: Column(left=0, node_width=184, node_height=56),
+    NodeKind.WORKSPACE: Column(left=280, node_width=184, node_height=64),
+    NodeKind.SESSION: Column(left=548, node_width=256, node_height=36),
+}
+# The strip above the columns that holds their headings.
+HEADINGS_RECT = QRectF(0, -40, 804, 28)
+# The distances between the middles of neighbouring nodes.
+SESSION_SPACING = 44
+MIN_BRAIN_SPACING = 76
+# The gap between one workspace with its sessions and the next.
+WORKSPACE_GAP = 32
+# The ends of a workspace's links are this far apart, or closer if they would spread over more than the maximum.
+LINK_END_SPACING = 16
+MAX_LINK_END_SPREAD = 36
 
 
-COLUMNS = ((0, 184, 56), (280, 184, 64), (548, 256, 36))
-"""The left edge, width and height of each kind of node."""
-SESSION_PITCH = 44
-BRAIN_PITCH = 76
-BRANCH_GAP = 32
-HEADINGS = QRectF(0, -40, 804, 28)
-PORT_PITCH = 16
-PORTS_HEIGHT = 36
+class ColumnLayout:
+    """The nodes and edges for some workspaces, with each node's default height. A node's number is its index."""
 
-
-class Node(Struct):
-    kind: NodeKind
-    key: str
-    branch: Branch
-    is_lit: bool
-    """The current workspace, or what it reads or holds."""
-    session: SessionCard | None = None
-
-    @property
-    def workspace(self) -> WorkspaceStatus:
-        return self.branch.workspace
-
-    @property
-    def path(self) -> str:
-        return self.branch.workspace.path
-
-    @property
-    def title(self) -> str:
-        return self.session.title if self.session else self.workspace.name
-
-    def can_link(self, other: "Node") -> bool:
-        return {self.kind, other.kind} == {NodeKind.BRAIN, NodeKind.WORKSPACE}
-
-
-def node_key(kind: NodeKind, path: str, session: SessionCard | None = None) -> str:
-    return f"{kind}:{path}:{session_key(session)}" if session else f"{kind}:{path}"
-
-
-class Scene:
-    """Nodes and edges go by their numbers. Their geometry is in arrays, so a frame never loops over all of them."""
-
-    def __init__(self, branches: Iterable[Branch], current: str | None, places: Mapping[str, NodePosition]) -> None:
-        self.current = current
+    def __init__(self, entries: Iterable[WorkspaceEntry], current_path: str | None) -> None:
         self.nodes: list[Node] = []
-        self._middles: list[float] = []
-        self._edges: list[tuple[int, int, int, int]] = []
-        by_path = {branch.workspace.path: branch for branch in branches}
-        self._add_brains(by_path, self._add_branches(by_path.values()))
-        self.numbers = {node.key: number for number, node in enumerate(self.nodes)}
-        self.kinds = np.fromiter((node.kind for node in self.nodes), int, len(self.nodes))
-        self.lit = np.fromiter((node.is_lit for node in self.nodes), bool, len(self.nodes))
-        self.left, self.width, self.height = np.array(COLUMNS, float)[self.kinds].T
-        self.top = np.round(np.array(self._middles) - self.height / 2)
-        self.sources, self.targets, self.ties, self.port_shifts = np.array(self._edges, int).reshape(-1, 4).T
-        for key, place in places.items():
-            if key in self.numbers:
-                self.move(self.numbers[key], QPointF(*place))
+        # The y of each node's middle.
+        self.middles: list[float] = []
+        self.edges: list[Edge] = []
+        self._entries = {entry.workspace.path: entry for entry in entries}
+        self._current_path = current_path
+        workspaces = self._add_workspaces()
+        brains = self._add_brains(workspaces)
+        for workspace in workspaces:
+            self._add_links(workspace, brains)
 
-    def box(self, node: int) -> QRectF:
-        return QRectF(self.left[node], self.top[node], self.width[node], self.height[node])
-
-    def move(self, node: int, corner: QPointF) -> None:
-        self.left[node] = round(corner.x())
-        self.top[node] = round(corner.y())
-
-    def bounds(self) -> QRectF:
-        if not self.nodes:
-            return HEADINGS
-        far = QPointF((self.left + self.width).max(), (self.top + self.height).max())
-        return QRectF(QPointF(self.left.min(), self.top.min()), far).united(HEADINGS)
-
-    def within(self, area: QRectF) -> NDArray[np.intp]:
-        across = (self.left <= area.right()) & (self.left + self.width >= area.left())
-        return np.flatnonzero(across & (self.top <= area.bottom()) & (self.top + self.height >= area.top()))
-
-    def ends(self, edge: int) -> tuple[Node, Node]:
-        return self.nodes[self.sources[edge]], self.nodes[self.targets[edge]]
-
-    def column(self, kind: int) -> list[int]:
-        """From the top down."""
-        members = np.flatnonzero(self.kinds == kind)
-        return [int(node) for node in members[np.argsort(self.top[members], kind="stable")]]
-
-    def above_or_below(self, node: int, steps: int) -> int:
-        column = self.column(self.kinds[node])
-        return column[min(max(column.index(node) + steps, 0), len(column) - 1)]
-
-    def beside(self, node: int, step: int) -> int:
-        """The nearest in the next column, among those it is joined to if there are any."""
-        joined = self.targets[self.sources == node] if step > 0 else self.sources[self.targets == node]
-        others = joined if len(joined) else np.flatnonzero(self.kinds == self.kinds[node] + step)
-        middles = self.top + self.height / 2
-        return int(others[np.abs(middles[others] - middles[node]).argmin()]) if len(others) else node
-
-    def _add(self, node: Node, middle: float) -> int:
+    def _add_node(self, node: Node, middle: float) -> int:
         self.nodes.append(node)
-        self._middles.append(middle)
+        self.middles.append(middle)
         return len(self.nodes) - 1
 
-    def _add_branches(self, branches: Iterable[Branch]) -> list[int]:
-        """Returns the workspaces' nodes."""
+    def _add_workspaces(self) -> list[int]:
+        """Stacks the shown workspaces, each level with the middle of its sessions. Returns their node numbers."""
+        workspaces = []
         top = 0
-        added = []
-        for branch in (branch for branch in branches if not branch.hidden):
-            path = branch.workspace.path
-            lit = self.current in (path, None)
-            shown = [s for s in branch.sessions if session_key(s) in branch.checked]
-            height = max(len(shown) * SESSION_PITCH, COLUMNS[NodeKind.WORKSPACE][2])
+        for path, entry in self._entries.items():
+            if entry.hidden:
+                continue
+            sessions = [session for session in entry.sessions if session_key(session) in entry.checked]
+            height = max(len(sessions) * SESSION_SPACING, COLUMNS[NodeKind.WORKSPACE].node_height)
             middle = top + height / 2
-            added.append(
-                parent := self._add(Node(NodeKind.WORKSPACE, node_key(NodeKind.WORKSPACE, path), branch, lit), middle)
-            )
-            for rank, session in enumerate(shown):
-                node = Node(NodeKind.SESSION, node_key(NodeKind.SESSION, path, session), branch, lit, session)
-                leaf = self._add(node, middle + (rank - (len(shown) - 1) / 2) * SESSION_PITCH)
-                self._edges.append((parent, leaf, Tie.SESSION, 0))
-            top += height + BRANCH_GAP
-        return added
+            is_highlighted = self._current_path is None or self._current_path == path
+            node = Node(NodeKind.WORKSPACE, node_key(NodeKind.WORKSPACE, path), entry, is_highlighted)
+            workspace = self._add_node(node, middle)
+            workspaces.append(workspace)
+            for rank, session in enumerate(sessions):
+                key = node_key(NodeKind.SESSION, path, session)
+                node = Node(NodeKind.SESSION, key, entry, is_highlighted, session)
+                number = self._add_node(node, middle + _centred_offset(rank, len(sessions), SESSION_SPACING))
+                self.edges.append(Edge(workspace, number, EdgeKind.SESSION))
+            top += height + WORKSPACE_GAP
+        return workspaces
 
-    def _add_brains(self, branches: Mapping[str, Branch], workspaces: list[int]) -> None:
-        """Each stands level with its workspace, or if that is hidden between its first readers."""
+    def _add_brains(self, workspaces: list[int]) -> dict[str, int]:
+        """Adds the brains that the shown workspaces own or read. Returns their node numbers by path.
+
+        A brain that would overlap the one above it moves down.
+        """
         readers = defaultdict[str, list[int]](list)
         for workspace in workspaces:
             for path in self.nodes[workspace].workspace.brains:
                 readers[path].append(workspace)
-        wanted = {path: sum(self._middles[n] for n in nodes[:2]) / len(nodes[:2]) for path, nodes in readers.items()}
-        wanted |= {self.nodes[workspace].path: self._middles[workspace] for workspace in workspaces}
+        preferred = self._preferred_brain_middles(workspaces, readers)
         brains = {}
-        lowest = 0.0
-        for path in sorted(wanted, key=lambda path: (wanted[path], branches[path].hidden)):
-            lit = any(self.nodes[reader].is_lit for reader in readers[path])
-            middle = max(wanted[path], lowest)
-            brains[path] = self._add(Node(NodeKind.BRAIN, node_key(NodeKind.BRAIN, path), branches[path], lit), middle)
-            lowest = middle + BRAIN_PITCH
+        min_middle = 0.0
+        for path in sorted(preferred, key=lambda path: (preferred[path], self._entries[path].hidden)):
+            is_highlighted = any(self.nodes[reader].is_highlighted for reader in readers[path])
+            node = Node(NodeKind.BRAIN, node_key(NodeKind.BRAIN, path), self._entries[path], is_highlighted)
+            middle = max(preferred[path], min_middle)
+            brains[path] = self._add_node(node, middle)
+            min_middle = middle + MIN_BRAIN_SPACING
+        return brains
+
+    def _preferred_brain_middles(self, workspaces: list[int], readers: dict[str, list[int]]) -> dict[str, float]:
+        """Puts each brain level with its workspace or, if that is hidden, between its first two readers."""
+        middles = {}
+        for path, brain_readers in readers.items():
+            first_middles = [self.middles[reader] for reader in brain_readers[:2]]
+            middles[path] = sum(first_middles) / len(first_middles)
         for workspace in workspaces:
-            reader = self.nodes[workspace].workspace
-            pitch = min(PORT_PITCH, PORTS_HEIGHT / max(len(reader.brains) - 1, 1))
-            for rank, path in enumerate(sorted(reader.brains, key=brains.__getitem__)):
-                shift = round((rank - (len(reader.brains) - 1) / 2) * pitch)
-                self._edges.append((brains[path], workspace, Tie.OWN if path == reader.path else Tie.READ_ONLY, shift))
+            middles[self.nodes[workspace].path] = self.middles[workspace]
+        return middles
+
+    def _add_links(self, workspace: int, brains: dict[str, int]) -> None:
+        """Adds an edge from each brain that a workspace reads. They end in the brains' order, so as not to cross."""
+        reader = self.nodes[workspace].workspace
+        count = len(reader.brains)
+        spacing = min(LINK_END_SPACING, MAX_LINK_END_SPREAD / max(count - 1, 1))
+        for rank, path in enumerate(sorted(reader.brains, key=lambda path: brains[path])):
+            kind = EdgeKind.OWN_LINK if path == reader.path else EdgeKind.READ_ONLY_LINK
+            end_offset = round(_centred_offset(rank, count, spacing))
+            self.edges.append(Edge(brains[path], workspace, kind, end_offset))
+
+
+def _centred_offset(rank: int, count: int, spacing: float) -> float:
+    """Returns how far one of `count` evenly spaced items is from the middle of them all."""
+    return (rank - (count - 1) / 2) * spacing

@@ -1,78 +1,126 @@
-"""How the graph looks from afar: bars and lines, at most one to every few pixels, and names where they fit."""
+"""Paints the graph when it is zoomed far out: nodes as bars, edges as straight lines, and names where they fit.
+
+Thousands of shapes may be in view. They are snapped to rows of a few pixels, and those that then coincide are
+painted only once.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLine, QRect, QRectF
 from PySide6.QtGui import QPainter, QPen, QTransform
 
-from app.graph.workspaces.layout import NodeKind, Scene
+from app.graph.workspaces.nodes import NodeKind
 from app.graph.workspaces.routes import Routes
+from app.graph.workspaces.scene import Scene
 from app.models.style.painting import draw_box, draw_text, text_width
 from app.models.style.theme import META, faded, mixed, theme
 
-ROW = 3
-NAME_PITCH = 28
+Floats = NDArray[np.float64]
+
+ROW_HEIGHT_PX = 3
+MIN_BAR_HEIGHT_PX = ROW_HEIGHT_PX - 1
+# At most one workspace is named in each band of this height.
+NAME_BAND_HEIGHT_PX = 28
+NAME_PADDING_PX = 8
+MIN_NAME_HEIGHT_PX = 18
+# A name's label grows beyond its node's bar, but only up to this width.
+MAX_NAME_WIDTH_PX = 132
+# Multiplying by these packs four pixel coordinates into one 64-bit number.
+COORDINATE_WEIGHTS = np.array([1, 1 << 16, 1 << 32, 1 << 48], np.int64)
 
 
-def draw_overview(painter: QPainter, scene: Scene, area: QRectF, view: QTransform) -> None:
+def draw_overview(painter: QPainter, scene: Scene, area: QRectF, transform: QTransform) -> None:
+    """Paints an area of the scene. The painter works in pixels, and `transform` maps the scene to them."""
+    routes = Routes(scene, area)
+    nodes = scene.nodes_in(area)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    _draw_lines(painter, Routes(scene, area), view)
-    nodes = scene.within(area)
-    colors = theme()
-    left, top = _pixels(view, scene.left[nodes], scene.top[nodes])
-    width = scene.width[nodes] * view.m11()
-    height = np.maximum(scene.height[nodes] * view.m22(), ROW - 1)
-    bars = np.column_stack([left, np.where(height < ROW, top // ROW * ROW, top), width, height])
-    ground = colors.surface
-    for lit, ink in ((False, mixed(ground, colors.muted, 0.35)), (True, mixed(ground, colors.accent, 0.55))):
-        for bar in _distinct(bars[scene.lit[nodes] == lit]):
-            painter.fillRect(QRect(*bar), ink)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    _draw_names(painter, scene, nodes[scene.kinds[nodes] == NodeKind.WORKSPACE], view)
-
-
-def _draw_lines(painter: QPainter, routes: Routes, view: QTransform) -> None:
-    edges = routes.edges
-    is_long = routes.is_long[edges]
-    end_y = routes.end_y[edges]
-    x = np.where(is_long, routes.trunk_x[edges], routes.start_x[edges])
-    start = _pixels(view, x, np.where(is_long, end_y, routes.start_y[edges]))
-    lines = np.column_stack([*start, *_pixels(view, routes.end_x[edges], end_y)])
-    lines[:, 1::2] = lines[:, 1::2] // ROW * ROW
     painter.setPen(QPen(mixed(theme().surface, theme().muted, 0.3), 0))
-    painter.drawLines([QLine(*line) for line in _distinct(lines)])
+    _draw_edges(painter, routes, transform)
+    _draw_trunks(painter, routes, transform)
+    _draw_bars(painter, scene, nodes, transform)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    workspaces = nodes[scene.kinds[nodes] == NodeKind.WORKSPACE]
+    _draw_names(painter, scene, workspaces, transform)
+
+
+def _draw_edges(painter: QPainter, routes: Routes, transform: QTransform) -> None:
+    """Paints a short edge from its source, and a long edge horizontally from its trunk."""
+    edges = routes.visible_edges
+    is_long = routes.is_long[edges]
+    start_x = np.where(is_long, routes.trunk_x[edges], routes.start_x[edges])
+    start_y = np.where(is_long, routes.end_y[edges], routes.start_y[edges])
+    x1, y1 = _to_pixels(transform, start_x, start_y)
+    x2, y2 = _to_pixels(transform, routes.end_x[edges], routes.end_y[edges])
+    lines = np.column_stack([x1, _snap_to_rows(y1), x2, _snap_to_rows(y2)])
+    painter.drawLines([QLine(*line) for line in _distinct_shapes(lines)])
+
+
+def _draw_trunks(painter: QPainter, routes: Routes, transform: QTransform) -> None:
     for trunk in routes.trunks():
-        corner = view.map(trunk.start)
-        far_x = round(trunk.x * view.m11() + view.dx())
-        far_y = round(trunk.end_y * view.m22() + view.dy())
-        painter.drawLine(round(corner.x()), round(corner.y()), far_x, round(corner.y()))
-        painter.drawLine(far_x, round(corner.y()), far_x, far_y)
+        start = transform.map(trunk.start)
+        start_x = round(start.x())
+        start_y = round(start.y())
+        trunk_x = round(trunk.x * transform.m11() + transform.dx())
+        end_y = round(trunk.end_y * transform.m22() + transform.dy())
+        painter.drawLine(start_x, start_y, trunk_x, start_y)
+        painter.drawLine(trunk_x, start_y, trunk_x, end_y)
 
 
-def _draw_names(painter: QPainter, scene: Scene, nodes: NDArray[np.intp], view: QTransform) -> None:
+def _draw_bars(painter: QPainter, scene: Scene, nodes: NDArray[np.intp], transform: QTransform) -> None:
+    left, top = _to_pixels(transform, scene.left[nodes], scene.top[nodes])
+    width = scene.width[nodes] * transform.m11()
+    height = np.maximum(scene.height[nodes] * transform.m22(), MIN_BAR_HEIGHT_PX)
+    top = np.where(height < ROW_HEIGHT_PX, _snap_to_rows(top), top)
+    bars = np.column_stack([left, top, width, height])
+
     colors = theme()
-    # Rows are counted from the scene's top, so that the same names stay while it is panned.
-    first_in_row = np.unique(scene.top[nodes] * view.m22() // NAME_PITCH, return_index=True)[1]
-    lowest = -np.inf
-    for node in nodes[first_in_row]:
-        box = view.mapRect(scene.box(node))
+    plain_color = mixed(colors.surface, colors.muted, 0.35)
+    highlight_color = mixed(colors.surface, colors.accent, 0.55)
+    is_highlighted = scene.highlighted[nodes]
+    for bar in _distinct_shapes(bars[~is_highlighted]):
+        painter.fillRect(QRect(*bar), plain_color)
+    for bar in _distinct_shapes(bars[is_highlighted]):
+        painter.fillRect(QRect(*bar), highlight_color)
+
+
+def _draw_names(painter: QPainter, scene: Scene, nodes: NDArray[np.intp], transform: QTransform) -> None:
+    """Labels the first node in each band, unless its label would overlap the one above."""
+    colors = theme()
+    # Bands are counted from the top of the scene, so that the same names stay while the view is panned.
+    bands = scene.top[nodes] * transform.m22() // NAME_BAND_HEIGHT_PX
+    _bands, first_indices = np.unique(bands, return_index=True)
+    previous_bottom = -np.inf
+    for node in nodes[first_indices]:
         title = scene.nodes[node].title
-        width = max(min(text_width(title, META) + 16, 132), box.width())
-        height = max(box.height(), 18)
-        plate = QRectF(round(box.center().x() - width / 2), round(box.center().y() - height / 2), width, height)
-        if plate.top() > lowest:
-            lowest = plate.bottom()
-            draw_box(painter, plate, colors.popup, faded(colors.accent, 0.6) if scene.lit[node] else colors.edge, 5)
-            draw_text(painter, plate.adjusted(8, 0, -8, 0), title, colors.text, META)
+        label = _label_box(transform.mapRect(scene.box(node)), title)
+        if label.top() <= previous_bottom:
+            continue
+        previous_bottom = label.bottom()
+        border = faded(colors.accent, 0.6) if scene.highlighted[node] else colors.edge
+        draw_box(painter, label, colors.popup, border, radius=5)
+        draw_text(painter, label.adjusted(NAME_PADDING_PX, 0, -NAME_PADDING_PX, 0), title, colors.text, META)
 
 
-def _pixels(view: QTransform, x: NDArray[np.float64], y: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
-    return x * view.m11() + view.dx(), y * view.m22() + view.dy()
+def _label_box(bar: QRectF, title: str) -> QRectF:
+    """Returns a box that is centred on a node's bar, covers it and has room for its title."""
+    title_width = min(text_width(title, META) + 2 * NAME_PADDING_PX, MAX_NAME_WIDTH_PX)
+    width = max(title_width, bar.width())
+    height = max(bar.height(), MIN_NAME_HEIGHT_PX)
+    return QRectF(round(bar.center().x() - width / 2), round(bar.center().y() - height / 2), width, height)
 
 
-def _distinct(shapes: NDArray[np.float64]) -> list[list[int]]:
-    """Rows of four numbers, as whole pixels."""
+def _to_pixels(transform: QTransform, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    return x * transform.m11() + transform.dx(), y * transform.m22() + transform.dy()
+
+
+def _snap_to_rows(y: Floats) -> Floats:
+    return y // ROW_HEIGHT_PX * ROW_HEIGHT_PX
+
+
+def _distinct_shapes(shapes: Floats) -> list[list[int]]:
+    """Truncates rows of four coordinates to whole pixels, and returns them without duplicates."""
     whole = shapes.astype(np.int64)
-    digests = whole @ (1 << np.arange(0, 64, 16))
-    distinct: list[list[int]] = whole[np.unique(digests, return_index=True)[1]].tolist()
+    # `np.unique` is much faster on single numbers than on rows.
+    _packed, first_indices = np.unique(whole @ COORDINATE_WEIGHTS, return_index=True)
+    distinct: list[list[int]] = whole[first_indices].tolist()
     return distinct

@@ -1,7 +1,7 @@
-"""The graph's drawer, and the upright button that opens it."""
+"""The drawer in which the user chooses what the graph shows, and the upright button that opens it."""
 
 from PySide6.QtCore import QRect, QSize, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import _, language
@@ -14,12 +14,16 @@ from app.views.widgets.buttons import Button, Pressable
 from app.views.widgets.labels import Label
 from app.views.widgets.layouts import Divider, column, row
 
-WIDTH = 295
-LETTER_PITCH = 17
+DRAWER_WIDTH_PX = 295
+BUTTON_WIDTH_PX = 28
+# The button's text starts below its icon.
+BUTTON_TEXT_TOP_PX = 34
+BUTTON_BOTTOM_PADDING_PX = 12
+STACKED_CHARACTER_HEIGHT_PX = 17
 
 
 class DrawerButton(Pressable):
-    """Chinese is stacked; English is turned on its side."""
+    """An upright toggle button. Chinese text is stacked character by character, and English is turned on its side."""
 
     radius = ROW_RADIUS
 
@@ -29,46 +33,62 @@ class DrawerButton(Pressable):
         self.setCheckable(True)
 
     def sizeHint(self) -> QSize:
-        length = len(self.text()) * LETTER_PITCH if self._is_stacked else text_width(self.text(), CONTROL, bold=True)
-        return QSize(28, length + 46)
+        if self._is_stacked:
+            text_length = len(self.text()) * STACKED_CHARACTER_HEIGHT_PX
+        else:
+            text_length = text_width(self.text(), CONTROL, bold=True)
+        return QSize(BUTTON_WIDTH_PX, BUTTON_TEXT_TOP_PX + text_length + BUTTON_BOTTOM_PADDING_PX)
 
     def draw(self, painter: QPainter) -> None:
         colors = theme()
-        ink = colors.accent if self.isChecked() else colors.secondary
+        color = colors.accent if self.isChecked() else colors.secondary
         draw_box(painter, self.rect(), colors.selected if self.isChecked() else self.wash())
-        draw_icon(painter, QRect(0, 10, 28, 16), "layout", ink)
+        draw_icon(painter, QRect(0, 10, BUTTON_WIDTH_PX, 16), "layout", color)
         if self._is_stacked:
-            for number, letter in enumerate(self.text()):
-                box = QRect(0, 34 + number * LETTER_PITCH, 28, LETTER_PITCH)
-                draw_text(painter, box, letter, ink, BODY, True, CENTER)
+            self._draw_stacked_text(painter, color)
         else:
-            painter.save()
-            painter.rotate(90)
-            draw_text(painter, QRect(34, -28, self.height(), 28), self.text(), ink, CONTROL, bold=True)
-            painter.restore()
+            self._draw_rotated_text(painter, color)
+
+    def _draw_stacked_text(self, painter: QPainter, color: QColor) -> None:
+        for position, character in enumerate(self.text()):
+            top = BUTTON_TEXT_TOP_PX + position * STACKED_CHARACTER_HEIGHT_PX
+            box = QRect(0, top, BUTTON_WIDTH_PX, STACKED_CHARACTER_HEIGHT_PX)
+            draw_text(painter, box, character, color, BODY, bold=True, align=CENTER)
+
+    def _draw_rotated_text(self, painter: QPainter, color: QColor) -> None:
+        painter.save()
+        painter.rotate(90)
+        line = QRect(BUTTON_TEXT_TOP_PX, -BUTTON_WIDTH_PX, self.height(), BUTTON_WIDTH_PX)
+        draw_text(painter, line, self.text(), color, CONTROL, bold=True)
+        painter.restore()
 
 
 class Drawer(QWidget):
-    close_wanted = Signal()
+    """The list of workspaces and sessions, between a header that counts them and a footnote."""
+
+    close_requested = Signal()
 
     def __init__(self, arrangement: Arrangement) -> None:
         super().__init__()
         self._arrangement = arrangement
         self._counts = Label(size=CONTROL, tone="muted")
         self._counts.setContentsMargins(0, 2, 0, 0)
-        close = Button(
-            icon="caret-double-left", kind="ghost", tip=_("Close the drawer"), on_click=self.close_wanted.emit
+        close_button = Button(
+            icon="caret-double-left", kind="ghost", tip=_("Close the drawer"), on_click=self.close_requested.emit
         )
         self.list = DrawerList(self, arrangement)
-        header = row(Label(_("Workspaces"), PANEL, bold=True), (self._counts, 1), close, margins=(16, 21, 8, 15))
-        hint = _("Checking, ordering and hiding change only the view. Memory and links stay.")
-        footer = row(Label(hint, CONTROL, "muted", wrap=True), margins=(16, 12, 16, 14))
-        row((column(header, (self.list, 1), Divider(), footer, spacing=0), 1), Divider(True), spacing=0, on=self)
-        self.setFixedWidth(WIDTH)
+
+        title = Label(_("Workspaces"), PANEL, bold=True)
+        header = row(title, (self._counts, 1), close_button, margins=(16, 21, 8, 15))
+        footnote = _("Checking, ordering and hiding change only the view. Memory and links stay.")
+        footer = row(Label(footnote, CONTROL, "muted", wrap=True), margins=(16, 12, 16, 14))
+        content = column(header, (self.list, 1), Divider(), footer, spacing=0)
+        row((content, 1), Divider(vertical=True), spacing=0, on=self)
+        self.setFixedWidth(DRAWER_WIDTH_PX)
         arrangement.changed.connect(self._show_counts)
 
     def _show_counts(self) -> None:
-        hidden = sum(branch.hidden for branch in self._arrangement.branches.values())
-        shown = len(self._arrangement.branches) - hidden
+        entries = self._arrangement.entries.values()
+        hidden = sum(entry.hidden for entry in entries)
         text = _("{shown} shown, {hidden} hidden") if hidden else _("{shown} shown")
-        self._counts.setText(text.format(shown=shown, hidden=hidden))
+        self._counts.setText(text.format(shown=len(entries) - hidden, hidden=hidden))

@@ -1,4 +1,6 @@
-"""The drawer's list under the mouse and the keyboard."""
+"""The drawer's list of workspaces and sessions, and what the mouse and the keyboard do in it."""
+
+from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent
@@ -7,196 +9,263 @@ from PySide6.QtWidgets import QApplication, QWidget
 from app.core.i18n import _
 from app.core.results import SessionCard
 from app.models.arrangement import Arrangement, session_key
-from app.models.drawer_rows import DrawerRow, drawer_rows
+from app.models.drawer_rows import DrawerRow, RowKey, RowKind, drawer_rows
 from app.models.list_model import ListModel
-from app.models.style.icons import draw_icon
-from app.models.style.painting import draw_box, draw_text, painting, text_width
+from app.models.style.painting import draw_box, painting
 from app.models.style.theme import theme
-from app.views.graph.drawer_delegate import INDENT, DrawerDelegate, controls
+from app.views.graph.drag_preview import DragPreview
+from app.views.graph.drawer_delegate import INDENT_PX, Control, ControlName, DrawerDelegate, row_controls
 from app.views.widgets.lists import ListView
 
 Key = Qt.Key
 Modifier = Qt.KeyboardModifier
-SCROLL_EDGE = 24
-SCROLL_STEP = 12
-SCROLL_MS = 16
+
+# While a session is dragged this near to the top or the bottom of the list, the list scrolls.
+AUTO_SCROLL_MARGIN_PX = 24
+AUTO_SCROLL_STEP_PX = 12
+AUTO_SCROLL_INTERVAL_MS = 16
+# A double click this far into a session's row, after the indent, is still on its check box.
+CHECK_BOX_HIT_WIDTH_PX = 20
+DRAG_PREVIEW_OFFSET = QPoint(12, 8)
 
 
-class _Ghost(QWidget):
-    """What is being dragged, beside the pointer."""
+class DropPosition(NamedTuple):
+    """The gap between two rows where a dragged session would go."""
 
-    def __init__(self, parent: QWidget, row: DrawerRow) -> None:
-        super().__init__(parent)
-        self._text = row.session.title if row.session else row.branch.workspace.name
-        self._icon = "chat-circle" if row.session else "folder-simple"
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.resize(min(text_width(self._text), 180) + 44, 30)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with painting(self) as painter:
-            draw_box(painter, self.rect(), theme().popup, theme().accent)
-            draw_icon(painter, QRect(10, 0, 16, 30), self._icon, theme().accent)
-            draw_text(painter, self.rect().adjusted(32, 0, -12, 0), self._text, theme().text)
+    # The session below the gap, or None at the end of the workspace.
+    before: SessionCard | None
+    y: int
 
 
 class DrawerList(ListView):
-    carried = Signal(object)
-    """Where on the screen a workspace is being dragged, or None when that has ended."""
-    dropped = Signal(str, QPoint)
-    picked = Signal(DrawerRow)
+    """Lets the user check and reorder sessions, and expand, hide and drag workspaces."""
+
+    # Carries the pointer's position on the screen, or None when the drag has ended.
+    workspace_dragged = Signal(object)
+    # Carries the workspace's path and the pointer's position on the screen.
+    workspace_dropped = Signal(str, QPoint)
+    # Carries the path of a workspace that was clicked or opened with the keyboard.
+    workspace_activated = Signal(str)
 
     def __init__(self, parent: QWidget, arrangement: Arrangement) -> None:
-        self.rows = ListModel[DrawerRow](parent, DrawerRow.key, DrawerRow.spoken)
-        super().__init__(_("Workspaces and their sessions"), self.rows)
+        self.row_model = ListModel[DrawerRow](parent, DrawerRow.key, DrawerRow.accessible_text)
+        super().__init__(_("Workspaces and their sessions"), self.row_model)
         self._arrangement = arrangement
-        self._delegate = DrawerDelegate(self, self.rows)
-        self._held: DrawerRow | None = None
-        self._ghost: _Ghost | None = None
-        self._pressed_at = self._pointer = QPoint()
-        self._scrolling = QTimer(self, interval=SCROLL_MS)
-        self._scrolling.timeout.connect(self._scroll_at_edge)
+        self._delegate = DrawerDelegate(self, self.row_model)
+        self._pressed_row: DrawerRow | None = None
+        self._press_position = QPoint()
+        self._pointer_position = QPoint()
+        # This exists only during a drag.
+        self._drag_preview: DragPreview | None = None
+        self._auto_scroll_timer = QTimer(self, interval=AUTO_SCROLL_INTERVAL_MS)
+        self._auto_scroll_timer.timeout.connect(self._auto_scroll)
         self.setUniformItemSizes(True)
-        self.opened.connect(self._open)
+        self.opened.connect(self._activate)
         arrangement.changed.connect(self._reload)
 
-    def control_rect(self, number: int, name: str) -> QRect:
-        index = self.rows.index(number)
-        return controls(self.rows.rows[number], self._delegate.box(self.visualRect(index), index))[name][0]
+    def controls_of(self, row: DrawerRow) -> dict[ControlName, Control]:
+        """Returns a row's controls, with their rectangles in the viewport."""
+        index = self.row_model.index_of(row.key())
+        return row_controls(row, self._delegate.box(self.visualRect(index), index))
 
-    def shift(self, session: SessionCard, step: int) -> None:
-        sessions = self._arrangement.branches[session.brain].sessions
-        if 0 <= (place := [*map(session_key, sessions)].index(session_key(session)) + step) < len(sessions):
-            if place >= len(self._arrangement.listed(session.brain)):
-                self._arrangement.list_all(session.brain)
-            self._arrangement.move_session(session, [*sessions, None][place + (step > 0)])
-            self.scrollTo(self.currentIndex())
+    def select_workspace(self, path: str) -> None:
+        self.select(RowKey(RowKind.WORKSPACE, path))
+
+    def shift_session(self, session: SessionCard, step: int) -> None:
+        """Moves a session one row down (1) or up (-1), unless it is at that end of its workspace."""
+        path = session.brain
+        sessions = self._arrangement.entries[path].sessions
+        keys = [session_key(each) for each in sessions]
+        position = keys.index(session_key(session)) + step
+        if not 0 <= position < len(sessions):
+            return
+        if position >= len(self._arrangement.listed_sessions(path)):
+            self._arrangement.list_all_sessions(path)
+        before_position = position + 1 if step > 0 else position
+        self._arrangement.move_session(session, before=_session_at(sessions, before_position))
+        self.scrollTo(self.currentIndex())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
         if event.button() == Qt.MouseButton.LeftButton:
-            self._pressed_at = event.position().toPoint()
-            self._held = self.rows.at(self.indexAt(self._pressed_at))
+            self._press_position = event.position().toPoint()
+            self._pressed_row = self.row_model.at(self.indexAt(self._press_position))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        row = self.rows.at(self.indexAt(point := event.position().toPoint()))
-        if row and row.session and point.x() > self._delegate.inset + INDENT + 20:
-            self._arrangement.set_checked(row.path, [row.session], not row.is_on)  # takes back the first click
+        """Opens a session if its title was clicked. Anywhere else, a double click is just another click."""
+        point = event.position().toPoint()
+        row = self.row_model.at(self.indexAt(point))
+        is_on_title = point.x() > self._delegate.inset + INDENT_PX + CHECK_BOX_HIT_WIDTH_PX
+        if row and row.session and is_on_title:
+            # The first click of the two toggled the check box, so this toggles it back.
+            self._toggle_checked(row)
             self.opened.emit(row)
         else:
             self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        row = self._held
-        self._pointer = event.position().toPoint()
-        if not row or row.kind not in ("workspace", "session"):
+        self._pointer_position = event.position().toPoint()
+        row = self._pressed_row
+        if not row or row.kind not in (RowKind.WORKSPACE, RowKind.SESSION):
             return
-        if not self._ghost and (self._pointer - self._pressed_at).manhattanLength() >= QApplication.startDragDistance():
-            self._ghost = _Ghost(self.window(), row)
-            self._ghost.show()
-            self._scrolling.start()
-        if self._ghost:
-            self._ghost.move(self.viewport().mapTo(self.window(), self._pointer + QPoint(12, 8)))
-            self.viewport().update()
-            if not row.session:
-                self.carried.emit(event.globalPosition().toPoint())
+        if not self._drag_preview:
+            distance = (self._pointer_position - self._press_position).manhattanLength()
+            if distance < QApplication.startDragDistance():
+                return
+            self._drag_preview = DragPreview(self.window(), row)
+            self._drag_preview.show()
+            self._auto_scroll_timer.start()
+        self._drag_preview.move(self.viewport().mapTo(self.window(), self._pointer_position + DRAG_PREVIEW_OFFSET))
+        self.viewport().update()
+        if row.kind == RowKind.WORKSPACE:
+            self.workspace_dragged.emit(event.globalPosition().toPoint())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        row = self._held
-        was_dragged = bool(self._ghost)
-        self._pointer = event.position().toPoint()
-        slot = self._slot()
-        self._let_go()
-        if row and not was_dragged:
+        self._pointer_position = event.position().toPoint()
+        row = self._pressed_row
+        was_dragged = self._drag_preview is not None
+        drop = self._drop_position()
+        self._end_press()
+        if not row:
+            return
+        if not was_dragged:
             self._click(row)
-        elif row and row.session and slot:
-            self._arrangement.move_session(row.session, slot[0])
-        elif row and not row.session:
-            self.dropped.emit(row.path, event.globalPosition().toPoint())
+        elif not row.session:
+            self.workspace_dropped.emit(row.path, event.globalPosition().toPoint())
+        elif drop:
+            self._arrangement.move_session(row.session, drop.before)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        row: DrawerRow | None = self.current()
-        if self._ghost:
+        if self._drag_preview:
             if event.key() == Key.Key_Escape:
-                self._let_go()
-        elif not row or row.kind == "hidden" or not self._take_key(row, event.key(), event.modifiers()):
+                self._end_press()
+            return
+        if not self._handle_key(event.key(), event.modifiers()):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if slot := self._slot():
+        if drop := self._drop_position():
+            line = QRect(INDENT_PX, drop.y - 2, self.width() - INDENT_PX - 16, 2)
             with painting(self.viewport()) as painter:
-                draw_box(painter, QRect(INDENT, slot[1] - 2, self.width() - INDENT - 16, 2), theme().accent, radius=1)
+                draw_box(painter, line, theme().accent, radius=1)
 
-    def _take_key(self, row: DrawerRow, key: int, modifiers: Qt.KeyboardModifier) -> bool:
-        arrangement = self._arrangement
-        branch = row.branch
+    def _handle_key(self, key: int, modifiers: Qt.KeyboardModifier) -> bool:
+        """Applies a key to the current row. Returns False if the key has no meaning of its own there."""
+        row: DrawerRow | None = self.current()
+        if not row or row.kind == RowKind.HIDDEN_HEADING:
+            return False
         if row.session and modifiers & Modifier.AltModifier and key in (Key.Key_Up, Key.Key_Down):
-            self.shift(row.session, -1 if key == Key.Key_Up else 1)
+            self.shift_session(row.session, -1 if key == Key.Key_Up else 1)
         elif key == Key.Key_A and modifiers & Modifier.ControlModifier:
-            arrangement.set_checked(row.path, branch.sessions, not modifiers & Modifier.ShiftModifier)
-        elif key == Key.Key_Space and row.session:
-            arrangement.set_checked(row.path, [row.session], not row.is_on)
-        elif key == Key.Key_Space and row.kind == "tools":
-            arrangement.set_checked(row.path, branch.sessions, len(branch.checked) < len(branch.sessions))
-        elif key == Key.Key_Space and row.kind == "more":
-            self._open(row)
+            has_shift = bool(modifiers & Modifier.ShiftModifier)
+            self._set_all_checked(row, checked=not has_shift)
         elif key == Key.Key_Space:
-            arrangement.set_hidden(row.path, not branch.hidden)
-        elif key in (Key.Key_Left, Key.Key_Right):
-            if key == Key.Key_Left:
-                self.select(("workspace", row.path, ""))
-            arrangement.set_expanded(row.path, key == Key.Key_Right)
+            self._handle_space(row)
+        elif key == Key.Key_Left:
+            self.select_workspace(row.path)
+            self._arrangement.set_expanded(row.path, expanded=False)
+        elif key == Key.Key_Right:
+            self._arrangement.set_expanded(row.path, expanded=True)
         else:
             return False
         return True
 
-    def _click(self, row: DrawerRow) -> None:
-        index = self.rows.index_of(row.key())
-        arrangement = self._arrangement
-        words = controls(row, self._delegate.box(self.visualRect(index), index))
-        control = next((name for name, (rect, _word) in words.items() if rect.contains(self._pointer)), "")
-        if control == "hide":
-            arrangement.set_hidden(row.path, not row.branch.hidden)
-        elif control:
-            arrangement.set_checked(row.path, row.branch.sessions, control == "all")
-        elif row.session:
-            arrangement.set_checked(row.path, [row.session], not row.is_on)
+    def _handle_space(self, row: DrawerRow) -> None:
+        if row.kind == RowKind.SESSION:
+            self._toggle_checked(row)
+        elif row.kind == RowKind.SESSIONS_HEADING:
+            has_unchecked = len(row.entry.checked) < len(row.entry.sessions)
+            self._set_all_checked(row, checked=has_unchecked)
+        elif row.kind == RowKind.SHOW_MORE:
+            self._activate(row)
         else:
-            self._open(row)
+            self._toggle_hidden(row)
 
-    def _open(self, row: DrawerRow) -> None:
-        if row.kind == "workspace":
-            self._arrangement.set_expanded(row.path, not row.is_on)
-            self.picked.emit(row)
-        elif row.kind == "more":
-            number = self.rows.index_of(row.key()).row()
-            self._arrangement.list_all(row.path)
-            self.setCurrentIndex(self.rows.index(number))
+    def _click(self, row: DrawerRow) -> None:
+        control = self._control_under_pointer(row)
+        if control == "toggle_hidden":
+            self._toggle_hidden(row)
+        elif control == "check_all":
+            self._set_all_checked(row, checked=True)
+        elif control == "check_none":
+            self._set_all_checked(row, checked=False)
+        elif row.kind == RowKind.SESSION:
+            self._toggle_checked(row)
+        else:
+            self._activate(row)
 
-    def _slot(self) -> tuple[SessionCard | None, int] | None:
-        """The session that the dragged one would go before, and the height of that gap. It stays in its workspace."""
-        if not (self._ghost and self._held and self._held.session and 0 <= self._pointer.x() < self.width()):
+    def _control_under_pointer(self, row: DrawerRow) -> ControlName | None:
+        for name, control in self.controls_of(row).items():
+            if control.rect.contains(self._pointer_position):
+                return name
+        return None
+
+    def _activate(self, row: DrawerRow) -> None:
+        """Expands or collapses a workspace, or replaces a "Show more" row with the sessions that it stands for."""
+        if row.kind == RowKind.WORKSPACE:
+            self._arrangement.set_expanded(row.path, expanded=not row.is_expanded)
+            self.workspace_activated.emit(row.path)
+        elif row.kind == RowKind.SHOW_MORE:
+            row_number = self.row_model.index_of(row.key()).row()
+            self._arrangement.list_all_sessions(row.path)
+            self.setCurrentIndex(self.row_model.index(row_number))
+
+    def _toggle_checked(self, row: DrawerRow) -> None:
+        if row.session:
+            self._arrangement.set_checked(row.path, [row.session], checked=not row.is_checked)
+
+    def _set_all_checked(self, row: DrawerRow, *, checked: bool) -> None:
+        self._arrangement.set_checked(row.path, row.entry.sessions, checked)
+
+    def _toggle_hidden(self, row: DrawerRow) -> None:
+        self._arrangement.set_hidden(row.path, hidden=not row.entry.hidden)
+
+    def _drop_position(self) -> DropPosition | None:
+        """Returns where the dragged session would go, which is always within its own workspace.
+
+        Returns None if no session is being dragged, or if the pointer is to one side of the list.
+        """
+        row = self._pressed_row
+        if not self._drag_preview or not row or not row.session:
             return None
-        heading = self.visualRect(self.rows.index_of(("tools", self._held.path, "")))
-        sessions = self._arrangement.branches[self._held.path].sessions
-        top = heading.bottom() + 1
-        last = len(self._arrangement.listed(self._held.path))
-        place = min(max(round((self._pointer.y() - top) / heading.height()), 0), last)
-        return [*sessions, None][place], top + place * heading.height()
+        if not 0 <= self._pointer_position.x() < self.width():
+            return None
+        heading = self.visualRect(self.row_model.index_of(RowKey(RowKind.SESSIONS_HEADING, row.path)))
+        row_height = heading.height()
+        sessions_top = heading.bottom() + 1
+        nearest_gap = round((self._pointer_position.y() - sessions_top) / row_height)
+        last_gap = len(self._arrangement.listed_sessions(row.path))
+        gap = min(max(nearest_gap, 0), last_gap)
+        sessions = self._arrangement.entries[row.path].sessions
+        return DropPosition(before=_session_at(sessions, gap), y=sessions_top + gap * row_height)
 
-    def _scroll_at_edge(self) -> None:
-        if self._slot():
-            direction = (self._pointer.y() > self.height() - SCROLL_EDGE) - (self._pointer.y() < SCROLL_EDGE)
-            self.verticalScrollBar().setValue(self.verticalScrollBar().value() + direction * SCROLL_STEP)
+    def _auto_scroll(self) -> None:
+        if not self._drop_position():
+            return
+        step = 0
+        if self._pointer_position.y() > self.height() - AUTO_SCROLL_MARGIN_PX:
+            step += AUTO_SCROLL_STEP_PX
+        if self._pointer_position.y() < AUTO_SCROLL_MARGIN_PX:
+            step -= AUTO_SCROLL_STEP_PX
+        scroll_bar = self.verticalScrollBar()
+        scroll_bar.setValue(scroll_bar.value() + step)
 
-    def _let_go(self) -> None:
-        if self._ghost:
-            self._ghost.hide()
-            self._ghost.deleteLater()
-            self.carried.emit(None)
-        self._held = self._ghost = None
-        self._scrolling.stop()
+    def _end_press(self) -> None:
+        """Forgets the pressed row, and ends its drag if one has begun."""
+        if self._drag_preview:
+            self._drag_preview.hide()
+            self._drag_preview.deleteLater()
+            self.workspace_dragged.emit(None)
+        self._pressed_row = None
+        self._drag_preview = None
+        self._auto_scroll_timer.stop()
         self.viewport().update()
 
     def _reload(self) -> None:
-        self.rows.update(drawer_rows(self._arrangement))
+        self.row_model.update(drawer_rows(self._arrangement))
+
+
+def _session_at(sessions: list[SessionCard], position: int) -> SessionCard | None:
+    """Returns None for the position after the last session."""
+    return sessions[position] if position < len(sessions) else None
