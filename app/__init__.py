@@ -1,1 +1,3 @@
 """Memory Calendar: local memory for coding agents."""
+
+__version__ = "0.1.0"

@@ -19,11 +19,11 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
-from app.core import access, pins
 from app.core.hosts.dsh_writer import DshWriter
-from app.core.memory import Memory
-from app.core.recording.consent import start_recording
-from app.core.recording.recorder import Recorder
+from app.core.operations import brains, pins
+from app.core.operations.access import Scope
+from app.core.operations.memory import Memory
+from app.core.operations.recording import sync
 from app.core.system.folders import Folders
 from app.models.arrangement import session_key
 from app.models.state import WindowState
@@ -63,13 +63,14 @@ def create_data(folders):
                 start = memory.clock.now() - hours_ago * HOUR_MS
                 log = DshWriter(folders.home / ".dsh", folder, f"s-{number}-{session}", start)
                 log.turn(f"第 {session} 个问题：why does build {number} fail?", "A stale lock file.")
-        start_recording(memory)
-        Recorder(memory).catch_up(thorough=True)
-        with memory.writing():
-            for workspace in memory.registry.all():
-                pins.add_pin(memory, workspace, f"{workspace.name} 固定用 8190 端口。", ["部署"])
-        shared_brain = access.create_brain(memory, folders.home / "shared")
-        access.link_everywhere(memory, shared_brain)
+        sync(memory)
+        with memory.store.writing():
+            for workspace in memory.store.registry.all():
+                pins.store_pin(
+                    memory.store, workspace, f"{workspace.name} 固定用 8190 端口。", ["部署"], memory.clock.now()
+                )
+        shared_brain = brains.create_brain(memory, folders.home / "shared")
+        brains.link_everywhere(memory, Scope(shared_brain))
 
 
 def wait_until_idle(window):

@@ -14,9 +14,9 @@ import time
 from pathlib import Path
 
 from app.core.clock import DAY_MS, Clock
-from app.core.memory import Memory
-from app.core.recall.search import search
-from app.core.recording.recorder import Recorder
+from app.core.operations.access import Scope
+from app.core.operations.memory import Memory
+from app.core.operations.search import search
 from app.core.system.folders import Folders
 from app.core.tree import agents, events, hooks, usage
 from app.core.tree.notes import list_notes
@@ -49,25 +49,27 @@ def measure(label, work, times=1):
 
 def measure_core(memory, folder, count):
     file = folder / "MEMORY.md"
-    recorder = Recorder(memory)
+    store = memory.store
     file.write_text("".join(invented_notes(count)), "utf-8")
-    workspace = measure("first scan, with indexing", lambda: agents.init(memory, memory.workspace(folder)))
+    workspace = measure(
+        "first scan, with indexing", lambda: agents.init(store, memory.store.placement.find_workspace(folder))
+    )
 
     def edit_and_scan():
         with file.open("a", encoding="utf-8") as opened:
             opened.write("One more line.\n")
-        recorder.catch_up()
+        memory.catch_up()
 
     measure("scan after an edit", edit_and_scan, 3)
-    measure("look for changes", lambda: hooks.stale(memory, [workspace]), 50)
-    notes = measure("list with confidences", lambda: list_notes(memory, [workspace]).notes, 3)
-    measure("search that hits notes", lambda: search(memory, workspace, notes[0].title), 30)
-    measure("use", lambda: usage.use(memory, [workspace], notes[0].id), 5)
-    measure("sediment", lambda: sediment(memory, workspace, os.urandom(8).hex()), 3)
+    measure("look for changes", lambda: hooks.stale(store, [workspace]), 50)
+    notes = measure("list with confidences", lambda: list_notes(store, [workspace]).notes, 3)
+    measure("search that hits notes", lambda: search(memory, Scope(workspace.path), notes[0].title), 30)
+    measure("use", lambda: usage.use(store, [workspace], notes[0].id), 5)
+    measure("sediment", lambda: sediment(store, workspace, os.urandom(8).hex()), 3)
     chance = random.Random(2)
     now = memory.clock.now()
     uses = [events.NoteEvent(n.id, now + chance.randrange(140) * DAY_MS, "use") for n in notes for _use in range(2)]
-    events.append(memory, workspace, chance.sample(uses, len(uses) * 2 // 3))
+    events.append(store, workspace, chance.sample(uses, len(uses) * 2 // 3))
 
 
 def measure_drawing(memory, folder, picture):
@@ -113,9 +115,9 @@ def main():
         folder = Path(scratch).resolve() / "project"
         folder.mkdir()
         print(f"{f'{arguments.notes:,} notes':<44}{'clock':>12}{'processor':>12}")
-        with Memory(folders) as memory:
+        with Memory(folders, catches_up=False) as memory:
             measure_core(memory, folder, arguments.notes)
-        with Memory(folders, Clock(lambda: time.time() + 140 * DAY_MS / 1000)) as later:
+        with Memory(folders, Clock(lambda: time.time() + 140 * DAY_MS / 1000), catches_up=False) as later:
             measure_drawing(later, folder, arguments.picture)
 
 

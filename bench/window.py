@@ -25,12 +25,12 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from app.core.hosts.dsh_writer import DshWriter
-from app.core.recording.consent import start_recording
+from app.core.operations.recording import start_recording
 from app.core.system.folders import Folders
 from app.models.state import WindowState
-from app.views.desktop.launch import SWITCH_SECONDS
-from app.views.shell.main_window import ENTRIES, MainWindow
-from app.views.shell.rail import PAGES
+from app.views.desktop.launch import THREAD_SWITCH_SECONDS
+from app.views.shell.main_window import ALL_PAGES, MainWindow
+from app.views.shell.rail import RAIL_PAGES
 
 UNTIL_FIRST_PAINT = """
 import os
@@ -135,11 +135,11 @@ def pages(window):
         window.show_page(name)
         settle(window)
 
-    show("importing a page, done in a quiet moment", [timed(entry.load) for entry in ENTRIES.values()])
-    for name in [*list(PAGES)[1:], "calendar"]:
+    show("importing a page, done in a quiet moment", [timed(entry.load) for entry in ALL_PAGES.values()])
+    for name in [*list(RAIL_PAGES)[1:], "calendar"]:
         show(f"first showing of {name}", [timed(lambda: switch(name))])  # noqa: B023
     samples = []
-    for name in list(PAGES) * 5:
+    for name in list(RAIL_PAGES) * 5:
         window.state.memory_changed.emit()
         settle(window)
         samples.append(timed(lambda: switch(name)))  # noqa: B023
@@ -220,7 +220,7 @@ def main():
         del os.environ[name]
     os.environ["HOME"] = str(arguments.home.resolve())
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    sys.setswitchinterval(SWITCH_SECONDS)
+    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     application = QApplication([])
     folders = Folders.of_user()
     shutil.rmtree(folders.cache, ignore_errors=True)

@@ -5,12 +5,12 @@ from collections.abc import Callable
 import click
 
 from app.cli import output
-from app.cli.context import App, confirm, json_option, workspace_option, yes_option
+from app.cli.context import App, confirm, json_option, scope_of, workspace_option, yes_option
 from app.cli.recording import print_offers
-from app.core import access
 from app.core.i18n import _
-from app.core.status import status
-from app.core.store.workspaces import Workspace
+from app.core.operations import brains
+from app.core.operations.access import Scope
+from app.core.results import LinkedBrains
 
 
 @click.command()
@@ -32,12 +32,11 @@ def unmute(app: App, folder: str | None, as_json: bool) -> None:
 
 
 def _set_muted(app: App, folder: str | None, muted: bool, as_json: bool) -> None:
-    workspace = app.workspace(folder)
-    access.set_muted(app.memory, workspace, muted)
+    path = brains.set_muted(app.memory, scope_of(folder), muted)
     if as_json:
-        output.print_json({"path": workspace.path, "muted": muted})
+        output.print_json({"path": path, "muted": muted})
     else:
-        output.say((_("Muted {path}.") if muted else _("Unmuted {path}.")).format(path=workspace.path))
+        output.say((_("Muted {path}.") if muted else _("Unmuted {path}.")).format(path=path))
 
 
 def _link_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -55,7 +54,7 @@ def brain() -> None:
 @click.pass_obj
 def list_brains(app: App, folder: str | None, as_json: bool) -> None:
     """List the brains that the workspace reads."""
-    _print_brains(app, app.workspace(folder), as_json)
+    _print_brains(brains.list_brains(app.memory, scope_of(folder)), as_json)
 
 
 @brain.command()
@@ -80,12 +79,12 @@ def unlink(app: App, other: str, folder: str | None, yes: bool, as_json: bool) -
 def create(app: App, new: str, link_all: bool, yes: bool) -> None:
     """Make a brain in any folder, such as one for lessons that all projects share."""
     if link_all:
-        app.catch_up(list)
-        confirm(access.describe_sharing(new), yes)
-    created = access.create_brain(app.memory, new)
+        app.memory.notice_workspaces()
+        confirm(brains.describe_sharing(new), yes)
+    created = brains.create_brain(app.memory, new)
     if link_all:
-        access.link_everywhere(app.memory, created)
-    output.say(_("{path} has a brain now.").format(path=created.path))
+        brains.link_everywhere(app.memory, Scope(created))
+    output.say(_("{path} has a brain now.").format(path=created))
 
 
 @brain.command()
@@ -94,42 +93,32 @@ def create(app: App, new: str, link_all: bool, yes: bool) -> None:
 @click.pass_obj
 def accept(app: App, folder: str | None, yes: bool) -> None:
     """Trust a brain that came with a git repository."""
-    workspace = app.workspace(folder)
-    confirm(access.describe_accepting(workspace.path), yes)
-    access.accept_brain(app.memory, workspace)
-    app.workspace(folder)
+    scope = scope_of(folder)
+    path = brains.list_brains(app.memory, scope).path
+    confirm(brains.describe_accepting(path), yes)
+    brains.accept_brain(app.memory, scope)
     output.say(_("Accepted."))
 
 
 def _set_link(app: App, folder: str | None, other: str, linked: bool, yes: bool, as_json: bool) -> None:
-    workspace = app.workspace(folder)
-    target = app.memory.registry.at(other) if other in workspace.offered_links else app.memory.workspace(other)
-    confirm(access.describe_link(workspace, target, linked), yes)
-    access.set_link(app.memory, workspace, target, linked)
-    _print_brains(app, app.workspace(folder), as_json)
+    scope = scope_of(folder)
+    workspace, target = brains.link_ends(app.memory, scope, other)
+    confirm(brains.describe_link(workspace, target, linked), yes)
+    brains.set_link(app.memory, scope, other, linked)
+    _print_brains(brains.list_brains(app.memory, scope_of(folder)), as_json)
 
 
-def _print_brains(app: App, workspace: Workspace, as_json: bool) -> None:
-    packs = {row.path: row.packs for row in status(app.memory, []).workspaces}
-    brains = app.memory.registry.read_by(workspace)
+def _print_brains(result: LinkedBrains, as_json: bool) -> None:
     if as_json:
-        rows = [
-            {"path": w.path, "own": w.id == workspace.id, "muted": w.muted, "packs": packs.get(w.path, 0)}
-            for w in brains
-        ]
-        output.print_json({"brains": rows, "offeredLinks": workspace.offered_links})
+        output.print_json(result)
         return
-    print_offers(workspace.path, workspace.offered_links)
-    if brains:
+    print_offers(result.path, result.offered_links)
+    if result.brains:
         output.table(
             (_("Brain"), _("Packs"), _("Link")),
             (
-                (
-                    w.path,
-                    packs.get(w.path, 0),
-                    _("muted") if w.muted else _("own") if w.id == workspace.id else _("read-only"),
-                )
-                for w in brains
+                (w.path, w.packs, _("muted") if w.muted else _("own") if w.own else _("read-only"))
+                for w in result.brains
             ),
         )
     else:

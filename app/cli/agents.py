@@ -10,9 +10,9 @@ from app.cli import output
 from app.cli.context import App, confirm, is_interactive, json_option, yes_option
 from app.core.hosts import HOSTS
 from app.core.i18n import _, ngettext
-from app.core.memory import Memory
+from app.core.operations.recording import found_workspaces, path_to_skip
+from app.core.operations.workspaces import workspace_path
 from app.core.results import FoundWorkspace
-from app.core.store.workspaces import canonical
 
 host_argument = click.argument("host", type=click.Choice(list(HOSTS), case_sensitive=False))
 
@@ -25,7 +25,7 @@ def mcp(app: App, folder: str | None) -> None:
     started = app.memory.clock.now()
     if folder:
         folder = os.path.expanduser(folder)
-        folder = os.path.abspath(folder) if os.path.isdir(folder) else app.memory.workspace(folder).path
+        folder = os.path.abspath(folder) if os.path.isdir(folder) else workspace_path(app.memory, folder)
     from app.agent.mcp.server import serve
 
     serve(app.memory, folder, started)
@@ -42,7 +42,6 @@ def mcp(app: App, folder: str | None) -> None:
 def connect(app: App, host: str, skips: tuple[str, ...], yes: bool, as_json: bool) -> None:
     """Give a host's agents the memory tools, and start recording."""
     from app.agent.connect.connections import apply, plan
-    from app.core.recording.consent import found_workspaces
 
     memory = app.memory
     planned = plan(memory.folders, host, connect=True)
@@ -50,7 +49,7 @@ def connect(app: App, host: str, skips: tuple[str, ...], yes: bool, as_json: boo
         _report(planned.description, host, planned.path, as_json, connected=True, changed=False)
         return
     found = found_workspaces(memory)
-    skipped = {*memory.settings.skipped, *(_workspace_path(memory, found, folder) for folder in skips)}
+    skipped = {*memory.settings.skipped, *(path_to_skip(memory, found, folder) for folder in skips)}
     if not yes and is_interactive() and not memory.settings.recording:
         skipped |= _ask_which_to_skip([workspace for workspace in found if workspace.path not in skipped])
     confirm(f"{planned.description}\n\n{_what_is_recorded(found, skipped)}", yes)
@@ -82,12 +81,6 @@ def _report(text: str, host: str, path: str, as_json: bool, *, connected: bool, 
         output.print_json({"host": host, "path": path, "connected": connected, "changed": changed})
     else:
         output.say(text)
-
-
-def _workspace_path(memory: Memory, found: list[FoundWorkspace], folder: str) -> str:
-    path = canonical(os.path.abspath(os.path.expanduser(folder)))
-    listed = {workspace.path for workspace in found}
-    return next((known for known in (folder, path) if known in listed), None) or memory.workspace(folder).path
 
 
 def _line(workspace: FoundWorkspace) -> str:

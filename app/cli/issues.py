@@ -4,10 +4,11 @@ import click
 
 from app.cli import output
 from app.cli.context import App
-from app.cli.tree import in_tree, place_options
+from app.cli.tree import place_options, tree_scope
 from app.core.errors import UserError
 from app.core.i18n import _
-from app.core.tree import issues
+from app.core.operations.tree import issues
+from app.core.results.tree import status_names
 
 
 @click.group()
@@ -22,7 +23,7 @@ def issue() -> None:
 @click.pass_obj
 def create(app: App, title: str, body: str, folder: str | None, agent: str | None, as_json: bool) -> None:
     """Open an issue."""
-    created = in_tree(app, folder, agent, lambda workspace: issues.create(app.memory, workspace, title, body))
+    created = issues.create_issue(app.memory, tree_scope(app, folder, agent), title, body)
     if as_json:
         output.print_json({"id": created.id})
     else:
@@ -34,12 +35,12 @@ def create(app: App, title: str, body: str, folder: str | None, agent: str | Non
 @click.pass_obj
 def list_(app: App, folder: str | None, agent: str | None, as_json: bool) -> None:
     """List the issues of the workspace and its team."""
-    result = in_tree(app, folder, agent, lambda workspace: issues.list_issues(app.memory, workspace))
+    result = issues.list_issues(app.memory, tree_scope(app, folder, agent))
     if as_json:
         output.print_json(result)
         return
     if result.issues:
-        names = issues.status_names()
+        names = status_names()
         output.table(("#", _("Status"), _("Title")), ((i.id, names[i.status], i.title) for i in result.issues))
     else:
         output.say(_("No issues."))
@@ -64,7 +65,7 @@ def close(
     """Close an issue, with what was learned."""
     if (learnings is not None) == skip_learnings:
         raise UserError(_("Say what was learned with --learnings TEXT, or else give --skip-learnings."))
-    closed = in_tree(app, folder, agent, lambda workspace: issues.close(app.memory, workspace, number, learnings))
+    closed = issues.close_issue(app.memory, tree_scope(app, folder, agent), number, learnings)
     if as_json:
         output.print_json(closed)
     elif closed.note:

@@ -11,13 +11,14 @@ from inspect import cleandoc
 
 import click
 
+from app import __version__
 from app.cli.context import App
-from app.cli.output import printable
+from app.cli.output import printable, progress_bar
 from app.core import i18n
 from app.core.errors import UserError, describe, is_text
 from app.core.i18n import _
-from app.core.memory import Memory
-from app.core.system import platform
+from app.core.operations.memory import Memory
+from app.core.system import log, platform
 
 COMMANDS = {
     "recording": ("sync", "status", "checkpoint", "checkpoints"),
@@ -63,7 +64,7 @@ def _translated(command: click.Command) -> click.Command:
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--tray", is_flag=True, help="Start in the system tray.")
-@click.version_option(package_name="memory-calendar", prog_name="memory-calendar")
+@click.version_option(__version__, prog_name="memory-calendar")
 @click.pass_context
 def cli(context: click.Context, tray: bool) -> None:
     """Memory Calendar keeps what you and your coding agents said, and finds it again.
@@ -92,7 +93,8 @@ def run(arguments: Sequence[str], open_window: Callable[[bool, bool], int]) -> i
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a GBK console cannot show an emoji
     try:
-        with Memory() as memory:
+        with Memory(progress=progress_bar) as memory:
+            log.start(memory.folders.log_file, "command")
             i18n.use_language("auto")
             with suppress(UserError):  # the command reports damaged settings when it needs them
                 i18n.use_language(memory.settings.language)
@@ -112,6 +114,7 @@ def run(arguments: Sequence[str], open_window: Callable[[bool, bool], int]) -> i
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader has all it wants
         return 0
     except Exception as error:
+        log.failure("The command failed", error)
         if os.environ.get("MEMORY_CALENDAR_DEBUG"):
             raise
         click.echo(printable(" ".join(describe(error).splitlines())), err=True)

@@ -1,16 +1,14 @@
 """`forget`, `doctor` and `config`."""
 
-import os
-
 import click
 
 from app.cli import output
-from app.cli.context import App, all_option, confirm, json_option, workspace_option, yes_option
-from app.core.control import forget as forgetting
-from app.core.control import options
-from app.core.control.doctor import examine
-from app.core.errors import Problem, UserError
+from app.cli.context import App, all_option, confirm, json_option, scope_of, workspace_option, yes_option
+from app.core.errors import UserError
 from app.core.i18n import _
+from app.core.operations import settings
+from app.core.operations.doctor import examine
+from app.core.operations.forgetting import erasing, plans
 from app.core.results import as_json as to_json
 
 
@@ -40,22 +38,20 @@ def forget(
         raise click.UsageError(_("Give exactly one of --session, --pack, --text and --everything."))
     if everything and everywhere:
         raise click.UsageError(_("--everything takes one workspace at a time."))
-    app.catch_up(thorough=True)
     memory = app.memory
-    workspace = memory.workspace(folder or os.getcwd())
-    is_confined = not everywhere and (folder or (text is not None and workspace.id))
-    scope = [workspace] if is_confined else [workspace, *(w for w in memory.registry.all() if w.id != workspace.id)]
+    scope = scope_of(folder, everywhere)
+    # An id means the same wherever the command is run, unless -w confines it.
+    anywhere = not folder
     if session is not None:
-        plan = forgetting.plan_session(memory, scope, session)
+        plan = plans.plan_session(memory, scope, session, anywhere=anywhere)
     elif pack is not None:
-        plan = forgetting.plan_pack(memory, scope, pack)
+        plan = plans.plan_pack(memory, scope_of(folder), pack, anywhere=anywhere or everywhere)
     elif text is not None:
-        plan = forgetting.plan_text(memory, scope, text)
+        plan = plans.plan_text(memory, scope, text, anywhere=anywhere)
     else:
-        plan = forgetting.plan_everything(memory, workspace)
+        plan = plans.plan_everything(memory, scope)
     confirm(plan.describe(), yes or not plan.erasures)
-    with output.progress_bar(_("Erasing")) as progress:
-        forgetting.forget(memory, plan, progress)
+    erasing.forget(memory, plan)
     if as_json:
         counts = {name: sum(getattr(erasure, name) for erasure in plan.erasures) for name in ("messages", "pins")}
         output.print_json(counts | {"untouched": plan.untouched})
@@ -71,18 +67,14 @@ def doctor(app: App, fix: bool, as_json: bool) -> None:
     """Check brains, index, logs and host connections."""
     from app.agent.connect.connections import connection_problems
 
-    try:
-        with output.progress_bar(_("Checking")) as progress:
-            problems = examine(app.memory, fix, progress)
-    except UserError as error:
-        problems = [Problem(getattr(error, "path", str(app.memory.folders.config)), str(error))]
-    problems += connection_problems(app.memory.folders)
+    problems = examine(app.memory, fix) + connection_problems(app.memory.folders)
     if as_json:
-        output.print_json({"problems": problems})
+        output.print_json({"problems": problems, "log": str(app.memory.folders.log_file)})
     else:
         output.print_problems(problems)
         if not problems:
             output.say(_("All is well."))
+        output.say(_("Log for bug reports: {path}").format(path=app.memory.folders.log_file), dim=True)
     if problems:
         raise UserError(_("Problems found: {count}. Each is listed with its remedy.").format(count=len(problems)))
 
@@ -97,12 +89,10 @@ def doctor(app: App, fix: bool, as_json: bool) -> None:
 def config(app: App, key: str | None, value: str | None, remove: bool, folder: str | None, as_json: bool) -> None:
     """Show the settings, or change one."""
     memory = app.memory
-    # Only a workspace's own settings need the logs. An exclusion must be in place before any is read.
-    workspace = app.workspace(folder) if key in ("name", "raw-archive") else memory.workspace(folder or os.getcwd())
+    scope = scope_of(folder)
     if key and value is not None:
-        options.set_option(memory, workspace, key, options.parse_option(memory, workspace, key, value, remove))
-        workspace = memory.workspace(workspace.path)
-    shown = {key: options.option(memory, workspace, key)} if key else options.options(memory, workspace)
+        settings.edit_option(memory, scope, key, value, remove)
+    shown = {key: settings.option(memory, scope, key)} if key else settings.options(memory, scope)
     texts = {name: value if isinstance(value, str) else to_json(value) for name, value in shown.items()}
     if as_json:
         output.print_json(shown)

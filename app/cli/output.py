@@ -10,7 +10,8 @@ from datetime import datetime
 import click
 
 from app.core.errors import Problem
-from app.core.results import Progress, TextRange, as_json
+from app.core.records import TextRange
+from app.core.results import Progress, as_json
 
 _CONTROLS = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"} | {0x7F: 0x2421}
 _CONTROLS |= dict.fromkeys((*range(0x80, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)), 0xFFFD)

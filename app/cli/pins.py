@@ -1,18 +1,17 @@
 """`pin`, `pins` and `unpin`."""
 
+import os
 import sys
 
 import click
 
 from app.cli import output
-from app.cli.context import App, all_option, json_option, workspace_option
+from app.cli.context import App, all_option, json_option, scope_of, workspace_option
 from app.core import limits
 from app.core.errors import UserError
 from app.core.i18n import _
-from app.core.pins import add_pin, list_pins, remove_pin
-from app.core.recall.reading import find_item
-from app.core.results import PinInfo
-from app.core.store.workspaces import Workspace
+from app.core.operations.pins import add_pin, list_pins, remove_pin
+from app.core.operations.workspaces import is_known
 
 
 @click.command()
@@ -30,7 +29,7 @@ def pin(app: App, text: str, tags: tuple[str, ...], folder: str | None, as_json:
             text = data.decode(errors="replace" if len(data) > limits.PIN_CHARS * 4 else "strict")
         except UnicodeDecodeError:
             raise UserError(_("Standard input is not UTF-8. Convert it and try again.")) from None
-    added = app.change(folder, lambda workspace: add_pin(app.memory, workspace, text, tags))
+    added = add_pin(app.memory, scope_of(folder), text, tags)
     if as_json:
         output.print_json({"id": added.id})
     else:
@@ -45,8 +44,7 @@ def pin(app: App, text: str, tags: tuple[str, ...], folder: str | None, as_json:
 @click.pass_obj
 def pins(app: App, query: tuple[str, ...], folder: str | None, everywhere: bool, as_json: bool) -> None:
     """List the pins, newest first, or those that hold QUERY."""
-    memory = app.memory
-    result = app.answer(folder, everywhere, lambda w: list_pins(memory, memory.browsable(w), " ".join(query)))
+    result = list_pins(app.memory, scope_of(folder, everywhere), " ".join(query))
     if as_json:
         output.print_json(result)
         return
@@ -64,15 +62,9 @@ def pins(app: App, query: tuple[str, ...], folder: str | None, everywhere: bool,
 @click.pass_obj
 def unpin(app: App, id: str, folder: str | None, as_json: bool) -> None:
     """Remove a pin of this workspace."""
-    memory = app.memory
-
-    def remove(workspace: Workspace) -> PinInfo:
-        if not folder and not workspace.id:  # outside every workspace, the id says which
-            app.catch_up()
-            workspace = memory.owner(find_item(memory, memory.registry.all(), id))
-        return remove_pin(memory, workspace, id)
-
-    removed = app.change(folder, remove)
+    # Outside every workspace, the id says which one is meant.
+    is_outside = not folder and not is_known(app.memory, os.getcwd())
+    removed = remove_pin(app.memory, scope_of(folder, everywhere=is_outside), id)
     if as_json:
         output.print_json({"id": removed.id})
     else:

@@ -5,16 +5,18 @@ import os
 import click
 
 from app.cli import output
-from app.cli.context import App, all_option, days_options, json_option, workspace_option
+from app.cli.context import App, all_option, days_options, json_option, scope_of, workspace_option
 from app.core import limits
-from app.core.clock import parse_days
+from app.core.clock import Granularity, parse_days
 from app.core.i18n import _, pgettext
-from app.core.recall import reading
-from app.core.recall.options import SearchOptions
-from app.core.recall.search import search as run_search
-from app.core.recall.timeline import timeline as read_timeline
-from app.core.results import Granularity, Hit, SearchResult
-from app.core.store.workspaces import Workspace
+from app.core.operations import reading
+from app.core.operations.access import Scope
+from app.core.operations.browsing import timeline as read_timeline
+from app.core.operations.memory import Memory
+from app.core.operations.search import search as run_search
+from app.core.operations.workspaces import known_paths, workspace_path
+from app.core.results import Hit, SearchResult
+from app.core.search_options import SearchOptions
 
 EXPAND_CHARS = 200_000
 EXPAND_EVENTS = 1000
@@ -43,19 +45,21 @@ def search(
 ) -> None:
     """Find what was said. Ask in plain words; "quoted text" must match exactly."""
     options = SearchOptions(days=parse_days(first, last), intensity=intensity, limit=limit)
-    result = app.answer(folder, everywhere, lambda w: run_search(app.memory, w, " ".join(query), options))
-    result.indexing = app.report.indexing
-    result.problems = result.problems + app.report.problems
+    scope = scope_of(folder, everywhere)
+    result = run_search(app.memory, scope, " ".join(query), options)
     print_search(result, as_json)
     if not as_json and result.reason == "not-found":
-        output.say(_what_to_try(app, None if everywhere else app.memory.workspace(folder or os.getcwd())), dim=True)
+        output.say(_what_to_try(app.memory, scope), dim=True)
 
 
-def _what_to_try(app: App, workspace: Workspace | None) -> str:
-    others = [other for other in app.memory.registry.all() if workspace and other.id != workspace.id]
-    if workspace and others and not workspace.id:
-        return _("Nothing is recorded in {path}. Add --all, or name a workspace with -w.").format(path=workspace.path)
-    return _("Try other words, or --all for every workspace.") if others else _("Try other words.")
+def _what_to_try(memory: Memory, scope: Scope) -> str:
+    if scope.path is None:
+        return _("Try other words.")
+    path = workspace_path(memory, scope.path)
+    known = known_paths(memory)
+    if known and path not in known:
+        return _("Nothing is recorded in {path}. Add --all, or name a workspace with -w.").format(path=path)
+    return _("Try other words, or --all for every workspace.") if len(known) > 1 else _("Try other words.")
 
 
 def print_search(result: SearchResult, as_json: bool) -> None:
@@ -112,7 +116,7 @@ def timeline(
     """Show what happened when."""
     memory = app.memory
     days = parse_days(first, last)
-    result = app.answer(folder, everywhere, lambda w: read_timeline(memory, memory.browsable(w), days, granularity))
+    result = read_timeline(memory, scope_of(folder, everywhere), days, granularity)
     if as_json:
         output.print_json(result)
     elif result.periods:
@@ -122,11 +126,6 @@ def timeline(
         )
     else:
         output.say(_("Nothing is stored for this time."))
-
-
-def _readable(app: App, workspace: Workspace | None) -> list[Workspace]:
-    """An id names its pack wherever the command is run, unless `-w` confines it."""
-    return [*filter(None, [workspace]), *app.memory.browsable(workspace)]
 
 
 @click.command()
@@ -141,9 +140,8 @@ def read(
     app: App, pack: str, folder: str | None, everywhere: bool, cursor: str | None, chars: int | None, as_json: bool
 ) -> None:
     """Print a pack's text, or a pin's or a note's."""
-    result = app.answer(
-        folder, everywhere or not folder, lambda w: reading.read(app.memory, _readable(app, w), pack, cursor, chars)
-    )
+    # An id names its pack wherever the command is run, unless -w confines it.
+    result = reading.read(app.memory, scope_of(folder, everywhere or not folder), pack, cursor, chars=chars)
     if as_json:
         output.print_json(result)
         return
@@ -162,10 +160,8 @@ def read(
 @click.pass_obj
 def expand(app: App, pack: str, folder: str | None, everywhere: bool, cursor: str | None, as_json: bool) -> None:
     """Print the original events behind a pack, with reasoning and tools."""
-    result = app.answer(
-        folder,
-        everywhere or not folder,
-        lambda w: reading.expand(app.memory, _readable(app, w), pack, cursor, chars=EXPAND_CHARS, count=EXPAND_EVENTS),
+    result = reading.expand(
+        app.memory, scope_of(folder, everywhere or not folder), pack, cursor, chars=EXPAND_CHARS, count=EXPAND_EVENTS
     )
     if as_json:
         output.print_json(result)

@@ -5,12 +5,13 @@ import signal
 import click
 
 from app.cli import output
-from app.cli.context import App, all_option, json_option, workspace_option
-from app.core.checkpoints import list_checkpoints, make_checkpoint
+from app.cli.context import App, all_option, json_option, scope_of, workspace_option
 from app.core.i18n import _, ngettext
+from app.core.operations import recording
+from app.core.operations.checkpoints import list_checkpoints, make_checkpoint
+from app.core.operations.memory import no_progress
+from app.core.operations.status import status as read_status
 from app.core.results import Checkpoints, SyncReport
-from app.core.status import problems
-from app.core.status import status as read_status
 from app.core.system.platform import shell_line
 
 
@@ -26,14 +27,9 @@ def sync(app: App, watch: bool, dry_run: bool, as_json: bool) -> None:
     if dry_run:
         _dry_run(app, as_json)
         return
-    if not app.memory.settings.recording:
-        from app.core.recording.consent import start_recording
-
-        start_recording(app.memory)
-    report = app.catch_up(thorough=True)
-    report.problems = problems(app.memory, app.recorder, report)
+    report = recording.sync(app.memory)
     print_report(report, as_json)
-    if not as_json and not app.recorder.backlog.scanner.logs:
+    if not as_json and not recording.has_seen_logs(app.memory):
         output.say(_("No logs of DSH, Claude Code or Codex were found. To look around, run `memory-calendar demo`."))
     if watch:
         _watch(app, report, as_json)
@@ -54,21 +50,20 @@ def _amount(report: SyncReport) -> str:
 
 
 def _dry_run(app: App, as_json: bool) -> None:
-    from app.core.recording import consent
-
-    report = consent.dry_run(app.memory)
+    report = recording.dry_run(app.memory)
     if as_json:
         output.print_json(report)
         return
-    if found := [workspace for workspace in consent.found_workspaces(app.memory) if not workspace.skipped]:
+    if found := [workspace for workspace in recording.found_workspaces(app.memory) if not workspace.skipped]:
         output.table((_("Workspace"), _("Sessions"), _("Written to")), ((w.path, w.sessions, w.folder) for w in found))
     output.say(_("Would store {what}. Nothing was written.").format(what=_amount(report)))
     output.print_problems(report.problems)
 
 
 def _watch(app: App, first: SyncReport, as_json: bool) -> None:
-    from app.core.recording.follow import Follower
+    from app.core.operations.following import Follower
 
+    app.memory.progress = no_progress  # a bar would flicker between the reports
     follower = Follower(app.memory)
     known = set(first.problems)
     for stopping in (signal.SIGINT, signal.SIGTERM):
@@ -90,8 +85,7 @@ def _watch(app: App, first: SyncReport, as_json: bool) -> None:
 @click.pass_obj
 def status(app: App, as_json: bool) -> None:
     """Show every workspace, and any problems."""
-    memory = app.memory
-    result = app.answer(None, True, lambda _all: read_status(memory, problems(memory, app.recorder, app.report)))
+    result = read_status(app.memory)
     if as_json:
         output.print_json(result)
         return
@@ -132,7 +126,7 @@ def _state(muted: bool, path: str, brains: list[str]) -> str:
 @click.pass_obj
 def checkpoint(app: App, folder: str | None, as_json: bool) -> None:
     """Make a checkpoint now, in the workspace's latest session."""
-    _print_checkpoints(app.change(folder, lambda workspace: make_checkpoint(app.memory, workspace)), as_json)
+    _print_checkpoints(make_checkpoint(app.memory, scope_of(folder)), as_json)
 
 
 @click.command()
@@ -142,8 +136,7 @@ def checkpoint(app: App, folder: str | None, as_json: bool) -> None:
 @click.pass_obj
 def checkpoints(app: App, folder: str | None, everywhere: bool, as_json: bool) -> None:
     """List the checkpoints, oldest first."""
-    memory = app.memory
-    listed = app.answer(folder, everywhere, lambda w: list_checkpoints(memory, [w] if w else memory.registry.all()))
+    listed = list_checkpoints(app.memory, scope_of(folder, everywhere))
     _print_checkpoints(listed, as_json)
 
 

@@ -6,15 +6,12 @@ from pathlib import Path
 import click
 
 from app.cli import output
-from app.cli.context import App, all_option, confirm, json_option, workspace_option, yes_option
+from app.cli.context import App, all_option, confirm, json_option, scope_of, workspace_option, yes_option
 from app.cli.recording import print_report
-from app.core.control import backup as backups
-from app.core.control import export as exports
-from app.core.control.importing import import_export
-from app.core.errors import UserError
 from app.core.i18n import _
-from app.core.store.workspaces import Workspace
-from app.core.system.locks import Busy
+from app.core.operations.transfer import backup as backups
+from app.core.operations.transfer import export as exports
+from app.core.operations.transfer.importing import import_export
 
 FILE = click.Path(path_type=Path, readable=False)
 
@@ -29,26 +26,16 @@ FILE = click.Path(path_type=Path, readable=False)
 def export(app: App, folder: str | None, everywhere: bool, kind: str, out: Path | None) -> None:
     """Write out everything stored, in order."""
     memory = app.memory
-
-    def write(workspace: Workspace | None) -> None:
-        workspaces = [workspace] if workspace else memory.registry.all()
-        if app.report.indexing:  # an export that looks whole must be whole
-            raise Busy
-        if out:
-            exports.write_export(memory, workspaces, out.expanduser(), kind == "markdown")
-            output.say(_("Exported to {path}.").format(path=out))
-        elif kind == "markdown":
-            for _name, text in exports.markdown_files(memory, workspaces):
-                output.say(text)
-        else:
-            for lines in exports.json_lines(memory, workspaces):
-                sys.stdout.buffer.write(output.without_controls(lines))
-            sys.stdout.buffer.flush()
-        if not out and app.recorder.is_outdated:
-            raise UserError(_("Memory changed during the export, so it is incomplete. Run it again."))
-
-    app.answer(folder, everywhere, write)
-    output.print_problems(app.report.problems, err=True)
+    scope = scope_of(folder, everywhere)
+    if out:
+        exports.export_to(memory, scope, out.expanduser(), markdown=kind == "markdown")
+        output.say(_("Exported to {path}.").format(path=out))
+    elif kind == "markdown":
+        exports.stream_markdown(memory, scope, output.say)
+    else:
+        exports.stream_json_lines(memory, scope, lambda lines: sys.stdout.buffer.write(output.without_controls(lines)))
+        sys.stdout.buffer.flush()
+    output.print_problems(memory.report.problems, err=True)
 
 
 @click.command("import")
@@ -58,9 +45,7 @@ def export(app: App, folder: str | None, everywhere: bool, kind: str, out: Path 
 @click.pass_obj
 def import_(app: App, path: Path, folder: str | None, as_json: bool) -> None:
     """Store a ChatGPT or Claude.ai export (zip, folder or JSON), or one of ours, in the workspace."""
-    workspace = app.workspace(folder)
-    with output.progress_bar(_("Importing")) as progress:
-        report = import_export(app.memory, workspace, path.expanduser(), progress)
+    report = import_export(app.memory, scope_of(folder), path.expanduser())
     print_report(report, as_json)
 
 
@@ -70,9 +55,7 @@ def import_(app: App, path: Path, folder: str | None, as_json: bool) -> None:
 @click.pass_obj
 def backup(app: App, file: Path, as_json: bool) -> None:
     """Save all brains and settings as one zip."""
-    app.catch_up(thorough=True)
-    with output.progress_bar(_("Backing up")) as progress:
-        count = backups.backup(app.memory, file.expanduser(), progress)
+    count = backups.backup(app.memory, file.expanduser())
     if as_json:
         output.print_json({"file": str(file), "brains": count})
     else:
@@ -93,14 +76,12 @@ def restore(
     if file:
         plan = backups.plan_restore(app.memory, file.expanduser(), dict(moves))
         confirm(plan.description, yes)
-        with output.progress_bar(_("Restoring")) as progress:
-            backups.restore(app.memory, plan, progress)
+        backups.restore(app.memory, plan)
         restored = [target.path for target in plan.targets]
     else:
-        workspace = app.workspace(folder)
-        confirm(backups.describe_recovery(app.memory, workspace), yes)
-        backups.recover(app.memory, workspace)
-        restored = [workspace.path]
+        scope = scope_of(folder)
+        confirm(backups.describe_recovery(app.memory, scope), yes)
+        restored = [backups.recover(app.memory, scope)]
     if as_json:
         output.print_json({"restored": restored})
     else:

@@ -1,31 +1,24 @@
 """`tree`: notes that strengthen with use and fade without it."""
 
-import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from app.cli import output
-from app.cli.context import App, all_option, confirm, json_option, workspace_option, yes_option
+from app.cli.context import App, all_option, confirm, json_option, scope_of, workspace_option, yes_option
 from app.core import limits
 from app.core.clock import parse_day
 from app.core.errors import UserError
 from app.core.i18n import _, ngettext
-from app.core.memory import Memory
-from app.core.store.workspaces import Workspace
-from app.core.tree import agents, stamps, usage
-from app.core.tree.cleanup import Cleanup
-from app.core.tree.cleanup import cleanup as run_cleanup
-from app.core.tree.confidence import stage_names
-from app.core.tree.notes import NoteInfo, Notes, list_notes
-from app.core.tree.places import require_tree
-from app.core.tree.sediment import TYPES
-from app.core.tree.sediment import sediment as add_note
+from app.core.operations.access import EVERYWHERE, Scope
+from app.core.operations.memory import Memory
+from app.core.operations.tree import notes as operations
+from app.core.operations.tree import setup
+from app.core.results.tree import TYPES, NoteInfo, Notes, stage_names
 
-T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -34,26 +27,13 @@ def place_options(command: F) -> F:
     return workspace_option(agent_option(json_option(command)))
 
 
-def in_tree(app: App, folder: str | None, agent: str | None, work: Callable[[Workspace], T]) -> T:
-    """Catch up, then work in the workspace that `-w` or `--agent` means."""
-    return app.change(_folder(app, folder, agent), work)
-
-
-def _folder(app: App, folder: str | None, agent: str | None) -> str | None:
+def tree_scope(app: App, folder: str | None, agent: str | None, everywhere: bool = False) -> Scope:
+    """What `-w`, `--agent` and `--all` mean."""
+    if everywhere:
+        return EVERYWHERE
     if agent and folder:
         raise click.UsageError(_("Give -w or --agent, not both."))
-    if not agent or (agent == agents.DEFAULT_AGENT and not agents.named(app.memory, agent)):
-        return folder
-    return agents.require_named(app.memory, agent).path
-
-
-def _trees(app: App, folder: str | None, agent: str | None, everywhere: bool) -> list[Workspace]:
-    if everywhere:
-        app.catch_up()
-        return [workspace for workspace in app.memory.registry.all() if workspace.tree]
-    workspace = app.workspace(_folder(app, folder, agent))
-    require_tree(workspace)
-    return [workspace]
+    return scope_of(setup.agent_path(app.memory, agent) if agent else folder)
 
 
 @click.group()
@@ -72,23 +52,16 @@ def tree() -> None:
 def init(app: App, folder: str | None, agent: str, team: bool, config: str | None, yes: bool, as_json: bool) -> None:
     """Opt the workspace in, or adopt an existing setup."""
     memory = app.memory
-    problems = []
     if config:
-        from app.core.predecessors.tree_adoption import adopt, describe_adoption
-        from app.core.predecessors.tree_setup import OldSetup
-
         if agent:
             raise click.UsageError(_("The config names the agents, so leave out --agent."))
-        old = OldSetup(memory, Path(config).expanduser())
-        confirm(describe_adoption(memory, old), yes)
-        app.catch_up(lambda: [memory.registry.at(path) for path in old.agents.values()])
-        workspaces = adopt(memory, old)
-        problems = old.problems
+        old, description = setup.plan_adoption(memory, Path(config).expanduser())
+        confirm(description, yes)
+        notes = setup.adopt(memory, old)
     else:
-        confirm(agents.describe_init(memory, memory.workspace(folder or os.getcwd()), agent, team), yes)
-        workspaces = [agents.init(memory, app.workspace(folder), agent, team)]
-    notes = list_notes(memory, workspaces)
-    notes.problems = problems + notes.problems
+        scope = scope_of(folder)
+        confirm(setup.describe_init(memory, scope, agent, team), yes)
+        notes = setup.init(memory, scope, agent, team)
     if as_json:
         output.print_json(notes)
         return
@@ -102,7 +75,7 @@ def init(app: App, folder: str | None, agent: str, team: bool, config: str | Non
 @click.pass_obj
 def stop(app: App, folder: str | None, agent: str | None, as_json: bool) -> None:
     """Opt the workspace out. Its files stay, and `tree init` goes on from there."""
-    in_tree(app, folder, agent, lambda workspace: agents.stop(app.memory, workspace))
+    setup.stop(app.memory, tree_scope(app, folder, agent))
     if as_json:
         output.print_json({})
     else:
@@ -115,16 +88,7 @@ def stop(app: App, folder: str | None, agent: str | None, as_json: bool) -> None
 @click.pass_obj
 def scan(app: App, folder: str | None, agent: str | None, everywhere: bool, as_json: bool) -> None:
     """Read the notes, and list them."""
-    memory = app.memory
-
-    def read_afresh() -> Notes:
-        chosen = memory.registry.all() if everywhere else [memory.workspace(_folder(app, folder, agent) or os.getcwd())]
-        for workspace in filter(lambda workspace: workspace.tree, chosen):
-            stamps.mark_stale(memory, workspace)
-        return list_notes(memory, _trees(app, folder, agent, everywhere))
-
-    result = memory.healing(read_afresh)
-    result.problems += app.report.problems
+    result = operations.scan_notes(app.memory, tree_scope(app, folder, agent, everywhere))
     if as_json:
         output.print_json(result)
         return
@@ -146,7 +110,7 @@ def visualize(
     """Draw the tree."""
     memory = app.memory
     day = parse_day(as_of) if as_of else app.memory.clock.today()
-    result = memory.healing(lambda: list_notes(memory, _trees(app, folder, agent, everywhere), day))
+    result = operations.list_notes(memory, tree_scope(app, folder, agent, everywhere), day)
     if as_json:
         output.print_json(result)
         return
@@ -180,15 +144,11 @@ def search(
 ) -> None:
     """Search the notes only. Each hit gains confidence."""
     from app.cli.recall import print_search
-    from app.core.recall.options import SearchOptions
-    from app.core.recall.search import search as run_search
+    from app.core.operations.search import search as run_search
+    from app.core.search_options import SearchOptions
 
     options = SearchOptions(limit=limit, notes_only=True, own_only=scope == "self")
-    result = in_tree(app, folder, agent, lambda w: run_search(app.memory, w, " ".join(query), options))
-    # Notes do not depend on recording, so a miss should not advise starting it.
-    problems = [problem for problem in result.problems if problem.path != str(app.memory.folders.config)]
-    result.indexing = app.report.indexing
-    result.problems = problems + app.report.problems
+    result = run_search(app.memory, tree_scope(app, folder, agent), " ".join(query), options)
     print_search(result, as_json)
 
 
@@ -221,8 +181,8 @@ def sediment(
             content = sys.stdin.buffer.read().decode("utf-8-sig")
         except UnicodeDecodeError:
             raise UserError(_("Standard input is not UTF-8. Convert it and try again.")) from None
-    added = in_tree(
-        app, folder, agent, lambda w: add_note(app.memory, w, content, type=kind, title=title, priority=priority or "")
+    added = operations.sediment(
+        app.memory, tree_scope(app, folder, agent), content, type=kind, title=title, priority=priority or ""
     )
     if as_json:
         output.print_json(added)
@@ -231,13 +191,13 @@ def sediment(
         output.say(text.format(id=added.id))
 
 
-def _usage_command(name: str, record: Callable[[Memory, Sequence[Workspace], str], NoteInfo], help: str) -> None:
+def _usage_command(name: str, record: Callable[[Memory, Scope, str], NoteInfo], help: str) -> None:
     @tree.command(name, help=help)
     @click.argument("id")
     @place_options
     @click.pass_obj
     def command(app: App, id: str, folder: str | None, agent: str | None, as_json: bool) -> None:
-        note = in_tree(app, folder, agent, lambda w: record(app.memory, [w, *app.memory.searchable(w)], id))
+        note = record(app.memory, tree_scope(app, folder, agent), id)
         if as_json:
             output.print_json(note)
         else:
@@ -248,9 +208,9 @@ def _usage_command(name: str, record: Callable[[Memory, Sequence[Workspace], str
             )
 
 
-_usage_command("use", usage.use, help="Record that a note was used, which raises its confidence.")
-_usage_command("confirm", usage.confirm, help="Say that a note still holds.")
-_usage_command("restore", usage.restore, help="Bring a note back from the archive, exactly as it was.")
+_usage_command("use", operations.use_note, help="Record that a note was used, which raises its confidence.")
+_usage_command("confirm", operations.confirm_note, help="Say that a note still holds.")
+_usage_command("restore", operations.restore_note, help="Bring a note back from the archive, exactly as it was.")
 
 
 @tree.command()
@@ -260,11 +220,7 @@ _usage_command("restore", usage.restore, help="Bring a note back from the archiv
 @click.pass_obj
 def cleanup(app: App, folder: str | None, agent: str | None, everywhere: bool, dry_run: bool, as_json: bool) -> None:
     """Move the notes that have faded to memory/archive/."""
-    result = Cleanup([], [])
-    for workspace in app.memory.healing(lambda: _trees(app, folder, agent, everywhere)):
-        if workspace.records or not everywhere:
-            done = run_cleanup(app.memory, workspace, dry_run=dry_run)
-            result = Cleanup(result.archived + done.archived, result.titles + done.titles)
+    result = operations.cleanup(app.memory, tree_scope(app, folder, agent, everywhere), dry_run=dry_run)
     if as_json:
         output.print_json(result)
         return

@@ -6,10 +6,9 @@ from datetime import date, timedelta
 
 from app.cli.output import styled
 from app.core.i18n import _
+from app.core.results.topics import Topic, topics_of
+from app.core.results.tree import NoteInfo, stage_names
 from app.core.text.tags import one_line
-from app.core.tree.confidence import stage_names
-from app.core.tree.notes import NoteInfo
-from app.core.tree.topics import Topic, topics_of
 
 LEAVES = {"green": ("●", "green"), "yellow": ("◆", "yellow"), "withered": ("○", "red"), "soil": ("·", "bright_black")}
 """A shape as well as a colour, for pipes and for people who cannot tell the colours apart."""

@@ -5,6 +5,7 @@ import time
 import unicodedata
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta, tzinfo
+from typing import Literal
 
 from msgspec import Struct
 
@@ -15,6 +16,8 @@ DAY_MS = 86_400_000
 LATEST_MS = 32_503_680_000_000  # the year 3000, as far as every platform converts
 FIRST_DAY = date(1970, 1, 3)
 LAST_DAY = date(2999, 12, 30)
+
+Granularity = Literal["day", "week", "month"]
 
 
 class DayRange(Struct, frozen=True, rename={"first": "from", "last": "to"}):
@@ -69,3 +72,12 @@ def parse_days(first: str | None, last: str | None) -> DayRange:
     if days.first and days.last and days.first > days.last:
         raise UserError(_("The range starts on {0}, after its end on {1}. Swap the dates.").format(first, last))
     return days
+
+
+def period_start(day: date, granularity: Granularity) -> date:
+    """The first day of the day, week or month that holds `day`. Weeks start on Monday."""
+    if granularity == "week":
+        return day - timedelta(days=day.weekday())
+    if granularity == "month":
+        return day.replace(day=1)
+    return day

@@ -1,9 +1,10 @@
 """The one gettext catalogue. Source strings are English."""
 
 import gettext
+import os
+import sys
 
 from app.core.resources import resource
-from app.core.system import platform
 
 _catalogue = gettext.NullTranslations()
 _language = "en"
@@ -12,7 +13,7 @@ _language = "en"
 def use_language(choice: str) -> None:
     """Switch to "zh", "en", or with "auto" to the system's language."""
     global _catalogue, _language
-    wanted = platform.system_language() if choice == "auto" else choice
+    wanted = _system_language() if choice == "auto" else choice
     _language = "zh" if wanted.lower().startswith("zh") else "en"
     if _language == "zh":
         _catalogue = gettext.translation("memory-calendar", resource("locale"), ["zh_CN"])
@@ -40,3 +41,20 @@ def pgettext(context: str, message: str) -> str:
 def N_(message: str) -> str:
     """Marks text for the catalogue that is translated later, where it is shown."""
     return message
+
+
+def _system_language() -> str:
+    for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        if value := os.environ.get(name):
+            return value
+    if sys.platform == "win32":
+        import ctypes
+        import locale
+
+        return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "en")
+    if sys.platform == "darwin":
+        import subprocess
+
+        # Programs started from the Finder get no LANG.
+        return subprocess.run(["defaults", "read", "-g", "AppleLocale"], capture_output=True, text=True).stdout
+    return "en"

@@ -9,9 +9,14 @@ import msgspec
 from msgspec import Meta, Struct
 
 from app.core.clock import LATEST_MS
-from app.core.results import CheckpointReason, EventKind, Role, TextRange
 from app.core.system.json_file import Versioned
 
+# The start and end of a stretch of text, in code points.
+TextRange = tuple[int, int]
+Role = Literal["user", "assistant"]
+ItemKind = Literal["pack", "pin", "note"]
+EventKind = Literal["user", "assistant", "reasoning", "tool-call", "tool-result", "other"]
+CheckpointReason = Literal["50", "70", "85", "compaction", "manual"]
 Time = Annotated[int, Meta(ge=0, lt=LATEST_MS)]
 BORROWED = "~"
 """Starts the id of a message that came without its host's id. Its time and role tell it from its twin in a log."""

@@ -44,25 +44,48 @@ class Settings(Versioned, forbid_unknown_fields=True):
     system_notifications: bool = False
     tree: TreeSettings = field(default_factory=TreeSettings)
 
-    def leaves_out(self, workspace: str, home: Path) -> bool:
-        return workspace in self.skipped or self.excludes(workspace, home)
-
-    def excludes(self, folder: str, home: Path) -> bool:
-        """A pattern with a slash is matched against whole paths, one without against each folder's name."""
-        for typed in self.exclude:
-            pattern = typed.strip().replace("\\", "/").removesuffix("/**").rstrip("/")
-            if pattern.startswith("~"):
-                pattern = home.as_posix() + pattern[1:]
-            elif "/" in pattern and not PurePath(pattern).anchor:
-                pattern = f"*/{pattern.removeprefix('**/')}"
-            path = PurePath(folder.replace("\\", "/"))
-            names = (p.as_posix() if "/" in pattern else p.name for p in (path, *path.parents))
-            if pattern and any(name == pattern or fnmatch(name, pattern) for name in names):
-                return True
-        return False
-
     def context_window(self, model: str, tokens: int) -> int:
         for pattern, window in self.context_windows.items():
             if fnmatch(model, pattern):
                 return window
         return LARGE_CONTEXT_WINDOW if tokens > DEFAULT_CONTEXT_WINDOW or "[1m]" in model else DEFAULT_CONTEXT_WINDOW
+
+
+class Exclusions:
+    """Tells which folders the settings keep out of recording. It caches its answers, so make a new one per task."""
+
+    def __init__(self, settings: Settings, home: Path) -> None:
+        self._skipped = settings.skipped
+        self._patterns = [_normalized_pattern(typed, home) for typed in settings.exclude]
+        self._answers: dict[str, bool] = {}
+
+    def leaves_out(self, workspace_path: str, start_folder: str | None = None) -> bool:
+        """`start_folder` is where a session started, which may be an excluded folder inside the workspace."""
+        if workspace_path in self._skipped or self.excludes(workspace_path):
+            return True
+        return start_folder is not None and self.excludes(start_folder)
+
+    def excludes(self, folder: str) -> bool:
+        """Whether a pattern matches the folder or any folder above it."""
+        if folder not in self._answers:
+            self._answers[folder] = any(_matches(pattern, folder) for pattern in self._patterns if pattern)
+        return self._answers[folder]
+
+
+def _normalized_pattern(typed: str, home: Path) -> str:
+    pattern = typed.strip().replace("\\", "/").removesuffix("/**").rstrip("/")
+    if pattern.startswith("~"):
+        return home.as_posix() + pattern[1:]
+    if "/" in pattern and not PurePath(pattern).anchor:  # a relative path may start at any depth
+        return f"*/{pattern.removeprefix('**/')}"
+    return pattern
+
+
+def _matches(pattern: str, folder: str) -> bool:
+    """A pattern with a slash is matched against whole paths, and one without against each folder's name."""
+    path = PurePath(folder.replace("\\", "/"))
+    for ancestor in (path, *path.parents):
+        name = ancestor.as_posix() if "/" in pattern else ancestor.name
+        if name == pattern or fnmatch(name, pattern):
+            return True
+    return False

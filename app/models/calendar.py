@@ -5,12 +5,11 @@ from datetime import date, timedelta
 
 from msgspec import Struct
 
-from app.core.clock import DayRange
-from app.core.memory import Memory
-from app.core.recall.cards import recent_packs
-from app.core.recall.timeline import packs_per_day, period_start, tag_counts
-from app.core.results import Granularity, PackCard
-from app.models.state import Scope
+from app.core.clock import DayRange, Granularity, period_start
+from app.core.operations.access import Scope
+from app.core.operations.browsing import packs_per_day, recent_packs, tag_counts
+from app.core.operations.memory import Memory
+from app.core.results import PackCard
 
 MAX_TAGS = 120
 
@@ -63,7 +62,7 @@ class PackRow(Struct):
 
     card: PackCard
     # Whether it is the first row of its day, above which the day's name is drawn.
-    opens_day: bool
+    is_first_of_day: bool
 
 
 def shift_months(day: date, months: int) -> date:
@@ -75,23 +74,21 @@ def shift_months(day: date, months: int) -> date:
 
 def load_day_counts(memory: Memory, scope: Scope) -> dict[date, int]:
     """Return the number of packs on each day that has any."""
-    return packs_per_day(memory, scope.brains(memory))
+    return packs_per_day(memory, scope)
 
 
 def load_tag_counts(memory: Memory, pack_filter: PackFilter) -> dict[str, int]:
     """Return the number of packs with each tag in the filter's period, the most used tag first."""
-    brains = pack_filter.scope.brains(memory)
-    return dict(tag_counts(memory, brains, pack_filter.days, MAX_TAGS))
+    return dict(tag_counts(memory, pack_filter.scope, pack_filter.days, MAX_TAGS))
 
 
 def load_packs(memory: Memory, pack_filter: PackFilter, limit: int) -> list[PackRow]:
     """Return the packs that pass the filter, newest first."""
-    brains = pack_filter.scope.brains(memory)
     rows = []
     previous_day = None
-    for card in recent_packs(memory, brains, pack_filter.days, pack_filter.tags, limit):
+    for card in recent_packs(memory, pack_filter.scope, pack_filter.days, pack_filter.tags, limit):
         day = card.end.date()
-        rows.append(PackRow(card, opens_day=day != previous_day))
+        rows.append(PackRow(card, is_first_of_day=day != previous_day))
         previous_day = day
     return rows
 

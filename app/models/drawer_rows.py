@@ -6,7 +6,7 @@ from typing import NamedTuple
 from app.core.i18n import _
 from app.core.results import SessionCard
 from app.models.arrangement import Arrangement, WorkspaceEntry, session_key
-from app.models.wording import dotted
+from app.models.wording import join_with_dots
 
 
 class RowKind(Enum):
@@ -57,7 +57,7 @@ class DrawerRow(NamedTuple):
     def accessible_text(self) -> str:
         """Returns what a screen reader says for the row."""
         if self.session:
-            return dotted(self.session.title, _("checked") if self.is_checked else _("not checked"))
+            return join_with_dots(self.session.title, _("checked") if self.is_checked else _("not checked"))
         if self.kind == RowKind.SHOW_MORE:
             return _("Show {count:,} more").format(count=self.unlisted_count)
         if self.kind == RowKind.SESSIONS_HEADING:
@@ -66,7 +66,7 @@ class DrawerRow(NamedTuple):
             return _("Hidden")
         current = _("Current") if self.is_current else ""
         hidden = _("Hidden") if self.entry.hidden else ""
-        return dotted(self.entry.workspace.name, self.entry.counts_text(), current, hidden)
+        return join_with_dots(self.entry.workspace.name, self.entry.counts_text(), current, hidden)
 
 
 def drawer_rows(arrangement: Arrangement) -> list[DrawerRow]:

@@ -6,14 +6,15 @@ from msgspec import Struct
 
 from app.core.errors import Problem
 from app.core.i18n import _, ngettext
-from app.core.memory import Memory
+from app.core.operations.access import Scope
+from app.core.operations.memory import Memory
+from app.core.operations.tree.issues import list_issues
+from app.core.operations.tree.notes import list_notes, tree_states
+from app.core.results.topics import Topic, topics_of
+from app.core.results.tree import IssueInfo, NoteInfo
 from app.core.settings import TreeSettings
-from app.core.tree import stamps
-from app.core.tree.issues import IssueInfo, list_issues
-from app.core.tree.notes import NoteInfo, list_notes
-from app.core.tree.topics import Topic, topics_of
 from app.models.style.theme import Tone
-from app.models.wording import day_text, dotted
+from app.models.wording import day_text, join_with_dots
 
 # A note is "due" if it will be archived within this time.
 DUE_WITHIN = timedelta(days=7)
@@ -36,7 +37,7 @@ class Tree(Struct, kw_only=True):
     # Sorted by falling confidence, with the archived notes last.
     notes: list[NoteInfo] = []
     # The notes that are not archived, grouped by topic.
-    boughs: list[Topic] = []
+    topics: list[Topic] = []
     issues: list[IssueInfo] = []
     problems: list[Problem] = []
     # While all workspaces are shown, the paths of those that have a tree.
@@ -50,24 +51,26 @@ class Tree(Struct, kw_only=True):
 def load_tree(memory: Memory, path: str | None, known_version: object = None) -> Tree | None:
     """Return a snapshot of the workspace at `path`, or None if nothing has changed since `known_version`."""
     tree = Tree(version=None, path=path, today=memory.clock.today(), settings=memory.settings.tree)
-    workspace = memory.registry.at(path) if path else None
-    if not workspace:
-        tree.paths_with_trees = [other.path for other in memory.registry.all() if other.tree]
-    if not workspace or not workspace.tree:
+    scope = Scope(path)
+    states = tree_states(memory, scope)
+    if not path:
+        tree.paths_with_trees = [state.path for state in states]
+    if not path or not states:
         tree.version = (path, tree.paths_with_trees)
         return None if tree.version == known_version else tree
 
-    issue_list = list_issues(memory, workspace)
-    tree.version = (path, tree.today, tree.settings, issue_list, stamps.version(memory, workspace))
+    (state,) = states
+    issue_list = list_issues(memory, scope)
+    tree.version = (path, tree.today, tree.settings, issue_list, state)
     if tree.version == known_version:
         return None
 
-    note_list = list_notes(memory, [workspace])
+    note_list = list_notes(memory, scope)
     tree.opted_in = True
-    tree.writable = workspace.records
+    tree.writable = state.writable
     tree.issues = issue_list.issues
     tree.problems = note_list.problems + issue_list.problems
-    tree.boughs = topics_of([note for note in note_list.notes if not note.archived])
+    tree.topics = topics_of([note for note in note_list.notes if not note.archived])
     tree.notes = sorted(note_list.notes, key=lambda note: (note.archived, -note.confidence))
     return tree
 
@@ -76,7 +79,7 @@ def notes_text(count: int) -> str:
     return ngettext("{count:,} note", "{count:,} notes", count).format(count=count)
 
 
-def value_tone(note: NoteInfo) -> Tone:
+def confidence_tone(note: NoteInfo) -> Tone:
     """Return the tone in which to write the note's confidence."""
     # The colour of the soil stage is too faint for text.
     return "muted" if note.stage == "soil" else note.stage
@@ -102,7 +105,7 @@ def facts_text(tree: Tree, note: NoteInfo) -> str:
     last_step = note.steps[-1]
     template = _("Added {when}") if last_step.event in ("seen", "adopt") else _("Last used {when}")
     last_use = template.format(when=day_text(last_step.day, tree.today))
-    return dotted(_priority_text(note.priority), last_use, _fading_text(tree, note))
+    return join_with_dots(_priority_text(note.priority), last_use, _fading_text(tree, note))
 
 
 def forecast_text(tree: Tree, note: NoteInfo) -> str:

@@ -1,66 +1,51 @@
 """What all of the window shares: the current workspace, the status, the settings, and news of change."""
 
-from collections import defaultdict
 from datetime import datetime
 from functools import partial
-from pathlib import PurePath
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
-from app.core import access, checkpoints
 from app.core.clock import DAY_MS, Clock
 from app.core.errors import Problem
 from app.core.i18n import _
-from app.core.memory import Memory
+from app.core.operations import brains, checkpoints
+from app.core.operations.access import Scope
+from app.core.operations.memory import Memory
+from app.core.operations.settings import change_settings
+from app.core.operations.status import status
 from app.core.results import Progress, Status, SyncReport, WorkspaceStatus
 from app.core.settings import Settings
-from app.core.status import status
-from app.core.store.workspaces import Workspace
-from app.core.system.folders import Folders
-from app.models.jobs import checkpoint_now
+from app.core.system.folders import Folders, folder_name
 from app.models.view_state import ViewState
 from app.models.work.bridge import Bridge
 from app.models.work.processes import Recording
+from app.models.workspace_names import with_distinct_names
 
+# A smaller backlog is stored before anyone could read about it, so it shows no progress.
 BACKLOG_BYTES = 200_000
-"""Less is stored before anyone could read about it."""
+# How long a checkpoint on request waits for an import to end.
+CHECKPOINT_WAIT_SECONDS = 5
 
 
-class Scope(Struct, frozen=True):
-    """A workspace's path, or None for all of them. A job may take it along to its thread or process."""
+class _Snapshot(Struct):
+    """What `refresh` reads."""
 
-    path: str | None = None
-
-    def workspace(self, memory: Memory) -> Workspace | None:
-        return None if self.path is None else memory.registry.at(self.path)
-
-    def brains(self, memory: Memory) -> list[Workspace]:
-        return memory.browsable(self.workspace(memory))
-
-
-def _told_apart(workspaces: list[WorkspaceStatus]) -> list[WorkspaceStatus]:
-    """Workspaces that share a name each get as many of the folders above them as it takes: "app (client)"."""
-    namesakes = defaultdict[str, list[PurePath]](list)
-    names = dict[PurePath, str]()
-    for workspace in workspaces:
-        namesakes[workspace.name].append(PurePath(workspace.path))
-    for name, paths in namesakes.items():
-        if len(paths) > 1:
-            above = [path.parts[:-1] if path.name == name else path.parts for path in paths]
-            deepest = max(map(len, above))
-            depth = next((n for n in range(1, deepest) if len({parts[-n:] for parts in above}) == len(paths)), deepest)
-            names |= {path: f"{name} ({PurePath(*parts[-depth:])})" for path, parts in zip(paths, above, strict=True)}
-    return [replace(workspace, name=names.get(PurePath(workspace.path), workspace.name)) for workspace in workspaces]
+    status: Status
+    settings: Settings
+    # The time of each workspace's last checkpoint within a day, by path.
+    checkpoints: dict[str, datetime]
 
 
 class WindowState(QObject):
+    """One for the whole window. Pages read it, and listen to its signals."""
+
     scope_changed = Signal()
     status_changed = Signal()
+    # Something was stored, edited, linked or erased, by any process. `status` is up to date by then.
     memory_changed = Signal()
-    """Something was stored, edited, linked or erased, by any process. `status` is up to date by then."""
     settings_changed = Signal()
     progress_changed = Signal()
     checkpoints_made = Signal(list)
@@ -77,15 +62,15 @@ class WindowState(QObject):
         self.recording = Recording(self, folders)
         self.scope = self.view.load("scope", Scope)
         self.status = Status([], [], self.settings.recording)
+        # Whether `status` has been read yet.
         self.is_loaded = False
-        """Whether `status` has been read yet."""
+        # While a backlog of logs is being stored.
         self.percent_stored: int | None = None
-        """While a backlog of logs is being stored."""
         self._checkpoints: dict[str, datetime] = {}
         self._by_path: dict[str, WorkspaceStatus] = {}
         self._problems: list[Problem] | None = None
-        self._edits = 0
-        self._is_changed = True
+        self._unsaved_edits = 0
+        self._has_unannounced_change = True
         self.bridge.wrote.connect(self._after_write)
         self.recording.reported.connect(self._take_report)
         self.recording.progressed.connect(self._set_progress)
@@ -100,17 +85,21 @@ class WindowState(QObject):
     @property
     def last_checkpoint(self) -> datetime | None:
         """In the workspaces shown, within a day."""
-        return max((time for path, time in self._checkpoints.items() if self.scope.path in (path, None)), default=None)
+        times = [time for path, time in self._checkpoints.items() if self.scope.path in (path, None)]
+        return max(times, default=None)
 
     def workspace_at(self, path: str) -> WorkspaceStatus | None:
         return self._by_path.get(path)
 
     def brains_of(self, scope: Scope) -> list[WorkspaceStatus]:
         own = self._by_path.get(scope.path or "")
-        return [self._by_path[path] for path in own.brains if path in self._by_path] if own else self.status.workspaces
+        if not own:
+            return self.status.workspaces
+        return [self._by_path[path] for path in own.brains if path in self._by_path]
 
     def name_of(self, path: str) -> str:
-        return (self._by_path.get(path) or Workspace("", path)).name
+        workspace = self._by_path.get(path)
+        return workspace.name if workspace else folder_name(path)
 
     def choose_workspace(self, path: str | None) -> None:
         if path != self.scope.path:
@@ -120,30 +109,28 @@ class WindowState(QObject):
 
     def set_muted(self, path: str | None, muted: bool) -> None:
         if path:
-            self.bridge.write(self, lambda memory: access.set_muted(memory, memory.registry.at(path), muted))
+            self.bridge.write(self, partial(brains.set_muted, scope=Scope(path), muted=muted))
 
     def make_checkpoint(self) -> None:
         """In the current workspace, or else the one last talked in. The recording process announces it."""
-        if workspace := self.current or next((w for w in self.status.workspaces if not w.muted), None):
-            self.bridge.in_process(self, partial(checkpoint_now, path=workspace.path))
+        unmuted = (workspace for workspace in self.status.workspaces if not workspace.muted)
+        workspace = self.current or next(unmuted, None)
+        if workspace:
+            scope = Scope(workspace.path, wait_seconds=CHECKPOINT_WAIT_SECONDS)
+            self.bridge.in_process(self, partial(checkpoints.make_checkpoint, requester=scope))
         else:
             self.bridge.failed.emit(_("No conversation is stored yet, so there is nothing to checkpoint."))
 
     def change_settings(self, **values: Any) -> None:
         """In effect at once, and saved in the background. If saving fails, the change is taken back."""
 
-        def save(memory: Memory) -> None:
-            with memory.settings_file.edit() as settings:
-                for name, value in values.items():
-                    setattr(settings, name, value)
-
         def saved(error: str | None) -> None:
-            self._edits -= 1
+            self._unsaved_edits -= 1
             if error:
                 self.bridge.failed.emit(error)
 
-        self._edits += 1
-        self.bridge.write(self, save, saved, saved)
+        self._unsaved_edits += 1
+        self.bridge.write(self, partial(change_settings, **values), saved, saved)
         self._set_settings(replace(self.settings, **values))
 
     def expect_backlog(self) -> None:
@@ -155,9 +142,9 @@ class WindowState(QObject):
         """Read the status and the settings again."""
         problems = self._problems
 
-        def look(memory: Memory) -> tuple[Status, Settings, dict[str, datetime]]:
-            recent = checkpoints.since(memory, memory.clock.now() - DAY_MS)
-            return status(memory, problems), memory.settings, {made.brain: made.time for made in recent}
+        def look(memory: Memory) -> _Snapshot:
+            recent = checkpoints.recent_checkpoints(memory, memory.clock.now() - DAY_MS)
+            return _Snapshot(status(memory, problems), memory.settings, {made.brain: made.time for made in recent})
 
         self.bridge.read(self, look, self._take_status)
 
@@ -166,18 +153,18 @@ class WindowState(QObject):
         self.recording.stop()
         self.bridge.close()
 
-    def _take_status(self, answer: tuple[Status, Settings, dict[str, datetime]]) -> None:
-        found, settings, self._checkpoints = answer
-        self.status = replace(found, workspaces=_told_apart(found.workspaces))
+    def _take_status(self, snapshot: _Snapshot) -> None:
+        self._checkpoints = snapshot.checkpoints
+        self.status = replace(snapshot.status, workspaces=with_distinct_names(snapshot.status.workspaces))
         self._by_path = {workspace.path: workspace for workspace in self.status.workspaces}
         self.is_loaded = True
-        if not self._edits:
-            self._set_settings(settings)
+        if not self._unsaved_edits:
+            self._set_settings(snapshot.settings)
         if not self.current:
             self.choose_workspace(None)
         self.status_changed.emit()
-        if self._is_changed:
-            self._is_changed = False
+        if self._has_unannounced_change:
+            self._has_unannounced_change = False
             self.memory_changed.emit()
 
     def _set_settings(self, settings: Settings) -> None:
@@ -186,13 +173,13 @@ class WindowState(QObject):
             self.settings_changed.emit()
 
     def _after_write(self) -> None:
-        self._is_changed = True
+        self._has_unannounced_change = True
         self.recording.wake()
         self.refresh()
 
     def _take_report(self, report: SyncReport) -> None:
         self._problems = report.problems
-        self._is_changed |= bool(report.changed)
+        self._has_unannounced_change |= bool(report.changed)
         if not report.indexing:
             self._set_progress(None)
         self.refresh()
@@ -200,10 +187,10 @@ class WindowState(QObject):
             self.checkpoints_made.emit(report.checkpoints)
 
     def _set_progress(self, progress: Progress | None) -> None:
-        is_long = progress and progress.done < progress.total and progress.total > BACKLOG_BYTES
-        percent = progress.done * 100 // progress.total if progress and is_long else None
-        if percent is not None:
-            percent = max(percent, self.percent_stored or 0)
+        percent = None
+        if progress and progress.total > BACKLOG_BYTES and progress.done < progress.total:
+            # The total grows as logs do, and the figure shown must not go back.
+            percent = max(progress.done * 100 // progress.total, self.percent_stored or 0)
         if percent != self.percent_stored:
             self.percent_stored = percent
             self.progress_changed.emit()

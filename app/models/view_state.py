@@ -21,7 +21,7 @@ class _Sections(Versioned):
 
 
 class ViewState(QObject):
-    """Nothing in it is precious, so what cannot be read gives way to the defaults."""
+    """Loads and saves the sections. Nothing in them matters much, so one that cannot be read gets its defaults."""
 
     def __init__(self, parent: QObject, folder: Path, bridge: Bridge) -> None:
         super().__init__(parent)
@@ -41,11 +41,13 @@ class ViewState(QObject):
             return kind()
 
     def save(self, name: str, section: msgspec.Struct) -> None:
-        if (plain := msgspec.json.decode(msgspec.json.encode(section))) != self._sections.get(name):
+        plain = msgspec.json.decode(msgspec.json.encode(section))
+        if plain != self._sections.get(name):
             self._sections[name] = plain
             self._timer.start()
 
     def flush(self) -> None:
+        """Save now, if a change is waiting for the timer."""
         if self._timer.isActive():
             self._timer.stop()
             self._write()

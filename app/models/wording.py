@@ -16,7 +16,7 @@ def locale() -> QLocale:
     return QLocale("zh_CN" if language() == "zh" else "en_US")
 
 
-def dotted(*parts: str) -> str:
+def join_with_dots(*parts: str) -> str:
     """Join the parts that are not empty with middle dots."""
     return " · ".join(part for part in parts if part)
 
@@ -48,7 +48,7 @@ def day_text(day: date, today: date, weekday: bool = False) -> str:
     return text
 
 
-def near_day(day: date, today: date) -> str:
+def today_or_yesterday(day: date, today: date) -> str:
     """Return "Today" or "Yesterday", or "" for any other day."""
     if day == today:
         return _("Today")
@@ -59,7 +59,7 @@ def near_day(day: date, today: date) -> str:
 
 def short_day(day: date, today: date) -> str:
     """Return "Today", "Yesterday" or the date."""
-    return near_day(day, today) or day_text(day, today)
+    return today_or_yesterday(day, today) or day_text(day, today)
 
 
 def clock_text(time: datetime) -> str:

@@ -8,7 +8,7 @@ from itertools import count
 from app.agent.mcp.service import Service
 from app.core.callers.identify import Request
 from app.core.errors import UserError
-from app.core.memory import Memory
+from app.core.operations.memory import Memory
 from app.core.system.platform import own_command
 
 

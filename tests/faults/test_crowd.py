@@ -7,8 +7,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
-from app.agent.mcp.answers import Answers
-from app.core.memory import Memory
+from app.core.operations.memory import Memory
+from app.core.recall import search as recall
 from app.core.system.platform import own_command
 from tests.agent.client import DirectClient, StdioClient
 
@@ -61,21 +61,22 @@ def test_every_confirmed_write_survives_a_crowd_a_forget_and_a_deleted_cache(mac
         [*confirmed, "the keepsake", "a quokka"]
     )
     assert not machine.files_holding("quokka0")
-    assert (machine.ask("doctor"), list(machine.home.rglob("*.mc-tmp"))) == ({"problems": []}, [])
+    assert machine.ask("doctor")["problems"] == []
+    assert list(machine.home.rglob("*.mc-tmp")) == []
 
 
 def test_a_forget_just_before_the_search_gives_no_false_miss(machine, monkeypatch):
     machine.talk("the keepsake")
     machine.run("sync")
-    answer = Answers.to
+    answer = recall.search
 
     def overtaken(*arguments):
-        monkeypatch.setattr(Answers, "to", answer)
-        with Memory() as other, other.writing() as transaction:
+        monkeypatch.setattr(recall, "search", answer)
+        with Memory() as other, other.store.writing() as transaction:
             transaction.erase_cache()
         return answer(*arguments)
 
-    monkeypatch.setattr(Answers, "to", overtaken)
+    monkeypatch.setattr(recall, "search", overtaken)
     with DirectClient(machine.workspace()) as client:
         assert client.call("memory_search", query="keepsake")["found"]
 
@@ -85,7 +86,7 @@ def test_behind_a_stuck_writer_a_search_answers_with_the_reason(machine, monkeyp
     machine.run("sync")
     machine.talk("not stored yet")
     monkeypatch.setattr("app.core.recording.recorder.READER_PATIENCE_SECONDS", 0.05)
-    with Memory() as stuck, stuck.writing():
+    with Memory() as stuck, stuck.store.writing():
         answer = machine.search("keepsake")
     assert answer["found"] and "Another Memory Calendar process" in answer["problems"][0]["reason"]
 
@@ -94,7 +95,7 @@ def test_a_server_whose_client_dies_during_a_call_exits(machine):
     machine.talk("the keepsake")
     machine.run("sync")
     client = StdioClient("-w", machine.workspace())
-    with client.process as server, Memory().lock.held():
+    with client.process as server, Memory().store.lock.held():
         try:
             client.write(
                 {"id": 9, "method": "tools/call", "params": {"name": "memory_pin", "arguments": {"text": "x"}}}

@@ -9,9 +9,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from app.core.memory import Memory
+from app.core.operations.memory import Memory
 from app.core.store import index
-from app.core.store.database import Database
+from app.core.store.catalog.database import Database
 from app.core.system import files, platform
 from tests.support import ClaudeLog
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from app.core.clock import Clock
-from app.core.memory import Memory
+from app.core.operations.memory import Memory
 from app.core.tree import agents
 from app.core.tree.cleanup import cleanup
 from tests.support import ClaudeLog, remove_folder
@@ -77,8 +77,8 @@ def archiving(machine):
     faded = "".join(f"## [P2] Note {word}\r\n<!-- TTL: 30d -->\r\n{word}\r\n\r\n" for word in WORDS[:3])
     (machine.workspace() / "MEMORY.md").write_bytes((KEPT_NOTE + faded).encode())
     with Memory(clock=Clock(lambda: time.time() - 200 * 86_400)) as memory:
-        agents.init(memory, memory.workspace(machine.workspace()))
-        assert not cleanup(memory, memory.workspace(machine.workspace())).archived
+        agents.init(memory.store, memory.store.placement.find_workspace(machine.workspace()))
+        assert not cleanup(memory.store, memory.store.placement.find_workspace(machine.workspace())).archived
     return ["tree", "cleanup", "-w", machine.workspace()]
 
 
@@ -137,7 +137,7 @@ def test_a_kill_loses_nothing_doubles_nothing_and_leaves_nothing(machine, tmp_pa
         point = dice.randint(1, changes), dice.choice([0, dice.random() / 50])
         print("killed at", point)
         kills -= run_doomed(machine, command, *point).returncode != 0
-        with Memory().lock.held(0):
+        with Memory().store.lock.held(0):
             pass
         between = contents(machine)
         if scene is forgetting:
@@ -148,6 +148,6 @@ def test_a_kill_loses_nothing_doubles_nothing_and_leaves_nothing(machine, tmp_pa
             machine.run(*command)
         assert contents(machine) == after
         assert not list(machine.home.rglob("*.mc-tmp"))
-        assert machine.ask("doctor") == {"problems": []}
+        assert machine.ask("doctor")["problems"] == []
         if scene is archiving:
             assert (machine.workspace() / "MEMORY.md").read_bytes() == KEPT_NOTE.encode()

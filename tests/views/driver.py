@@ -63,7 +63,7 @@ class Driver:
 
         def is_settled():
             QApplication.processEvents()
-            return self.window.state.bridge.is_idle and not self.window.top_bar.field.is_pausing
+            return self.window.state.bridge.is_idle and not self.window.top_bar.field.has_pending_text
 
         self.wait(is_settled)
         QApplication.processEvents()

@@ -17,8 +17,8 @@ from app.agent.connect.undo import Undo
 from app.core.errors import Problem, UserError, describe
 from app.core.hosts import HOSTS
 from app.core.i18n import _
-from app.core.memory import Memory
-from app.core.recording.consent import start_recording
+from app.core.operations.memory import Memory
+from app.core.operations.recording import start_recording
 from app.core.results import Result
 from app.core.system import files, platform
 from app.core.system.folders import Folders

@@ -5,9 +5,9 @@ from bisect import bisect_right
 
 from msgspec.structs import replace
 
-from app.core.recall.hits import ANSWERED, LATER
-from app.core.recall.paging import cursor_at, parse_cursor
-from app.core.results import Hit, Period, SearchResult, TextRange, as_json
+from app.core.paging import cursor_at, parse_cursor
+from app.core.records import TextRange
+from app.core.results import ANSWERED, LATER, Hit, Period, SearchResult, as_json
 
 ANSWER_BYTES = 9000
 """Codex cuts the middle out of an answer of 10,000 bytes."""

@@ -7,8 +7,8 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from app.core import limits
+from app.core.clock import Granularity
 from app.core.errors import UserError
-from app.core.results import Granularity
 
 Intensity = Annotated[int, Meta(ge=1, le=3)]
 Query = Annotated[str, Meta(max_length=limits.QUERY_CHARS)]
@@ -69,7 +69,7 @@ class Checkpoint(Arguments):
 
 
 class Sediment(Arguments):
-    content: Annotated[str, Meta(max_length=20_000)]
+    content: Annotated[str, Meta(max_length=limits.NOTE_CHARS)]
     type: Literal["rule", "lesson", "knowledge", "tool", "decision", "summary"] = "knowledge"
     title: Annotated[str, Meta(max_length=200)] = ""
     priority: Literal["P0", "P1", "P2"] | UnsetType = UNSET

@@ -5,7 +5,6 @@ import os
 import signal
 from collections.abc import AsyncIterable, Awaitable, Callable
 from functools import cached_property
-from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, NoReturn
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -17,11 +16,13 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
+from app import __version__
 from app.agent.mcp.arguments import schema
 from app.agent.mcp.tools import INSTRUCTIONS, TOOLS
 from app.core.errors import UserError, describe
-from app.core.memory import Memory
+from app.core.operations.memory import Memory
 from app.core.results import as_json
+from app.core.system import log
 
 if TYPE_CHECKING:
     from app.agent.mcp.service import Service
@@ -34,6 +35,8 @@ Incoming = SessionMessage | Exception
 def serve(memory: Memory, folder: str | None, started: int) -> NoReturn:
     """Until the client closes its end."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # the SDK's wait for input cannot be interrupted
+    log.start(memory.folders.log_file, "mcp")
+    log.log_uncaught_errors()
     asyncio.run(_Handlers(memory, folder, started).run())
 
 
@@ -52,7 +55,7 @@ class _Handlers:
     async def run(self) -> NoReturn:
         server: Server[Any] = Server(
             "memory-calendar",
-            version=version("memory-calendar"),
+            version=__version__,
             instructions=INSTRUCTIONS,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
@@ -102,6 +105,7 @@ class _Handlers:
             text = await self._service.answer(request, lambda: _roots(context))
             failed = False
         except Exception as error:
+            log.failure("A tool call failed", error)
             text = as_json({"error": _reason(error)[:ERROR_CHARS]})
             failed = True
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)

@@ -14,9 +14,9 @@ from app.core.callers.open_calls import TAIL_BYTES, OpenCall, OpenCalls
 from app.core.errors import UserError
 from app.core.hosts import HOSTS
 from app.core.hosts.base import Host, LogHeader
-from app.core.memory import Memory
 from app.core.recording.routing import Router, read_header
 from app.core.recording.scanner import LogFile
+from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, canonical
 
 CALL_MS = 60_000
@@ -61,9 +61,9 @@ class TooEarly(Exception):
 
 
 class Callers:
-    def __init__(self, memory: Memory, folder: str | None, started: int) -> None:
+    def __init__(self, store: Store, folder: str | None, started: int) -> None:
         """With a `folder`, every call is that workspace's. `started` is when the server was."""
-        self._memory = memory
+        self._store = store
         self.folder = folder
         self._started = started
         self._open_calls = OpenCalls()
@@ -86,7 +86,7 @@ class Callers:
         return caller
 
     def _in_given_folder(self, folder: str, request: Request, logs: Collection[LogFile]) -> Caller:
-        workspace = self._memory.workspace(folder)
+        workspace = self._store.placement.find_workspace(folder)
         if log := _thread_log(request, logs) or self._tool_use_log(request, logs):
             askers = [log]
         else:
@@ -95,7 +95,7 @@ class Callers:
             latest = max((call.time for call in same), default=0)
             askers = [call.log for call in same if call.time >= min(latest, max(since, self._started))]
         sessions = {s for log in askers if (caller := self._of_log(log, logs)) for s in caller.sessions}
-        is_left_out = Router(self._memory).is_left_out(workspace, canonical(folder))
+        is_left_out = self._store.exclusions().leaves_out(workspace.path, canonical(folder))
         return Caller(workspace, sorted(sessions), is_left_out)
 
     def _dsh(self, request: Request, logs: Collection[LogFile], waited: float) -> Caller:
@@ -122,7 +122,7 @@ class Callers:
         if request.roots is None or (waited < FLUSH_SECONDS and "claudecode/toolUseId" in request.meta):
             raise TooEarly
         source = HOSTS["claude-code"]
-        environment = self._memory.folders.environment
+        environment = self._store.folders.environment
         project = environment.get("CLAUDE_PROJECT_DIR", "")
         caller = self._in_folders(source, request.roots) or self._in_folders(source, [project])
         log = _unless_cleared(environment.get("CLAUDE_CODE_SESSION_ID", ""), logs)
@@ -141,7 +141,7 @@ class Callers:
         folders = turn.get("workspaces") if isinstance(turn, dict) else None
         if not isinstance(folders, dict) or not folders:
             here = Path.cwd()
-            folders = [] if here in (self._memory.folders.home.resolve(), here.parent) else [str(here)]
+            folders = [] if here in (self._store.folders.home.resolve(), here.parent) else [str(here)]
         if not (caller := self._in_folders(HOSTS["codex"], folders)):
             raise UserError(UNKNOWN)
         return caller
@@ -179,11 +179,11 @@ class Callers:
         return callers[0] if len({caller.workspace.path for caller in callers}) == 1 else None
 
     def _of_header(self, source: Host, header: LogHeader) -> Caller:
-        router = Router(self._memory)
+        router = Router(self._store)
         workspace = router.home_of(source, header) if header.session else router.workspace(source, header)
-        is_left_out = router.is_left_out(workspace, header.cwd)
-        if not workspace.id and not is_left_out and self._memory.placement.holds_memory(workspace.path):
-            workspace = self._memory.registered(workspace)
+        is_left_out = self._store.exclusions().leaves_out(workspace.path, header.cwd)
+        if not workspace.id and not is_left_out and self._store.placement.holds_memory(workspace.path):
+            workspace = self._store.placement.registered(workspace)
         return Caller(workspace, [header.session] if header.session else [], is_left_out)
 
 

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from app.core.clock import LATEST_MS
-from app.core.results import EventKind
+from app.core.records import EventKind
 
 Signal = Literal["title", "pressure", "compaction", "turn-end"]
 

@@ -14,7 +14,7 @@ from msgspec import Raw, Struct
 from app.core.hosts.base import Host, LogEvent, LogHeader, Parser, UnreadableLog, iso_time, parse_arguments
 from app.core.hosts.lines import all_lines
 from app.core.i18n import _
-from app.core.results import Role
+from app.core.records import Role
 
 INJECTED = (
     "# AGENTS.md instructions",

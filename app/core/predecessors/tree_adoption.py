@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import combinations
 from pathlib import PurePosixPath, PureWindowsPath
 
-from app.core.access import require_recording
 from app.core.i18n import _
-from app.core.memory import Memory
 from app.core.predecessors.tree_setup import SETTINGS, OldSetup, Row
-from app.core.store.workspaces import Workspace
+from app.core.results.tree import PRIORITIES
+from app.core.store.store import Store
+from app.core.store.workspaces import Workspace, require_recording
 from app.core.tree import agents, archive, composing, editing, events, identity, issues, places, sections
 from app.core.tree.events import NoteEvent
 from app.core.tree.scanning import Scan
@@ -21,14 +21,14 @@ MOST_JOINED = 30
 _OLD_HEADING = re.compile(r"^## +\[?P[0-2]\]? *(.*)$", re.MULTILINE)
 
 
-def describe_adoption(memory: Memory, old: OldSetup) -> str:
+def describe_adoption(store: Store, old: OldSetup) -> str:
     """What `adopt` will change, for the person to confirm. Raises what it would."""
     lines = []
     for name, path in old.agents.items():
-        workspace = memory.registry.at(path)
-        agents.check_name(memory, workspace, name)
+        workspace = store.registry.at(path)
+        agents.check_name(store.registry, workspace, name)
         require_recording(workspace)
-        lines += [agents.describe_init(memory, workspace, name), ""]
+        lines += [agents.describe_init(store, workspace, name), ""]
     if len(old.agents) > 1:
         lines.append(agents.describe_team(list(old.agents)))
     lines.append(
@@ -42,17 +42,17 @@ def describe_adoption(memory: Memory, old: OldSetup) -> str:
     return "\n".join(lines)
 
 
-def adopt(memory: Memory, old: OldSetup) -> list[Workspace]:
-    with memory.writing():
-        with memory.settings_file.edit() as settings:
+def adopt(store: Store, old: OldSetup) -> list[Workspace]:
+    with store.writing():
+        with store.settings_file.edit() as settings:
             settings.tree = old.settings
-        team = [agents.init(memory, memory.registry.at(path), name) for name, path in old.agents.items()]
+        team = [agents.init(store, store.registry.at(path), name) for name, path in old.agents.items()]
         for first, second in combinations(team, 2):
-            agents.link_both_ways(memory, first, second)
+            agents.link_both_ways(store, first, second)
         for workspace in team:
-            editing.change(memory, workspace, lambda notes: _adopt_scores(notes, old))
-        _adopt_issues(memory, team, old)
-    return [memory.registered(workspace) for workspace in team]
+            editing.change(store, workspace, lambda notes: _adopt_scores(notes, old))
+        _adopt_issues(store, team, old)
+    return [store.placement.registered(workspace) for workspace in team]
 
 
 def _adopt_scores(notes: Scan, old: OldSetup) -> None:
@@ -73,7 +73,7 @@ def _adopt_scores(notes: Scan, old: OldSetup) -> None:
             for id in ids if name.startswith(f"{places.FOLDER}/") else ids[-1:]:
                 news[id] = NoteEvent(id, notes.time_for(id) + 1, "adopt", row.confidence, archived=is_archived)
     adopted = {id for id, history in notes.histories.items() if any(event.event == "adopt" for event in history)}
-    events.append(notes.memory, notes.workspace, [event for id, event in news.items() if id not in adopted])
+    events.append(notes.store, notes.workspace, [event for id, event in news.items() if id not in adopted])
 
 
 def _old_names(notes: Scan) -> Iterator[tuple[str, str, str]]:
@@ -115,7 +115,7 @@ def _old_agent(folder_name: str) -> str:
 
 def _keep_preview(notes: Scan, row: Row) -> str:
     """An archived memory that has left its file goes to our archive, with what the old one kept of it."""
-    priority = row.priority if row.priority in composing.PRIORITIES else ""
+    priority = row.priority if row.priority in PRIORITIES else ""
     heading = composing.heading(priority or "", (row.title or row.id)[: composing.TITLE_CHARS])
     text = composing.compose(heading, "", composing.clean_body(row.content_preview))
     id = f"note-{identity.digest(f'{row.id}/{row.content_hash}')}"
@@ -126,12 +126,12 @@ def _keep_preview(notes: Scan, row: Row) -> str:
     return id
 
 
-def _adopt_issues(memory: Memory, team: list[Workspace], old: OldSetup) -> None:
-    adopted = {issue.adopted for workspace in team for issue in issues.load(memory, workspace, [])}
+def _adopt_issues(store: Store, team: list[Workspace], old: OldSetup) -> None:
+    adopted = {issue.adopted for workspace in team for issue in issues.load(store, workspace, [])}
     taken = issues.numbers_in(team)
     for issue in old.issues:
         if issue.adopted not in adopted:
             if issue.id in taken or issue.id < 1:
                 issue.id = max([0, *taken, *(other.id for other in old.issues)]) + 1
             taken.add(issue.id)
-            issues.save(memory, next((w for w in team if w.agent == issue.assignee), team[0]), issue)
+            issues.save(store, next((w for w in team if w.agent == issue.assignee), team[0]), issue)

@@ -10,12 +10,13 @@ from msgspec import Struct, field
 
 from app.core.errors import Problem, UserError, describe
 from app.core.i18n import _
-from app.core.memory import Memory
+from app.core.results.tree import IssueStatus
 from app.core.settings import TreeSettings
+from app.core.store.store import Store
 from app.core.store.workspaces import canonical
 from app.core.tree import places
 from app.core.tree.agents import DEFAULT_AGENT
-from app.core.tree.issues import Issue, IssueStatus
+from app.core.tree.issues import Issue
 from app.core.tree.sections import plain_lines
 
 BASE = "~/.memory-like-a-tree"
@@ -92,15 +93,15 @@ class _IssueIndex(Struct):
 
 
 class OldSetup:
-    def __init__(self, memory: Memory, config: Path) -> None:
-        self._home = memory.folders.home
+    def __init__(self, store: Store, config: Path) -> None:
+        self._home = store.folders.home
         self._folder = config.absolute().parent
         self.problems: list[Problem] = []
         try:
             typed = msgspec.json.decode(config.read_text("utf-8-sig"), type=dict[str, Any])
             parsed = msgspec.convert(typed, _Config)
-            self.changed_settings = _changed_settings(typed, memory.settings.tree)
-            current = msgspec.to_builtins(memory.settings.tree)
+            self.changed_settings = _changed_settings(typed, store.settings.tree)
+            current = msgspec.to_builtins(store.settings.tree)
             self.settings = msgspec.convert(current | self.changed_settings, TreeSettings)
         except ValueError as error:
             raise UserError(
@@ -118,7 +119,7 @@ class OldSetup:
         databases = (self._load(folder / "confidence-db.json", _Database) for folder in data)
         self.scores = [row for database in databases if database for row in database.memories.values()]
         self.archived = [row for folder in archives for row in self._archive(folder)]
-        self.issues = self._issues(memory.folders.environment.get("MLAT_ISSUE_DIR", ""), bases)
+        self.issues = self._issues(store.folders.environment.get("MLAT_ISSUE_DIR", ""), bases)
 
     def _path(self, typed: str) -> Path:
         is_home = typed == "~" or typed.startswith(("~/", "~\\"))

@@ -2,41 +2,39 @@
 
 from collections.abc import Mapping, Set
 
-from app.core.memory import Memory
+from app.core.paging import cursor_at
 from app.core.recall.cards import card_of
 from app.core.recall.matching import Match
-from app.core.recall.paging import cursor_at
 from app.core.recall.snippets import best_stretch, excerpt
-from app.core.records import Action, Message, Pack
-from app.core.results import Hit, TextRange
+from app.core.records import Action, Message, Pack, TextRange
+from app.core.results import ANSWERED, LATER, Hit
 from app.core.store.passages import PassageKind, PassagePlace, chunks
+from app.core.store.store import Store
 from app.core.text.marks import find_marks
 from app.core.text.tags import TITLE_CHARS, one_line
 
 ANSWER_SEARCH_CHARS = 1500
 LATER_WORD_SHARE = 0.75
 """A later turn that matches this well, against the best, is shown too."""
-ANSWERED = " → "
-LATER = " ⋯ "
 
 
 class HitMaker:
-    def __init__(self, memory: Memory, weights: Mapping[str, float], marked: Set[str], size: int) -> None:
-        self._memory = memory
+    def __init__(self, store: Store, weights: Mapping[str, float], marked: Set[str], size: int) -> None:
+        self._store = store
         self._weights = weights
         self._marked = marked
         self._size = size
 
     def hit(self, match: Match) -> Hit:
-        memory = self._memory
+        store = self._store
         item = match.item
         title = one_line(item.title, TITLE_CHARS)
-        time = memory.clock.local(item.start)
-        hit = Hit(kind=item.kind, brain=memory.owner(item).path, time=time, title=title, snippet="")
+        time = store.clock.local(item.start)
+        hit = Hit(kind=item.kind, brain=store.registry.owner(item.brain).path, time=time, title=title, snippet="")
         if match.pack:
             hit.package_id = item.id
             hit.session_id = item.session
-            hit.card = card_of(memory, item)
+            hit.card = card_of(store, item)
             self._show_pack(hit, match, match.pack)
         elif item.kind == "pin" and len(item.body) <= self._size:
             hit.id = item.id
@@ -71,7 +69,7 @@ class HitMaker:
         if last != first:
             hit.snippet += LATER + self._passage(messages, last, self._size * 3 // 5)[0]
         message = messages[min(first.position, len(messages) - 1)]
-        hit.time = self._memory.clock.local(message.time)
+        hit.time = self._store.clock.local(message.time)
         hit.message = first.position
         offset = message.text.rfind("\n", max(span[0] - 200, 0), span[0]) + 1 or span[0]
         hit.cursor = cursor_at(first.position, offset if offset > 500 else 0)
@@ -80,7 +78,7 @@ class HitMaker:
         text = f"{'$' if action.kind == 'command' else '✎'} {action.text}"
         hit.snippet = excerpt(text, best_stretch(text, self._weights, self._size))
         hit.message = max((n for n, message in enumerate(pack.messages) if message.time <= action.time), default=0)
-        hit.time = self._memory.clock.local(action.time)
+        hit.time = self._store.clock.local(action.time)
         hit.cursor = cursor_at(hit.message)
 
     def _passage(self, messages: list[Message], place: PassagePlace, size: int) -> tuple[str, TextRange]:

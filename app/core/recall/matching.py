@@ -7,19 +7,18 @@ from typing import NamedTuple
 from tantivy import Query
 
 from app.core.clock import LATEST_MS
-from app.core.memory import Memory
 from app.core.recall import preference, quotations, word_forms
 from app.core.recall.evidence import Evidence
-from app.core.recall.options import Asker, SearchOptions
 from app.core.recall.proximity import reward_proximity
 from app.core.recall.question import Question
 from app.core.recall.ranking import Candidate, Ranker
 from app.core.recall.rarity import Rarity
-from app.core.records import Pack
-from app.core.results import ItemKind
+from app.core.records import ItemKind, Pack
+from app.core.search_options import Asker, SearchOptions
 from app.core.store.brain import Brain
-from app.core.store.catalog import Item
+from app.core.store.catalog.items import Item
 from app.core.store.passages import PassageKind, PassagePlace
+from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.text.marks import LITERAL
 
@@ -40,18 +39,18 @@ class Match(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, memory: Memory, brains: Sequence[Workspace], question: Question, options: SearchOptions) -> None:
-        self._memory = memory
-        self._catalog = memory.catalog
+    def __init__(self, store: Store, brains: Sequence[Workspace], question: Question, options: SearchOptions) -> None:
+        self._store = store
+        self._catalog = store.catalog
         self._question = question
         self._options = options
         self._brains: dict[str, Brain] = {}
         self._ids = [workspace.id for workspace in brains]
-        self._view = memory.cache.index.view()
+        self._view = store.cache.index.view()
         self._rarity = Rarity(self._view, self._ids)
         word_forms.add_other_forms(question, self._rarity)
-        self._span = memory.clock.span(options.days)
-        self._preferred = memory.clock.span(question.days) if question.days else None
+        self._span = store.clock.span(options.days)
+        self._preferred = store.clock.span(question.days) if question.days else None
         self._packs: dict[int, Pack | None] = {}
         self._asking, self._asked_at = self._asking_turn(options.asker)
         self._was_asked = False
@@ -90,7 +89,7 @@ class Matcher:
         reward_proximity(candidates, question, ranker.weights, self._load)
         if not quoted:
             candidates = Evidence(question, self._rarity, ranker).convincing(candidates)
-        ranked = preference.ordered(self._memory, candidates, self._preferred, ranker.share)
+        ranked = preference.ordered(self._store, candidates, self._preferred, ranker.share)
         chosen = ranked[:limit] if self._preferred else preference.with_latest_word(ranked, limit)
         return [match for candidate in chosen if (match := self._match(candidate, quoted.get(candidate.item.number)))]
 
@@ -100,7 +99,7 @@ class Matcher:
         if len(numbers) > 1:  # there may be more, and these kinds must not be crowded out
             numbers += ranker.best_items([*filters, view.of_kinds(["pin", "note"])], 6)
             if self._preferred:
-                slack = preference.slack(self._preferred, self._memory.clock.now())
+                slack = preference.slack(self._preferred, self._store.clock.now())
                 for start, end in (self._preferred, (self._preferred[0] - slack, self._preferred[1] + slack)):
                     numbers += ranker.best_items([*filters, view.between(start, end)], depth // 3)
         return numbers
@@ -111,9 +110,11 @@ class Matcher:
         if numbers is None:
             kinds: list[ItemKind] = ["note"] if self._options.notes_only else ["pin", "note", "pack"]
             most = -1 if self._options.submitted else READ_WHILE_TYPING
-            items = (item for kind in kinds for item in self._catalog.newest(self._ids, kind, self._span, most))
+            items = (item for kind in kinds for item in self._catalog.items.newest(self._ids, kind, self._span, most))
         else:
-            items = (item for n in numbers for item in self._catalog.numbered([n]).values() if item.brain in self._ids)
+            items = (
+                item for n in numbers for item in self._catalog.items.numbered([n]).values() if item.brain in self._ids
+            )
         for item in items:
             last = min(self._span[1], self._until(item) - 1)
             if places := quotations.places_in(
@@ -124,7 +125,9 @@ class Matcher:
     def _listed(self, start: int, end: int) -> Iterator[Match]:
         start = max(start, self._span[0])
         end = min(end, self._span[1])
-        for item in self._catalog.newest(self._ids, "note" if self._options.notes_only else "pack", (start, end), 200):
+        for item in self._catalog.items.newest(
+            self._ids, "note" if self._options.notes_only else "pack", (start, end), 200
+        ):
             until = self._until(item)
             if item.kind != "pack":
                 yield Match(item, None, {}, until)
@@ -162,7 +165,7 @@ class Matcher:
             if len(self._packs) > KEPT_PACKS:
                 self._packs.clear()
             if item.brain not in self._brains:
-                self._brains[item.brain] = self._memory.brain(self._memory.owner(item))
+                self._brains[item.brain] = self._store.placement.brain(self._store.registry.owner(item.brain))
             self._packs[item.number] = self._brains[item.brain].load(item.file, Pack)
         return self._packs.get(item.number)
 
@@ -170,7 +173,7 @@ class Matcher:
         return self._asked_at if item.number in self._asking else LATEST_MS
 
     def _asking_turn(self, asker: Asker | None) -> tuple[set[int], int]:
-        items, since = (self._catalog.of_session(asker.session), asker.since) if asker else ([], None)
+        items, since = (self._catalog.items.of_session(asker.session), asker.since) if asker else ([], None)
         for pack in filter(None, map(self._load, reversed(items))) if since is None else ():
             if prompts := [message.time for message in pack.messages if message.role == "user"]:
                 since = prompts[-1]

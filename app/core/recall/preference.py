@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 
 from app.core.clock import DAY_MS
-from app.core.memory import Memory
 from app.core.recall.ranking import Candidate
+from app.core.store.store import Store
 from app.core.tree import hooks as tree
 
 INSIDE = 0.3
@@ -23,15 +23,15 @@ def slack(span: tuple[int, int], now: int) -> int:
 
 
 def ordered(
-    memory: Memory, candidates: list[Candidate], span: tuple[int, int] | None, share: Callable[[Candidate], float]
+    store: Store, candidates: list[Candidate], span: tuple[int, int] | None, share: Callable[[Candidate], float]
 ) -> list[Candidate]:
     notes = [candidate for candidate in candidates if candidate.item.kind == "note"]
     for note, (confidence, _archived) in zip(
-        notes, tree.standings(memory, [n.item for n in notes]) if notes else (), strict=True
+        notes, tree.standings(store, [n.item for n in notes]) if notes else (), strict=True
     ):
         note.score *= 1 + CONFIDENCE_WEIGHT * confidence
     if span:
-        looseness = slack(span, memory.clock.now())
+        looseness = slack(span, store.clock.now())
         top = max((candidate.score for candidate in candidates), default=0)
         for candidate in candidates:
             distance = max(span[0] - candidate.item.end, candidate.item.start - span[1], 0)

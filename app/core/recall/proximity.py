@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from app.core.recall.question import Question
 from app.core.recall.ranking import Candidate
 from app.core.records import Pack
-from app.core.store.catalog import Item
+from app.core.store.catalog.items import Item
 from app.core.store.passages import PassagePlace, text_at
 from app.core.text.terms import analyzer
 

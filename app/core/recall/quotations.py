@@ -7,7 +7,7 @@ from tantivy import Query
 
 from app.core.recall.rarity import Rarity
 from app.core.records import Pack
-from app.core.store.catalog import Item
+from app.core.store.catalog.items import Item
 from app.core.store.passages import ITEM_SHIFT, PassageKind, PassagePlace, chunks, searchable_text
 from app.core.text.marks import find_quotation
 from app.core.text.terms import CJK_RUN, analyzer, normalized, terms_of

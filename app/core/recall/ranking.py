@@ -10,7 +10,8 @@ from tantivy import Query
 
 from app.core.recall.question import Question
 from app.core.recall.rarity import Rarity, idf
-from app.core.store.catalog import Catalog, Item
+from app.core.store.catalog import Catalog
+from app.core.store.catalog.items import Item
 from app.core.store.passages import CHUNK_BITS, ITEM_SHIFT, KIND_BITS, PassageKind
 
 K1 = 1.2
@@ -82,7 +83,7 @@ class Ranker:
 
     def score(self, numbers: Sequence[int], filters: Sequence[Query]) -> list[Candidate]:
         view = self._view
-        items = {n: item for n, item in self._catalog.numbered(numbers).items() if item.brain in self._brains}
+        items = {n: item for n, item in self._catalog.items.numbered(numbers).items() if item.brain in self._brains}
         if not items:
             return []
         within = view.in_items(list(items))

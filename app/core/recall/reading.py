@@ -5,12 +5,13 @@ from itertools import chain, islice
 
 from app.core.errors import UserError
 from app.core.i18n import _
-from app.core.memory import Memory
+from app.core.paging import page, parse_cursor
 from app.core.recall.cards import card_of
-from app.core.recall.paging import page, parse_cursor
 from app.core.records import Pack, RawArchive, RawEvent, raw_file
 from app.core.results import ExpandedEvent, Expansion, Reading, ReadMessage
-from app.core.store.catalog import Item
+from app.core.store.catalog import Catalog
+from app.core.store.catalog.items import Item
+from app.core.store.store import Store
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
 from app.core.text.tags import one_line
@@ -18,17 +19,17 @@ from app.core.text.tags import one_line
 SUMMARY_CHARS = 160
 
 
-def find_item(memory: Memory, workspaces: Sequence[Workspace], id: str) -> Item:
+def find_item(catalog: Catalog, workspaces: Sequence[Workspace], id: str) -> Item:
     """In the first of the `workspaces` that has it. One elsewhere gets the same error as one that does not exist."""
-    holders = {item.brain: item for item in memory.catalog.items("id = ?", id.strip())}
+    holders = {item.brain: item for item in catalog.items.with_id(id.strip())}
     for workspace in workspaces:
         if workspace.id in holders:
             return holders[workspace.id]
     raise UserError(_("No pack, pin or note has the id {id!r} here. Take an id from a search.").format(id=id[:60]))
 
 
-def load_pack(memory: Memory, item: Item) -> Pack:
-    brain = memory.brain(memory.owner(item))
+def load_pack(store: Store, item: Item) -> Pack:
+    brain = store.placement.brain(store.registry.owner(item.brain))
     if not (pack := brain.load(item.file, Pack)):
         path = brain.folder.path / item.file
         raise UserError(_("{path} is missing or damaged. Run `memory-calendar doctor --fix`.").format(path=path))
@@ -36,21 +37,21 @@ def load_pack(memory: Memory, item: Item) -> Pack:
 
 
 def read(
-    memory: Memory,
+    store: Store,
     workspaces: Sequence[Workspace],
     id: str,
     cursor: str | None = None,
     chars: int | None = None,
     json_bytes: int | None = None,
 ) -> Reading:
-    item = find_item(memory, workspaces, id)
+    item = find_item(store.catalog, workspaces, id)
     start = parse_cursor(cursor)
     if item.kind == "pack":
-        everything = [ReadMessage(m.role, memory.clock.local(m.time), m.text) for m in load_pack(memory, item).messages]
+        everything = [ReadMessage(m.role, store.clock.local(m.time), m.text) for m in load_pack(store, item).messages]
         reading = Reading(package_id=item.id, session_id=item.session, title=item.title, messages=[])
-        reading.card = card_of(memory, item)
+        reading.card = card_of(store, item)
     else:
-        everything = [ReadMessage(item.kind, memory.clock.local(item.start), item.body)]
+        everything = [ReadMessage(item.kind, store.clock.local(item.start), item.body)]
         reading = Reading(id=item.id, title=item.title, messages=[])
     reading.messages, reading.next = page(everything[start[0] :], start, chars, json_bytes=json_bytes)
     _require_something(reading.messages)
@@ -58,7 +59,7 @@ def read(
 
 
 def expand(
-    memory: Memory,
+    store: Store,
     workspaces: Sequence[Workspace],
     id: str,
     cursor: str | None = None,
@@ -69,27 +70,27 @@ def expand(
     only_of: Workspace | None = None,
 ) -> Expansion:
     """From the log, else the raw archive, else the pack. With `only_of`, other brains give only their packs' text."""
-    item = find_item(memory, workspaces, id)
+    item = find_item(store.catalog, workspaces, id)
     start = parse_cursor(cursor)
     if item.kind != "pack":
         raise UserError(_("{id} is a pin or a note, which has no original events. Read it instead.").format(id=item.id))
-    expansion, events = _originals(memory, item, start[0], is_linked=bool(only_of and only_of.id != item.brain))
-    shown = (ExpandedEvent(e.kind, memory.clock.local(e.time), e.text, e.name, e.call_id, _summary(e)) for e in events)
+    expansion, events = _originals(store, item, start[0], is_linked=bool(only_of and only_of.id != item.brain))
+    shown = (ExpandedEvent(e.kind, store.clock.local(e.time), e.text, e.name, e.call_id, _summary(e)) for e in events)
     expansion.events, expansion.next = page(shown, start, chars, count, json_bytes)
     _require_something(expansion.events)
     return expansion
 
 
-def _originals(memory: Memory, item: Item, skip: int, is_linked: bool) -> tuple[Expansion, Iterator[RawEvent]]:
+def _originals(store: Store, item: Item, skip: int, is_linked: bool) -> tuple[Expansion, Iterator[RawEvent]]:
     from app.core.recording.originals import pack_events, presentable
 
-    workspace = memory.owner(item)
-    pack = load_pack(memory, item)
+    workspace = store.registry.owner(item.brain)
+    pack = load_pack(store, item)
     note = _("A linked brain shows only its packs' text.")
     if not is_linked:
-        brain = memory.brain(workspace)
+        brain = store.placement.brain(workspace)
         forgotten = Forgotten.of(brain)
-        logged = pack_events(memory.catalog, item, pack)
+        logged = pack_events(store.catalog, item, pack)
         shown = filter(None, (presentable(e, workspace, forgotten, item.host, item.session) for e in logged))
         if first := next(shown, None):
             return Expansion("log", []), islice(chain([first], shown), skip, None)

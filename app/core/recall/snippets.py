@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from app.core.results import TextRange
+from app.core.records import TextRange
 from app.core.text.marks import occurrences
 
 _FENCE = re.compile(r"^ *```\w*$", re.MULTILINE)

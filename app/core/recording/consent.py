@@ -1,32 +1,33 @@
 """Before recording starts: what is in the logs, what would be stored, and the person's yes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from app.core.errors import Problem
 from app.core.hosts import id_scope
 from app.core.hosts.base import LogHeader, UnreadableLog
 from app.core.hosts.reader import LogReader
 from app.core.i18n import _
-from app.core.memory import Memory
 from app.core.recording.log_import import fault_reason
 from app.core.recording.routing import Router, log_problem, read_header
 from app.core.recording.scanner import LogFile, LogScanner, host_roots
 from app.core.records import PACK_FILE, Pack
 from app.core.results import FoundWorkspace, SyncReport
+from app.core.store.store import Store
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
 
 
-def found_workspaces(memory: Memory) -> list[FoundWorkspace]:
+def found_workspaces(store: Store) -> list[FoundWorkspace]:
     """The workspaces in the logs, busiest first. Writes nothing."""
-    router = Router(memory)
+    router = Router(store)
+    exclusions = store.exclusions()
     sessions = Counter[str]()
     hosts = defaultdict(set)
     found = {}
-    for log, header in _sessions(memory, []):
+    for log, header in _sessions(store, []):
         workspace = router.workspace(log.source, header)
-        if not memory.settings.excludes(workspace.path, memory.folders.home):
+        if not exclusions.excludes(workspace.path):
             found[workspace.path] = workspace
             sessions[workspace.path] += 1
             hosts[workspace.path].add(log.source.host)
@@ -35,36 +36,29 @@ def found_workspaces(memory: Memory) -> list[FoundWorkspace]:
         FoundWorkspace(
             path,
             found[path].title or names.get(path) or found[path].name,
-            str(memory.placement.planned_folder(found[path])),
+            str(store.placement.planned_folder(found[path])),
             sorted(hosts[path]),
             count,
-            path in memory.settings.skipped,
+            path in store.settings.skipped,
         )
-        for path, count in sessions.most_common()
+        for path, count in sorted(sessions.items(), key=lambda entry: (-entry[1], entry[0]))
     ]
 
 
-def start_recording(memory: Memory, skipped: Iterable[str] | None = None) -> None:
-    """`skipped` replaces the list of workspaces that are left out."""
-    if not memory.settings.recording or skipped is not None:
-        with memory.settings_file.edit() as settings:
-            settings.recording = True
-            settings.skipped = settings.skipped if skipped is None else sorted(set(skipped))
-
-
-def dry_run(memory: Memory) -> SyncReport:
+def dry_run(store: Store) -> SyncReport:
     """What a sync would store. Writes nothing, so it reads the packs and not the cache."""
     report = SyncReport()
-    router = Router(memory)
+    router = Router(store)
+    exclusions = store.exclusions()
     sessions = set()
     logs = defaultdict(list)
-    for log, header in _sessions(memory, report.problems):
+    for log, header in _sessions(store, report.problems):
         workspace = router.workspace(log.source, header)
-        if workspace.records and not router.is_left_out(workspace, header.cwd):
+        if workspace.records and not exclusions.leaves_out(workspace.path, header.cwd):
             logs[workspace.path].append((log, header))
     for path, own in logs.items():
-        workspace = memory.registry.at(path)
-        known, forgotten = _stored(memory, workspace)
+        workspace = store.registry.at(path)
+        known, forgotten = _stored(store, workspace)
         for log, header in sorted(own, key=lambda entry: entry[1].started):
             scope = id_scope(log.source.host, header.session)
             try:
@@ -90,17 +84,17 @@ def dry_run(memory: Memory) -> SyncReport:
     return report
 
 
-def _stored(memory: Memory, workspace: Workspace) -> tuple[set[str], Forgotten]:
-    if not workspace.id and not memory.placement.holds_memory(workspace.path):
+def _stored(store: Store, workspace: Workspace) -> tuple[set[str], Forgotten]:
+    if not workspace.id and not store.placement.holds_memory(workspace.path):
         return set(), Forgotten()
-    brain = memory.brain(workspace)
+    brain = store.placement.brain(workspace)
     packs = (brain.load(name, Pack) for name in brain.folder.names() if PACK_FILE.fullmatch(name))
     return {id_scope(p.host, p.session_id) + m.id for p in packs if p for m in p.messages}, Forgotten.of(brain)
 
 
-def _sessions(memory: Memory, problems: list[Problem]) -> Iterator[tuple[LogFile, LogHeader]]:
+def _sessions(store: Store, problems: list[Problem]) -> Iterator[tuple[LogFile, LogHeader]]:
     scanner = LogScanner()
-    for log in scanner.scan(host_roots(memory.folders, memory.settings)):
+    for log in scanner.scan(host_roots(store.folders, store.settings)):
         header = read_header(log)
         if isinstance(header, Problem):
             problems.append(header)

@@ -9,8 +9,7 @@ import re
 from msgspec import Struct
 
 from app.core.hosts.base import LogEvent
-from app.core.records import Message
-from app.core.results import TextRange
+from app.core.records import Message, TextRange
 from app.core.text.marks import find_marks
 from app.core.text.secrets.redact import redact
 from app.core.text.terms import terms_of

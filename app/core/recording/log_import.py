@@ -8,12 +8,12 @@ from app.core.errors import Problem
 from app.core.hosts.base import LogHeader, UnreadableLog
 from app.core.hosts.reader import Bookmark, LogReader
 from app.core.i18n import _, ngettext
-from app.core.memory import Memory
 from app.core.recording import raw_archive
 from app.core.recording.packer import Packer, PackerState
 from app.core.recording.routing import log_problem
 from app.core.recording.scanner import LogFile
-from app.core.store.catalog import LogRow
+from app.core.store.catalog.logs import LogRow
+from app.core.store.store import Store
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 
@@ -28,8 +28,8 @@ class LogState(msgspec.Struct, omit_defaults=True):
 
 
 class LogImport:
-    def __init__(self, memory: Memory, transaction: Transaction, workspace: Workspace, log: LogFile) -> None:
-        self._memory = memory
+    def __init__(self, store: Store, transaction: Transaction, workspace: Workspace, log: LogFile) -> None:
+        self._store = store
         self._transaction = transaction
         self._catalog = transaction.catalog
         self._workspace = workspace
@@ -37,17 +37,18 @@ class LogImport:
 
     def steps(self) -> Iterator[tuple[str, int, int]]:
         """Yields the session, the messages added and the bytes read, wherever the work may be committed."""
-        rows = self._catalog.logs("path = ? AND stamp != ?", self._log.path, self._log.stamp)
+        row = self._catalog.logs.get(self._log.path)
+        if not row or row.stamp == self._log.stamp:
+            return
         try:
-            for row in rows:
-                yield from self._read(row)
+            yield from self._read(row)
         except UnreadableLog as error:
-            self._catalog.put_problem(self._workspace.id, log_problem(self._log.path, error))
-            self._catalog.put_log(msgspec.structs.replace(rows[0], stamp=self._log.stamp))
+            self._catalog.problems.put(self._workspace.id, log_problem(self._log.path, error))
+            self._catalog.logs.put(msgspec.structs.replace(row, stamp=self._log.stamp))
         except OSError as error:
             if error.filename != self._log.path:
                 raise
-            self._catalog.put_problem(self._workspace.id, log_problem(self._log.path, error))
+            self._catalog.problems.put(self._workspace.id, log_problem(self._log.path, error))
 
     def _read(self, row: LogRow) -> Iterator[tuple[str, int, int]]:
         log = self._log
@@ -55,10 +56,10 @@ class LogImport:
         state = msgspec.json.decode(row.state, type=LogState) if row.state else LogState()
         reader = LogReader(source, log.path, LogHeader(row.session, "", row.started), state.bookmark)
         if row.state and state.bookmark and not reader.resumed:  # rewritten, perhaps as another session's
-            self._catalog.reread_logs("path", log.path)
+            self._catalog.logs.reread_path(log.path)
             return
         packer = Packer(
-            self._transaction, self._workspace, self._memory.settings, source.host, row.session, state.packer
+            self._transaction, self._workspace, self._store.settings, source.host, row.session, state.packer
         )
         touched = {state.packer.pack}
         for events in reader.batches():
@@ -81,10 +82,8 @@ class LogImport:
     def _keep_bookmarks(self, packer: Packer, before: Bookmark | None) -> None:
         """Lets `expand` start near a pack, however long the log."""
         if before:
-            rows = [
-                (i.number, self._log.path, msgspec.json.encode(before)) for i in map(packer.item, packer.entered) if i
-            ]
-            self._catalog.db.executemany("REPLACE INTO bookmarks VALUES (?, ?, ?)", rows)
+            for item in filter(None, map(packer.item, packer.entered)):
+                self._catalog.logs.put_bookmark(item.number, self._log.path, before)
         packer.entered.clear()
 
     def _save(self, row: LogRow, state: LogState, reader: LogReader, stamp: str) -> None:
@@ -93,13 +92,13 @@ class LogImport:
         reader.faults.clear()
         row.stamp = stamp
         row.state = msgspec.json.encode(state)
-        self._catalog.put_log(row)
+        self._catalog.logs.put(row)
 
     def _report(self, state: LogState, torn: bool) -> None:
         if reason := fault_reason(state.faults, state.fault_count, torn):
-            self._catalog.put_problem(self._workspace.id, Problem(self._log.path, reason, _("The rest is stored.")))
+            self._catalog.problems.put(self._workspace.id, Problem(self._log.path, reason, _("The rest is stored.")))
         else:
-            self._catalog.remove_problem(self._log.path)
+            self._catalog.problems.remove(self._log.path)
 
 
 def fault_reason(faults: list[str], count: int, torn: bool) -> str:

@@ -4,14 +4,13 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import cast
 
-import msgspec
-
 from app.core.hosts import HOSTS, tool_calls
 from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
 from app.core.hosts.reader import Bookmark, LogReader
-from app.core.records import BORROWED, Pack, RawEvent
-from app.core.results import EventKind
-from app.core.store.catalog import Catalog, Item, LogRow
+from app.core.records import BORROWED, EventKind, Pack, RawEvent
+from app.core.store.catalog import Catalog
+from app.core.store.catalog.items import Item
+from app.core.store.catalog.logs import LogRow
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
 from app.core.text.secrets.redact import redact
@@ -19,10 +18,10 @@ from app.core.text.secrets.redact import redact
 
 def pack_events(catalog: Catalog, item: Item, pack: Pack) -> Iterator[LogEvent]:
     """Not yet fit to be shown: see `presentable`. Gives nothing if no log holds the pack any more."""
-    marked = dict(catalog.rows("SELECT path, bookmark FROM bookmarks WHERE item = ?", item.number))
-    logs = catalog.logs("session = ? AND host = ? ORDER BY path DESC", item.session, item.host)
+    marked = catalog.logs.bookmarks(item.number)
+    logs = reversed(catalog.logs.of_session(item.host, item.session))
     for log in sorted(logs, key=lambda log: log.path not in marked):
-        bookmark = msgspec.json.decode(marked[log.path], type=Bookmark) if log.path in marked else None
+        bookmark = marked.get(log.path)
         found = False
         for event in _within(pack, log_events(log, bookmark)):
             found = True

@@ -8,10 +8,10 @@ from app.core.hosts import id_scope, tool_calls
 from app.core.hosts.base import LogEvent
 from app.core.recording import echo
 from app.core.recording.titles import safe_title
-from app.core.records import BORROWED, Action, Checkpoint, Message, Pack, pack_id
-from app.core.results import CheckpointReason
+from app.core.records import BORROWED, Action, Checkpoint, CheckpointReason, Message, Pack, pack_id
 from app.core.settings import Settings
-from app.core.store.catalog import Item, message_key
+from app.core.store.catalog.items import Item
+from app.core.store.catalog.messages import message_key
 from app.core.store.reconcile import merge_packs
 from app.core.store.transaction import Transaction, prompt_title
 from app.core.store.workspaces import Workspace
@@ -56,7 +56,7 @@ class Packer:
         self.state = state
         self._scope = id_scope(host, session)
         self._forgotten = transaction.forgotten(workspace)
-        stored = (i for i in self._catalog.of_session(session) if i.brain == workspace.id and i.host == host)
+        stored = (i for i in self._catalog.items.of_session(session) if i.brain == workspace.id and i.host == host)
         self._items = {item.id: item for item in stored}
         self._numbered = {item.number: item.id for item in self._items.values()}
         self._packs: dict[str, Pack] = {}
@@ -73,7 +73,7 @@ class Packer:
         brain = self._workspace.id
         scope = self._scope
         keys = {e.id: message_key(brain, scope + e.id) for e in events if e.kind in ("user", "assistant")}
-        numbers = self._catalog.holders(list(keys.values()))
+        numbers = self._catalog.messages.packs_holding(list(keys.values()))
         # A message held by another session is a fork's copy, and belongs to no pack here.
         holders = {id: self._numbered.get(numbers[key], "") for id, key in keys.items() if key in numbers}
         screened = bool(self._workspace.silences or self._forgotten)
@@ -218,7 +218,7 @@ class Packer:
         if self._twins is None:
             self._twins = {}
             borrowing = event.id.startswith(BORROWED)
-            if borrowing or self._catalog.fact(f"borrowed:{self._session}"):
+            if borrowing or self._catalog.state.has_borrowed_ids(self._session):
                 for pack in filter(None, map(self._pack, self._items)):
                     for message in pack.messages:
                         if message.id.startswith(BORROWED) != borrowing:

@@ -1,10 +1,10 @@
 """Keeps the full events behind each pack, for workspaces that ask for it, so that `expand` outlives the log."""
 
-from app.core.memory import Memory
 from app.core.recording.originals import pack_events, presentable
 from app.core.records import RawArchive, raw_file
 from app.core.store.brain import encode
-from app.core.store.catalog import Item
+from app.core.store.catalog.items import Item
+from app.core.store.store import Store
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 
@@ -32,11 +32,11 @@ def archive(transaction: Transaction, workspace: Workspace, item: Item) -> None:
         )
 
 
-def set_raw_archive(memory: Memory, workspace: Workspace, keep: bool) -> None:
+def set_raw_archive(store: Store, workspace: Workspace, keep: bool) -> None:
     """Turning it on archives all that the logs still hold. Turning it off deletes nothing."""
-    workspace = memory.registered(workspace)
-    with memory.registry.edit(workspace) as edited:
+    workspace = store.placement.registered(workspace)
+    with store.registry.edit(workspace) as edited:
         edited.raw_archive = keep
-    for item in memory.catalog.newest([workspace.id], "pack") if keep else ():
-        with memory.writing() as transaction:
+    for item in store.catalog.items.newest([workspace.id], "pack") if keep else ():
+        with store.writing() as transaction:
             archive(transaction, edited, item)

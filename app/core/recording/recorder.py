@@ -6,19 +6,16 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from app.core.errors import Problem, describe
-from app.core.memory import Memory
-from app.core.predecessors import plugin
-from app.core.recording import side_titles
 from app.core.recording.backlog import Backlog
 from app.core.results import Progress, SyncReport
+from app.core.store.store import Store
 from app.core.store.survey import ForgottenElsewhere, survey
 from app.core.store.workspaces import Workspace
 from app.core.system.json_file import NewerFormat
 from app.core.system.locks import PATIENCE_SECONDS, Busy
-from app.core.tree import hooks as tree
 
 if TYPE_CHECKING:
     from app.core.recording.watcher import Watcher
@@ -32,8 +29,16 @@ READER_PATIENCE_SECONDS = 8.0
 """For catching up before an answer, which can do without."""
 FILE_BYTES = 25_000
 """What taking in one file of a brain counts as, in progress."""
-FEEDERS = (side_titles, plugin, tree)
-"""What else flows into a brain. Each has `stale` and `take_in`."""
+
+
+class Feed(Protocol):
+    """Something besides hosts' logs that flows into brains, such as note files."""
+
+    def stale(self, store: Store, workspaces: list[Workspace]) -> list[Workspace]:
+        """The workspaces for which the feed has something new. This runs before every answer, without the lock."""
+
+    def take_in(self, store: Store, transaction: "Transaction", workspace: Workspace) -> None:
+        """Store what is new for one workspace."""
 
 
 class _Run:
@@ -73,16 +78,27 @@ class _Run:
 class Recorder:
     """Keep one for as long as the process runs: it remembers what it has seen, so the next look is cheap."""
 
-    def __init__(self, memory: Memory, watcher: "Watcher | None" = None) -> None:
-        """Without a `watcher`, every look goes over every log."""
-        self.memory = memory
-        self.backlog = Backlog(memory, watcher)
+    def __init__(
+        self,
+        store: Store,
+        feeds: Sequence[Feed],
+        prepare_workspaces: Callable[[Store], None],
+        watcher: "Watcher | None" = None,
+    ) -> None:
+        """`prepare_workspaces` runs after new workspaces are registered, before any of their logs is stored.
+
+        Without a `watcher`, every look goes over every log.
+        """
+        self.store = store
+        self._feeds = feeds
+        self._prepare_workspaces = prepare_workspaces
+        self.backlog = Backlog(store, watcher)
         self._epoch = ""
 
     @property
     def is_outdated(self) -> bool:
         """The cache has been emptied since the last catching up, or some log is to be read again."""
-        return self._epoch != self.memory.catalog.fact("epoch")
+        return self._epoch != self.store.catalog.state.epoch()
 
     def catch_up(
         self,
@@ -100,18 +116,20 @@ class Recorder:
         """
         run = _Run(seconds, progress, thorough)
         if thorough:
-            self.memory.placement.find_strays()
-            plugin.take_over_settings(self.memory)
+            self.store.placement.find_strays()
+            self._prepare_workspaces(self.store)
             self.backlog.forget_looks()
         try:
-            run.report.indexing = not self.memory.healing(lambda: self._catch_up(scope, run, rescan or thorough))
+            run.report.indexing = not self.store.with_cache_repair(
+                lambda: self._catch_up(scope, run, rescan or thorough)
+            )
         except (Busy, OSError) as error:
             self.backlog.forget_looks()
             if thorough:
                 raise
             run.report.indexing = isinstance(error, Busy)
             if not (run.report.indexing and run.done):
-                run.failed[""] = Problem(str(self.memory.folders.data), describe(error))
+                run.failed[""] = Problem(str(self.store.folders.data), describe(error))
         except BaseException:
             self.backlog.forget_looks()
             raise
@@ -121,20 +139,20 @@ class Recorder:
         return run.report
 
     def _catch_up(self, scope: Callable[[], Sequence[Workspace]] | None, run: _Run, rescan: bool) -> bool:
-        memory = self.memory
+        store = self.store
         while True:
-            self._epoch = memory.catalog.fact("epoch")
+            self._epoch = store.catalog.state.epoch()
             self.backlog.look(rescan)
             if self.backlog.needs_routing:
                 # A session stays where it was first stored, so a new cache must know every brain first.
-                if not memory.catalog.fact("brains-known") and not self._store(memory.registry.all, run, logs=False):
+                if not store.catalog.state.knows_all_brains() and not self._store(store.registry.all, run, logs=False):
                     return False
-                with memory.writing(run.patience) as transaction:
+                with store.writing(run.patience) as transaction:
                     if not self.backlog.is_outdated:
-                        transaction.catalog.put_fact("brains-known", "yes")
+                        transaction.catalog.state.set_knows_all_brains()
                         self.backlog.route(transaction)
-                        plugin.take_over_settings(memory)
-            if not self._store(scope or memory.registry.all, run, logs=True):
+                        self._prepare_workspaces(store)
+            if not self._store(scope or store.registry.all, run, logs=True):
                 return False
             if not self.is_outdated:
                 return True
@@ -158,7 +176,7 @@ class Recorder:
         """One turn with the lock. True if that was all."""
         finished = False
         run.uncommitted.clear()
-        with self.memory.writing(run.patience) as transaction:
+        with self.store.writing(run.patience) as transaction:
             try:
                 with closing(self._steps(transaction, workspaces, run, logs)) as steps:
                     finished = self._take_turn(transaction, steps, run)
@@ -169,17 +187,19 @@ class Recorder:
 
     def _owner_of(self, error: PermissionError, workspaces: list[Workspace]) -> Workspace:
         for workspace in workspaces:
-            if any(Path(error.filename or "").is_relative_to(p.path) for p in self.memory.brain(workspace).places):
+            if any(
+                Path(error.filename or "").is_relative_to(p.path) for p in self.store.placement.brain(workspace).places
+            ):
                 return workspace
         raise error
 
     def _outstanding(self, scope: Sequence[Workspace], run: _Run, logs: bool) -> list[Workspace]:
-        memory = self.memory
+        store = self.store
         sizes = {}
         workspaces = [w for w in scope if w.id and w.id not in run.failed]
         for workspace in workspaces:
             try:
-                found = survey(memory.catalog, workspace, memory.brain(workspace), run.thorough)
+                found = survey(store.catalog, workspace, store.placement.brain(workspace), run.thorough)
             except OSError as error:
                 run.failed[workspace.id] = Problem(workspace.path, describe(error))
                 continue
@@ -187,7 +207,7 @@ class Recorder:
             if waiting or found.names or found.folders_changed:
                 sizes[workspace.id] = sum(log.size for log in waiting) + FILE_BYTES * len(found.names)
         run.total = run.done + sum(sizes.values())
-        fed = {w.id for feeder in FEEDERS for w in feeder.stale(memory, workspaces)} if logs else set()
+        fed = {w.id for feed in self._feeds for w in feed.stale(store, workspaces)} if logs else set()
         return [w for w in workspaces if w.id not in run.failed and (w.id in sizes or w.id in fed)]
 
     def _take_turn(self, transaction: "Transaction", steps: Iterator[int], run: _Run) -> bool:
@@ -199,7 +219,7 @@ class Recorder:
             if run.seconds_left <= 0:
                 return False
             if now - asked > TURN_SECONDS:
-                if self.memory.lock.is_wanted():
+                if self.store.lock.is_wanted():
                     return False
                 asked = now
             if now - committed > COMMIT_SECONDS:
@@ -215,14 +235,14 @@ class Recorder:
         from app.core.store import reconcile
 
         for listed in workspaces:
-            workspace = self.memory.registry.by_id(listed.id) or listed
+            workspace = self.store.registry.by_id(listed.id) or listed
             try:
                 yield from (FILE_BYTES for _file in reconcile.take_in(transaction, workspace, run.thorough))
                 if logs:
                     yield from self._import_logs(transaction, workspace, run)
-                    for feeder in FEEDERS:
-                        if feeder.stale(self.memory, [workspace]):
-                            feeder.take_in(self.memory, transaction, workspace)
+                    for feed in self._feeds:
+                        if feed.stale(self.store, [workspace]):
+                            feed.take_in(self.store, transaction, workspace)
             except (NewerFormat, PermissionError) as error:
                 run.failed[workspace.id] = Problem(workspace.path, describe(error))
 
@@ -232,10 +252,10 @@ class Recorder:
         from app.core.recording.log_import import LogImport
 
         for log in waiting:
-            current = self.memory.registry.by_id(workspace.id) or workspace  # it may have been muted meanwhile
+            current = self.store.registry.by_id(workspace.id) or workspace  # it may have been muted meanwhile
             if not current.records:
                 return
-            for session, messages, size in LogImport(self.memory, transaction, current, log).steps():
+            for session, messages, size in LogImport(self.store, transaction, current, log).steps():
                 run.uncommitted[session] += messages
                 yield size
             self.backlog.done(workspace, log)

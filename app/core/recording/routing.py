@@ -5,8 +5,8 @@ import os
 from app.core.errors import Problem, describe
 from app.core.hosts.base import Host, LogHeader, UnreadableLog
 from app.core.i18n import _
-from app.core.memory import Memory
 from app.core.recording.scanner import LogFile, host_roots
+from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, canonical
 
 
@@ -26,19 +26,20 @@ def log_problem(path: str, error: UnreadableLog | OSError) -> Problem:
 class Router:
     """Remembers its answers, so use a new one after workspaces or settings change."""
 
-    def __init__(self, memory: Memory) -> None:
-        self._memory = memory
-        self._settings = memory.settings
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._settings = store.settings
         self._answers: dict[tuple[bool, str], Workspace] = {}
-        self._excluded: dict[str, bool] = {}
 
     def home_of(self, source: Host, header: LogHeader) -> Workspace:
         """A session stays where it was first stored."""
         usual = self.workspace(source, header)
-        holders = [item.brain for item in self._memory.catalog.of_session(header.session) if item.host == source.host]
+        holders = [
+            item.brain for item in self._store.catalog.items.of_session(header.session) if item.host == source.host
+        ]
         if not holders or usual.id in holders:
             return usual
-        return self._memory.registry.by_id(holders[0]) or usual
+        return self._store.registry.by_id(holders[0]) or usual
 
     def workspace(self, source: Host, header: LogHeader) -> Workspace:
         """Where a session that is not stored yet belongs, registered or not."""
@@ -46,21 +47,12 @@ class Router:
         if key not in self._answers:
             # A log that names no folder must not land in some real workspace, whose agents would then see it.
             folder = canonical(header.cwd) if header.cwd and "\0" not in header.cwd else f"({source.label})"
-            registry = self._memory.registry
+            registry = self._store.registry
             self._answers[key] = registry.at(folder) if source.cwd_is_workspace else registry.around(folder)
         return self._answers[key]
 
-    def is_left_out(self, workspace: Workspace, cwd: str) -> bool:
-        """`cwd` is where the session started, which may be an excluded folder inside the workspace."""
-        return workspace.path in self._settings.skipped or any(map(self._is_excluded, (workspace.path, cwd)))
-
     def host_names(self) -> dict[str, str]:
         """What the person calls workspaces in their hosts, where that is not the folder's name."""
-        roots = host_roots(self._memory.folders, self._settings)
+        roots = host_roots(self._store.folders, self._settings)
         names = {canonical(path): name for source, root in roots for path, name in source.workspace_names(root).items()}
         return {path: name for path, name in names.items() if name != os.path.basename(path)}
-
-    def _is_excluded(self, folder: str) -> bool:
-        if folder not in self._excluded:
-            self._excluded[folder] = self._settings.excludes(folder, self._memory.folders.home)
-        return self._excluded[folder]

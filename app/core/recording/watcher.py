@@ -9,8 +9,9 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
-from app.core.memory import Memory
 from app.core.recording.scanner import host_roots
+from app.core.settings import Settings
+from app.core.system.folders import Folders
 
 CHANGES: list[type[events.FileSystemEvent]] = [
     *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileMovedEvent, events.FileDeletedEvent),
@@ -19,8 +20,8 @@ CHANGES: list[type[events.FileSystemEvent]] = [
 MOST_HINTS = 5000
 
 
-def log_folders(memory: Memory) -> list[str]:
-    roots = host_roots(memory.folders, memory.settings)
+def log_folders(folders: Folders, settings: Settings) -> list[str]:
+    roots = host_roots(folders, settings)
     return [os.path.join(root, name) for source, root in roots for name in source.log_folders]
 
 

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from app.core.store.catalog import Catalog
-from app.core.store.database import error_code
+from app.core.store.catalog.database import error_code
 from app.core.store.index import DamagedIndex, Index
 from app.core.system import files
 from app.core.system.locks import locked
@@ -55,8 +55,12 @@ class Cache:
         """False once the files have been deleted or replaced."""
         return _identity(self.folder) == self._identity
 
+    def is_intact(self) -> bool:
+        """Reads all of the cache to check it."""
+        return self.catalog.is_intact() and self.index.is_intact()
+
     def close(self) -> None:
-        self.catalog.db.close()
+        self.catalog.close()
         self._index = None
 
     def _create(self, root: Path) -> None:
@@ -70,9 +74,8 @@ class Cache:
             files.make_private_folder(self.folder)
             Index(self.folder / INDEX, create=True)
             catalog = Catalog(self.folder / CATALOG)
-            catalog.create()
-            catalog.renew_epoch()
-            catalog.db.close()
+            catalog.create_tables()
+            catalog.close()
             files.write_atomically(self.folder / READY, os.urandom(8).hex().encode())
 
 

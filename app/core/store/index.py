@@ -12,7 +12,7 @@ from tantivy import Occur, Query
 
 from app.core.errors import UserError
 from app.core.i18n import _
-from app.core.results import ItemKind
+from app.core.records import ItemKind
 from app.core.store.passages import ITEM_SHIFT, Passage
 from app.core.system import files
 from app.core.text.terms import analyzer, index_text
@@ -22,7 +22,7 @@ WRITER_BYTES = 30_000_000
 
 class DamagedIndex(UserError):
     def __init__(self) -> None:
-        super().__init__(f"{_('The search index is damaged.')} {_('Run `memory-calendar doctor --fix`.')}")
+        super().__init__(f"{_('The search index is damaged.')} {_('Run `store-calendar doctor --fix`.')}")
 
 
 @contextmanager

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from app.core.records import Message, Pack
-from app.core.results import TextRange
+from app.core.records import Message, Pack, TextRange
 from app.core.store.tombstones import masked
 from app.core.text.marks import find_marks
 from app.core.text.terms import terms_of

@@ -38,7 +38,7 @@ class PendingFiles:
             written = [write.result() for write in writes]
             list(pool.map(platform.sync_folder, {folder for _stamp, folders in written for folder in folders}))
         for (key, (_places, data)), (stamp, _folders) in zip(self._files.items(), written, strict=True):
-            self._catalog.put_file(*key, stamp, zlib.crc32(data))
+            self._catalog.files.put(*key, stamp, zlib.crc32(data))
         self._files = {}
         self._size = 0
         return None

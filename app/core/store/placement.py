@@ -4,12 +4,15 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from app.core.errors import Problem, UserError
+from app.core.i18n import _
 from app.core.settings import Settings
 from app.core.store.brain import OWNERS, Brain, BrainFolder
-from app.core.store.workspaces import BRAIN_FOLDER, Registry, Workspace, new_id
+from app.core.store.workspaces import Registry, Workspace, new_id, typed_path
 from app.core.system import files, git
-from app.core.system.folders import Folders
+from app.core.system.folders import BRAIN_FOLDER, Folders
 from app.core.system.json_file import JsonFile
+from app.core.system.platform import shell_line
 
 MOST_SIBLINGS = 2000
 
@@ -61,6 +64,40 @@ class Placement:
         if workspace.id:
             return self.brain(workspace).own.path
         return self.brains if self.belongs_in_data_folder(workspace) else Path(workspace.path, BRAIN_FOLDER)
+
+    def find_workspace(self, folder: str | Path) -> Workspace:
+        """The workspace that holds a folder. Its id is empty if nothing was ever stored for it."""
+        known = self._registry.at(os.path.expanduser(folder))
+        if known.id:
+            return known
+        path = typed_path(folder)
+        found = self._registry.around(path, outside_repository=True)
+        if found.id:
+            return found
+        if not os.path.isdir(path):
+            raise UserError(_("{path} is not a folder or a known workspace. Check the path.").format(path=folder))
+        return self.registered(found) if self.holds_memory(found.path) else found
+
+    def registered(self, workspace: Workspace) -> Workspace:
+        """The workspace as it is now, registered if it was not."""
+        if known := self._registry.by_id(workspace.id):
+            return known
+        self.register([workspace.path])
+        return self._registry.at(workspace.path)
+
+    def vanished_brains(self, workspaces: Iterable[Workspace]) -> list[Problem]:
+        """A problem for each workspace whose brain is gone, so that its safety copy is in use."""
+        found = []
+        for workspace in workspaces:
+            if (brain := self.brain(workspace)).vanished:
+                restore = shell_line(["memory-calendar", "restore", "-w", workspace.path])
+                remedy = _("Put it back with `{restore}`, or erase it with `forget --everything`.").format(
+                    restore=restore
+                )
+                gone = _("The brain has vanished") if os.path.isdir(workspace.path) else _("The workspace has vanished")
+                reason = _("{what}; its safety copy is used meanwhile.").format(what=gone)
+                found.append(Problem(str(brain.own.path), reason, remedy))
+        return found
 
     def register(self, paths: Iterable[str], titles: Mapping[str, str] | None = None) -> None:
         """Make each canonical path a workspace, or recognise it as one that has moved there."""

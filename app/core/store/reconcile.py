@@ -44,16 +44,16 @@ class Reconciler:
         copy = self._brain.copy.read(name) if self._brain.copy else own
         path = str(self._brain.folder.path / name)
         if own is not None and self._brain.is_untrusted(name):
-            self._catalog.put_file(self._workspace.id, name, self._stamp(name))
-            self._catalog.put_problem(self._workspace.id, tracked_problem(self._brain.own.path))
+            self._catalog.files.put(self._workspace.id, name, self._stamp(name))
+            self._catalog.problems.put(self._workspace.id, tracked_problem(self._brain.own.path))
         elif own and own == copy and not newcomer and self._is_indexed(name, own):
-            self._catalog.put_file(self._workspace.id, name, self._stamp(name), zlib.crc32(own))
+            self._catalog.files.put(self._workspace.id, name, self._stamp(name), zlib.crc32(own))
         else:
             try:
                 self._settle(name, [own, copy, newcomer])
             except NewerFormat:
-                self._catalog.put_file(self._workspace.id, name, self._stamp(name))
-                self._catalog.put_problem(self._workspace.id, Problem(path, str(NewerFormat(name))))
+                self._catalog.files.put(self._workspace.id, name, self._stamp(name))
+                self._catalog.problems.put(self._workspace.id, Problem(path, str(NewerFormat(name))))
 
     def _settle(self, name: str, versions: list[bytes | None]) -> None:
         transaction = self._transaction
@@ -72,7 +72,7 @@ class Reconciler:
             self._keep(name, versions, longest and transaction.forgotten(workspace).raw(longest), archives)
         elif TOMBSTONE_FILE.fullmatch(name):
             tombstones = self._decoded(name, versions, Tombstone)
-            is_new = self._catalog.file_checksum(workspace.id, name) is None
+            is_new = self._catalog.files.checksum(workspace.id, name) is None
             self._keep(name, versions, tombstones[0] if tombstones else None, tombstones)
             if tombstones and is_new:
                 self._apply(tombstones[0])
@@ -82,19 +82,19 @@ class Reconciler:
             grows = name.endswith(".jsonl")
             self._write(name, versions, (max(present, key=len) if grows else present[0]) if present else None)
         elif versions[0] is None:
-            self._catalog.remove_file(workspace.id, name)
+            self._catalog.files.remove(workspace.id, name)
         else:  # a sync tool's conflict copy, say
-            self._catalog.put_file(workspace.id, name, self._stamp(name))
+            self._catalog.files.put(workspace.id, name, self._stamp(name))
 
     def _settle_pack(self, name: str, versions: list[bytes | None]) -> None:
         transaction = self._transaction
         workspace = self._workspace
         packs = [pack for pack in self._decoded(name, versions, Pack) if name.endswith(f"/{pack.id}.json.zst")]
         pack = transaction.forgotten(workspace).pack(merge_packs(packs)) if packs else None
-        for item in self._catalog.in_file(workspace.id, name):
+        for item in self._catalog.items.in_file(workspace.id, name):
             if not pack or len(pack.messages) < item.messages:
-                self._catalog.remove_messages(item.number)
-                self._catalog.reread_logs("session", item.session)
+                self._catalog.messages.remove_pack(item.number)
+                self._catalog.logs.reread_session(item.session)
         pack = pack and self._without_overlap(pack)
         if pack and pack != packs[0]:
             label(pack)
@@ -105,8 +105,8 @@ class Reconciler:
     def _without_overlap(self, pack: Pack) -> Pack | None:
         """Two machines, or a backup, may have cut one session differently. A message stays in the later pack."""
         keys = message_keys(self._workspace, pack)
-        holders = self._catalog.holders(list(keys))
-        for other in self._catalog.numbered(set(holders.values())).values():
+        holders = self._catalog.messages.packs_holding(list(keys))
+        for other in self._catalog.items.numbered(set(holders.values())).values():
             shared = {keys[key] for key, number in holders.items() if number == other.number}
             if (other.start, other.id) > (pack.start, pack.id) and other.id != pack.id:
                 if not (left := _without(pack, shared)):
@@ -147,9 +147,9 @@ class Reconciler:
             outcome = _("The safety copy took its place.") if records else _("Any log that remains is read again.")
             remedy = _("`memory-calendar doctor --fix` checks the rest and clears this notice.")
             problem = Problem(str(self._brain.folder.path / name), f"{reason} {outcome}", remedy)
-            self._catalog.put_problem(self._workspace.id, problem, lasting=True)
+            self._catalog.problems.put(self._workspace.id, problem, lasting=True)
             if not records:
-                self._catalog.reread_logs("brain", self._workspace.id)
+                self._catalog.logs.reread_brain(self._workspace.id)
         return records
 
     def _keep(self, name: str, versions: list[bytes | None], record: T | None, decoded: Sequence[T]) -> None:
@@ -168,10 +168,10 @@ class Reconciler:
             # The brain's own file is left alone: it may be another machine's to write.
             if self._brain.copy and versions[1] != data:
                 self._brain.copy.write(name, data)
-            self._catalog.put_file(self._workspace.id, name, self._stamp(name), zlib.crc32(data))
+            self._catalog.files.put(self._workspace.id, name, self._stamp(name), zlib.crc32(data))
 
     def _is_indexed(self, name: str, data: bytes) -> bool:
-        return self._catalog.file_checksum(self._workspace.id, name) == zlib.crc32(data)
+        return self._catalog.files.checksum(self._workspace.id, name) == zlib.crc32(data)
 
     def _remove_leftover(self, name: str) -> None:
         """Nobody else on this machine is writing, so a temporary file is what a killed process left."""
@@ -195,13 +195,13 @@ def take_in(transaction: Transaction, workspace: Workspace, thorough: bool) -> I
     for name in tombstones:
         settler.settle(name)
     names = found.names[len(tombstones) :]
-    if settler.met_tombstone and catalog.items("brain = ? LIMIT 1", workspace.id):
+    if settler.met_tombstone and catalog.items.has_any(workspace.id):
         # Forgotten on another machine. Deleted passages linger in the index, so it must be made anew.
         raise ForgottenElsewhere
     for name in names:
         settler.settle(name)
         yield
-    catalog.put_folders(workspace.id, found.folder_stamps)
+    catalog.files.put_folder_stamps(workspace.id, found.folder_stamps)
 
 
 def _without(pack: Pack, ids: set[str]) -> Pack | None:

@@ -22,7 +22,7 @@ class Survey(msgspec.Struct):
 
 def survey(catalog: Catalog, workspace: Workspace, brain: Brain, thorough: bool) -> Survey:
     """Looks only into folders whose time has changed, unless `thorough`."""
-    known = catalog.folder_stamps(workspace.id)
+    known = catalog.files.folder_stamps(workspace.id)
     current = {
         name: f"{status.st_ino}:{status.st_mtime_ns}" if files.has_settled(status) else "recent"
         for name, status in brain.folder.folders()
@@ -32,7 +32,7 @@ def survey(catalog: Catalog, workspace: Workspace, brain: Brain, thorough: bool)
     for folder in known.keys() | current.keys() | in_copy:
         if thorough or current.get(folder) == "recent" or current.get(folder, "") != known.get(folder):
             on_disk = brain.folder.stamps(folder)
-            listed = catalog.file_stamps(workspace.id, folder)
+            listed = catalog.files.stamps_in(workspace.id, folder)
             differing = {name for name, _stamp in on_disk.items() ^ listed.items()}
             names |= differing
             if brain.copy and (thorough or not known):

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from app.core.hosts import id_scope
-from app.core.records import TOMBSTONE_FILE, Pack, Pin, RawArchive, RawEvent, Stretch, Tombstone
-from app.core.results import TextRange
+from app.core.records import TOMBSTONE_FILE, Pack, Pin, RawArchive, RawEvent, Stretch, TextRange, Tombstone
 from app.core.store.brain import Brain
 
 MASK = "█"

@@ -4,7 +4,6 @@ Files and the index reach the disk first, and then the catalog with its read pos
 the catalog finds files that it does not know and takes them in, so nothing is lost or stored twice.
 """
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 
 from app.core.hosts import id_scope
@@ -12,7 +11,8 @@ from app.core.records import BORROWED, Message, Pack, Pin, Tombstone
 from app.core.store import passages
 from app.core.store.brain import Brain, decode, encode
 from app.core.store.cache import Cache
-from app.core.store.catalog import Item, message_key
+from app.core.store.catalog.items import Item
+from app.core.store.catalog.messages import message_key
 from app.core.store.index import IndexWriter
 from app.core.store.pending import PendingFiles
 from app.core.store.tombstones import Forgotten
@@ -32,7 +32,7 @@ class Transaction:
         self._forgotten: dict[str, Forgotten] = {}
         self._index: IndexWriter | None = None
         self._pending = PendingFiles(self.catalog)
-        self.catalog.db.execute("BEGIN IMMEDIATE")
+        self.catalog.begin()
 
     def brain(self, workspace: Workspace) -> Brain:
         """The workspace's brain, created if need be."""
@@ -59,8 +59,8 @@ class Transaction:
         self._pending.flush()  # what takes its place comes first
         for place in self.brain(workspace).places:
             place.remove(name)
-        self.catalog.remove_file(workspace.id, name)
-        for item in self.catalog.in_file(workspace.id, name):
+        self.catalog.files.remove(workspace.id, name)
+        for item in self.catalog.items.in_file(workspace.id, name):
             self.remove_item(workspace, item)
 
     def load_pack(self, workspace: Workspace, name: str) -> Pack | None:
@@ -90,9 +90,9 @@ class Transaction:
             checkpoints=pack.checkpoints,
         )
         self.put_item(workspace, item, passages.of_pack(pack))
-        self.catalog.put_messages(list(message_keys(workspace, pack)), item.number)
+        self.catalog.messages.put(list(message_keys(workspace, pack)), item.number)
         if any(message.id.startswith(BORROWED) for message in pack.messages):
-            self.catalog.put_fact(f"borrowed:{pack.session_id}", "yes")
+            self.catalog.state.set_has_borrowed_ids(pack.session_id)
         return item
 
     def save_pin(self, workspace: Workspace, pin: Pin) -> None:
@@ -101,9 +101,7 @@ class Transaction:
 
     def adopt_pin(self, workspace: Workspace, pin: Pin) -> bool:
         """Store a pin from elsewhere, unless it is here already or was removed."""
-        known = self.catalog.items(
-            "brain = ? AND kind = 'pin' AND (id = ? OR body = ?)", workspace.id, pin.id, pin.text
-        )
+        known = self.catalog.items.get(workspace.id, pin.id) or self.catalog.items.pin_with_text(workspace.id, pin.text)
         if known or not (left := self.forgotten(workspace).pin(pin)):
             return False
         self.save_pin(workspace, left)
@@ -123,39 +121,42 @@ class Transaction:
 
     def put_item(self, workspace: Workspace, item: Item, searchable: Iterable[passages.Passage]) -> None:
         """Add an item to the cache, or replace the one with its id."""
-        self.catalog.put_item(item)
+        self.catalog.items.put(item)
         self._changing(workspace).put(item.number, workspace.id, item.kind, searchable)
 
     def remove_item(self, workspace: Workspace, item: Item) -> None:
-        self.catalog.remove_item(item)
+        self.catalog.items.remove(item)
+        if item.kind == "pack":
+            self.catalog.logs.remove_bookmark(item.number)
+            self.catalog.messages.remove_pack(item.number)
         self._changing(workspace).remove(item.number)
 
     def commit(self) -> None:
         """Make all so far durable and visible. The transaction can go on."""
         self._pending.flush(meanwhile=self._index.commit if self._index and self._changed else lambda: None)
         for brain in self._changed:
-            self.catalog.put_fact(f"changed:{brain}", os.urandom(6).hex())
+            self.catalog.state.renew_revision(brain)
         self._changed = set()
-        self.catalog.db.execute("COMMIT")
-        self.catalog.db.execute("BEGIN")
+        self.catalog.commit()
+        self.catalog.begin()
 
     def erase_cache(self) -> None:
         """Leave no trace of any text in the cache. The next catching up fills it again."""
         self._pending.flush()
-        self.catalog.db.rollback()
+        self.catalog.rollback()
         if self._index:
             self._index.close()
         self._index = None
         self._changed = set()
         self.catalog.erase()  # first: an index with no catalog answers nothing, the reverse would answer wrongly
         self._cache.index.erase()
-        self.catalog.put_fact("erasing", "")
-        self.catalog.renew_epoch()
-        self.catalog.db.execute("BEGIN")
+        self.catalog.state.set_erasing(False)
+        self.catalog.state.renew_epoch()
+        self.catalog.begin()
 
     def close(self) -> None:
         """Drop from the cache what is not committed."""
-        self.catalog.db.rollback()
+        self.catalog.rollback()
         if self._index:
             self._index.close()
 

@@ -3,15 +3,15 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from msgspec import Struct
 
+from app.core.errors import UserError
+from app.core.i18n import _
 from app.core.system import git
-from app.core.system.folders import Folders
+from app.core.system.folders import Folders, folder_name
 from app.core.system.json_file import JsonFile, Versioned
-
-BRAIN_FOLDER = ".memory-calendar"
 
 
 class Silence(Struct, forbid_unknown_fields=True):
@@ -49,7 +49,7 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
 
     @property
     def name(self) -> str:
-        return self.title or PureWindowsPath(self.path).name or self.path  # this flavour splits at both slashes
+        return self.title or folder_name(self.path)
 
     @property
     def records(self) -> bool:
@@ -61,6 +61,13 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
 
 class WorkspaceList(Versioned, forbid_unknown_fields=True):
     workspaces: list[Workspace] = []
+
+
+def require_recording(workspace: Workspace) -> None:
+    if workspace.muted:
+        raise UserError(_("Memory is muted for this workspace. Turn it on with `memory-calendar unmute`."))
+    if not workspace.own_link:
+        raise UserError(_("This workspace is not linked to its own brain. Link it with `memory-calendar brain link .`"))
 
 
 def new_id() -> str:
@@ -130,6 +137,26 @@ class Registry:
         linked = [other for id in workspace.links if (other := self.by_id(id))]
         return [workspace, *linked] if workspace.own_link else linked
 
+    def owner(self, brain: str) -> Workspace:
+        """The workspace that an item's `brain` names. If it is no longer listed, a stand-in without a path."""
+        return self.by_id(brain) or Workspace(brain, "")
+
+    def refreshed(self, workspace: Workspace) -> Workspace:
+        """The workspace as it is now: its links or mute may have changed, or it may have been registered."""
+        return self.by_id(workspace.id) or self.at(workspace.path)
+
+    def browsable(self, workspace: Workspace | None) -> list[Workspace]:
+        """The workspaces whose brains a person sees from `workspace`, muted ones too. None means every workspace."""
+        if workspace is None:
+            return self.all()
+        return [other for other in self.read_by(workspace) if other.id]
+
+    def searchable(self, workspace: Workspace | None) -> list[Workspace]:
+        """The workspaces whose brains take part in a search from `workspace`, and so all that its agents may see."""
+        if workspace and workspace.muted:
+            return []
+        return [other for other in self.browsable(workspace) if not other.muted]
+
     def register(self, new: Iterable[Workspace]) -> None:
         with self.file.edit() as current:
             paths = {os.path.normcase(w.path) for w in current.workspaces}
@@ -140,3 +167,8 @@ class Registry:
         """Change a registered workspace."""
         with self.file.edit() as current:
             yield next(w for w in current.workspaces if w.id == workspace.id)
+
+
+def typed_path(folder: str | Path) -> str:
+    """The canonical path of a folder as a person typed it, which may be relative or start with `~`."""
+    return canonical(os.path.abspath(os.path.expanduser(folder)))

@@ -11,23 +11,6 @@ MACOS = sys.platform == "darwin"
 REPLACE_ATTEMPTS = 20
 
 
-def system_language() -> str:
-    for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
-        if value := os.environ.get(name):
-            return value
-    if sys.platform == "win32":
-        import ctypes
-        import locale
-
-        return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "en")
-    if sys.platform == "darwin":
-        import subprocess
-
-        # Programs started from the Finder get no LANG.
-        return subprocess.run(["defaults", "read", "-g", "AppleLocale"], capture_output=True, text=True).stdout
-    return "en"
-
-
 def has_display() -> bool:
     return WINDOWS or MACOS or any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
 

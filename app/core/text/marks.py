@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Set
 from functools import lru_cache
 
-from app.core.results import TextRange
+from app.core.records import TextRange
 from app.core.text.terms import CJK, simplified, terms_of
 
 # A term with this prefix is a quotation: the rest of it is searched for verbatim.

@@ -1,20 +1,13 @@
 """Moves the notes that have faded to the archive."""
 
-from app.core.memory import Memory
-from app.core.results import Result
+from app.core.results.tree import Cleanup
+from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.tree import confidence, editing, places
 from app.core.tree.scanning import Scan
 
 
-class Cleanup(Result):
-    display_only = ("titles",)
-
-    archived: list[str]
-    titles: list[str]
-
-
-def cleanup(memory: Memory, workspace: Workspace, *, dry_run: bool = False) -> Cleanup:
+def cleanup(store: Store, workspace: Workspace, *, dry_run: bool = False) -> Cleanup:
     places.require_tree(workspace)
     titles: dict[str, str] = {}
 
@@ -25,16 +18,16 @@ def cleanup(memory: Memory, workspace: Workspace, *, dry_run: bool = False) -> C
             titles.update(faded)
 
     if dry_run:
-        archive_faded(Scan(memory, workspace))
+        archive_faded(Scan(store, workspace))
     else:
-        editing.change(memory, workspace, archive_faded)
+        editing.change(store, workspace, archive_faded)
     return Cleanup(list(titles), list(titles.values()))
 
 
 def _faded(notes: Scan) -> dict[str, dict[str, str]]:
     """Titles by id, by file."""
-    settings = notes.memory.settings.tree
-    clock = notes.memory.clock
+    settings = notes.store.settings.tree
+    clock = notes.store.clock
     today = clock.today()
     faded: dict[str, dict[str, str]] = {}
     for id, found in notes.notes.items():

@@ -2,27 +2,18 @@
 
 import re
 
-from msgspec import Struct
-
+from app.core import limits
 from app.core.errors import UserError
 from app.core.i18n import _
+from app.core.results.tree import PRIORITIES
 from app.core.tree import sections
 
-NOTE_CHARS = 100_000
 TITLE_CHARS = 200
-PRIORITIES = ("P0", "P1", "P2")
-
-
-class Draft(Struct):
-    title: str
-    priority: str
-    ttl: str
-    text: str
 
 
 def clean_body(text: str) -> str:
-    if len(text) > NOTE_CHARS:
-        raise UserError(_("A note holds at most {limit:,} characters. Split the text.").format(limit=NOTE_CHARS))
+    if len(text) > limits.NOTE_CHARS:
+        raise UserError(_("A note holds at most {limit:,} characters. Split the text.").format(limit=limits.NOTE_CHARS))
     body = sections.plain_lines(text).rstrip().lstrip("\n")
     if fence := sections.open_fence(body):
         body += f"\n{fence}"

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from typing import TypeVar
 
-from app.core.access import require_recording
 from app.core.errors import UserError
 from app.core.i18n import _
-from app.core.memory import Memory
-from app.core.store.workspaces import Workspace
+from app.core.store.store import Store
+from app.core.store.workspaces import Workspace, require_recording
 from app.core.tree import archive, identity, places, sections
 from app.core.tree.scanning import Found, Scan, announce, scan
 from app.core.tree.stamps import is_stale
@@ -18,14 +17,14 @@ START = "start"
 T = TypeVar("T")
 
 
-def change(memory: Memory, workspace: Workspace, action: Callable[[Scan], T]) -> tuple[T, Scan]:
+def change(store: Store, workspace: Workspace, action: Callable[[Scan], T]) -> tuple[T, Scan]:
     """Run `action` under the lock on the notes as they are now. Returns its result, and the notes afterwards."""
-    with memory.writing() as transaction:
-        workspace = memory.registry.by_id(workspace.id) or workspace
+    with store.writing() as transaction:
+        workspace = store.registry.by_id(workspace.id) or workspace
         places.require_tree(workspace)
         require_recording(workspace)
         for attempts_left in reversed(range(ATTEMPTS)):
-            before = scan(memory, transaction, workspace)
+            before = scan(store, transaction, workspace)
             try:
                 result = action(before)
                 break
@@ -33,7 +32,7 @@ def change(memory: Memory, workspace: Workspace, action: Callable[[Scan], T]) ->
                 if not attempts_left:
                     raise
         announce(transaction, workspace)
-        return result, scan(memory, transaction, workspace) if is_stale(memory, workspace) else before
+        return result, scan(store, transaction, workspace) if is_stale(store, workspace) else before
 
 
 def append(notes: Scan, file: str, text: str) -> None:
@@ -64,7 +63,7 @@ def move_to_archive(notes: Scan, file: str, ids: Collection[str]) -> None:
         while after in followers and after not in passed:  # notes archived earlier keep their place in the order
             passed.add(after)
             after = followers[after]
-        entry = archive.ArchivedNote(id, file, after, str(notes.memory.clock.today()), text=pieces[found.position].text)
+        entry = archive.ArchivedNote(id, file, after, str(notes.store.clock.today()), text=pieces[found.position].text)
         entry.describe(found.section)
         notes.folder.write(entry.name, archive.encode(entry), notes.folder.read(entry.name))
     kept = "".join(piece.text for key, piece in zip(keys, pieces, strict=True) if key not in ids)

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from operator import attrgetter
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from app.core import limits
-from app.core.memory import Memory
+from app.core.results.tree import NoteEventKind
+from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.system import files
 from app.core.system.locks import locked
@@ -21,7 +21,6 @@ from app.core.system.locks import locked
 FOLDER = "tree"
 _LOG = re.compile(r"tree/events-\w+\.jsonl")
 """A sync tool's conflict copy has another name, and would count each event twice."""
-NoteEventKind = Literal["seen", "edit", "move", "gone", "adopt", "hit", "use", "confirm", "restore"]
 
 
 class Fingerprint(Struct, omit_defaults=True):
@@ -49,8 +48,8 @@ class NoteEvent(Struct, omit_defaults=True):
 _decode = msgspec.json.Decoder(NoteEvent).decode
 
 
-def own_log(memory: Memory) -> str:
-    return f"{FOLDER}/events-{_machine_id(memory.folders.data)}.jsonl"
+def own_log(store: Store) -> str:
+    return f"{FOLDER}/events-{_machine_id(store.folders.data)}.jsonl"
 
 
 @cache
@@ -63,13 +62,13 @@ def _machine_id(data: Path) -> str:
     return "".join(filter(str.isalnum, path.read_text("ascii", "ignore")))
 
 
-def append(memory: Memory, workspace: Workspace, events: Sequence[NoteEvent], *, durable: bool = True) -> None:
+def append(store: Store, workspace: Workspace, events: Sequence[NoteEvent], *, durable: bool = True) -> None:
     """Needs no lock: the system keeps appended writes apart."""
     if not events:
         return
-    name = own_log(memory)
+    name = own_log(store)
     lines = msgspec.json.Encoder().encode_lines(events)
-    for place in memory.brain(workspace).places:
+    for place in store.placement.brain(workspace).places:
         with open(place.prepare(name), "a+b", buffering=0, opener=_open_private) as log:
             is_torn = bool(log.tell()) and log.seek(-1, os.SEEK_END) >= 0 and log.read(1) != b"\n"
             rest = b"\n" * is_torn + lines
@@ -83,10 +82,10 @@ def _open_private(path: str, flags: int) -> int:
     return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0), 0o600)
 
 
-def histories(memory: Memory, workspace: Workspace, ids: Iterable[str] | None = None) -> dict[str, list[NoteEvent]]:
+def histories(store: Store, workspace: Workspace, ids: Iterable[str] | None = None) -> dict[str, list[NoteEvent]]:
     """Every note's events, or only those of `ids`, oldest first."""
-    brain = memory.brain(workspace)
-    own = own_log(memory)
+    brain = store.placement.brain(workspace)
+    own = own_log(store)
     found = dict[str, list[NoteEvent]]()
     wanted = None if ids is None else [id.encode() for id in ids]
     for name in sorted(filter(_LOG.fullmatch, brain.folder.names_in(FOLDER))):

@@ -5,58 +5,58 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from app.core.errors import Problem, UserError, describe
-from app.core.memory import Memory
-from app.core.store.catalog import Item
+from app.core.store.catalog.items import Item
+from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 
 if TYPE_CHECKING:
     from app.core.store.transaction import Transaction
 
 
-def stale(memory: Memory, workspaces: list[Workspace]) -> list[Workspace]:
+def stale(store: Store, workspaces: list[Workspace]) -> list[Workspace]:
     """Those whose notes have changed since `take_in`. Runs before every answer, without the lock."""
     if not (trees := [workspace for workspace in workspaces if workspace.tree]):
         return []
     from app.core.tree.stamps import is_stale
 
-    return [workspace for workspace in trees if is_stale(memory, workspace)]
+    return [workspace for workspace in trees if is_stale(store, workspace)]
 
 
-def take_in(memory: Memory, transaction: "Transaction", workspace: Workspace) -> None:
+def take_in(store: Store, transaction: "Transaction", workspace: Workspace) -> None:
     """Bring the workspace's note items in the cache up to date."""
     from app.core.tree.scanning import scan
 
-    scan(memory, transaction, workspace)
+    scan(store, transaction, workspace)
 
 
-def standings(memory: Memory, notes: Sequence[Item]) -> list[tuple[float, bool]]:
+def standings(store: Store, notes: Sequence[Item]) -> list[tuple[float, bool]]:
     """Each note's confidence today, and whether it is archived."""
     from app.core.tree.notes import describe_items
 
-    return [(note.confidence, note.archived) for note in describe_items(memory, notes)]
+    return [(note.confidence, note.archived) for note in describe_items(store, notes)]
 
 
-def record_hits(memory: Memory, notes: Sequence[Item]) -> None:
+def record_hits(store: Store, notes: Sequence[Item]) -> None:
     """These notes were among the hits of a submitted search."""
     from app.core.tree import events
 
-    for workspace in {note.brain: memory.owner(note) for note in notes}.values():
-        hits = [events.NoteEvent(note.id, memory.clock.now(), "hit") for note in notes if note.brain == workspace.id]
+    for workspace in {note.brain: store.registry.owner(note.brain) for note in notes}.values():
+        hits = [events.NoteEvent(note.id, store.clock.now(), "hit") for note in notes if note.brain == workspace.id]
         if workspace.records:
             with suppress(OSError, UserError):  # the answer matters more
-                events.append(memory, workspace, hits, durable=False)
+                events.append(store, workspace, hits, durable=False)
 
 
-def daily(memory: Memory) -> None:
+def daily(store: Store) -> None:
     """Archive what has faded. The window and `sync --watch` call it once a day."""
-    for workspace in memory.registry.all():
+    for workspace in store.registry.all():
         if workspace.tree and workspace.records:
             from app.core.tree.cleanup import cleanup
 
             try:
-                cleanup(memory, workspace)
+                cleanup(store, workspace)
             except (OSError, UserError) as error:
-                with suppress(OSError, UserError), memory.writing() as transaction:
-                    take_in(memory, transaction, workspace)  # first, as it clears the problems with note files
+                with suppress(OSError, UserError), store.writing() as transaction:
+                    take_in(store, transaction, workspace)  # first, as it clears the problems with note files
                     path = f"{workspace.path}/MEMORY.md"
-                    transaction.catalog.put_problem(workspace.id, Problem(path, describe(error)))
+                    transaction.catalog.problems.put(workspace.id, Problem(path, describe(error)))

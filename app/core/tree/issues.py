@@ -1,19 +1,16 @@
 """Issues, a JSON file each in `memory/issues/`. A team shares them, and closing one leaves a note."""
 
 from collections.abc import Sequence
-from typing import Literal
 
-from app.core.access import require_recording
 from app.core.errors import Problem, UserError, describe
-from app.core.i18n import _, pgettext
-from app.core.memory import Memory
-from app.core.results import Result
-from app.core.store.workspaces import Workspace
+from app.core.i18n import _
+from app.core.results.tree import IssueInfo, Issues, IssueStatus
+from app.core.store.store import Store
+from app.core.store.workspaces import Workspace, require_recording
 from app.core.system.json_file import Versioned, decode_versioned, readable_json
 from app.core.tree import places
 from app.core.tree.agents import team_of
 
-IssueStatus = Literal["open", "in-progress", "closed"]
 TITLE_CHARS = 200
 
 
@@ -34,46 +31,18 @@ class Issue(Versioned):
     """Its number and time of creation in the old setup, so that it is adopted once."""
 
 
-class IssueInfo(Result):
-    optional = ("body", "priority", "labels", "assignee", "resolution", "note")
-
-    id: int
-    title: str
-    status: IssueStatus
-    brain: str
-    body: str
-    priority: str
-    labels: list[str]
-    assignee: str
-    resolution: str
-    note: str
-
-
-class Issues(Result):
-    optional = ("problems",)
-
-    issues: list[IssueInfo]
-    problems: list[Problem] = []
-
-
-def status_names() -> dict[IssueStatus, str]:
-    return {
-        "open": pgettext("issue", "Open"),
-        "in-progress": pgettext("issue", "In progress"),
-        "closed": pgettext("issue", "Closed"),
-    }
-
-
-def list_issues(memory: Memory, workspace: Workspace) -> Issues:
+def list_issues(store: Store, workspace: Workspace) -> Issues:
     """The team's, by number."""
     places.require_tree(workspace)
     problems: list[Problem] = []
-    found = [_info(issue, owner) for owner in team_of(memory, workspace) for issue in load(memory, owner, problems)]
+    found = [
+        _info(issue, owner) for owner in team_of(store.registry, workspace) for issue in load(store, owner, problems)
+    ]
     return Issues(sorted(found, key=lambda issue: issue.id), problems)
 
 
-def load(memory: Memory, workspace: Workspace, problems: list[Problem]) -> list[Issue]:
-    folder = places.UsersFolder(memory, workspace)
+def load(store: Store, workspace: Workspace, problems: list[Problem]) -> list[Issue]:
+    folder = places.UsersFolder(store, workspace)
     found = []
     for name in places.names_in(workspace.path, places.ISSUES, ".json"):
         try:
@@ -85,20 +54,20 @@ def load(memory: Memory, workspace: Workspace, problems: list[Problem]) -> list[
     return found
 
 
-def create(memory: Memory, workspace: Workspace, title: str, body: str = "") -> IssueInfo:
+def create(store: Store, workspace: Workspace, title: str, body: str = "") -> IssueInfo:
     places.require_tree(workspace)
     require_recording(workspace)
     title = " ".join(title.split())
     if not 0 < len(title) <= TITLE_CHARS:
         raise UserError(_("An issue needs a title of at most {limit} characters.").format(limit=TITLE_CHARS))
-    with memory.writing():
-        number = max(numbers_in(team_of(memory, workspace)), default=0) + 1
-        issue = Issue(id=number, title=title, body=body, created=_now(memory))
-        save(memory, workspace, issue)
+    with store.writing():
+        number = max(numbers_in(team_of(store.registry, workspace)), default=0) + 1
+        issue = Issue(id=number, title=title, body=body, created=_now(store))
+        save(store, workspace, issue)
     return _info(issue, workspace)
 
 
-def close(memory: Memory, workspace: Workspace, id: int, learnings: str | None) -> IssueInfo:
+def close(store: Store, workspace: Workspace, id: int, learnings: str | None) -> IssueInfo:
     """The `learnings` become a note of `workspace`, first, so that they cannot be lost. None skips them."""
     from app.core.tree.sediment import sediment
 
@@ -106,19 +75,19 @@ def close(memory: Memory, workspace: Workspace, id: int, learnings: str | None) 
     require_recording(workspace)
     if learnings is not None and not learnings.strip():
         raise UserError(_("The learnings are empty. Say what was learned, or skip them."))
-    with memory.writing():
-        everyones = ((owner, issue) for owner in team_of(memory, workspace) for issue in load(memory, owner, []))
+    with store.writing():
+        everyones = ((owner, issue) for owner in team_of(store.registry, workspace) for issue in load(store, owner, []))
         if not (found := next((pair for pair in everyones if pair[1].id == id), None)):
             raise UserError(_("There is no issue {id}. List the issues to see their numbers.").format(id=id))
         owner, issue = found
         if issue.status == "closed":
             raise UserError(_("Issue {id} is closed already. Sediment any further learnings.").format(id=id))
-        was = places.UsersFolder(memory, owner).read(_file(id))
+        was = places.UsersFolder(store, owner).read(_file(id))
         if learnings:
-            issue.note = sediment(memory, workspace, learnings, type="lesson", title=issue.title[:TITLE_CHARS]).id
+            issue.note = sediment(store, workspace, learnings, type="lesson", title=issue.title[:TITLE_CHARS]).id
         issue.status = "closed"
-        issue.closed = _now(memory)
-        save(memory, owner, issue, was)
+        issue.closed = _now(store)
+        save(store, owner, issue, was)
     return _info(issue, owner)
 
 
@@ -128,11 +97,11 @@ def numbers_in(workspaces: Sequence[Workspace]) -> set[int]:
     return {int(stem) for name in names if (stem := name.rpartition("/")[2].removesuffix(".json")).isdecimal()}
 
 
-def save(memory: Memory, workspace: Workspace, issue: Issue, was: str | None = None) -> None:
+def save(store: Store, workspace: Workspace, issue: Issue, was: str | None = None) -> None:
     from app.core.tree.scanning import announce
 
-    with memory.writing() as transaction:
-        places.UsersFolder(memory, workspace).write(_file(issue.id), readable_json(issue).decode(), was)
+    with store.writing() as transaction:
+        places.UsersFolder(store, workspace).write(_file(issue.id), readable_json(issue).decode(), was)
         announce(transaction, workspace)
 
 
@@ -140,8 +109,8 @@ def _file(id: int) -> str:
     return f"{places.ISSUES}/{id:03}.json"
 
 
-def _now(memory: Memory) -> str:
-    return memory.clock.local(memory.clock.now()).isoformat(timespec="seconds")
+def _now(store: Store) -> str:
+    return store.clock.local(store.clock.now()).isoformat(timespec="seconds")
 
 
 def _info(issue: Issue, owner: Workspace) -> IssueInfo:

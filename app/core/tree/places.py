@@ -8,9 +8,10 @@ from pathlib import Path, PurePosixPath
 
 from app.core.errors import UserError
 from app.core.i18n import _
-from app.core.memory import Memory
-from app.core.store.workspaces import BRAIN_FOLDER, Workspace
+from app.core.store.store import Store
+from app.core.store.workspaces import Workspace
 from app.core.system import files, git, platform
+from app.core.system.folders import BRAIN_FOLDER
 
 MAIN_FILE = "MEMORY.md"
 FOLDER = "memory"
@@ -55,8 +56,8 @@ def remove_leftovers(workspace: Workspace) -> None:
 class UsersFolder:
     """A workspace's files, by their names below it."""
 
-    def __init__(self, memory: Memory, workspace: Workspace) -> None:
-        self._memory = memory
+    def __init__(self, store: Store, workspace: Workspace) -> None:
+        self._store = store
         self._workspace = workspace
         self.root = Path(workspace.path)
 
@@ -139,8 +140,8 @@ class UsersFolder:
                 raise ChangedMeanwhile(target)
 
     def _is_other_memory(self, target: Path) -> bool:
-        folders = self._memory.folders
-        registry = self._memory.registry
+        folders = self._store.folders
+        registry = self._store.registry
         ours = (Path(os.path.realpath(folder)) for folder in (folders.config, folders.data, folders.cache))
         if {BRAIN_FOLDER, ".git"} & set(target.parts) or any(target.is_relative_to(folder) for folder in ours):
             return True

@@ -7,15 +7,16 @@ from msgspec import Struct
 
 from app.core.errors import Problem, UserError, describe
 from app.core.i18n import _
-from app.core.memory import Memory
 from app.core.store import passages
-from app.core.store.catalog import Item
+from app.core.store.catalog.items import Item
+from app.core.store.catalog.state import NoteTraits
+from app.core.store.store import Store
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 from app.core.text.tags import hashtags
 from app.core.tree import archive, events, identity, places, sections, stamps
 from app.core.tree.events import Fingerprint, NoteEvent
-from app.core.tree.notes import FILE_PREFIX, Traits, traits_prefix
+from app.core.tree.notes import FILE_PREFIX
 from app.core.tree.sections import Piece, Section
 
 MOST_REPORTED = 5
@@ -37,16 +38,16 @@ class Found(Struct):
 class Scan:
     """A workspace's notes, as its files and the logs have them now. Making one writes nothing."""
 
-    def __init__(self, memory: Memory, workspace: Workspace) -> None:
-        self.memory = memory
+    def __init__(self, store: Store, workspace: Workspace) -> None:
+        self.store = store
         self.workspace = workspace
-        self.stamp = stamps.of_notes(memory, workspace)  # first, so that an edit during the reading shows later
-        self.folder = places.UsersFolder(memory, workspace)
+        self.stamp = stamps.of_notes(store, workspace)  # first, so that an edit during the reading shows later
+        self.folder = places.UsersFolder(store, workspace)
         self.files: dict[str, list[Piece]] = {}
         self.entries: dict[str, archive.ArchivedNote] = {}
         self.unreadable: dict[str, str] = {}
         """The reason, by file."""
-        self.histories = events.histories(memory, workspace) if workspace.id else {}
+        self.histories = events.histories(store, workspace) if workspace.id else {}
         self.known = identity.known_notes(self.histories)
         self._read_files()
         self.notes = self._identified()
@@ -86,7 +87,7 @@ class Scan:
             for file, pieces in self.files.items()
             for found in _notes_in(file, [(n, piece.text) for n, piece in enumerate(pieces) if piece.level == 2])
         ]
-        now = self.memory.clock.now()
+        now = self.store.clock.now()
         notes = [(found.fingerprint, found.section) for found in live]
         taken = {*self.known, *self.entries}
         for found, id in zip(live, identity.recognise(notes, self.known, self.entries, now), strict=True):
@@ -103,8 +104,8 @@ class Scan:
     def news(self) -> list[NoteEvent]:
         """What the logs do not know yet."""
         news = []
-        start = self.memory.settings.tree.start
-        now = self.memory.clock.now()
+        start = self.store.settings.tree.start
+        now = self.store.clock.now()
         for id, found in self.notes.items():
             old = self.known.get(id)
             new = found.fingerprint
@@ -129,7 +130,7 @@ class Scan:
     def time_for(self, id: str) -> int:
         """Now, but after the note's last event, even if a clock has gone back."""
         history = self.histories.get(id)
-        return max(self.memory.clock.now(), history[-1].time + 1 if history else 0)
+        return max(self.store.clock.now(), history[-1].time + 1 if history else 0)
 
     def problems(self) -> dict[str, tuple[str, str]]:
         """The reason and the remedy, by file."""
@@ -156,36 +157,35 @@ def _notes_in(file: str, texts: list[tuple[int, str]]) -> list[Found]:
     return [Found("", file, section, identity.fingerprint(file, section), position) for position, section in read]
 
 
-def scan(memory: Memory, transaction: Transaction, workspace: Workspace) -> Scan:
+def scan(store: Store, transaction: Transaction, workspace: Workspace) -> Scan:
     transaction.brain(workspace)
     places.remove_leftovers(workspace)
-    result = Scan(memory, workspace)
+    result = Scan(store, workspace)
     if workspace.records:
-        events.append(memory, workspace, news := result.news())
+        events.append(store, workspace, news := result.news())
         for event in news:
             result.histories.setdefault(event.id, []).append(event)
     _update_cache(transaction, result)
-    transaction.catalog.put_fact(f"tree:{workspace.id}", f"{result.stamp} {stamps.of_logs(memory, workspace)}")
+    transaction.catalog.state.put_feed_stamp("tree", workspace.id, f"{result.stamp} {stamps.of_logs(store, workspace)}")
     announce(transaction, workspace)
     return result
 
 
 def announce(transaction: Transaction, workspace: Workspace) -> None:
     """Have open windows look again."""
-    transaction.catalog.rows("REPLACE INTO facts VALUES (?, hex(randomblob(6)))", f"changed:{workspace.id}")
+    transaction.catalog.state.renew_revision(workspace.id)
 
 
 def _update_cache(transaction: Transaction, result: Scan) -> None:
     catalog = transaction.catalog
     workspace = result.workspace
-    prefix = traits_prefix(result.workspace.id)
-    cached = {item.id: item for item in catalog.items("brain = ? AND kind = 'note'", workspace.id)}
-    cached_traits = catalog.facts(prefix)
+    cached = {item.id: item for item in catalog.items.notes([workspace.id])}
+    cached_traits = catalog.note_traits.of_brain(workspace.id)
     for id, found in result.notes.items():
         section = found.section
         old = cached.pop(id, None)
         written = (e.time for e in reversed(result.histories.get(id, ())) if e.event in ("seen", "edit"))
-        time = next(written, old.start if old else result.memory.clock.now())
+        time = next(written, old.start if old else result.store.clock.now())
         file = FILE_PREFIX + (found.entry.name if found.entry else found.file)
         body = section.body or section.title
         if not old or (old.file, old.title, old.body, old.start) != (file, section.title, body, time):
@@ -193,18 +193,18 @@ def _update_cache(transaction: Transaction, result: Scan) -> None:
             item = Item(0, workspace.id, "note", id, file, section.title, time, time, len(body), tags, body)
             transaction.put_item(workspace, item, passages.of_text(section.title, body, time))
         fields = section.fields
-        traits = Traits(section.priority, section.ttl or "", fields.get("type", ""), fields.get("pack", ""))
-        if (encoded := msgspec.json.encode(traits).decode()) != cached_traits.get(id):
-            catalog.put_fact(prefix + id, encoded)
+        traits = NoteTraits(section.priority, section.ttl or "", fields.get("type", ""), fields.get("pack", ""))
+        if traits != cached_traits.get(id):
+            catalog.note_traits.put(workspace.id, id, traits)
     drop(transaction, workspace, list(cached.values()))
     for name, (reason, remedy) in result.problems().items():
         path = str(result.folder.root / name)
-        catalog.put_problem(workspace.id, Problem(path, reason.removeprefix(f"{path}: "), remedy))
+        catalog.problems.put(workspace.id, Problem(path, reason.removeprefix(f"{path}: "), remedy))
 
 
 def drop(transaction: Transaction, workspace: Workspace, items: list[Item]) -> None:
     """Take these notes, and all problems with note files, out of the cache."""
     for item in items:
         transaction.remove_item(workspace, item)
-        transaction.catalog.rows("DELETE FROM facts WHERE name = ?", traits_prefix(workspace.id) + item.id)
-    transaction.catalog.rows("DELETE FROM problems WHERE brain = ? AND path LIKE '%.md'", workspace.id)
+        transaction.catalog.note_traits.remove(workspace.id, item.id)
+    transaction.catalog.problems.remove_in_note_files(workspace.id)

@@ -5,33 +5,22 @@ from pathlib import PurePosixPath
 
 from app.core.errors import UserError
 from app.core.i18n import _
-from app.core.memory import Memory
-from app.core.results import Result
+from app.core.results.tree import TYPES, Draft, Sedimented
+from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.text.secrets.redact import redact
 from app.core.text.tags import one_line
 from app.core.text.terms import normalized
 from app.core.tree import composing, editing, events, identity, places, sections, usage
-from app.core.tree.composing import Draft
 from app.core.tree.notes import missing
 from app.core.tree.scanning import Scan
 
-TYPES = {"rule": "P1", "lesson": "P1", "knowledge": "P2", "tool": "P2", "decision": "P2", "summary": "P2"}
-"""With the priority that each gives."""
 TTLS = {"P0": sections.NEVER, "P1": "90d", "P2": "30d"}
 TITLE_CHARS = 48
 
 
-class Sedimented(Result):
-    optional = ("strengthened",)
-
-    id: str
-    strengthened: bool = False
-    """The text was a note already."""
-
-
 def sediment(
-    memory: Memory,
+    store: Store,
     workspace: Workspace,
     content: str,
     *,
@@ -54,7 +43,7 @@ def sediment(
         raise UserError(_("A note needs some text."))
     priority = normalized(priority).strip(" []").upper() or TYPES[type]
     heading = composing.heading(priority, title.strip() or _title_from(body))
-    added = memory.clock.local(memory.clock.now()).strftime("%Y-%m-%d %H:%M")
+    added = store.clock.local(store.clock.now()).strftime("%Y-%m-%d %H:%M")
     fields = {"ttl": TTLS[priority], "added": added, "type": type, "pack": re.sub(r"[^\w.-]", "", pack)}
 
     def add(notes: Scan) -> str | None:
@@ -66,7 +55,7 @@ def sediment(
             editing.append(notes, places.MAIN_FILE, composing.compose(heading, composing.comment(fields), body))
         return twin
 
-    twin, notes = editing.change(memory, workspace, add)
+    twin, notes = editing.change(store, workspace, add)
     ours = (id for id, found in reversed(notes.notes.items()) if found.section.body == body)
     if not (id := twin or next(ours, None)):
         raise places.ChangedMeanwhile(notes.folder.root / places.MAIN_FILE)
@@ -83,7 +72,7 @@ def _title_from(body: str) -> str:
     return one_line(sentence or body, TITLE_CHARS)
 
 
-def edit(memory: Memory, workspace: Workspace, id: str, shown: Draft, draft: Draft) -> None:
+def edit(store: Store, workspace: Workspace, id: str, shown: Draft, draft: Draft) -> None:
     """Change a note from what the person was `shown`. Its heading and comment stay as typed unless they change."""
     if not draft.title.strip():
         raise UserError(_("A note needs a title."))
@@ -100,9 +89,9 @@ def edit(memory: Memory, workspace: Workspace, id: str, shown: Draft, draft: Dra
             section = sections.read(text, PurePosixPath(found.file).stem)
             fingerprint = identity.fingerprint(found.file, section)
             fingerprint.sketch = identity.sketch(section)
-            events.append(memory, workspace, [events.NoteEvent(id, notes.time_for(id), "edit", note=fingerprint)])
+            events.append(store, workspace, [events.NoteEvent(id, notes.time_for(id), "edit", note=fingerprint)])
 
-    editing.change(memory, workspace, rewrite)
+    editing.change(store, workspace, rewrite)
 
 
 def _rewritten(source: str, old: sections.Section, shown: Draft, draft: Draft) -> str:

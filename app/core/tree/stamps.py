@@ -4,30 +4,33 @@ import os
 import stat
 from zlib import crc32
 
-from app.core.memory import Memory
+from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.system import files
 from app.core.tree import events, places
 
 
-def is_stale(memory: Memory, workspace: Workspace) -> bool:
-    return memory.catalog.fact(f"tree:{workspace.id}") != f"{of_notes(memory, workspace)} {of_logs(memory, workspace)}"
+def is_stale(store: Store, workspace: Workspace) -> bool:
+    return (
+        store.catalog.state.feed_stamp("tree", workspace.id)
+        != f"{of_notes(store, workspace)} {of_logs(store, workspace)}"
+    )
 
 
-def mark_stale(memory: Memory, workspace: Workspace) -> None:
+def mark_stale(store: Store, workspace: Workspace) -> None:
     """Have everything read again. Times do not show an archived note that was edited in place."""
-    with memory.writing() as transaction:
-        transaction.catalog.put_fact(f"tree:{workspace.id}", "")
+    with store.writing() as transaction:
+        transaction.catalog.state.put_feed_stamp("tree", workspace.id, "")
 
 
-def of_notes(memory: Memory, workspace: Workspace) -> str:
+def of_notes(store: Store, workspace: Workspace) -> str:
     facts: list[object] = [workspace.path, workspace.records]
     for name in (*places.note_files(workspace.path), places.FOLDER, places.ARCHIVE):
         try:
             status = os.lstat(path := f"{workspace.path}/{name}")
             if stat.S_ISLNK(status.st_mode):
                 # Whether a link may be followed depends on the other workspaces.
-                facts += status.st_ctime_ns, files.stamp(memory.registry.file.path)
+                facts += status.st_ctime_ns, files.stamp(store.registry.file.path)
                 status = os.stat(path)
         except OSError:
             continue
@@ -38,10 +41,10 @@ def of_notes(memory: Memory, workspace: Workspace) -> str:
     return _short(facts)
 
 
-def of_logs(memory: Memory, workspace: Workspace) -> str:
+def of_logs(store: Store, workspace: Workspace) -> str:
     """Our own log counts only when it is replaced, as from a backup: a hit changes no note."""
-    folder = memory.brain(workspace).folder
-    own = events.own_log(memory)
+    folder = store.placement.brain(workspace).folder
+    own = events.own_log(store)
     stamps = folder.stamps(events.FOLDER)
     if own in stamps:
         stamps[own] = files.stamp(folder.path / own).rpartition(":")[2]
@@ -52,7 +55,11 @@ def _short(facts: object) -> str:
     return f"{crc32(ascii(facts).encode()):x}"
 
 
-def version(memory: Memory, workspace: Workspace) -> object:
+def version(store: Store, workspace: Workspace) -> object:
     """Changes with anything that a list of the notes shows, hits included."""
-    problems = memory.catalog.rows("SELECT reason FROM problems WHERE brain = ?", workspace.id)
-    return memory.catalog.fact(f"tree:{workspace.id}"), memory.brain(workspace).folder.stamps(events.FOLDER), problems
+    problems = store.catalog.problems.in_note_files([workspace.id])
+    return (
+        store.catalog.state.feed_stamp("tree", workspace.id),
+        store.placement.brain(workspace).folder.stamps(events.FOLDER),
+        problems,
+    )

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import _
-from app.core.tree.notes import NoteInfo
+from app.core.results.tree import NoteInfo
 from app.graph.tree.layout import HEIGHT, MAX_SINGLE_LEAVES, WIDTH, Leaf, TreeLayout, lay_out
 from app.graph.tree.overlay import SIDE_MARGIN, Overlay, TopicLabel
 from app.graph.tree.painting import draw_tree, to_complex, to_point
@@ -54,9 +54,9 @@ class _Picture(NamedTuple):
 
 def layout_of(tree: Tree) -> TreeLayout:
     """Lay out a tree's notes. This is safe to call outside the GUI thread."""
-    has_clusters = sum(len(topic.notes) for topic in tree.boughs) > MAX_SINGLE_LEAVES
+    has_clusters = sum(len(topic.notes) for topic in tree.topics) > MAX_SINGLE_LEAVES
     topics = []
-    for topic in tree.boughs:
+    for topic in tree.topics:
         notes = topic.notes
         # Clusters are sorted by stage, or their colours would blur into one. Single leaves are not, so that each keeps
         # its place as it changes colour.
@@ -72,7 +72,7 @@ class TreeCanvas(QWidget):
 
     chosen = Signal(str)
     opened = Signal(str)
-    menu_wanted = Signal(str, QPoint)
+    menu_requested = Signal(str, QPoint)
 
     def __init__(self) -> None:
         super().__init__()
@@ -94,7 +94,7 @@ class TreeCanvas(QWidget):
     def show_tree(self, tree: Tree, layout: TreeLayout) -> None:
         self._layout = layout
         self._picture = None
-        self._topic_labels = [TopicLabel(topic.name or _("Other"), len(topic.notes)) for topic in tree.boughs]
+        self._topic_labels = [TopicLabel(topic.name or _("Other"), len(topic.notes)) for topic in tree.topics]
         self._notes = {note.id: note for note in tree.notes}
         self._leaves = {leaf.id: leaf for leaf in layout.leaves + layout.fallen}
         self.update()
@@ -105,7 +105,7 @@ class TreeCanvas(QWidget):
         self.setAccessibleDescription(f"{note.title}, {note.confidence:.2f}" if note else "")
         self.update()
 
-    def place_of(self, note_id: str) -> QPoint:
+    def leaf_position(self, note_id: str) -> QPoint:
         """Return where the centre of a note's leaf is in the widget."""
         centre = to_point(self._leaves[note_id].centre)
         return self._scene_to_canvas().map(centre).toPoint()
@@ -143,7 +143,7 @@ class TreeCanvas(QWidget):
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
         note_id = self._note_id_at(QPointF(event.pos())) if by_mouse else self._current_id
         if note_id in self._leaves:
-            self.menu_wanted.emit(note_id, self.mapToGlobal(self.place_of(note_id)))
+            self.menu_requested.emit(note_id, self.mapToGlobal(self.leaf_position(note_id)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         direction = ARROW_KEY_DIRECTIONS.get(Qt.Key(event.key()))

@@ -11,11 +11,10 @@ from PySide6.QtGui import QBrush, QColor, QLinearGradient
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from app.core.i18n import _, pgettext
-from app.core.tree.confidence import GREEN, LEAST, YELLOW, Standing
-from app.core.tree.notes import NoteInfo
+from app.core.results.tree import GREEN, LEAST, YELLOW, NoteInfo, Standing
 from app.models.notes import Tree, forecast_text
 from app.models.style.painting import text_width
-from app.models.style.theme import META, faded, font, theme
+from app.models.style.theme import META_FONT_PX, faded, font, theme
 from app.models.wording import month_name
 
 MAX_FORECAST_DAYS = 400
@@ -106,7 +105,7 @@ class ConfidenceCurve(QWidget):
         transparent = QColor(0, 0, 0, 0)
         for side in ("left", "bottom"):
             axis = self._plot.getAxis(side)
-            axis.setStyle(tickLength=0, tickAlpha=0, tickFont=font(META), tickTextOffset=6)
+            axis.setStyle(tickLength=0, tickAlpha=0, tickFont=font(META_FONT_PX), tickTextOffset=6)
             axis.setPen(transparent)
             axis.setTickPen(transparent)
         self._plot.getAxis("left").setWidth(26)
@@ -244,7 +243,7 @@ class ConfidenceCurve(QWidget):
         """
         bounds = self._bounds
         view_box = self._plot.getViewBox()
-        width_px = text_width(text, META) + 10
+        width_px = text_width(text, META_FONT_PX) + 10
         width = width_px * (bounds.last_day - bounds.first_day) / max(view_box.width(), 1)
         height = LABEL_HEIGHT_PX * (bounds.highest - bounds.lowest) / max(view_box.height(), 1)
         overhang = width * left_share
@@ -259,7 +258,7 @@ class ConfidenceCurve(QWidget):
         self._placed_labels.append(placed)
         label = pg.TextItem(html=f'<span style="color:{color.name()}">{html.escape(text)}</span>', anchor=(0, 1))
         label.textItem.document().setDocumentMargin(3)
-        label.setFont(font(META))
+        label.setFont(font(META_FONT_PX))
         label.setPos(placed.left, placed.bottom)
         self._plot.addItem(label)
 

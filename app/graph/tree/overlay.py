@@ -6,12 +6,12 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
-from app.core.tree.notes import NoteInfo
+from app.core.results.tree import NoteInfo
 from app.graph.tree.layout import LabelAnchor, Leaf, TreeLayout
 from app.graph.tree.painting import draw_leaf, to_complex, to_point
-from app.models.notes import value_tone
+from app.models.notes import confidence_tone
 from app.models.style.painting import draw_box, draw_text, text_width
-from app.models.style.theme import CONTROL, faded, theme
+from app.models.style.theme import CONTROL_FONT_PX, faded, theme
 
 # Sizes, in pixels.
 SIDE_MARGIN = 12
@@ -69,7 +69,7 @@ class Overlay:
         """Draw a leaf in a ring, enlarged if it is tiny. The current leaf has the accent colour, a hovered one not."""
         painter = self._painter
         colors = theme()
-        line_color = colors.accent if is_current else colors.edge
+        line_color = colors.accent if is_current else colors.strong_border
         length = max(leaf.length * self._scene_to_canvas.m11(), MIN_HIGHLIGHTED_LEAF_LENGTH)
         ring = _Ring(self._to_canvas(leaf.centre), radius=length / 2 + RING_PADDING)
 
@@ -85,16 +85,16 @@ class Overlay:
     def _draw_topic_label(self, anchor: LabelAnchor, label: TopicLabel) -> None:
         colors = theme()
         count = f"{label.note_count:,}"
-        name_width = min(text_width(label.name, CONTROL, bold=True), MAX_TOPIC_NAME_WIDTH)
+        name_width = min(text_width(label.name, CONTROL_FONT_PX, bold=True), MAX_TOPIC_NAME_WIDTH)
         count_left = name_width + LABEL_COUNT_GAP
-        box = self._label_box(anchor, width=count_left + text_width(count, CONTROL))
+        box = self._label_box(anchor, width=count_left + text_width(count, CONTROL_FONT_PX))
         while any(box.intersects(other) for other in self._label_boxes):
             box.translate(0, LABEL_HEIGHT)
         self._label_boxes.append(box)
 
         name_box = QRectF(box.x(), box.y(), name_width, LABEL_HEIGHT)
-        draw_text(self._painter, name_box, label.name, colors.secondary, CONTROL, bold=True)
-        draw_text(self._painter, box.adjusted(count_left, 0, 0, 0), count, colors.muted, CONTROL)
+        draw_text(self._painter, name_box, label.name, colors.secondary, CONTROL_FONT_PX, bold=True)
+        draw_text(self._painter, box.adjusted(count_left, 0, 0, 0), count, colors.muted, CONTROL_FONT_PX)
 
     def _label_box(self, anchor: LabelAnchor, width: int) -> QRectF:
         """Return a box beyond the tip of a branch, or under the branch if the canvas's edge is too near for that."""
@@ -116,9 +116,13 @@ class Overlay:
         painter = self._painter
         colors = theme()
         value = f"{note.confidence:.2f}"
-        title_width = min(text_width(note.title, CONTROL), MAX_CALLOUT_TITLE_WIDTH, self._canvas_size.width() - 120)
+        title_width = min(
+            text_width(note.title, CONTROL_FONT_PX), MAX_CALLOUT_TITLE_WIDTH, self._canvas_size.width() - 120
+        )
         value_left = CALLOUT_PADDING + title_width + CALLOUT_VALUE_GAP
-        box = self._callout_box(ring, width=value_left + text_width(value, CONTROL, bold=True) + CALLOUT_PADDING)
+        box = self._callout_box(
+            ring, width=value_left + text_width(value, CONTROL_FONT_PX, bold=True) + CALLOUT_PADDING
+        )
 
         is_below = box.y() > ring.centre.y()
         ring_edge = ring.centre + QPointF(0, ring.radius if is_below else -ring.radius)
@@ -127,9 +131,9 @@ class Overlay:
 
         draw_box(painter, box, fill, faded(line_color, 0.7))
         title_box = QRectF(box.x() + CALLOUT_PADDING, box.y(), title_width, CALLOUT_HEIGHT)
-        draw_text(painter, title_box, note.title, colors.text, CONTROL)
+        draw_text(painter, title_box, note.title, colors.text, CONTROL_FONT_PX)
         value_box = box.adjusted(value_left, 0, 0, 0)
-        draw_text(painter, value_box, value, colors.tone(value_tone(note)), CONTROL, bold=True)
+        draw_text(painter, value_box, value, colors.tone(confidence_tone(note)), CONTROL_FONT_PX, bold=True)
 
     def _callout_box(self, ring: _Ring, width: int) -> QRectF:
         """Return the box above or below the ring that covers the least. If none fits, return the last one tried."""

@@ -6,7 +6,7 @@ from functools import cache
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPainterPath, QPen, QPolygonF, QRadialGradient, QTransform
 
-from app.core.tree.confidence import Stage
+from app.core.results.tree import Stage
 from app.graph.tree.layout import GROUND, HEIGHT, MAX_SINGLE_LEAVES, Leaf, TreeLayout
 from app.models.style.theme import faded, mixed, theme
 

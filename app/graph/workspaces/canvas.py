@@ -21,7 +21,7 @@ from app.graph.workspaces.mouse import MouseHandler
 from app.graph.workspaces.nodes import Node, NodeKind
 from app.graph.workspaces.scene import Scene
 from app.graph.workspaces.viewport import HIT_MARGIN_X_PX, HIT_MARGIN_Y_PX, ZOOM_STEP, Viewport
-from app.models.wording import dotted
+from app.models.wording import join_with_dots
 
 Key = Qt.Key
 # What a context menu is for: a node, the brain and the workspace of a link, or None for the background.
@@ -197,7 +197,7 @@ class Canvas(Viewport):
     def _announce(self, node: Node) -> None:
         """Has a screen reader describe a node."""
         kind_names = {NodeKind.BRAIN: _("Brain"), NodeKind.WORKSPACE: _("Workspace"), NodeKind.SESSION: _("Session")}
-        description = dotted(kind_names[node.kind], node.title, detail_text(node, self.item.today))
+        description = join_with_dots(kind_names[node.kind], node.title, detail_text(node, self.item.today))
         self.setAccessibleDescription(description)
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, description))
 

@@ -9,8 +9,8 @@ from app.core.i18n import _, ngettext
 from app.graph.workspaces.nodes import Node, NodeKind
 from app.models.style.icons import draw_icon
 from app.models.style.painting import RIGHT, draw_badge, draw_box, draw_text, text_width
-from app.models.style.theme import BODY, CARD_RADIUS, META, ROW_RADIUS, faded, theme
-from app.models.wording import dotted, packs_text, short_day
+from app.models.style.theme import BODY_FONT_PX, CARD_RADIUS, META_FONT_PX, ROW_RADIUS, faded, theme
+from app.models.wording import join_with_dots, packs_text, short_day
 
 CORNER_RADII = {NodeKind.BRAIN: 28, NodeKind.WORKSPACE: CARD_RADIUS, NodeKind.SESSION: ROW_RADIUS}
 # How far a ring around a node reaches beyond it.
@@ -36,7 +36,7 @@ def detail_text(node: Node, today: date) -> str:
     if node.session:
         return short_day(node.session.end.date(), today)
     if node.kind == NodeKind.BRAIN:
-        return dotted(packs_text(node.workspace.packs), _("muted") if node.workspace.muted else "")
+        return join_with_dots(packs_text(node.workspace.packs), _("muted") if node.workspace.muted else "")
     count = len(node.entry.sessions)
     text = ngettext("{checked}/{count} session", "{checked}/{count} sessions", count)
     return text.format(checked=len(node.entry.checked), count=count)
@@ -92,7 +92,7 @@ def _draw_session_line(painter: QPainter, box: QRectF, node: Node, day: str) -> 
     icon_box = QRectF(box.x() + 10, box.y(), 16, box.height())
     draw_icon(painter, icon_box, "chat-circle", _icon_color(node), size=15)
     line = box.adjusted(34, 0, -12, 0)
-    day_width = draw_text(painter, line, day, colors.muted, META, align=RIGHT)
+    day_width = draw_text(painter, line, day, colors.muted, META_FONT_PX, align=RIGHT)
     draw_text(painter, line.adjusted(0, 0, -day_width - 8, 0), node.title, colors.text)
 
 
@@ -121,14 +121,14 @@ def _draw_title_and_detail(painter: QPainter, box: QRectF, node: Node, detail: s
     colors = theme()
     title_line = QRectF(box.x() + 55, box.center().y() - 19, box.width() - 65, 20)
     title_color = colors.muted if node.workspace.muted else colors.text
-    draw_text(painter, title_line, node.title, title_color, BODY, bold=True)
+    draw_text(painter, title_line, node.title, title_color, BODY_FONT_PX, bold=True)
 
     line = title_line.translated(0, 19)
     if not is_current:
-        draw_text(painter, line, detail, colors.muted, META)
+        draw_text(painter, line, detail, colors.muted, META_FONT_PX)
         return
     badge = _("Current")
-    if text_width(detail, META) + text_width(badge, META) + BADGE_EXTRA_WIDTH > line.width():
+    if text_width(detail, META_FONT_PX) + text_width(badge, META_FONT_PX) + BADGE_EXTRA_WIDTH > line.width():
         detail = node.entry.counts_text()
-    badge_x = line.x() + draw_text(painter, line, detail, colors.muted, META) + 6
+    badge_x = line.x() + draw_text(painter, line, detail, colors.muted, META_FONT_PX) + 6
     draw_badge(painter, badge_x, line.center().y(), badge, color=colors.accent, fill=colors.selected)

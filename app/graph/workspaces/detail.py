@@ -14,7 +14,7 @@ from app.graph.workspaces.pens import DASH_PERIOD, edge_color, edge_pen
 from app.graph.workspaces.routes import BEND_HEIGHT, Routes, Trunk, bend, curve, edge_midpoint
 from app.graph.workspaces.scene import Scene
 from app.models.style.painting import draw_box, draw_focus, draw_text, text_width
-from app.models.style.theme import CONTROL, META, faded, theme
+from app.models.style.theme import CONTROL_FONT_PX, META_FONT_PX, faded, theme
 
 HOVERED_LINK_GLOW_WIDTH = 9
 LINK_LABEL_HEIGHT = 18
@@ -64,9 +64,9 @@ class DetailPainter:
         colors = self._colors
         column = COLUMNS[kind]
         line = QRectF(column.left, HEADINGS_RECT.top(), column.node_width, 20)
-        title_width = draw_text(painter, line, title, colors.secondary, CONTROL, bold=True)
+        title_width = draw_text(painter, line, title, colors.secondary, CONTROL_FONT_PX, bold=True)
         count = (self._scene.kinds == kind).sum()
-        draw_text(painter, line.adjusted(title_width + 8, 0, 0, 0), f"{count:,}", colors.muted, CONTROL)
+        draw_text(painter, line.adjusted(title_width + 8, 0, 0, 0), f"{count:,}", colors.muted, CONTROL_FONT_PX)
         underline = QRectF(line.x(), HEADINGS_RECT.bottom() - 1, line.width(), 1)
         painter.fillRect(underline, colors.border)
 
@@ -153,11 +153,13 @@ class DetailPainter:
             text = _("read-only")
             center = path.pointAtPercent(0.5).toPoint()
         colors = self._colors
-        width = min(text_width(text, META) + 2 * LINK_LABEL_PADDING, MAX_LINK_LABEL_WIDTH)
+        width = min(text_width(text, META_FONT_PX) + 2 * LINK_LABEL_PADDING, MAX_LINK_LABEL_WIDTH)
         label = QRectF(center.x() - width // 2, center.y() - LINK_LABEL_HEIGHT / 2, width, LINK_LABEL_HEIGHT)
         draw_box(self._painter, label, colors.popup, colors.border, radius=LINK_LABEL_HEIGHT / 2)
         color = colors.accent if self._scene.is_edge_highlighted(link) else colors.muted
-        draw_text(self._painter, label.adjusted(LINK_LABEL_PADDING, 0, -LINK_LABEL_PADDING, 0), text, color, META)
+        draw_text(
+            self._painter, label.adjusted(LINK_LABEL_PADDING, 0, -LINK_LABEL_PADDING, 0), text, color, META_FONT_PX
+        )
 
     def _draw_draft_link(self, draft: DraftLink) -> None:
         """Paints the link that is being drawn. Over a node that it can end at, it snaps to it and turns green."""

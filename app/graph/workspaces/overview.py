@@ -13,7 +13,7 @@ from app.graph.workspaces.nodes import NodeKind
 from app.graph.workspaces.routes import Routes
 from app.graph.workspaces.scene import Scene
 from app.models.style.painting import draw_box, draw_text, text_width
-from app.models.style.theme import META, faded, mixed, theme
+from app.models.style.theme import META_FONT_PX, faded, mixed, theme
 
 Floats = NDArray[np.float64]
 
@@ -96,14 +96,14 @@ def _draw_names(painter: QPainter, scene: Scene, nodes: NDArray[np.intp], transf
         if label.top() <= previous_bottom:
             continue
         previous_bottom = label.bottom()
-        border = faded(colors.accent, 0.6) if scene.highlighted[node] else colors.edge
+        border = faded(colors.accent, 0.6) if scene.highlighted[node] else colors.strong_border
         draw_box(painter, label, colors.popup, border, radius=5)
-        draw_text(painter, label.adjusted(NAME_PADDING_PX, 0, -NAME_PADDING_PX, 0), title, colors.text, META)
+        draw_text(painter, label.adjusted(NAME_PADDING_PX, 0, -NAME_PADDING_PX, 0), title, colors.text, META_FONT_PX)
 
 
 def _label_box(bar: QRectF, title: str) -> QRectF:
     """Returns a box that is centred on a node's bar, covers it and has room for its title."""
-    title_width = min(text_width(title, META) + 2 * NAME_PADDING_PX, MAX_NAME_WIDTH_PX)
+    title_width = min(text_width(title, META_FONT_PX) + 2 * NAME_PADDING_PX, MAX_NAME_WIDTH_PX)
     width = max(title_width, bar.width())
     height = max(bar.height(), MIN_NAME_HEIGHT_PX)
     return QRectF(round(bar.center().x() - width / 2), round(bar.center().y() - height / 2), width, height)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from app.core.results import TextRange
+from app.core.records import TextRange
 
 # How text is formatted. In "plain" text, such as a prompt, only backticks and code fences have a meaning.
 Dialect = Literal["markdown", "plain", "code"]

@@ -14,7 +14,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from app.core.results import TextRange
+from app.core.records import TextRange
 from app.models.reader.chunks import Dialect, TextChunk
 
 InlineStyle = Literal["bold", "italic", "struck", "code", "link", "address"]

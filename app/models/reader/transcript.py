@@ -7,16 +7,16 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from app.core.control.resume import resume_command
 from app.core.i18n import _, ngettext
-from app.core.memory import Memory
-from app.core.recall.reading import expand, read
+from app.core.operations.access import Scope
+from app.core.operations.memory import Memory
+from app.core.operations.reading import expand, read, resume_command
 from app.core.results import CheckpointInfo, ExpandedEvent, Expansion, Reading
 from app.core.text.marks import LITERAL, occurrences
 from app.core.text.tags import one_line
 from app.core.text.terms import normalized, simplified
 from app.models.reader.chunks import Dialect, TextChunk, text_chunks
-from app.models.wording import clock_text, dotted
+from app.models.wording import clock_text, join_with_dots
 
 EntryKind = Literal["user", "assistant", "pin", "note", "reasoning", "tool", "other", "checkpoint"]
 
@@ -97,14 +97,14 @@ class Transcript(Struct):
 
 def load_transcript(memory: Memory, request: TranscriptRequest, previous: Transcript | None) -> Transcript:
     """Load what `request` asks for. Return `previous` itself if it is still up to date."""
-    brains = [memory.registry.at(request.brain)]
-    reading = read(memory, brains, request.id)
+    scope = Scope(request.brain)
+    reading = read(memory, scope, request.id)
     if previous and previous.request == request and previous.reading == reading:
         return previous
 
     # Only a pack has a card. A pin or a note has neither original events nor a session.
     card = reading.card
-    expansion = expand(memory, brains, request.id) if card and request.original else None
+    expansion = expand(memory, scope, request.id) if card and request.original else None
     entries = _build_entries(reading, expansion)
     return Transcript(
         request=request,
@@ -144,7 +144,7 @@ def _count_entries_until(entries: list[Entry], time: datetime) -> int:
 def _checkpoint_entry(checkpoint: CheckpointInfo) -> Entry:
     # A reason that is a number says how full the agent's context was, in percent.
     percentage = f"{checkpoint.reason}%" if checkpoint.reason.isdigit() else ""
-    summary = dotted(f"{clock_text(checkpoint.time)} {checkpoint_message(checkpoint)}", percentage)
+    summary = join_with_dots(f"{clock_text(checkpoint.time)} {checkpoint_message(checkpoint)}", percentage)
     return Entry("checkpoint", checkpoint.time, summary=summary)
 
 
@@ -163,7 +163,7 @@ def _entries_from_events(events: list[ExpandedEvent]) -> list[Entry]:
             output_size = _describe_output_size(event.text)
             if call := unanswered_calls.pop(event.call_id, None):
                 call.text = f"{call.text}\n\n{event.text}"
-                call.detail = dotted(call.detail, output_size)
+                call.detail = join_with_dots(call.detail, output_size)
             else:
                 entries.append(Entry("tool", event.time, event.text, summary=opening, detail=output_size))
         else:

@@ -9,17 +9,17 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPaintDevice, QPainter, QPen, QTextCharFormat, QTextLayout
 
-from app.core.results import TextRange
+from app.core.records import TextRange
 from app.models.style.icons import draw_icon
 from app.models.style.text_layout import baseline, format_range, span_boxes, utf16_length, wrap_lines
-from app.models.style.theme import BODY, META, ROW_RADIUS, font, theme
+from app.models.style.theme import BODY_FONT_PX, META_FONT_PX, ROW_RADIUS, font, theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft
 CENTER = Qt.AlignmentFlag.AlignHCenter
 RIGHT = Qt.AlignmentFlag.AlignRight
 
 # No line can show this many characters, so those after them are not even measured.
-LONGEST_LINE = 600
+MAX_LINE_CHARS = 600
 
 # Sizes, in pixels.
 MARK_RADIUS = 3
@@ -87,13 +87,13 @@ def draw_text(
     rect: QRect | QRectF,
     text: str,
     color: QColor,
-    size: int = BODY,
+    size: int = BODY_FONT_PX,
     bold: bool = False,
     align: Qt.AlignmentFlag = LEFT,
     mono: bool = False,
 ) -> int:
     """Draw one line, centred vertically and elided to fit. Return the width that it takes."""
-    elided = _elide(text[:LONGEST_LINE], ceil(rect.width()), size, bold, mono)
+    elided = _elide(text[:MAX_LINE_CHARS], ceil(rect.width()), size, bold, mono)
     spare_width = rect.width() - elided.width
     if align == LEFT:
         x = rect.x()
@@ -108,9 +108,9 @@ def draw_text(
     return elided.width
 
 
-def text_width(text: str, size: int = BODY, bold: bool = False, mono: bool = False) -> int:
+def text_width(text: str, size: int = BODY_FONT_PX, bold: bool = False, mono: bool = False) -> int:
     """Return the width that `draw_text` needs to show `text` without eliding it."""
-    return _elide(text[:LONGEST_LINE], _UNLIMITED_WIDTH, size, bold, mono).width
+    return _elide(text[:MAX_LINE_CHARS], _UNLIMITED_WIDTH, size, bold, mono).width
 
 
 def draw_badge(
@@ -121,7 +121,7 @@ def draw_badge(
     A badge without a `fill` gets a border.
     """
     icon_width = _BADGE_ICON_SIZE + 3 if icon else 0
-    label_width = min(text_width(text, META), _BADGE_MAX_TEXT_WIDTH)
+    label_width = min(text_width(text, META_FONT_PX), _BADGE_MAX_TEXT_WIDTH)
     width = icon_width + label_width + 2 * _BADGE_PADDING
     top = round(middle - _BADGE_HEIGHT / 2)
     rect = QRectF(x, top, width, _BADGE_HEIGHT)
@@ -132,7 +132,7 @@ def draw_badge(
         icon_rect = QRectF(x + 5, top, _BADGE_ICON_SIZE, _BADGE_HEIGHT)
         draw_icon(painter, icon_rect, icon, color, _BADGE_ICON_SIZE)
     label_rect = rect.adjusted(_BADGE_PADDING + icon_width, 0, -_BADGE_PADDING, 0)
-    draw_text(painter, label_rect, text, color, META)
+    draw_text(painter, label_rect, text, color, META_FONT_PX)
     return width
 
 
@@ -195,11 +195,11 @@ class MarkedText:
 
 @lru_cache(maxsize=1024)
 def marked_text(
-    text: str, marks: tuple[TextRange, ...], width: int, lines: int = 1, size: int = BODY, bold: bool = False
+    text: str, marks: tuple[TextRange, ...], width: int, lines: int = 1, size: int = BODY_FONT_PX, bold: bool = False
 ) -> MarkedText:
     """Wrap `text` into at most `lines` lines, each `size` + 9 pixels high, and highlight `marks`."""
     return MarkedText(
-        text[: LONGEST_LINE * lines],
+        text[: MAX_LINE_CHARS * lines],
         marks,
         width=max(width, _MIN_WRAP_WIDTH),
         lines=lines,

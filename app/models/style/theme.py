@@ -10,12 +10,12 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase
 Tone = Literal["text", "secondary", "muted", "accent", "on_accent", "green", "yellow", "withered", "soil", "danger"]
 
 # Font sizes, in pixels.
-PAGE = 22
-PANEL = 16
-TITLE = 14
-BODY = 13
-CONTROL = 12
-META = 11
+PAGE_FONT_PX = 22
+PANEL_FONT_PX = 16
+TITLE_FONT_PX = 14
+BODY_FONT_PX = 13
+CONTROL_FONT_PX = 12
+META_FONT_PX = 11
 
 # Corner radii, in pixels.
 CARD_RADIUS = 12
@@ -26,7 +26,7 @@ BUTTON_RADIUS = 6
 PADDING = 24
 
 # The opacity of the accent colour at each level of the calendar's heat map.
-HEAT = (0.2, 0.42, 0.68, 1.0)
+HEAT_OPACITIES = (0.2, 0.42, 0.68, 1.0)
 
 # Font families, in order of preference.
 _TEXT_FAMILIES = ("Inter",)
@@ -66,9 +66,9 @@ class Theme(Struct, frozen=True):
     raised: QColor
     popup: QColor
     # A border that must stand out, such as that of a popup or an empty check box.
-    edge: QColor
+    strong_border: QColor
     # The background of message bubbles and badges.
-    well: QColor
+    bubble: QColor
 
     def tone(self, name: Tone) -> QColor:
         color: QColor = getattr(self, name)
@@ -100,8 +100,8 @@ LIGHT = Theme(
     danger=QColor("#C8372D"),
     raised=QColor("#FFFFFF"),
     popup=QColor("#FFFFFF"),
-    edge=QColor("#CFD0D9"),
-    well=QColor("#F2F2F5"),
+    strong_border=QColor("#CFD0D9"),
+    bubble=QColor("#F2F2F5"),
 )
 
 DARK = Theme(
@@ -124,8 +124,8 @@ DARK = Theme(
     danger=QColor("#F2827A"),
     raised=QColor("#30323F"),
     popup=QColor("#22242B"),
-    edge=QColor("#41444F"),
-    well=QColor("#22242B"),
+    strong_border=QColor("#41444F"),
+    bubble=QColor("#22242B"),
 )
 
 _current = LIGHT
@@ -159,7 +159,7 @@ def mixed(base: QColor, over: QColor, share: float) -> QColor:
 
 
 @cache
-def font(size: int = BODY, bold: bool = False, mono: bool = False) -> QFont:
+def font(size: int = BODY_FONT_PX, bold: bool = False, mono: bool = False) -> QFont:
     """Return the app's font. It is shared between callers, so copy it before changing it."""
     result = QFont(_families(mono))
     result.setPixelSize(size)

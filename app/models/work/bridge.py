@@ -1,4 +1,4 @@
-"""The one way to run the core from the window: off the GUI thread, with the answer delivered back on it."""
+"""The one way to run an operation from the window: off the GUI thread, with the answer delivered back on it."""
 
 import threading
 from collections.abc import Callable
@@ -13,34 +13,43 @@ from shiboken6 import isValid
 
 from app.core import i18n
 from app.core.errors import describe
-from app.core.memory import Memory
+from app.core.operations.memory import Memory
 from app.core.results import Progress
+from app.core.system import log
 from app.core.system.folders import Folders
 from app.models.work.processes import WorkerProcess
 from app.models.work.worker import Order
 
 T = TypeVar("T")
 Job = Callable[[Memory], T]
+# Takes the message of an error. With None, the window shows it as a notice.
 Failed = Callable[[str], object] | None
-Work = tuple[int, Job[Any]]
-READERS = 2
-"""So that one slow read does not hold up a search."""
+# A thread takes a ticket and its job from a queue, and ends when it gets None.
+_JobQueue = SimpleQueue[tuple[int, Job[Any]] | None]
+
+# With two, one slow read does not hold up a search.
+READER_THREADS = 2
 
 
 class _Request(Struct):
+    """A job that has not been answered yet."""
+
     owner: QObject
     done: Callable[[Any], object] | None
     failed: Failed
-    key: str | None
-    writes: bool
+    # A later read with the same owner and key replaces this one. None for a write.
+    key: str | None = None
+    # Whether the window must read its status again afterwards.
+    refreshes: bool = False
 
 
 class Bridge(QObject):
-    """A job gets a `Memory` and must not touch widgets. No answer comes once its `owner` is deleted."""
+    """Runs jobs. A job gets a `Memory` and must not touch widgets. No answer comes once its `owner` is deleted."""
 
+    # An error that no caller asked to handle.
     failed = Signal(str)
-    """An error that no caller asked to handle."""
     wrote = Signal()
+    # The ticket, whether the job succeeded, and its result or its error's message.
     _answered = Signal(int, bool, object)
 
     def __init__(self, parent: QObject, folders: Folders) -> None:
@@ -49,10 +58,11 @@ class Bridge(QObject):
         self._tickets = count()
         self._closed = False
         self._requests: dict[int, _Request] = {}
-        self._reads = SimpleQueue[Work | None]()
-        self._writes = SimpleQueue[Work | None]()
+        self._reads = _JobQueue()
+        self._writes = _JobQueue()
         self._answered.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
-        self._queues = [self._writes, *[self._reads] * READERS]
+        # One entry for each thread. The readers share their queue.
+        self._queues = [self._writes] + [self._reads] * READER_THREADS
         self._threads = [threading.Thread(target=self._serve, args=[queue], daemon=True) for queue in self._queues]
         for thread in self._threads:
             thread.start()
@@ -66,8 +76,8 @@ class Bridge(QObject):
     ) -> None:
         """Replaces the owner's unanswered read with the same `key`, whose answer is dropped."""
         self.cancel(owner, key)
-        ticket = self._register(_Request(owner, done, failed, key, writes=False))
-        self._reads.put((ticket, lambda memory: memory.healing(lambda: job(memory))))
+        ticket = self._register(_Request(owner, done, failed, key=key))
+        self._reads.put((ticket, job))
 
     def cancel(self, owner: QObject, key: str = "") -> None:
         for ticket, request in list(self._requests.items()):
@@ -84,25 +94,28 @@ class Bridge(QObject):
         quiet: bool = False,
     ) -> None:
         """Writes run in order and are never dropped. Afterwards the window refreshes, unless `quiet`."""
-        self._writes.put((self._register(_Request(owner, done, failed, None, writes=not quiet)), job))
+        ticket = self._register(_Request(owner, done, failed, refreshes=not quiet))
+        self._writes.put((ticket, job))
 
     def in_process(
         self,
         owner: QObject,
-        job: Callable[..., T],
+        job: Job[T],
         done: Callable[[T], object] | None = None,
         failed: Failed = None,
         progress: Callable[[Progress], object] | None = None,
     ) -> None:
-        """A write that is heavy on the processor. `job` is a module's function, or a `partial` of one.
+        """A write that is heavy on the processor. `job` is pickled, so it is an operation or a `partial` of one."""
 
-        It is called as `job(memory)`, or with `progress` as `job(memory, progress=...)`.
-        """
-        ticket = self._register(_Request(owner, done, failed, None, writes=True))
-        process = WorkerProcess(self, Order(self._folders, i18n.language(), job, bool(progress)))
+        def show_progress(value: Progress) -> None:
+            if progress and isValid(owner):
+                progress(value)
+
+        ticket = self._register(_Request(owner, done, failed, refreshes=True))
+        process = WorkerProcess(self, Order(self._folders, i18n.language(), job))
         process.succeeded.connect(partial(self._deliver, ticket, True))
         process.failed.connect(partial(self._deliver, ticket, False))
-        process.progressed.connect(lambda value: progress and isValid(owner) and progress(value))
+        process.progressed.connect(show_progress)
         process.begin()
 
     def close(self) -> None:
@@ -122,23 +135,30 @@ class Bridge(QObject):
             self._requests[ticket] = request
         return ticket
 
-    def _serve(self, queue: SimpleQueue[Work | None]) -> None:
-        with Memory(self._folders) as memory:
+    def _serve(self, queue: _JobQueue) -> None:
+        # Storing is heavy Python, which would stall the GUI thread. The recording process does it instead.
+        with Memory(self._folders, catches_up=False) as memory:
             while work := queue.get():
                 ticket, job = work
-                if queue is self._writes or ticket in self._requests:
-                    try:
-                        self._answered.emit(ticket, True, job(memory))
-                    except Exception as error:
-                        self._answered.emit(ticket, False, describe(error))
+                is_cancelled_read = queue is self._reads and ticket not in self._requests
+                if not is_cancelled_read:
+                    self._run(memory, ticket, job)
+
+    def _run(self, memory: Memory, ticket: int, job: Job[Any]) -> None:
+        try:
+            self._answered.emit(ticket, True, job(memory))
+        except Exception as error:
+            log.failure("A job of the window failed", error)
+            self._answered.emit(ticket, False, describe(error))
 
     def _deliver(self, ticket: int, succeeded: bool, value: Any) -> None:
-        if not (request := self._requests.pop(ticket, None)):
+        request = self._requests.pop(ticket, None)
+        if not request:
             return
-        callback = (request.done if succeeded else request.failed) if isValid(request.owner) else None
-        if callback:
+        callback = request.done if succeeded else request.failed
+        if callback and isValid(request.owner):
             callback(value)
         elif not succeeded:
             self.failed.emit(value)
-        if request.writes:
+        if request.refreshes:
             self.wrote.emit()

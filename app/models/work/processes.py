@@ -8,27 +8,33 @@ from PySide6.QtCore import QObject, QProcess, QTimer, Signal
 
 from app.core import i18n
 from app.core.i18n import _
+from app.core.system import log
 from app.core.system.folders import Folders
-from app.models.work.worker import GRACE_SECONDS, LENGTH_BYTES, Order, framed
+from app.models.work.worker import GRACE_SECONDS, LENGTH_BYTES, MessageKind, Order, framed
 
 # -P keeps the current folder off the path: users' projects often have an `app` of their own.
 WORKER_ARGUMENTS = ["-P", "-c", "from app.models.work.worker import main; main()"]
+# The pause before recording is started again doubles with each failure, between these two.
 FIRST_RETRY_MS = 250
 LAST_RETRY_MS = 60_000
+STOP_TIMEOUT_MS = int(2 * GRACE_SECONDS * 1000)
 
 
 class WorkerProcess(QProcess):
+    """One worker process, whose messages become signals."""
+
     progressed = Signal(object)
     reported = Signal(object)
     succeeded = Signal(object)
+    # Emitted once, unless it succeeded.
     failed = Signal(str)
-    """Unless it succeeded: once, when it ends."""
 
     def __init__(self, parent: QObject, order: Order) -> None:
         super().__init__(parent)
         self._order = framed(order)
         self._received = bytearray()
         self._answered = False
+        self._was_dismissed = False
         self.setStandardErrorFile(QProcess.nullDevice())
         self.readyReadStandardOutput.connect(self._receive)
         self.finished.connect(self._ended)
@@ -39,14 +45,25 @@ class WorkerProcess(QProcess):
         if self.isOpen():
             self.write(self._order)
 
+    def dismiss(self) -> None:
+        """Close its input, which tells a recording process to end."""
+        self._was_dismissed = True
+        self.closeWriteChannel()
+
     def _receive(self) -> None:
         self._received += self.readAllStandardOutput().data()
-        while len(self._received) >= (end := LENGTH_BYTES + int.from_bytes(self._received[:LENGTH_BYTES])):
+        while True:
+            end = LENGTH_BYTES + int.from_bytes(self._received[:LENGTH_BYTES])
+            if len(self._received) < end:
+                return
             kind, value = pickle.loads(self._received[LENGTH_BYTES:end])
             del self._received[:end]
-            self._answered = kind in ("result", "error")
-            signals = {"progress": self.progressed, "report": self.reported, "result": self.succeeded}
-            signals.get(kind, self.failed).emit(value)
+            self._emit(kind, value)
+
+    def _emit(self, kind: MessageKind, value: object) -> None:
+        self._answered = kind in ("result", "error")
+        signals = {"progress": self.progressed, "report": self.reported, "result": self.succeeded, "error": self.failed}
+        signals[kind].emit(value)
 
     def _on_error(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart:
@@ -54,6 +71,8 @@ class WorkerProcess(QProcess):
 
     def _ended(self) -> None:
         if not self._answered:
+            if not self._was_dismissed:
+                log.info("A worker ended without an answer", exit_code=self.exitCode())
             self.failed.emit(_("The background process stopped unexpectedly. Nothing stored is lost."))
         self.deleteLater()
 
@@ -68,7 +87,7 @@ class Recording(QObject):
     def __init__(self, parent: QObject, folders: Folders) -> None:
         super().__init__(parent)
         self._folders = folders
-        self._delay = FIRST_RETRY_MS
+        self._retry_delay_ms = FIRST_RETRY_MS
         self._started = 0.0
         self.process: WorkerProcess | None = None
         self._retry = QTimer(self, singleShot=True)
@@ -84,6 +103,7 @@ class Recording(QObject):
             self.process.begin()
 
     def wake(self) -> None:
+        """Have it catch up now."""
         if self.process and self.process.isOpen():
             self.process.write(b"!")
 
@@ -96,7 +116,7 @@ class Recording(QObject):
         self._retry.stop()
         for process in self.findChildren(WorkerProcess):
             self._dismiss(process)
-            if not process.waitForFinished(int(GRACE_SECONDS * 2000)):
+            if not process.waitForFinished(STOP_TIMEOUT_MS):
                 process.kill()
                 process.waitForFinished()
 
@@ -104,12 +124,13 @@ class Recording(QObject):
         if process is self.process:
             self.process = None
             process.failed.disconnect(self._on_failure)
-            process.closeWriteChannel()
+            process.dismiss()
 
     def _on_failure(self, message: str) -> None:
         self.process = None
-        if (time.monotonic() - self._started) * 1000 > LAST_RETRY_MS:
-            self._delay = FIRST_RETRY_MS
-        self._retry.start(self._delay)
-        self._delay = min(self._delay * 2, LAST_RETRY_MS)
+        ran_for_ms = (time.monotonic() - self._started) * 1000
+        if ran_for_ms > LAST_RETRY_MS:
+            self._retry_delay_ms = FIRST_RETRY_MS
+        self._retry.start(self._retry_delay_ms)
+        self._retry_delay_ms = min(self._retry_delay_ms * 2, LAST_RETRY_MS)
         self.failed.emit(message)

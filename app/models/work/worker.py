@@ -1,4 +1,4 @@
-"""A worker process: runs one job for the window, without Qt.
+"""A worker process: runs one job for the window, or records for it, without Qt.
 
 Both pipes carry pickles with their length in front. The window's first message is an `Order`.
 """
@@ -8,30 +8,34 @@ import pickle
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from app.core import i18n
 from app.core.errors import describe
-from app.core.memory import Memory
+from app.core.operations.memory import Memory
 from app.core.results import Progress
+from app.core.system import log
 from app.core.system.folders import Folders
 
 LENGTH_BYTES = 4
+# The shortest time between two progress messages.
 PROGRESS_SECONDS = 0.1
+# How long recording may take to stop. Every write is atomic, so cutting it short loses nothing.
 GRACE_SECONDS = 1.0
-"""How long recording may take to stop. Every write is atomic, so cutting it short loses nothing."""
+
 MessageKind = Literal["progress", "report", "result", "error"]
 
 
 class Order(Struct):
+    """What a worker is to do."""
+
     folders: Folders
     language: str
-    job: Callable[..., Any] | None = None
-    """None means: record until the window has gone."""
-    wants_progress: bool = False
+    # With None, the worker records until the window has gone.
+    job: Callable[[Memory], Any] | None = None
 
 
 def framed(message: object) -> bytes:
@@ -40,16 +44,20 @@ def framed(message: object) -> bytes:
 
 
 class _Channel:
+    """The worker's end of the pipes."""
+
     def __init__(self) -> None:
-        # The pipes become private, so that no library prints into one or, on Windows, hangs asking about the other.
+        # The pipes are moved off standard input and output, so that no library prints into one or, on Windows,
+        # hangs while asking about the other.
         self.inlet = os.fdopen(os.dup(0), "rb")
         self._outlet = os.fdopen(os.dup(1), "wb")
-        for standard in (0, 1):
-            os.dup2(os.open(os.devnull, os.O_RDWR), standard)
+        for descriptor in (0, 1):
+            os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
         self._progress_sent = 0.0
 
     def receive(self) -> Order:
-        order: Order = pickle.loads(self.inlet.read(int.from_bytes(self.inlet.read(LENGTH_BYTES))))
+        length = int.from_bytes(self.inlet.read(LENGTH_BYTES))
+        order: Order = pickle.loads(self.inlet.read(length))
         return order
 
     def send(self, kind: MessageKind, value: object) -> None:
@@ -57,18 +65,39 @@ class _Channel:
             self._outlet.write(framed((kind, value)))
             self._outlet.flush()
 
-    def progress(self, progress: Progress) -> None:
-        if (now := time.monotonic()) - self._progress_sent > PROGRESS_SECONDS:
+    def send_progress(self, progress: Progress) -> None:
+        now = time.monotonic()
+        if now - self._progress_sent > PROGRESS_SECONDS:
             self._progress_sent = now
             self.send("progress", progress)
 
 
-def _record(memory: Memory, channel: _Channel) -> None:
-    from app.core.recording.follow import Follower
+def main() -> None:
+    channel = _Channel()
+    try:
+        order = channel.receive()
+        log.start(order.folders.log_file, "worker" if order.job else "recorder")
+        log.log_uncaught_errors()
+        i18n.use_language(order.language)
+        with Memory(order.folders, progress=lambda _label: nullcontext(channel.send_progress)) as memory:
+            if order.job:
+                channel.send("result", order.job(memory))
+            else:
+                _record(memory, channel)
+    except KeyboardInterrupt:
+        pass
+    except Exception as error:
+        log.failure("The worker failed", error)
+        channel.send("error", describe(error))
 
-    follower = Follower(memory, channel.progress)
+
+def _record(memory: Memory, channel: _Channel) -> None:
+    from app.core.operations.following import Follower  # the window imports this module, and does not need watchdog
+
+    follower = Follower(memory)
 
     def listen() -> None:
+        """Any byte from the window means "catch up now". The pipe closes when the window ends, however it does."""
         while os.read(channel.inlet.fileno(), 64):
             follower.wake()
         follower.stop()
@@ -78,21 +107,3 @@ def _record(memory: Memory, channel: _Channel) -> None:
     threading.Thread(target=listen, daemon=True).start()
     for report in follower.reports():
         channel.send("report", report)
-
-
-def main() -> None:
-    channel = _Channel()
-    try:
-        order = channel.receive()
-        i18n.use_language(order.language)
-        with Memory(order.folders) as memory:
-            if not order.job:
-                _record(memory, channel)
-            elif order.wants_progress:
-                channel.send("result", order.job(memory, progress=channel.progress))
-            else:
-                channel.send("result", order.job(memory))
-    except KeyboardInterrupt:
-        pass
-    except Exception as error:
-        channel.send("error", describe(error))

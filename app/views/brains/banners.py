@@ -6,9 +6,8 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import _
-from app.core.results import WorkspaceStatus
+from app.core.results import BrainCondition, WorkspaceStatus
 from app.models.wording import short_path
-from app.views.brains.condition import Condition
 from app.views.brains.dialogs import ask_to_accept, ask_to_forget_everything
 from app.views.common.forms import Banner
 from app.views.common.linking import describe_link, set_link
@@ -36,15 +35,15 @@ class BrainBanners(QWidget):
         self._layout = column(spacing=12, on=self)
         self._shown: _Contents | None = None
 
-    def show_banners(self, brain: WorkspaceStatus, condition: Condition) -> None:
-        contents = _Contents(brain.path, condition.vanished, condition.awaits_trust, tuple(brain.offered_links))
+    def show_banners(self, brain: WorkspaceStatus, condition: BrainCondition) -> None:
+        contents = _Contents(brain.path, condition.has_vanished, condition.awaits_trust, tuple(brain.offered_links))
         # Rebuilding the banners on every refresh would take the focus away from their buttons.
         if contents == self._shown:
             return
         self._shown = contents
 
         clear(self._layout)
-        if condition.vanished:
+        if condition.has_vanished:
             self._layout.addWidget(self._vanished_banner(brain.path))
         if condition.awaits_trust:
             self._layout.addWidget(self._trust_banner(brain.path))

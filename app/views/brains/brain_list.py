@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import _
 from app.core.results import WorkspaceStatus
-from app.core.store.workspaces import BRAIN_FOLDER
+from app.core.system.folders import BRAIN_FOLDER
 from app.models.list_model import ListModel
 from app.models.state import WindowState
 from app.models.style.icons import draw_icon
 from app.models.style.painting import draw_badge, draw_box, draw_text, text_width
-from app.models.style.theme import BODY, META, faded, theme
-from app.models.wording import dotted, packs_text, size_text
+from app.models.style.theme import BODY_FONT_PX, META_FONT_PX, faded, theme
+from app.models.wording import join_with_dots, packs_text, size_text
 from app.views.widgets.lists import ListView, RowDelegate
 
 ROW_HEIGHT = 56
@@ -37,11 +37,11 @@ class BrainRow(NamedTuple):
     def detail(self) -> str:
         """Return the row's second line."""
         muted = _("muted") if self.brain.muted else ""
-        return dotted(packs_text(self.brain.packs), size_text(self.brain.bytes), muted)
+        return join_with_dots(packs_text(self.brain.packs), size_text(self.brain.bytes), muted)
 
     def accessible_text(self) -> str:
         warning = _("Needs attention") if self.needs_attention else ""
-        return dotted(self.brain.name, self.link_label, self.detail(), warning)
+        return join_with_dots(self.brain.name, self.link_label, self.detail(), warning)
 
 
 def brain_rows(state: WindowState, words: list[str]) -> list[BrainRow]:
@@ -105,7 +105,7 @@ class _BrainDelegate(RowDelegate[BrainRow]):
         # The badge and the warning sign each take their space from the right end of the line.
         line = QRect(box.x() + 60, box.y() + 9, box.width() - 72, 20)
         if row.is_linked:
-            line.setWidth(line.width() - text_width(row.link_label, META) - 20)
+            line.setWidth(line.width() - text_width(row.link_label, META_FONT_PX) - 20)
             fill = colors.surface if selected else colors.selected
             middle = box.y() + ROW_HEIGHT // 2
             draw_badge(painter, line.right() + 8, middle, row.link_label, colors.accent, fill=fill)
@@ -114,8 +114,8 @@ class _BrainDelegate(RowDelegate[BrainRow]):
             warning_rect = QRect(line.right() + 6, box.y(), 16, ROW_HEIGHT)
             draw_icon(painter, warning_rect, "warning-fill", colors.yellow)
 
-        draw_text(painter, line, row.brain.name, colors.text, BODY, bold=True)
-        draw_text(painter, line.translated(0, 19), row.detail(), colors.muted, META)
+        draw_text(painter, line, row.brain.name, colors.text, BODY_FONT_PX, bold=True)
+        draw_text(painter, line.translated(0, 19), row.detail(), colors.muted, META_FONT_PX)
 
     def _draw_emblem(self, painter: QPainter, box: QRect, row: BrainRow, selected: bool) -> None:
         colors = theme()

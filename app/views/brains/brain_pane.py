@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from app.core.i18n import _
-from app.core.results import WorkspaceStatus
-from app.models import care_jobs
-from app.models.style.theme import CONTROL, META, PADDING, PANEL
+from app.core.operations.access import Scope
+from app.core.operations.settings import set_option
+from app.core.results import BrainCondition, WorkspaceStatus
+from app.models.style.theme import CONTROL_FONT_PX, META_FONT_PX, PADDING, PANEL_FONT_PX
 from app.models.wording import short_path, size_text
 from app.views.brains.banners import BrainBanners
-from app.views.brains.condition import Condition
 from app.views.brains.dialogs import RenameDialog, ask_to_forget_everything
 from app.views.brains.link_group import LinkGroup
 from app.views.common.choosers import open_folder
@@ -48,8 +48,8 @@ class _StatisticsCard(Card):
         """Add a cell with this caption, and return the label for its number."""
         if self._cells.count() > 0:
             self._cells.addWidget(Divider(vertical=True))
-        number = Label(size=PANEL, bold=True)
-        cell = column(number, Label(caption, CONTROL, "muted"), spacing=0, margins=(16, 0, 4, 0))
+        number = Label(size=PANEL_FONT_PX, bold=True)
+        cell = column(number, Label(caption, CONTROL_FONT_PX, "muted"), spacing=0, margins=(16, 0, 4, 0))
         self._cells.addLayout(cell, 1)
         return number
 
@@ -72,7 +72,7 @@ class BrainPane(QWidget):
         body = column(self._banners, *groups, STRETCH, spacing=20, margins=(PADDING, 20, PADDING, PADDING))
         column(header, Divider(), (scrolling(boxed(body)), 1), spacing=0, on=self)
 
-    def show_brain(self, brain: WorkspaceStatus, condition: Condition) -> None:
+    def show_brain(self, brain: WorkspaceStatus, condition: BrainCondition) -> None:
         self.path = brain.path
         self._folder = brain.folder
         self._name_label.setText(brain.name)
@@ -80,13 +80,13 @@ class BrainPane(QWidget):
         self._statistics.show_brain(brain)
         self._links.show_links(brain)
         self._remember_switch.setChecked(not brain.muted)
-        self._archive_switch.setChecked(condition.raw_archive)
+        self._archive_switch.setChecked(condition.keeps_raw_archive)
         self._banners.show_banners(brain, condition)
 
     def _build_header(self) -> QBoxLayout:
         page = self._page
-        self._name_label = Label(size=PANEL, bold=True)
-        self._folder_label = Label(size=META, tone="muted", mono=True)
+        self._name_label = Label(size=PANEL_FONT_PX, bold=True)
+        self._folder_label = Label(size=META_FONT_PX, tone="muted", mono=True)
         labels = column(self._name_label, self._folder_label, spacing=0)
         buttons = [
             Button(icon="pencil-simple", tip=_("Rename"), on_click=lambda: RenameDialog(page, self.path).open()),
@@ -141,7 +141,7 @@ class BrainPane(QWidget):
         self._page.state.set_muted(self.path, not enabled)
 
     def _set_raw_archive(self, enabled: bool) -> None:
-        job = partial(care_jobs.set_option, key="raw-archive", value=enabled, path=self.path)
+        job = partial(set_option, scope=Scope(self.path), key="raw-archive", value=enabled)
         if enabled:
             run_task(self._page, _("Archiving what the logs still hold"), job, _("The raw archive is on."))
         else:

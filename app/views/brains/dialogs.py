@@ -5,12 +5,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from app.core import access
 from app.core.i18n import _
-from app.core.memory import Memory
-from app.core.store.workspaces import Workspace
-from app.models import care_jobs
-from app.models.style.theme import BODY, CONTROL
+from app.core.operations import brains
+from app.core.operations.access import Scope
+from app.core.operations.forgetting import plans
+from app.core.operations.memory import Memory
+from app.core.operations.settings import set_option
+from app.core.system.folders import folder_name
+from app.models.style.theme import BODY_FONT_PX, CONTROL_FONT_PX
 from app.models.work.bridge import Job
 from app.views.common.choosers import choose_folder
 from app.views.common.forgetting import ask_to_forget
@@ -27,30 +29,30 @@ def ask_to_share(page: Page, path: str) -> None:
     """Offer to link the brain at `path` to every workspace."""
 
     def share() -> None:
-        page.bridge.write(page, lambda memory: access.link_everywhere(memory, memory.registry.at(path)))
+        page.bridge.write(page, lambda memory: brains.link_everywhere(memory, Scope(path)))
 
-    confirm(page, _("Link to every workspace?"), access.describe_sharing(path), _("Link"), share)
+    confirm(page, _("Link to every workspace?"), brains.describe_sharing(path), _("Link"), share)
 
 
 def ask_to_accept(page: Page, path: str) -> None:
     """Ask whether to trust a brain that came with a Git repository."""
 
     def accept() -> None:
-        run_task(page, _("Reading the brain"), partial(care_jobs.accept, path=path), _("Accepted."))
+        run_task(page, _("Reading the brain"), partial(brains.accept_brain, scope=Scope(path)), _("Accepted."))
 
-    confirm(page, _("Trust this brain?"), access.describe_accepting(path), _("Accept"), accept)
+    confirm(page, _("Trust this brain?"), brains.describe_accepting(path), _("Accept"), accept)
 
 
 def ask_to_forget_everything(page: Page, path: str) -> None:
     """Offer to erase all that the brain at `path` holds."""
-    ask_to_forget(page, partial(care_jobs.plan_everything, path=path))
+    ask_to_forget(page, partial(plans.plan_everything, scope=Scope(path)))
 
 
-def _create_brain(memory: Memory, folder: Path, link_everywhere: bool) -> Workspace:
-    brain = access.create_brain(memory, folder)
+def _create_brain(memory: Memory, folder: Path, link_everywhere: bool) -> str:
+    path = brains.create_brain(memory, folder)
     if link_everywhere:
-        access.link_everywhere(memory, brain)
-    return brain
+        brains.link_everywhere(memory, Scope(path))
+    return path
 
 
 class NewBrainDialog(FormDialog):
@@ -63,9 +65,9 @@ class NewBrainDialog(FormDialog):
         self._folder_field = line_edit(_("Folder"), text=str(self._home / _("Shared lessons")))
         browse_button = Button(_("Choose…"), on_click=self._browse)
         self._link_everywhere = CheckBox(_("Link it to every workspace"), checked=True)
-        self._outcome = Label("", CONTROL, "muted", wrap=True)
+        self._outcome = Label("", CONTROL_FONT_PX, "muted", wrap=True)
         body: list[Part] = [
-            Label(hint, BODY, "secondary", wrap=True),
+            Label(hint, BODY_FONT_PX, "secondary", wrap=True),
             labelled(_("Folder"), row((self._folder_field, 1), browse_button)),
             self._link_everywhere,
             self._outcome,
@@ -83,11 +85,11 @@ class NewBrainDialog(FormDialog):
         else:
             super().accept()
 
-    def job(self) -> Job[Workspace]:
+    def job(self) -> Job[str]:
         return partial(_create_brain, folder=self._folder(), link_everywhere=self._link_everywhere.isChecked())
 
-    def succeeded(self, result: Workspace) -> None:
-        self._on_created(result.path)
+    def succeeded(self, result: str) -> None:
+        self._on_created(result)
 
     def _folder(self) -> Path:
         """Return the folder that was typed. A relative path starts from the home folder."""
@@ -102,7 +104,7 @@ class NewBrainDialog(FormDialog):
 
     def _show_outcome(self) -> None:
         if self._link_everywhere.isChecked():
-            outcome = access.describe_sharing(str(self._folder()))
+            outcome = brains.describe_sharing(str(self._folder()))
         else:
             outcome = _("No other workspace reads it until you link it.")
         self._outcome.setText(outcome)
@@ -115,12 +117,12 @@ class RenameDialog(FormDialog):
 
     def __init__(self, page: Page, path: str) -> None:
         self._path = path
-        default_name = Workspace("", path).name
+        default_name = folder_name(path)
         self._name_field = line_edit(_("Name"), placeholder=default_name, text=page.state.name_of(path))
-        hint = Label(_("Only the name shown changes. The folder keeps its own."), BODY, "secondary", wrap=True)
+        hint = Label(_("Only the name shown changes. The folder keeps its own."), BODY_FONT_PX, "secondary", wrap=True)
         super().__init__(page, _("Rename"), hint, self._name_field, action=_("Rename"))
         self._name_field.selectAll()
         self._name_field.setFocus()
 
     def job(self) -> Job[None]:
-        return partial(care_jobs.set_option, key="name", value=self._name_field.text(), path=self._path)
+        return partial(set_option, scope=Scope(self._path), key="name", value=self._name_field.text())

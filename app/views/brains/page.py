@@ -8,11 +8,13 @@ from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import N_, _
-from app.models.style.theme import CONTROL, PADDING
-from app.models.wording import brains_text, dotted, size_text
+from app.core.operations.access import Scope
+from app.core.operations.brains import brain_condition
+from app.core.results import BrainCondition
+from app.models.style.theme import CONTROL_FONT_PX, PADDING
+from app.models.wording import brains_text, join_with_dots, size_text
 from app.views.brains.brain_list import BrainList, BrainRow, brain_rows
 from app.views.brains.brain_pane import BrainPane
-from app.views.brains.condition import Condition, read_condition
 from app.views.brains.dialogs import NewBrainDialog, RenameDialog
 from app.views.common.choosers import open_folder
 from app.views.common.linking import LinkDialog, ask_to_link
@@ -73,19 +75,19 @@ class BrainsPage(Page):
         new_button = Button(_("New brain"), "plus", kind="primary", on_click=self._create_brain)
         header = PageHeader(_("Brains"), new_button)
         self._filter_field = SearchField(_("Find a brain"), "/")
-        self._linked_count = Label(size=CONTROL, tone="muted", wrap=True)
+        self._linked_count = Label(size=CONTROL_FONT_PX, tone="muted", wrap=True)
         above_list = column(self._filter_field, self._linked_count, spacing=12, margins=(PADDING, 0, PADDING, 8))
         self.list = BrainList(self)
-        self._totals = Label(size=CONTROL, tone="muted")
+        self._totals = Label(size=CONTROL_FONT_PX, tone="muted")
         footer = Footer((self._totals, 1))
         return boxed(column(header, above_list, (self.list, 1), footer, spacing=0))
 
     def _connect_signals(self) -> None:
-        self._filter_field.paused.connect(self.invalidate)
-        self._filter_field.went_down.connect(self._focus_list)
+        self._filter_field.typing_paused.connect(self.invalidate)
+        self._filter_field.down_pressed.connect(self._focus_list)
         self._filter_field.returnPressed.connect(self._focus_list)
         self.list.current_changed.connect(self._load_selected)
-        self.list.menu_wanted.connect(self._show_menu)
+        self.list.menu_requested.connect(self._show_menu)
         self.list.opened.connect(lambda _row: self.focusNextChild())
         self.state.scope_changed.connect(self._show_current_workspace)
         self.state.status_changed.connect(self.invalidate)
@@ -117,7 +119,7 @@ class BrainsPage(Page):
         """Show how many brains there are, and how many of them the current workspace reads."""
         brains = self.state.status.workspaces
         total_bytes = sum(brain.bytes for brain in brains)
-        self._totals.setText(dotted(brains_text(len(brains)), size_text(total_bytes)))
+        self._totals.setText(join_with_dots(brains_text(len(brains)), size_text(total_bytes)))
 
         workspace = self.state.current
         self._linked_count.setVisible(workspace is not None)
@@ -127,12 +129,12 @@ class BrainsPage(Page):
 
     def _load_selected(self) -> None:
         if selected := self.list.current():
-            self.bridge.read(self, partial(read_condition, path=selected.brain.path), self._show_pane)
+            self.bridge.read(self, partial(brain_condition, scope=Scope(selected.brain.path)), self._show_pane)
         else:
             self.bridge.cancel(self)
             self._show_empty_state()
 
-    def _show_pane(self, condition: Condition) -> None:
+    def _show_pane(self, condition: BrainCondition) -> None:
         if brain := self.state.workspace_at(condition.path):
             self.pane.show_brain(brain, condition)
             self._empty_state.hide()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from app.core.i18n import _
+from app.core.operations.host_names import any_host
 from app.models.state import WindowState
 from app.views.widgets.buttons import Button
 from app.views.widgets.panels import EmptyState
@@ -36,6 +37,6 @@ class NoPacks(EmptyState):
             text = _("Link one on the Brains page to record and search here.")
         else:
             title = _("No packs yet")
-            text = _("Talk to DSH, Claude Code or Codex. Each turn appears here by itself.")
+            text = _("Talk to {hosts}. Each turn appears here by itself.").format(hosts=any_host())
         self._clear_button.setVisible(is_filtered)
         self.show_message(ICON, title, text)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import pgettext
 from app.models.style.painting import draw_box, draw_text, painting, text_width
-from app.models.style.theme import HEAT, META, faded, theme
+from app.models.style.theme import HEAT_OPACITIES, META_FONT_PX, faded, theme
 
 LEVELS = 4
 
@@ -36,7 +36,7 @@ def heat_color(level: int | None) -> QColor:
     """Return the shade of a level. None stands for a day without packs."""
     if level is None:
         return faded(theme().text, 0.06)
-    return faded(theme().accent, HEAT[level])
+    return faded(theme().accent, HEAT_OPACITIES[level])
 
 
 class HeatLegend(QWidget):
@@ -46,13 +46,13 @@ class HeatLegend(QWidget):
         super().__init__()
         self._less = pgettext("amount", "Less")
         self._more = pgettext("amount", "More")
-        self.setFixedSize(text_width(self._less, META) + text_width(self._more, META) + 84, 20)
+        self.setFixedSize(text_width(self._less, META_FONT_PX) + text_width(self._more, META_FONT_PX) + 84, 20)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
-            less_width = draw_text(painter, self.rect(), self._less, theme().muted, META)
+            less_width = draw_text(painter, self.rect(), self._less, theme().muted, META_FONT_PX)
             x = less_width + 8
             for level in (None, *range(LEVELS)):
                 draw_box(painter, QRectF(x, 5, 11, 11), heat_color(level), radius=3)
                 x += 14
-            draw_text(painter, self.rect().adjusted(x + 5, 0, 0, 0), self._more, theme().muted, META)
+            draw_text(painter, self.rect().adjusted(x + 5, 0, 0, 0), self._more, theme().muted, META_FONT_PX)

@@ -7,12 +7,12 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from app.core.clock import period_start
 from app.core.i18n import _
-from app.core.recall.timeline import period_start
 from app.models.calendar import CalendarPeriod, shift_months
 from app.models.style.painting import draw_box, draw_focus, draw_text, painting, text_width
-from app.models.style.theme import META, theme
-from app.models.wording import day_text, dotted, month_name, packs_text, weekday_name
+from app.models.style.theme import META_FONT_PX, theme
+from app.models.wording import day_text, join_with_dots, month_name, packs_text, weekday_name
 from app.views.calendar.heat_scale import HeatScale, heat_color
 from app.views.widgets.labels import tooltip
 
@@ -40,7 +40,7 @@ class _MonthLabel(NamedTuple):
 
     @property
     def width(self) -> int:
-        return text_width(self.text, META, bold=True)
+        return text_width(self.text, META_FONT_PX, bold=True)
 
 
 class HeatStrip(QWidget):
@@ -165,7 +165,7 @@ class HeatStrip(QWidget):
         for weekday in LABELLED_WEEKDAYS:
             cell = self.cell(self.first + timedelta(days=weekday))
             rect = QRectF(0, cell.y(), WEEKDAY_LABEL_WIDTH, cell.height())
-            draw_text(painter, rect, weekday_name(weekday, narrow=True), theme().muted, META)
+            draw_text(painter, rect, weekday_name(weekday, narrow=True), theme().muted, META_FONT_PX)
 
     def _draw_month_labels(self, painter: QPainter) -> None:
         colors = theme()
@@ -173,7 +173,7 @@ class HeatStrip(QWidget):
         for label in self._month_labels():
             is_current = label.first_day == current_month
             color = colors.accent if is_current else colors.muted
-            draw_text(painter, QRectF(label.x, 0, 48, 18), label.text, color, META, bold=is_current)
+            draw_text(painter, QRectF(label.x, 0, 48, 18), label.text, color, META_FONT_PX, bold=is_current)
 
     def _draw_selection(self, painter: QPainter) -> None:
         """Outline the chosen day or week. A chosen month is marked by its label alone."""
@@ -220,4 +220,4 @@ class HeatStrip(QWidget):
         day = self._day_at(point)
         if day is None:
             return ""
-        return dotted(day_text(day, self._today, weekday=True), packs_text(self._counts.get(day, 0)))
+        return join_with_dots(day_text(day, self._today, weekday=True), packs_text(self._counts.get(day, 0)))

@@ -6,12 +6,12 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from app.core.clock import period_start
 from app.core.i18n import _, pgettext
-from app.core.recall.timeline import period_start
 from app.models.calendar import CalendarPeriod, shift_months
 from app.models.style.painting import CENTER, draw_box, draw_text, painting, text_width
-from app.models.style.theme import BODY, META, TITLE, faded, theme
-from app.models.wording import day_text, dotted, packs_text, weekday_name
+from app.models.style.theme import BODY_FONT_PX, META_FONT_PX, TITLE_FONT_PX, faded, theme
+from app.models.wording import day_text, join_with_dots, packs_text, weekday_name
 from app.views.calendar.heat_scale import HeatScale
 from app.views.widgets.buttons import ENTER_KEYS
 from app.views.widgets.lists import KEYBOARD_REASONS
@@ -65,7 +65,7 @@ class MonthGrid(QWidget):
         self._period = period
         self._days = _days_of_grid(current_day)
         day_name = day_text(current_day, today, weekday=True)
-        self.setAccessibleName(dotted(_("Month"), day_name, packs_text(counts.get(current_day, 0))))
+        self.setAccessibleName(join_with_dots(_("Month"), day_name, packs_text(counts.get(current_day, 0))))
         self.update()
 
     def cell(self, day: date) -> QRectF:
@@ -132,7 +132,7 @@ class MonthGrid(QWidget):
         for weekday in range(7):
             cell = self.cell(self._days[weekday])
             rect = QRectF(cell.x(), 0, cell.width(), HEADER_HEIGHT)
-            draw_text(painter, rect, weekday_name(weekday, narrow=True), theme().muted, META, align=CENTER)
+            draw_text(painter, rect, weekday_name(weekday, narrow=True), theme().muted, META_FONT_PX, align=CENTER)
 
     def _draw_background(self, painter: QPainter, cell: QRectF, day: date) -> None:
         colors = theme()
@@ -154,14 +154,14 @@ class MonthGrid(QWidget):
         is_bold = is_highlighted or day == self._today
         color = self._day_color(day)
         if cell.height() < TWO_LINE_CELL_HEIGHT:
-            draw_text(painter, cell, str(day.day), color, BODY, bold=is_bold, align=CENTER)
+            draw_text(painter, cell, str(day.day), color, BODY_FONT_PX, bold=is_bold, align=CENTER)
             return
         line = QRectF(cell.x(), cell.center().y() - 17, cell.width(), 20)
-        draw_text(painter, line, str(day.day), color, TITLE, bold=is_bold, align=CENTER)
+        draw_text(painter, line, str(day.day), color, TITLE_FONT_PX, bold=is_bold, align=CENTER)
         if count := self._counts.get(day):
             count_color = theme().on_accent if is_highlighted else theme().accent
             text = _count_text(count, max_width=cell.width() - 4)
-            draw_text(painter, line.translated(0, 17), text, count_color, META, align=CENTER)
+            draw_text(painter, line.translated(0, 17), text, count_color, META_FONT_PX, align=CENTER)
 
     def _is_highlighted(self, day: date) -> bool:
         """Return whether the day is filled with the accent colour: the chosen day, or today if nothing is chosen."""
@@ -190,7 +190,7 @@ class MonthGrid(QWidget):
 def _count_text(count: int, max_width: float) -> str:
     """Return a day's count of packs. The Chinese translation adds a unit, which is left out if it does not fit."""
     text = pgettext("packs in a day", "{count}").format(count=count)
-    return text if text_width(text, META) <= max_width else str(count)
+    return text if text_width(text, META_FONT_PX) <= max_width else str(count)
 
 
 def _days_of_grid(day: date) -> list[date]:

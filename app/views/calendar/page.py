@@ -8,9 +8,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from app.core.clock import FIRST_DAY, LAST_DAY
+from app.core.clock import FIRST_DAY, LAST_DAY, Granularity
 from app.core.i18n import N_, _
-from app.core.results import Granularity
 from app.models.calendar import (
     CalendarPeriod,
     PackFilter,
@@ -21,7 +20,7 @@ from app.models.calendar import (
     shift_months,
 )
 from app.models.list_model import ListModel
-from app.models.style.theme import CONTROL, PADDING, PANEL
+from app.models.style.theme import CONTROL_FONT_PX, PADDING, PANEL_FONT_PX
 from app.models.wording import is_year_implied, month_name, packs_text, range_text
 from app.views.calendar.empty_state import NoPacks
 from app.views.calendar.month_grid import MonthGrid
@@ -114,8 +113,8 @@ class CalendarPage(Page):
         row(self._browser, Divider(vertical=True), (self.reader, 1), spacing=0, on=self)
 
     def _build_month_pane(self) -> QWidget:
-        self._month_title = Label(size=PANEL, bold=True)
-        self._month_total = Label(size=CONTROL, tone="muted")
+        self._month_title = Label(size=PANEL_FONT_PX, bold=True)
+        self._month_total = Label(size=CONTROL_FONT_PX, tone="muted")
         move = self._move_by_months
         earlier = Button(icon="caret-left", kind="ghost", on_click=partial(move, -1), tip=_("Previous month"))
         today = Button(_("Today"), on_click=self._go_to_today)
@@ -128,7 +127,7 @@ class CalendarPage(Page):
         return boxed(column((month, 9), (self.tags, 5), spacing=14))
 
     def _build_pack_pane(self) -> QWidget:
-        self._list_title = Label(size=PANEL, bold=True)
+        self._list_title = Label(size=PANEL_FONT_PX, bold=True)
         self._unit_control = Segmented(_("Period"), {"day": _("Day"), "week": _("Week"), "month": _("Month")})
         title_row = row((self._list_title, 1), self._unit_control)
         title_row.addStrut(28)

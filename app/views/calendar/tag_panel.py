@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import _
-from app.models.style.theme import BODY, CONTROL, PADDING
+from app.models.style.theme import BODY_FONT_PX, CONTROL_FONT_PX, PADDING
 from app.views.widgets.buttons import Button, Chip
 from app.views.widgets.labels import Label
 from app.views.widgets.layouts import STRETCH, Flow, boxed, column, row, scrolling
@@ -28,13 +28,13 @@ class TagPanel(QWidget):
         self._is_expanded = False
         self.chips: dict[str, Chip] = {}
 
-        title = Label(_("Sub-tags"), BODY, bold=True)
-        self.period_label = Label(size=CONTROL, tone="muted")
+        title = Label(_("Sub-tags"), BODY_FONT_PX, bold=True)
+        self.period_label = Label(size=CONTROL_FONT_PX, tone="muted")
         self._expand_button = Button(kind="link", on_click=self._toggle_expanded)
         heading = row(title, (self.period_label, 1), self._expand_button, margins=(PADDING, 0, PADDING - 6, 0))
         heading.addStrut(28)
 
-        self._empty_label = Label(_("None in these days"), CONTROL, "muted")
+        self._empty_label = Label(_("None in these days"), CONTROL_FONT_PX, "muted")
         self._flow = Flow()
         content = column(self._empty_label, self._flow, STRETCH, spacing=0, margins=(PADDING, 0, 14, 12))
         scroll_area = scrolling(boxed(content))

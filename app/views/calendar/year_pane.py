@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from app.core.i18n import _, ngettext
 from app.models.calendar import CalendarPeriod
 from app.models.style.theme import PADDING
-from app.models.wording import dotted, packs_text
+from app.models.wording import join_with_dots, packs_text
 from app.views.calendar.heat_scale import HeatLegend
 from app.views.calendar.heat_strip import HeatStrip
 from app.views.widgets.buttons import Button
@@ -44,4 +44,4 @@ class YearPane(QWidget):
         days = len(shown_counts)
         active_days = ngettext("{count} active day", "{count} active days", days).format(count=days)
         self.header.title.setText(title)
-        self.header.subtitle.setText(dotted(packs_text(sum(shown_counts)), active_days))
+        self.header.subtitle.setText(join_with_dots(packs_text(sum(shown_counts)), active_days))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QLineEdit, QWidget
 from shiboken6 import isValid
 
 from app.models.style.painting import draw_box, painting
-from app.models.style.theme import BODY, CARD_RADIUS, CONTROL, Tone, faded, theme
+from app.models.style.theme import BODY_FONT_PX, CARD_RADIUS, CONTROL_FONT_PX, Tone, faded, theme
 from app.models.work.bridge import Job
 from app.views.common.page import Page
 from app.views.widgets.dialogs import Dialog
@@ -40,7 +40,7 @@ def on_enter(field: QLineEdit, callback: Callable[[str], object]) -> None:
 
 def labelled(name: str, field: Part) -> QBoxLayout:
     """Return a column with `name` above the field."""
-    return column(Label(name, CONTROL, "secondary", bold=True), field, spacing=4)
+    return column(Label(name, CONTROL_FONT_PX, "secondary", bold=True), field, spacing=4)
 
 
 class FormDialog(Dialog):
@@ -51,7 +51,7 @@ class FormDialog(Dialog):
 
     def __init__(self, page: Page, title: str, *body: Part, action: str, width: int = 480) -> None:
         self.page = page
-        self.error = Label(size=CONTROL, tone="danger", wrap=True)
+        self.error = Label(size=CONTROL_FONT_PX, tone="danger", wrap=True)
         self.error.hide()
         super().__init__(page, title, *body, self.error, action=action, width=width)
 
@@ -91,8 +91,8 @@ class Setting(QWidget):
 
     def __init__(self, name: str, description: str, *controls: Part, below: QWidget | None = None) -> None:
         super().__init__()
-        name_label = Label(name, BODY, wrap=True)
-        self._description = Label("", CONTROL, "muted", wrap=True)
+        name_label = Label(name, BODY_FONT_PX, wrap=True)
+        self._description = Label("", CONTROL_FONT_PX, "muted", wrap=True)
         labels = column(name_label, self._description, spacing=2)
         labels.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         top_row = row((labels, 1), 8, *controls)
@@ -118,7 +118,7 @@ class Group(QWidget):
             parts.append(widget)
         card = Card()
         column(*parts, spacing=0, on=card)
-        heading = row(Label(title, CONTROL, "secondary", bold=True), margins=(2, 0, 0, 0))
+        heading = row(Label(title, CONTROL_FONT_PX, "secondary", bold=True), margins=(2, 0, 0, 0))
         column(heading, card, spacing=6, on=self)
 
 
@@ -129,8 +129,8 @@ class Banner(QWidget):
         super().__init__()
         self._tone = tone
         content = column(
-            Label(title, BODY, bold=True, wrap=True),
-            Label(text, CONTROL, "secondary", wrap=True),
+            Label(title, BODY_FONT_PX, bold=True, wrap=True),
+            Label(text, CONTROL_FONT_PX, "secondary", wrap=True),
             row(*buttons, STRETCH, margins=(0, 6, 0, 0)),
             spacing=4,
         )

@@ -5,30 +5,31 @@ Workspaces and brains are given by their paths. `linked` is the state asked for:
 
 from functools import partial
 
-from app.core import access
 from app.core.i18n import _
-from app.core.memory import Memory
-from app.core.store.workspaces import Workspace
+from app.core.operations import brains
+from app.core.operations.access import Scope
+from app.core.operations.memory import Memory
+from app.core.results import WorkspaceName
 from app.models.state import WindowState
-from app.models.style.theme import BODY
+from app.models.style.theme import BODY_FONT_PX
 from app.models.work.bridge import Job
 from app.views.common.forms import FormDialog, labelled
 from app.views.common.page import Page
-from app.views.common.picker import Picker
+from app.views.common.picker import WorkspacePicker
 from app.views.widgets.dialogs import confirm
 from app.views.widgets.labels import Label
 
 
 def describe_link(state: WindowState, workspace: str, brain: str, linked: bool) -> str:
     """Return the text that says what linking or unlinking will change."""
-    reader = Workspace("", workspace, state.name_of(workspace))
-    brain_owner = Workspace("", brain, state.name_of(brain))
-    return access.describe_link(reader, brain_owner, linked)
+    reader = WorkspaceName(workspace, state.name_of(workspace))
+    brain_owner = WorkspaceName(brain, state.name_of(brain))
+    return brains.describe_link(reader, brain_owner, linked)
 
 
 def set_link(memory: Memory, workspace: str, brain: str, linked: bool) -> None:
     """Link or unlink without asking. This is a job for the bridge."""
-    access.set_link(memory, memory.registry.at(workspace), memory.registry.at(brain), linked)
+    brains.set_link(memory, Scope(workspace), brain, linked)
 
 
 def ask_to_link(page: Page, workspace: str, brain: str, linked: bool) -> None:
@@ -55,9 +56,9 @@ class LinkDialog(FormDialog):
 
     def __init__(self, page: Page, workspace: str | None = None, brain: str | None = None, linked: bool = True) -> None:
         self._linked = linked
-        self.workspace = Picker(page.state, _("Workspace"), "folder-simple")
-        self.brain = Picker(page.state, _("Brain"), "brain")
-        self._outcome = Label(size=BODY, tone="secondary", wrap=True)
+        self.workspace = WorkspacePicker(page.state, _("Workspace"), "folder-simple")
+        self.brain = WorkspacePicker(page.state, _("Brain"), "brain")
+        self._outcome = Label(size=BODY_FONT_PX, tone="secondary", wrap=True)
         super().__init__(
             page,
             _("Link a brain") if linked else _("Unlink a brain"),

@@ -14,8 +14,8 @@ from app.models.list_model import Index, ListModel
 from app.models.reader.markup import without_signs
 from app.models.state import WindowState
 from app.models.style.painting import RIGHT, draw_badge, draw_text, text_width
-from app.models.style.theme import BODY, META, TITLE, theme
-from app.models.wording import clock_text, day_text, dotted, host_name, messages_text, near_day
+from app.models.style.theme import BODY_FONT_PX, META_FONT_PX, TITLE_FONT_PX, theme
+from app.models.wording import clock_text, day_text, host_name, join_with_dots, messages_text, today_or_yesterday
 from app.views.widgets.lists import ListView, RowDelegate
 
 ROW_HEIGHT = 84
@@ -33,26 +33,26 @@ class Badge(NamedTuple):
     highlighted: bool = False
 
 
-def brain_badge(state: WindowState, brain: str) -> str:
+def brain_badge_text(state: WindowState, brain: str) -> str:
     """Return the text of the badge that names a brain, or "" if it is the current workspace's or the only one."""
     if brain == state.scope.path or len(state.status.workspaces) < 2:
         return ""
     if state.scope.path:
-        return dotted(state.name_of(brain), _("read-only"))
+        return join_with_dots(state.name_of(brain), _("read-only"))
     return state.name_of(brain)
 
 
-def draw_meta(painter: QPainter, line: QRect, text: str, badges: Sequence[tuple[str, bool]], selected: bool) -> None:
+def draw_meta_line(painter: QPainter, line: QRect, text: str, badges: Sequence[Badge], selected: bool) -> None:
     """Draw a row's last line: `text`, followed by each `Badge` that fits."""
     colors = theme()
-    fill = colors.surface if selected else colors.well
-    drawn_width = draw_text(painter, line, text, colors.muted, META)
+    fill = colors.surface if selected else colors.bubble
+    drawn_width = draw_text(painter, line, text, colors.muted, META_FONT_PX)
     x = line.x() + drawn_width + 8
     middle = line.center().y() + 1
     for badge_text, highlighted in badges:
         if not badge_text:
             continue
-        width = min(text_width(badge_text, META), MAX_BADGE_TEXT_WIDTH) + BADGE_PADDING
+        width = min(text_width(badge_text, META_FONT_PX), MAX_BADGE_TEXT_WIDTH) + BADGE_PADDING
         if x + width > line.right() + 8:
             continue
         color = colors.accent if highlighted else colors.secondary
@@ -78,33 +78,33 @@ class PackDelegate(RowDelegate[PackRow]):
     def draw(self, painter: QPainter, box: QRect, row: PackRow, selected: bool) -> None:
         card = row.card
         title_line = QRect(box.x() + 12, box.y() + 8, box.width() - 24, LINE_HEIGHT)
-        if row.opens_day:
+        if row.is_first_of_day:
             self._draw_day_heading(painter, title_line.translated(0, -35), card.end.date())
         _draw_title(painter, title_line, card)
 
         preview, _marks = without_signs(card.preview)
-        draw_text(painter, title_line.translated(0, LINE_HEIGHT), preview, theme().secondary, BODY)
+        draw_text(painter, title_line.translated(0, LINE_HEIGHT), preview, theme().secondary, BODY_FONT_PX)
 
-        meta = dotted(host_name(card.host), messages_text(card.messages))
-        badges = [Badge(brain_badge(self._state, card.brain)), _checkpoint_badge(card)]
-        draw_meta(painter, title_line.translated(0, 2 * LINE_HEIGHT), meta, badges, selected)
+        meta = join_with_dots(host_name(card.host), messages_text(card.messages))
+        badges = [Badge(brain_badge_text(self._state, card.brain)), _checkpoint_badge(card)]
+        draw_meta_line(painter, title_line.translated(0, 2 * LINE_HEIGHT), meta, badges, selected)
 
     def _draw_day_heading(self, painter: QPainter, line: QRect, day: date) -> None:
         today = self._state.clock.today()
-        heading = dotted(near_day(day, today), day_text(day, today, weekday=True))
-        draw_text(painter, line, heading, theme().muted, META, bold=True)
+        heading = join_with_dots(today_or_yesterday(day, today), day_text(day, today, weekday=True))
+        draw_text(painter, line, heading, theme().muted, META_FONT_PX, bold=True)
 
 
 def _heading_height(row: PackRow) -> int:
-    return DAY_HEADING_HEIGHT if row.opens_day else 0
+    return DAY_HEADING_HEIGHT if row.is_first_of_day else 0
 
 
 def _draw_title(painter: QPainter, line: QRect, card: PackCard) -> None:
     """Draw the pack's time at the right, and its title in the space that is left."""
     colors = theme()
-    time_width = draw_text(painter, line, clock_text(card.end), colors.muted, META, align=RIGHT)
+    time_width = draw_text(painter, line, clock_text(card.end), colors.muted, META_FONT_PX, align=RIGHT)
     title_rect = line.adjusted(0, 0, -time_width - 12, 0)
-    draw_text(painter, title_rect, card.title, colors.text, TITLE, bold=True)
+    draw_text(painter, title_rect, card.title, colors.text, TITLE_FONT_PX, bold=True)
 
 
 def _checkpoint_badge(card: PackCard) -> Badge:

@@ -10,13 +10,13 @@ from app.core.i18n import _
 from app.models.state import WindowState
 from app.models.style.icons import draw_icon
 from app.models.style.painting import draw_box, draw_text
-from app.models.style.theme import META, ROW_RADIUS, theme
+from app.models.style.theme import META_FONT_PX, ROW_RADIUS, theme
 from app.models.wording import short_path
 from app.views.common.switcher import WorkspacePopup
 from app.views.widgets.buttons import Pressable
 
 
-class Picker(Pressable):
+class WorkspacePicker(Pressable):
     """Shows the chosen workspace's name and path, and opens a list of the choices when clicked."""
 
     radius = ROW_RADIUS
@@ -51,7 +51,7 @@ class Picker(Pressable):
     def draw(self, painter: QPainter) -> None:
         colors = theme()
         draw_box(painter, self.rect(), colors.surface, colors.border)
-        draw_box(painter, self.rect(), self.wash())
+        draw_box(painter, self.rect(), self.hover_overlay())
 
         icon_rect = QRect(10, 0, 16, self.height())
         draw_icon(painter, icon_rect, self._icon, colors.accent)
@@ -61,7 +61,7 @@ class Picker(Pressable):
         line = self.rect().adjusted(34, 0, -32, 0)
         name_width = draw_text(painter, line, self.text(), colors.text)
         path_rect = line.adjusted(name_width + 10, 0, 0, 0)
-        draw_text(painter, path_rect, short_path(self.path, self._state.folders.home), colors.muted, META)
+        draw_text(painter, path_rect, short_path(self.path, self._state.folders.home), colors.muted, META_FONT_PX)
 
     def _open_popup(self) -> None:
         popup = WorkspacePopup(self, self._state, self._paths, current=self.path, on_choose=self._choose)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.core.errors import Problem
 from app.core.i18n import _
-from app.models.style.theme import BODY, META
+from app.models.style.theme import BODY_FONT_PX, META_FONT_PX
 from app.views.widgets.dialogs import Dialog
 from app.views.widgets.labels import IconLabel, Label
 from app.views.widgets.layouts import STRETCH, boxed, column, row, scrolling
@@ -37,10 +37,10 @@ def problems_dialog(parent: QWidget, problems: Sequence[Problem]) -> Dialog:
 
 
 def _problem_card(problem: Problem) -> Card:
-    path = Label(problem.path, META, "muted", wrap=True, mono=True)
-    reason = Label(problem.reason, BODY, bold=True, wrap=True)
+    path = Label(problem.path, META_FONT_PX, "muted", wrap=True, mono=True)
+    reason = Label(problem.reason, BODY_FONT_PX, bold=True, wrap=True)
     remedy_text = problem.remedy or _("Run `memory-calendar doctor` to learn more.")
-    remedy = Label(remedy_text, BODY, "secondary", wrap=True)
+    remedy = Label(remedy_text, BODY_FONT_PX, "secondary", wrap=True)
     for label in (path, remedy):
         label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         # Without this, a long word would push the card out of the dialog.

@@ -12,7 +12,7 @@ from app.models.list_model import ListModel
 from app.models.state import WindowState
 from app.models.style.icons import draw_icon
 from app.models.style.painting import RIGHT, draw_box, draw_text, painting, text_width
-from app.models.style.theme import BODY, META, TITLE, theme
+from app.models.style.theme import BODY_FONT_PX, META_FONT_PX, TITLE_FONT_PX, theme
 from app.models.wording import packs_text, short_path, workspaces_text
 from app.views.widgets.buttons import Pressable
 from app.views.widgets.fields import SearchField
@@ -88,10 +88,10 @@ class _ChoiceDelegate(RowDelegate[Choice]):
         draw_icon(painter, icon_rect, row.icon, icon_color, 18)
 
         line = QRect(box.x() + 38, box.y() + 5, box.width() - 48, 20)
-        count_width = draw_text(painter, line, packs_text(row.packs), colors.muted, META, align=RIGHT)
+        count_width = draw_text(painter, line, packs_text(row.packs), colors.muted, META_FONT_PX, align=RIGHT)
         name_rect = line.adjusted(0, 0, -count_width - 8, 0)
-        draw_text(painter, name_rect, row.name, colors.text, BODY, bold=True)
-        draw_text(painter, line.translated(0, 17), row.detail, colors.muted, META)
+        draw_text(painter, name_rect, row.name, colors.text, BODY_FONT_PX, bold=True)
+        draw_text(painter, line.translated(0, 17), row.detail, colors.muted, META_FONT_PX)
 
 
 class WorkspacePopup(QWidget):
@@ -149,7 +149,7 @@ class WorkspacePopup(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
-            draw_box(painter, self.rect(), theme().surface, theme().edge)
+            draw_box(painter, self.rect(), theme().surface, theme().strong_border)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         round_corners(self)
@@ -158,7 +158,7 @@ class WorkspacePopup(QWidget):
         field = SearchField(_("Find a workspace"))
         field.textChanged.connect(self._filter)
         field.returnPressed.connect(self._choose_current)
-        field.went_down.connect(lambda: self._move_selection(1))
+        field.down_pressed.connect(lambda: self._move_selection(1))
         return field
 
     def _build_list(self) -> ListView:
@@ -206,7 +206,7 @@ class WorkspaceButton(Pressable):
         popup.open_under(self)
 
     def sizeHint(self) -> QSize:
-        name_width = min(text_width(self.text(), TITLE, bold=True), MAX_BUTTON_TEXT_WIDTH)
+        name_width = min(text_width(self.text(), TITLE_FONT_PX, bold=True), MAX_BUTTON_TEXT_WIDTH)
         return QSize(BUTTON_ICON_WIDTH + name_width + BUTTON_CARET_WIDTH, BUTTON_HEIGHT)
 
     def minimumSizeHint(self) -> QSize:
@@ -214,11 +214,11 @@ class WorkspaceButton(Pressable):
 
     def draw(self, painter: QPainter) -> None:
         colors = theme()
-        draw_box(painter, self.rect(), self.wash(), radius=self.radius)
+        draw_box(painter, self.rect(), self.hover_overlay(), radius=self.radius)
         icon = "folder" if self._state.scope.path else "squares-four"
         draw_icon(painter, QRect(9, 0, 16, BUTTON_HEIGHT), icon, colors.muted)
         name_rect = self.rect().adjusted(BUTTON_ICON_WIDTH, 0, -BUTTON_CARET_WIDTH, 0)
-        draw_text(painter, name_rect, self.text(), colors.text, TITLE, bold=True)
+        draw_text(painter, name_rect, self.text(), colors.text, TITLE_FONT_PX, bold=True)
         caret_rect = QRect(self.width() - 19, 1, 12, BUTTON_HEIGHT)
         draw_icon(painter, caret_rect, "caret-down", colors.muted, 12)
 

@@ -11,7 +11,8 @@ from shiboken6 import isValid
 from app.core.i18n import _
 from app.core.results import Progress
 from app.models.style.painting import text_width
-from app.models.style.theme import BODY, CONTROL, font
+from app.models.style.theme import BODY_FONT_PX, CONTROL_FONT_PX, font
+from app.models.work.bridge import Job
 from app.views.common.page import Page
 from app.views.widgets.buttons import ENTER_KEYS
 from app.views.widgets.dialogs import Dialog
@@ -42,7 +43,7 @@ class _Task(Generic[T]):
         # With a maximum of 0 the bar shows activity, until the first report of progress arrives.
         self._bar = QProgressBar(textVisible=False, maximum=0)
         self._bar.setAccessibleName(title)
-        hint = Label(_("If you close this, the work goes on."), BODY, "muted", wrap=True)
+        hint = Label(_("If you close this, the work goes on."), BODY_FONT_PX, "muted", wrap=True)
         self._dialog = Dialog(page, title, self._bar, hint)
         page.destroyed.connect(self._dialog.close)
         self._dialog.open()
@@ -68,8 +69,8 @@ class _Task(Generic[T]):
             self._dialog.close()
 
 
-def run_task(page: Page, title: str, job: Callable[..., T], done: Callable[[T], object] | str) -> None:
-    """Call `job(memory, progress=...)` in a separate process, and show its progress in a dialog.
+def run_task(page: Page, title: str, job: Job[T], done: Callable[[T], object] | str) -> None:
+    """Run `job` in a separate process, and show its progress in a dialog.
 
     `done` is either a function that takes the job's result, or a notice to show when the job has succeeded.
     """
@@ -83,7 +84,7 @@ class Details(QPlainTextEdit):
     def __init__(self, text: str, max_height: int = 260, mono: bool = False) -> None:
         super().__init__(readOnly=True, tabChangesFocus=True)
         self.setAccessibleName(_("What will change"))
-        self.setFont(font(CONTROL, mono=mono))
+        self.setFont(font(CONTROL_FONT_PX, mono=mono))
         self.setPlainText(text)
         self.setTextInteractionFlags(self.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard)
         self.setFixedHeight(min(_estimate_height(text, mono), max_height))
@@ -100,11 +101,11 @@ def _estimate_height(text: str, mono: bool) -> int:
     """Return about how tall a `Details` box must be to show `text` without scrolling."""
     wrapped_lines = 0
     for line in text.splitlines()[:MAX_MEASURED_LINES]:
-        wrapped_lines += text_width(line, CONTROL, mono=mono) // DETAILS_TEXT_WIDTH + 1
+        wrapped_lines += text_width(line, CONTROL_FONT_PX, mono=mono) // DETAILS_TEXT_WIDTH + 1
     return wrapped_lines * DETAILS_LINE_HEIGHT + DETAILS_PADDING
 
 
-def review(
+def open_review_dialog(
     page: Page, title: str, *body: Part, action: str, on_yes: Callable[[], object], danger: bool = False
 ) -> Dialog:
     """Open a wide dialog that asks for confirmation. Unlike `confirm`, it takes any widgets as its body."""

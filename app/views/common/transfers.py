@@ -4,17 +4,18 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from app.core.control import backup
-from app.core.control.export import file_name
 from app.core.i18n import _
-from app.core.memory import Memory
+from app.core.operations.access import Scope
+from app.core.operations.memory import Memory
+from app.core.operations.transfer import backup
+from app.core.operations.transfer.export import export_to, file_name
+from app.core.operations.transfer.importing import import_export
 from app.core.results import SyncReport
-from app.models import care_jobs
 from app.models.wording import messages_text, sessions_text
 from app.views.common.choosers import choose_file, choose_folder, choose_new_file, open_folder
 from app.views.common.page import Page
 from app.views.common.problems import problems_dialog
-from app.views.common.tasks import Details, review, run_task
+from app.views.common.tasks import Details, open_review_dialog, run_task
 from app.views.widgets.buttons import Button
 from app.views.widgets.dialogs import confirm
 from app.views.widgets.layouts import STRETCH, row
@@ -28,7 +29,7 @@ def import_button(page: Page, get_workspace: Callable[[], str]) -> Button:
     home = page.state.folders.home
 
     def run_import(file: Path) -> None:
-        job = partial(care_jobs.import_file, path=get_workspace(), file=file)
+        job = partial(import_export, scope=Scope(get_workspace()), path=file)
         run_task(page, _("Importing"), job, partial(_report_import, page))
 
     def ask_for_file() -> None:
@@ -65,7 +66,7 @@ def export_button(page: Page, get_workspace: Callable[[], str | None]) -> Button
     home = page.state.folders.home
 
     def run_export(out: Path, markdown: bool) -> None:
-        job = partial(care_jobs.export_to, path=get_workspace(), out=out, markdown=markdown)
+        job = partial(export_to, scope=Scope(get_workspace()), out=out, markdown=markdown)
         run_task(page, _("Exporting"), job, lambda _result: _report_written(page, _("Exported to {path}."), out))
 
     def export_json_lines() -> None:
@@ -90,7 +91,7 @@ def ask_to_back_up(page: Page) -> None:
     """Ask where to save a backup, and write it there."""
 
     def back_up(file: Path) -> None:
-        job = partial(care_jobs.back_up, file=file)
+        job = partial(backup.backup, file=file)
         run_task(page, _("Backing up"), job, lambda _result: _report_written(page, _("Backed up to {path}."), file))
 
     suggestion = page.state.folders.home / f"memory-calendar-{page.state.clock.today()}.zip"
@@ -107,10 +108,10 @@ def ask_to_recover(page: Page, path: str) -> None:
     """Offer to restore the brain of the workspace at `path` from its safety copy."""
 
     def describe(memory: Memory) -> str:
-        return backup.describe_recovery(memory, memory.registry.at(path))
+        return backup.describe_recovery(memory, Scope(path))
 
     def recover() -> None:
-        run_task(page, _("Restoring"), partial(care_jobs.recover, path=path), _("Restored."))
+        run_task(page, _("Restoring"), partial(backup.recover, scope=Scope(path)), _("Restored."))
 
     def ask(description: str) -> None:
         confirm(page, _("Restore this brain?"), description, _("Restore"), recover)
@@ -126,7 +127,7 @@ def ask_to_restore(page: Page) -> None:
 
 def _plan_restore(page: Page, file: Path, moved: dict[str, str]) -> None:
     """Plan the restore, then show the plan. `moved` maps a workspace's path in the backup to its new path."""
-    job = partial(care_jobs.plan_restore, file=file, moved=moved)
+    job = partial(backup.plan_restore, file=file, moved=moved)
     run_task(page, _("Checking the backup"), job, partial(_review_restore, page, moved))
 
 
@@ -152,7 +153,7 @@ def _review_restore(page: Page, moved: dict[str, str], plan: backup.RestorePlan)
 
     moved_button = Button(_("A workspace is in another folder now…"), kind="link", on_click=open_workspace_menu)
     moved_button.setEnabled(bool(plan.targets))
-    dialog = review(
+    dialog = open_review_dialog(
         page,
         _("Restore this backup?"),
         Details(plan.description),

@@ -8,9 +8,9 @@ from PySide6.QtGui import QGuiApplication
 
 from app.core.errors import describe
 from app.core.i18n import _
+from app.core.operations.demo import fill_demo
 from app.core.results import CheckpointInfo
 from app.core.system.platform import WINDOWS
-from app.models import jobs
 from app.models.state import WindowState
 from app.views.desktop.toast import Toast
 from app.views.desktop.tray import Tray
@@ -74,7 +74,7 @@ class DesktopApp(QObject):
 
         if self.state.demo:
             self.state.expect_backlog()
-            self.state.bridge.in_process(self, jobs.fill_demo, self._on_demo_filled)
+            self.state.bridge.in_process(self, fill_demo, self._on_demo_filled)
         else:
             self.tray.show()
             self.state.recording.start()

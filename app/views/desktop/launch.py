@@ -17,8 +17,10 @@ from typing import TYPE_CHECKING, NoReturn
 
 from app.core.errors import UserError, describe
 from app.core.i18n import _, language
-from app.core.memory import Memory
+from app.core.operations.memory import Memory
+from app.core.operations.settings import change_settings
 from app.core.resources import resource
+from app.core.system import log
 from app.core.system.folders import APP_NAME, Folders
 
 if TYPE_CHECKING:
@@ -33,7 +35,7 @@ DEBIAN_PACKAGES = (
 )
 # Python's thread switch interval. While a background read is running, the GUI thread waits this long for the
 # interpreter each time Qt calls into Python, so it is far below the default.
-SWITCH_SECONDS = 0.0002
+THREAD_SWITCH_SECONDS = 0.0002
 
 
 def run(tray: bool = False, demo: bool = False) -> int:
@@ -78,8 +80,7 @@ def _make_demo_folders(cleanup: ExitStack) -> Folders:
     """Return folders in a temporary directory that `cleanup` removes, with settings in the current language."""
     directory = cleanup.enter_context(TemporaryDirectory(prefix=f"{APP_NAME}-demo-", ignore_cleanup_errors=True))
     folders = Folders.inside(Path(directory).resolve())
-    with Memory(folders).settings_file.edit() as settings:
-        settings.language = "zh" if language() == "zh" else "en"
+    change_settings(Memory(folders), language=language())
     return folders
 
 
@@ -88,12 +89,15 @@ def _create_desktop_app(cleanup: ExitStack, folders: Folders, demo: bool) -> "De
     from app.models.state import WindowState
     from app.views.desktop.application import DesktopApp
 
-    sys.setswitchinterval(SWITCH_SECONDS)
+    log.start(folders.log_file, "window")
+    log.info("Started")
+    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     state = WindowState(folders, demo)
     cleanup.callback(state.close)
     desktop = DesktopApp(state)
     if not os.environ.get("MEMORY_CALENDAR_DEBUG"):
         sys.excepthook = desktop.report_exception
+    log.log_uncaught_errors()
     return desktop
 
 

@@ -11,7 +11,7 @@ from app.models.reader.transcript import checkpoint_message
 from app.models.state import WindowState
 from app.models.style.icons import draw_icon
 from app.models.style.painting import draw_box, draw_shadow, draw_text, painting, text_width
-from app.models.style.theme import CONTROL, DARK, LIGHT, TITLE, theme
+from app.models.style.theme import CONTROL_FONT_PX, DARK, LIGHT, TITLE_FONT_PX, theme
 from app.models.wording import workspaces_text
 from app.views.widgets.menus import round_corners
 
@@ -93,13 +93,13 @@ class Toast(QWidget):
         background = DARK.raised if theme().dark else LIGHT.text
         with painting(self) as painter:
             draw_shadow(painter, box, CORNER_RADIUS)
-            draw_box(painter, box, background, DARK.edge, CORNER_RADIUS)
+            draw_box(painter, box, background, DARK.strong_border, CORNER_RADIUS)
             draw_icon(painter, QRect(box.x() + 15, box.y(), 18, HEIGHT), "check-circle-fill", DARK.green, size=18)
 
             text_rect = box.adjusted(ICON_SPACE, 0, -RIGHT_PADDING, 0)
-            message_width = draw_text(painter, text_rect, self.message, DARK.text, TITLE, bold=True)
+            message_width = draw_text(painter, text_rect, self.message, DARK.text, TITLE_FONT_PX, bold=True)
             text_rect.setLeft(text_rect.x() + message_width + TEXT_GAP)
-            draw_text(painter, text_rect, self.workspace_names, DARK.secondary, CONTROL)
+            draw_text(painter, text_rect, self.workspace_names, DARK.secondary, CONTROL_FONT_PX)
 
     def _is_enabled_for(self, checkpoint: CheckpointInfo) -> bool:
         if checkpoint.reason == "compaction":
@@ -120,8 +120,8 @@ class Toast(QWidget):
         return " · ".join(self._state.name_of(path) for path in unique_paths)
 
     def _fit_to_text(self) -> None:
-        message_width = text_width(self.message, TITLE, bold=True)
-        names_width = min(text_width(self.workspace_names, CONTROL), MAX_NAMES_WIDTH)
+        message_width = text_width(self.message, TITLE_FONT_PX, bold=True)
+        names_width = min(text_width(self.workspace_names, CONTROL_FONT_PX), MAX_NAMES_WIDTH)
         box_width = ICON_SPACE + message_width + TEXT_GAP + names_width + RIGHT_PADDING
         self.resize(box_width + 2 * self._margin, HEIGHT + 2 * self._margin)
         if not self.parentWidget():

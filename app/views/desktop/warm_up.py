@@ -5,10 +5,11 @@ from importlib import import_module
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCursor
 
-from app.core.memory import Memory
-from app.core.recall.options import SearchOptions
-from app.core.recall.search import search
-from app.views.shell.main_window import ENTRIES, MainWindow
+from app.core.operations.access import EVERYWHERE
+from app.core.operations.memory import Memory
+from app.core.operations.search import search
+from app.core.search_options import SearchOptions
+from app.views.shell.main_window import ALL_PAGES, MainWindow
 
 STEP_INTERVAL_MS = 400
 # A date word, Chinese and English, so that searching for it loads what each of them needs.
@@ -24,7 +25,7 @@ class WarmUp(QTimer):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window, interval=STEP_INTERVAL_MS)
         self._window = window
-        self._pages_to_import = list(ENTRIES.values())
+        self._pages_to_import = list(ALL_PAGES.values())
         self._has_started_search = False
         self._last_pointer = QCursor.pos()
         self.timeout.connect(self._step)
@@ -53,7 +54,7 @@ class WarmUp(QTimer):
 
 
 def _warm_up_search(memory: Memory) -> None:
-    search(memory, None, WARM_UP_QUERY, SearchOptions(limit=1, submitted=False))
+    search(memory, EVERYWHERE, WARM_UP_QUERY, SearchOptions(limit=1, submitted=False))
     # pyqtgraph needs numpy, which unlike the pages can be imported off the GUI thread.
     import_module("numpy")
 

@@ -9,7 +9,7 @@ from app.graph.workspaces.nodes import EdgeKind
 from app.graph.workspaces.pens import edge_pen
 from app.graph.workspaces.viewport import ZOOM_STEP, Viewport
 from app.models.style.painting import draw_box, painting
-from app.models.style.theme import CONTROL, theme
+from app.models.style.theme import CONTROL_FONT_PX, theme
 from app.views.widgets.buttons import Button
 from app.views.widgets.labels import Label
 from app.views.widgets.layouts import Divider, row
@@ -48,15 +48,15 @@ class Legend(FloatingPanel):
 
     def __init__(self) -> None:
         super().__init__()
-        own_label = Label(_("Own brain"), CONTROL, "secondary")
+        own_label = Label(_("Own brain"), CONTROL_FONT_PX, "secondary")
         own_label.setMinimumWidth(own_label.sizeHint().width() + 8)
         self._explanation = [
             _EdgeSample(EdgeKind.OWN_LINK),
             own_label,
             _EdgeSample(EdgeKind.READ_ONLY_LINK),
-            Label(_("Read-only link"), CONTROL, "secondary"),
+            Label(_("Read-only link"), CONTROL_FONT_PX, "secondary"),
         ]
-        self._hint = Label(size=CONTROL, tone="accent")
+        self._hint = Label(size=CONTROL_FONT_PX, tone="accent")
         row(*self._explanation, self._hint, margins=(12, 0, 12, 0), on=self)
         self.show_hint("")
 

@@ -12,7 +12,7 @@ from app.models.drawer_rows import DrawerRow, RowKind
 from app.models.list_model import Index
 from app.models.style.icons import draw_icon
 from app.models.style.painting import CENTER, RIGHT, draw_badge, draw_box, draw_text, text_width
-from app.models.style.theme import BODY, CONTROL, META, theme
+from app.models.style.theme import BODY_FONT_PX, CONTROL_FONT_PX, META_FONT_PX, theme
 from app.views.widgets.buttons import draw_check
 from app.views.widgets.lists import RowDelegate
 
@@ -45,7 +45,7 @@ def row_controls(row: DrawerRow, box: QRect) -> dict[ControlName, Control]:
     controls = {}
     left = box.right() - 3
     for name, text in texts.items():
-        width = max(text_width(text, CONTROL), MIN_CONTROL_TEXT_WIDTH_PX) + 2 * CONTROL_PADDING_PX
+        width = max(text_width(text, CONTROL_FONT_PX), MIN_CONTROL_TEXT_WIDTH_PX) + 2 * CONTROL_PADDING_PX
         left -= width
         controls[name] = Control(QRect(left, box.y(), width, box.height()), text)
     return controls
@@ -100,18 +100,22 @@ class DrawerDelegate(RowDelegate[DrawerRow]):
         is_hidden = row.entry.hidden
         control = row_controls(row, box)["toggle_hidden"]
         control_color = colors.accent if is_hidden else colors.secondary
-        draw_text(painter, control.rect, control.text, control_color, CONTROL, align=CENTER)
+        draw_text(painter, control.rect, control.text, control_color, CONTROL_FONT_PX, align=CENTER)
         caret = "caret-down-fill" if row.is_expanded else "caret-right-fill"
         draw_icon(painter, _indent_rect(box), caret, colors.muted, size=10)
 
         line = _content_rect(box)
         line.setRight(control.rect.left() - 8)
-        reserved_width = draw_text(painter, line, row.entry.counts_text(), colors.muted, CONTROL, align=RIGHT) + 8
+        reserved_width = (
+            draw_text(painter, line, row.entry.counts_text(), colors.muted, CONTROL_FONT_PX, align=RIGHT) + 8
+        )
         if row.is_current:
-            reserved_width += text_width(_("Current"), META) + BADGE_EXTRA_WIDTH
+            reserved_width += text_width(_("Current"), META_FONT_PX) + BADGE_EXTRA_WIDTH
         name_rect = line.adjusted(0, 0, -reserved_width, 0)
         name_color = colors.muted if is_hidden else colors.text
-        name_width = draw_text(painter, name_rect, row.entry.workspace.name, name_color, BODY, bold=not is_hidden)
+        name_width = draw_text(
+            painter, name_rect, row.entry.workspace.name, name_color, BODY_FONT_PX, bold=not is_hidden
+        )
         if row.is_current:
             badge_x = line.x() + name_width + 7
             middle = line.y() + ROW_HEIGHT_PX / 2
@@ -120,18 +124,20 @@ class DrawerDelegate(RowDelegate[DrawerRow]):
     def _draw_show_more(self, painter: QPainter, box: QRect, row: DrawerRow) -> None:
         line = _content_rect(box)
         draw_icon(painter, QRect(line.x(), box.y(), 16, box.height()), "dots-three", theme().accent)
-        draw_text(painter, line.adjusted(ICON_COLUMN_PX, 0, 0, 0), row.accessible_text(), theme().accent, CONTROL)
+        draw_text(
+            painter, line.adjusted(ICON_COLUMN_PX, 0, 0, 0), row.accessible_text(), theme().accent, CONTROL_FONT_PX
+        )
 
     def _draw_sessions_heading(self, painter: QPainter, box: QRect, row: DrawerRow) -> None:
         colors = theme()
         line = _content_rect(box)
         if not row.entry.sessions:
-            draw_text(painter, line, _("No sessions yet"), colors.muted, META)
+            draw_text(painter, line, _("No sessions yet"), colors.muted, META_FONT_PX)
             return
         controls = row_controls(row, box)
         for control in controls.values():
-            draw_text(painter, control.rect, control.text, colors.accent, CONTROL, align=CENTER)
-        draw_text(painter, line, _("Sessions"), colors.muted, META, bold=True)
+            draw_text(painter, control.rect, control.text, colors.accent, CONTROL_FONT_PX, align=CENTER)
+        draw_text(painter, line, _("Sessions"), colors.muted, META_FONT_PX, bold=True)
         separator = QRect(controls["check_none"].rect.x(), box.y() + 10, 1, 12)
         painter.fillRect(separator, colors.border)
 
@@ -140,8 +146,8 @@ class DrawerDelegate(RowDelegate[DrawerRow]):
         line = box.adjusted(8, 12, -12, 2)
         separator = QRectF(line.x(), box.y() + 4, line.width(), 1)
         draw_box(painter, separator, colors.border, radius=0)
-        draw_text(painter, line, _("Hidden"), colors.muted, META, bold=True)
-        draw_text(painter, line, _("Drag back onto the graph"), colors.muted, META, align=RIGHT)
+        draw_text(painter, line, _("Hidden"), colors.muted, META_FONT_PX, bold=True)
+        draw_text(painter, line, _("Drag back onto the graph"), colors.muted, META_FONT_PX, align=RIGHT)
 
 
 def _indent_rect(box: QRect) -> QRect:

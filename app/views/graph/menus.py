@@ -6,10 +6,11 @@ from typing import NamedTuple
 from PySide6.QtCore import QPoint, QRect
 
 from app.core.i18n import _
+from app.core.operations.access import Scope
+from app.core.operations.forgetting.plans import plan_session
 from app.core.results import SessionCard, WorkspaceStatus
 from app.graph.workspaces.canvas import Canvas, MenuSubject
 from app.graph.workspaces.nodes import Node, NodeKind
-from app.models import care_jobs
 from app.models.arrangement import Arrangement, WorkspaceEntry
 from app.models.drawer_rows import DrawerRow, RowKind
 from app.views.common.choosers import open_folder
@@ -167,7 +168,7 @@ class GraphMenus:
         ask_to_link(self._page, link.workspace, link.brain, linked=False)
 
     def _ask_to_forget(self, path: str, session: SessionCard) -> None:
-        plan = partial(care_jobs.plan_session, path=path, session=session.id)
+        plan = partial(plan_session, scope=Scope(path), session=session.id)
         ask_to_forget(self._page, plan)
 
     def _links_of(self, node: Node) -> list[Link]:

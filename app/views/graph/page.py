@@ -9,7 +9,8 @@ from PySide6.QtGui import QGuiApplication, QHelpEvent, QKeySequence, QResizeEven
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from app.core.i18n import N_, _
-from app.core.recall.cards import sessions
+from app.core.operations.access import EVERYWHERE
+from app.core.operations.browsing import sessions
 from app.core.results import SessionCard, WorkspaceStatus
 from app.graph.workspaces.canvas import Canvas
 from app.graph.workspaces.nodes import Node, NodeKind, node_key
@@ -82,7 +83,7 @@ class GraphPage(Page):
 
     def refresh(self) -> None:
         if self.state.is_loaded:
-            self.bridge.read(self, lambda memory: sessions(memory, memory.registry.all()), self._on_sessions_read)
+            self.bridge.read(self, lambda memory: sessions(memory, EVERYWHERE), self._on_sessions_read)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         is_open = self.arrangement.choices.drawer_open
@@ -126,7 +127,7 @@ class GraphPage(Page):
         self.drawer_button.clicked.connect(self._choose_drawer_open)
         self.drawer.close_requested.connect(self._toggle_drawer)
         drawer_list = self.drawer.list
-        drawer_list.menu_wanted.connect(self._menus.show_row_menu)
+        drawer_list.menu_requested.connect(self._menus.show_row_menu)
         drawer_list.opened.connect(self._open_row)
         drawer_list.workspace_activated.connect(self._select_workspace_node)
         drawer_list.workspace_dragged.connect(self._update_drop_line)

@@ -8,16 +8,17 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
-from app.core import pins
 from app.core.i18n import _, ngettext
-from app.core.memory import Memory
+from app.core.operations import pins
+from app.core.operations.access import Scope
+from app.core.operations.memory import Memory
 from app.core.results import PinInfo
-from app.models.style.theme import CONTROL, PADDING, PANEL, TITLE, font
-from app.models.wording import clock_text, day_text, dotted
+from app.models.style.theme import CONTROL_FONT_PX, PADDING, PANEL_FONT_PX, TITLE_FONT_PX, font
+from app.models.wording import clock_text, day_text, join_with_dots
 from app.models.work.bridge import Job
 from app.views.common.forms import FormDialog, labelled, line_edit, on_enter
 from app.views.common.page import Page
-from app.views.common.picker import Picker
+from app.views.common.picker import WorkspacePicker
 from app.views.widgets.buttons import Button, Chip
 from app.views.widgets.labels import Label
 from app.views.widgets.layouts import Divider, Flow, column
@@ -43,8 +44,8 @@ class PinPane(QWidget):
         self._page = page
         self._pin: PinInfo | None = None
 
-        self._title = Label(size=PANEL, bold=True)
-        self._facts = Label(size=CONTROL, tone="muted")
+        self._title = Label(size=PANEL_FONT_PX, bold=True)
+        self._facts = Label(size=CONTROL_FONT_PX, tone="muted")
         self._tag_flow = Flow(spacing=6)
         self.tag_field = _build_tag_field()
         on_enter(self.tag_field, self._add_tags)
@@ -53,7 +54,7 @@ class PinPane(QWidget):
         self.text = _build_text_view()
         body = column(self.text, margins=(PADDING, 16, PADDING, 16))
 
-        hint = Label(_("Kept word for word"), CONTROL, "muted")
+        hint = Label(_("Kept word for word"), CONTROL_FONT_PX, "muted")
         copy_button = Button(_("Copy"), icon="copy", on_click=self.copy_requested.emit)
         delete_button = Button(_("Delete"), icon="trash", on_click=self.delete_requested.emit)
         footer = Footer((hint, 1), copy_button, delete_button)
@@ -75,7 +76,7 @@ class PinPane(QWidget):
         day = day_text(pin.time.date(), state.clock.today(), weekday=True)
         length = len(pin.text)
         length_text = ngettext("{count:,} character", "{count:,} characters", length).format(count=length)
-        self._facts.setText(dotted(f"{day} {clock_text(pin.time)}", length_text))
+        self._facts.setText(join_with_dots(f"{day} {clock_text(pin.time)}", length_text))
 
     def _show_tags(self, pin: PinInfo) -> None:
         had_focus = any(widget.hasFocus() for widget in self._tag_flow.widgets)
@@ -98,7 +99,7 @@ class PinPane(QWidget):
         tags = [tag for tag in (*pin.tags, *added) if tag != removed]
 
         def job(memory: Memory) -> PinInfo:
-            return pins.set_tags(memory, memory.registry.at(pin.brain), pin.id, tags)
+            return pins.set_tags(memory, Scope(pin.brain), pin.id, tags)
 
         self._page.bridge.write(self, job, partial(self._on_tags_saved, list(added)))
 
@@ -115,7 +116,7 @@ def _build_tag_field() -> QLineEdit:
     field = line_edit(_("Add a tag"), _("Add a tag"))
     field.setFixedHeight(28)
     field.setMaximumWidth(160)
-    field.setFont(font(CONTROL))
+    field.setFont(font(CONTROL_FONT_PX))
     field.setStyleSheet("QLineEdit { border-radius: 14px; padding: 0 10px; }")
     return field
 
@@ -123,7 +124,7 @@ def _build_tag_field() -> QLineEdit:
 def _build_text_view() -> QPlainTextEdit:
     view = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
     view.setAccessibleName(_("The pin's text"))
-    view.setFont(font(TITLE))
+    view.setFont(font(TITLE_FONT_PX))
     view.setStyleSheet("QPlainTextEdit { background: palette(alternate-base); padding: 10px 12px; }")
     view.setTextInteractionFlags(view.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard)
     return view
@@ -138,7 +139,7 @@ class NewPinDialog(FormDialog):
         self._text.setAccessibleName(_("The pin's text"))
         self._text.setFixedHeight(150)
         self._tags = line_edit(_("Tags"), _("Optional, with commas between them"))
-        self._brain = Picker(page.state, _("Brain"), "brain")
+        self._brain = WorkspacePicker(page.state, _("Brain"), "brain")
         self._brain.offer([workspace.path for workspace in page.state.status.workspaces], page.state.scope.path)
         super().__init__(
             page,
@@ -159,7 +160,7 @@ class NewPinDialog(FormDialog):
         text = self._text.document().toRawText().replace("\u2029", "\n")
         path = self._brain.path
         tags = split_tags(self._tags.text())
-        return lambda memory: pins.add_pin(memory, memory.registry.at(path), text, tags)
+        return lambda memory: pins.add_pin(memory, Scope(path), text, tags)
 
     def succeeded(self, result: PinInfo) -> None:
         self._on_added(result)

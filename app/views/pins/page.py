@@ -8,9 +8,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from app.core import pins
 from app.core.i18n import N_, _, ngettext
-from app.core.memory import Memory
+from app.core.operations import pins
+from app.core.operations.access import Scope
+from app.core.operations.memory import Memory
 from app.core.results import PinInfo
 from app.models.style.theme import PADDING
 from app.views.common.page import Page, Shell
@@ -59,7 +60,7 @@ class PinsPage(Page):
         query = self._search_field.text()
 
         def job(memory: Memory) -> list[PinInfo]:
-            return pins.list_pins(memory, scope.brains(memory), query).pins
+            return pins.list_pins(memory, scope, query).pins
 
         self.bridge.read(self, job, self._on_pins_loaded)
 
@@ -78,12 +79,12 @@ class PinsPage(Page):
         return boxed(column(self._header, self._filters, (self._stack, 1), spacing=0))
 
     def _connect_signals(self) -> None:
-        self._search_field.paused.connect(self.invalidate)
-        self._search_field.went_down.connect(self._focus_list)
+        self._search_field.typing_paused.connect(self.invalidate)
+        self._search_field.down_pressed.connect(self._focus_list)
         self._search_field.returnPressed.connect(self._focus_list)
         self.list.current_changed.connect(self._show_in_pane)
         self.list.opened.connect(lambda _pin: self.pane.text.setFocus())
-        self.list.menu_wanted.connect(self._show_menu)
+        self.list.menu_requested.connect(self._show_menu)
         self.pane.copy_requested.connect(self._copy)
         self.pane.delete_requested.connect(self._delete)
 
@@ -199,11 +200,11 @@ class PinsPage(Page):
 
     def _delete(self) -> None:
         if pin := self.list.current():
-            self.bridge.write(self, partial(_remove_pin, pin=pin), self._offer_undo)
+            self.bridge.write(self, partial(pins.remove_pin, requester=Scope(pin.brain), id=pin.id), self._offer_undo)
 
     def _offer_undo(self, deleted_pin: PinInfo) -> None:
         def undo() -> None:
-            self.bridge.write(self, partial(_restore_pin, pin=deleted_pin), self._on_pin_added)
+            self.bridge.write(self, partial(pins.restore_pin, pin=deleted_pin), self._on_pin_added)
 
         self.shell.notify(_("Pin deleted."), _("Undo"), undo)
 
@@ -215,13 +216,3 @@ def _add_shortcut(owner: QWidget, keys: str, action: Callable[[], object]) -> No
 
 def _pins_text(count: int) -> str:
     return ngettext("{count:,} pin", "{count:,} pins", count).format(count=count)
-
-
-def _remove_pin(memory: Memory, pin: PinInfo) -> PinInfo:
-    return pins.remove_pin(memory, memory.registry.at(pin.brain), pin.id)
-
-
-def _restore_pin(memory: Memory, pin: PinInfo) -> PinInfo:
-    """Add a deleted pin again, with its original time."""
-    time_ms = round(pin.time.timestamp() * 1000)
-    return pins.add_pin(memory, memory.registry.at(pin.brain), pin.text, pin.tags, time_ms)

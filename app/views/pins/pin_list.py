@@ -11,8 +11,8 @@ from app.core.results import PinInfo
 from app.models.list_model import ListModel
 from app.models.state import WindowState
 from app.models.style.icons import draw_icon
-from app.models.style.painting import LONGEST_LINE, RIGHT, draw_badge, draw_text, marked_text, text_width
-from app.models.style.theme import META, theme
+from app.models.style.painting import MAX_LINE_CHARS, RIGHT, draw_badge, draw_text, marked_text, text_width
+from app.models.style.theme import META_FONT_PX, theme
 from app.models.wording import short_day
 from app.views.widgets.lists import ListView, RowDelegate
 
@@ -35,7 +35,7 @@ class PinList(ListView):
     """Lists pins, with the words that were searched for marked in their text."""
 
     def __init__(self, parent: QWidget, state: WindowState) -> None:
-        self.pins = ListModel[PinInfo](parent, key=pin_key, text=lambda pin: pin.text[:LONGEST_LINE])
+        self.pins = ListModel[PinInfo](parent, key=pin_key, text=lambda pin: pin.text[:MAX_LINE_CHARS])
         super().__init__(_("Pins"), self.pins)
         self.search_words: list[str] = []
         _PinDelegate(self, state)
@@ -89,12 +89,12 @@ class _PinDelegate(RowDelegate[PinInfo]):
         """Draw the day at the right, and as many badges as fit to its left."""
         colors = theme()
         day = short_day(pin.time.date(), self._state.clock.today())
-        day_width = draw_text(painter, line, day, colors.muted, META, align=RIGHT)
+        day_width = draw_text(painter, line, day, colors.muted, META_FONT_PX, align=RIGHT)
         right = line.right() - day_width - 8
-        fill = colors.surface if selected else colors.well
+        fill = colors.surface if selected else colors.bubble
         x = line.x()
         for badge in self._badges(pin):
-            if x + min(text_width(badge.text, META), MAX_BADGE_TEXT_WIDTH) + 28 > right:
+            if x + min(text_width(badge.text, META_FONT_PX), MAX_BADGE_TEXT_WIDTH) + 28 > right:
                 break
             x += draw_badge(painter, x, line.y() + 9, badge.text, badge.color, fill=fill, icon=badge.icon) + 6
 
@@ -110,7 +110,7 @@ class _PinDelegate(RowDelegate[PinInfo]):
 
 def _preview(pin: PinInfo) -> str:
     """Return enough of the pin's text for two lines, with its whitespace collapsed."""
-    return " ".join(pin.text[: LONGEST_LINE * 2].split())
+    return " ".join(pin.text[: MAX_LINE_CHARS * 2].split())
 
 
 def _first_matches(text: str, words: list[str]) -> tuple[tuple[int, int], ...]:

@@ -6,18 +6,20 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
-from app.core import pins
-from app.core.control.forget import ForgetPlan
+from app.core import limits
 from app.core.i18n import _
-from app.core.memory import Memory
+from app.core.operations import pins
+from app.core.operations.access import Scope
+from app.core.operations.forgetting import plans
+from app.core.operations.forgetting.plans import ForgetPlan
+from app.core.operations.memory import Memory
+from app.core.operations.tree.notes import sediment, tree_states
 from app.core.results import PinInfo
-from app.core.tree.sediment import sediment
-from app.models import care_jobs, jobs
 from app.models.reader.transcript import Entry, Transcript
-from app.models.style.theme import BODY, CONTROL
+from app.models.style.theme import BODY_FONT_PX, CONTROL_FONT_PX
 from app.views.common.forgetting import ask_to_forget
 from app.views.common.page import Shell
-from app.views.common.tasks import Details, review
+from app.views.common.tasks import Details, open_review_dialog
 from app.views.reader.transcript_painter import speaker
 from app.views.widgets.dialogs import Dialog
 from app.views.widgets.labels import Label
@@ -25,7 +27,6 @@ from app.views.widgets.layouts import STRETCH, Part, row
 from app.views.widgets.menus import Menu
 from app.views.widgets.segmented import Segmented
 
-MAX_NOTE_CHARS = 20_000
 NOTE_DIALOG_WIDTH = 520
 
 
@@ -52,7 +53,7 @@ class _NoteDialog(Dialog):
             title_field,
             (body_field, 1),
             row(type_choice, STRETCH),
-            Label(destination, CONTROL, "muted", wrap=True),
+            Label(destination, CONTROL_FONT_PX, "muted", wrap=True),
             failure_label,
         ]
         super().__init__(parent, _("Make a note"), *parts, action=_("Add note"), width=NOTE_DIALOG_WIDTH)
@@ -122,10 +123,8 @@ class ReaderActions:
         path = self._target_path
 
         def add_pin(memory: Memory) -> _PinResult:
-            workspace = memory.registry.at(path)
-            existing_pins = pins.list_pins(memory, [workspace]).pins
-            is_new = all(pin.text != text for pin in existing_pins)
-            return _PinResult(pins.add_pin(memory, workspace, text), is_new)
+            is_new = not pins.is_pinned(memory, Scope(path), text)
+            return _PinResult(pins.add_pin(memory, Scope(path), text), is_new)
 
         def report(result: _PinResult) -> None:
             name = self._state.name_of(path)
@@ -139,7 +138,7 @@ class ReaderActions:
 
     def _unpin(self, pin: PinInfo) -> None:
         def remove_pin(memory: Memory) -> object:
-            return pins.remove_pin(memory, memory.registry.at(pin.brain), pin.id)
+            return pins.remove_pin(memory, Scope(pin.brain), pin.id)
 
         self._bridge.write(self._state, remove_pin)
 
@@ -148,7 +147,7 @@ class ReaderActions:
         path = self._target_path
 
         def read_has_tree(memory: Memory) -> bool:
-            return memory.registry.at(path).tree
+            return bool(tree_states(memory, Scope(path)))
 
         def proceed(has_tree: bool) -> None:
             if has_tree:
@@ -168,7 +167,7 @@ class ReaderActions:
         self._shell.show_page("tree")
 
     def _open_note_dialog(self, text: str) -> None:
-        if len(text) > MAX_NOTE_CHARS:
+        if len(text) > limits.NOTE_CHARS:
             self._shell.notify(_("That is too long for a note. Select the part that matters."), error=True)
             return
         dialog = _NoteDialog(self._parent, text, self._state.name_of(self._target_path))
@@ -184,8 +183,7 @@ class ReaderActions:
         note_type = dialog.type_choice.value
 
         def add_note(memory: Memory) -> object:
-            workspace = memory.registry.at(path)
-            return sediment(memory, workspace, content=content, type=note_type, title=title, pack=pack_id)
+            return sediment(memory, Scope(path), content=content, type=note_type, title=title, pack=pack_id)
 
         def report(_note: object) -> None:
             dialog.accept()
@@ -195,8 +193,10 @@ class ReaderActions:
 
     def _show_resume_command(self) -> None:
         command = self._transcript.resume_command or ""
-        hint = Label(_("Run this in a terminal to pick the session up where it stopped."), BODY, "secondary", wrap=True)
-        review(
+        hint = Label(
+            _("Run this in a terminal to pick the session up where it stopped."), BODY_FONT_PX, "secondary", wrap=True
+        )
+        open_review_dialog(
             self._shell.page,
             _("Continue this session"),
             hint,
@@ -212,12 +212,12 @@ class ReaderActions:
         # A selection that reaches across entries is not stored anywhere as one text, so it cannot be forgotten.
         entries = self._transcript.entries
         can_forget_text = bool(selection.strip()) and any(selection in entry.text for entry in entries)
-        plan_text = partial(care_jobs.plan_text, path=self._brain, text=selection)
+        plan_text = partial(plans.plan_text, scope=Scope(self._brain), text=selection)
         add_item(_("Forget selected text…"), "eraser", plan_text, enabled=can_forget_text)
 
-        plan_item = partial(jobs.plan_pack, path=self._brain, id=self._item_id)
+        plan_item = partial(plans.plan_pack, scope=Scope(self._brain), id=self._item_id)
         add_item(_("Forget this pack…") if self._card else _("Forget this pin…"), "trash", plan_item)
 
         if self._card:
-            plan_session = partial(care_jobs.plan_session, path=self._brain, session=self._card.session_id)
+            plan_session = partial(plans.plan_session, scope=Scope(self._brain), session=self._card.session_id)
             add_item(_("Forget the whole session…"), "trash-simple", plan_session)

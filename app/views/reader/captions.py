@@ -4,14 +4,14 @@ from datetime import date
 
 from app.core.i18n import _, ngettext
 from app.models.reader.transcript import Transcript
-from app.models.wording import clock_text, day_text, dotted, host_name, messages_text
+from app.models.wording import clock_text, day_text, host_name, join_with_dots, messages_text
 
 
 def header_caption(transcript: Transcript, today: date, brain_name: str) -> str:
     """Return when a transcript was recorded, by which host and how long it is, followed by any `brain_name`."""
     card = transcript.reading.card
-    source = dotted(host_name(card.host), _length_text(transcript)) if card else ""
-    return dotted(_period_text(transcript, today), source, brain_name)
+    source = join_with_dots(host_name(card.host), _length_text(transcript)) if card else ""
+    return join_with_dots(_period_text(transcript, today), source, brain_name)
 
 
 def footer_caption(transcript: Transcript) -> str:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from app.core.results import TextRange
+from app.core.records import TextRange
 from app.core.text.marks import find_marks
 from app.models.reader.chunks import TextChunk
 from app.models.reader.markup import Line, Markup, parse_lines
 from app.models.style.painting import MARK_RADIUS, RIGHT, draw_box, draw_text, text_width
-from app.models.style.theme import BODY, faded, theme
+from app.models.style.theme import BODY_FONT_PX, faded, theme
 from app.views.reader.text_block import (
     CODE_STYLE,
     HEADING_STYLE,
@@ -98,9 +98,9 @@ class ChunkLayout:
         """Draw what lies in `clip`. With `has_current_match`, the matches are highlighted in the accent colour."""
         colors = theme()
         for rule in self._rules:
-            painter.fillRect(rule, colors.edge)
+            painter.fillRect(rule, colors.strong_border)
         for bullet in self._bullets:
-            draw_text(painter, bullet.rect, bullet.text, colors.muted, BODY, align=RIGHT)
+            draw_text(painter, bullet.rect, bullet.text, colors.muted, BODY_FONT_PX, align=RIGHT)
 
         mark_color = colors.accent if has_current_match else colors.mark
         for box in self._mark_boxes:

@@ -9,10 +9,10 @@ from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from app.core.i18n import N_, _
-from app.core.recall.paging import parse_cursor
+from app.core.paging import parse_cursor
 from app.core.results import Hit
 from app.models.reader.transcript import Entry, TextPosition, Transcript, TranscriptRequest, load_transcript
-from app.models.style.theme import CONTROL, PADDING, PANEL
+from app.models.style.theme import CONTROL_FONT_PX, PADDING, PANEL_FONT_PX
 from app.views.common.page import Shell
 from app.views.reader.actions import ReaderActions
 from app.views.reader.captions import footer_caption, header_caption
@@ -117,9 +117,9 @@ class Reader(Pane):
             button.updateGeometry()
 
     def _build_header(self, on_close: Callable[[], object] | None) -> QWidget:
-        self.title = Label(size=PANEL, bold=True)
+        self.title = Label(size=PANEL_FONT_PX, bold=True)
         self.title.setFixedHeight(28)
-        self._header_caption = Label(size=CONTROL, tone="muted")
+        self._header_caption = Label(size=CONTROL_FONT_PX, tone="muted")
         self.mode = Segmented(_("Show"), {"pack": _("Pack"), "original": _("Original")})
         self.mode.chosen.connect(self._apply_mode)
         self._tags = Flow(spacing=6, lines=1)
@@ -133,7 +133,7 @@ class Reader(Pane):
         return header
 
     def _build_footer(self) -> Footer:
-        self._footer_caption = Label(size=CONTROL, tone="muted")
+        self._footer_caption = Label(size=CONTROL_FONT_PX, tone="muted")
         self._copy_button = Button(_("Copy"), "copy", on_click=self._copy, tip=_("Copy the selection, or everything"))
         self._pin_button = Button(_("Pin"), "push-pin", on_click=self._pin, tip=_("Pin the selection or message"))
         self._match_buttons = [

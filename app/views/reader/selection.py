@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QPointF
 
-from app.core.results import TextRange
+from app.core.records import TextRange
 from app.models.reader.transcript import Entry, TextPosition
 from app.views.reader.transcript_layout import TranscriptLayout
 

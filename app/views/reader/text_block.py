@@ -7,11 +7,11 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QPainter, QTextCharFormat, QTextLayout
 
-from app.core.results import TextRange
+from app.core.records import TextRange
 from app.models.reader.chunks import Dialect
 from app.models.reader.markup import InlineStyle, inline_markup, visible_spans
 from app.models.style.text_layout import format_range, span_boxes, utf16_length, wrap_lines
-from app.models.style.theme import BODY, CONTROL, PANEL, TITLE, font, theme
+from app.models.style.theme import BODY_FONT_PX, CONTROL_FONT_PX, PANEL_FONT_PX, TITLE_FONT_PX, font, theme
 
 # The height of a line of prose in pixels, which is also the reader's scroll step.
 LINE_HEIGHT = 24
@@ -28,11 +28,11 @@ class BlockStyle(NamedTuple):
     bold: bool = False
 
 
-PROSE_STYLE = BlockStyle(font_size=TITLE, line_height=LINE_HEIGHT)
-HEADING_STYLE = BlockStyle(font_size=PANEL - 1, line_height=LINE_HEIGHT, bold=True)
-CODE_STYLE = BlockStyle(font_size=CONTROL, line_height=20)
-TABLE_CELL_STYLE = BlockStyle(font_size=BODY, line_height=22)
-TABLE_HEADER_STYLE = BlockStyle(font_size=BODY, line_height=22, bold=True)
+PROSE_STYLE = BlockStyle(font_size=TITLE_FONT_PX, line_height=LINE_HEIGHT)
+HEADING_STYLE = BlockStyle(font_size=PANEL_FONT_PX - 1, line_height=LINE_HEIGHT, bold=True)
+CODE_STYLE = BlockStyle(font_size=CONTROL_FONT_PX, line_height=20)
+TABLE_CELL_STYLE = BlockStyle(font_size=BODY_FONT_PX, line_height=22)
+TABLE_HEADER_STYLE = BlockStyle(font_size=BODY_FONT_PX, line_height=22, bold=True)
 
 
 class CaretOffsets(NamedTuple):

@@ -7,7 +7,7 @@ from app.core.i18n import _
 from app.models.reader.transcript import Entry
 from app.models.style.icons import draw_icon
 from app.models.style.painting import RIGHT, draw_box, draw_focus, draw_text, text_width
-from app.models.style.theme import BUTTON_RADIUS, CONTROL, META, faded, theme
+from app.models.style.theme import BUTTON_RADIUS, CONTROL_FONT_PX, META_FONT_PX, faded, theme
 from app.models.wording import clock_text
 from app.views.reader.transcript_layout import ENTRY_HEADER_HEIGHT, ENTRY_PADDING_X
 
@@ -42,7 +42,7 @@ def draw_entry(
         fill = colors.sunken if is_hovered or is_unfolded else None
         draw_box(painter, background, fill, colors.border)
     elif entry.kind in ("user", "pin"):
-        draw_box(painter, background, colors.well, radius=BUBBLE_RADIUS)
+        draw_box(painter, background, colors.bubble, radius=BUBBLE_RADIUS)
 
     header = QRectF(rect.x() + ENTRY_PADDING_X, rect.y(), rect.width() - 2 * ENTRY_PADDING_X, ENTRY_HEADER_HEIGHT)
     if not header.intersects(visible_rect):
@@ -76,11 +76,11 @@ def _near_view(rect: QRectF, visible_rect: QRectF) -> QRectF:
 
 def _draw_message_header(painter: QPainter, header: QRectF, entry: Entry, match_label: str) -> None:
     colors = theme()
-    draw_text(painter, header, match_label, colors.accent, META, align=RIGHT)
+    draw_text(painter, header, match_label, colors.accent, META_FONT_PX, align=RIGHT)
     speaker_color = colors.accent if entry.kind == "assistant" else colors.secondary
-    speaker_width = draw_text(painter, header, speaker(entry), speaker_color, CONTROL, bold=True)
+    speaker_width = draw_text(painter, header, speaker(entry), speaker_color, CONTROL_FONT_PX, bold=True)
     time_rect = header.adjusted(speaker_width + 8, 0, 0, 0)
-    draw_text(painter, time_rect, clock_text(entry.time), colors.muted, META)
+    draw_text(painter, time_rect, clock_text(entry.time), colors.muted, META_FONT_PX)
 
 
 def _draw_foldable_header(painter: QPainter, header: QRectF, entry: Entry, match_label: str, is_unfolded: bool) -> None:
@@ -93,16 +93,16 @@ def _draw_foldable_header(painter: QPainter, header: QRectF, entry: Entry, match
     draw_icon(painter, icon_rect, FOLDABLE_ENTRY_ICONS[entry.kind], colors.muted, ICON_SIZE)
 
     label_color = colors.accent if match_label else colors.muted
-    label_width = draw_text(painter, header, match_label or entry.detail, label_color, META, align=RIGHT)
+    label_width = draw_text(painter, header, match_label or entry.detail, label_color, META_FONT_PX, align=RIGHT)
     summary_rect = header.adjusted(38, 0, -label_width - 12, 0)
-    draw_text(painter, summary_rect, entry.summary, colors.secondary, CONTROL, mono=entry.kind == "tool")
+    draw_text(painter, summary_rect, entry.summary, colors.secondary, CONTROL_FONT_PX, mono=entry.kind == "tool")
 
 
 def _draw_checkpoint(painter: QPainter, rect: QRectF, text: str) -> None:
     """Draw a centred icon and text, with a horizontal line on either side."""
     colors = theme()
     text_indent = ICON_SIZE + 6
-    label_width = min(text_indent + text_width(text, META), rect.width())
+    label_width = min(text_indent + text_width(text, META_FONT_PX), rect.width())
     label_left = round(rect.center().x() - label_width / 2)
 
     line_y = round(rect.center().y())
@@ -114,4 +114,4 @@ def _draw_checkpoint(painter: QPainter, rect: QRectF, text: str) -> None:
     icon_rect = QRectF(label_left, rect.y(), ICON_SIZE, rect.height())
     draw_icon(painter, icon_rect, "check-circle", colors.muted, ICON_SIZE)
     text_rect = QRectF(label_left + text_indent, rect.y(), label_width - text_indent, rect.height())
-    draw_text(painter, text_rect, text, colors.muted, META)
+    draw_text(painter, text_rect, text, colors.muted, META_FONT_PX)

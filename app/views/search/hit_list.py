@@ -10,9 +10,9 @@ from app.models.reader.markup import without_signs
 from app.models.state import WindowState
 from app.models.style.icons import draw_icon
 from app.models.style.painting import RIGHT, MarkedText, draw_text, marked_text
-from app.models.style.theme import META, TITLE, theme
-from app.models.wording import dotted, host_name, short_day
-from app.views.common.pack_list import brain_badge, draw_meta
+from app.models.style.theme import META_FONT_PX, TITLE_FONT_PX, theme
+from app.models.wording import host_name, join_with_dots, short_day
+from app.views.common.pack_list import Badge, brain_badge_text, draw_meta_line
 from app.views.widgets.lists import ListView, RowDelegate
 
 ICON_BY_KIND = {"pin": "push-pin-fill", "note": "leaf-fill"}
@@ -47,20 +47,20 @@ class HitDelegate(RowDelegate[Hit]):
         snippet.draw(painter, line.x(), line.y(), theme().secondary)
 
         line.translate(0, snippet.height)
-        badges = [(brain_badge(self._state, row.brain), False), (_("Archived") if row.archived else "", False)]
-        draw_meta(painter, line, _source_text(row), badges, selected)
+        badges = [Badge(brain_badge_text(self._state, row.brain)), Badge(_("Archived") if row.archived else "")]
+        draw_meta_line(painter, line, _source_text(row), badges, selected)
 
     def _draw_heading(self, painter: QPainter, line: QRect, hit: Hit) -> None:
         colors = theme()
         day = short_day(hit.time.date(), self._state.clock.today())
-        day_width = draw_text(painter, line, day, colors.muted, META, align=RIGHT)
+        day_width = draw_text(painter, line, day, colors.muted, META_FONT_PX, align=RIGHT)
         title_rect = line.adjusted(0, 0, -day_width - 12, 0)
         if icon := ICON_BY_KIND.get(hit.kind):
             color = colors.accent if hit.kind == "pin" else colors.green
             draw_icon(painter, QRect(line.x(), line.y(), ICON_SIZE, line.height()), icon, color, ICON_SIZE)
             title_rect.setLeft(line.x() + ICON_SIZE + 6)
         text, marks = without_signs(hit.title, tuple(hit.title_marks))
-        title = marked_text(text, marks, title_rect.width(), lines=1, size=TITLE, bold=True)
+        title = marked_text(text, marks, title_rect.width(), lines=1, size=TITLE_FONT_PX, bold=True)
         title.draw(painter, title_rect.x(), title_rect.y(), colors.text)
 
 
@@ -76,8 +76,8 @@ def _source_text(hit: Hit) -> str:
         if not hit.matches:
             return host
         matches = ngettext("{count} message matches", "{count} messages match", hit.matches)
-        return dotted(host, matches.format(count=hit.matches))
+        return join_with_dots(host, matches.format(count=hit.matches))
     kind = _("Pinned") if hit.kind == "pin" else _("Note")
     if hit.confidence is None:
         return kind
-    return dotted(kind, _("confidence {value:.2f}").format(value=hit.confidence))
+    return join_with_dots(kind, _("confidence {value:.2f}").format(value=hit.confidence))

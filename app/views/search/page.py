@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.core import limits
 from app.core.i18n import N_, _, ngettext
-from app.core.memory import Memory
-from app.core.recall.options import SearchOptions
-from app.core.recall.search import search
+from app.core.operations.access import Scope
+from app.core.operations.memory import Memory
+from app.core.operations.search import search
 from app.core.results import Hit, SearchResult
+from app.core.search_options import SearchOptions
 from app.models.list_model import ListModel
-from app.models.state import Scope
-from app.models.style.theme import CONTROL, PADDING
+from app.models.style.theme import CONTROL_FONT_PX, PADDING
 from app.models.wording import brains_text, packs_text, range_text
 from app.views.common.page import Page, Shell
 from app.views.reader.panel import HEADER_HEIGHT, READER_KEYS, Reader
@@ -110,7 +110,7 @@ class SearchPage(Page):
 
     def _build_header(self) -> QWidget:
         intensity_names = {BRIEF: _("Brief"), NORMAL: _("Normal"), CAREFUL: _("Careful")}
-        self._intensity_label = Label(_("Intensity"), CONTROL, "muted")
+        self._intensity_label = Label(_("Intensity"), CONTROL_FONT_PX, "muted")
         self.intensity_control = Segmented(_("Intensity"), intensity_names, NORMAL)
         self.intensity_control.chosen.connect(self._choose_intensity)
         self._header = PageHeader("", self._intensity_label, self.intensity_control)
@@ -126,7 +126,7 @@ class SearchPage(Page):
 
     def _build_footer(self) -> Footer:
         self._hint_icon = IconLabel("info", size=14)
-        self._hint = Label(size=CONTROL, tone="muted")
+        self._hint = Label(size=CONTROL_FONT_PX, tone="muted")
         self._any_date_button = Button(_("Any date"), on_click=self._search_without_dates)
         self._more_button = Button(_("More results"), on_click=self._show_more)
         return Footer(self._hint_icon, (self._hint, 1), self._any_date_button, self._more_button)
@@ -146,7 +146,7 @@ class SearchPage(Page):
         options = SearchOptions(intensity=intensity, limit=self._hit_limit, submitted=submitted)
 
         def job(memory: Memory) -> SearchResult:
-            return search(memory, request.scope.workspace(memory), request.query, options)
+            return search(memory, request.scope, request.query, options)
 
         self.bridge.read(self, job, partial(self._show_result, request), key="search")
 
@@ -240,11 +240,8 @@ class SearchPage(Page):
 
     def _show_summary(self) -> None:
         """Say in the status bar how many brains and packs were searched."""
-        workspace = self.state.workspace_at(self._scope.path or "")
-        if workspace and workspace.muted:
-            brains = []
-        else:
-            brains = [brain for brain in self.state.brains_of(self._scope) if not brain.muted]
+        searched = set(self.result.searched)
+        brains = [workspace for workspace in self.state.status.workspaces if workspace.path in searched]
         pack_count = sum(brain.packs for brain in brains)
         template = _("searched {brains}, {packs}")
         self.set_summary(template.format(brains=brains_text(len(brains)), packs=packs_text(pack_count)))

@@ -1,12 +1,11 @@
 """The About section of the settings."""
 
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 
+from app import __version__
 from app.core.i18n import _
-from app.core.system.folders import APP_NAME
-from app.models.style.theme import BODY, PANEL
+from app.models.style.theme import BODY_FONT_PX, PANEL_FONT_PX
 from app.models.wording import short_path
 from app.views.common.choosers import open_folder
 from app.views.common.forms import Group, Setting
@@ -30,9 +29,9 @@ class AboutSection(Section):
 
     def _build_heading(self) -> Part:
         name = _("Memory Calendar")
-        title = Label(f"{name} {version(APP_NAME)}", PANEL, bold=True)
+        title = Label(f"{name} {__version__}", PANEL_FONT_PX, bold=True)
         tagline = _("It keeps what you and your coding agents said, and finds it again.")
-        labels = column(4, title, Label(tagline, BODY, "muted", wrap=True), 4, spacing=0)
+        labels = column(4, title, Label(tagline, BODY_FONT_PX, "muted", wrap=True), 4, spacing=0)
         return row(Emblem("calendar-check"), (labels, 1), spacing=16)
 
     def _build_folders_group(self) -> Group:
@@ -42,6 +41,7 @@ class AboutSection(Section):
             self._folder_setting(_("Settings and links"), folders.config),
             self._folder_setting(_("Data"), folders.data),
             self._folder_setting(_("Search index"), folders.cache),
+            self._folder_setting(_("Log for bug reports"), folders.log_file.parent),
         )
 
     def _folder_setting(self, title: str, folder: Path) -> Setting:

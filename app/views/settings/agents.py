@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from app.agent.connect import connections
 from app.core.i18n import N_, _
-from app.core.memory import Memory
-from app.core.recording.consent import found_workspaces
+from app.core.operations.host_names import all_hosts
+from app.core.operations.memory import Memory
+from app.core.operations.recording import found_workspaces
 from app.core.results import FoundWorkspace
-from app.models.style.theme import BODY, CONTROL, Tone
-from app.models.wording import dotted, host_name, sessions_text, short_path
+from app.models.style.theme import BODY_FONT_PX, CONTROL_FONT_PX, Tone
+from app.models.wording import host_name, join_with_dots, sessions_text, short_path
 from app.views.common.forms import Group, Setting
-from app.views.common.tasks import Details, review
+from app.views.common.tasks import Details, open_review_dialog
 from app.views.settings.section import Section
 from app.views.widgets.buttons import Button
 from app.views.widgets.labels import IconLabel, Label
@@ -58,7 +59,7 @@ class _HostRow(Setting):
         self._host = host
         self._is_connected = False
         self._dot = IconLabel("circle-fill", size=8)
-        self.status = Label(size=CONTROL, tone="secondary")
+        self.status = Label(size=CONTROL_FONT_PX, tone="secondary")
         self.button = Button(_("Connect…"), on_click=self._toggle_connection)
         self.button.setMinimumWidth(104)
         controls: list[Part] = [self._dot, self.status, 4, self.button]
@@ -96,7 +97,7 @@ class AgentsSection(Section):
         self.hosts = {host: _HostRow(self, host) for host in connections.CONFIGS}
         rows = [self.disabled_in_demo(host_row) for host_row in self.hosts.values()]
         return [
-            Label(introduction, BODY, "secondary", wrap=True),
+            Label(introduction, BODY_FONT_PX, "secondary", wrap=True),
             Group(_("Hosts"), *rows),
         ]
 
@@ -128,7 +129,7 @@ class AgentsSection(Section):
         else:
             title = _("Disconnect {host}").format(host=host_name(plan.host))
             action = _("Disconnect")
-        dialog = review(self.page, title, *body, action=action, on_yes=partial(self._apply, plan))
+        dialog = open_review_dialog(self.page, title, *body, action=action, on_yes=partial(self._apply, plan))
 
     def _apply(self, plan: connections.Plan) -> None:
         if plan.connects:
@@ -145,11 +146,11 @@ class AgentsSection(Section):
 
 def _recording_notice(found: list[FoundWorkspace], on_leave_out: Callable[[], object]) -> list[Part]:
     """Return the part of the dialog that says that recording will start, and in which workspaces."""
-    text = _("Conversations in DSH, Claude Code and Codex will be recorded on this computer, earlier ones too.")
-    parts: list[Part] = [Label(text, BODY, "secondary", wrap=True)]
+    text = _("Conversations in {hosts} will be recorded on this computer, earlier ones too.")
+    parts: list[Part] = [Label(text.format(hosts=all_hosts()), BODY_FONT_PX, "secondary", wrap=True)]
     recorded = [workspace for workspace in found if not workspace.skipped]
     if recorded:
-        lines = [dotted(workspace.path, sessions_text(workspace.sessions)) for workspace in recorded]
+        lines = [join_with_dots(workspace.path, sessions_text(workspace.sessions)) for workspace in recorded]
         leave_out = Button(_("Leave some out first…"), kind="link", on_click=on_leave_out)
         parts.append(Details("\n".join(lines), max_height=120))
         parts.append(row(leave_out, STRETCH))

@@ -9,11 +9,12 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import _
-from app.models import care_jobs
+from app.core.operations.access import EVERYWHERE
+from app.core.operations.settings import edit_option
 from app.models.list_model import ListModel
 from app.models.style.icons import draw_icon
 from app.models.style.painting import RIGHT, draw_box, draw_text
-from app.models.style.theme import BUTTON_RADIUS, CONTROL, theme
+from app.models.style.theme import BUTTON_RADIUS, CONTROL_FONT_PX, theme
 from app.views.common.choosers import choose_folder
 from app.views.common.forms import line_edit
 from app.views.common.page import Page
@@ -49,11 +50,11 @@ class _EntryDelegate(RowDelegate[Entry]):
 
     def draw(self, painter: QPainter, box: QRect, row: Entry, selected: bool) -> None:
         colors = theme()
-        draw_box(painter, box, colors.well, radius=BUTTON_RADIUS)
+        draw_box(painter, box, colors.bubble, radius=BUTTON_RADIUS)
         line = box.adjusted(10, 0, -REMOVE_BUTTON_WIDTH, 0)
-        value_width = draw_text(painter, line, row.value, colors.secondary, CONTROL, align=RIGHT)
+        value_width = draw_text(painter, line, row.value, colors.secondary, CONTROL_FONT_PX, align=RIGHT)
         text_rect = line.adjusted(0, 0, -value_width - 8, 0)
-        draw_text(painter, text_rect, row.text, colors.text, CONTROL, mono=True)
+        draw_text(painter, text_rect, row.text, colors.text, CONTROL_FONT_PX, mono=True)
         remove_rect = QRect(line.right(), box.y(), REMOVE_BUTTON_WIDTH, box.height())
         draw_icon(painter, remove_rect, "x", colors.muted, 12)
 
@@ -107,7 +108,7 @@ class EntryList(QWidget):
         self.field = line_edit(title, placeholder=placeholder)
         self._value_field = line_edit(value_name, placeholder=value_name)
         self._value_field.setFixedWidth(VALUE_FIELD_WIDTH)
-        self.error = Label(size=CONTROL, tone="danger", wrap=True)
+        self.error = Label(size=CONTROL_FONT_PX, tone="danger", wrap=True)
         add_button = Button(_("Add"), on_click=self._add)
         browse_button = Button(_("Choose…"), on_click=self._browse)
 
@@ -148,7 +149,7 @@ class EntryList(QWidget):
             # The list shows numbers with commas, such as 128,000, so they may be typed that way too.
             number = value.replace(",", "")
             text = f"{text}={number}"
-        job = partial(care_jobs.edit_option, key=self._option_key, text=text)
+        job = partial(edit_option, scope=EVERYWHERE, key=self._option_key, text=text)
         self._page.bridge.write(self, job, self._clear_input, self._show_error)
 
     def _clear_input(self, _result: None) -> None:
@@ -161,5 +162,5 @@ class EntryList(QWidget):
         self.error.show()
 
     def _remove(self, text: str) -> None:
-        job = partial(care_jobs.edit_option, key=self._option_key, text=text, remove=True)
+        job = partial(edit_option, scope=EVERYWHERE, key=self._option_key, text=text, remove=True)
         self._page.bridge.write(self, job)

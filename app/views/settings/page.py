@@ -12,7 +12,7 @@ from app.core.i18n import N_, _
 from app.models.list_model import ListModel
 from app.models.style.icons import draw_icon
 from app.models.style.painting import draw_text
-from app.models.style.theme import BODY, PANEL, theme
+from app.models.style.theme import BODY_FONT_PX, PANEL_FONT_PX, theme
 from app.views.common.page import Page, Shell
 from app.views.settings.section import Section
 from app.views.widgets.layouts import Divider, boxed, column, row, scrolling
@@ -71,7 +71,7 @@ class _SectionDelegate(RowDelegate[_SectionEntry]):
         text_color = colors.accent if selected else colors.text
         icon_rect = QRect(box.x() + 12, box.y(), 18, box.height())
         draw_icon(painter, icon_rect, row.icon, icon_color, 18)
-        draw_text(painter, box.adjusted(38, 0, -4, 0), _(row.title), text_color, BODY, bold=selected)
+        draw_text(painter, box.adjusted(38, 0, -4, 0), _(row.title), text_color, BODY_FONT_PX, bold=selected)
 
 
 class SettingsPage(Page):
@@ -88,7 +88,7 @@ class SettingsPage(Page):
         # The scroll area of each section created so far, by the section's name.
         self._scroll_areas: dict[str, QScrollArea] = {}
         self.list = self._build_list()
-        self._header = PageHeader("", size=PANEL)
+        self._header = PageHeader("", size=PANEL_FONT_PX)
         self._stack = QStackedWidget()
 
         sidebar = boxed(column(PageHeader(_("Settings")), self.list, spacing=4))

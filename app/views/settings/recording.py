@@ -3,6 +3,7 @@
 from functools import partial
 
 from app.core.i18n import _
+from app.core.operations.host_names import host_folders
 from app.core.settings import DEFAULT_CONTEXT_WINDOW
 from app.views.common.forms import Banner, Group, Setting
 from app.views.settings.entry_list import Entry, EntryList
@@ -51,7 +52,7 @@ class RecordingSection(Section):
         log_folders = self._list_setting(
             "log_folders",
             title=_("More log folders"),
-            description=_("Read as well as ~/.dsh, ~/.claude and ~/.codex, and laid out like one of them."),
+            description=_("Read as well as {folders}, and laid out like one of them.").format(folders=host_folders()),
             placeholder=_("A folder"),
             can_browse=True,
         )

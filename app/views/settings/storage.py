@@ -2,9 +2,11 @@
 
 from functools import partial
 
+from app.agent.doctor import examine_everything
 from app.core.errors import Problem
 from app.core.i18n import _
-from app.models import care_jobs
+from app.core.operations.access import EVERYWHERE
+from app.core.operations.settings import set_option
 from app.views.common.forms import Group, Setting
 from app.views.common.problems import problems_dialog
 from app.views.common.tasks import run_task
@@ -63,7 +65,7 @@ class StorageSection(Section):
         return Group(_("Health"), check)
 
     def _move_brains(self, to_data_folder: bool) -> None:
-        job = partial(care_jobs.set_option, key="brains-in-data-folder", value=to_data_folder)
+        job = partial(set_option, scope=EVERYWHERE, key="brains-in-data-folder", value=to_data_folder)
         run_task(self.page, _("Moving the brains"), job, _("The brains have moved."))
 
     def _switch_safety_copies(self, enabled: bool) -> None:
@@ -78,15 +80,15 @@ class StorageSection(Section):
         confirm(self, _("Turn safety copies off?"), warning, _("Turn off"), turn_off, danger=True)
 
     def _set_safety_copies(self, enabled: bool) -> None:
-        job = partial(care_jobs.set_option, key="safety-copy", value=enabled)
+        job = partial(set_option, scope=EVERYWHERE, key="safety-copy", value=enabled)
         notice = _("Safety copies are on.") if enabled else _("Safety copies are off.")
         run_task(self.page, _("Safety copies"), job, notice)
 
     def _check(self) -> None:
-        run_task(self.page, _("Checking"), partial(care_jobs.examine, fix=False), self._report_problems)
+        run_task(self.page, _("Checking"), partial(examine_everything, fix=False), self._report_problems)
 
     def _repair(self) -> None:
-        run_task(self.page, _("Repairing"), partial(care_jobs.examine, fix=True), self._report_problems)
+        run_task(self.page, _("Repairing"), partial(examine_everything, fix=True), self._report_problems)
 
     def _report_problems(self, problems: list[Problem]) -> None:
         """List the problems with an offer to repair them, or say that there are none."""

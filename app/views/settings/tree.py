@@ -6,9 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from app.core.i18n import _
+from app.core.operations.access import EVERYWHERE
+from app.core.operations.settings import set_option
 from app.core.settings import TreeSettings
-from app.models import care_jobs
-from app.models.style.theme import BODY
+from app.models.style.theme import BODY_FONT_PX
 from app.views.common.forms import Group, Setting, line_edit
 from app.views.settings.section import Section
 from app.views.widgets.buttons import Button
@@ -27,7 +28,7 @@ class TreeSection(Section):
         introduction = _("A note's confidence runs from 0 to 1. Using it raises it, and time wears it down.")
         reset_button = Button(_("Reset"), on_click=self._reset)
         return [
-            row((Label(introduction, BODY, "secondary", wrap=True), 1), reset_button),
+            row((Label(introduction, BODY_FONT_PX, "secondary", wrap=True), 1), reset_button),
             Group(
                 _("Growing"),
                 self._number_setting("start", _("A new note starts at")),
@@ -67,7 +68,7 @@ class TreeSection(Section):
         field.setModified(False)
         key = "tree." + name.replace("_", "-")
         value = field.text().strip() or field.placeholderText()
-        self.bridge.write(self, partial(care_jobs.set_option, key=key, value=value))
+        self.bridge.write(self, partial(set_option, scope=EVERYWHERE, key=key, value=value))
 
     def _reset(self) -> None:
         self.state.change_settings(tree=TreeSettings())

@@ -25,7 +25,7 @@ from app.views.common.page import Page
 from app.views.shell.notice import Notice
 from app.views.shell.page_area import PageArea
 from app.views.shell.qt_language import QtTranslator
-from app.views.shell.rail import PAGES, PageEntry, Rail, page_shortcut
+from app.views.shell.rail import RAIL_PAGES, PageEntry, Rail, page_shortcut
 from app.views.shell.shortcuts import shortcuts_dialog
 from app.views.shell.status_bar import StatusBar
 from app.views.shell.stylesheet import apply_theme
@@ -33,7 +33,7 @@ from app.views.shell.top_bar import TopBar
 from app.views.widgets.layouts import boxed, clear, column, row
 
 # Every page by name: those on the rail, and two that have no button there.
-ENTRIES = PAGES | {
+ALL_PAGES = RAIL_PAGES | {
     "search": PageEntry(module="search.page", class_name="SearchPage"),
     "welcome": PageEntry(module="welcome.page", class_name="WelcomePage"),
 }
@@ -89,27 +89,27 @@ class MainWindow(QWidget):
         """Switch to a page, creating it on first use, and return it."""
         if name not in self._pages:
             self._create_page(name)
-        if self.stage.sheet:
-            self.stage.sheet.hide()
+        if self.page_area.sheet:
+            self.page_area.sheet.hide()
         self.page_name = name
         self.rail.set_current(name)
 
         if name == "search":
             # The search field keeps its text and the focus, because the user may still be typing.
-            self.stage.pages.setCurrentWidget(self.page)
+            self.page_area.pages.setCurrentWidget(self.page)
         else:
             self.top_bar.field.set_text_quietly("")
             self._remember_page(name)
             # The window takes the focus first, or the stack would pass it to the new page's first button.
             self.setFocus()
-            self.stage.pages.setCurrentWidget(self.page)
+            self.page_area.pages.setCurrentWidget(self.page)
             self.page.setFocus()
         self._show_summary()
         return self.page
 
     def open_item(self, id: str, brain: str) -> None:
         """Show a pack, pin or note in a reader over the current page."""
-        self.stage.open_sheet(id, brain)
+        self.page_area.open_sheet(id, brain)
 
     def search(self, query: str) -> None:
         """Put `query` into the search field and show its results."""
@@ -154,7 +154,7 @@ class MainWindow(QWidget):
     def _initial_page(self) -> str:
         if not self.state.settings.recording and not self.state.demo:
             return "welcome"
-        if self._saved.page in PAGES:
+        if self._saved.page in RAIL_PAGES:
             return self._saved.page
         return DEFAULT_PAGE
 
@@ -168,10 +168,10 @@ class MainWindow(QWidget):
 
         self.rail = Rail()
         self.top_bar = TopBar(self.state)
-        self.stage = PageArea(self)
+        self.page_area = PageArea(self)
         self.status_bar = StatusBar(self.state)
         self._layout.addWidget(self.rail)
-        main_column = column(self.top_bar, (self.stage, 1), self.status_bar, spacing=0, margins=(0, 0, 8, 0))
+        main_column = column(self.top_bar, (self.page_area, 1), self.status_bar, spacing=0, margins=(0, 0, 8, 0))
         self._layout.addWidget(boxed(main_column))
 
         self._connect_contents()
@@ -181,9 +181,9 @@ class MainWindow(QWidget):
         self.rail.chosen.connect(self.show_page)
         self.status_bar.start_button.clicked.connect(lambda: self.show_page("welcome"))
         field = self.top_bar.field
-        field.paused.connect(partial(self._search, submitted=False))
+        field.typing_paused.connect(partial(self._search, submitted=False))
         field.returnPressed.connect(lambda: self._search(field.text(), submitted=True))
-        field.went_down.connect(lambda: self.page.setFocus(Qt.FocusReason.TabFocusReason))
+        field.down_pressed.connect(lambda: self.page.setFocus(Qt.FocusReason.TabFocusReason))
 
     def _bind_shortcuts(self) -> None:
         # The lambdas look up the top bar on each use, because a change of language replaces it.
@@ -198,21 +198,21 @@ class MainWindow(QWidget):
             "Ctrl+W": self.close,
             "Ctrl+Q": self.quit_requested.emit,
         }
-        for name in PAGES:
+        for name in RAIL_PAGES:
             actions[page_shortcut(name)] = partial(self.show_page, name)
         for keys, action in actions.items():
             QShortcut(QKeySequence(keys), self).activated.connect(action)
 
     def _create_page(self, name: str) -> None:
-        page_class = ENTRIES[name].load()
+        page_class = ALL_PAGES[name].load()
         page = page_class(self)
         self._pages[name] = page
         page.summary_changed.connect(self._show_summary)
-        self.stage.pages.addWidget(page)
+        self.page_area.pages.addWidget(page)
 
     def _remember_page(self, name: str) -> None:
         self._page_behind_search = name
-        self._saved.page = name if name in PAGES else DEFAULT_PAGE
+        self._saved.page = name if name in RAIL_PAGES else DEFAULT_PAGE
         self.state.view.save("window", self._saved)
 
     def _search(self, query: str, submitted: bool) -> None:

@@ -77,7 +77,7 @@ class Notice(QWidget):
         box = self.rect().adjusted(SHADOW_MARGIN, SHADOW_MARGIN, -SHADOW_MARGIN, -SHADOW_MARGIN)
         with painting(self) as painter:
             draw_shadow(painter, box, CORNER_RADIUS)
-            draw_box(painter, box, theme().popup, theme().edge, CORNER_RADIUS)
+            draw_box(painter, box, theme().popup, theme().strong_border, CORNER_RADIUS)
 
     def _reposition(self) -> None:
         """Fit the notice to its contents and centre it near the bottom of the parent."""

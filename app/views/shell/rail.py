@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from app.core.i18n import N_, _
 from app.models.style.icons import draw_icon
 from app.models.style.painting import CENTER, draw_box, draw_text, painting
-from app.models.style.theme import META, ROW_RADIUS, faded, theme
+from app.models.style.theme import META_FONT_PX, ROW_RADIUS, faded, theme
 from app.views.common.page import Page
 from app.views.shell.shortcuts import native_keys
 from app.views.widgets.buttons import ClickHandler, Pressable
@@ -39,7 +39,7 @@ class PageEntry(NamedTuple):
 
 
 # The pages on the rail by name, from top to bottom.
-PAGES = {
+RAIL_PAGES = {
     "calendar": PageEntry("calendar.page", "CalendarPage", title=N_("Calendar"), icon="calendar-blank"),
     "graph": PageEntry("graph.page", "GraphPage", title=N_("Graph"), icon="share-network"),
     "pins": PageEntry("pins.page", "PinsPage", title=N_("Pins"), icon="push-pin"),
@@ -51,7 +51,7 @@ PAGES = {
 
 def page_shortcut(page_name: str) -> str:
     """Return the keys that show a page on the rail, such as "Ctrl+1" for the first."""
-    number = list(PAGES).index(page_name) + 1
+    number = list(RAIL_PAGES).index(page_name) + 1
     return f"Ctrl+{number}"
 
 
@@ -61,7 +61,7 @@ class _RailButton(Pressable):
     radius = ROW_RADIUS
 
     def __init__(self, page_name: str, on_click: ClickHandler) -> None:
-        entry = PAGES[page_name]
+        entry = RAIL_PAGES[page_name]
         super().__init__(_(entry.title), on_click)
         self._icon = entry.icon
         self.setCheckable(True)
@@ -81,12 +81,14 @@ class _RailButton(Pressable):
             color = colors.accent
             icon = f"{self._icon}-fill"
         else:
-            background = self.wash()
+            background = self.hover_overlay()
             color = colors.secondary
             icon = self._icon
         draw_box(painter, self.rect(), background)
         draw_icon(painter, QRect(0, 8, BUTTON_SIZE, 20), icon, color, size=20)
-        draw_text(painter, QRect(0, 32, BUTTON_SIZE, 16), self.text(), color, META, bold=is_current, align=CENTER)
+        draw_text(
+            painter, QRect(0, 32, BUTTON_SIZE, 16), self.text(), color, META_FONT_PX, bold=is_current, align=CENTER
+        )
 
 
 class Rail(QWidget):
@@ -97,7 +99,7 @@ class Rail(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.buttons = {name: _RailButton(name, on_click=partial(self.chosen.emit, name)) for name in PAGES}
+        self.buttons = {name: _RailButton(name, on_click=partial(self.chosen.emit, name)) for name in RAIL_PAGES}
         *top_buttons, bottom_button = self.buttons.values()
         column(*top_buttons, STRETCH, bottom_button, margins=(8, 64, 8, 32), on=self)
         self.setFixedWidth(RAIL_WIDTH)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from app.core.i18n import N_, _
 from app.core.system.platform import MACOS
 from app.models.style.painting import CENTER, draw_box, draw_text, painting, text_width
-from app.models.style.theme import CONTROL, META, theme
+from app.models.style.theme import CONTROL_FONT_PX, META_FONT_PX, theme
 from app.views.widgets.dialogs import Dialog
 from app.views.widgets.labels import Label
 from app.views.widgets.layouts import STRETCH, column, row
@@ -53,7 +53,7 @@ def shortcuts_dialog(parent: QWidget, page_shortcuts: ShortcutList) -> Dialog:
 
 
 def _section(title: str, shortcuts: ShortcutList) -> QBoxLayout:
-    heading = Label(title, CONTROL, "muted", bold=True)
+    heading = Label(title, CONTROL_FONT_PX, "muted", bold=True)
     lines = []
     for keys, description in shortcuts:
         label = Label(_(description), wrap=True)
@@ -80,9 +80,9 @@ class _KeyCaps(QWidget):
             for caption in self._captions:
                 box = QRect(x, 1, _key_cap_width(caption), 20)
                 draw_box(painter, box, colors.sunken, colors.border, radius=5)
-                draw_text(painter, box, caption, colors.secondary, META, align=CENTER)
+                draw_text(painter, box, caption, colors.secondary, META_FONT_PX, align=CENTER)
                 x += box.width() + KEY_CAP_GAP
 
 
 def _key_cap_width(caption: str) -> int:
-    return text_width(caption, META) + 14
+    return text_width(caption, META_FONT_PX) + 14

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from app.core.i18n import _, ngettext
 from app.models.state import WindowState
-from app.models.style.theme import CONTROL, Tone
-from app.models.wording import dotted, moment_text, packs_text
+from app.models.style.theme import CONTROL_FONT_PX, Tone
+from app.models.wording import join_with_dots, moment_text, packs_text
 from app.views.common.problems import problems_dialog
 from app.views.widgets.buttons import Button
 from app.views.widgets.labels import IconLabel, Label
@@ -32,7 +32,7 @@ class StatusBar(QWidget):
         self._page_summary = ""
 
         self._dot = IconLabel("circle-fill", "green", size=8)
-        self.label = Label(size=CONTROL, tone="muted")
+        self.label = Label(size=CONTROL_FONT_PX, tone="muted")
         self.progress = QProgressBar(textVisible=False, maximum=100)
         self.progress.setFixedWidth(120)
         self.progress.setAccessibleName(_("Storing conversations"))
@@ -60,7 +60,7 @@ class StatusBar(QWidget):
         recording = self._recording_status()
         summary = self._page_summary or self._default_summary()
         self._dot.set_icon("circle-fill", recording.tone)
-        self.label.setText(dotted(recording.text, summary))
+        self.label.setText(join_with_dots(recording.text, summary))
 
         self.progress.setVisible(state.percent_stored is not None)
         self.progress.setValue(state.percent_stored or 0)
@@ -91,7 +91,7 @@ class StatusBar(QWidget):
         if not last_checkpoint:
             return packs_text(pack_count)
         time = moment_text(last_checkpoint, state.clock.today())
-        return dotted(packs_text(pack_count), _("last checkpoint {time}").format(time=time))
+        return join_with_dots(packs_text(pack_count), _("last checkpoint {time}").format(time=time))
 
     def _open_problems(self) -> None:
         problems_dialog(self, self._state.status.problems).open()
@@ -101,8 +101,8 @@ def _storage_note(demo: bool) -> tuple[IconLabel, Label]:
     """Create the icon and the label that say where conversations are kept."""
     if demo:
         icon = IconLabel("flask", "accent", size=14)
-        label = Label(_("Demo: invented conversations, gone when you quit"), CONTROL, "accent")
+        label = Label(_("Demo: invented conversations, gone when you quit"), CONTROL_FONT_PX, "accent")
     else:
         icon = IconLabel("lock-simple", "muted", size=14)
-        label = Label(_("Stored only on this computer"), CONTROL, "muted")
+        label = Label(_("Stored only on this computer"), CONTROL_FONT_PX, "muted")
     return icon, label

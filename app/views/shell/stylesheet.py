@@ -31,7 +31,7 @@ QScrollBar::handle:horizontal {{ min-width: 32px; margin: 3px 0; }}
 QScrollBar::handle:hover, QScrollBar::handle:pressed {{ background: {muted}; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
-QMenu {{ color: {text}; background: {popup}; border: 1px solid {edge}; border-radius: 8px; padding: 5px; }}
+QMenu {{ color: {text}; background: {popup}; border: 1px solid {strong_border}; border-radius: 8px; padding: 5px; }}
 QMenu::item {{ padding: 6px 20px 6px 10px; border-radius: 5px; }}
 QMenu::item:selected {{ color: {accent}; background: {selected}; }}
 QMenu::item:disabled {{ color: {disabled}; }}

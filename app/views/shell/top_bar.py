@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from app.core.i18n import _
 from app.models.state import WindowState
 from app.models.style.painting import text_width
-from app.models.style.theme import CONTROL
+from app.models.style.theme import CONTROL_FONT_PX
 from app.models.wording import brains_text
 from app.views.common.switcher import WorkspaceButton
 from app.views.shell.shortcuts import native_keys
@@ -29,7 +29,7 @@ class TopBar(QWidget):
         super().__init__()
         self._state = state
         self.workspace_button = WorkspaceButton(state)
-        self._brain_count = Label(size=CONTROL, tone="muted")
+        self._brain_count = Label(size=CONTROL_FONT_PX, tone="muted")
 
         self._long_placeholder = _("Search memory, such as “how did we test that plugin”")
         self.field = SearchField(self._long_placeholder, shortcut=native_keys("Ctrl+K"))

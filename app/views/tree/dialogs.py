@@ -7,11 +7,11 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from app.core.i18n import _, pgettext
-from app.core.memory import Memory
-from app.core.tree.composing import PRIORITIES, Draft
-from app.core.tree.notes import NoteInfo
-from app.core.tree.sediment import TYPES, edit, sediment
-from app.models.style.theme import CONTROL
+from app.core.operations.access import Scope
+from app.core.operations.memory import Memory
+from app.core.operations.tree.notes import edit_note, sediment
+from app.core.results.tree import PRIORITIES, TYPES, Draft, NoteInfo
+from app.models.style.theme import CONTROL_FONT_PX
 from app.models.work.bridge import Bridge
 from app.views.widgets.dialogs import Dialog
 from app.views.widgets.labels import Label
@@ -50,7 +50,7 @@ class NoteDialog(Dialog):
     """A dialog that saves a note. It stays open until that has succeeded, so that an error loses no typed text."""
 
     def __init__(self, parent: QWidget, bridge: Bridge, title: str, *body: Part, action: str) -> None:
-        error = Label("", CONTROL, "danger", wrap=True)
+        error = Label("", CONTROL_FONT_PX, "danger", wrap=True)
         super().__init__(parent, title, *body, error, action=action, width=560)
         self._bridge = bridge
         self.error = error
@@ -106,7 +106,7 @@ class NewNoteDialog(NoteDialog):
         priority = self._priority.value
 
         def save(memory: Memory) -> str:
-            note = sediment(memory, memory.registry.at(path), text, type=note_type, title=title, priority=priority)
+            note = sediment(memory, Scope(path), text, type=note_type, title=title, priority=priority)
             return note.id
 
         return save
@@ -128,7 +128,7 @@ class EditNoteDialog(NoteDialog):
         self._ttl = line_field(_("30d or never"), self._original.ttl)
         self._ttl.setAccessibleName(_("Starts to fade after"))
         self._ttl.setFixedWidth(120)
-        ttl_label = Label(_("Starts to fade after"), CONTROL, "muted")
+        ttl_label = Label(_("Starts to fade after"), CONTROL_FONT_PX, "muted")
         body: list[Part] = [self._title, (self._text, 1), row(self._priority, STRETCH, ttl_label, self._ttl)]
         super().__init__(parent, bridge, _("Edit note"), *body, action=_("Save"))
         self._text.setFocus()
@@ -144,7 +144,7 @@ class EditNoteDialog(NoteDialog):
         )
 
         def save(memory: Memory) -> str:
-            edit(memory, memory.registry.at(note.brain), note.id, original, edited)
+            edit_note(memory, Scope(note.brain), note.id, original, edited)
             return note.id
 
         return save

@@ -3,7 +3,8 @@
 from functools import partial
 
 from app.core.i18n import _
-from app.core.tree import agents
+from app.core.operations.access import Scope
+from app.core.operations.tree import setup
 from app.models.notes import Tree
 from app.views.common.page import Page
 from app.views.common.switcher import WorkspacePopup
@@ -73,9 +74,9 @@ class NoTree(EmptyState):
         path = page.state.scope.path or ""
 
         def start() -> None:
-            page.bridge.write(page, lambda memory: agents.init(memory, memory.registry.at(path)))
+            page.bridge.write(page, lambda memory: setup.init(memory, Scope(path)))
 
         def ask(changes: str) -> None:
             confirm(page, _("Start a memory tree?"), changes.replace("\n", "\n\n"), _("Start"), start)
 
-        page.bridge.read(page, lambda memory: agents.describe_init(memory, memory.registry.at(path)), ask, key="init")
+        page.bridge.read(page, lambda memory: setup.describe_init(memory, Scope(path)), ask, key="init")

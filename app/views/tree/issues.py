@@ -5,15 +5,16 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import _
-from app.core.memory import Memory
-from app.core.tree import issues
-from app.core.tree.issues import IssueInfo
+from app.core.operations.access import Scope
+from app.core.operations.memory import Memory
+from app.core.operations.tree import issues
+from app.core.results.tree import IssueInfo, status_names
 from app.models.list_model import ListModel
 from app.models.notes import Tree
 from app.models.style.icons import draw_icon
 from app.models.style.painting import draw_text
-from app.models.style.theme import CONTROL, META, PADDING, TITLE, theme
-from app.models.wording import dotted
+from app.models.style.theme import CONTROL_FONT_PX, META_FONT_PX, PADDING, TITLE_FONT_PX, theme
+from app.models.wording import join_with_dots
 from app.models.work.bridge import Bridge
 from app.views.tree.dialogs import NoteDialog, SaveJob, line_field, text_field, typed_text
 from app.views.widgets.buttons import Button
@@ -80,7 +81,7 @@ class IssuesPane(Pane):
         title = self._title_field.text()
 
         def job(memory: Memory) -> IssueInfo:
-            return issues.create(memory, memory.registry.at(path), title)
+            return issues.create_issue(memory, Scope(path), title)
 
         self._bridge.write(self, job, lambda _issue: self._title_field.clear())
 
@@ -109,13 +110,13 @@ class _IssueDelegate(RowDelegate[IssueInfo]):
         line = QRectF(box.x() + 44, box.y() + 7, box.width() - 56, 22)
         if row.status == "closed":
             draw_icon(painter, icon_rect, "check-circle", colors.muted, size=18)
-            draw_text(painter, line, row.title, colors.secondary, TITLE)
+            draw_text(painter, line, row.title, colors.secondary, TITLE_FONT_PX)
         else:
             draw_icon(painter, icon_rect, "circle-dashed", colors.green, size=18)
-            draw_text(painter, line, row.title, colors.text, TITLE)
-        status = issues.status_names()[row.status]
-        details = dotted(f"#{row.id}", status, row.assignee, row.resolution or row.body)
-        draw_text(painter, line.translated(0, 19), details, colors.muted, META)
+            draw_text(painter, line, row.title, colors.text, TITLE_FONT_PX)
+        status = status_names()[row.status]
+        details = join_with_dots(f"#{row.id}", status, row.assignee, row.resolution or row.body)
+        draw_text(painter, line.translated(0, 19), details, colors.muted, META_FONT_PX)
 
 
 class _CloseIssueDialog(NoteDialog):
@@ -125,7 +126,7 @@ class _CloseIssueDialog(NoteDialog):
         self._path = path
         self._issue_id = issue.id
         paragraphs = [text for text in (issue.title, issue.body[:MAX_BODY_CHARS]) if text]
-        description = Label("\n\n".join(paragraphs), CONTROL, "secondary", wrap=True)
+        description = Label("\n\n".join(paragraphs), CONTROL_FONT_PX, "secondary", wrap=True)
         self._text = text_field(_("What was learned? It becomes a note."))
         skip_button = Button(_("Close without a note"), kind="link")
         body: list[Part] = [description, (self._text, 1), row(skip_button, STRETCH)]
@@ -143,4 +144,4 @@ class _CloseIssueDialog(NoteDialog):
     def _close_job(self, learnings: str | None) -> SaveJob:
         path = self._path
         issue_id = self._issue_id
-        return lambda memory: issues.close(memory, memory.registry.at(path), issue_id, learnings).note
+        return lambda memory: issues.close_issue(memory, Scope(path), issue_id, learnings).note

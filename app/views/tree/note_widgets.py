@@ -9,15 +9,22 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import _
-from app.core.tree.confidence import GREEN, YELLOW, Stage, stage_names
-from app.core.tree.notes import NoteInfo
+from app.core.results.tree import GREEN, YELLOW, NoteInfo, Stage, stage_names
 from app.graph.tree.curve import ConfidenceCurve
 from app.graph.tree.layout import Leaf
 from app.graph.tree.painting import draw_leaf
-from app.models.notes import Tree, activity_text, facts_text, value_tone
+from app.models.notes import Tree, activity_text, confidence_tone, facts_text
 from app.models.style.painting import CENTER, RIGHT, draw_badge, draw_box, draw_text, painting, text_width
-from app.models.style.theme import CONTROL, META, PADDING, PAGE, PANEL, TITLE, theme
-from app.models.wording import dotted
+from app.models.style.theme import (
+    CONTROL_FONT_PX,
+    META_FONT_PX,
+    PADDING,
+    PAGE_FONT_PX,
+    PANEL_FONT_PX,
+    TITLE_FONT_PX,
+    theme,
+)
+from app.models.wording import join_with_dots
 from app.views.widgets.labels import Label
 from app.views.widgets.layouts import column, row
 from app.views.widgets.lists import RowDelegate
@@ -39,7 +46,7 @@ class NoteDelegate(RowDelegate[NoteInfo]):
     def show_tree(self, tree: Tree) -> None:
         """Take the tree that the rows belong to. This must be called before a row is painted."""
         self._tree = tree
-        self._topic_by_note_id = {note.id: topic.name for topic in tree.boughs for note in topic.notes}
+        self._topic_by_note_id = {note.id: topic.name for topic in tree.topics for note in topic.notes}
 
     def height(self, row: NoteInfo, width: int) -> int:
         return ROW_HEIGHT
@@ -52,12 +59,14 @@ class NoteDelegate(RowDelegate[NoteInfo]):
         bar_width = 56 if box.width() > NARROW_ROW_WIDTH else 28
         bar = QRectF(box.right() - 48 - bar_width, middle - 2, bar_width, 4)
         _draw_confidence_bar(painter, bar, row)
-        draw_text(painter, box.adjusted(0, 0, -12, 0), f"{row.confidence:.2f}", colors.secondary, CONTROL, align=RIGHT)
+        draw_text(
+            painter, box.adjusted(0, 0, -12, 0), f"{row.confidence:.2f}", colors.secondary, CONTROL_FONT_PX, align=RIGHT
+        )
 
         line = QRectF(box.x() + 52, box.y() + 7, bar.x() - box.x() - 64, 22)
-        draw_text(painter, line, row.title, colors.secondary if row.archived else colors.text, TITLE)
-        details = dotted(self._topic_of(row), activity_text(self._tree, row))
-        draw_text(painter, line.translated(0, 19), details, colors.muted, META)
+        draw_text(painter, line, row.title, colors.secondary if row.archived else colors.text, TITLE_FONT_PX)
+        details = join_with_dots(self._topic_of(row), activity_text(self._tree, row))
+        draw_text(painter, line.translated(0, 19), details, colors.muted, META_FONT_PX)
 
     def _topic_of(self, note: NoteInfo) -> str:
         """Return the name of the note's topic, or else its first tag."""
@@ -75,14 +84,14 @@ def _draw_priority(painter: QPainter, rect: QRect, priority: str | None) -> None
         draw_box(painter, rect, colors.mark, radius=5)
         text_color = colors.text
     else:
-        draw_box(painter, rect, border=colors.edge, radius=5)
+        draw_box(painter, rect, border=colors.strong_border, radius=5)
         text_color = colors.secondary
-    draw_text(painter, rect, priority or "–", text_color, META, bold=True, align=CENTER)
+    draw_text(painter, rect, priority or "–", text_color, META_FONT_PX, bold=True, align=CENTER)
 
 
 def _draw_confidence_bar(painter: QPainter, bar: QRectF, note: NoteInfo) -> None:
     colors = theme()
-    draw_box(painter, bar, colors.edge if colors.dark else colors.border, radius=2)
+    draw_box(painter, bar, colors.strong_border if colors.dark else colors.border, radius=2)
     filled = QRectF(bar.x(), bar.y(), note.confidence * bar.width(), bar.height())
     draw_box(painter, filled, colors.tone(note.stage), radius=2)
 
@@ -132,7 +141,7 @@ class Legend(QWidget):
         width = 0
         for entry in self._entries:
             # An entry's leaf, padding and gaps take 66 pixels.
-            width += text_width(entry.name + entry.range_text + entry.count_text, CONTROL) + 66
+            width += text_width(entry.name + entry.range_text + entry.count_text, CONTROL_FONT_PX) + 66
         # No gap is needed after the last entry.
         return width - 20 <= self.width()
 
@@ -144,10 +153,13 @@ class Legend(QWidget):
         draw_leaf(painter, leaf, colors.tone(entry.stage), QTransform(), detailed=False)
         painter.resetTransform()
         x += 20
-        x += draw_text(painter, QRectF(x, 0, 120, self.height()), entry.name, colors.secondary, CONTROL) + 6
+        x += draw_text(painter, QRectF(x, 0, 120, self.height()), entry.name, colors.secondary, CONTROL_FONT_PX) + 6
         if with_range:
-            x += draw_text(painter, QRectF(x, 0, 120, self.height()), entry.range_text, colors.muted, CONTROL) + 8
-        return x + draw_badge(painter, x, middle, entry.count_text, colors.text, fill=colors.well)
+            x += (
+                draw_text(painter, QRectF(x, 0, 120, self.height()), entry.range_text, colors.muted, CONTROL_FONT_PX)
+                + 8
+            )
+        return x + draw_badge(painter, x, middle, entry.count_text, colors.text, fill=colors.bubble)
 
 
 class NoteDetail(QWidget):
@@ -155,12 +167,12 @@ class NoteDetail(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.title = Label(size=PANEL, bold=True)
-        self.confidence = Label(size=PAGE, bold=True)
-        self._preview = Label(size=CONTROL, tone="secondary")
-        self._facts = Label(size=CONTROL, tone="muted")
+        self.title = Label(size=PANEL_FONT_PX, bold=True)
+        self.confidence = Label(size=PAGE_FONT_PX, bold=True)
+        self._preview = Label(size=CONTROL_FONT_PX, tone="secondary")
+        self._facts = Label(size=CONTROL_FONT_PX, tone="muted")
         self.curve = ConfidenceCurve()
-        heading = row((self.title, 1), Label(_("Confidence"), CONTROL, "muted"), self.confidence)
+        heading = row((self.title, 1), Label(_("Confidence"), CONTROL_FONT_PX, "muted"), self.confidence)
         margins = (PADDING, 12, PADDING, 6)
         column(heading, self._preview, self._facts, (self.curve, 1), spacing=0, margins=margins, on=self)
 
@@ -169,7 +181,7 @@ class NoteDetail(QWidget):
         self._preview.setText(note.text[:MAX_PREVIEW_CHARS])
         self._facts.setText(facts_text(tree, note))
         self.confidence.setText(f"{note.confidence:.2f}")
-        self.confidence.set_tone(value_tone(note))
+        self.confidence.set_tone(confidence_tone(note))
         self.curve.show_note(tree, note)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

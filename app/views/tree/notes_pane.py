@@ -1,18 +1,18 @@
 """The list of notes, with the current note's details and the actions on it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import N_, _, pgettext
-from app.core.memory import Memory
-from app.core.store.workspaces import Workspace
-from app.core.tree import usage
-from app.core.tree.notes import NoteInfo
+from app.core.operations.access import Scope
+from app.core.operations.memory import Memory
+from app.core.operations.tree.notes import confirm_note, restore_note
+from app.core.results.tree import NoteInfo
 from app.models.list_model import ListModel
 from app.models.notes import Tree, forecast_text
-from app.models.style.theme import CONTROL
+from app.models.style.theme import CONTROL_FONT_PX
 from app.views.common.page import Shell
 from app.views.tree.dialogs import PRIORITY_CHOICES, EditNoteDialog
 from app.views.tree.note_widgets import NoteDelegate, NoteDetail
@@ -52,7 +52,7 @@ class NotesPane(QWidget):
         self.filter.chosen.connect(self._on_filter_chosen)
         self.list.current_changed.connect(self._show_current)
         self.list.opened.connect(self.read)
-        self.list.menu_wanted.connect(lambda _note, position: self.show_menu(position))
+        self.list.menu_requested.connect(lambda _note, position: self.show_menu(position))
 
     def show_tree(self, tree: Tree) -> None:
         if self._tree and self._tree.path != tree.path:
@@ -81,12 +81,12 @@ class NotesPane(QWidget):
     def confirm(self) -> None:
         """Record that the current note is still true, if it can be confirmed."""
         if _is_available(self._confirm_button):
-            self._record_usage(usage.confirm)
+            self._record_usage(confirm_note)
 
     def restore(self) -> None:
         """Bring the current note back from the archive, if it can be restored."""
         if _is_available(self._restore_button):
-            self._record_usage(usage.restore)
+            self._record_usage(restore_note)
 
     def show_menu(self, position: QPoint) -> None:
         """Show the actions on the current note at a position on the screen."""
@@ -100,7 +100,7 @@ class NotesPane(QWidget):
         menu.popup(position)
 
     def _build_footer(self) -> Footer:
-        self._forecast = Label("", CONTROL, "muted")
+        self._forecast = Label("", CONTROL_FONT_PX, "muted")
         self._source_button = Button(
             icon="chats", kind="ghost", on_click=self._open_source, tip=_("Open its conversation")
         )
@@ -123,9 +123,9 @@ class NotesPane(QWidget):
         if note and note.pack:
             self._shell.open_item(note.pack, note.brain)
 
-    def _record_usage(self, action: Callable[[Memory, Sequence[Workspace], str], NoteInfo]) -> None:
+    def _record_usage(self, action: Callable[[Memory, Scope, str], NoteInfo]) -> None:
         note: NoteInfo = self.list.current()
-        self._bridge.write(self, lambda memory: action(memory, [memory.registry.at(note.brain)], note.id))
+        self._bridge.write(self, lambda memory: action(memory, Scope(note.brain), note.id))
 
     def _on_filter_chosen(self) -> None:
         note = self.list.current()

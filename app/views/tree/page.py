@@ -9,13 +9,13 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
 
 from app.core.i18n import N_, _, ngettext
-from app.core.memory import Memory
+from app.core.operations.memory import Memory
 from app.graph.tree.canvas import TreeCanvas, layout_of
 from app.graph.tree.layout import TreeLayout
 from app.models.notes import Tree, load_tree, notes_text
 from app.models.style.painting import text_width
-from app.models.style.theme import CONTROL, PANEL
-from app.models.wording import dotted
+from app.models.style.theme import CONTROL_FONT_PX, PANEL_FONT_PX
+from app.models.wording import join_with_dots
 from app.views.common.page import Page, Shell
 from app.views.common.problems import problems_dialog
 from app.views.tree.dialogs import NewNoteDialog
@@ -58,6 +58,7 @@ class TreePage(Page):
         # The id of a new note, which is selected once it has been loaded.
         self._note_to_select = ""
         self._is_loading = False
+        self._last_failure = ""
         # The header shows the first of these that fits.
         self._subtitles: list[str] = []
 
@@ -80,7 +81,7 @@ class TreePage(Page):
         path = self.state.scope.path
         known_version = self.tree.version if self.tree else None
         self._is_loading = True
-        self.bridge.read(self, partial(_load, path=path, known_version=known_version), self._on_loaded)
+        self.bridge.read(self, partial(_load, path=path, known_version=known_version), self._on_loaded, self._on_failed)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Choose the subtitle again when its label, the only object watched, is resized."""
@@ -115,7 +116,7 @@ class TreePage(Page):
     def _build_side_pane(self) -> QWidget:
         self.notes = NotesPane(self.shell)
         self.issues = IssuesPane(self.bridge)
-        self._side_header = PageHeader("", self.notes.filter, size=PANEL)
+        self._side_header = PageHeader("", self.notes.filter, size=PANEL_FONT_PX)
         panes = column(self._side_header, (self.notes, 1), (self.issues, 1), spacing=0)
         self._side_pane = boxed(row(Divider(vertical=True), panes, spacing=0))
         self._side_pane.setMinimumWidth(MIN_SIDE_PANE_WIDTH)
@@ -124,7 +125,7 @@ class TreePage(Page):
     def _connect_signals(self) -> None:
         self.canvas.chosen.connect(self._select_note)
         self.canvas.opened.connect(self.notes.read)
-        self.canvas.menu_wanted.connect(self._show_note_menu)
+        self.canvas.menu_requested.connect(self._show_note_menu)
         self.notes.current_changed.connect(self.canvas.set_current)
         self.issues.note_requested.connect(self._select_note)
 
@@ -144,8 +145,16 @@ class TreePage(Page):
         if self.isVisible() and not self._is_loading:
             self.refresh()
 
+    def _on_failed(self, reason: str) -> None:
+        # Polling goes on, so that the page recovers. A failure that lasts is reported once.
+        self._is_loading = False
+        if reason != self._last_failure:
+            self._last_failure = reason
+            self.bridge.failed.emit(reason)
+
     def _on_loaded(self, loaded: _LoadedTree | None) -> None:
         self._is_loading = False
+        self._last_failure = ""
         if loaded:
             self.tree = loaded.tree
             if loaded.tree.opted_in:
@@ -173,7 +182,7 @@ class TreePage(Page):
 
     def _show_header(self, tree: Tree) -> None:
         note_count = notes_text(len(tree.notes))
-        self._subtitles = [dotted(note_count, _("a leaf for each")), note_count] if tree.notes else []
+        self._subtitles = [join_with_dots(note_count, _("a leaf for each")), note_count] if tree.notes else []
         self._fit_subtitle()
         caption = _("Issues")
         open_issues = sum(1 for issue in tree.issues if issue.status != "closed")
@@ -184,7 +193,7 @@ class TreePage(Page):
 
     def _fit_subtitle(self) -> None:
         label = self._header.subtitle
-        fitting = [text for text in self._subtitles if text_width(text, CONTROL) <= label.width()]
+        fitting = [text for text in self._subtitles if text_width(text, CONTROL_FONT_PX) <= label.width()]
         label.setText(fitting[0] if fitting else "")
 
     def _update_panes(self) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import _
 from app.core.system.folders import Folders
-from app.models.style.theme import BODY, CONTROL, PADDING, PAGE, TITLE
+from app.models.style.theme import BODY_FONT_PX, CONTROL_FONT_PX, PADDING, PAGE_FONT_PX, TITLE_FONT_PX
 from app.models.wording import short_path
 from app.views.widgets.labels import IconLabel, Label
 from app.views.widgets.layouts import STRETCH, Part, column, row
@@ -22,8 +22,8 @@ class Introduction(QWidget):
         super().__init__()
         tagline = _("It keeps what you and your coding agents said, and finds it again.")
         heading = column(
-            Label(_("Memory Calendar"), PAGE, bold=True),
-            Label(tagline, TITLE, "secondary", wrap=True),
+            Label(_("Memory Calendar"), PAGE_FONT_PX, bold=True),
+            Label(tagline, TITLE_FONT_PX, "secondary", wrap=True),
             spacing=6,
         )
         storage = _("Each workspace gets a private folder, with a safety copy in {folder}. Logs are only read.")
@@ -46,5 +46,5 @@ class Introduction(QWidget):
 def _point(icon: str, title: str, text: str) -> Part:
     """Return one point of the introduction: an icon beside a title and its explanation."""
     icon_column = column(2, IconLabel(icon, "accent", 18), STRETCH, spacing=0)
-    labels = column(Label(title, BODY, bold=True), Label(text, CONTROL, "muted", wrap=True), spacing=2)
+    labels = column(Label(title, BODY_FONT_PX, bold=True), Label(text, CONTROL_FONT_PX, "muted", wrap=True), spacing=2)
     return row(icon_column, (labels, 1), spacing=12)

@@ -5,13 +5,14 @@ from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from app.core.i18n import N_, _
-from app.core.recording.consent import found_workspaces, start_recording
+from app.core.operations.host_names import any_host
+from app.core.operations.recording import found_workspaces, start_recording
 from app.core.results import FoundWorkspace
 from app.core.system.platform import own_command
 from app.models.list_model import ListModel
 from app.models.style.painting import RIGHT, draw_text
-from app.models.style.theme import BODY, CONTROL, META, PADDING, TITLE, theme
-from app.models.wording import dotted, host_name, sessions_text, short_path, workspaces_text
+from app.models.style.theme import BODY_FONT_PX, CONTROL_FONT_PX, META_FONT_PX, PADDING, TITLE_FONT_PX, theme
+from app.models.wording import host_name, join_with_dots, sessions_text, short_path, workspaces_text
 from app.views.common.page import Page, Shell
 from app.views.welcome.introduction import Introduction
 from app.views.widgets.buttons import Button, draw_check
@@ -49,18 +50,18 @@ class _WorkspaceDelegate(RowDelegate[FoundWorkspace]):
 
         line = QRect(box.x() + 40, box.y() + 7, box.width() - 52, 22)
         hosts = [host_name(host) for host in row.hosts]
-        summary = dotted(*hosts, sessions_text(row.sessions))
-        summary_width = draw_text(painter, line, summary, colors.muted, META, align=RIGHT)
+        summary = join_with_dots(*hosts, sessions_text(row.sessions))
+        summary_width = draw_text(painter, line, summary, colors.muted, META_FONT_PX, align=RIGHT)
         name_rect = line.adjusted(0, 0, -summary_width - 12, 0)
         name_color = colors.text if is_ticked else colors.muted
-        draw_text(painter, name_rect, row.name, name_color, TITLE, bold=True)
+        draw_text(painter, name_rect, row.name, name_color, TITLE_FONT_PX, bold=True)
 
         if is_ticked:
             folder = short_path(row.folder, self._page.state.folders.home)
             destination = _("Writes to {folder}").format(folder=folder)
         else:
             destination = _("Left out")
-        draw_text(painter, line.translated(0, 20), destination, colors.muted, CONTROL)
+        draw_text(painter, line.translated(0, 20), destination, colors.muted, CONTROL_FONT_PX)
 
 
 class WelcomePage(Page):
@@ -90,9 +91,9 @@ class WelcomePage(Page):
 
     def _build_empty_pane(self) -> QWidget:
         text = _(
-            "There are no logs of DSH, Claude Code or Codex here yet. Look around with invented conversations, "
+            "There are no logs of {hosts} here yet. Look around with invented conversations, "
             "or start recording now and each new one is stored. Settings can add other log folders."
-        )
+        ).format(hosts=any_host())
         demo_button = Button(_("Open the demo"), "flask", kind="primary", on_click=self._open_demo)
         start_button = Button(_("Start recording"), on_click=self._start_recording)
         return EmptyState("tray", _("No conversations found"), text, demo_button, start_button)
@@ -101,7 +102,9 @@ class WelcomePage(Page):
         tick_all = Button(_("Select all"), kind="link", on_click=self._tick_all)
         untick_all = Button(_("Select none"), kind="link", on_click=self._untick_all)
         self._header = PageHeader("", row(tick_all, untick_all, spacing=0))
-        hint = Label(_("Untick any to leave it out. New workspaces are recorded too."), BODY, "muted", wrap=True)
+        hint = Label(
+            _("Untick any to leave it out. New workspaces are recorded too."), BODY_FONT_PX, "muted", wrap=True
+        )
         hint_row = row(hint, margins=(PADDING, 0, PADDING, 12))
 
         self.model = ListModel[FoundWorkspace](self, lambda workspace: workspace.path, self._accessible_text)
@@ -111,7 +114,7 @@ class WelcomePage(Page):
         self.list.clicked.connect(self._toggle_row)
         _WorkspaceDelegate(self)
 
-        self.session_count = Label(size=CONTROL, tone="muted")
+        self.session_count = Label(size=CONTROL_FONT_PX, tone="muted")
         demo_button = Button(_("Open the demo"), on_click=self._open_demo)
         self._start_button = Button(_("Start recording"), "check", kind="primary", on_click=self._start_recording)
         footer = Footer((self.session_count, 1), demo_button, self._start_button)
@@ -119,7 +122,7 @@ class WelcomePage(Page):
 
     def _accessible_text(self, workspace: FoundWorkspace) -> str:
         destination = _("Left out") if workspace.path in self.skipped else workspace.folder
-        return dotted(workspace.name, destination)
+        return join_with_dots(workspace.name, destination)
 
     def _show_workspaces(self, workspaces: list[FoundWorkspace]) -> None:
         self.model.update(workspaces)

@@ -12,7 +12,16 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from app.models.style.icons import draw_icon
 from app.models.style.painting import draw_box, draw_focus, draw_text, painting, text_width
-from app.models.style.theme import BODY, BUTTON_RADIUS, CONTROL, LIGHT, META, faded, mixed, theme
+from app.models.style.theme import (
+    BODY_FONT_PX,
+    BUTTON_RADIUS,
+    CONTROL_FONT_PX,
+    LIGHT,
+    META_FONT_PX,
+    faded,
+    mixed,
+    theme,
+)
 from app.views.widgets.labels import tooltip
 
 ButtonKind = Literal["normal", "primary", "danger", "ghost", "link"]
@@ -70,7 +79,7 @@ class Pressable(QAbstractButton):
         """Paint everything except the focus ring."""
         raise NotImplementedError
 
-    def wash(self) -> QColor:
+    def hover_overlay(self) -> QColor:
         """Return the translucent overlay that shows the button as pressed or hovered. Otherwise it is transparent."""
         if self.isDown():
             opacity = 0.1
@@ -127,7 +136,7 @@ class Button(Pressable):
             draw_box(painter, rect, colors.selected, radius=self.radius)
         elif self.kind == "normal":
             draw_box(painter, rect, colors.surface, colors.border, self.radius)
-        draw_box(painter, rect, self.wash(), radius=self.radius)
+        draw_box(painter, rect, self.hover_overlay(), radius=self.radius)
 
     def _draw_content(self, painter: QPainter) -> None:
         color = self._content_color()
@@ -140,7 +149,7 @@ class Button(Pressable):
         if self.icon_name:
             draw_icon(painter, QRectF(rect.x(), 0, ICON_SIZE, rect.height()), self.icon_name, color, ICON_SIZE)
             rect.setLeft(rect.x() + ICON_SPACE)
-        draw_text(painter, rect, self.text(), color, CONTROL)
+        draw_text(painter, rect, self.text(), color, CONTROL_FONT_PX)
 
     def _content_color(self) -> QColor:
         colors = theme()
@@ -151,7 +160,7 @@ class Button(Pressable):
         return colors.secondary
 
     def _content_width(self) -> int:
-        width = text_width(self.text(), CONTROL)
+        width = text_width(self.text(), CONTROL_FONT_PX)
         if self.icon_name:
             width += ICON_SPACE
         return width
@@ -171,12 +180,12 @@ class Switch(Pressable):
     def sizeHint(self) -> QSize:
         width = 38
         if self._labelled:
-            width += text_width(self.text(), CONTROL) + 16
+            width += text_width(self.text(), CONTROL_FONT_PX) + 16
         return QSize(width, 24)
 
     def draw(self, painter: QPainter) -> None:
         if self._labelled:
-            draw_text(painter, QRect(8, 0, self.width() - 48, 24), self.text(), theme().secondary, CONTROL)
+            draw_text(painter, QRect(8, 0, self.width() - 48, 24), self.text(), theme().secondary, CONTROL_FONT_PX)
         track = QRectF(self.width() - 34, 4, 30, 16)
         draw_box(painter, track, self._track_color(), radius=8)
         knob_offset = 16 if self.isChecked() else 2
@@ -206,7 +215,7 @@ class CheckBox(Pressable):
 
     def draw(self, painter: QPainter) -> None:
         draw_check(painter, QRectF(4, 5, 16, 16), self.isChecked())
-        draw_text(painter, self.rect().adjusted(28, 0, 0, 0), self.text(), theme().text, BODY)
+        draw_text(painter, self.rect().adjusted(28, 0, 0, 0), self.text(), theme().text, BODY_FONT_PX)
 
 
 def draw_check(painter: QPainter, rect: QRect | QRectF, checked: bool) -> None:
@@ -242,10 +251,10 @@ class Chip(Pressable):
         self.detail = detail
         self._icon = icon
         self._removable = removable
-        self._detail_size = CONTROL if removable else META
+        self._detail_size = CONTROL_FONT_PX if removable else META_FONT_PX
 
     def sizeHint(self) -> QSize:
-        caption_width = text_width(self.text(), CONTROL, bold=self._removable)
+        caption_width = text_width(self.text(), CONTROL_FONT_PX, bold=self._removable)
         width = min(caption_width, MAX_CAPTION_WIDTH) + 2 * self._PADDING
         if self.detail:
             width += self._DETAIL_GAP + text_width(self.detail, self._detail_size)
@@ -264,7 +273,7 @@ class Chip(Pressable):
         else:
             draw_box(painter, rect, border=colors.border, radius=self.radius)
             color = colors.text
-        draw_box(painter, rect, self.wash(), radius=self.radius)
+        draw_box(painter, rect, self.hover_overlay(), radius=self.radius)
         self._draw_content(painter, color)
 
     def _draw_content(self, painter: QPainter, color: QColor) -> None:
@@ -277,7 +286,7 @@ class Chip(Pressable):
             remaining.setRight(remaining.right() - self._CROSS_SPACE)
 
         caption_rect = QRectF(remaining.x(), 0, min(remaining.width(), MAX_CAPTION_WIDTH), BUTTON_HEIGHT)
-        caption_width = draw_text(painter, caption_rect, self.text(), color, CONTROL, bold=self._removable)
+        caption_width = draw_text(painter, caption_rect, self.text(), color, CONTROL_FONT_PX, bold=self._removable)
         remaining.setLeft(remaining.x() + caption_width + self._DETAIL_GAP)
 
         detail_color = theme().text if self._removable else theme().muted
@@ -290,13 +299,13 @@ class Tag(Pressable):
     radius = 5
 
     def sizeHint(self) -> QSize:
-        caption_width = min(text_width(self._caption(), META), MAX_CAPTION_WIDTH)
+        caption_width = min(text_width(self._caption(), META_FONT_PX), MAX_CAPTION_WIDTH)
         return QSize(caption_width + 12, 20)
 
     def draw(self, painter: QPainter) -> None:
-        draw_box(painter, self.rect(), theme().well, radius=self.radius)
-        draw_box(painter, self.rect(), self.wash(), radius=self.radius)
-        draw_text(painter, self.rect().adjusted(6, 0, -6, 0), self._caption(), theme().secondary, META)
+        draw_box(painter, self.rect(), theme().bubble, radius=self.radius)
+        draw_box(painter, self.rect(), self.hover_overlay(), radius=self.radius)
+        draw_text(painter, self.rect().adjusted(6, 0, -6, 0), self._caption(), theme().secondary, META_FONT_PX)
 
     def _caption(self) -> str:
         return f"# {self.text()}"

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
 from app.core.i18n import _
-from app.models.style.theme import BODY, PADDING, PANEL
+from app.models.style.theme import BODY_FONT_PX, PADDING, PANEL_FONT_PX
 from app.views.widgets.buttons import ENTER_KEYS, Button
 from app.views.widgets.labels import Label
 from app.views.widgets.layouts import STRETCH, Part, column, row
@@ -27,7 +27,7 @@ class Dialog(QDialog):
         self.setAccessibleName(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-        self.title = Label(title, PANEL, bold=True, wrap=True)
+        self.title = Label(title, PANEL_FONT_PX, bold=True, wrap=True)
         cancel_text = _("Cancel") if action else _("Close")
         self.cancel_button = Button(cancel_text, on_click=self.reject)
         self.action_button = Button(action, kind="danger" if danger else "primary", on_click=self.accept)
@@ -53,7 +53,7 @@ def confirm(
 
     With `danger`, Cancel has the focus, so that Enter does not agree by accident.
     """
-    explanation = Label(text, BODY, "secondary", wrap=True)
+    explanation = Label(text, BODY_FONT_PX, "secondary", wrap=True)
     dialog = Dialog(parent, title, explanation, action=action, danger=danger)
     dialog.accepted.connect(on_yes)
     if danger:

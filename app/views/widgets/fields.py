@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 from app.core import limits
 from app.models.style.icons import draw_icon
 from app.models.style.painting import CENTER, draw_box, draw_text, painting, text_width
-from app.models.style.theme import META, theme
+from app.models.style.theme import META_FONT_PX, theme
 
 # Typing counts as paused after this long without a change.
 PAUSE_MS = 120
@@ -24,9 +24,9 @@ class SearchField(QLineEdit):
     """
 
     # Emitted with the text when it has changed and typing has paused.
-    paused = Signal(str)
+    typing_paused = Signal(str)
     # Emitted for the Down key, so that the owner can move the focus to the results.
-    went_down = Signal()
+    down_pressed = Signal()
 
     def __init__(self, placeholder: str, shortcut: str = "") -> None:
         """`shortcut` is shown as a hint while the field is empty. Binding it is up to the caller."""
@@ -37,12 +37,12 @@ class SearchField(QLineEdit):
         self.setTextMargins(24, 0, _hint_width(shortcut or CLEAR_KEY), 0)
 
         self._pause_timer = QTimer(self, singleShot=True, interval=PAUSE_MS, timerType=Qt.TimerType.PreciseTimer)
-        self._pause_timer.timeout.connect(lambda: self.paused.emit(self.text()))
+        self._pause_timer.timeout.connect(lambda: self.typing_paused.emit(self.text()))
         self.textChanged.connect(self._restart_pause_timer)
         self.returnPressed.connect(self._pause_timer.stop)
 
     @property
-    def is_pausing(self) -> bool:
+    def has_pending_text(self) -> bool:
         """Whether the text has changed and `paused` is still to be emitted."""
         return self._pause_timer.isActive()
 
@@ -61,7 +61,7 @@ class SearchField(QLineEdit):
         if event.key() == Qt.Key.Key_Escape and self.text():
             self.clear()
         elif event.key() == Qt.Key.Key_Down:
-            self.went_down.emit()
+            self.down_pressed.emit()
         else:
             super().keyPressEvent(event)
 
@@ -76,7 +76,7 @@ class SearchField(QLineEdit):
                 width = _hint_width(hint)
                 key_cap = QRect(self.width() - width - 7, 6, width, 20)
                 draw_box(painter, key_cap, colors.sunken, colors.border, radius=5)
-                draw_text(painter, key_cap, hint, colors.muted, META, align=CENTER)
+                draw_text(painter, key_cap, hint, colors.muted, META_FONT_PX, align=CENTER)
 
     def _restart_pause_timer(self, text: str) -> None:
         # An emptied field is reported without delay.
@@ -84,4 +84,4 @@ class SearchField(QLineEdit):
 
 
 def _hint_width(hint: str) -> int:
-    return text_width(hint, META) + 12
+    return text_width(hint, META_FONT_PX) + 12

@@ -18,8 +18,8 @@ class HoverMenu(Menu):
         super().__init__(parent)
         self._subject = QRect()
         # Runs while the pointer is away.
-        self.closing = QTimer(self, singleShot=True, interval=CLOSE_DELAY_MS, timerType=Qt.TimerType.PreciseTimer)
-        self.closing.timeout.connect(self.close)
+        self.close_timer = QTimer(self, singleShot=True, interval=CLOSE_DELAY_MS, timerType=Qt.TimerType.PreciseTimer)
+        self.close_timer.timeout.connect(self.close)
         # The pointer is polled because leave events are unreliable under a popup:
         # Qt sends one when the popup opens, and none when the pointer really leaves.
         self._poll_timer = QTimer(self, interval=POLL_MS)
@@ -40,7 +40,7 @@ class HoverMenu(Menu):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # The user has switched to the keyboard, so the pointer's position stops mattering.
         self._poll_timer.stop()
-        self.closing.stop()
+        self.close_timer.stop()
         super().keyPressEvent(event)
 
     def _highlight_first_action(self) -> None:
@@ -51,6 +51,6 @@ class HoverMenu(Menu):
     def _check_pointer(self) -> None:
         pointer = QCursor.pos()
         if self._subject.contains(pointer) or self.geometry().contains(pointer):
-            self.closing.stop()
-        elif not self.closing.isActive():
-            self.closing.start()
+            self.close_timer.stop()
+        elif not self.close_timer.isActive():
+            self.close_timer.start()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QToolTip, QWidget
 
 from app.models.style.icons import draw_icon
 from app.models.style.painting import CENTER, LEFT, RIGHT, draw_text, painting, text_width
-from app.models.style.theme import BODY, Tone, font, theme
+from app.models.style.theme import BODY_FONT_PX, Tone, font, theme
 
 MAX_TOOLTIP_CHARS = 600
 
@@ -30,7 +30,7 @@ class Label(QLabel):
     def __init__(
         self,
         text: str = "",
-        size: int = BODY,
+        size: int = BODY_FONT_PX,
         tone: Tone = "text",
         bold: bool = False,
         wrap: bool = False,

@@ -39,7 +39,7 @@ class ListView(QListView):
     # Emitted for Enter or a double click.
     opened = Signal(object)
     # Emitted for a right click or the Menu key, with the screen position for the menu.
-    menu_wanted = Signal(object, QPoint)
+    menu_requested = Signal(object, QPoint)
 
     def __init__(self, name: str, model: ListModel[Any]) -> None:
         super().__init__()
@@ -109,7 +109,7 @@ class ListView(QListView):
             index = self.currentIndex()
             position = self.viewport().mapToGlobal(self.visualRect(index).center())
         if index.isValid():
-            self.menu_wanted.emit(self._model.at(index), position)
+            self.menu_requested.emit(self._model.at(index), position)
 
     def _save_scroll_position(self) -> None:
         self._scroll_anchors = []

@@ -6,7 +6,15 @@ from PySide6.QtWidgets import QWidget
 
 from app.models.style.icons import draw_icon
 from app.models.style.painting import draw_box, painting
-from app.models.style.theme import BODY, CARD_RADIUS, CONTROL, PADDING, PAGE, PANEL, theme
+from app.models.style.theme import (
+    BODY_FONT_PX,
+    CARD_RADIUS,
+    CONTROL_FONT_PX,
+    PADDING,
+    PAGE_FONT_PX,
+    PANEL_FONT_PX,
+    theme,
+)
 from app.views.widgets.labels import Label
 from app.views.widgets.layouts import STRETCH, Divider, Part, column, row
 
@@ -42,12 +50,12 @@ class Pane(QWidget):
 class PageHeader(QWidget):
     """A title and a subtitle, with controls on the right. Pass `size=PANEL` for a pane within a page."""
 
-    def __init__(self, title: str, *controls: Part, subtitle: str = "", size: int = PAGE) -> None:
+    def __init__(self, title: str, *controls: Part, subtitle: str = "", size: int = PAGE_FONT_PX) -> None:
         super().__init__()
         self.title = Label(title, size, bold=True)
-        self.subtitle = Label(subtitle, CONTROL, "muted")
+        self.subtitle = Label(subtitle, CONTROL_FONT_PX, "muted")
         # The subtitle is smaller, so it is pushed down to share the title's baseline.
-        baseline_offset = (size - CONTROL) * 2 // 3
+        baseline_offset = (size - CONTROL_FONT_PX) * 2 // 3
         self.subtitle.setContentsMargins(0, baseline_offset, 0, 0)
         row(self.title, 4, (self.subtitle, 1), *controls, margins=(PADDING, 20, PADDING, 12), on=self)
         self.setFixedHeight(62)
@@ -92,8 +100,8 @@ class EmptyState(QWidget):
     def __init__(self, icon: str, title: str = "", text: str = "", *buttons: QWidget) -> None:
         super().__init__()
         self._emblem = Emblem(icon)
-        self.title = Label(title, PANEL, bold=True, wrap=True)
-        self.text = Label(text, BODY, "muted", wrap=True)
+        self.title = Label(title, PANEL_FONT_PX, bold=True, wrap=True)
+        self.text = Label(text, BODY_FONT_PX, "muted", wrap=True)
         for label in (self.title, self.text):
             label.setAlignment(Qt.AlignmentFlag.AlignHCenter)
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.models.style.painting import CENTER, draw_box, draw_text, painting, text_width
-from app.models.style.theme import CONTROL, ROW_RADIUS, theme
+from app.models.style.theme import CONTROL_FONT_PX, ROW_RADIUS, theme
 from app.views.widgets.buttons import Pressable
 from app.views.widgets.layouts import row
 
@@ -21,7 +21,7 @@ class _Segment(Pressable):
 
     def sizeHint(self) -> QSize:
         # The text is measured in bold, so that the width is the same whether or not the segment is chosen.
-        return QSize(text_width(self.text(), CONTROL, bold=True) + 22, 24)
+        return QSize(text_width(self.text(), CONTROL_FONT_PX, bold=True) + 22, 24)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ARROW_STEPS:
@@ -37,7 +37,7 @@ class _Segment(Pressable):
             border = None if colors.dark else colors.border
             draw_box(painter, self.rect(), colors.raised, border, self.radius)
         text_color = colors.text if chosen or self.underMouse() else colors.muted
-        draw_text(painter, self.rect(), self.text(), text_color, CONTROL, bold=chosen, align=CENTER)
+        draw_text(painter, self.rect(), self.text(), text_color, CONTROL_FONT_PX, bold=chosen, align=CENTER)
 
 
 class Segmented(QWidget):

@@ -6,7 +6,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from app.agent.connect import connections
-from app.core.memory import Memory
+from app.core.operations.memory import Memory
 from app.core.system.folders import Folders
 from app.core.system.platform import own_command
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from app.agent.mcp import answers, dispatcher
-from app.core.memory import Memory
+from app.core.operations import agent_access, agent_calls
+from app.core.operations.memory import Memory
 from tests.agent.client import DirectClient
 
 CHINESE = "这是一段很长的中文说明，用来把回答撑大。"
@@ -129,14 +129,17 @@ def test_a_large_import_answers_early_and_goes_on_by_itself(machine, client, mon
     for number in range(40):
         machine.talk(f"Session {number} about the beaver", days_ago=50 - number)
     machine.talk("The marmot")
-    monkeypatch.setattr(dispatcher, "WAIT_SECONDS", 0)
-    monkeypatch.setattr(dispatcher, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(agent_calls, "WAIT_SECONDS", 0)
+    monkeypatch.setattr(agent_calls, "SLICE_SECONDS", 0)
     early = client.call("memory_search", query="marmot")
     assert early["indexing"] and not early["found"]
-    monkeypatch.setattr(dispatcher, "SLICE_SECONDS", 0.5)
+    monkeypatch.setattr(agent_calls, "SLICE_SECONDS", 0.5)
     for _ in range(300):
         with Memory() as memory:
-            if memory.catalog.rows("SELECT count(*) FROM items") == [(41,)]:
+            if (
+                sum(totals.packs + totals.pins for totals in memory.store.catalog.activity.totals_by_brain().values())
+                == 41
+            ):
                 break
         client.idle(0.05)
     assert machine.files_holding("marmot")
@@ -147,10 +150,10 @@ def test_while_another_process_writes_it_still_reads_and_says_why_it_cannot_writ
     machine.talk("The beaver")
     machine.run("sync")
     machine.talk("The marmot")
-    monkeypatch.setattr(dispatcher, "WAIT_SECONDS", 0)
-    monkeypatch.setattr(dispatcher, "SLICE_SECONDS", 0.05)
-    monkeypatch.setattr(answers, "LOCK_SECONDS", 0.05)
-    with Memory().lock.held():
+    monkeypatch.setattr(agent_calls, "WAIT_SECONDS", 0)
+    monkeypatch.setattr(agent_calls, "SLICE_SECONDS", 0.05)
+    monkeypatch.setattr(agent_access, "LOCK_SECONDS", 0.05)
+    with Memory().store.lock.held():
         answer = client.call("memory_search", query="beaver")
         assert answer["found"] and answer["indexing"]
         assert "Try again shortly" in client.call("memory_pin", text="x")["error"]

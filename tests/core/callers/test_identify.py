@@ -7,7 +7,7 @@ import pytest
 
 from app.core.callers import identify
 from app.core.hosts.lines import LineReader
-from app.core.memory import Memory
+from app.core.operations.memory import Memory
 from tests.agent.client import DirectClient
 from tests.support import now
 
@@ -134,14 +134,14 @@ def test_a_call_larger_than_the_usual_tail_is_found(machine, client):
 def test_a_workspace_that_is_left_out_gets_no_memory(machine, client, setting):
     folder = machine.workspace("private")
     log = machine.session("private")
-    with Memory().settings_file.edit() as settings:
+    with Memory().store.settings_file.edit() as settings:
         setattr(settings, setting, [str(folder)])
     calling(log, "mcp__memory__memory_pin", text="x")
     calling(log, "mcp__memory__memory_search", query="of")
     assert "left this workspace out" in client.call("memory_pin", text="x")["error"]
     miss = client.call("memory_search", query="of")
     assert not miss["found"] and "left this workspace out" in miss["problems"][0]["reason"]
-    assert not list(folder.iterdir()) and len(Memory().registry.all()) == 2
+    assert not list(folder.iterdir()) and len(Memory().store.registry.all()) == 2
 
 
 def test_before_recording_starts_nothing_is_imported_and_the_answer_says_how_to_start(machine):

@@ -1,9 +1,10 @@
 """Guards the ranking on the demo's invented conversations. The labels are model-labelled."""
 
-from app.core.demo import build_demo
-from app.core.memory import Memory
-from app.core.recall.options import SearchOptions
-from app.core.recall.search import search
+from app.core.operations.access import EVERYWHERE
+from app.core.operations.demo import build_demo
+from app.core.operations.memory import Memory
+from app.core.operations.search import search
+from app.core.search_options import SearchOptions
 
 ANSWERED = {
     "上次那个记忆插件怎么验证的？": "记忆插件的端到端验证",
@@ -44,10 +45,12 @@ def test_recall_on_the_demo(tmp_path):
 
         def titles(query):
             return [
-                hit.title for hit in search(memory, None, query, SearchOptions(limit=10)).hits if hit.kind == "pack"
+                hit.title
+                for hit in search(memory, EVERYWHERE, query, SearchOptions(limit=10)).hits
+                if hit.kind == "pack"
             ]
 
         ranked = {query: titles(query) for query in ANSWERED}
         assert [query for query, title in ANSWERED.items() if title not in ranked[query][:3]] == []
         assert sum(ranked[query][0] == title for query, title in ANSWERED.items()) >= len(ANSWERED) - 2
-        assert [query for query in UNANSWERED if search(memory, None, query).found] == []
+        assert [query for query in UNANSWERED if search(memory, EVERYWHERE, query).found] == []

@@ -6,11 +6,12 @@ import time
 
 import pytest
 
-from app.core.memory import Memory
-from app.core.recording import backlog, follow, scanner, watcher
-from app.core.recording.consent import found_workspaces, start_recording
-from app.core.recording.follow import Follower
-from app.core.system import files
+from app.core.operations import following
+from app.core.operations.following import Follower
+from app.core.operations.memory import Memory
+from app.core.operations.recording import found_workspaces, start_recording
+from app.core.recording import backlog, scanner, watcher
+from app.core.system import files, polling
 from tests.support import DAY, ClaudeLog, git, remove_folder
 
 
@@ -184,7 +185,7 @@ def test_following_stores_each_turn_and_announces_only_fresh_checkpoints(machine
     elif events == "silent":
         monkeypatch.setattr(watcher.Watcher, "on_any_event", lambda *_arguments: None)
     monkeypatch.setattr(backlog, "CHEAP_SCAN_SECONDS", 0)
-    monkeypatch.setattr(follow, "TICK_SECONDS", 0.05)
+    monkeypatch.setattr(following, "TICK_SECONDS", 0.05)
     machine.run("sync")
     with Memory() as memory:
         follower = Follower(memory)
@@ -294,9 +295,9 @@ def test_among_many_logs_every_format_is_still_found(machine, monkeypatch):
 
 @pytest.mark.parametrize("jump", [3600, -3600])
 def test_a_check_is_due_at_once_after_sleep_or_a_clock_change(monkeypatch, jump):
-    pace = follow.PollInterval(30, 60)
+    pace = polling.PollInterval(30, 60)
     later = time.time() + jump
-    pace.hasten()
+    pace.use_shortest_pause()
     assert not pace.is_due
-    monkeypatch.setattr(follow.time, "time", lambda: later)
+    monkeypatch.setattr(polling.time, "time", lambda: later)
     assert pace.is_due

@@ -69,7 +69,7 @@ def test_a_brain_removed_by_git_clean_is_reported_and_restored(machine):
     remove_folder(copies(machine))
     remove_folder(machine.home / ".cache")
     assert machine.texts() == ["the only copy", "OK.", "said since", "OK.", "pinned"]
-    assert machine.ask("doctor") == {"problems": []}
+    assert machine.ask("doctor")["problems"] == []
 
 
 def test_a_deleted_project_is_restored_without_recreating_its_folder(machine):
@@ -150,7 +150,7 @@ def test_a_damaged_pack_is_named_set_aside_and_repaired(machine, source, harm):
         path.unlink()
     else:
         assert str(path) in [problem["path"] for problem in machine.ask("doctor", code=1)["problems"]]
-    assert machine.ask("doctor", "--fix") == {"problems": []}
+    assert machine.ask("doctor", "--fix")["problems"] == []
     assert machine.exported() == rows
     assert (path.parents[2] / "damaged" / path.name).exists() == (harm != "deleted")
 
@@ -173,11 +173,11 @@ def test_a_damaged_cache_rebuilds_itself(machine, pattern, harm):
 def test_doctor_finds_a_flipped_bit_in_the_index(machine):
     machine.talk("端口 8188")
     machine.run("sync")
-    assert machine.ask("doctor") == {"problems": []}
+    assert machine.ask("doctor")["problems"] == []
     path = next((machine.home / ".cache").rglob("*.idx"))
     path.write_bytes(b"\xff" + path.read_bytes()[1:])
     assert "index" in machine.ask("doctor", code=1)["problems"][0]["reason"]
-    assert machine.ask("doctor", "--fix") == {"problems": []}
+    assert machine.ask("doctor", "--fix")["problems"] == []
 
 
 @pytest.mark.parametrize("newer", ["marker", "pack"])

@@ -115,5 +115,5 @@ def test_exclusions_match_windows_paths(monkeypatch, pattern):
     monkeypatch.setattr("fnmatch.os", SimpleNamespace(path=ntpath))
     chosen = settings.Settings(exclude=[pattern])
     home = PureWindowsPath(r"C:\Users\张三")
-    assert chosen.excludes(r"C:\Users\张三\secret\app", home)
-    assert not chosen.excludes(r"C:\Users\张三\secrets", home)
+    assert settings.Exclusions(chosen, home).excludes(r"C:\Users\张三\secret\app")
+    assert not settings.Exclusions(chosen, home).excludes(r"C:\Users\张三\secrets")

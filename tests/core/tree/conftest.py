@@ -4,10 +4,10 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from app.core.clock import Clock
-from app.core.memory import Memory
-from app.core.recall.options import SearchOptions
-from app.core.recall.search import search
-from app.core.recording.recorder import Recorder
+from app.core.operations.access import Scope
+from app.core.operations.memory import Memory
+from app.core.operations.search import search
+from app.core.search_options import SearchOptions
 from app.core.system.folders import Folders
 from app.core.tree import agents
 from app.core.tree.cleanup import cleanup
@@ -23,14 +23,16 @@ class Grove:
     def __init__(self, home, folder):
         self.seconds = datetime(2027, 1, 2, 12, 0, tzinfo=ZONE).timestamp()
         self.memory = Memory(Folders.inside(home), Clock(lambda: self.seconds, ZONE))
+        self.store = self.memory.store
+        self.scope = Scope(str(folder))
         self.folder = folder
         self.file = folder / "MEMORY.md"
         folder.mkdir(parents=True, exist_ok=True)
-        agents.init(self.memory, self.memory.workspace(folder))
+        agents.init(self.store, self.workspace)
 
     @property
     def workspace(self):
-        return self.memory.workspace(self.folder)
+        return self.store.placement.find_workspace(self.folder)
 
     def wait(self, days):
         self.seconds += days * 86_400
@@ -45,8 +47,8 @@ class Grove:
         return self.file.read_bytes().decode()
 
     def scan(self):
-        Recorder(self.memory).catch_up()
-        return list_notes(self.memory, [self.workspace])
+        self.memory.catch_up()
+        return list_notes(self.store, [self.workspace])
 
     def notes(self):
         return self.scan().notes
@@ -55,14 +57,13 @@ class Grove:
         return next(note for note in self.notes() if id in (note.id, note.title))
 
     def search(self, query, **options):
-        self.scan()
-        return search(self.memory, self.workspace, query, SearchOptions(**options)).hits
+        return search(self.memory, self.scope, query, SearchOptions(**options)).hits
 
     def cleanup(self, **options):
-        return cleanup(self.memory, self.workspace, **options).archived
+        return cleanup(self.store, self.workspace, **options).archived
 
     def do(self, action, id):
-        return action(self.memory, self.memory.searchable(self.workspace), id)
+        return action(self.store, self.store.registry.searchable(self.workspace), id)
 
     def empty_cache(self):
         self.memory.close()

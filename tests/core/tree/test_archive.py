@@ -41,21 +41,21 @@ def test_archiving_and_restoring_gives_back_the_same_bytes(grove, monkeypatch, t
     monkeypatch.setattr("os.fsync", lambda descriptor: None)
     shutil.rmtree(grove.folder / "memory", ignore_errors=True)
     grove.file.write_bytes(text.encode())
-    memory = grove.memory
+    store = grove.store
     workspace = grove.workspace
-    first = Scan(memory, workspace)
+    first = Scan(store, workspace)
     known = {event.id: [event] for event in first.news()}
     with monkeypatch.context() as patch:  # in place of the log, which would carry over between examples
         patch.setattr("app.core.tree.events.histories", lambda *_arguments: dict(known))
         ids = choices.draw(st.permutations(list(first.notes)))[: choices.draw(st.integers(1, 4))]
         cut = choices.draw(st.integers(0, len(ids)))
         for batch in filter(None, [ids[:cut], *([id] for id in ids[cut:])]):
-            editing.move_to_archive(Scan(memory, workspace), "MEMORY.md", batch)
+            editing.move_to_archive(Scan(store, workspace), "MEMORY.md", batch)
         pieces = first.files["MEMORY.md"]
         gone = {first.notes[id].position for id in ids}
         assert grove.text() == "".join(piece.text for n, piece in enumerate(pieces) if n not in gone)
         for id in choices.draw(st.permutations(ids)):
-            notes = Scan(memory, workspace)
+            notes = Scan(store, workspace)
             editing.put_back(notes, notes.notes[id].entry)
     assert grove.text() == text
     assert not list(grove.folder.glob("memory/archive/*"))
@@ -71,7 +71,7 @@ def faded(grove):
 @pytest.mark.parametrize(("action", "confidence"), [(usage.restore, 0.7), (usage.use, 0.7), (usage.confirm, 0.95)])
 def test_revival(grove, faded, action, confidence):
     grove.file.chmod(0o640)
-    hooks.daily(grove.memory)
+    hooks.daily(grove.store)
     assert grove.text() == "# Mine\r\n\r\n## [P0] Kept\r\n\r\nx"
     assert 'extract: "marmalade"' in (grove.folder / grove.note("Old").file).read_text("utf-8")
     assert [(hit.id, hit.archived) for hit in grove.search("marmalade")] == [(faded, True)]
@@ -121,7 +121,7 @@ def test_a_read_only_file_is_left_alone(grove, faded):
     grove.file.chmod(0o444)
     with pytest.raises(UserError, match="read-only"):
         grove.cleanup()
-    hooks.daily(grove.memory)
+    hooks.daily(grove.store)
     assert (grove.text(), len(grove.scan().problems)) == (TEXT, 1)
 
 
@@ -129,7 +129,7 @@ def test_an_archive_file_cannot_name_a_file_elsewhere(grove, faded):
     grove.cleanup()
     entry = grove.folder / grove.note("Old").file
     entry.write_bytes(entry.read_bytes().replace(b'"MEMORY.md"', b'"../other.md"'))
-    stamps.mark_stale(grove.memory, grove.workspace)
+    stamps.mark_stale(grove.store, grove.workspace)
     assert [problem.path for problem in grove.scan().problems] == [str(entry)]
     with pytest.raises(UserError, match="No note"):
         grove.do(usage.restore, faded)

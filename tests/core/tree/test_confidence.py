@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from app.core import access
 from app.core.errors import UserError
-from app.core.recall.search import search
+from app.core.operations import brains
+from app.core.operations.search import search
 from app.core.tree import usage
 from app.core.tree.sediment import sediment
 
@@ -58,7 +58,7 @@ def test_an_edit_restarts_the_grace_period_and_rewrites_no_history(grove):
 
 
 def test_rates_are_settings(grove):
-    with grove.memory.settings_file.edit() as settings:
+    with grove.store.settings_file.edit() as settings:
         settings.tree.grace_days = 1
         settings.tree.decay_p2 = 0.1
         settings.tree.threshold = 0.5
@@ -69,14 +69,14 @@ def test_rates_are_settings(grove):
 
 def test_a_muted_workspace_stores_and_gains_nothing(grove):
     (note,) = grove.write("## [P2] A\nmarmalade\n")
-    access.set_muted(grove.memory, grove.workspace, True)
+    brains.set_muted(grove.memory, grove.scope, True)
     (log,) = grove.folder.glob(".memory-calendar/tree/*")
     before = log.read_bytes()
     assert len(grove.write("## [P2] A\nmarmalade\n## B\nb\n")) == 2
     assert grove.search("marmalade") == []
     for refused in (
-        lambda: usage.use(grove.memory, [grove.workspace], note.id),
-        lambda: sediment(grove.memory, grove.workspace, "x"),
+        lambda: usage.use(grove.store, [grove.workspace], note.id),
+        lambda: sediment(grove.store, grove.workspace, "x"),
         grove.cleanup,
     ):
         with pytest.raises(UserError, match="muted"):
@@ -89,8 +89,8 @@ def test_a_hit_needs_no_lock_and_survives_a_torn_log(grove):
     (log,) = grove.folder.glob(".memory-calendar/tree/*")
     log.write_bytes(log.read_bytes() + b'{"id":"note-')
     grove.scan()
-    with grove.memory.lock.held():
-        assert search(grove.memory, grove.workspace, "marmalade").found
+    with grove.store.lock.held():
+        assert search(grove.memory, grove.scope, "marmalade").found
     assert grove.note("A").confidence == 0.73
     assert b"marmalade" not in log.read_bytes()
 

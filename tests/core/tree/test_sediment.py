@@ -3,12 +3,12 @@ import subprocess
 import pytest
 
 from app.core.errors import UserError
-from app.core.tree.composing import Draft
+from app.core.results.tree import Draft
 from app.core.tree.sediment import edit, sediment
 
 
 def add(grove, content, **options):
-    return sediment(grove.memory, grove.workspace, content, **options)
+    return sediment(grove.store, grove.workspace, content, **options)
 
 
 def test_a_note_is_appended_in_the_files_own_line_endings(grove):
@@ -76,11 +76,11 @@ def test_an_edit_changes_only_what_was_edited(grove):
     note = grove.write("## 【p2】A\r\n<!-- ttl：30天 | by: me -->\r\n\r\nold\r\n\r\n\r\n## B\r\nb")[0]
     shown = Draft("A", "P2", "30d", "old")
     body = Draft("A", "P2", "30d", "new\nlines")
-    edit(grove.memory, grove.workspace, note.id, shown, body)
+    edit(grove.store, grove.workspace, note.id, shown, body)
     assert grove.text() == "## 【p2】A\r\n<!-- ttl：30天 | by: me -->\r\n\r\nnew\r\nlines\r\n\r\n\r\n## B\r\nb"
     with pytest.raises(UserError, match="changed elsewhere"):
-        edit(grove.memory, grove.workspace, note.id, shown, Draft("A", "P2", "30d", "late"))
-    edit(grove.memory, grove.workspace, note.id, body, Draft("Z", "P1", "9d", "wholly other"))
+        edit(grove.store, grove.workspace, note.id, shown, Draft("A", "P2", "30d", "late"))
+    edit(grove.store, grove.workspace, note.id, body, Draft("Z", "P1", "9d", "wholly other"))
     assert grove.text() == "## [P1] Z\r\n<!-- TTL: 9d | by: me -->\r\n\r\nwholly other\r\n\r\n\r\n## B\r\nb"
     assert grove.note("Z").id == note.id
 

@@ -5,10 +5,12 @@ import pytest
 import shiboken6
 from PySide6.QtCore import QObject
 
-from app.core.control import forget
 from app.core.errors import UserError
-from app.core.memory import Memory
-from app.models import jobs
+from app.core.operations.access import EVERYWHERE, Scope
+from app.core.operations.checkpoints import make_checkpoint
+from app.core.operations.forgetting.erasing import forget
+from app.core.operations.forgetting.plans import plan_session
+from app.core.operations.memory import Memory
 
 
 @pytest.fixture
@@ -60,12 +62,14 @@ def test_a_process_gives_progress_and_its_result_or_error(machine, bridge, wait)
         machine.talk(id, id=id)
     machine.run("sync")
     with Memory() as memory:
-        plan = forget.plan_session(memory, memory.registry.all(), "gone")
+        plan = plan_session(memory, EVERYWHERE, "gone")
     progress = []
     results = []
     errors = []
-    bridge.in_process(bridge, partial(forget.forget, plan=plan), results.append, progress=progress.append)
-    bridge.in_process(bridge, partial(jobs.checkpoint_now, path=str(machine.workspace("empty"))), failed=errors.append)
+    bridge.in_process(bridge, partial(forget, plan=plan), results.append, progress=progress.append)
+    bridge.in_process(
+        bridge, partial(make_checkpoint, requester=Scope(str(machine.workspace("empty")))), failed=errors.append
+    )
     wait(lambda: bridge.is_idle)
     assert results == [None]
     assert progress[0].total > 0

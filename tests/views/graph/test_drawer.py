@@ -115,7 +115,7 @@ def test_the_keyboard_does_it_all_and_a_restart_keeps_it_without_touching_a_brai
     ui.press("Down", "Space", "Alt+Up")
     assert shown(page) == "1 0 Elsewhere"
     ui.press("Return")
-    assert ui.window.stage.sheet.reader.item_id == page.drawer.list.current().session.packs[0]
+    assert ui.window.page_area.sheet.reader.item_id == page.drawer.list.current().session.packs[0]
 
     ui.press("Escape", "Left", "Down", "Space")
     ui.click("Close the drawer")

@@ -190,7 +190,7 @@ def test_opening_a_session_shows_it_in_the_reader(ui, store, page):
     center = node_rect(page, NodeKind.SESSION, NGINX).center()
     QTest.mouseDClick(page.canvas.viewport(), Qt.MouseButton.LeftButton, pos=center)
     ui.settle()
-    assert ui.window.stage.sheet.reader.item_id == store.search("nginx")["hits"][0]["packageId"]
+    assert ui.window.page_area.sheet.reader.item_id == store.search("nginx")["hits"][0]["packageId"]
 
 
 def test_the_keyboard_links_unlinks_moves_hides_and_opens(ui, store, page):
@@ -220,7 +220,7 @@ def test_the_keyboard_links_unlinks_moves_hides_and_opens(ui, store, page):
     assert titles(page, NodeKind.WORKSPACE) == ["other"]
     ui.press("Ctrl+Z", "Right", "Return")
     assert titles(page, NodeKind.WORKSPACE) == ["main", "other"]
-    assert ui.window.stage.sheet.reader.item_id == store.search("冰锥", workspace="other")["hits"][0]["packageId"]
+    assert ui.window.page_area.sheet.reader.item_id == store.search("冰锥", workspace="other")["hits"][0]["packageId"]
 
 
 def test_the_link_button_offers_only_what_is_not_linked(ui, store, page):
@@ -257,13 +257,13 @@ def test_the_menu_closes_half_a_second_after_the_pointer_has_left_it_and_the_nod
     QCursor.setPos(page.canvas.mapToGlobal(at - QPoint(40, 0)))
     menu = ui.open_menu(page.canvas.viewport(), at)
     qtbot.wait(hover_menu.POLL_MS * 3)
-    assert not menu.closing.isActive()
-    assert menu.closing.interval() == 500
+    assert not menu.close_timer.isActive()
+    assert menu.close_timer.interval() == 500
 
     QCursor.setPos(away)
-    ui.wait(menu.closing.isActive)
+    ui.wait(menu.close_timer.isActive)
     QCursor.setPos(menu.geometry().center())
-    ui.wait(lambda: not menu.closing.isActive())
+    ui.wait(lambda: not menu.close_timer.isActive())
     assert menu.isVisible()
     QCursor.setPos(away)
     ui.wait(lambda: not QApplication.activePopupWidget())
@@ -273,7 +273,7 @@ def test_the_menu_closes_half_a_second_after_the_pointer_has_left_it_and_the_nod
     menu = ui.open_menu(page.canvas)
     qtbot.wait(hover_menu.POLL_MS * 3)
     assert menu.isVisible()
-    assert not menu.closing.isActive()
+    assert not menu.close_timer.isActive()
     assert menu.activeAction().text() == "Copy path"
 
 

@@ -4,10 +4,10 @@ import pytest
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
-from app.core.memory import Memory
+from app.core.operations.memory import Memory
 from app.core.store.workspaces import Workspace
 from app.models.style.theme import theme
-from app.views.shell.rail import PAGES
+from app.views.shell.rail import RAIL_PAGES
 from tests.support import remove_folder
 
 
@@ -53,7 +53,7 @@ def test_question_mark_lists_the_keys(ui, window):
 def test_the_switcher_copes_with_500_workspaces(ui, store):
     workspaces = [Workspace(f"id{number}", str(store.home / f"p{number}")) for number in range(500)]
     with Memory() as memory:
-        memory.registry.register(workspaces)
+        memory.store.registry.register(workspaces)
 
     window = ui.open()
     ui.click(window.top_bar.workspace_button)
@@ -66,7 +66,7 @@ def test_the_switcher_copes_with_500_workspaces(ui, store):
 
 
 def test_ctrl_and_a_number_show_each_page_and_the_last_is_remembered(ui, window):
-    for number, name in enumerate(PAGES, start=1):
+    for number, name in enumerate(RAIL_PAGES, start=1):
         ui.press(f"Ctrl+{number}")
         assert window.page_name == name
         assert window.rail.buttons[name].isChecked()
@@ -81,7 +81,7 @@ def is_tab_stop(widget):
     return widget.isVisible() and accepts_tab and not widget.focusProxy()
 
 
-@pytest.mark.parametrize("page", [*PAGES, "search", "welcome"])
+@pytest.mark.parametrize("page", [*RAIL_PAGES, "search", "welcome"])
 def test_tab_reaches_every_control_and_each_has_a_name(ui, window, page):
     if page == "search":
         window.search("nginx")
@@ -112,10 +112,10 @@ def test_an_item_opens_over_any_page_and_escape_closes_it(ui, window, store):
     pack = store.search("nginx")["hits"][0]
     window.open_item(pack["packageId"], pack["brain"])
     ui.settle()
-    assert "nginx" in window.stage.sheet.reader.title.text()
+    assert "nginx" in window.page_area.sheet.reader.title.text()
 
     ui.press("Esc")
-    assert not window.stage.sheet.isVisible()
+    assert not window.page_area.sheet.isVisible()
     assert window.page.list.hasFocus()
 
 

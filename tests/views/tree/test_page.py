@@ -59,13 +59,13 @@ def test_all_workspaces_offer_their_trees(ui, page, notes_file):
 def test_leaves_and_rows_choose_each_other(ui, page):
     last = page.notes.model.rows[-1]
     ui.click("P0")
-    ui.click(page.canvas, page.canvas.place_of(last.id))
+    ui.click(page.canvas, page.canvas.leaf_position(last.id))
     assert page.notes.list.current().id == last.id
     assert page.notes.detail.title.text() == "Backups"
     page.canvas.setFocus()
     ui.press("Left", "Left", "Return")
     assert page.notes.list.current().title == "回复语言"
-    assert ui.window.stage.sheet.reader.item_id == page.notes.list.current().id
+    assert ui.window.page_area.sheet.reader.item_id == page.notes.list.current().id
 
 
 def test_confirm_edit_and_add_by_keyboard(ui, page, notes_file):

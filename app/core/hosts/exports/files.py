@@ -20,8 +20,7 @@ from app.core.errors import Problem, UserError
 from app.core.hosts.base import iso_time
 from app.core.hosts.exports import chatgpt, claude_ai
 from app.core.i18n import _
-from app.core.records import PIN_FILE, Conversation, Message, Pin
-from app.core.results import TextRange
+from app.core.records import PIN_FILE, Conversation, Message, Pin, TextRange
 
 EXPORT_FILE = re.compile(r"(?:.*/)?conversations(?:-\d+)?\.json")
 READ_CHARS = 2**20

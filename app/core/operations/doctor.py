@@ -1,0 +1,78 @@
+"""Checks brains, the cache and the logs, and repairs what it can."""
+
+from app.core.errors import Problem, UserError
+from app.core.i18n import _
+from app.core.operations.memory import Memory
+from app.core.operations.status import all_problems
+from app.core.store.brain import Brain, is_record, is_sound
+from app.core.store.index import DamagedIndex
+from app.core.store.reconcile import Reconciler
+from app.core.store.store import Store
+from app.core.store.workspaces import Workspace
+from app.core.system import log
+from app.core.system.json_file import DamagedSettings
+
+
+def examine(memory: Memory, fix: bool = False) -> list[Problem]:
+    """The problems there are or, with `fix`, those that remain. Reads every file of every brain."""
+    problems = _examine(memory, fix)
+    log.info("Examined", fix=fix, problems=len(problems))
+    return problems
+
+
+def _examine(memory: Memory, fix: bool) -> list[Problem]:
+    try:
+        return memory.maintain(lambda: _fix(memory) if fix else _check(memory), _("Checking"))
+    except DamagedSettings as error:
+        return [Problem(error.path, str(error))]
+    except UserError as error:
+        return [Problem(str(memory.folders.config), str(error))]
+
+
+def _check(memory: Memory) -> list[Problem]:
+    store = memory.store
+    remedy = _("Run `memory-calendar doctor --fix`.")
+    problems = []
+    for workspace in store.registry.all():
+        for path in _damaged_files(store.placement.brain(workspace)):
+            problems.append(Problem(path, _("The file is damaged."), remedy))
+    if not store.cache.is_intact():
+        problems.append(Problem(str(store.cache.folder), _("The search index is damaged."), remedy))
+    return problems + all_problems(memory)
+
+
+def _fix(memory: Memory) -> list[Problem]:
+    store = memory.store
+    for workspace in store.registry.all():
+        _repair_brain(store, workspace)
+    if not store.cache.is_intact():
+        raise DamagedIndex  # `maintain` answers this by starting again on a new cache
+    memory.catch_up(thorough=True, label=_("Checking"))
+    with store.writing() as transaction:
+        transaction.catalog.problems.remove_lasting()
+    return all_problems(memory)
+
+
+def _damaged_files(brain: Brain) -> dict[str, str]:
+    """Names in the brain, by full path. Damage that keeps a file's size and time is only found by reading it."""
+    damaged = {}
+    for place in brain.places:
+        for name in filter(is_record, place.names()):
+            data = place.read(name)
+            if data is not None and not is_sound(name, data):
+                damaged[str(place.path / name)] = name
+    return damaged
+
+
+def _repair_brain(store: Store, workspace: Workspace) -> None:
+    """Put back a brain that has vanished, and replace damaged files with their sound copies."""
+    placement = store.placement
+    damaged = _damaged_files(placement.brain(workspace))
+    if not damaged and not placement.brain(workspace).vanished:
+        return
+    with store.writing() as transaction:
+        if placement.brain(workspace).vanished:
+            workspace = placement.put_back(workspace)
+        reconciler = Reconciler(transaction, workspace)
+        for name in dict.fromkeys(damaged.values()):
+            reconciler.settle(name)

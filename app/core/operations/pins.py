@@ -1,0 +1,143 @@
+"""Pins: text that is kept exactly as given."""
+
+import os
+from collections.abc import Sequence
+
+from app.core import limits
+from app.core.errors import UserError
+from app.core.i18n import _
+from app.core.operations.access import Access, Requester, Scope
+from app.core.operations.memory import Memory
+from app.core.recall.reading import find_item
+from app.core.records import Pin, Tombstone
+from app.core.results import PinInfo, Pins
+from app.core.store.catalog import Catalog
+from app.core.store.catalog.items import Item
+from app.core.store.store import Store
+from app.core.store.tombstones import pin_key
+from app.core.store.workspaces import Workspace, require_recording
+from app.core.text.terms import normalized, simplified
+
+
+def add_pin(memory: Memory, requester: Requester, text: str, tags: Sequence[str] = ()) -> PinInfo:
+    """Pinning the same text again gives the old pin, with any new tags."""
+
+    def add(access: Access) -> PinInfo:
+        access.check_may_add()
+        _check_text(text)
+        require_recording(access.own)
+        with access.writing():
+            return store_pin(memory.store, access.own, text, tags, memory.clock.now())
+
+    return memory.change(requester, add)
+
+
+def restore_pin(memory: Memory, pin: PinInfo) -> PinInfo:
+    """Undo `remove_pin`. The pin gets its old time back, even in a muted workspace."""
+    time = round(pin.time.timestamp() * 1000)
+    return memory.change(Scope(pin.brain), lambda access: store_pin(memory.store, access.own, pin.text, pin.tags, time))
+
+
+def set_tags(memory: Memory, scope: Scope, id: str, tags: Sequence[str]) -> PinInfo:
+    return memory.change(scope, lambda access: _set_tags(memory.store, access.own, id, tags))
+
+
+def remove_pin(memory: Memory, requester: Requester, id: str) -> PinInfo:
+    """Remove a pin from the workspace's own brain or, with no workspace, from whichever holds it. Returns the pin."""
+    store = memory.store
+
+    def remove(access: Access) -> PinInfo:
+        access.check_may_remove()
+        workspace = access.workspace or store.registry.owner(find_item(store.catalog, access.readable(), id).brain)
+        with access.writing() as transaction:
+            item = _find_pin(transaction.catalog, workspace, id)
+            transaction.save_tombstone(workspace, Tombstone(time=store.clock.now(), ids=[pin_key(id)], unpin=True))
+            transaction.remove(workspace, item.file)
+        return _describe(store, item)
+
+    return memory.change(requester, remove)
+
+
+def list_pins(memory: Memory, requester: Requester, query: str = "") -> Pins:
+    """The pins whose text or tags hold every word of `query`, newest first."""
+    words = _folded(query).split()
+
+    def read(access: Access) -> Pins:
+        items = memory.store.catalog.items.newest([workspace.id for workspace in access.listed()], "pin")
+        if words:
+            items = [item for item in items if _holds_all(item, words)]
+        return Pins([_describe(memory.store, item) for item in items])
+
+    return memory.read(requester, read)
+
+
+def is_pinned(memory: Memory, scope: Scope, text: str) -> bool:
+    """Whether the workspace's own brain has a pin with exactly this text."""
+    return memory.read(scope, lambda access: bool(memory.store.catalog.items.pin_with_text(access.own.id, text)))
+
+
+def store_pin(store: Store, workspace: Workspace, text: str, tags: Sequence[str], time: int) -> PinInfo:
+    """Store a pin without checking who may. It is for other operations, and not for fronts."""
+    clean_tags = _clean_tags(tags)
+    workspace = store.placement.registered(workspace)
+    with store.writing() as transaction:
+        if twin := transaction.catalog.items.pin_with_text(workspace.id, text):
+            return _set_tags(store, workspace, twin.id, [*twin.tags, *clean_tags])
+        pin = Pin(id=f"pin-{os.urandom(7).hex()}", time=time, text=text, tags=clean_tags)
+        transaction.save_pin(workspace, pin)
+        return _describe(store, _find_pin(transaction.catalog, workspace, pin.id))
+
+
+def _set_tags(store: Store, workspace: Workspace, id: str, tags: Sequence[str]) -> PinInfo:
+    with store.writing() as transaction:
+        item = _find_pin(transaction.catalog, workspace, id)
+        clean_tags = _clean_tags(tags)
+        if clean_tags != item.tags:
+            pin = Pin(id=id, time=item.start, text=item.body, tags=clean_tags, edited=store.clock.now())
+            transaction.save_pin(workspace, pin)
+        return _describe(store, _find_pin(transaction.catalog, workspace, id))
+
+
+def _find_pin(catalog: Catalog, workspace: Workspace, id: str) -> Item:
+    item = catalog.items.get(workspace.id, id)
+    if not item or item.kind != "pin":
+        raise UserError(_("This workspace has no pin {id}. List the pins to see their ids.").format(id=id[:60]))
+    return item
+
+
+def _describe(store: Store, item: Item) -> PinInfo:
+    return PinInfo(
+        id=item.id,
+        text=item.body,
+        tags=item.tags,
+        time=store.clock.local(item.start),
+        brain=store.registry.owner(item.brain).path,
+    )
+
+
+def _holds_all(pin: Item, words: list[str]) -> bool:
+    hashtags = [f"#{tag}" for tag in pin.tags]
+    text = _folded(" ".join([pin.body, *hashtags]))
+    return all(word in text for word in words)
+
+
+def _folded(text: str) -> str:
+    """The same for texts that differ only in case, in width, or as traditional and simplified Chinese."""
+    return simplified(normalized(text).casefold())
+
+
+def _check_text(text: str) -> None:
+    if not text.strip():
+        raise UserError(_("A pin needs some text."))
+    if len(text) > limits.PIN_CHARS:
+        raise UserError(_("A pin holds at most {limit:,} characters. Split the text.").format(limit=limits.PIN_CHARS))
+
+
+def _clean_tags(tags: Sequence[str]) -> list[str]:
+    """Without a leading #, and without empty and repeated ones. Raises `UserError` if they pass the limits."""
+    stripped = (tag.strip().lstrip("#＃") for tag in tags)
+    clean = list(dict.fromkeys(tag for tag in stripped if tag))
+    if len(clean) > limits.PIN_TAGS or any(len(tag) > limits.TAG_CHARS for tag in clean):
+        text = _("A pin takes at most {count} tags of {size} characters each.")
+        raise UserError(text.format(count=limits.PIN_TAGS, size=limits.TAG_CHARS))
+    return clean

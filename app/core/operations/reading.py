@@ -1,0 +1,71 @@
+"""Reading one pack, pin or note, and going back to the session behind it."""
+
+import os
+
+from app.core.hosts import HOSTS
+from app.core.operations.access import Access, Requester
+from app.core.operations.memory import Memory
+from app.core.recall import reading
+from app.core.results import Expansion, Reading
+from app.core.system.platform import shell_line_in
+
+
+def read(
+    memory: Memory,
+    requester: Requester,
+    id: str,
+    cursor: str | None = None,
+    *,
+    chars: int | None = None,
+    json_bytes: int | None = None,
+) -> Reading:
+    """The text from `cursor` on, up to a number of characters and to a size as JSON."""
+
+    def read_item(access: Access) -> Reading:
+        return reading.read(memory.store, access.readable(), id, cursor, chars, json_bytes)
+
+    return memory.read(requester, read_item)
+
+
+def expand(
+    memory: Memory,
+    requester: Requester,
+    id: str,
+    cursor: str | None = None,
+    *,
+    chars: int | None = None,
+    count: int | None = None,
+    json_bytes: int | None = None,
+) -> Expansion:
+    """The original events behind a pack, with reasoning and tools. `count` limits their number."""
+
+    def expand_pack(access: Access) -> Expansion:
+        return reading.expand(
+            memory.store,
+            access.readable(),
+            id,
+            cursor,
+            chars=chars,
+            count=count,
+            json_bytes=json_bytes,
+            only_of=None if access.sees_linked_originals else access.own,
+        )
+
+    return memory.read(requester, expand_pack)
+
+
+def resume_command(memory: Memory, host: str, session: str) -> str | None:
+    """The shell command that continues a session. None if its host has no such command, or has deleted the session."""
+    # The host would take an id that starts with a dash for an option.
+    if host not in HOSTS or session.startswith("-"):
+        return None
+    arguments = HOSTS[host].resume_arguments(session)
+    logs = [log for log in memory.store.catalog.logs.of_session(host, session) if os.path.exists(log.path)]
+    if not arguments or not logs:
+        return None
+    log = logs[0]
+    workspace = memory.store.registry.by_id(log.brain)
+    if not workspace:
+        return None
+    folder = log.cwd if os.path.isdir(log.cwd) else workspace.path
+    return shell_line_in(folder, arguments)

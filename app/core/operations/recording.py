@@ -1,0 +1,56 @@
+"""Starting to record, and storing everything at once."""
+
+from collections.abc import Iterable
+
+from app.core.operations.memory import Memory
+from app.core.operations.status import all_problems
+from app.core.results import FoundWorkspace, SyncReport
+from app.core.store.workspaces import typed_path
+from app.core.system import log
+
+
+def found_workspaces(memory: Memory) -> list[FoundWorkspace]:
+    """The workspaces that the hosts' logs name, busiest first. Writes nothing."""
+    from app.core.recording import consent  # slow to import, and `sync` does not need it
+
+    return consent.found_workspaces(memory.store)
+
+
+def dry_run(memory: Memory) -> SyncReport:
+    """What `sync` would store. Writes nothing."""
+    from app.core.recording import consent
+
+    return consent.dry_run(memory.store)
+
+
+def path_to_skip(memory: Memory, found: Iterable[FoundWorkspace], folder: str) -> str:
+    """The workspace that a typed folder means. One that was `found` in the logs need not exist any more."""
+    found_paths = {workspace.path for workspace in found}
+    for path in (folder, typed_path(folder)):
+        if path in found_paths:
+            return path
+    return memory.store.placement.find_workspace(folder).path
+
+
+def start_recording(memory: Memory, skipped: Iterable[str] | None = None) -> None:
+    """Note the person's consent. `skipped` replaces the list of workspaces that are left out."""
+    if memory.settings.recording and skipped is None:
+        return
+    with memory.store.settings_file.edit() as settings:
+        settings.recording = True
+        if skipped is not None:
+            settings.skipped = sorted(set(skipped))
+
+
+def sync(memory: Memory) -> SyncReport:
+    """Start recording if need be, and store what is new in every log. The report has every known problem."""
+    start_recording(memory)
+    report = memory.catch_up(thorough=True)
+    report.problems = all_problems(memory)
+    log.info("Synced", sessions=report.sessions, messages=report.messages, problems=len(report.problems))
+    return report
+
+
+def has_seen_logs(memory: Memory) -> bool:
+    """Whether the latest catch-up found any host's log."""
+    return bool(memory.recorder.backlog.scanner.logs)

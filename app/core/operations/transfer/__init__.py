@@ -1,0 +1,1 @@
+"""Moving memory in and out: export, import, backup and restore."""

@@ -1,0 +1,1 @@
+"""Operations on the memory tree: opting in, notes and issues."""

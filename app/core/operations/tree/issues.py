@@ -1,0 +1,20 @@
+"""Issues: open questions of a workspace and its team, whose answers become notes."""
+
+from app.core.operations.access import Scope
+from app.core.operations.memory import Memory
+from app.core.results.tree import IssueInfo, Issues
+from app.core.tree import issues
+
+
+def list_issues(memory: Memory, scope: Scope) -> Issues:
+    """The team's issues, by number."""
+    return memory.read(scope, lambda access: issues.list_issues(memory.store, access.own))
+
+
+def create_issue(memory: Memory, scope: Scope, title: str, body: str = "") -> IssueInfo:
+    return memory.change(scope, lambda access: issues.create(memory.store, access.own, title, body))
+
+
+def close_issue(memory: Memory, scope: Scope, id: int, learnings: str | None) -> IssueInfo:
+    """The `learnings` become a note. None closes the issue without one."""
+    return memory.change(scope, lambda access: issues.close(memory.store, access.own, id, learnings))

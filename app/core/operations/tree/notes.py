@@ -1,0 +1,129 @@
+"""Listing, adding, editing, strengthening and archiving notes."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+
+from app.core.operations.access import Access, Requester, Scope
+from app.core.operations.memory import Memory
+from app.core.results.tree import Cleanup, Draft, NoteInfo, Notes, Sedimented, TreeState
+from app.core.store.store import Store
+from app.core.store.workspaces import Workspace
+from app.core.tree import cleanup as archiving
+from app.core.tree import notes, stamps, usage
+from app.core.tree import sediment as writing
+from app.core.tree.places import require_tree
+
+
+def tree_states(memory: Memory, scope: Scope) -> list[TreeState]:
+    """The tree of the workspace, if it has one, or every tree. This is quick, and tells whether notes have changed."""
+
+    def read(access: Access) -> list[TreeState]:
+        return [
+            TreeState(workspace.path, writable=workspace.records, version=stamps.version(memory.store, workspace))
+            for workspace in access.own_or_all()
+            if workspace.tree
+        ]
+
+    return memory.read(scope, read)
+
+
+def list_notes(memory: Memory, scope: Scope, day: date | None = None) -> Notes:
+    """As they stand today or, supposing that none is used until then, on a later `day`."""
+    return memory.read(scope, lambda access: notes.list_notes(memory.store, _trees(access), day))
+
+
+def scan_notes(memory: Memory, scope: Scope) -> Notes:
+    """Like `list_notes`, after reading every note file again, whether or not its time has changed."""
+
+    def mark_stale() -> None:
+        for workspace in scope.access(memory).own_or_all():
+            if workspace.tree:
+                stamps.mark_stale(memory.store, workspace)
+
+    memory.store.with_cache_repair(mark_stale)
+    result = list_notes(memory, scope)
+    result.problems += memory.report.problems
+    return result
+
+
+def sediment(
+    memory: Memory,
+    requester: Requester,
+    content: str,
+    *,
+    type: str = "knowledge",
+    title: str = "",
+    priority: str = "",
+    by_agent: bool = False,
+    pack: str = "",
+) -> Sedimented:
+    """Add a note to MEMORY.md, or strengthen the note that has this text. What an agent writes is redacted."""
+
+    def add(access: Access) -> Sedimented:
+        access.check_may_add()
+        with access.writing():
+            return writing.sediment(
+                memory.store,
+                access.own,
+                content,
+                type=type,
+                title=title,
+                priority=priority,
+                by_agent=by_agent,
+                pack=pack,
+            )
+
+    return memory.change(requester, add)
+
+
+def edit_note(memory: Memory, scope: Scope, id: str, shown: Draft, draft: Draft) -> None:
+    """Change a note to `draft`. Refuses if it is no longer what the person was `shown`."""
+    memory.change(scope, lambda access: writing.edit(memory.store, access.own, id, shown, draft))
+
+
+def use_note(memory: Memory, requester: Requester, id: str) -> NoteInfo:
+    """Record that a note was used, which raises its confidence."""
+    return _record(memory, requester, id, usage.use)
+
+
+def confirm_note(memory: Memory, scope: Scope, id: str) -> NoteInfo:
+    """Record that a person says the note still holds."""
+    return _record(memory, scope, id, usage.confirm)
+
+
+def restore_note(memory: Memory, scope: Scope, id: str) -> NoteInfo:
+    """Bring a note back from the archive."""
+    return _record(memory, scope, id, usage.restore)
+
+
+def cleanup(memory: Memory, scope: Scope, *, dry_run: bool = False) -> Cleanup:
+    """Move the notes that have faded to the archive. Among all workspaces, a muted one is passed over."""
+    result = Cleanup(archived=[], titles=[])
+
+    def archive(access: Access) -> None:
+        for workspace in _trees(access):
+            if workspace.records or access.workspace:
+                done = archiving.cleanup(memory.store, workspace, dry_run=dry_run)
+                result.archived += done.archived
+                result.titles += done.titles
+
+    memory.change(scope, archive)
+    return result
+
+
+def _record(
+    memory: Memory, requester: Requester, id: str, record: Callable[[Store, Sequence[Workspace], str], NoteInfo]
+) -> NoteInfo:
+    def change(access: Access) -> NoteInfo:
+        owners = access.note_owners()
+        with access.writing():
+            return record(memory.store, owners, id)
+
+    return memory.change(requester, change)
+
+
+def _trees(access: Access) -> list[Workspace]:
+    """Every workspace with a tree, or the one workspace, which must have one."""
+    if access.workspace:
+        require_tree(access.workspace)
+    return [workspace for workspace in access.own_or_all() if workspace.tree]

@@ -1,0 +1,166 @@
+"""The memory tree's notes and issues, as operations return and take them."""
+
+from datetime import date, timedelta
+from typing import Literal
+
+from msgspec import Struct
+
+from app.core.clock import LAST_DAY
+from app.core.errors import Problem
+from app.core.i18n import pgettext
+from app.core.results import Result
+
+PRIORITIES = ("P0", "P1", "P2")
+# The types of note, each with the priority that it gets by default.
+TYPES = {"rule": "P1", "lesson": "P1", "knowledge": "P2", "tool": "P2", "decision": "P2", "summary": "P2"}
+
+# Confidence never falls below LEAST. A note is green from GREEN up, and yellow from YELLOW up.
+LEAST = 0.05
+YELLOW = 0.5
+GREEN = 0.8
+
+Stage = Literal["green", "yellow", "withered", "soil"]
+NoteEventKind = Literal["seen", "edit", "move", "gone", "adopt", "hit", "use", "confirm", "restore"]
+IssueStatus = Literal["open", "in-progress", "closed"]
+
+
+def bounded_confidence(value: float) -> float:
+    return round(min(max(value, LEAST), 1.0), 3)
+
+
+class Standing(Struct):
+    """A note's confidence just after an event. Until the next event, its confidence on any day follows from this."""
+
+    value: float
+    day: date
+    event: NoteEventKind = "seen"
+    # The days that pass before confidence starts to fall.
+    grace: int = 0
+    # The confidence lost on each day after those.
+    rate: float = 0.0
+    # An adopted Memory-Like-A-Tree setup had archived the note, but left its text in its file.
+    shelved: bool = False
+
+    def on(self, day: date) -> float:
+        days_of_decay = max((day - self.day).days - self.grace, 0)
+        return bounded_confidence(self.value - self.rate * days_of_decay)
+
+    def first_day_below(self, threshold: float) -> date | None:
+        """None for a note that does not decay, even if it is below the threshold already."""
+        if not self.rate or threshold <= LEAST:
+            return None
+        if self.value < threshold:
+            return self.day
+        estimated_days = self.grace + int((self.value - threshold) / self.rate)
+        if estimated_days >= (LAST_DAY - self.day).days:
+            return None
+        day = self.day + timedelta(days=estimated_days)
+        while self.on(day) >= threshold:  # rounding may keep it at the threshold a little longer
+            day += timedelta(days=1)
+        return day
+
+
+class NoteInfo(Result, kw_only=True):
+    display_only = ("text", "tags", "steps")
+    optional = ("type", "pack", "archive_on")
+
+    id: str
+    title: str
+    priority: str | None
+    ttl: str | None
+    # Relative to the workspace.
+    file: str
+    confidence: float
+    stage: Stage
+    archived: bool
+    brain: str
+    type: str = ""
+    # The id of the pack that the note was taken from.
+    pack: str = ""
+    # The first day on which the note is below the threshold, if nobody uses it.
+    archive_on: date | None = None
+    text: str = ""
+    tags: list[str] = []
+    # The note's standing after each of its events, oldest first.
+    steps: list[Standing] = []
+
+
+class Notes(Result):
+    optional = ("problems",)
+
+    notes: list[NoteInfo]
+    problems: list[Problem] = []
+
+
+class TreeState(Struct):
+    """A workspace that has a tree."""
+
+    path: str
+    # False while the workspace is muted, or unlinked from its own brain.
+    writable: bool
+    # Changes with anything that a list of its notes shows.
+    version: object
+
+
+class Draft(Struct):
+    """The parts of a note that a person can edit."""
+
+    title: str
+    priority: str
+    ttl: str
+    text: str
+
+
+class Sedimented(Result):
+    optional = ("strengthened",)
+
+    id: str
+    # The text was a note already, and that note gained confidence.
+    strengthened: bool = False
+
+
+class Cleanup(Result):
+    display_only = ("titles",)
+
+    # The ids of the notes that were archived, and their titles in the same order.
+    archived: list[str]
+    titles: list[str]
+
+
+class IssueInfo(Result):
+    optional = ("body", "priority", "labels", "assignee", "resolution", "note")
+
+    id: int
+    title: str
+    status: IssueStatus
+    brain: str
+    body: str
+    priority: str
+    labels: list[str]
+    assignee: str
+    resolution: str
+    note: str
+
+
+class Issues(Result):
+    optional = ("problems",)
+
+    issues: list[IssueInfo]
+    problems: list[Problem] = []
+
+
+def stage_names() -> dict[Stage, str]:
+    return {
+        "green": pgettext("stage", "Green"),
+        "yellow": pgettext("stage", "Yellow"),
+        "withered": pgettext("stage", "Withered"),
+        "soil": pgettext("stage", "Soil"),
+    }
+
+
+def status_names() -> dict[IssueStatus, str]:
+    return {
+        "open": pgettext("issue", "Open"),
+        "in-progress": pgettext("issue", "In progress"),
+        "closed": pgettext("issue", "Closed"),
+    }

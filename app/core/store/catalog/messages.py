@@ -1,0 +1,31 @@
+"""The table that says which pack holds each message, so that no message is stored twice."""
+
+import hashlib
+from functools import lru_cache
+
+from app.core.store.catalog.database import LIST, Database
+
+
+# Cached because each key is needed twice: to look the message up, and to store it.
+@lru_cache(maxsize=4096)
+def message_key(brain: str, scoped_id: str) -> int:
+    """A 64-bit hash, which keeps the table small. `scoped_id` is the message's id after its `id_scope`."""
+    digest = hashlib.blake2b(f"{brain}{scoped_id}".encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+class MessageTable:
+    """Packs are named by their item numbers."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def packs_holding(self, keys: list[int]) -> dict[int, int]:
+        """The pack of each key that is stored."""
+        return dict(self._database.rows(f"SELECT key, item FROM messages WHERE key IN {LIST}", keys))
+
+    def put(self, keys: list[int], pack: int) -> None:
+        self._database.run("REPLACE INTO messages SELECT value, ? FROM json_each(?)", pack, keys)
+
+    def remove_pack(self, pack: int) -> None:
+        self._database.run("DELETE FROM messages WHERE item = ?", pack)

@@ -1,0 +1,35 @@
+"""Tells apart workspaces that share a name."""
+
+from collections import defaultdict
+from pathlib import PurePath
+
+from msgspec.structs import replace
+
+from app.core.results import WorkspaceStatus
+
+
+def with_distinct_names(workspaces: list[WorkspaceStatus]) -> list[WorkspaceStatus]:
+    """Workspaces that share a name each get as many of the folders above them as it takes, as in "app (client)"."""
+    paths_by_name = defaultdict[str, list[str]](list)
+    for workspace in workspaces:
+        paths_by_name[workspace.name].append(workspace.path)
+    names: dict[str, str] = {}
+    for name, paths in paths_by_name.items():
+        if len(paths) > 1:
+            names |= _distinct_names(name, paths)
+    return [replace(workspace, name=names.get(workspace.path, workspace.name)) for workspace in workspaces]
+
+
+def _distinct_names(name: str, paths: list[str]) -> dict[str, str]:
+    """A longer name for each of the paths."""
+    folders = [_folders_above(name, PurePath(path)) for path in paths]
+    deepest = max(len(parts) for parts in folders)
+    depth = 1
+    while depth < deepest and len({parts[-depth:] for parts in folders}) < len(paths):
+        depth += 1
+    return {path: f"{name} ({PurePath(*parts[-depth:])})" for path, parts in zip(paths, folders, strict=True)}
+
+
+def _folders_above(name: str, path: PurePath) -> tuple[str, ...]:
+    """The workspace's own folder counts too if the workspace has been given another name."""
+    return path.parts[:-1] if path.name == name else path.parts
