@@ -22,7 +22,7 @@ WRITER_BYTES = 30_000_000
 
 class DamagedIndex(UserError):
     def __init__(self) -> None:
-        super().__init__(f"{_('The search index is damaged.')} {_('Run `store-calendar doctor --fix`.')}")
+        super().__init__(f"{_('The search index is damaged.')} {_('Run `memory-calendar doctor --fix`.')}")
 
 
 @contextmanager
