@@ -1,13 +1,20 @@
-"""Takes over from the old DSH plugin: its packs and pins, its mutes, and its links as offers."""
+"""Takes over from the old DSH plugin: its packs, pins and mutes, and its links, which are offered to the user.
+
+This module is a `Feed` of the recorder. It is loaded before every answer, but few users have a store of the plugin,
+so what reads and packs such a store is imported only when it is needed.
+"""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from app.core.errors import Problem
 from app.core.hosts.dsh import Dsh
 from app.core.i18n import _
 from app.core.store.brain import tracked_problem
+from app.core.store.catalog import Catalog
 from app.core.store.store import Store
 from app.core.store.workspaces import Silence, Workspace, canonical, new_id
 from app.core.system import files, git
@@ -15,105 +22,161 @@ from app.core.system.folders import BRAIN_FOLDER
 from app.core.system.json_file import DamagedSettings
 
 if TYPE_CHECKING:
-    from app.core.predecessors.plugin_store import PluginSettings, PluginStore
+    from app.core.predecessors.plugin_store import PluginSettings, PluginStore, WorkspaceChoices
     from app.core.store.transaction import Transaction
 
-WATCHED = ("packages", "packages/index.json", "pins.json", "meta/brains.json")
+FEED_NAME: Final = "plugin"
+# The store in DSH's own folder that the plugin fell back on.
+FALLBACK_FOLDER_NAME = "memory-calendar"
+PINS_FILE = "pins.json"
+SETTINGS_FILE = "meta/brains.json"
+# A store is read again when one of these changes.
+STAMPED_PATHS = ("packages", "packages/index.json", PINS_FILE, SETTINGS_FILE)
 
 
 def store_folder(store: Store, workspace_path: str) -> str:
-    """The plugin's fallback store in DSH's folder counts as a workspace of its own."""
-    is_fallback = workspace_path.endswith("memory-calendar") and workspace_path == _fallback(store)
-    return workspace_path if is_fallback else os.path.join(workspace_path, BRAIN_FOLDER)
+    """Return the folder of the plugin's store for a workspace. The fallback store is a workspace of its own."""
+    # The name is compared first, because resolving the fallback's path is slow.
+    if workspace_path.endswith(FALLBACK_FOLDER_NAME) and workspace_path == _fallback_folder(store):
+        return workspace_path
+    return os.path.join(workspace_path, BRAIN_FOLDER)
 
 
 def stale(store: Store, workspaces: list[Workspace]) -> list[Workspace]:
-    stamps = ((workspace, _stamp(store, workspace)) for workspace in workspaces)
-    return [w for w, stamp in stamps if stamp and stamp != store.catalog.state.feed_stamp("plugin", w.id)]
+    """Return the workspaces that have a store of the plugin which has changed since it was last taken in."""
+    changed = []
+    for workspace in workspaces:
+        stamp = _stamp(store, workspace)
+        if stamp and stamp != store.catalog.state.feed_stamp(FEED_NAME, workspace.id):
+            changed.append(workspace)
+    return changed
 
 
 def take_in(store: Store, transaction: "Transaction", workspace: Workspace) -> None:
-    transaction.catalog.state.put_feed_stamp("plugin", workspace.id, _stamp(store, workspace))
-    if not (old_store := _trusted_store(store, workspace)):
-        transaction.catalog.problems.put(workspace.id, tracked_problem(Path(workspace.path, BRAIN_FOLDER)))
+    """Copy the plugin's packs and pins into the workspace's brain. A damaged file is reported and skipped."""
+    catalog = transaction.catalog
+    catalog.state.put_feed_stamp(FEED_NAME, workspace.id, _stamp(store, workspace))
+    plugin_store = _trusted_plugin_store(store, workspace)
+    if not plugin_store:
+        catalog.problems.put(workspace.id, tracked_problem(Path(workspace.path, BRAIN_FOLDER)))
         return
     take_over_settings(store)
-    for name in (*old_store.pack_files(), "pins.json"):
-        path = str(old_store.path / name)
-        try:
-            if name == "pins.json":
-                for pin in old_store.pins():
-                    transaction.adopt_pin(workspace, pin)
-            else:
-                _take_pack(store, transaction, workspace, old_store, name)
-            transaction.catalog.problems.remove(path)
-        except ValueError as error:
-            reason = _("This file of the old plugin is damaged ({cause}).").format(cause=error)
-            transaction.catalog.problems.put(workspace.id, Problem(path, reason, _("The rest is stored.")))
+    for name in plugin_store.pack_files():
+        with _reporting_damage(catalog, workspace, plugin_store.path / name):
+            _take_in_pack(store, transaction, workspace, plugin_store, name)
+    with _reporting_damage(catalog, workspace, plugin_store.path / PINS_FILE):
+        for pin in plugin_store.pins():
+            transaction.adopt_pin(workspace, pin)
 
 
 def take_over_settings(store: Store) -> None:
-    """Once for each workspace that the plugin knew. Call it before any of their logs are stored."""
-    fallback = _fallback(store)
-    if not store.registry.at(fallback).id and _stamp(store, Workspace("", fallback)):
-        store.registry.register([Workspace(new_id(), fallback, _("Old DSH plugin"), in_data_folder=True)])
-    for holder in store.registry.all():
-        if os.path.exists(os.path.join(store_folder(store, holder.path), "meta", "brains.json")):
-            if old_store := _trusted_store(store, holder):
-                try:
-                    _take_over(store, old_store.settings())
-                except ValueError as error:
-                    raise DamagedSettings(old_store.path / "meta/brains.json", error) from None
+    """Apply the plugin's mutes and links, once for each workspace. Call this before any of their logs is stored."""
+    _register_fallback_store(store)
+    for workspace in store.registry.all():
+        if not os.path.exists(os.path.join(store_folder(store, workspace.path), SETTINGS_FILE)):
+            continue
+        if plugin_store := _trusted_plugin_store(store, workspace):
+            try:
+                _apply_settings(store, plugin_store.settings())
+            except ValueError as error:
+                raise DamagedSettings(plugin_store.path / SETTINGS_FILE, error) from None
 
 
-def _take_over(store: Store, settings: "PluginSettings") -> None:
-    from app.core.predecessors.plugin_store import PluginStore
+def _register_fallback_store(store: Store) -> None:
+    """Register the plugin's fallback store as a workspace, if it exists and is not registered yet."""
+    folder = _fallback_folder(store)
+    if not store.registry.at(folder).id and _stamp(store, Workspace("", folder)):
+        store.registry.register([Workspace(new_id(), folder, _("Old DSH plugin"), in_data_folder=True)])
 
-    roots = {brain.id: canonical(brain.root).removesuffix(os.sep + BRAIN_FOLDER) for brain in settings.brains}
-    for typed, choices in settings.workspaces.items():
-        workspace = store.registry.at(canonical(typed))
-        muted = choices.private or not choices.enabled
-        has_store = _stamp(store, workspace) and not store.exclusions().leaves_out(workspace.path)
-        if workspace.plugin_seen or not (workspace.id or has_store):
+
+def _apply_settings(store: Store, settings: "PluginSettings") -> None:
+    """Apply one settings file of the plugin, which may hold the choices for many workspaces."""
+    paths_by_brain_id = {
+        brain.id: canonical(brain.root).removesuffix(os.sep + BRAIN_FOLDER) for brain in settings.brains
+    }
+    for path, choices in settings.workspaces.items():
+        workspace = store.registry.at(canonical(path))
+        if not _needs_takeover(store, workspace):
             continue
         with store.registry.edit(store.placement.registered(workspace)) as edited:
             edited.plugin_seen = True
-            linked = (roots.get(id or "") for id in (choices.active_id, *choices.linked))
-            edited.offered_links = [path for path in dict.fromkeys(linked) if path and path != edited.path]
-            if muted and not edited.access_changed:
-                # The plugin does not say since when, but it stored nothing after that moment.
-                since = PluginStore(Path(store_folder(store, edited.path))).last_time() + 1
+            edited.offered_links = _linked_paths(choices, paths_by_brain_id, own_path=edited.path)
+            if choices.is_muted and not edited.access_changed:
+                # The plugin does not record when a mute began, but it stored nothing after that moment.
+                muted_since = _plugin_store(store, edited).last_time() + 1
                 edited.muted = True
-                edited.silences = [Silence(since)]
+                edited.silences = [Silence(muted_since)]
 
 
-def _take_pack(
-    store: Store, transaction: "Transaction", workspace: Workspace, old_store: "PluginStore", name: str
+def _needs_takeover(store: Store, workspace: Workspace) -> bool:
+    """Settings are taken over once, for a registered workspace or for one with a store that is not left out."""
+    if workspace.plugin_seen:
+        return False
+    if workspace.id:
+        return True
+    return bool(_stamp(store, workspace)) and not store.exclusions().leaves_out(workspace.path)
+
+
+def _linked_paths(choices: "WorkspaceChoices", paths_by_brain_id: dict[str, str], own_path: str) -> list[str]:
+    """Return the paths of the other workspaces whose brains a workspace used in the plugin."""
+    paths = []
+    for brain_id in [choices.active_id or "", *choices.linked]:
+        path = paths_by_brain_id.get(brain_id)
+        if path and path != own_path and path not in paths:
+            paths.append(path)
+    return paths
+
+
+@contextmanager
+def _reporting_damage(catalog: Catalog, workspace: Workspace, path: Path) -> Iterator[None]:
+    """Report a `ValueError` in the block as damage to the file. If there is none, withdraw any earlier report."""
+    try:
+        yield
+        catalog.problems.remove(str(path))
+    except ValueError as error:
+        reason = _("This file of the old plugin is damaged ({cause}).").format(cause=error)
+        catalog.problems.put(workspace.id, Problem(str(path), reason, _("The rest is stored.")))
+
+
+def _take_in_pack(
+    store: Store, transaction: "Transaction", workspace: Workspace, plugin_store: "PluginStore", name: str
 ) -> None:
     from app.core.recording.packer import Packer, PackerState
 
-    session, messages = old_store.messages(name)
-    # Workspaces could share a store. A session whose log names another one is recorded there.
-    is_recorded_elsewhere = any(log.brain != workspace.id for log in transaction.catalog.logs.of_sessions([session]))
+    session, messages = plugin_store.messages(name)
+    # Workspaces could share a store of the plugin. A session whose log names another workspace is recorded there.
+    logs = transaction.catalog.logs.of_sessions([session])
+    is_recorded_elsewhere = any(log.brain != workspace.id for log in logs)
     if messages and not is_recorded_elsewhere:
-        packer = Packer(transaction, workspace, store.settings, Dsh.host, session, PackerState())
+        packer = Packer(transaction, workspace, store.settings, host=Dsh.host, session=session, state=PackerState())
         packer.adopt(messages)
         packer.save()
 
 
-def _trusted_store(store: Store, workspace: Workspace) -> "PluginStore | None":
+def _plugin_store(store: Store, workspace: Workspace) -> "PluginStore":
     from app.core.predecessors.plugin_store import PluginStore
 
-    folder = Path(store_folder(store, workspace.path))
-    return PluginStore(folder) if workspace.accepted or not git.tracked_files(folder) else None
+    return PluginStore(Path(store_folder(store, workspace.path)))
 
 
-def _fallback(store: Store) -> str:
-    return canonical(store.folders.host_root(Dsh.root_variable, Dsh.root_name) / "memory-calendar")
+def _trusted_plugin_store(store: Store, workspace: Workspace) -> "PluginStore | None":
+    """Return the workspace's store, or None if Git tracks its files and the user has not accepted them."""
+    plugin_store = _plugin_store(store, workspace)
+    if workspace.accepted or not git.tracked_files(plugin_store.path):
+        return plugin_store
+    return None
+
+
+def _fallback_folder(store: Store) -> str:
+    return canonical(store.folders.host_root(Dsh.root_variable, Dsh.root_name) / FALLBACK_FOLDER_NAME)
 
 
 def _stamp(store: Store, workspace: Workspace) -> str:
+    """Return a text that changes when the plugin's store changes or is accepted. It is empty if there is no store."""
     folder = store_folder(store, workspace.path)
-    is_there = os.path.isabs(folder) and os.access(folder, os.X_OK)
-    stamp = "".join([files.stamp(f"{folder}/{name}") for name in WATCHED]) if is_there else ""
-    return stamp and f"{stamp}{workspace.accepted}"
+    if not os.path.isabs(folder) or not os.access(folder, os.X_OK):
+        return ""
+    files_stamp = "".join([files.stamp(f"{folder}/{name}") for name in STAMPED_PATHS])
+    if not files_stamp:
+        return ""
+    return f"{files_stamp}{workspace.accepted}"

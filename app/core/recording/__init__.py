@@ -1,1 +1,1 @@
-"""From hosts' logs to packs."""
+"""Recording: finds the hosts' logs, assigns each to a workspace, and stores their messages in packs."""

@@ -1,14 +1,16 @@
-"""The logs that have something new, sorted by workspace."""
+"""Keeps track of the logs that have something new, and of the workspace that each belongs to."""
 
 import os
 import time
 import zlib
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from app.core.errors import Problem
-from app.core.hosts.base import LogHeader
+from app.core.hosts.base import Host, LogHeader
 from app.core.recording.routing import Router, read_header
 from app.core.recording.scanner import LogFile, LogScanner, host_roots
+from app.core.store.catalog import Catalog
 from app.core.store.catalog.logs import LogRow, LogStatus
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
@@ -17,122 +19,188 @@ if TYPE_CHECKING:
     from app.core.recording.watcher import Watcher
     from app.core.store.transaction import Transaction
 
+# While a full scan takes less processor time than this, it is always preferred to following the watcher's hints.
 CHEAP_SCAN_SECONDS = 0.002
 
 
+class _LogSelection(NamedTuple):
+    """The settings that decide which logs are recorded."""
+
+    roots: list[tuple[Host, Path]]
+    exclusions_stamp: str
+
+
+class _RoutedLog(NamedTuple):
+    """A log and the workspace that it is to be recorded in, which may not be registered yet."""
+
+    log: LogFile
+    header: LogHeader
+    workspace: Workspace
+
+
 class Backlog:
+    """The logs that remain to be stored.
+
+    `refresh` finds changed logs. A new one is unrouted until `route` gives it a workspace. After that it is pending
+    in that workspace until `mark_done` is called.
+    """
+
     def __init__(self, store: Store, watcher: "Watcher | None") -> None:
         self._store = store
         self._watcher = watcher
         self.scanner = LogScanner()
-        self._scan_seconds = 0.0
+        self._last_scan_seconds = 0.0
+        # The catalog's epoch and the settings that the backlog was built for. It is built again when either changes.
         self._epoch = ""
-        self._policy: object = None
+        self._selection: _LogSelection | None = None
+        # By path.
         self._unrouted: dict[str, LogFile] = {}
-        self._waiting: dict[str, dict[str, LogFile]] = {}
-        self._started: dict[str, int] = {}
+        # By workspace id, then by path.
+        self._pending: dict[str, dict[str, LogFile]] = {}
+        # When the session of each pending log started, by path.
+        self._start_times: dict[str, int] = {}
 
     @property
     def is_outdated(self) -> bool:
-        """The cache was emptied, or some log is to be read again."""
-        return self._policy is not None and self._epoch != self._store.catalog.state.epoch()
+        """Whether, since the last refresh, the cache was emptied or some log was marked to be read again."""
+        return self._selection is not None and self._epoch != self._store.catalog.state.epoch()
 
     @property
     def needs_routing(self) -> bool:
         return bool(self._unrouted)
 
-    def look(self, rescan: bool) -> None:
-        """Notice changed logs; while recording is off, there are none. Needs no lock."""
-        store = self._store
+    def refresh(self, *, rescan: bool) -> None:
+        """Add the logs that have changed. While recording is off the backlog is empty. This needs no lock.
+
+        With `rescan`, every log is checked, whatever the watcher says.
+        """
         settings = self._store.settings
         if not settings.recording:
-            self._policy = None
-            self._unrouted = {}
-            self._waiting = {}
+            self._reset(selection=None)
             return
-        roots = host_roots(store.folders, settings)
-        policy = roots, self._left_out()
-        afresh = policy != self._policy or self.is_outdated
-        hints = self._watcher.take_hints() if self._watcher else None
-        if afresh or rescan or hints is None or self._scan_seconds < CHEAP_SCAN_SECONDS:
-            began = time.thread_time()
-            changed = self.scanner.scan(roots, in_a_hurry=not rescan)
-            self._scan_seconds = time.thread_time() - began
+        roots = host_roots(self._store.folders, settings)
+        selection = _LogSelection(roots, self._exclusions_stamp())
+        must_rebuild = selection != self._selection or self.is_outdated
+        changed_logs = self._find_changed_logs(roots, rescan=rescan, may_use_hints=not must_rebuild)
+        if must_rebuild:
+            self._reset(selection)
+            self._epoch = self._store.catalog.state.epoch()
+            self._classify(list(self.scanner.logs.values()))
         else:
-            changed = self.scanner.glance(hints)
-        if afresh:
-            self._policy = policy
-            self._epoch = store.catalog.state.epoch()
-            self._unrouted = {}
-            self._waiting = {}
-        self._sort(list(self.scanner.logs.values()) if afresh else changed)
+            self._classify(changed_logs)
 
-    def forget_looks(self) -> None:
-        """Have the next look compare every log with the catalog, those that could not be read too."""
-        self._policy = None
+    def invalidate(self) -> None:
+        """Make the next refresh compare every log with the catalog, including those that could not be read."""
+        self._selection = None
 
     def route(self, transaction: "Transaction") -> None:
-        """Give each new log its workspace, and register those."""
-        store = self._store
-        catalog = transaction.catalog
+        """Give each unrouted log its workspace, and register the workspaces that are new."""
+        # Another process may have routed some of them before this one got the lock.
+        self._classify(list(self._unrouted.values()))
         router = Router(self._store)
-        exclusions = store.exclusions()
-        self._sort(list(self._unrouted.values()))  # another process may have been quicker
-        recorded: list[tuple[LogFile, LogHeader, Workspace]] = []
-        for _path, log in sorted(self._unrouted.items()):
-            header = read_header(log)
-            catalog.problems.remove(log.path)
-            if isinstance(header, LogHeader) and not header.subagent:
-                workspace = router.home_of(log.source, header)
-                if not exclusions.leaves_out(workspace.path, header.cwd):
-                    recorded.append((log, header, workspace))
-                    continue
-            elif isinstance(header, Problem):
-                catalog.problems.put("", header)
-            # A file that was only out of reach is tried again by the next process, though it has not changed.
-            stamp = log.stamp + self._left_out() if os.access(log.path, os.R_OK) else ""
-            catalog.logs.put(LogRow(log.path, log.source.host, "", "", stamp))
-        if new := [workspace.path for _log, _header, workspace in recorded if not workspace.id]:
-            store.placement.register(new, router.host_names())
-        for log, header, workspace in recorded:
-            brain = workspace.id or store.registry.at(workspace.path).id
-            catalog.logs.put(
-                LogRow(log.path, log.source.host, header.session, brain, started=header.started, cwd=header.cwd)
+        routed_logs = self._choose_workspaces(transaction.catalog, router)
+        new_paths = [routed.workspace.path for routed in routed_logs if not routed.workspace.id]
+        if new_paths:
+            self._store.placement.register(new_paths, router.host_names())
+        for log, header, workspace in routed_logs:
+            workspace_id = workspace.id or self._store.registry.at(workspace.path).id
+            row = LogRow(
+                path=log.path,
+                host=log.source.host,
+                session=header.session,
+                brain=workspace_id,
+                started=header.started,
+                cwd=header.cwd,
             )
-            self._wait(log, brain, header.started)
+            transaction.catalog.logs.put(row)
+            self._add_pending(log, workspace_id, header.started)
         self._unrouted = {}
 
-    def waiting(self, workspace: Workspace) -> list[LogFile]:
-        """Oldest first, so that a message belongs to the session that said it and not to a fork."""
-        logs = self._waiting.get(workspace.id, {}).values()
-        return sorted(logs, key=lambda log: (self._started[log.path], log.path))
+    def pending(self, workspace: Workspace) -> list[LogFile]:
+        """Return the workspace's pending logs.
 
-    def done(self, workspace: Workspace, log: LogFile) -> None:
-        self._waiting[workspace.id].pop(log.path, None)
+        The oldest comes first, so that a message is stored with its original session and not with a fork.
+        """
+        logs = self._pending.get(workspace.id, {}).values()
+        return sorted(logs, key=lambda log: (self._start_times[log.path], log.path))
 
-    def _left_out(self) -> str:
-        """Part of the stamp of each log that is not recorded, so that it is looked at again when these change."""
+    def mark_done(self, workspace: Workspace, log: LogFile) -> None:
+        self._pending[workspace.id].pop(log.path, None)
+
+    def _reset(self, selection: _LogSelection | None) -> None:
+        self._selection = selection
+        self._unrouted = {}
+        self._pending = {}
+
+    def _find_changed_logs(self, roots: list[tuple[Host, Path]], *, rescan: bool, may_use_hints: bool) -> list[LogFile]:
+        """Follow the watcher's hints where a full scan is slow and not required. Otherwise scan every log."""
+        # The hints are taken even when they are not used, because a full scan covers them.
+        hints = self._watcher.take_hints() if self._watcher else None
+        is_scan_slow = self._last_scan_seconds >= CHEAP_SCAN_SECONDS
+        if hints is not None and may_use_hints and is_scan_slow and not rescan:
+            return self.scanner.scan_likely(hints)
+        scan_start = time.thread_time()
+        changed_logs = self.scanner.scan(roots, assume_usual_names=not rescan)
+        self._last_scan_seconds = time.thread_time() - scan_start
+        return changed_logs
+
+    def _choose_workspaces(self, catalog: Catalog, router: Router) -> list[_RoutedLog]:
+        """Return the unrouted logs that are to be recorded. Mark the others in the catalog as not recorded."""
+        exclusions = self._store.exclusions()
+        routed_logs = []
+        for path in sorted(self._unrouted):
+            log = self._unrouted[path]
+            header = read_header(log)
+            catalog.problems.remove(path)
+            if isinstance(header, Problem):
+                catalog.problems.put("", header)
+            elif header and not header.subagent:
+                workspace = router.home_of(log.source, header)
+                if not exclusions.leaves_out(workspace.path, header.cwd):
+                    routed_logs.append(_RoutedLog(log, header, workspace))
+                    continue
+            self._mark_not_recorded(catalog, log)
+        return routed_logs
+
+    def _mark_not_recorded(self, catalog: Catalog, log: LogFile) -> None:
+        # A file that may not be read gets no stamp, so that the next process tries it again even if it is unchanged.
+        is_readable = os.access(log.path, os.R_OK)
+        stamp = log.stamp + self._exclusions_stamp() if is_readable else ""
+        catalog.logs.put(LogRow(log.path, log.source.host, stamp=stamp))
+
+    def _exclusions_stamp(self) -> str:
+        """Return a checksum of the excluded and skipped folders.
+
+        It is appended to the stamp of each log that is not recorded, so the log is routed again when they change.
+        """
         settings = self._store.settings
-        return f":{zlib.crc32(repr((settings.exclude, settings.skipped)).encode())}"
+        exclusions = repr((settings.exclude, settings.skipped))
+        return f":{zlib.crc32(exclusions.encode())}"
 
-    def _sort(self, logs: list[LogFile]) -> None:
+    def _classify(self, logs: list[LogFile]) -> None:
+        """Compare the logs with the catalog, and add those that differ to the pending or the unrouted ones."""
         if not logs:
             return
-        is_every_log = len(logs) == len(self.scanner.logs)
-        statuses = self._store.catalog.logs.statuses(None if is_every_log else [log.path for log in logs])
-        unknown = LogStatus()
-        left_out = self._left_out()
+        statuses = self._catalog_statuses(logs)
+        unknown_status = LogStatus()
+        exclusions_stamp = self._exclusions_stamp()
         exclusions = self._store.exclusions()
-        known = {workspace.id: workspace for workspace in self._store.registry.all()}
+        workspaces = {workspace.id: workspace for workspace in self._store.registry.all()}
         for log in logs:
-            status = statuses.get(log.path, unknown)
+            status = statuses.get(log.path, unknown_status)
             self._unrouted.pop(log.path, None)
-            if status.brain in known:
-                if status.stamp != log.stamp and not exclusions.leaves_out(known[status.brain].path, status.cwd):
-                    self._wait(log, status.brain, status.started)
-            elif status.stamp != log.stamp + left_out:
+            if workspace := workspaces.get(status.brain):
+                if status.stamp != log.stamp and not exclusions.leaves_out(workspace.path, status.cwd):
+                    self._add_pending(log, workspace.id, status.started)
+            elif status.stamp != log.stamp + exclusions_stamp:
                 self._unrouted[log.path] = log
 
-    def _wait(self, log: LogFile, brain: str, started: int) -> None:
-        self._waiting.setdefault(brain, {})[log.path] = log
-        self._started[log.path] = started
+    def _catalog_statuses(self, logs: list[LogFile]) -> dict[str, LogStatus]:
+        table = self._store.catalog.logs
+        if len(logs) == len(self.scanner.logs):  # reading the whole table is faster than naming every path
+            return table.statuses()
+        return table.statuses([log.path for log in logs])
+
+    def _add_pending(self, log: LogFile, workspace_id: str, start_time: int) -> None:
+        self._pending.setdefault(workspace_id, {})[log.path] = log
+        self._start_times[log.path] = start_time

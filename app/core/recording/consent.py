@@ -1,103 +1,133 @@
-"""Before recording starts: what is in the logs, what would be stored, and the person's yes."""
+"""What a user sees before agreeing to recording: the workspaces in the logs, and what would be stored.
+
+Nothing in this module writes a file.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from app.core.errors import Problem
 from app.core.hosts import id_scope
 from app.core.hosts.base import LogHeader, UnreadableLog
 from app.core.hosts.reader import LogReader
-from app.core.i18n import _
-from app.core.recording.log_import import fault_reason
-from app.core.recording.routing import Router, log_problem, read_header
+from app.core.recording.event_filter import MESSAGE_KINDS, EventFilter
+from app.core.recording.log_problems import damaged_log_problem, unreadable_log_problem
+from app.core.recording.routing import Router, read_header
 from app.core.recording.scanner import LogFile, LogScanner, host_roots
 from app.core.records import PACK_FILE, Pack
 from app.core.results import FoundWorkspace, SyncReport
+from app.core.store.brain import Brain
 from app.core.store.store import Store
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
 
 
+class _SessionLog(NamedTuple):
+    """The log of a session that is not a subagent's."""
+
+    log: LogFile
+    header: LogHeader
+
+
 def found_workspaces(store: Store) -> list[FoundWorkspace]:
-    """The workspaces in the logs, busiest first. Writes nothing."""
+    """Return the workspaces that the logs name, those with the most sessions first."""
     router = Router(store)
     exclusions = store.exclusions()
-    sessions = Counter[str]()
-    hosts = defaultdict(set)
-    found = {}
-    for log, header in _sessions(store, []):
+    workspaces: dict[str, Workspace] = {}
+    session_counts = Counter[str]()
+    hosts: dict[str, set[str]] = defaultdict(set)
+    for log, header in _session_logs(store, problems=[]):
         workspace = router.workspace(log.source, header)
         if not exclusions.excludes(workspace.path):
-            found[workspace.path] = workspace
-            sessions[workspace.path] += 1
+            workspaces[workspace.path] = workspace
+            session_counts[workspace.path] += 1
             hosts[workspace.path].add(log.source.host)
-    names = router.host_names()
-    return [
+
+    names_in_hosts = router.host_names()
+    found = [
         FoundWorkspace(
-            path,
-            found[path].title or names.get(path) or found[path].name,
-            str(store.placement.planned_folder(found[path])),
-            sorted(hosts[path]),
-            count,
-            path in store.settings.skipped,
+            path=path,
+            name=workspace.title or names_in_hosts.get(path) or workspace.name,
+            folder=str(store.placement.planned_folder(workspace)),
+            hosts=sorted(hosts[path]),
+            sessions=session_counts[path],
+            skipped=path in store.settings.skipped,
         )
-        for path, count in sorted(sessions.items(), key=lambda entry: (-entry[1], entry[0]))
+        for path, workspace in workspaces.items()
     ]
+    return sorted(found, key=lambda workspace: (-workspace.sessions, workspace.path))
 
 
 def dry_run(store: Store) -> SyncReport:
-    """What a sync would store. Writes nothing, so it reads the packs and not the cache."""
-    report = SyncReport()
+    """Report what a sync would store. This reads the packs themselves, because opening the cache writes files."""
+    problems: list[Problem] = []
+    new_messages = Counter[str]()
+    for path, session_logs in _recorded_logs_by_workspace(store, problems).items():
+        new_messages += _count_new_messages(store, store.registry.at(path), session_logs, problems)
+    return SyncReport(sessions=len(new_messages), messages=new_messages.total(), problems=problems)
+
+
+def _recorded_logs_by_workspace(store: Store, problems: list[Problem]) -> dict[str, list[_SessionLog]]:
+    """Return the logs that a sync would read, by workspace path."""
     router = Router(store)
     exclusions = store.exclusions()
-    sessions = set()
-    logs = defaultdict(list)
-    for log, header in _sessions(store, report.problems):
-        workspace = router.workspace(log.source, header)
-        if workspace.records and not exclusions.leaves_out(workspace.path, header.cwd):
-            logs[workspace.path].append((log, header))
-    for path, own in logs.items():
-        workspace = store.registry.at(path)
-        known, forgotten = _stored(store, workspace)
-        for log, header in sorted(own, key=lambda entry: entry[1].started):
-            scope = id_scope(log.source.host, header.session)
-            try:
-                reader = LogReader(log.source, log.path, header)
-                for event in reader.events():
-                    if (
-                        event.kind in ("user", "assistant")
-                        and not event.continues
-                        and (key := scope + event.id) not in known
-                    ):
-                        known.add(key)
-                        if not forgotten.covers(key, header.session, event.time) and not workspace.was_silent(
-                            event.time
-                        ):
-                            sessions.add(header.session)
-                            report.messages += 1
-            except (UnreadableLog, OSError) as error:
-                report.problems.append(log_problem(log.path, error))
-                continue
-            if reason := fault_reason(reader.faults, len(reader.faults), reader.torn):
-                report.problems.append(Problem(log.path, reason, _("The rest is stored.")))
-    report.sessions = len(sessions)
-    return report
+    logs_by_workspace = defaultdict(list)
+    for session_log in _session_logs(store, problems):
+        workspace = router.workspace(session_log.log.source, session_log.header)
+        if workspace.records and not exclusions.leaves_out(workspace.path, session_log.header.cwd):
+            logs_by_workspace[workspace.path].append(session_log)
+    return logs_by_workspace
 
 
-def _stored(store: Store, workspace: Workspace) -> tuple[set[str], Forgotten]:
-    if not workspace.id and not store.placement.holds_memory(workspace.path):
-        return set(), Forgotten()
-    brain = store.placement.brain(workspace)
-    packs = (brain.load(name, Pack) for name in brain.folder.names() if PACK_FILE.fullmatch(name))
-    return {id_scope(p.host, p.session_id) + m.id for p in packs if p for m in p.messages}, Forgotten.of(brain)
+def _count_new_messages(
+    store: Store, workspace: Workspace, session_logs: list[_SessionLog], problems: list[Problem]
+) -> Counter[str]:
+    """Count by session the messages that a sync would add to one workspace. Faulty logs are added to `problems`."""
+    stored_keys: set[str] = set()
+    forgotten = Forgotten()
+    if workspace.id or store.placement.holds_memory(workspace.path):
+        brain = store.placement.brain(workspace)
+        stored_keys = _message_keys(brain)
+        forgotten = Forgotten.of(brain)
+
+    counts = Counter[str]()
+    for log, header in sorted(session_logs, key=lambda session_log: session_log.header.started):
+        event_filter = EventFilter(workspace, forgotten, log.source.host, header.session)
+        try:
+            reader = LogReader(log.source, log.path, header)
+            for event in reader.events():
+                starts_message = event.kind in MESSAGE_KINDS and not event.continues
+                if starts_message and event_filter.message_status(event, stored_keys) == "new":
+                    stored_keys.add(event_filter.key(event))
+                    counts[header.session] += 1
+        except (UnreadableLog, OSError) as error:
+            problems.append(unreadable_log_problem(log.path, error))
+            continue
+        if problem := damaged_log_problem(log.path, reader.faults, fault_count=len(reader.faults), is_torn=reader.torn):
+            problems.append(problem)
+    return counts
 
 
-def _sessions(store: Store, problems: list[Problem]) -> Iterator[tuple[LogFile, LogHeader]]:
+def _message_keys(brain: Brain) -> set[str]:
+    """Return the key of every message in the brain's packs, as `EventFilter.key` gives it."""
+    keys: set[str] = set()
+    for name in brain.folder.names():
+        if not PACK_FILE.fullmatch(name):
+            continue
+        if pack := brain.load(name, Pack):
+            scope = id_scope(pack.host, pack.session_id)
+            keys.update(scope + message.id for message in pack.messages)
+    return keys
+
+
+def _session_logs(store: Store, problems: list[Problem]) -> Iterator[_SessionLog]:
+    """Yield every log except those of subagents. Logs and folders that cannot be read are added to `problems`."""
     scanner = LogScanner()
     for log in scanner.scan(host_roots(store.folders, store.settings)):
         header = read_header(log)
         if isinstance(header, Problem):
             problems.append(header)
         elif header and not header.subagent:
-            yield log, header
-    problems += scanner.problems
+            yield _SessionLog(log, header)
+    problems.extend(scanner.problems)

@@ -1,7 +1,9 @@
-"""Keeps a question to memory from becoming the answer to the next one.
+"""Keeps a question that was put to memory from being found as the answer to the next search.
 
-In a turn that searched memory, the words searched for are marked in its question, and in its replies unless the
-search found something. Marked words are not indexed.
+In a turn that searched memory, the words searched for are marked as echoes in the prompt. They are marked in the
+replies too, unless the search found something. Marked words are not indexed.
+
+These records are saved as JSON arrays with a log's read position, so the order of their fields must not change.
 """
 
 import re
@@ -14,38 +16,59 @@ from app.core.text.marks import find_marks
 from app.core.text.secrets.redact import redact
 from app.core.text.terms import terms_of
 
-MOST_MESSAGES = 12
-QUERY_CHARS = 2000
-FOUND = re.compile(r'found\\?": ?true')
+# A turn remembers its prompt and this many of its latest replies.
+MAX_REPLIES = 13
+MAX_QUERY_CHARS = 2000
+# Matches `found": true` in the result of a search, also where that JSON is quoted in a string: `found\":true`.
+FOUND_FLAG = re.compile(r'found\\?": ?true')
+# The flag is looked for only in this many characters at the start of a result.
+FOUND_FLAG_WITHIN_CHARS = 400
+
+
+class MessageRef(Struct, array_like=True):
+    """Where a message is stored."""
+
+    pack_id: str
+    message_id: str
 
 
 class Search(Struct, array_like=True):
+    """One call of a tool that searches memory."""
+
     call_id: str
     terms: list[str]
     found: bool = False
 
 
 class Turn(Struct, array_like=True):
-    messages: list[tuple[str, str]]
-    """The pack and the id of its prompt, and of its latest replies."""
+    """A prompt, with the replies and the searches of memory that followed it."""
+
+    # The prompt, then the latest replies.
+    messages: list[MessageRef]
     searches: list[Search] = []
 
-    def add_reply(self, pack: str, id: str) -> None:
-        if (pack, id) not in self.messages:
-            self.messages[1:] = [*self.messages[1:][-MOST_MESSAGES:], (pack, id)]
+    def add_reply(self, reply: MessageRef) -> None:
+        if reply in self.messages:
+            return
+        self.messages.append(reply)
+        if len(self.messages) > 1 + MAX_REPLIES:
+            del self.messages[1]  # the oldest reply
 
-    def searched(self, call_id: str, words: str) -> None:
-        self.searches.append(Search(call_id, sorted(set(terms_of(redact(words)[:QUERY_CHARS])))))
+    def add_search(self, call_id: str, query: str) -> None:
+        terms = terms_of(redact(query)[:MAX_QUERY_CHARS])
+        self.searches.append(Search(call_id, sorted(set(terms))))
 
-    def answered(self, result: LogEvent) -> bool:
-        """Takes note of a tool's result; true if it is a search of this turn that found something."""
+    def add_result(self, result: LogEvent) -> bool:
+        """Take note of a tool's result. Return whether it shows that one of this turn's searches found something."""
         for search in self.searches:
-            if search.call_id == result.call_id and not search.found and FOUND.search(result.text, 0, 400):
+            awaits_result = search.call_id == result.call_id and not search.found
+            if awaits_result and FOUND_FLAG.search(result.text, 0, FOUND_FLAG_WITHIN_CHARS):
                 search.found = True
                 return True
         return False
 
     def echoes_in(self, message: Message) -> tuple[TextRange, ...]:
+        """Return the ranges to mark in one of this turn's messages."""
         terms = {term for search in self.searches for term in search.terms}
         if message.role == "assistant":
             terms -= {term for search in self.searches if search.found for term in search.terms}

@@ -1,111 +1,127 @@
 """Stores what is new in one log."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import msgspec
 
-from app.core.errors import Problem
 from app.core.hosts.base import LogHeader, UnreadableLog
 from app.core.hosts.reader import Bookmark, LogReader
-from app.core.i18n import _, ngettext
 from app.core.recording import raw_archive
+from app.core.recording.log_problems import MAX_LISTED_FAULTS, damaged_log_problem, unreadable_log_problem
 from app.core.recording.packer import Packer, PackerState
-from app.core.recording.routing import log_problem
 from app.core.recording.scanner import LogFile
+from app.core.settings import Settings
 from app.core.store.catalog.logs import LogRow
-from app.core.store.store import Store
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 
-NAMED_FAULTS = 3
-
 
 class LogState(msgspec.Struct, omit_defaults=True):
+    """What is needed to go on reading a log. It is saved as JSON in the log's row of the catalog."""
+
     bookmark: Bookmark | None = None
     packer: PackerState = msgspec.field(default_factory=PackerState)
+    # Descriptions of the first few bad records, and the number of all of them.
     faults: list[str] = []
     fault_count: int = 0
 
 
+class ImportStep(NamedTuple):
+    """What one batch of a log's events amounted to."""
+
+    session: str
+    messages_added: int
+    bytes_read: int
+
+
 class LogImport:
-    def __init__(self, store: Store, transaction: Transaction, workspace: Workspace, log: LogFile) -> None:
-        self._store = store
+    """Reads a routed log from where the last reading stopped, and stores its events in the workspace's packs."""
+
+    def __init__(self, transaction: Transaction, workspace: Workspace, settings: Settings, log: LogFile) -> None:
         self._transaction = transaction
         self._catalog = transaction.catalog
         self._workspace = workspace
+        self._settings = settings
         self._log = log
 
-    def steps(self) -> Iterator[tuple[str, int, int]]:
-        """Yields the session, the messages added and the bytes read, wherever the work may be committed."""
+    def steps(self) -> Iterator[ImportStep]:
+        """Store the log a batch at a time. After each step the caller may commit, or stop."""
         row = self._catalog.logs.get(self._log.path)
         if not row or row.stamp == self._log.stamp:
             return
         try:
             yield from self._read(row)
         except UnreadableLog as error:
-            self._catalog.problems.put(self._workspace.id, log_problem(self._log.path, error))
+            self._report_unreadable(error)
+            # With its stamp saved, the log is not tried again until it changes.
             self._catalog.logs.put(msgspec.structs.replace(row, stamp=self._log.stamp))
         except OSError as error:
             if error.filename != self._log.path:
                 raise
-            self._catalog.problems.put(self._workspace.id, log_problem(self._log.path, error))
+            self._report_unreadable(error)
 
-    def _read(self, row: LogRow) -> Iterator[tuple[str, int, int]]:
-        log = self._log
-        source = self._log.source
+    def _read(self, row: LogRow) -> Iterator[ImportStep]:
+        host = self._log.source
         state = msgspec.json.decode(row.state, type=LogState) if row.state else LogState()
-        reader = LogReader(source, log.path, LogHeader(row.session, "", row.started), state.bookmark)
-        if row.state and state.bookmark and not reader.resumed:  # rewritten, perhaps as another session's
-            self._catalog.logs.reread_path(log.path)
+        header = LogHeader(session=row.session, cwd="", started=row.started)
+        reader = LogReader(host, self._log.path, header, state.bookmark)
+        if state.bookmark and not reader.resumed:
+            # The log was rewritten, perhaps for another session, so it has to be routed again.
+            self._catalog.logs.reread_path(self._log.path)
             return
+
         packer = Packer(
-            self._transaction, self._workspace, self._store.settings, source.host, row.session, state.packer
+            self._transaction, self._workspace, self._settings, host=host.host, session=row.session, state=state.packer
         )
-        touched = {state.packer.pack}
+        touched_pack_ids = {state.packer.pack}
         for events in reader.batches():
+            batch_start = state.bookmark
+            added_before = packer.added
             packer.feed(events)
             packer.save()
-            touched.update(packer.entered)
-            self._keep_bookmarks(packer, state.bookmark)
-            before = state.bookmark
+            entered_pack_ids = packer.take_entered_pack_ids()
+            touched_pack_ids.update(entered_pack_ids)
+            if batch_start:
+                self._bookmark_packs(packer, entered_pack_ids, batch_start)
             state.bookmark = reader.bookmark()
-            self._save(row, state, reader, stamp="")
-            done = (state.bookmark.position.offset if state.bookmark else 0) - (before.position.offset if before else 0)
-            yield row.session, packer.added, done
-            packer.added = 0
-        self._save(row, state, reader, stamp=log.stamp)
-        self._report(state, reader.torn)
+            self._save_state(row, state, reader, stamp="")  # a log gets its stamp only when it is read to its end
+            yield ImportStep(
+                session=row.session,
+                messages_added=packer.added - added_before,
+                bytes_read=_offset(state.bookmark) - _offset(batch_start),
+            )
+
+        self._save_state(row, state, reader, stamp=self._log.stamp)
+        self._report_damage(state, is_torn=reader.torn)
         if self._workspace.raw_archive:
-            for item in filter(None, map(packer.item, touched)):
-                raw_archive.archive(self._transaction, self._workspace, item)
+            for item in packer.items(touched_pack_ids):
+                raw_archive.archive_pack(self._transaction, self._workspace, item)
 
-    def _keep_bookmarks(self, packer: Packer, before: Bookmark | None) -> None:
-        """Lets `expand` start near a pack, however long the log."""
-        if before:
-            for item in filter(None, map(packer.item, packer.entered)):
-                self._catalog.logs.put_bookmark(item.number, self._log.path, before)
-        packer.entered.clear()
+    def _bookmark_packs(self, packer: Packer, pack_ids: list[str], bookmark: Bookmark) -> None:
+        """Remember a place shortly before these packs, so that `expand` need not read a long log from its start."""
+        for item in packer.items(pack_ids):
+            self._catalog.logs.put_bookmark(item.number, self._log.path, bookmark)
 
-    def _save(self, row: LogRow, state: LogState, reader: LogReader, stamp: str) -> None:
-        state.faults = [*state.faults, *reader.faults][:NAMED_FAULTS]
+    def _save_state(self, row: LogRow, state: LogState, reader: LogReader, stamp: str) -> None:
+        """Move the reader's faults into the state, and write that to the catalog."""
+        state.faults = (state.faults + reader.faults)[:MAX_LISTED_FAULTS]
         state.fault_count += len(reader.faults)
         reader.faults.clear()
         row.stamp = stamp
         row.state = msgspec.json.encode(state)
         self._catalog.logs.put(row)
 
-    def _report(self, state: LogState, torn: bool) -> None:
-        if reason := fault_reason(state.faults, state.fault_count, torn):
-            self._catalog.problems.put(self._workspace.id, Problem(self._log.path, reason, _("The rest is stored.")))
+    def _report_unreadable(self, error: UnreadableLog | OSError) -> None:
+        self._catalog.problems.put(self._workspace.id, unreadable_log_problem(self._log.path, error))
+
+    def _report_damage(self, state: LogState, *, is_torn: bool) -> None:
+        problem = damaged_log_problem(self._log.path, state.faults, fault_count=state.fault_count, is_torn=is_torn)
+        if problem:
+            self._catalog.problems.put(self._workspace.id, problem)
         else:
             self._catalog.problems.remove(self._log.path)
 
 
-def fault_reason(faults: list[str], count: int, torn: bool) -> str:
-    reasons = []
-    if count:
-        skipped = ngettext("Skipped {count} bad record: {faults}.", "Skipped {count} bad records: {faults}.", count)
-        reasons.append(skipped.format(count=count, faults="; ".join(faults[:NAMED_FAULTS])))
-    if torn:
-        reasons.append(_("Its last record is incomplete, and waits for the host to finish it."))
-    return " ".join(reasons)
+def _offset(bookmark: Bookmark | None) -> int:
+    return bookmark.position.offset if bookmark else 0

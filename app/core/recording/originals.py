@@ -1,4 +1,4 @@
-"""The events behind a pack, from its log, as they may be shown or archived."""
+"""Reads the original events behind a pack from its log, and prepares them to be shown or archived."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -7,6 +7,7 @@ from typing import cast
 from app.core.hosts import HOSTS, tool_calls
 from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
 from app.core.hosts.reader import Bookmark, LogReader
+from app.core.recording.event_filter import MESSAGE_KINDS
 from app.core.records import BORROWED, EventKind, Pack, RawEvent
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.items import Item
@@ -17,21 +18,25 @@ from app.core.text.secrets.redact import redact
 
 
 def pack_events(catalog: Catalog, item: Item, pack: Pack) -> Iterator[LogEvent]:
-    """Not yet fit to be shown: see `presentable`. Gives nothing if no log holds the pack any more."""
-    marked = catalog.logs.bookmarks(item.number)
+    """Yield the pack's events from the first log that holds it, or nothing if no log does any more.
+
+    The events are not redacted. Pass each through `presentable` before it is shown.
+    """
+    bookmarks = catalog.logs.bookmarks(item.number)
     logs = reversed(catalog.logs.of_session(item.host, item.session))
-    for log in sorted(logs, key=lambda log: log.path not in marked):
-        bookmark = marked.get(log.path)
-        found = False
-        for event in _within(pack, log_events(log, bookmark)):
-            found = True
+    bookmarked_first = sorted(logs, key=lambda log: log.path not in bookmarks)
+    for log in bookmarked_first:
+        holds_pack = False
+        for event in _events_within(pack, log_events(log, bookmarks.get(log.path))):
+            holds_pack = True
             yield event
-        if found:
+        if holds_pack:
             return
 
 
 def log_events(log: LogRow, bookmark: Bookmark | None = None) -> Iterator[LogEvent]:
-    header = LogHeader(log.session, "", log.started)
+    """Yield a log's events, including reasoning and injected text, for as long as the log can be read."""
+    header = LogHeader(session=log.session, cwd="", started=log.started)
     try:
         yield from LogReader(HOSTS[log.host], log.path, header, bookmark, detail=True).events()
     except (OSError, UnreadableLog):
@@ -41,61 +46,100 @@ def log_events(log: LogRow, bookmark: Bookmark | None = None) -> Iterator[LogEve
 def presentable(
     event: LogEvent, workspace: Workspace, forgotten: Forgotten, host: str, session: str
 ) -> RawEvent | None:
-    """Redacted, and without what was muted or forgotten."""
+    """Return the event with secrets and forgotten text removed, or None if it was muted or wholly forgotten."""
     if workspace.was_silent(event.time):
         return None
-    kind = cast("EventKind", event.kind)
-    return forgotten.event(
-        host, session, RawEvent(event.id, kind, event.time, text_of(event), event.name, event.call_id)
+    redacted = RawEvent(
+        id=event.id,
+        kind=cast("EventKind", event.kind),
+        time=event.time,
+        text=text_of(event),
+        name=event.name,
+        call_id=event.call_id,
     )
+    return forgotten.event(host, session, redacted)
 
 
 def text_of(event: LogEvent) -> str:
+    """Return the event's redacted text. For a tool call that is the tool's name, then one argument a line."""
     if event.kind != "tool-call":
         return redact(event.text)
     if not isinstance(event.arguments, dict):
         return redact(f"{event.name}\n{event.arguments or ''}".rstrip())
-    # Values are not written as JSON: escaping would hide them from redaction and from forgetting.
-    lines = [f"{name}: {_plain(value)}" for name, value in event.arguments.items()]
+    lines = [f"{name}: {_argument_text(value)}" for name, value in event.arguments.items()]
     return redact("\n".join([event.name, *lines]))
 
 
-def _plain(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def _argument_text(value: object) -> str:
+    # A string is not written as JSON, because escaping would hide its content from redaction and from forgetting.
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False)
 
 
-def _within(pack: Pack, events: Iterable[LogEvent]) -> Iterator[LogEvent]:
-    """From the pack's first message up to the message after its last, without our own tools' results."""
-    ids = {id for message in pack.messages for id in (message.id, *message.joined)}
-    borrowed = {(m.time, m.role) for m in pack.messages if m.id.startswith(BORROWED)}
-    last = pack.messages[-1]
-    inside = finished = False
-    thought: LogEvent | None = None
-    calls: dict[str, str] = {}
+class _PackMessages:
+    """Recognizes a pack's messages among the events of a log.
+
+    A message that was not stored from the log has a borrowed id, so it is recognized by its time and role.
+    """
+
+    def __init__(self, pack: Pack) -> None:
+        self._ids: set[str] = set()
+        self._borrowed_times_and_roles: set[tuple[int, str]] = set()
+        self._last = pack.messages[-1]
+        for message in pack.messages:
+            self._ids.add(message.id)
+            self._ids.update(message.joined)
+            if message.id.startswith(BORROWED):
+                self._borrowed_times_and_roles.add((message.time, message.role))
+
+    def includes(self, event: LogEvent) -> bool:
+        return event.id in self._ids or (event.time, event.kind) in self._borrowed_times_and_roles
+
+    def ends_with(self, event: LogEvent) -> bool:
+        if event.id == self._last.id:
+            return True
+        return bool(self._borrowed_times_and_roles) and event.time >= self._last.time
+
+
+def _events_within(pack: Pack, events: Iterable[LogEvent]) -> Iterator[LogEvent]:
+    """Yield the events from the pack's first message up to the message after its last.
+
+    The results of Memory Calendar's own tools are left out.
+    """
+    pack_messages = _PackMessages(pack)
+    is_inside = False
+    has_seen_last = False
+    # Reasoning belongs to the message or call that follows it, so it is held back until that is seen.
+    reasoning: LogEvent | None = None
+    tool_names: dict[str, str] = {}
     for event in events:
-        if event.kind in ("user", "assistant"):
-            if event.id not in ids and (event.time, event.kind) not in borrowed:
-                if finished:
+        if event.kind in MESSAGE_KINDS:
+            is_inside = pack_messages.includes(event)
+            if not is_inside:
+                if has_seen_last:
                     return
-                inside = False
-                thought = None
-                continue
-            inside = True
-            finished = finished or event.id == last.id or (bool(borrowed) and event.time >= last.time)
-        if event.kind == "reasoning":  # it belongs with the message or call that follows
-            if thought and inside:
-                yield thought
-            thought = event
-        elif inside and event.id:
-            if event.kind == "tool-call" and not tool_calls.own_tool(event):
-                calls[event.call_id] = event.name
-            elif event.kind == "tool-result":
-                if event.call_id not in calls:  # ours, or repeated in short after a compaction
-                    continue
-                event.name = calls.pop(event.call_id)
-            if thought:
-                yield thought
-            thought = None
-            yield event
-    if thought and inside:
-        yield thought
+                reasoning = None
+            elif pack_messages.ends_with(event):
+                has_seen_last = True
+
+        if event.kind == "reasoning":
+            if reasoning and is_inside:
+                yield reasoning
+            reasoning = event
+            continue
+        if not is_inside or not event.id:
+            continue
+
+        if event.kind == "tool-call" and not tool_calls.own_tool(event):
+            tool_names[event.call_id] = event.name
+        elif event.kind == "tool-result":
+            if event.call_id not in tool_names:
+                continue  # it comes from one of our own tools, or is a short repetition after a compaction
+            event.name = tool_names.pop(event.call_id)
+        if reasoning:
+            yield reasoning
+        reasoning = None
+        yield event
+    if reasoning and is_inside:
+        yield reasoning

@@ -1,14 +1,16 @@
-"""Puts one session's events into packs: each message once, with its checkpoints."""
+"""Puts one session's events into packs: each message once, with the session's checkpoints, actions and title."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from app.core.hosts import id_scope, tool_calls
+from app.core.hosts import tool_calls
 from app.core.hosts.base import LogEvent
-from app.core.recording import echo
+from app.core.recording.echo import MessageRef, Turn
+from app.core.recording.event_filter import MESSAGE_KINDS, EventFilter
+from app.core.recording.session_packs import SessionPacks
 from app.core.recording.titles import safe_title
-from app.core.records import BORROWED, Action, Checkpoint, CheckpointReason, Message, Pack, pack_id
+from app.core.records import BORROWED, Action, Checkpoint, CheckpointReason, Message, Pack, Role, pack_id
 from app.core.settings import Settings
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.messages import message_key
@@ -18,26 +20,32 @@ from app.core.store.workspaces import Workspace
 from app.core.text.secrets.redact import redact
 from app.core.text.tags import one_line
 
-IDLE_MS = 2 * 3600 * 1000
-PACK_CHARS = 48_000
-PACK_MESSAGES = 120
-"""A pack this large ends before the next prompt; one twice as large ends at once."""
-MOST_ACTIONS = 5000
-ACTION_CHARS = 300
-TIERS: dict[int, CheckpointReason] = {85: "85", 70: "70", 50: "50"}
+# A longer pause between two messages ends a pack.
+MAX_PAUSE_MS = 2 * 3600 * 1000
+# A pack of either size ends before the next prompt. One twice as large ends before a reply too.
+FULL_PACK_CHARS = 48_000
+FULL_PACK_MESSAGES = 120
+MAX_PACK_ACTIONS = 5000
+MAX_ACTION_CHARS = 300
+# The percentages of the context window at which a checkpoint is made, highest first.
+PRESSURE_TIERS: dict[int, CheckpointReason] = {85: "85", 70: "70", 50: "50"}
 
 
 class PackerState(Struct, omit_defaults=True):
-    """What must be remembered between two readings of a log."""
+    """What must be remembered between two readings of a log. It is saved as JSON."""
 
+    # The id of the current pack, which is the one that holds the latest message.
     pack: str = ""
-    """The pack of the latest message."""
+    # The title that the host gave the session.
     title: str = ""
+    # The highest of the `PRESSURE_TIERS` reached since the last compaction.
     tier: int = 0
-    turn: echo.Turn | None = None
+    turn: Turn | None = None
 
 
 class Packer:
+    """Adds events to one session's packs. Call `feed` or `adopt`, then `save`. It updates `state` in place."""
+
     def __init__(
         self,
         transaction: Transaction,
@@ -48,209 +56,258 @@ class Packer:
         state: PackerState,
     ) -> None:
         self._transaction = transaction
-        self._catalog = transaction.catalog
         self._workspace = workspace
         self._settings = settings
         self._host = host
         self._session = session
-        self.state = state
-        self._scope = id_scope(host, session)
+        self._state = state
         self._forgotten = transaction.forgotten(workspace)
-        stored = (i for i in self._catalog.items.of_session(session) if i.brain == workspace.id and i.host == host)
-        self._items = {item.id: item for item in stored}
-        self._numbered = {item.number: item.id for item in self._items.values()}
-        self._packs: dict[str, Pack] = {}
-        self._dirty: set[str] = set()
-        self._chars: dict[str, int] = {}
-        self._twins: dict[tuple[int, str], list[str]] | None = None
-        self._given: dict[str, Message] = {}
-        self._starts_pack = False
+        self._filter = EventFilter(workspace, self._forgotten, host, session)
+        self._packs = SessionPacks(transaction, workspace, host, session)
+        # Filled at first use by `_claim_duplicate`.
+        self._duplicate_candidates: dict[tuple[int, str], list[str]] | None = None
+        # The messages that were passed to `adopt`, by id.
+        self._adopted: dict[str, Message] = {}
+        self._must_start_pack = False
+        self._entered_pack_ids: list[str] = []
+        # The number of messages that this packer has added.
         self.added = 0
-        self.entered: list[str] = []
-        """The packs that the events have gone into or met, in order."""
 
     def feed(self, events: Sequence[LogEvent]) -> None:
-        brain = self._workspace.id
-        scope = self._scope
-        keys = {e.id: message_key(brain, scope + e.id) for e in events if e.kind in ("user", "assistant")}
-        numbers = self._catalog.messages.packs_holding(list(keys.values()))
-        # A message held by another session is a fork's copy, and belongs to no pack here.
-        holders = {id: self._numbered.get(numbers[key], "") for id, key in keys.items() if key in numbers}
-        screened = bool(self._workspace.silences or self._forgotten)
+        """Take in the next events of the session."""
+        pack_ids_by_key = self._find_stored_messages(events)
         for event in events:
-            kind = event.kind
-            if screened and kind != "pressure" and self._is_withheld(event):
-                if kind == "user":
-                    self.state.turn = None
-                elif kind == "compaction":
-                    self.state.tier = 0
-            elif kind == "user" or kind == "assistant":
-                self._message(event, holders)
-            elif kind == "pressure":
-                self._pressure(event)
-            elif kind == "tool-call":
-                self._call(event)
-            elif kind == "tool-result":
-                if self.state.turn and self.state.turn.answered(event):
-                    self._mark_echoes()
-            elif kind == "compaction":
-                self.state.tier = 0
-                self.checkpoint(event.time, "compaction")
-            elif kind == "title" and event.text.strip() and self._forgotten.keeps_title(self._host, self._session):
-                self.state.title = safe_title(event.text, self._first_prompt())
+            if event.kind in MESSAGE_KINDS:
+                self._on_message(event, pack_ids_by_key)
+            elif event.kind == "pressure":
+                self._on_pressure(event)
+            elif event.kind == "compaction":
+                self._on_compaction(event)
+            elif self._filter.is_withheld(event):
+                continue
+            elif event.kind == "tool-call":
+                self._note_search(event)
+                self._add_actions(event)
+            elif event.kind == "tool-result":
+                self._on_tool_result(event)
+            elif event.kind == "title":
+                self._on_title(event)
 
     def adopt(self, messages: Sequence[Message], title: str = "") -> None:
-        """Take in messages that come from no log, starting a pack with them."""
-        self._given = {message.id: message for message in messages}
-        self._starts_pack = True
-        events = [LogEvent(message.role, message.id, message.time, message.text) for message in messages]
-        if title == prompt_title(messages):  # an export of ours gives every pack a title
+        """Take in messages that do not come from a log. They start a new pack."""
+        self._adopted = {message.id: message for message in messages}
+        self._must_start_pack = True
+        # Our own exports give every pack a title. One that was made from the prompt is not a host's title.
+        if title == prompt_title(messages):
             title = ""
-        self.feed([*events, LogEvent("title", "", messages[-1].time, title)])
-
-    def checkpoint(self, time: int, reason: CheckpointReason) -> None:
-        """End the current pack."""
-        pack = self._pack(self.state.pack)
-        checkpoint = Checkpoint(time, reason)
-        if pack and checkpoint not in pack.checkpoints and not self._workspace.was_silent(time):
-            pack.checkpoints = sorted([*pack.checkpoints, checkpoint])
-            self._dirty.add(pack.id)
+        events = [LogEvent(message.role, message.id, message.time, message.text) for message in messages]
+        events.append(LogEvent(kind="title", id="", time=messages[-1].time, text=title))
+        self.feed(events)
 
     def save(self) -> None:
         """Store the packs that changed."""
-        title = self.state.title if self._forgotten.keeps_title(self._host, self._session) else ""
-        retitled = [id for id, item in self._items.items() if title and item.title != title]
-        for id in dict.fromkeys([*(id for id in self._packs if id in self._dirty), *retitled]):
-            if pack := self._pack(id):
-                del self._packs[id]  # a new title goes into every pack of the session, one at a time
-                if title:
-                    pack.title = title
-                    pack.titled_by_host = True
-                known = self._items.get(id)
-                if item := self._transaction.save_pack(self._workspace, pack, known.file if known else ""):
-                    self._items[id] = item
-                    self._numbered[item.number] = id
-        self._packs = {}
-        self._dirty = set()
-        self._chars = {}
+        self._packs.save(host_title=self._state.title if self._may_keep_title() else "")
 
-    def item(self, pack: str) -> Item | None:
-        return self._items.get(pack)
+    def items(self, pack_ids: Iterable[str]) -> list[Item]:
+        """Return the catalog's entries for those of the packs that are stored."""
+        return self._packs.items(pack_ids)
 
-    def _first_prompt(self) -> str:
-        pack = self._pack(next(iter(self._items or self._packs), ""))
-        return next((m.text for m in pack.messages if m.role == "user"), "") if pack else ""
+    def take_entered_pack_ids(self) -> list[str]:
+        """Return the packs, new or stored, that have become the current one since the last call, in order."""
+        pack_ids = self._entered_pack_ids
+        self._entered_pack_ids = []
+        return pack_ids
 
-    def _is_withheld(self, event: LogEvent) -> bool:
-        forgotten = self._forgotten.covers(self._scope + event.id, self._session, event.time)
-        return forgotten or self._workspace.was_silent(event.time)
+    def _find_stored_messages(self, events: Sequence[LogEvent]) -> dict[str, str]:
+        """Return the id of the pack that holds each message stored already, by the message's key.
 
-    def _message(self, event: LogEvent, holders: dict[str, str]) -> None:
-        state = self.state
-        holder = holders.get(event.id)
-        if holder is None and self._items:
-            holder = self._holder_of_twin(event)
-        if holder is None:
-            holder = holders[event.id] = self._add(event)
-        if holder != state.pack and holder:
-            self.entered.append(holder)
-        state.pack = holder
-        self._starts_pack = False
+        The id is empty if another session holds the message. Here it is a fork's copy, and belongs to no pack.
+        """
+        keys = [self._filter.key(event) for event in events if event.kind in MESSAGE_KINDS]
+        catalog_keys = {key: message_key(self._workspace.id, key) for key in keys}
+        item_numbers = self._transaction.catalog.messages.packs_holding(list(catalog_keys.values()))
+        return {
+            key: self._packs.id_of(item_numbers[catalog_key])
+            for key, catalog_key in catalog_keys.items()
+            if catalog_key in item_numbers
+        }
+
+    def _on_message(self, event: LogEvent, pack_ids_by_key: dict[str, str]) -> None:
+        status = self._filter.message_status(event, pack_ids_by_key)
+        if status == "withheld":
+            if event.kind == "user":
+                self._state.turn = None
+            return
+
+        key = self._filter.key(event)
+        holder_id = pack_ids_by_key[key] if status == "known" else self._claim_duplicate(event)
+        if holder_id is None:
+            holder_id = self._store_message(event).id
+            pack_ids_by_key[key] = holder_id
+
+        if holder_id and holder_id != self._state.pack:
+            self._entered_pack_ids.append(holder_id)
+        self._state.pack = holder_id
+        self._must_start_pack = False
         if event.kind == "user":
-            state.turn = echo.Turn([(holder, event.id)])
-        elif state.turn:
-            state.turn.add_reply(holder, event.continues or event.id)
-            if state.turn.searches:
-                self._mark_echoes()
+            self._state.turn = Turn([MessageRef(holder_id, event.id)])
+        elif turn := self._state.turn:
+            turn.add_reply(MessageRef(holder_id, event.continues or event.id))
+            if turn.searches:
+                self._mark_echoes(turn)
 
-    def _add(self, event: LogEvent) -> str:
-        pack = self._pack(self.state.pack)
+    def _claim_duplicate(self, event: LogEvent) -> str | None:
+        """Return the id of the pack that holds this message under another id, if one does.
+
+        That happens when one of the two has the host's id and the other a borrowed one. They are matched by time and
+        role, and each stored message is matched only once.
+        """
+        if not self._packs.has_stored_packs:
+            return None
+        if self._duplicate_candidates is None:
+            self._duplicate_candidates = self._find_duplicate_candidates(event)
+        pack_ids = self._duplicate_candidates.get((event.time, event.kind))
+        return pack_ids.pop(0) if pack_ids else None
+
+    def _find_duplicate_candidates(self, event: LogEvent) -> dict[tuple[int, str], list[str]]:
+        """Return, by time and role, the pack of each stored message whose id is of the other kind than the event's."""
+        candidates: dict[tuple[int, str], list[str]] = {}
+        is_borrowed = event.id.startswith(BORROWED)
+        if is_borrowed or self._transaction.catalog.state.has_borrowed_ids(self._session):
+            for pack in self._packs.stored():
+                for message in pack.messages:
+                    if message.id.startswith(BORROWED) != is_borrowed:
+                        candidates.setdefault((message.time, message.role), []).append(pack.id)
+        return candidates
+
+    def _store_message(self, event: LogEvent) -> Pack:
+        """Add a new message, or a further block of the latest one, and return the pack that it went into."""
+        pack = self._packs.get(self._state.pack)
         text = redact(event.text)
-        if pack and event.continues and event.continues == (last := pack.messages[-1]).id:
-            last.text = redact(f"{last.text}\n{text}")
-            last.joined = (*last.joined, event.id)
+        if pack and event.continues and event.continues == pack.messages[-1].id:
+            message = pack.messages[-1]
+            message.text = redact(f"{message.text}\n{text}")
+            message.joined = (*message.joined, event.id)
         else:
-            message = Message(event.id, "user" if event.kind == "user" else "assistant", event.time, text, event.line)
-            if given := self._given.get(event.id):
-                message.joined = given.joined
-                message.echo = given.echo
-            if pack and not self._starts_pack and not self._ends_before(pack, message):
+            message = self._new_message(event, text)
+            if pack and not self._must_start_pack and not self._ends_before(pack, message):
                 pack.messages.append(message)
             else:
                 pack = self._start_pack(message)
             self.added += 1
-        self._chars[pack.id] = self._chars.get(pack.id, 0) + len(text)
-        self._dirty.add(pack.id)
-        return pack.id
-
-    def _ends_before(self, pack: Pack, message: Message) -> bool:
-        allowance = 1 if message.role == "user" else 2
-        return (
-            bool(pack.checkpoints)
-            or abs(message.time - pack.messages[-1].time) > IDLE_MS
-            or len(pack.messages) >= PACK_MESSAGES * allowance
-            or self._chars[pack.id] >= PACK_CHARS * allowance
-        )
-
-    def _start_pack(self, first: Message) -> Pack:
-        id = pack_id(self._host, self._session, first.id)
-        if pack := self._pack(id):  # it lost its first message, and has it back now
-            pack.messages.insert(0, first)
-            return pack
-        pack = Pack(id=id, host=self._host, session_id=self._session, follows=self.state.pack, messages=[first])
-        if stored := self._transaction.load_pack(self._workspace, pack.file):  # it has only just been synced here
-            pack = merge_packs([stored, pack])
-        if (before := self._pack(self.state.pack)) and before.titled_by_host:
-            pack.title = before.title
-            pack.titled_by_host = True
-        self._packs[id] = pack
+        self._packs.mark_changed(pack, added_chars=len(text))
         return pack
 
-    def _pack(self, id: str) -> Pack | None:
-        if id not in self._packs and id in self._items:
-            if pack := self._transaction.load_pack(self._workspace, self._items[id].file):
-                self._packs[id] = pack
-                self._chars[id] = self._items[id].chars
-        return self._packs.get(id)
+    def _new_message(self, event: LogEvent, redacted_text: str) -> Message:
+        role: Role = "user" if event.kind == "user" else "assistant"
+        message = Message(event.id, role, event.time, redacted_text, event.line)
+        if adopted := self._adopted.get(event.id):
+            message.joined = adopted.joined
+            message.echo = adopted.echo
+        return message
 
-    def _holder_of_twin(self, event: LogEvent) -> str | None:
-        """The pack that has this message already, under an id that only one of the two has from the host."""
-        if self._twins is None:
-            self._twins = {}
-            borrowing = event.id.startswith(BORROWED)
-            if borrowing or self._catalog.state.has_borrowed_ids(self._session):
-                for pack in filter(None, map(self._pack, self._items)):
-                    for message in pack.messages:
-                        if message.id.startswith(BORROWED) != borrowing:
-                            self._twins.setdefault((message.time, message.role), []).append(pack.id)
-        holders = self._twins.get((event.time, event.kind))
-        return holders.pop(0) if holders else None
+    def _ends_before(self, pack: Pack, message: Message) -> bool:
+        """Return whether a checkpoint, a long pause or its size ends the pack before this message."""
+        if pack.checkpoints or abs(message.time - pack.messages[-1].time) > MAX_PAUSE_MS:
+            return True
+        size_factor = 1 if message.role == "user" else 2
+        return (
+            len(pack.messages) >= FULL_PACK_MESSAGES * size_factor
+            or self._packs.char_count(pack) >= FULL_PACK_CHARS * size_factor
+        )
 
-    def _pressure(self, event: LogEvent) -> None:
+    def _start_pack(self, first_message: Message) -> Pack:
+        new_id = pack_id(self._host, self._session, first_message.id)
+        if existing := self._packs.get(new_id):
+            # The pack had lost the message that its id was made from, and gets it back.
+            existing.messages.insert(0, first_message)
+            return existing
+        pack = Pack(
+            id=new_id, host=self._host, session_id=self._session, follows=self._state.pack, messages=[first_message]
+        )
+        # A file sync may just have brought this pack from another machine, before the catalog knows of it.
+        if synced := self._transaction.load_pack(self._workspace, pack.file):
+            pack = merge_packs([synced, pack])
+        previous = self._packs.get(self._state.pack)
+        if previous and previous.titled_by_host:
+            pack.title = previous.title
+            pack.titled_by_host = True
+        self._packs.add(pack)
+        return pack
+
+    def _on_pressure(self, event: LogEvent) -> None:
+        """Make a checkpoint if the context window has filled up to a higher tier."""
         window = event.window or self._settings.context_window(event.name, event.tokens)
         percent = event.tokens * 100 // window
-        if percent >= 50 and (tier := next(t for t in TIERS if percent >= t)) > self.state.tier:
-            self.state.tier = tier
-            self.checkpoint(event.time, TIERS[tier])
+        for tier, reason in PRESSURE_TIERS.items():
+            if self._state.tier < tier <= percent:
+                self._state.tier = tier
+                self._add_checkpoint(event.time, reason)
+                return
 
-    def _call(self, event: LogEvent) -> None:
-        words = tool_calls.searched_words(event)
-        if words and self.state.turn and not self._forgotten.touches(self._scope + event.id):
-            self.state.turn.searched(event.call_id, words)
-            self._mark_echoes()
-        if (done := tool_calls.actions(event)) and (pack := self._pack(self.state.pack)):
-            known = {action.id for action in pack.actions}
-            for number, (kind, text) in enumerate(done):
-                if (id := f"{event.id}#{number}") not in known and len(pack.actions) < MOST_ACTIONS:
-                    pack.actions.append(Action(id, event.time, kind, one_line(redact(text), ACTION_CHARS)))
-                    self._dirty.add(pack.id)
+    def _on_compaction(self, event: LogEvent) -> None:
+        self._state.tier = 0
+        if not self._filter.is_withheld(event):
+            self._add_checkpoint(event.time, "compaction")
 
-    def _mark_echoes(self) -> None:
-        if not (turn := self.state.turn):
+    def _add_checkpoint(self, time: int, reason: CheckpointReason) -> None:
+        """End the current pack with a checkpoint."""
+        pack = self._packs.get(self._state.pack)
+        checkpoint = Checkpoint(time, reason)
+        if pack and checkpoint not in pack.checkpoints and not self._workspace.was_silent(time):
+            pack.checkpoints = sorted([*pack.checkpoints, checkpoint])
+            self._packs.mark_changed(pack)
+
+    def _add_actions(self, call: LogEvent) -> None:
+        """Add what a tool call did to the current pack's actions."""
+        actions = tool_calls.actions(call)
+        pack = self._packs.get(self._state.pack) if actions else None
+        if not pack:
             return
-        for holder, id in turn.messages:
-            pack = self._pack(holder)
-            for message in (m for m in pack.messages if m.id == id) if pack else ():
-                if (spans := turn.echoes_in(message)) != message.echo:
-                    message.echo = spans
-                    self._dirty.add(holder)
+        known_ids = {action.id for action in pack.actions}
+        for number, (kind, text) in enumerate(actions):
+            action_id = f"{call.id}#{number}"
+            if action_id not in known_ids and len(pack.actions) < MAX_PACK_ACTIONS:
+                summary = one_line(redact(text), MAX_ACTION_CHARS)
+                pack.actions.append(Action(action_id, call.time, kind, summary))
+                self._packs.mark_changed(pack)
+
+    def _note_search(self, call: LogEvent) -> None:
+        """If the tool call searched memory, mark its words as echoes in the current turn."""
+        query = tool_calls.searched_words(call)
+        turn = self._state.turn
+        if query and turn and not self._forgotten.touches(self._filter.key(call)):
+            turn.add_search(call.call_id, query)
+            self._mark_echoes(turn)
+
+    def _on_tool_result(self, event: LogEvent) -> None:
+        turn = self._state.turn
+        if turn and turn.add_result(event):
+            self._mark_echoes(turn)
+
+    def _mark_echoes(self, turn: Turn) -> None:
+        for reference in turn.messages:
+            pack = self._packs.get(reference.pack_id)
+            if not pack:
+                continue
+            for message in pack.messages:
+                if message.id != reference.message_id:
+                    continue
+                echoes = turn.echoes_in(message)
+                if echoes != message.echo:
+                    message.echo = echoes
+                    self._packs.mark_changed(pack)
+
+    def _on_title(self, event: LogEvent) -> None:
+        if event.text.strip() and self._may_keep_title():
+            self._state.title = safe_title(event.text, self._first_prompt())
+
+    def _may_keep_title(self) -> bool:
+        return self._forgotten.keeps_title(self._host, self._session)
+
+    def _first_prompt(self) -> str:
+        pack = self._packs.first()
+        if not pack:
+            return ""
+        prompts = (message.text for message in pack.messages if message.role == "user")
+        return next(prompts, "")

@@ -1,42 +1,56 @@
-"""Keeps the full events behind each pack, for workspaces that ask for it, so that `expand` outlives the log."""
+"""Keeps the full events behind each pack, in workspaces that ask for it, so that `expand` works without the log."""
 
 from app.core.recording.originals import pack_events, presentable
-from app.core.records import RawArchive, raw_file
+from app.core.records import Pack, RawArchive, RawEvent, raw_file
 from app.core.store.brain import encode
 from app.core.store.catalog.items import Item
 from app.core.store.store import Store
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 
-MOST_CHARS = 60_000_000
-"""Per pack; keeps the file under the limit for reading it back."""
+# The text in one pack's archive. This keeps the file under the size limit for reading it back.
+MAX_ARCHIVE_CHARS = 60_000_000
+# An event that does not fit is cut to this length.
+TRUNCATED_EVENT_CHARS = 200
 
 
-def archive(transaction: Transaction, workspace: Workspace, item: Item) -> None:
-    if not (pack := transaction.load_pack(workspace, item.file)):
+def archive_pack(transaction: Transaction, workspace: Workspace, item: Item) -> None:
+    """Write the pack's raw archive, if its log holds more events than are archived already."""
+    pack = transaction.load_pack(workspace, item.file)
+    if not pack:
         return
-    forgotten = transaction.forgotten(workspace)
-    events = []
-    room = MOST_CHARS
-    for event in pack_events(transaction.catalog, item, pack):
-        if shown := presentable(event, workspace, forgotten, item.host, item.session):
-            if len(shown.text) > room:
-                shown.text = shown.text[:200] + "…"
-            room -= len(shown.text)
-            events.append(shown)
-    name = raw_file(item.file)
-    stored = transaction.brain(workspace).load(name, RawArchive)
-    if len(events) > (len(stored.events) if stored else 0):  # a log that was cut short must not shorten it
-        transaction.write(
-            workspace, name, encode(name, RawArchive(host=item.host, session_id=item.session, events=events))
-        )
+    events = _events_to_archive(transaction, workspace, item, pack)
+    file_name = raw_file(item.file)
+    old_archive = transaction.brain(workspace).load(file_name, RawArchive)
+    archived_count = len(old_archive.events) if old_archive else 0
+    # A log that was cut short must not shorten the archive.
+    if len(events) > archived_count:
+        archive = RawArchive(host=item.host, session_id=item.session, events=events)
+        transaction.write(workspace, file_name, encode(file_name, archive))
 
 
 def set_raw_archive(store: Store, workspace: Workspace, keep: bool) -> None:
-    """Turning it on archives all that the logs still hold. Turning it off deletes nothing."""
+    """Turn the raw archive on or off. Turning it on archives all that the logs hold; turning it off deletes nothing."""
     workspace = store.placement.registered(workspace)
     with store.registry.edit(workspace) as edited:
         edited.raw_archive = keep
-    for item in store.catalog.items.newest([workspace.id], "pack") if keep else ():
+    if not keep:
+        return
+    for item in store.catalog.items.newest([workspace.id], "pack"):
         with store.writing() as transaction:
-            archive(transaction, edited, item)
+            archive_pack(transaction, edited, item)
+
+
+def _events_to_archive(transaction: Transaction, workspace: Workspace, item: Item, pack: Pack) -> list[RawEvent]:
+    forgotten = transaction.forgotten(workspace)
+    events = []
+    chars_left = MAX_ARCHIVE_CHARS
+    for log_event in pack_events(transaction.catalog, item, pack):
+        event = presentable(log_event, workspace, forgotten, item.host, item.session)
+        if not event:
+            continue
+        if len(event.text) > chars_left:
+            event.text = event.text[:TRUNCATED_EVENT_CHARS] + "…"
+        chars_left -= len(event.text)
+        events.append(event)
+    return events

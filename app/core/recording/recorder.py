@@ -2,14 +2,14 @@
 
 import math
 import time
-from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from app.core.errors import Problem, describe
 from app.core.recording.backlog import Backlog
+from app.core.recording.catch_up_run import CatchUpRun
+from app.core.recording.scanner import LogFile
 from app.core.results import Progress, SyncReport
 from app.core.store.store import Store
 from app.core.store.survey import ForgottenElsewhere, survey
@@ -21,62 +21,34 @@ if TYPE_CHECKING:
     from app.core.recording.watcher import Watcher
     from app.core.store.transaction import Transaction
 
-COMMIT_SECONDS = 3.0
-"""How often a long import becomes durable and searchable."""
-TURN_SECONDS = 0.5
-"""How long it keeps the lock while another process waits."""
+# How often a long import commits, which makes its work durable and searchable.
+COMMIT_INTERVAL_SECONDS = 3.0
+# How often a long import checks whether another process waits for the lock, and if so releases it.
+LOCK_CHECK_INTERVAL_SECONDS = 0.5
+# How long a catch-up before an answer waits for the lock. It is short, because the answer can be given without it.
 READER_PATIENCE_SECONDS = 8.0
-"""For catching up before an answer, which can do without."""
-FILE_BYTES = 25_000
-"""What taking in one file of a brain counts as, in progress."""
+# In the progress, one file of a brain counts as this many bytes of a log.
+BRAIN_FILE_PROGRESS_BYTES = 25_000
+
+# Returns the workspaces to catch up. It is a function because catching up may register new workspaces.
+WorkspaceLister = Callable[[], Sequence[Workspace]]
 
 
 class Feed(Protocol):
-    """Something besides hosts' logs that flows into brains, such as note files."""
+    """A source other than the hosts' logs whose content is stored in brains, such as note files."""
 
     def stale(self, store: Store, workspaces: list[Workspace]) -> list[Workspace]:
-        """The workspaces for which the feed has something new. This runs before every answer, without the lock."""
+        """Return the workspaces for which the feed has something new. Runs before every answer, without the lock."""
 
     def take_in(self, store: Store, transaction: "Transaction", workspace: Workspace) -> None:
         """Store what is new for one workspace."""
 
 
-class _Run:
-    """One catching up: its deadline and its tally."""
-
-    def __init__(self, seconds: float, progress: Callable[[Progress], None] | None, thorough: bool) -> None:
-        self._patience = PATIENCE_SECONDS if thorough else READER_PATIENCE_SECONDS
-        self._deadline = time.monotonic() + seconds
-        self._progress = progress
-        self.thorough = thorough
-        self.report = SyncReport()
-        self.stored = Counter[str]()
-        self.uncommitted = Counter[str]()
-        """Messages by session."""
-        self.failed: dict[str, Problem] = {}
-        self.done = self.total = 0
-
-    @property
-    def seconds_left(self) -> float:
-        return self._deadline - time.monotonic()
-
-    @property
-    def patience(self) -> float:
-        """How long to wait for the lock."""
-        return min(self.seconds_left, self._patience)
-
-    def count_as_stored(self) -> None:
-        self.stored = self.stored + self.uncommitted
-        self.uncommitted = Counter()
-
-    def advance(self, size: int) -> None:
-        self.done += size
-        if self._progress:
-            self._progress(Progress(self.done, max(self.done, self.total)))
-
-
 class Recorder:
-    """Keep one for as long as the process runs: it remembers what it has seen, so the next look is cheap."""
+    """Stores what is new in the logs, the brains' folders and the feeds.
+
+    Keep one for as long as the process runs: it remembers what it has seen, which makes the next catch-up cheap.
+    """
 
     def __init__(
         self,
@@ -87,9 +59,9 @@ class Recorder:
     ) -> None:
         """`prepare_workspaces` runs after new workspaces are registered, before any of their logs is stored.
 
-        Without a `watcher`, every look goes over every log.
+        Without a `watcher`, every catch-up checks every log.
         """
-        self.store = store
+        self._store = store
         self._feeds = feeds
         self._prepare_workspaces = prepare_workspaces
         self.backlog = Backlog(store, watcher)
@@ -97,165 +69,200 @@ class Recorder:
 
     @property
     def is_outdated(self) -> bool:
-        """The cache has been emptied since the last catching up, or some log is to be read again."""
-        return self._epoch != self.store.catalog.state.epoch()
+        """Whether, since the last catch-up, the cache was emptied or some log was marked to be read again."""
+        return self._epoch != self._store.catalog.state.epoch()
 
     def catch_up(
         self,
-        scope: Callable[[], Sequence[Workspace]] | None = None,
+        scope: WorkspaceLister | None = None,
         *,
         seconds: float = math.inf,
         progress: Callable[[Progress], None] | None = None,
         rescan: bool = False,
         thorough: bool = False,
     ) -> SyncReport:
-        """Store what is new, for the workspaces that `scope` gives once new ones are registered, or for all.
+        """Store what is new for the workspaces that `scope` returns, or for all, in at most about `seconds`.
 
-        `rescan` looks at every log, whatever the watcher says. `thorough` also checks every file of every brain.
-        A failure to write is raised if `thorough`; otherwise it is a problem, so that reading can go on.
+        `rescan` checks every log, whatever the watcher says. `thorough` also checks every file of every brain.
+        A failure to write is raised if `thorough`. Otherwise it is reported as a problem, so that reading can go on.
         """
-        run = _Run(seconds, progress, thorough)
+        run = CatchUpRun(
+            seconds=seconds,
+            max_lock_wait_seconds=PATIENCE_SECONDS if thorough else READER_PATIENCE_SECONDS,
+            on_progress=progress,
+            thorough=thorough,
+        )
+        list_workspaces = scope or self._store.registry.all
         if thorough:
-            self.store.placement.find_strays()
-            self._prepare_workspaces(self.store)
-            self.backlog.forget_looks()
+            self._store.placement.find_strays()
+            self._prepare_workspaces(self._store)
+            self.backlog.invalidate()
         try:
-            run.report.indexing = not self.store.with_cache_repair(
-                lambda: self._catch_up(scope, run, rescan or thorough)
+            is_finished = self._store.with_cache_repair(
+                lambda: self._catch_up(list_workspaces, run, rescan=rescan or thorough)
             )
         except (Busy, OSError) as error:
-            self.backlog.forget_looks()
+            self.backlog.invalidate()
             if thorough:
                 raise
-            run.report.indexing = isinstance(error, Busy)
-            if not (run.report.indexing and run.done):
-                run.failed[""] = Problem(str(self.store.folders.data), describe(error))
+            is_busy = isinstance(error, Busy)
+            # Losing the lock to another process is no problem if some of the work was done first.
+            if not (is_busy and run.bytes_done):
+                run.fail_store(str(self._store.folders.data), error)
+            return run.report(is_unfinished=is_busy)
         except BaseException:
-            self.backlog.forget_looks()
+            self.backlog.invalidate()
             raise
-        run.report.sessions = len(run.stored)
-        run.report.messages = run.stored.total()
-        run.report.problems = list(run.failed.values())
-        return run.report
+        return run.report(is_unfinished=not is_finished)
 
-    def _catch_up(self, scope: Callable[[], Sequence[Workspace]] | None, run: _Run, rescan: bool) -> bool:
-        store = self.store
+    def _catch_up(self, list_workspaces: WorkspaceLister, run: CatchUpRun, *, rescan: bool) -> bool:
+        """Route and store the backlog, again if the cache was emptied meanwhile. Return False if time ran out."""
         while True:
-            self._epoch = store.catalog.state.epoch()
-            self.backlog.look(rescan)
-            if self.backlog.needs_routing:
-                # A session stays where it was first stored, so a new cache must know every brain first.
-                if not store.catalog.state.knows_all_brains() and not self._store(store.registry.all, run, logs=False):
-                    return False
-                with store.writing(run.patience) as transaction:
-                    if not self.backlog.is_outdated:
-                        transaction.catalog.state.set_knows_all_brains()
-                        self.backlog.route(transaction)
-                        self._prepare_workspaces(store)
-            if not self._store(scope or store.registry.all, run, logs=True):
+            self._epoch = self._store.catalog.state.epoch()
+            self.backlog.refresh(rescan=rescan)
+            if self.backlog.needs_routing and not self._route_new_logs(run):
+                return False
+            if not self._update(list_workspaces, run, brains_only=False):
                 return False
             if not self.is_outdated:
                 return True
 
-    def _store(self, scope: Callable[[], Sequence[Workspace]], run: _Run, logs: bool) -> bool:
-        """False if time ran out. The lock is given up between turns, so each turn looks afresh."""
-        while workspaces := self._outstanding(scope(), run, logs):
-            if run.seconds_left <= 0:
+    def _route_new_logs(self, run: CatchUpRun) -> bool:
+        """Give each new log its workspace. Return False if time ran out."""
+        # A session stays where it was first stored, so a new cache must learn what every brain holds before routing.
+        if not self._store.catalog.state.knows_all_brains():
+            if not self._update(self._store.registry.all, run, brains_only=True):
                 return False
-            try:
-                if self._store_some(workspaces, run, logs):
-                    return True
-            except PermissionError as error:  # met only at the commit, which it undid for the others too
-                owner = self._owner_of(error, workspaces)
-                run.failed[owner.id] = Problem(owner.path, describe(error))
-                self.backlog.forget_looks()
-                self.backlog.look(rescan=True)
+        with self._store.writing(run.lock_timeout) as transaction:
+            if not self.backlog.is_outdated:
+                transaction.catalog.state.set_knows_all_brains()
+                self.backlog.route(transaction)
+                self._prepare_workspaces(self._store)
         return True
 
-    def _store_some(self, workspaces: list[Workspace], run: _Run, logs: bool) -> bool:
-        """One turn with the lock. True if that was all."""
-        finished = False
-        run.uncommitted.clear()
-        with self.store.writing(run.patience) as transaction:
-            try:
-                with closing(self._steps(transaction, workspaces, run, logs)) as steps:
-                    finished = self._take_turn(transaction, steps, run)
-            except ForgottenElsewhere:
-                transaction.erase_cache()
-        run.count_as_stored()
-        return finished
+    def _update(self, list_workspaces: WorkspaceLister, run: CatchUpRun, *, brains_only: bool) -> bool:
+        """Bring the workspaces up to date. Return False if time ran out.
 
-    def _owner_of(self, error: PermissionError, workspaces: list[Workspace]) -> Workspace:
+        With `brains_only`, the brains' folders are read but the logs and feeds are not.
+        """
+        # Another process may write whenever the lock is released, so what remains is worked out again each time.
+        while workspaces := self._stale_workspaces(list_workspaces(), run, brains_only=brains_only):
+            if run.is_out_of_time:
+                return False
+            try:
+                if self._update_under_lock(workspaces, run, brains_only=brains_only):
+                    return True
+            except PermissionError as error:
+                # The error came from the commit, so the work for the other workspaces is lost too and is redone.
+                run.fail_workspace(self._workspace_denied_by(error, workspaces), error)
+                self.backlog.invalidate()
+                self.backlog.refresh(rescan=True)
+        return True
+
+    def _stale_workspaces(
+        self, candidates: Sequence[Workspace], run: CatchUpRun, *, brains_only: bool
+    ) -> list[Workspace]:
+        """Return the workspaces that have something to store, and tell `run` how much that is."""
+        workspaces = [workspace for workspace in candidates if workspace.id and not run.has_failed(workspace)]
+        bytes_left: dict[str, int] = {}
         for workspace in workspaces:
-            if any(
-                Path(error.filename or "").is_relative_to(p.path) for p in self.store.placement.brain(workspace).places
-            ):
+            try:
+                changes = survey(self._store.catalog, workspace, self._store.placement.brain(workspace), run.thorough)
+            except OSError as error:
+                run.fail_workspace(workspace, error)
+                continue
+            logs = [] if brains_only else self._pending_logs(workspace)
+            if logs or changes.names or changes.folders_changed:
+                log_bytes = sum(log.size for log in logs)
+                bytes_left[workspace.id] = log_bytes + BRAIN_FILE_PROGRESS_BYTES * len(changes.names)
+        run.set_bytes_left(sum(bytes_left.values()))
+
+        stale_ids = set(bytes_left)
+        if not brains_only:
+            for feed in self._feeds:
+                stale_ids.update(workspace.id for workspace in feed.stale(self._store, workspaces))
+        return [workspace for workspace in workspaces if workspace.id in stale_ids and not run.has_failed(workspace)]
+
+    def _pending_logs(self, workspace: Workspace) -> list[LogFile]:
+        return self.backlog.pending(workspace) if workspace.records else []
+
+    def _workspace_denied_by(self, error: PermissionError, workspaces: list[Workspace]) -> Workspace:
+        """Return the workspace whose brain holds the file that the error names. Raise the error if there is none."""
+        denied_path = Path(error.filename or "")
+        for workspace in workspaces:
+            places = self._store.placement.brain(workspace).places
+            if any(denied_path.is_relative_to(place.path) for place in places):
                 return workspace
         raise error
 
-    def _outstanding(self, scope: Sequence[Workspace], run: _Run, logs: bool) -> list[Workspace]:
-        store = self.store
-        sizes = {}
-        workspaces = [w for w in scope if w.id and w.id not in run.failed]
-        for workspace in workspaces:
+    def _update_under_lock(self, workspaces: list[Workspace], run: CatchUpRun, *, brains_only: bool) -> bool:
+        """Take the writing lock once, and store as much as possible. Return whether everything was stored."""
+        is_finished = False
+        run.discard_uncommitted()
+        with self._store.writing(run.lock_timeout) as transaction:
             try:
-                found = survey(store.catalog, workspace, store.placement.brain(workspace), run.thorough)
-            except OSError as error:
-                run.failed[workspace.id] = Problem(workspace.path, describe(error))
-                continue
-            waiting = self.backlog.waiting(workspace) if logs and workspace.records else []
-            if waiting or found.names or found.folders_changed:
-                sizes[workspace.id] = sum(log.size for log in waiting) + FILE_BYTES * len(found.names)
-        run.total = run.done + sum(sizes.values())
-        fed = {w.id for feed in self._feeds for w in feed.stale(store, workspaces)} if logs else set()
-        return [w for w in workspaces if w.id not in run.failed and (w.id in sizes or w.id in fed)]
+                with closing(self._steps(transaction, workspaces, run, brains_only=brains_only)) as steps:
+                    is_finished = self._run_steps(transaction, steps, run)
+            except ForgottenElsewhere:
+                transaction.erase_cache()
+        run.mark_committed()
+        return is_finished
 
-    def _take_turn(self, transaction: "Transaction", steps: Iterator[int], run: _Run) -> bool:
-        """False if it stopped early, for the deadline or for another process."""
-        committed = asked = time.monotonic()
-        for size in steps:
-            run.advance(size)
+    def _run_steps(self, transaction: "Transaction", steps: Iterator[int], run: CatchUpRun) -> bool:
+        """Run the steps, committing at intervals. Return False on stopping for the deadline or another process."""
+        last_commit = time.monotonic()
+        last_lock_check = last_commit
+        for byte_count in steps:
+            run.advance(byte_count)
             now = time.monotonic()
-            if run.seconds_left <= 0:
+            if run.is_out_of_time:
                 return False
-            if now - asked > TURN_SECONDS:
-                if self.store.lock.is_wanted():
+            if now - last_lock_check > LOCK_CHECK_INTERVAL_SECONDS:
+                if self._store.lock.is_wanted():
                     return False
-                asked = now
-            if now - committed > COMMIT_SECONDS:
+                last_lock_check = now
+            if now - last_commit > COMMIT_INTERVAL_SECONDS:
                 transaction.commit()
-                run.count_as_stored()
-                committed = time.monotonic()
+                run.mark_committed()
+                last_commit = time.monotonic()
         return True
 
     def _steps(
-        self, transaction: "Transaction", workspaces: list[Workspace], run: _Run, logs: bool
+        self, transaction: "Transaction", workspaces: list[Workspace], run: CatchUpRun, *, brains_only: bool
     ) -> Generator[int, None, None]:
-        """Yields the bytes done, wherever the work may be committed or left."""
-        from app.core.store import reconcile
+        """Store in small steps, and yield the bytes done in each. After any step the caller may commit, or stop."""
+        from app.core.store import reconcile  # slow to import, and most catch-ups have nothing to store
 
         for listed in workspaces:
-            workspace = self.store.registry.by_id(listed.id) or listed
+            workspace = self._with_current_settings(listed)
             try:
-                yield from (FILE_BYTES for _file in reconcile.take_in(transaction, workspace, run.thorough))
-                if logs:
-                    yield from self._import_logs(transaction, workspace, run)
-                    for feed in self._feeds:
-                        if feed.stale(self.store, [workspace]):
-                            feed.take_in(self.store, transaction, workspace)
+                for _file in reconcile.take_in(transaction, workspace, run.thorough):
+                    yield BRAIN_FILE_PROGRESS_BYTES
+                if brains_only:
+                    continue
+                yield from self._import_logs(transaction, workspace, run)
+                for feed in self._feeds:
+                    if feed.stale(self._store, [workspace]):
+                        feed.take_in(self._store, transaction, workspace)
             except (NewerFormat, PermissionError) as error:
-                run.failed[workspace.id] = Problem(workspace.path, describe(error))
+                run.fail_workspace(workspace, error)
 
-    def _import_logs(self, transaction: "Transaction", workspace: Workspace, run: _Run) -> Iterator[int]:
-        if not workspace.records or not (waiting := self.backlog.waiting(workspace)):
+    def _import_logs(self, transaction: "Transaction", workspace: Workspace, run: CatchUpRun) -> Iterator[int]:
+        """Store the workspace's pending logs, and yield the bytes read in each step."""
+        logs = self._pending_logs(workspace)
+        if not logs:
             return
-        from app.core.recording.log_import import LogImport
+        from app.core.recording.log_import import LogImport  # slow to import, and needed only for a changed log
 
-        for log in waiting:
-            current = self.store.registry.by_id(workspace.id) or workspace  # it may have been muted meanwhile
+        for log in logs:
+            current = self._with_current_settings(workspace)
             if not current.records:
                 return
-            for session, messages, size in LogImport(self.store, transaction, current, log).steps():
-                run.uncommitted[session] += messages
-                yield size
-            self.backlog.done(workspace, log)
+            for step in LogImport(transaction, current, self._store.settings, log).steps():
+                run.count_messages(step.session, step.messages_added)
+                yield step.bytes_read
+            self.backlog.mark_done(workspace, log)
+
+    def _with_current_settings(self, workspace: Workspace) -> Workspace:
+        """Read the workspace from the registry again, because it may have been muted since it was listed."""
+        return self._store.registry.by_id(workspace.id) or workspace

@@ -2,57 +2,59 @@
 
 import os
 
-from app.core.errors import Problem, describe
+from app.core.errors import Problem
 from app.core.hosts.base import Host, LogHeader, UnreadableLog
-from app.core.i18n import _
+from app.core.recording.log_problems import unreadable_log_problem
 from app.core.recording.scanner import LogFile, host_roots
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, canonical
 
 
 def read_header(log: LogFile) -> LogHeader | Problem | None:
+    """Return the log's header, a problem if it cannot be read, or None if too little has been written yet."""
     try:
         return log.source.header(log.path)
     except (UnreadableLog, OSError) as error:
-        return log_problem(log.path, error)
-
-
-def log_problem(path: str, error: UnreadableLog | OSError) -> Problem:
-    if isinstance(error, OSError):
-        return Problem(path, f"{error.strerror or describe(error)}.", _("Make the file readable, then sync again."))
-    return Problem(path, str(error), _("Every other log is still stored."))
+        return unreadable_log_problem(log.path, error)
 
 
 class Router:
-    """Remembers its answers, so use a new one after workspaces or settings change."""
+    """Finds the workspaces of sessions. It caches its answers, so make a new one when workspaces or settings change."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._settings = store.settings
-        self._answers: dict[tuple[bool, str], Workspace] = {}
+        # By the host's `cwd_is_workspace` and the session's start folder.
+        self._cache: dict[tuple[bool, str], Workspace] = {}
 
-    def home_of(self, source: Host, header: LogHeader) -> Workspace:
-        """A session stays where it was first stored."""
-        usual = self.workspace(source, header)
-        holders = [
-            item.brain for item in self._store.catalog.items.of_session(header.session) if item.host == source.host
-        ]
-        if not holders or usual.id in holders:
-            return usual
-        return self._store.registry.by_id(holders[0]) or usual
+    def home_of(self, host: Host, header: LogHeader) -> Workspace:
+        """Return the workspace that the session is stored in, or for a new session the one that it belongs to."""
+        by_folder = self.workspace(host, header)
+        items = self._store.catalog.items.of_session(header.session)
+        holder_ids = [item.brain for item in items if item.host == host.host]
+        if not holder_ids or by_folder.id in holder_ids:
+            return by_folder
+        return self._store.registry.by_id(holder_ids[0]) or by_folder
 
-    def workspace(self, source: Host, header: LogHeader) -> Workspace:
-        """Where a session that is not stored yet belongs, registered or not."""
-        key = source.cwd_is_workspace, header.cwd
-        if key not in self._answers:
-            # A log that names no folder must not land in some real workspace, whose agents would then see it.
-            folder = canonical(header.cwd) if header.cwd and "\0" not in header.cwd else f"({source.label})"
-            registry = self._store.registry
-            self._answers[key] = registry.at(folder) if source.cwd_is_workspace else registry.around(folder)
-        return self._answers[key]
+    def workspace(self, host: Host, header: LogHeader) -> Workspace:
+        """Return the workspace of the folder that the session started in. It may not be registered yet."""
+        key = (host.cwd_is_workspace, header.cwd)
+        if key not in self._cache:
+            self._cache[key] = self._workspace_of_folder(host, header.cwd)
+        return self._cache[key]
 
     def host_names(self) -> dict[str, str]:
-        """What the person calls workspaces in their hosts, where that is not the folder's name."""
-        roots = host_roots(self._store.folders, self._settings)
-        names = {canonical(path): name for source, root in roots for path, name in source.workspace_names(root).items()}
+        """Return by path what the user calls workspaces in the hosts, where that is not the folder's name."""
+        names = {}
+        for host, root in host_roots(self._store.folders, self._settings):
+            for path, name in host.workspace_names(root).items():
+                names[canonical(path)] = name
         return {path: name for path, name in names.items() if name != os.path.basename(path)}
+
+    def _workspace_of_folder(self, host: Host, cwd: str) -> Workspace:
+        # A log that names no folder gets a placeholder. In a real workspace, that workspace's agents would see it.
+        names_folder = bool(cwd) and "\0" not in cwd
+        folder = canonical(cwd) if names_folder else f"({host.label})"
+        if host.cwd_is_workspace:
+            return self._store.registry.at(folder)
+        return self._store.registry.around(folder)

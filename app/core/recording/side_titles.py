@@ -1,9 +1,10 @@
-"""Titles that a host keeps outside its logs."""
+"""Stores the session titles that a host keeps in a file beside its logs. This module is a `Feed` of the recorder."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from app.core.hosts.base import LogEvent
 from app.core.recording.scanner import host_roots
+from app.core.store.catalog import Catalog
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.system import files
@@ -11,35 +12,54 @@ from app.core.system import files
 if TYPE_CHECKING:
     from app.core.store.transaction import Transaction
 
+FEED_NAME: Final = "titles"
+# The stamp of a workspace that has no pack to give a title to.
+NO_PACKS_STAMP = "0"
+
 
 def stale(store: Store, workspaces: list[Workspace]) -> list[Workspace]:
-    if not (stamp := _stamp(store)):
+    """Return the recording workspaces for which the title files or the number of packs have changed."""
+    files_stamp = _title_files_stamp(store)
+    if not files_stamp:
         return []
-    seen = store.catalog.state.feed_stamps("titles")
-    return [w for w in workspaces if w.records and seen.get(w.id, "0") != _state(store, w, stamp)]
+    saved_stamps = store.catalog.state.feed_stamps(FEED_NAME)
+    return [
+        workspace
+        for workspace in workspaces
+        if workspace.records
+        and saved_stamps.get(workspace.id, NO_PACKS_STAMP) != _workspace_stamp(store.catalog, workspace, files_stamp)
+    ]
 
 
 def take_in(store: Store, transaction: "Transaction", workspace: Workspace) -> None:
-    from app.core.recording.packer import Packer, PackerState
+    """Give the workspace's packs the titles that the hosts' files have for their sessions."""
+    from app.core.recording.packer import Packer, PackerState  # slow to import, and `stale` does not need it
 
-    stamp = _state(store, workspace, _stamp(store))
-    for source, root in host_roots(store.folders, store.settings):
-        if source.side_file and (root / source.side_file).is_file():
-            titles = source.side_titles(root)
-            for session in transaction.catalog.logs.sessions(workspace.id, source.host):
-                if session in titles:
-                    packer = Packer(transaction, workspace, store.settings, source.host, session, PackerState())
-                    packer.feed([LogEvent("title", "", store.clock.now(), titles[session])])
-                    packer.save()
-    transaction.catalog.state.put_feed_stamp("titles", workspace.id, stamp)
+    stamp = _workspace_stamp(store.catalog, workspace, _title_files_stamp(store))
+    for host, root in host_roots(store.folders, store.settings):
+        if not host.side_file or not (root / host.side_file).is_file():
+            continue
+        titles = host.side_titles(root)
+        for session in transaction.catalog.logs.sessions(workspace.id, host.host):
+            if session not in titles:
+                continue
+            packer = Packer(
+                transaction, workspace, store.settings, host=host.host, session=session, state=PackerState()
+            )
+            packer.feed([LogEvent(kind="title", id="", time=store.clock.now(), text=titles[session])])
+            packer.save()
+    transaction.catalog.state.put_feed_stamp(FEED_NAME, workspace.id, stamp)
 
 
-def _stamp(store: Store) -> str:
-    roots = host_roots(store.folders, store.settings) if store.settings.recording else []
-    return "".join(files.stamp(root / source.side_file) for source, root in roots if source.side_file)
+def _title_files_stamp(store: Store) -> str:
+    """Return a stamp of all title files. It is empty if there is none, or if recording is off."""
+    if not store.settings.recording:
+        return ""
+    roots = host_roots(store.folders, store.settings)
+    return "".join(files.stamp(root / host.side_file) for host, root in roots if host.side_file)
 
 
-def _state(store: Store, workspace: Workspace, stamp: str) -> str:
-    """A pack may come later than its title, so a new one calls for another look too."""
-    packs = store.catalog.items.count_packs(workspace.id)
-    return f"{packs}/{stamp}" if packs else "0"
+def _workspace_stamp(catalog: Catalog, workspace: Workspace, files_stamp: str) -> str:
+    """Add the number of packs to the stamp, because a session's title may be written before its first pack."""
+    pack_count = catalog.items.count_packs(workspace.id)
+    return f"{pack_count}/{files_stamp}" if pack_count else NO_PACKS_STAMP

@@ -1,22 +1,36 @@
-"""Makes a host's title safe to store."""
+"""Makes the title that a host gave a session safe to store."""
 
 import re
 
 from app.core.text.secrets.redact import redact
 from app.core.text.tags import one_line
 
-HOST_TITLE_CHARS = 200
-_MARK = re.compile(r"\[REDACTED:[a-z-]+\]")
+MAX_HOST_TITLE_CHARS = 200
+# What redaction puts in place of a secret, such as `[REDACTED:api-key]`.
+_REDACTION_MARK = re.compile(r"\[REDACTED:[a-z-]+\]")
 
 
 def safe_title(title: str, redacted_prompt: str) -> str:
-    """A host may have cut the title from the prompt inside a secret, whose start alone no pattern knows."""
-    title = one_line(redact(title), HOST_TITLE_CHARS)
-    prompt = one_line(redacted_prompt, HOST_TITLE_CHARS * 2)
-    for mark in _MARK.finditer(prompt):
-        before = prompt[: mark.start()]
-        if title.startswith(before) and title != before and not title.startswith(prompt[: mark.end()]):
-            rest = title.removeprefix(before)
-            if before or (rest.isascii() and " " not in rest):
-                return prompt[: mark.end()]
+    """Return the title redacted, on one line and of limited length.
+
+    A host may make the title by cutting off the first prompt in the middle of a secret, and no pattern recognizes
+    the start of a secret alone. Such a title is replaced by the redacted prompt, up to and including that secret.
+    """
+    title = one_line(redact(title), MAX_HOST_TITLE_CHARS)
+    prompt = one_line(redacted_prompt, MAX_HOST_TITLE_CHARS * 2)
+    for mark in _REDACTION_MARK.finditer(prompt):
+        before_secret = prompt[: mark.start()]
+        through_secret = prompt[: mark.end()]
+        if not title.startswith(through_secret) and _runs_into_secret(title, before_secret):
+            return through_secret
     return title
+
+
+def _runs_into_secret(title: str, before_secret: str) -> bool:
+    """Return whether the title repeats the prompt up to a secret, and then goes on."""
+    if title == before_secret or not title.startswith(before_secret):
+        return False
+    if before_secret:
+        return True
+    # The prompt starts with the secret, so there is no text to compare. Only a single ASCII word can be part of it.
+    return title.isascii() and " " not in title

@@ -1,9 +1,10 @@
-"""File events, from watchdog's threads. They make noticing quick; nothing depends on them."""
+"""Collects file events from watchdog's threads. They make changes noticed sooner, but nothing depends on them."""
 
 import os
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 from watchdog import events
 from watchdog.observers import Observer
@@ -13,61 +14,75 @@ from app.core.recording.scanner import host_roots
 from app.core.settings import Settings
 from app.core.system.folders import Folders
 
-CHANGES: list[type[events.FileSystemEvent]] = [
-    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileMovedEvent, events.FileDeletedEvent),
-    *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent),
+WATCHED_EVENTS: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent,
+    events.FileModifiedEvent,
+    events.FileMovedEvent,
+    events.FileDeletedEvent,
+    events.DirCreatedEvent,
+    events.DirMovedEvent,
+    events.DirDeletedEvent,
 ]
-MOST_HINTS = 5000
+# When more paths than this have changed, they are dropped and a full scan finds the changes.
+MAX_HINTS = 5000
+
+
+class _FolderIdentity(NamedTuple):
+    """A folder that replaces another has the same path but a new inode, and needs a watch of its own."""
+
+    path: str
+    inode: int
 
 
 def log_folders(folders: Folders, settings: Settings) -> list[str]:
+    """Return every folder under which a host may write logs, whether or not it exists."""
     roots = host_roots(folders, settings)
-    return [os.path.join(root, name) for source, root in roots for name in source.log_folders]
+    return [os.path.join(root, name) for host, root in roots for name in host.log_folders]
 
 
 class Watcher(events.FileSystemEventHandler):
+    """Watches folders, and collects the paths that change in them as hints for the scanner."""
+
     def __init__(self) -> None:
+        # Set at every file event.
         self.woken = threading.Event()
-        """Set at every event."""
-        self._lock = threading.Lock()
+        self._hints_lock = threading.Lock()
+        # The paths that changed since `take_hints` was last called, or None if some may be missing.
         self._hints: set[str] | None = None
-        self._complete = False
-        self._watches: dict[tuple[str, int], ObservedWatch | None] = {}
+        self._watches_every_folder = False
+        # The value is None for a folder that could not be watched.
+        self._watches: dict[_FolderIdentity, ObservedWatch | None] = {}
         self._observer = Observer()
         self._observer.start()
 
     def watch(self, folders: Iterable[str]) -> None:
-        """Watch these folders and no others. Call it now and then: folders appear, vanish and are replaced."""
-        wanted = set()
-        for folder in folders:
+        """Watch these folders and no others. Call this regularly, because folders appear, vanish and are replaced."""
+        existing = set()
+        for path in folders:
             with suppress(OSError):
-                wanted.add((folder, os.stat(folder).st_ino))
-        if wanted == self._watches.keys():
+                existing.add(_FolderIdentity(path, os.stat(path).st_ino))
+        if existing == self._watches.keys():
             return
-        self._complete = False
-        for key in self._watches.keys() - wanted:
-            if watch := self._watches.pop(key):
-                with suppress(KeyError):
-                    self._observer.unschedule(watch)
-        for key in wanted - self._watches.keys():
-            try:
-                self._watches[key] = self._observer.schedule(self, key[0], recursive=True, event_filter=CHANGES)
-            except OSError:  # the system is out of watches
-                self._watches[key] = None
-        with self._lock:
+        self._watches_every_folder = False
+        for folder in self._watches.keys() - existing:
+            self._stop_watching(folder)
+        for folder in existing - self._watches.keys():
+            self._start_watching(folder)
+        with self._hints_lock:
             self._hints = None
-            self._complete = all(self._watches.values())
+            self._watches_every_folder = all(self._watches.values())
 
     def take_hints(self) -> set[str] | None:
-        """The paths that changed since the last call; None if that is not known for sure."""
-        with self._lock:
+        """Return the paths that changed since the last call, or None if some may be missing."""
+        with self._hints_lock:
             hints = self._hints
             self._hints = set()
-            return hints if self._complete else None
+            return hints if self._watches_every_folder else None
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        with self._lock:
-            if self._hints is not None and len(self._hints) < MOST_HINTS:
+        """Note the event's paths. Watchdog calls this from its own thread."""
+        with self._hints_lock:
+            if self._hints is not None and len(self._hints) < MAX_HINTS:
                 self._hints.update(os.fsdecode(path) for path in (event.src_path, event.dest_path) if path)
             else:
                 self._hints = None
@@ -76,3 +91,15 @@ class Watcher(events.FileSystemEventHandler):
     def close(self) -> None:
         self._observer.stop()
         self._observer.join()
+
+    def _start_watching(self, folder: _FolderIdentity) -> None:
+        try:
+            watch = self._observer.schedule(self, folder.path, recursive=True, event_filter=WATCHED_EVENTS)
+        except OSError:  # the system's limit on watches is reached
+            watch = None
+        self._watches[folder] = watch
+
+    def _stop_watching(self, folder: _FolderIdentity) -> None:
+        if watch := self._watches.pop(folder):
+            with suppress(KeyError):
+                self._observer.unschedule(watch)

@@ -1,0 +1,21 @@
+"""Catching up when something fails."""
+
+from app.core.system import files
+
+
+def test_a_brain_that_cannot_be_written_stops_no_other(machine, monkeypatch):
+    write_atomically = files.write_atomically
+
+    def write_unless_locked(path, *arguments, **options):
+        if "locked" in path.parts and "packs" in path.parts:
+            raise PermissionError(13, "Permission denied", str(path))
+        write_atomically(path, *arguments, **options)
+
+    machine.talk("refused", workspace="locked")
+    machine.talk("kept", workspace="open")
+    with monkeypatch.context() as patched:
+        patched.setattr(files, "write_atomically", write_unless_locked)
+        problems = machine.ask("sync")["problems"]
+        assert [problem["path"] for problem in problems] == [str(machine.workspace("locked"))]
+        assert machine.texts() == ["kept", "OK."]
+    assert "refused" in machine.texts()
