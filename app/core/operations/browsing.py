@@ -25,6 +25,7 @@ def timeline(memory: Memory, requester: Requester, days: DayRange, granularity: 
 
 
 def packs_per_day(memory: Memory, requester: Requester) -> dict[date, int]:
+    """How many packs each day has. Days without any are left out."""
     store = memory.store
     return memory.read(requester, lambda access: activity.packs_per_day(store.catalog, store.clock, access.listed()))
 
@@ -46,5 +47,5 @@ def recent_packs(
 
 
 def sessions(memory: Memory, requester: Requester) -> list[SessionCard]:
-    """Newest first."""
+    """The stored sessions, newest first."""
     return memory.read(requester, lambda access: cards.sessions(memory.store, access.listed()))

@@ -22,7 +22,7 @@ def read(
     """The text from `cursor` on, up to a number of characters and to a size as JSON."""
 
     def read_item(access: Access) -> Reading:
-        return reading.read(memory.store, access.readable(), id, cursor, chars, json_bytes)
+        return reading.read(memory.store, access.readable(), id, cursor, chars=chars, json_bytes=json_bytes)
 
     return memory.read(requester, read_item)
 

@@ -12,17 +12,30 @@ from app.core.store.workspaces import Registry, Workspace
 
 def checkpoints_of(registry: Registry, clock: Clock, item: Item) -> list[CheckpointInfo]:
     return [
-        CheckpointInfo(item.session, clock.local(c.time), c.reason, item.id, registry.owner(item.brain).path)
-        for c in item.checkpoints
+        CheckpointInfo(
+            session_id=item.session,
+            time=clock.local(checkpoint.time),
+            reason=checkpoint.reason,
+            package_id=item.id,
+            brain=registry.owner(item.brain).path,
+        )
+        for checkpoint in item.checkpoints
     ]
 
 
 def card_of(store: Store, item: Item) -> PackCard:
-    start = store.clock.local(item.start)
-    end = store.clock.local(item.end)
     return PackCard(
-        *(item.id, store.registry.owner(item.brain).path, item.session, item.host, item.title, item.body, start, end),
-        *(item.messages, item.tags, checkpoints_of(store.registry, store.clock, item)),
+        id=item.id,
+        brain=store.registry.owner(item.brain).path,
+        session_id=item.session,
+        host=item.host,
+        title=item.title,
+        preview=item.body,
+        start=store.clock.local(item.start),
+        end=store.clock.local(item.end),
+        messages=item.messages,
+        tags=item.tags,
+        checkpoints=checkpoints_of(store.registry, store.clock, item),
     )
 
 
@@ -33,23 +46,41 @@ def recent_packs(
     tags: Sequence[str] = (),
     limit: int = 100,
 ) -> list[PackCard]:
-    """By their last message, newest first."""
+    """The packs in `days` that have all the `tags`, ordered by their last message, newest first."""
+    brain_ids = [workspace.id for workspace in workspaces]
     span = store.clock.span(days or DayRange())
-    items = store.catalog.items.newest([w.id for w in workspaces], "pack", span, limit, tags)
+    items = store.catalog.items.newest(brain_ids, "pack", span, limit, tags)
     return [card_of(store, item) for item in items]
 
 
 def sessions(store: Store, workspaces: Sequence[Workspace]) -> list[SessionCard]:
-    """Newest first."""
-    roots = host_roots(store.folders, store.settings)
-    archived = {(source.host, id) for source, root in roots for id in source.archived_sessions(root)}
+    """The sessions of the workspaces, newest first."""
+    archived = _archived_sessions(store)
     paths = {workspace.id: workspace.path for workspace in workspaces}
     cards: dict[tuple[str, str, str], SessionCard] = {}
     for pack in store.catalog.activity.session_packs(list(paths)):
-        time = store.clock.local(pack.end)
-        is_archived = (pack.host, pack.session) in archived
-        new = SessionCard(pack.session, paths[pack.brain], pack.host, pack.title, time, [], is_archived)
-        card = cards.setdefault((pack.brain, pack.host, pack.session), new)
-        card.packs.append(pack.id)
-        card.end = time
+        key = (pack.brain, pack.host, pack.session)
+        end = store.clock.local(pack.end)
+        if key in cards:
+            cards[key].packs.append(pack.id)
+            cards[key].end = end
+        else:
+            cards[key] = SessionCard(
+                id=pack.session,
+                brain=paths[pack.brain],
+                host=pack.host,
+                title=pack.title,
+                end=end,
+                packs=[pack.id],
+                archived=(pack.host, pack.session) in archived,
+            )
     return sorted(cards.values(), key=lambda card: card.end, reverse=True)
+
+
+def _archived_sessions(store: Store) -> set[tuple[str, str]]:
+    """The host and the id of each session that was archived in its host."""
+    archived = set()
+    for source, root in host_roots(store.folders, store.settings):
+        for session in source.archived_sessions(root):
+            archived.add((source.host, session))
+    return archived

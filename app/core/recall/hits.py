@@ -1,11 +1,11 @@
-"""Turns a match into a hit: the passage that matches, the answer that followed, and any later word on it."""
+"""Turns a match into a hit, which shows the matching passage, the answer to it, and any later turn on the subject."""
 
 from collections.abc import Mapping, Set
 
 from app.core.paging import cursor_at
 from app.core.recall.cards import card_of
-from app.core.recall.matching import Match
-from app.core.recall.snippets import best_stretch, excerpt
+from app.core.recall.pipeline import Match, ScoredPlaces
+from app.core.recall.snippets import best_range, excerpt
 from app.core.records import Action, Message, Pack, TextRange
 from app.core.results import ANSWERED, LATER, Hit
 from app.core.store.passages import PassageKind, PassagePlace, chunks
@@ -13,97 +13,149 @@ from app.core.store.store import Store
 from app.core.text.marks import find_marks
 from app.core.text.tags import TITLE_CHARS, one_line
 
+# The excerpt of an answer is chosen from this much of its start.
 ANSWER_SEARCH_CHARS = 1500
-LATER_WORD_SHARE = 0.75
-"""A later turn that matches this well, against the best, is shown too."""
+# A later turn is shown too if it has this share of the best passage's score.
+MIN_LATER_TURN_SHARE = 0.75
+# When a snippet shows two turns, each gets this much of the usual length.
+TWO_TURN_LENGTH_PERCENT = 60
+# Reading starts at the line that holds the snippet, if that line starts within this distance.
+LINE_START_LOOKBACK_CHARS = 200
+# Reading starts at the top of the message if that adds no more than this.
+MAX_LEAD_IN_CHARS = 500
 
 
-class HitMaker:
-    def __init__(self, store: Store, weights: Mapping[str, float], marked: Set[str], size: int) -> None:
+class HitBuilder:
+    """Builds the hits of one search."""
+
+    def __init__(
+        self, store: Store, weights: Mapping[str, float], highlighted_terms: Set[str], snippet_chars: int
+    ) -> None:
         self._store = store
         self._weights = weights
-        self._marked = marked
-        self._size = size
+        self._highlighted_terms = highlighted_terms
+        self._snippet_chars = snippet_chars
 
-    def hit(self, match: Match) -> Hit:
-        store = self._store
+    def build(self, match: Match) -> Hit:
         item = match.item
-        title = one_line(item.title, TITLE_CHARS)
-        time = store.clock.local(item.start)
-        hit = Hit(kind=item.kind, brain=store.registry.owner(item.brain).path, time=time, title=title, snippet="")
+        hit = Hit(
+            kind=item.kind,
+            brain=self._store.registry.owner(item.brain).path,
+            time=self._store.clock.local(item.start),
+            title=one_line(item.title, TITLE_CHARS),
+            snippet="",
+        )
         if match.pack:
-            hit.package_id = item.id
-            hit.session_id = item.session
-            hit.card = card_of(store, item)
             self._show_pack(hit, match, match.pack)
-        elif item.kind == "pin" and len(item.body) <= self._size:
-            hit.id = item.id
-            hit.snippet = item.body  # word for word, line breaks and all
         else:
-            chunk = next((place.chunk for place in match.places if place.kind == PassageKind.TEXT), 0)
             hit.id = item.id
-            hit.snippet = excerpt(item.body, self._stretch(item.body, chunk, self._size))
-        hit.marks = find_marks(hit.snippet, self._marked)
-        hit.title_marks = find_marks(title, self._marked)
+            hit.snippet = self._pin_or_note_snippet(match)
+        hit.marks = find_marks(hit.snippet, self._highlighted_terms)
+        hit.title_marks = find_marks(hit.title, self._highlighted_terms)
         return hit
 
+    def _pin_or_note_snippet(self, match: Match) -> str:
+        body = match.item.body
+        # A short pin is shown word for word, with its line breaks.
+        if match.item.kind == "pin" and len(body) <= self._snippet_chars:
+            return body
+        chunk = next((place.chunk for place in match.places if place.kind == PassageKind.TEXT), 0)
+        return excerpt(body, self._best_range_in_chunk(body, chunk, self._snippet_chars))
+
     def _show_pack(self, hit: Hit, match: Match, pack: Pack) -> None:
-        # The pack may have changed since the index was read.
-        said = [
-            p
-            for p in match.places
-            if p.kind in (PassageKind.USER, PassageKind.ASSISTANT) and p.position < len(pack.messages)
-        ]
-        hit.matches = len({place.position for place in said})
+        hit.package_id = match.item.id
+        hit.session_id = match.item.session
+        hit.card = card_of(self._store, match.item)
+        # Positions are checked because the pack may have changed since the index was read.
+        message_places = {
+            place: score
+            for place, score in match.places.items()
+            if place.kind in (PassageKind.USER, PassageKind.ASSISTANT) and place.position < len(pack.messages)
+        }
+        hit.matches = len({place.position for place in message_places})
         best = next(iter(match.places))
         if best.kind == PassageKind.ACTION and best.position < len(pack.actions):
             self._show_action(hit, pack, pack.actions[best.position])
-            return
-        first = said[0] if said else PassagePlace(PassageKind.USER)
-        good = [place for place in said if match.places[place] >= match.places[first] * LATER_WORD_SHARE]
-        last = max(good, default=first, key=lambda place: place.position)
-        if not any(message.role == "user" for message in pack.messages[first.position + 1 : last.position + 1]):
-            last = first
-        messages = [message for message in pack.messages if message.time < match.until] or pack.messages[:1]
-        hit.snippet, span = self._passage(messages, first, self._size if last == first else self._size * 3 // 5)
-        if last != first:
-            hit.snippet += LATER + self._passage(messages, last, self._size * 3 // 5)[0]
-        message = messages[min(first.position, len(messages) - 1)]
-        hit.time = self._store.clock.local(message.time)
-        hit.message = first.position
-        offset = message.text.rfind("\n", max(span[0] - 200, 0), span[0]) + 1 or span[0]
-        hit.cursor = cursor_at(first.position, offset if offset > 500 else 0)
+        else:
+            self._show_messages(hit, pack, message_places, match.hidden_from)
 
     def _show_action(self, hit: Hit, pack: Pack, action: Action) -> None:
-        text = f"{'$' if action.kind == 'command' else '✎'} {action.text}"
-        hit.snippet = excerpt(text, best_stretch(text, self._weights, self._size))
-        hit.message = max((n for n, message in enumerate(pack.messages) if message.time <= action.time), default=0)
+        symbol = "$" if action.kind == "command" else "✎"
+        text = f"{symbol} {action.text}"
+        earlier_positions = [position for position, message in enumerate(pack.messages) if message.time <= action.time]
+        hit.snippet = excerpt(text, best_range(text, self._weights, self._snippet_chars))
+        hit.message = max(earlier_positions, default=0)
         hit.time = self._store.clock.local(action.time)
         hit.cursor = cursor_at(hit.message)
 
-    def _passage(self, messages: list[Message], place: PassagePlace, size: int) -> tuple[str, TextRange]:
-        message = messages[min(place.position, len(messages) - 1)]
-        answer = _answer(messages[place.position + 1 :]) if message.role == "user" else ""
-        span = self._stretch(message.text, place.chunk, max(size // 2, size - len(answer)))
-        text = excerpt(message.text, span)
+    def _show_messages(self, hit: Hit, pack: Pack, places: ScoredPlaces, hidden_from: int) -> None:
+        messages = [message for message in pack.messages if message.time < hidden_from]
+        if not messages:
+            messages = pack.messages[:1]
+        # If only the title matched, the first message is shown.
+        best = next(iter(places), PassagePlace(PassageKind.USER))
+        later = _later_turn(pack, places, best)
+        if later:
+            max_chars = self._snippet_chars * TWO_TURN_LENGTH_PERCENT // 100
+            best_text, start = self._turn_excerpt(messages, best, max_chars)
+            later_text, _start = self._turn_excerpt(messages, later, max_chars)
+            hit.snippet = best_text + LATER + later_text
+        else:
+            hit.snippet, start = self._turn_excerpt(messages, best, self._snippet_chars)
+        message = _message_at(messages, best)
+        hit.time = self._store.clock.local(message.time)
+        hit.message = best.position
+        hit.cursor = cursor_at(best.position, _reading_offset(message.text, start))
+
+    def _turn_excerpt(self, messages: list[Message], place: PassagePlace, max_chars: int) -> tuple[str, int]:
+        """An excerpt of a passage, with the answer if it is a prompt, and the offset in the message where it starts."""
+        message = _message_at(messages, place)
+        answer = _final_reply(messages[place.position + 1 :]) if message.role == "user" else ""
+        message_chars = max(max_chars // 2, max_chars - len(answer))
+        start, end = self._best_range_in_chunk(message.text, place.chunk, message_chars)
+        text = excerpt(message.text, (start, end))
         if answer:
-            text += ANSWERED + excerpt(
-                answer, best_stretch(answer[:ANSWER_SEARCH_CHARS], self._weights, size - len(text))
-            )
-        return text, span
+            answer_range = best_range(answer[:ANSWER_SEARCH_CHARS], self._weights, max_chars - len(text))
+            text += ANSWERED + excerpt(answer, answer_range)
+        return text, start
 
-    def _stretch(self, text: str, chunk: int, size: int) -> TextRange:
-        spans = chunks(text)
-        start, end = spans[min(chunk, len(spans) - 1)]
-        first, last = best_stretch(text[start:end], self._weights, size)
-        return start + first, start + last
+    def _best_range_in_chunk(self, text: str, chunk: int, max_chars: int) -> TextRange:
+        chunk_ranges = chunks(text)
+        chunk_start, chunk_end = chunk_ranges[min(chunk, len(chunk_ranges) - 1)]
+        start, end = best_range(text[chunk_start:chunk_end], self._weights, max_chars)
+        return chunk_start + start, chunk_start + end
 
 
-def _answer(following: list[Message]) -> str:
-    """The turn's last reply: those before it mostly announce tool calls."""
-    answer = ""
+def _later_turn(pack: Pack, places: ScoredPlaces, best: PassagePlace) -> PassagePlace | None:
+    """The last passage that matches almost as well as the best, if it is in a later turn. It may overrule the best."""
+    if not places:
+        return None
+    min_score = places[best] * MIN_LATER_TURN_SHARE
+    good_places = [place for place, score in places.items() if score >= min_score]
+    last = max(good_places, key=lambda place: place.position, default=best)
+    messages_between = pack.messages[best.position + 1 : last.position + 1]
+    if any(message.role == "user" for message in messages_between):
+        return last
+    return None
+
+
+def _message_at(messages: list[Message], place: PassagePlace) -> Message:
+    """The message at a place, or the last one if the place is past the end."""
+    return messages[min(place.position, len(messages) - 1)]
+
+
+def _final_reply(following: list[Message]) -> str:
+    """The last reply before the next prompt. The replies before it mostly announce tool calls."""
+    reply = ""
     for message in following:
         if message.role == "user":
             break
-        answer = message.text
-    return answer
+        reply = message.text
+    return reply
+
+
+def _reading_offset(text: str, snippet_start: int) -> int:
+    """Where in a message to start reading, for a snippet that starts at `snippet_start`."""
+    line_break = text.rfind("\n", max(snippet_start - LINE_START_LOOKBACK_CHARS, 0), snippet_start)
+    offset = line_break + 1 if line_break >= 0 else snippet_start
+    return offset if offset > MAX_LEAD_IN_CHARS else 0

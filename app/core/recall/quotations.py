@@ -1,8 +1,8 @@
-"""Finds the items that hold each quotation of a question exactly. The index narrows; the text decides."""
+"""Finds the items that hold a question's quotations exactly. The index narrows them down, and their text decides."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 
+from msgspec import Struct
 from tantivy import Query
 
 from app.core.recall.rarity import Rarity
@@ -12,48 +12,96 @@ from app.core.store.passages import ITEM_SHIFT, PassageKind, PassagePlace, chunk
 from app.core.text.marks import find_quotation
 from app.core.text.terms import CJK_RUN, analyzer, normalized, terms_of
 
-MOST_PASSAGES = 5000
+MAX_PASSAGES = 5000
+MAX_REQUIRED_TERMS = 12
+# A term in fewer passages than this is rare enough to read every item that has it.
+RARE_TERM_PASSAGES = 300
+
+
+class _Text(Struct, gc=False):
+    """One whole message, action, body or title of an item."""
+
+    kind: PassageKind
+    position: int
+    content: str
 
 
 def likely_items(rarity: Rarity, quotations: Sequence[str], filters: Sequence[Query]) -> Iterator[int] | None:
-    """Their numbers, likeliest first. None if the index cannot tell, as for "to be or not to be"."""
-    terms = max((_sure_terms(quotation) for quotation in quotations), key=len)
-    return _holders(rarity, sorted(terms, key=rarity.everywhere)[:12], filters) if terms else None
+    """The numbers of the items that may have the quotations, likeliest first.
+
+    Returns None if the index cannot tell, as for "to be or not to be", none of whose words is indexed.
+    """
+    terms = max(map(_required_terms, quotations), key=len)
+    if not terms:
+        return None
+    rarest_first = sorted(terms, key=rarity.index_frequency)
+    return _items_with_terms(rarity, rarest_first[:MAX_REQUIRED_TERMS], filters)
 
 
-def places_in(
-    item: Item, pack: Pack | None, quotations: Sequence[str], counts: Callable[[int], bool]
-) -> list[PassagePlace]:
-    """Where the quotations stand; nothing unless all do. `counts` tells by its time whether a message may be used."""
-    if pack:
-        kinds = {"user": PassageKind.USER, "assistant": PassageKind.ASSISTANT}
-        texts = [(kinds[m.role], n, searchable_text(m)) for n, m in enumerate(pack.messages) if counts(m.time)]
-        texts += [(PassageKind.ACTION, n, action.text) for n, action in enumerate(pack.actions) if counts(action.time)]
-    else:
-        texts = [(PassageKind.TEXT, 0, item.body), (PassageKind.TITLE, 0, item.title)] if counts(item.start) else []
-    whole = normalized("\0".join(text for _kind, _position, text in texts))
-    if not all(any(find_quotation(whole, quotation)) for quotation in quotations):
+def places_in(item: Item, pack: Pack | None, quotations: Sequence[str], times: range) -> list[PassagePlace]:
+    """Where the quotations stand in what the item holds from `times`. The list is empty unless it has them all."""
+    texts = _texts_of(item, pack, times)
+    # One pass over all the text rules out most items quickly.
+    all_text = normalized("\0".join(text.content for text in texts))
+    if not all(any(find_quotation(all_text, quotation)) for quotation in quotations):
         return []
-    return [
-        PassagePlace(kind, position, sum(end <= start for _start, end in chunks(text)[:-1]))
-        for kind, position, text in texts
-        for quotation in quotations
-        for start, _end in islice(find_quotation(normalized(text), quotation), 1)
-    ]
+    places = []
+    for text in texts:
+        content = normalized(text.content)
+        for quotation in quotations:
+            if first_occurrence := next(find_quotation(content, quotation), None):
+                start, _end = first_occurrence
+                places.append(PassagePlace(text.kind, text.position, _chunk_at(text.content, start)))
+    return places
 
 
-def _sure_terms(quotation: str) -> set[str]:
-    """Not the wholes of identifiers: in the text they may be part of longer ones."""
-    return {*analyzer().analyze(CJK_RUN.sub(" ", quotation)), *terms_of(" ".join(CJK_RUN.findall(quotation)))}
+def _required_terms(quotation: str) -> set[str]:
+    """The terms that any text with this quotation has.
+
+    The terms for whole identifiers are left out, because in the text an identifier may be part of a longer one.
+    """
+    without_chinese = CJK_RUN.sub(" ", quotation)
+    only_chinese = " ".join(CJK_RUN.findall(quotation))
+    terms = set(analyzer().analyze(without_chinese))
+    terms.update(terms_of(only_chinese))
+    return terms
 
 
-def _holders(rarity: Rarity, terms: list[str], filters: Sequence[Query]) -> Iterator[int]:
+def _items_with_terms(rarity: Rarity, rarest_first: list[str], filters: Sequence[Query]) -> Iterator[int]:
     view = rarity.view
+    attempts = [rarest_first]
+    rarest = rarest_first[0]
+    if rarity.index_frequency(rarest) < RARE_TERM_PASSAGES:
+        # A quotation may run from one passage into the next, so that neither has all its terms.
+        attempts.append([rarest])
     seen = set()
-    # Then by the rarest term alone, for a quotation that runs from one passage into the next.
-    for required in (terms, terms[:1]) if rarity.everywhere(terms[0]) < 300 else (terms,):
-        query = view.filtered(view.term(required[0]), *map(view.term, required[1:]), *rarity.scope, *filters)
-        for key, _score in view.best(query, MOST_PASSAGES):
-            if (number := key >> ITEM_SHIFT) not in seen:
+    for terms in attempts:
+        term_queries = [view.term(term) for term in terms]
+        query = view.filtered(*term_queries, *rarity.brain_filters, *filters)
+        for key, _score in view.best(query, MAX_PASSAGES):
+            number = key >> ITEM_SHIFT
+            if number not in seen:
                 seen.add(number)
                 yield number
+
+
+def _texts_of(item: Item, pack: Pack | None, times: range) -> list[_Text]:
+    if not pack:
+        if item.start not in times:
+            return []
+        return [_Text(PassageKind.TEXT, 0, item.body), _Text(PassageKind.TITLE, 0, item.title)]
+    texts = []
+    for position, message in enumerate(pack.messages):
+        if message.time in times:
+            kind = PassageKind.USER if message.role == "user" else PassageKind.ASSISTANT
+            texts.append(_Text(kind, position, searchable_text(message)))
+    for position, action in enumerate(pack.actions):
+        if action.time in times:
+            texts.append(_Text(PassageKind.ACTION, position, action.text))
+    return texts
+
+
+def _chunk_at(text: str, offset: int) -> int:
+    """The number of the chunk that holds `offset`, or of the last chunk if it is past the end."""
+    earlier_chunks = [end for _start, end in chunks(text)[:-1] if end <= offset]
+    return len(earlier_chunks)

@@ -1,25 +1,21 @@
-"""Scores items against a question, from their best passage, their best three messages in a row, and their whole."""
+"""Scores items against a question: by their best passage, their best three messages in a row, and their whole text.
+
+Passages are identified here by their packed `PassagePlace`, which is taken apart with masks and shifts, because
+thousands of them are scored in each search.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
-from operator import itemgetter
 
 from msgspec import Struct
-from tantivy import Query
 
-from app.core.recall.question import Question
-from app.core.recall.rarity import Rarity, idf
-from app.core.store.catalog import Catalog
+from app.core.recall.corpus import Corpus
+from app.core.recall.weighting import BM25_K1, WeightedTerms
 from app.core.store.catalog.items import Item
 from app.core.store.passages import CHUNK_BITS, ITEM_SHIFT, KIND_BITS, PassageKind
 
-K1 = 1.2
-"""tantivy's BM25 constant, needed to take its scores apart."""
-MOST_TERMS = 28
-MOST_POSTINGS = 20_000
-"""Candidates come from the rarest terms, up to this many passages in all, so a larger store costs little more."""
-MOST_PASSAGES = 3000
+MAX_PASSAGES_PER_FORM = 3000
 KIND_WEIGHTS: dict[int, float] = {
     PassageKind.USER: 1.05,
     PassageKind.ASSISTANT: 1.0,
@@ -27,112 +23,133 @@ KIND_WEIGHTS: dict[int, float] = {
     PassageKind.TITLE: 0.9,
     PassageKind.ACTION: 0.6,
 }
+# The weight of an action when the question asks about a command or an edit.
+REQUESTED_ACTION_WEIGHT = 0.9
+# A window is a message with its two neighbours, which joins a prompt to its answer.
+WINDOW_WEIGHT = 1.3
+NEIGHBOUR_WEIGHT = 0.9
+# Windows are tried around this many of an item's best passages.
+WINDOWS_PER_ITEM = 3
+WHOLE_ITEM_WEIGHT = 1.0
+PRESENCE_IN_WINDOW = 1.0
+PRESENCE_ELSEWHERE = 0.7
+
 PLACE_MASK = 2**ITEM_SHIFT - 1
 KIND_MASK = 2**KIND_BITS - 1
 MESSAGE_SHIFT = KIND_BITS + CHUNK_BITS
-WINDOW_WEIGHT = 1.3
-WHOLE_WEIGHT = 1.0
-NEIGHBOUR_WEIGHT = 0.9
-RARITY_POWER = 0.65
-"""Below 1, so that having more of the words counts against having the one rarest."""
-ELSEWHERE = 0.7
-Shares = dict[str, float]
-"""By term, how much of its weight a passage earns: BM25 without the rarity."""
+
+# For each term, the share of its weight that a passage earns: its BM25 score without the rarity.
+TermShares = dict[str, float]
+# The term shares of an item's matching passages, by packed place.
+PassageShares = dict[int, TermShares]
+# For each term that an item has: `PRESENCE_IN_WINDOW` if it is in the best window, or else `PRESENCE_ELSEWHERE`.
+Presence = dict[str, float]
 
 
 class Candidate(Struct):
+    """An item with its score."""
+
     item: Item
     score: float
-    presence: dict[str, float]
+    presence: Presence
+    # How much of the question's weight the item has, however often it has each term.
+    matched_weight: float
+    # The scores of the passages that match, by packed place, best first.
     passages: dict[int, float]
-    """The scores of those that match, by packed place, best first."""
 
 
 class Ranker:
-    def __init__(self, catalog: Catalog, brains: Sequence[str], rarity: Rarity, question: Question) -> None:
-        self._catalog = catalog
-        self._brains = set(brains)
-        self._rarity = rarity
-        self._view = rarity.view
-        known = list(islice(filter(rarity.forms, sorted(question.terms, key=rarity.everywhere)), MOST_TERMS * 2))
-        weights = {term: question.terms[term] * rarity.idf(term) ** RARITY_POWER for term in known}
-        self.weights = dict(sorted(weights.items(), key=lambda entry: -entry[1])[:MOST_TERMS])
-        self._forms = [
-            (term, form, share / (K1 + 1) / idf(rarity.everywhere(form), self._view.size))
-            for term in self.weights
-            for form, share in rarity.forms(term).items()
-        ]
-        """Each with the factor that turns tantivy's score for the form into a share of the term's weight."""
-        self._kind_weights = KIND_WEIGHTS | ({int(PassageKind.ACTION): 0.9} if question.about_actions else {})
+    """Scores the retrieved items against the terms of one question."""
 
-    def best_items(self, filters: Sequence[Query], count: int) -> list[int]:
-        """Their numbers, by their best passage alone."""
-        view = self._view
-        boosts = {form: self.weights[term] * factor for term, form, factor in self._forms}
-        if not boosts:
-            return []
-        leading: dict[str, float] = {}
-        postings = 0
-        for term in sorted(boosts, key=self._rarity.everywhere):
-            postings += self._rarity.everywhere(term)
-            if leading and postings > MOST_POSTINGS:
-                break
-            leading[term] = boosts.pop(term)
-        query = view.filtered(view.any_of(leading, also=boosts), *self._rarity.scope, *filters)
-        return list(dict.fromkeys(key >> ITEM_SHIFT for key, _score in view.best(query, count * 6)))[:count]
+    def __init__(self, corpus: Corpus, terms: WeightedTerms, *, about_actions: bool) -> None:
+        self._corpus = corpus
+        self._weights = terms.weights
+        self._forms = terms.forms
+        self._kind_weights = dict(KIND_WEIGHTS)
+        if about_actions:
+            self._kind_weights[PassageKind.ACTION] = REQUESTED_ACTION_WEIGHT
 
-    def score(self, numbers: Sequence[int], filters: Sequence[Query]) -> list[Candidate]:
-        view = self._view
-        items = {n: item for n, item in self._catalog.items.numbered(numbers).items() if item.brain in self._brains}
+    def score(self, numbers: Sequence[int]) -> list[Candidate]:
+        """Score the items with these numbers. The candidates are not sorted."""
+        items = self._corpus.numbered(numbers)
         if not items:
             return []
-        within = view.in_items(list(items))
-        found: dict[int, dict[int, Shares]] = {number: defaultdict(dict) for number in items}
-        holders: dict[str, set[int]] = defaultdict(set)
-        for term, form, factor in sorted(self._forms, key=lambda entry: entry[0] == entry[1]):  # its own form wins
-            for key, score in view.best(view.filtered(view.term(form), within, *filters), MOST_PASSAGES):
-                found[key >> ITEM_SHIFT][key & PLACE_MASK][term] = score * factor
-                holders[term].add(key >> ITEM_SHIFT)
-        # For whole items, a term that all the candidates have tells them apart less.
-        telling = {term: w * (1 - len(holders[term]) / len(items) / 2) for term, w in self.weights.items()}
-        usual_chars = max(sum(item.chars for item in items.values()) / len(items), 1)
-        return [self._candidate(items[n], passages, telling, usual_chars) for n, passages in found.items()]
+        passages_by_item, items_by_term = self._find_terms([item.number for item in items])
+        # A term that all the candidates have does less to tell whole items apart.
+        whole_item_weights = {
+            term: weight * (1 - len(items_by_term[term]) / len(items) / 2) for term, weight in self._weights.items()
+        }
+        average_chars = max(sum(item.chars for item in items) / len(items), 1)
+        return [
+            self._score_item(item, passages_by_item[item.number], whole_item_weights, average_chars) for item in items
+        ]
 
-    def share(self, candidate: Candidate) -> float:
-        """How much of the question's weight it has."""
-        return sum(self.weights[term] * presence for term, presence in candidate.presence.items())
+    def _find_terms(self, numbers: list[int]) -> tuple[dict[int, PassageShares], dict[str, set[int]]]:
+        """Look up every term in these items. Returns each item's passages, and the items that have each term."""
+        view = self._corpus.view
+        filters = [view.in_items(numbers), *self._corpus.filters()]
+        passages_by_item: dict[int, PassageShares] = {number: defaultdict(dict) for number in numbers}
+        items_by_term: dict[str, set[int]] = defaultdict(set)
+        # A term's exact form comes last, so that it overwrites the other forms in a passage that has both.
+        exact_forms_last = sorted(self._forms, key=lambda entry: entry.form == entry.term)
+        for term, form, score_factor in exact_forms_last:
+            query = view.filtered(view.term(form), *filters)
+            for key, score in view.best(query, MAX_PASSAGES_PER_FORM):
+                number = key >> ITEM_SHIFT
+                passages_by_item[number][key & PLACE_MASK][term] = score * score_factor
+                items_by_term[term].add(number)
+        return passages_by_item, items_by_term
 
-    def _candidate(self, item: Item, passages: dict[int, Shares], telling: Shares, usual_chars: float) -> Candidate:
-        weights = self.weights
-        scores = {}
-        counts: Shares = defaultdict(float)
-        messages: dict[int, Shares] = defaultdict(dict)
+    def _score_item(
+        self, item: Item, passages: PassageShares, whole_item_weights: dict[str, float], average_chars: float
+    ) -> Candidate:
+        weights = self._weights
+        passage_scores = {}
+        term_counts: dict[str, float] = defaultdict(float)
+        shares_by_message: dict[int, TermShares] = defaultdict(dict)
+        # This is the hottest loop of a search, so one pass gathers what all three scores need.
         for place, shares in passages.items():
-            kind = self._kind_weights[place & KIND_MASK]
-            score = 0.0
-            message = messages[place >> MESSAGE_SHIFT]
+            kind_weight = self._kind_weights[place & KIND_MASK]
+            message_shares = shares_by_message[place >> MESSAGE_SHIFT]
+            passage_score = 0.0
             for term, share in shares.items():
-                share *= kind
-                score += weights[term] * share
-                counts[term] += kind
-                if share > message.get(term, 0):
-                    message[term] = share
-            scores[place] = score
-        ranked = dict(sorted(scores.items(), key=lambda entry: -entry[1]))
-        windows = (_window(messages, place >> MESSAGE_SHIFT) for place in islice(ranked, 3))
-        window, near = max(
-            ((sum([weights[t] * s for t, s in w.items()]), w) for w in windows), key=itemgetter(0), default=(0.0, {})
+                share *= kind_weight
+                passage_score += weights[term] * share
+                term_counts[term] += kind_weight
+                if share > message_shares.get(term, 0):
+                    message_shares[term] = share
+            passage_scores[place] = passage_score
+
+        best_first = dict(sorted(passage_scores.items(), key=lambda entry: -entry[1]))
+        best_passage_score = max(passage_scores.values(), default=0)
+        windows = [_window(shares_by_message, place >> MESSAGE_SHIFT) for place in islice(best_first, WINDOWS_PER_ITEM)]
+        best_window = max(windows, key=self._weighted_sum, default={})
+        whole_item_score = _whole_item_score(term_counts, whole_item_weights, item.chars / average_chars)
+        window_score = self._weighted_sum(best_window)
+        presence = {term: PRESENCE_IN_WINDOW if term in best_window else PRESENCE_ELSEWHERE for term in term_counts}
+        return Candidate(
+            item=item,
+            score=best_passage_score + WINDOW_WEIGHT * window_score + WHOLE_ITEM_WEIGHT * whole_item_score,
+            presence=presence,
+            matched_weight=self._weighted_sum(presence),
+            passages=best_first,
         )
-        norm = K1 * (1 + item.chars / usual_chars) / 2
-        whole = sum(telling[term] * count / (count + norm) for term, count in counts.items())
-        score = max(scores.values(), default=0) + WINDOW_WEIGHT * window + WHOLE_WEIGHT * whole
-        return Candidate(item, score, {term: 1.0 if term in near else ELSEWHERE for term in counts}, ranked)
+
+    def _weighted_sum(self, shares: TermShares) -> float:
+        weights = self._weights
+        return sum([weights[term] * share for term, share in shares.items()])
 
 
-def _window(messages: dict[int, Shares], centre: int) -> Shares:
-    """A message with its neighbours, so that a question is joined to its answer."""
-    near = dict(messages[centre])
+def _window(shares_by_message: dict[int, TermShares], centre: int) -> TermShares:
+    """The best share of each term in a message and its two neighbours."""
+    window = dict(shares_by_message[centre])
     for neighbour in (centre - 1, centre + 1):
-        for term, share in messages.get(neighbour, {}).items():
-            near[term] = max(near.get(term, 0), share * NEIGHBOUR_WEIGHT)
-    return near
+        for term, share in shares_by_message.get(neighbour, {}).items():
+            window[term] = max(window.get(term, 0), share * NEIGHBOUR_WEIGHT)
+    return window
+
+
+def _whole_item_score(term_counts: dict[str, float], weights: dict[str, float], relative_length: float) -> float:
+    """BM25 over the item as one document, in which a term counts once for each passage that has it."""
+    length_norm = BM25_K1 * (1 + relative_length) / 2
+    return sum(weights[term] * count / (count + length_norm) for term, count in term_counts.items())

@@ -3,64 +3,74 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from app.core.recall.question import Word
+from app.core.recall.words import Word
 from app.core.store.index import IndexView
 
-COUNTED_UP_TO = 3000
-"""A term with more passages than this is simply common, and its share of a large scope is estimated."""
+# A term in more passages than this is simply common, so its frequency in a large corpus is estimated, not counted.
+MAX_COUNTED_PASSAGES = 3000
 
 
-def idf(holders: float, total: int) -> float:
-    return math.log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
+def idf(frequency: float, total: int) -> float:
+    """BM25's inverse document frequency, for a term that is in `frequency` of `total` passages."""
+    return math.log(1 + (max(total - frequency, 0) + 0.5) / (frequency + 0.5))
 
 
 class Rarity:
-    def __init__(self, view: IndexView, brains: Sequence[str]) -> None:
+    """The frequencies of terms in the searched brains, and the forms that stand for each term. It serves one search."""
+
+    def __init__(self, view: IndexView, brain_ids: Sequence[str]) -> None:
         self.view = view
-        self.total = view.size_of(brains)
-        self.scope = [] if self.total == view.size else [view.in_brains(brains)]
-        """Filters that confine a query to the brains."""
-        self._everywhere: dict[str, int] = {}
-        self._holders: dict[str, float] = {}
+        self._passage_count = view.size_of(brain_ids)
+        # The filters that confine a query to the searched brains. None is needed if they are the whole index.
+        self.brain_filters = [] if self._passage_count == view.size else [view.in_brains(brain_ids)]
+        self._index_frequencies: dict[str, int] = {}
+        self._exact_frequencies: dict[str, float] = {}
         self._forms: dict[str, dict[str, float]] = {}
 
     def add_forms(self, term: str, forms: Mapping[str, float]) -> None:
-        """Let other terms stand for `term`, each earning that share of its weight."""
-        known = {form: share for form, share in forms.items() if self._own_holders(form)}
-        self._forms[term] = known | self.forms(term)
+        """Let other terms stand for `term`, each earning the given share of its weight."""
+        known_forms = {form: share for form, share in forms.items() if self._exact_frequency(form)}
+        self._forms[term] = known_forms | self.forms(term)
 
     def forms(self, term: str) -> dict[str, float]:
-        """Those that the scope has, the term itself included."""
+        """The forms of a term that the searched brains have, itself included, each with its share of the weight."""
         if term not in self._forms:
-            self._forms[term] = {term: 1.0} if self._own_holders(term) else {}
+            self._forms[term] = {term: 1.0} if self._exact_frequency(term) else {}
         return self._forms[term]
 
-    def everywhere(self, term: str) -> int:
-        """How many passages of any brain have exactly this term."""
-        if term not in self._everywhere:
-            self._everywhere[term] = self.view.frequency(term)
-        return self._everywhere[term]
+    def index_frequency(self, term: str) -> int:
+        """How many passages of any brain, searched or not, have exactly this term."""
+        if term not in self._index_frequencies:
+            self._index_frequencies[term] = self.view.frequency(term)
+        return self._index_frequencies[term]
 
-    def holders(self, term: str) -> float:
-        """How many passages in the scope have it, in any form."""
-        return sum(self._own_holders(form) * share for form, share in self.forms(term).items())
+    def frequency(self, term: str) -> float:
+        """How many passages of the searched brains have the term, in any form."""
+        return sum(self._exact_frequency(form) * share for form, share in self.forms(term).items())
 
-    def knows(self, word: Word) -> bool:
+    def is_known(self, word: Word) -> bool:
+        """Whether the searched brains have the word whole, or have all its parts."""
         return any(map(self.forms, word.wholes)) or all(map(self.forms, word.parts))
 
     def idf(self, term: str) -> float:
-        return idf(self.holders(term), self.total)
+        return idf(self.frequency(term), self._passage_count)
 
-    def share(self, term: str) -> float:
+    def relative_idf(self, term: str) -> float:
         """From near 0 for a term that is everywhere to 1 for one that is nowhere."""
-        return self.idf(term) / idf(0, self.total)
+        return self.idf(term) / idf(0, self._passage_count)
 
-    def _own_holders(self, term: str) -> float:
-        if term not in self._holders:
-            view = self.view
-            count = self.total and self.everywhere(term)
-            if min(count, self.total) > COUNTED_UP_TO:
-                self._holders[term] = count * self.total / view.size
-            else:  # counting also leaves out passages that were replaced since
-                self._holders[term] = count and view.count(view.filtered(view.term(term), *self.scope))
-        return self._holders[term]
+    def _exact_frequency(self, term: str) -> float:
+        if term not in self._exact_frequencies:
+            self._exact_frequencies[term] = self._count_passages(term)
+        return self._exact_frequencies[term]
+
+    def _count_passages(self, term: str) -> float:
+        if not self._passage_count:
+            return 0
+        in_index = self.index_frequency(term)
+        if not in_index:
+            return 0
+        if min(in_index, self._passage_count) > MAX_COUNTED_PASSAGES:
+            return in_index * self._passage_count / self.view.size
+        # Unlike the index's own frequency, a count leaves out the passages that have been replaced.
+        return self.view.count(self.view.filtered(self.view.term(term), *self.brain_filters))

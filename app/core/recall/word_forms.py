@@ -1,21 +1,29 @@
-"""Other terms that stand for a word of the question: forms that stemming misses, and in a thorough search guesses."""
+"""Other terms that stand for a word of the question: forms that stemming misses, and guesses at what was meant."""
 
 from functools import cache
 from string import ascii_lowercase
 
-from app.core.recall.question import Question, Specificity, Word
+from app.core.recall.question import Question
 from app.core.recall.rarity import Rarity
+from app.core.recall.words import Specificity, Word
 from app.core.text.ordinary_english import is_ordinary
 from app.core.text.terms import analyzer
 
-SHORTEST_PREFIX = 4
-SHORTEST_SLIP = 5
-LONGEST_SLIP = 24
-MOST_GUESSED_WORDS = 4
-MOST_FORMS = 3
-OTHER_FORM = 0.9
-GUESS = 0.8
-_IRREGULAR = """
+MIN_PREFIX_CHARS = 4
+MAX_COMPLETIONS = 20
+MIN_TYPO_CHARS = 5
+MAX_TYPO_CHARS = 24
+# Short words, and names above all, are one wrong or extra letter away from too many others.
+MIN_WRONG_LETTER_WORD_CHARS = 6
+MIN_WRONG_LETTER_NAME_CHARS = 7
+MAX_GUESSED_WORDS = 4
+MAX_GUESSES_PER_WORD = 3
+# The share of a term's weight that another form of it earns, and the share that a guess earns.
+OTHER_FORM_SHARE = 0.9
+GUESS_SHARE = 0.8
+
+# Groups of words that stand for each other, separated by commas.
+_FORM_GROUPS = """
 begin began begun, break broke broken, bring brought, build built, buy bought, catch caught, choose chose chosen,
 come came, deal dealt, draw drew drawn, drink drank, drive drove driven, eat ate eaten, fall fell fallen, feed fed,
 feel felt, fight fought, find found, fly flew flown, forget forgot forgotten, freeze froze frozen, get got gotten,
@@ -33,45 +41,70 @@ env environment, auth authentication, param parameter, arg argument, lib library
 
 
 @cache
-def _irregular() -> dict[str, list[str]]:
-    groups = [analyzer().analyze(group) for group in _IRREGULAR.split(",")]
-    return {term: group for group in groups for term in group}
+def _form_groups_by_term() -> dict[str, list[str]]:
+    groups_by_term = {}
+    for words in _FORM_GROUPS.split(","):
+        group = analyzer().analyze(words)
+        for term in group:
+            groups_by_term[term] = group
+    return groups_by_term
 
 
 def add_other_forms(question: Question, rarity: Rarity) -> None:
-    """Past tenses, plurals and short forms."""
+    """Let irregular past tenses, plurals and short forms stand for the words of the question, except for names."""
     for word in question.words:
-        if word.telling < Specificity.NAME and (forms := _irregular().get(word.parts[0])):
-            rarity.add_forms(word.parts[0], dict.fromkeys(forms, OTHER_FORM))
+        if word.specificity >= Specificity.NAME:
+            continue
+        term = word.parts[0]
+        if forms := _form_groups_by_term().get(term):
+            rarity.add_forms(term, dict.fromkeys(forms, OTHER_FORM_SHARE))
 
 
 def add_guesses(question: Question, rarity: Rarity) -> None:
-    """What a word that is nowhere may be the start of, or a slip for."""
-    unknown = [word for word in question.words if not rarity.knows(word) and not all(map(is_ordinary, word.parts))]
-    guesses = [(word, _guesses(word, rarity)) for word in unknown[:MOST_GUESSED_WORDS]]
-    # Beside a word that is like nothing known, the question is about something else, and a guess would be chance.
-    if all(found or word.telling < Specificity.UNUSUAL for word, found in guesses):
-        for word, found in guesses:
-            rarity.add_forms((word.wholes or word.parts)[0], dict.fromkeys(found, GUESS))
+    """For each word that the brains do not have, add the terms that it may be the start of, or a typo for."""
+    unknown_words = [
+        word for word in question.words if not rarity.is_known(word) and not all(map(is_ordinary, word.parts))
+    ]
+    guesses_by_word = [(word, _guesses(word, rarity)) for word in unknown_words[:MAX_GUESSED_WORDS]]
+    for word, guesses in guesses_by_word:
+        # If a specific word is like nothing known, the question is about something else, and any guess is chance.
+        if not guesses and word.specificity >= Specificity.UNUSUAL:
+            return
+    for word, guesses in guesses_by_word:
+        term = word.wholes[0] if word.wholes else word.parts[0]
+        rarity.add_forms(term, dict.fromkeys(guesses, GUESS_SHARE))
 
 
 def _guesses(word: Word, rarity: Rarity) -> list[str]:
-    spelled = word.text.lower()
-    is_name = word.telling >= Specificity.NAME
-    if not spelled.isalnum() or spelled.isdigit():
+    """The known terms that may have been meant by `word`, most frequent first."""
+    spelling = word.text.lower()
+    if not spelling.isalnum() or spelling.isdigit():
         return []
-    terms = rarity.view.terms_starting(spelled, 20) if len(spelled) >= SHORTEST_PREFIX else []
-    terms += [slip for slip in _slips(spelled, is_name) if not (is_name and is_ordinary(slip))]
-    return sorted(filter(rarity.holders, dict.fromkeys(terms)), key=rarity.idf)[:MOST_FORMS]
+    terms = []
+    if len(spelling) >= MIN_PREFIX_CHARS:
+        terms += rarity.view.terms_starting(spelling, MAX_COMPLETIONS)
+    if word.specificity >= Specificity.NAME:
+        corrections = _typo_corrections(spelling, MIN_WRONG_LETTER_NAME_CHARS)
+        terms += [term for term in corrections if not is_ordinary(term)]
+    else:
+        terms += _typo_corrections(spelling, MIN_WRONG_LETTER_WORD_CHARS)
+    known_terms = filter(rarity.frequency, dict.fromkeys(terms))
+    return sorted(known_terms, key=rarity.idf)[:MAX_GUESSES_PER_WORD]
 
 
-def _slips(word: str, is_name: bool) -> list[str]:
-    """The terms of the words that are one letter away. People get the first letter right."""
-    if not SHORTEST_SLIP <= len(word) <= LONGEST_SLIP or not word.isalpha():
+def _typo_corrections(spelling: str, min_wrong_letter_chars: int) -> list[str]:
+    """The terms of the words that are one edit away. The first letter stays, because people get it right."""
+    if not MIN_TYPO_CHARS <= len(spelling) <= MAX_TYPO_CHARS or not spelling.isalpha():
         return []
-    cuts = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
-    near = [head + tail[1:2] + tail[:1] + tail[2:] for head, tail in cuts]
-    near += [head + letter + tail for head, tail in cuts for letter in ascii_lowercase]
-    if len(word) > SHORTEST_SLIP + is_name:  # short words, and names above all, are one letter from too many others
-        near += [head + letter + tail[1:] for head, tail in cuts for letter in ("", *ascii_lowercase)]
-    return analyzer().analyze(" ".join(near))
+    swapped = []
+    inserted = []
+    deleted_or_replaced = []
+    for position in range(1, len(spelling) + 1):
+        head = spelling[:position]
+        tail = spelling[position:]
+        swapped.append(head + tail[1:2] + tail[:1] + tail[2:])
+        inserted += [head + letter + tail for letter in ascii_lowercase]
+        if len(spelling) >= min_wrong_letter_chars:
+            deleted_or_replaced.append(head + tail[1:])
+            deleted_or_replaced += [head + letter + tail[1:] for letter in ascii_lowercase]
+    return analyzer().analyze(" ".join(swapped + inserted + deleted_or_replaced))

@@ -1,4 +1,4 @@
-"""Guards the ranking on the demo's invented conversations. The labels are model-labelled."""
+"""Guards the ranking on the demo's invented conversations. A model chose the expected titles."""
 
 from app.core.operations.access import EVERYWHERE
 from app.core.operations.demo import build_demo
@@ -6,6 +6,7 @@ from app.core.operations.memory import Memory
 from app.core.operations.search import search
 from app.core.search_options import SearchOptions
 
+# Each query with the title of the session that answers it.
 ANSWERED = {
     "上次那个记忆插件怎么验证的？": "记忆插件的端到端验证",
     "我之前问过 ComfyUI 部署吗？": "ComfyUI 部署到工作站",
@@ -40,17 +41,18 @@ UNANSWERED = [
 ]
 
 
+def pack_titles(memory, query):
+    result = search(memory, EVERYWHERE, query, SearchOptions(limit=10))
+    return [hit.title for hit in result.hits if hit.kind == "pack"]
+
+
 def test_recall_on_the_demo(tmp_path):
     with Memory(build_demo(tmp_path / "demo")) as memory:
+        titles = {query: pack_titles(memory, query) for query in ANSWERED}
+        wrongly_found = [query for query in UNANSWERED if search(memory, EVERYWHERE, query).found]
 
-        def titles(query):
-            return [
-                hit.title
-                for hit in search(memory, EVERYWHERE, query, SearchOptions(limit=10)).hits
-                if hit.kind == "pack"
-            ]
-
-        ranked = {query: titles(query) for query in ANSWERED}
-        assert [query for query, title in ANSWERED.items() if title not in ranked[query][:3]] == []
-        assert sum(ranked[query][0] == title for query, title in ANSWERED.items()) >= len(ANSWERED) - 2
-        assert [query for query in UNANSWERED if search(memory, EVERYWHERE, query).found] == []
+    not_in_top_three = [query for query, title in ANSWERED.items() if title not in titles[query][:3]]
+    not_first = [query for query, title in ANSWERED.items() if titles[query][:1] != [title]]
+    assert not_in_top_three == []
+    assert len(not_first) <= 2
+    assert wrongly_found == []

@@ -1,3 +1,5 @@
+"""Searching as a person does it, from recorded logs to the hits."""
+
 import time
 from datetime import date, datetime, timedelta
 
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 
 from tests.support import DAY
 
+# The prompt and the reply of each session, by its id.
 SESSIONS = {
     "comfy": ("我想在工作站上部署 ComfyUI，用哪个端口比较好？", "用 8188，前面放 nginx 做反向代理。"),
     "redis": ("改用Redis缓存以后快多了", "好，把过期时间设成十分钟。"),
@@ -21,17 +24,22 @@ SESSIONS = {
     "cat": ("我的猫叫什么好", "叫年糕。"),
 }
 
+MEANINGFUL_FRAGMENTS = st.sampled_from(['"', "“", "”", " ", "端口", "昨天", "C++", "a_b", "the", "仔细"])
+QUERY_FRAGMENTS = st.one_of(st.text(max_size=6), MEANINGFUL_FRAGMENTS)
+ANY_QUERY = st.lists(QUERY_FRAGMENTS).map("".join).filter(str.strip)
+
 
 @pytest.fixture
-def stocked(machine):
+def recorded(machine):
+    """A machine that has recorded `SESSIONS`, long ago."""
     for id, (prompt, reply) in SESSIONS.items():
         machine.talk(prompt, reply, id=id, days_ago=400)
     machine.run("sync")
     return machine
 
 
-def test_questions_as_people_type_them(stocked):
-    wanted = {
+def test_questions_as_people_type_them(recorded):
+    expected_sessions = {
         "我之前问过 ComfyUI 部署吗？": "comfy",
         "上次那个ｃｏｍｆｙｕｉ，端口是多少来着？": "comfy",
         "反向代理": "comfy",
@@ -53,10 +61,11 @@ def test_questions_as_people_type_them(stocked):
         "CAFE servers": "deploy",
         '"the café server': "deploy",
     }
-    assert {query: stocked.found(query)[:1] for query in wanted} == {query: [id] for query, id in wanted.items()}
+    for query, session in expected_sessions.items():
+        assert recorded.found(query)[:1] == [session], query
 
 
-def test_what_was_never_said_is_not_found(stocked):
+def test_what_was_never_said_is_not_found(recorded):
     queries = [
         "上次那个 Kubernetes 部署怎么做的？",
         "kubernetes deployment config",
@@ -69,26 +78,28 @@ def test_what_was_never_said_is_not_found(stocked):
         '"new port config"',
     ]
     miss = {"found": False, "intensity": 3, "escalated": True, "range": None, "hits": [], "reason": "not-found"}
-    assert {query: stocked.search(query) for query in queries} == dict.fromkeys(queries, miss)
+    for query in queries:
+        assert recorded.search(query) == miss, query
 
 
-def test_a_hit_must_have_the_name_that_the_best_has(stocked):
-    stocked.talk("部署到哪台机器", "部署到旧的那台。")
-    assert stocked.found("ComfyUI 部署") == ["comfy"]
+def test_a_hit_must_have_the_name_that_the_best_has(recorded):
+    recorded.talk("部署到哪台机器", "部署到旧的那台。")
+    assert recorded.found("ComfyUI 部署") == ["comfy"]
 
 
-def test_slips_and_prefixes_are_found_on_the_deeper_retry(stocked):
+def test_typos_and_prefixes_are_found_on_the_deeper_retry(recorded):
     for query, id in (("comfyiu", "comfy"), ("ngin", "comfy"), ("deploymnet", "deploy")):
-        answer = stocked.search(query)
-        assert (answer["hits"][0]["sessionId"], answer["escalated"]) == (id, True)
+        answer = recorded.search(query)
+        assert answer["hits"][0]["sessionId"] == id
+        assert answer["escalated"] is True
 
 
-def test_quotations_match_exactly(stocked):
-    stocked.talk("a port that is new", id="scrambled")
-    assert stocked.found('"NEW  port"') == ["deploy"]
-    assert stocked.found("“反向代理”") == ["comfy"]
-    assert stocked.found('"should this be"') == ["cpp"]
-    assert stocked.found('"ew por"') == []
+def test_quotations_match_exactly(recorded):
+    recorded.talk("a port that is new", id="scrambled")
+    assert recorded.found('"NEW  port"') == ["deploy"]
+    assert recorded.found("“反向代理”") == ["comfy"]
+    assert recorded.found('"should this be"') == ["cpp"]
+    assert recorded.found('"ew por"') == []
 
 
 def test_the_snippet_holds_the_answer_and_reading_starts_there(machine):
@@ -100,21 +111,20 @@ def test_the_snippet_holds_the_answer_and_reading_starts_there(machine):
     machine.run("sync")
     hit = machine.search("image server port")["hits"][0]
     assert hit["snippet"] == "Which port does the image server use? → It is 8188."
-    assert machine.ask("read", hit["packageId"], "--cursor", hit["cursor"])["messages"][0]["text"].startswith(
-        "Which port"
-    )
+    reading = machine.ask("read", hit["packageId"], "--cursor", hit["cursor"])
+    assert reading["messages"][0]["text"].startswith("Which port")
 
 
-def test_the_latest_word_is_shown_with_the_first(machine):
+def test_the_newest_match_and_its_later_turn_are_shown(machine):
     for days in range(10, 20):
         machine.talk("staging port? staging port!", "The staging port is 8188.", days_ago=days)
     log = machine.talk("about the staging port again", "Let us keep it.", id="latest")
     log.turn("other things", "fine")
     log.turn("no, change the staging port", "It is 9000 now.")
     machine.run("sync")
-    assert (
-        "9000" in next(hit for hit in machine.search("staging port")["hits"] if hit["sessionId"] == "latest")["snippet"]
-    )
+    hits = machine.search("staging port")["hits"]
+    latest_hit = next(hit for hit in hits if hit["sessionId"] == "latest")
+    assert "9000" in latest_hit["snippet"]
 
 
 def test_commands_and_edits_are_found_below_what_was_said(machine):
@@ -125,10 +135,10 @@ def test_commands_and_edits_are_found_below_what_was_said(machine):
     machine.talk("is docker prune safe?", id="said")
     machine.run("sync")
     assert machine.found("docker prune") == ["said", "did"]
-    assert (
-        machine.search("that prune --volumes command I ran")["hits"][0]["snippet"] == "$ docker system prune --volumes"
-    )
-    assert machine.found("when did we change start_all.sh") == machine.found("start_all.sh 什么时候改过") == ["did"]
+    command_hit = machine.search("that prune --volumes command I ran")["hits"][0]
+    assert command_hit["snippet"] == "$ docker system prune --volumes"
+    assert machine.found("when did we change start_all.sh") == ["did"]
+    assert machine.found("start_all.sh 什么时候改过") == ["did"]
     assert machine.files_holding("NEVER-KEPT") == []
 
 
@@ -142,10 +152,8 @@ def test_time_phrases_are_preferred_and_dates_are_strict(machine):
     assert machine.found("昨天的端口") == ["yesterday", "old"]
     assert machine.found("端口", "--from", day, "--to", day) == ["yesterday"]
     for query in ("昨天", "what did we do yesterday?", "我们昨天聊了些什么？"):
-        assert (sorted(machine.found(query)), machine.search(query)["range"]) == (
-            ["other", "yesterday"],
-            {"from": day, "to": day},
-        )
+        assert sorted(machine.found(query)) == ["other", "yesterday"]
+        assert machine.search(query)["range"] == {"from": day, "to": day}
 
 
 def test_a_night_turn_has_one_local_day_everywhere(machine, monkeypatch):
@@ -161,7 +169,7 @@ def test_a_night_turn_has_one_local_day_everywhere(machine, monkeypatch):
         assert machine.search("昨天")["hits"][0]["time"].startswith(f"{yesterday}T01:2")
         assert machine.search("yesterday")["hits"][0]["time"].endswith("+08:00")
         periods = machine.ask("timeline", "--all")["periods"]
-        assert [(p["start"], p["messages"]) for p in periods] == [
+        assert [(period["start"], period["messages"]) for period in periods] == [
             (str(yesterday - timedelta(days=1)), 2),
             (str(yesterday), 2),
         ]
@@ -174,14 +182,16 @@ def test_intensity_sets_the_number_of_hits(machine):
     for number in range(12):
         machine.talk(f"端口 {number}")
     machine.run("sync")
-    asked = [("端口", "--intensity", 1), ("端口",), ("仔细回忆一下端口，别漏",), ("端口", "--limit", 7)]
-    answers = [machine.search(*arguments) for arguments in asked]
-    assert [(a["intensity"], len(a["hits"]), a["escalated"]) for a in answers] == [
-        (1, 3, False),
-        (2, 5, False),
-        (3, 10, False),
-        (2, 7, False),
-    ]
+
+    def check(answer, *, intensity, hits):
+        assert answer["intensity"] == intensity
+        assert len(answer["hits"]) == hits
+        assert answer["escalated"] is False
+
+    check(machine.search("端口", "--intensity", 1), intensity=1, hits=3)
+    check(machine.search("端口"), intensity=2, hits=5)
+    check(machine.search("仔细回忆一下端口，别漏"), intensity=3, hits=10)
+    check(machine.search("端口", "--limit", 7), intensity=2, hits=7)
 
 
 def test_an_earlier_search_is_no_answer(machine):
@@ -195,34 +205,29 @@ def test_an_earlier_search_is_no_answer(machine):
     log.result(log.call("mcp__memory__memory_search", {"query": "zebra"}), '{"found":true}')
     log.assistant("The zebra is called Max.")
     machine.run("sync")
-    assert [machine.found(query) for query in ("Kubernetes 集群", '"Kubernetes"', "nginx 重启")] == [[], [], ["asked"]]
+    assert machine.found("Kubernetes 集群") == []
+    assert machine.found('"Kubernetes"') == []
+    assert machine.found("nginx 重启") == ["asked"]
     assert machine.search("zebra")["hits"][0]["snippet"] == "The zebra is called Max."
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
-@given(
-    query=st.lists(
-        st.one_of(
-            st.text(max_size=6), st.sampled_from(['"', "“", "”", " ", "端口", "昨天", "C++", "a_b", "the", "仔细"])
-        )
-    )
-    .map("".join)
-    .filter(str.strip)
-)
-def test_any_text_is_a_query(stocked, query):
-    answer = stocked.search(query)
+@given(query=ANY_QUERY)
+def test_any_text_is_a_query(recorded, query):
+    answer = recorded.search(query)
     assert answer["found"] == bool(answer["hits"])
 
 
-def test_last_time_alone_asks_where_things_stopped(stocked):
-    log = stocked.talk("start the migration", id="latest")
+def test_last_time_alone_asks_where_things_stopped(recorded):
+    log = recorded.talk("start the migration", id="latest")
     log.turn("now the second table", "Half of it is done.")
     for query in ("上次聊到哪了？", "what were we doing last time?", "Where did we leave off"):
-        hit = stocked.search(query)["hits"][0]
-        assert (hit["sessionId"], hit["snippet"]) == ("latest", "now the second table → Half of it is done.")
+        hit = recorded.search(query)["hits"][0]
+        assert hit["sessionId"] == "latest"
+        assert hit["snippet"] == "now the second table → Half of it is done."
 
 
-def test_an_error_is_told_by_the_name_in_its_quotes(machine):
+def test_an_error_is_identified_by_the_name_in_its_quotes(machine):
     machine.talk("ModuleNotFoundError: No module named 'yaml'", "Run:\n```sh\npip install pyyaml\n```", id="yaml")
     machine.talk("it is so comfy in there")
     machine.talk("ComfyUI", id="whole")
@@ -233,9 +238,9 @@ def test_an_error_is_told_by_the_name_in_its_quotes(machine):
 
 
 def test_confidence_breaks_a_tie_between_notes(machine):
-    where = ("-w", machine.workspace())
-    (machine.workspace() / "MEMORY.md").write_text("## [P1] Red\n\nzebra stripes\n\n## [P1] Tan\n\nzebra stripes\n\n")
-    machine.run("tree", "init", *where, "--yes")
+    workspace = machine.workspace()
+    (workspace / "MEMORY.md").write_text("## [P1] Red\n\nzebra stripes\n\n## [P1] Tan\n\nzebra stripes\n\n")
+    machine.run("tree", "init", "-w", workspace, "--yes")
     first, second = machine.found("zebra")
-    machine.run("tree", "confirm", second, *where)
+    machine.run("tree", "confirm", second, "-w", workspace)
     assert machine.found("zebra") == [second, first]

@@ -1,0 +1,99 @@
+"""The part of the store that one search may see."""
+
+from collections.abc import Sequence
+
+from tantivy import Query
+
+from app.core.clock import LATEST_MS
+from app.core.records import ItemKind, Pack
+from app.core.search_options import Asker, SearchOptions
+from app.core.store.brain import Brain
+from app.core.store.catalog.items import Item
+from app.core.store.store import Store
+from app.core.store.workspaces import Workspace
+
+MAX_CACHED_PACKS = 64
+
+
+class Corpus:
+    """The items of the searched brains, within the days and kinds that the options allow.
+
+    The turn that asks is left out, because a question must not be found as its own answer.
+    """
+
+    def __init__(self, store: Store, workspaces: Sequence[Workspace], options: SearchOptions) -> None:
+        self._store = store
+        self._catalog = store.catalog
+        self._brains: dict[str, Brain] = {}
+        self._packs: dict[int, Pack | None] = {}
+        self.view = store.cache.index.view()
+        self.brain_ids = [workspace.id for workspace in workspaces]
+        self.notes_only = options.notes_only
+        # The first and last millisecond that may be searched.
+        self.start, self.end = store.clock.span(options.days)
+        # When the asking turn began, and the numbers of the packs that hold it.
+        self._asked_at = LATEST_MS
+        self._asking_packs: set[int] = set()
+        if options.asker:
+            self._exclude_asking_turn(options.asker)
+
+    def filters(self) -> list[Query]:
+        """The index filters for kinds, days and the asking turn. `Rarity.brain_filters` has those for brains."""
+        view = self.view
+        filters = []
+        if self.notes_only:
+            filters.append(view.of_kinds(["note"]))
+        if (self.start, self.end) != (0, LATEST_MS):
+            filters.append(view.between(self.start, self.end))
+        if self._asking_packs:
+            in_asking_packs = view.in_items(list(self._asking_packs))
+            asking_turn = view.filtered(in_asking_packs, view.between(self._asked_at, LATEST_MS))
+            filters.append(view.all_but(asking_turn))
+        return filters
+
+    def numbered(self, numbers: Sequence[int]) -> list[Item]:
+        """The items with these numbers, if they are in the searched brains."""
+        items = self._catalog.items.numbered(numbers).values()
+        return [item for item in items if item.brain in self.brain_ids]
+
+    def newest(self, kind: ItemKind, span: tuple[int, int], limit: int | None) -> list[Item]:
+        return self._catalog.items.newest(self.brain_ids, kind, span, limit)
+
+    def hidden_from(self, item: Item) -> int:
+        """The time from which nothing in the item may be shown."""
+        return self._asked_at if item.number in self._asking_packs else LATEST_MS
+
+    def visible_times(self, item: Item) -> range:
+        """The times at which a message or an action of the item may match."""
+        return range(self.start, min(self.end + 1, self.hidden_from(item)))
+
+    def load_pack(self, item: Item) -> Pack | None:
+        """The item's pack. It is None for a pin or a note, and if the file is missing or damaged."""
+        if item.kind == "pack" and item.number not in self._packs:
+            if len(self._packs) > MAX_CACHED_PACKS:
+                self._packs.clear()
+            self._packs[item.number] = self._brain(item.brain).load(item.file, Pack)
+        return self._packs.get(item.number)
+
+    def _brain(self, brain_id: str) -> Brain:
+        if brain_id not in self._brains:
+            workspace = self._store.registry.owner(brain_id)
+            self._brains[brain_id] = self._store.placement.brain(workspace)
+        return self._brains[brain_id]
+
+    def _exclude_asking_turn(self, asker: Asker) -> None:
+        items = self._catalog.items.of_session(asker.session)
+        asked_at = self._latest_prompt_time(items) if asker.since is None else asker.since
+        if asked_at is not None:
+            self._asked_at = asked_at
+            self._asking_packs = {item.number for item in items if item.end >= asked_at}
+
+    def _latest_prompt_time(self, items: Sequence[Item]) -> int | None:
+        for item in reversed(items):
+            pack = self.load_pack(item)
+            if not pack:
+                continue
+            for message in reversed(pack.messages):
+                if message.role == "user":
+                    return message.time
+        return None

@@ -1,0 +1,102 @@
+"""Puts the accepted candidates in their final order: by the time asked about, by confidence, and with pins first."""
+
+import math
+from typing import NamedTuple, Self
+
+from app.core.clock import DAY_MS, Clock, DayRange
+from app.core.recall.ranking import Candidate
+from app.core.store.store import Store
+from app.core.tree import hooks as tree
+
+# An item gains these boosts for being inside the time asked about, near it, and loosely near it. They add up.
+INSIDE_BOOST = 0.3
+NEAR_BOOST = 0.8
+LOOSELY_NEAR_BOOST = 0.5
+MAX_NEAR_MS = 8 * DAY_MS
+# A remembered time may be off by half a day, and by one more day for every five days of its age.
+MIN_SLACK_MS = DAY_MS / 2
+AGE_PER_SLACK = 5
+MAX_SLACK_MS = 45 * DAY_MS
+
+CONFIDENCE_WEIGHT = 0.02
+# Scores that agree to this many decimals are a tie, which the newer item wins.
+SCORE_DECIMALS = 6
+# A pin goes first if it has this share of the best candidate's matched weight.
+MIN_PIN_WEIGHT_SHARE = 0.9
+# The newest candidate with this share of the best score is always shown, given a list of at least this many hits.
+MIN_NEWEST_SCORE_SHARE = 0.7
+MIN_HITS_FOR_NEWEST = 3
+
+
+class PreferredTime(NamedTuple):
+    """The time that a question names. Items from other times are still found, but rank lower."""
+
+    # The first and last millisecond.
+    start: int
+    end: int
+    # How far off the person's memory of the time may be.
+    slack_ms: int
+
+    @classmethod
+    def of(cls, days: DayRange, clock: Clock) -> Self:
+        start, end = clock.span(days)
+        age_ms = max(clock.now() - end, 0)
+        slack_ms = min(MIN_SLACK_MS + age_ms / AGE_PER_SLACK, MAX_SLACK_MS)
+        return cls(start, end, int(slack_ms))
+
+
+def choose(store: Store, candidates: list[Candidate], preferred: PreferredTime | None, limit: int) -> list[Candidate]:
+    """Adjust the candidates' scores, and return up to `limit` of them in the order in which they are shown."""
+    if not candidates:
+        return []
+    _boost_confident_notes(store, candidates)
+    if preferred:
+        _boost_by_time(candidates, preferred)
+    by_score = sorted(candidates, key=lambda candidate: (-round(candidate.score, SCORE_DECIMALS), -candidate.item.end))
+    ranked = _good_pins_first(by_score)
+    if preferred or limit < MIN_HITS_FOR_NEWEST:
+        return ranked[:limit]
+    return _best_with_newest(ranked, limit)
+
+
+def _boost_confident_notes(store: Store, candidates: list[Candidate]) -> None:
+    notes = [candidate for candidate in candidates if candidate.item.kind == "note"]
+    if not notes:
+        return
+    standings = tree.standings(store, [note.item for note in notes])
+    for note, (confidence, _archived) in zip(notes, standings, strict=True):
+        note.score *= 1 + CONFIDENCE_WEIGHT * confidence
+
+
+def _boost_by_time(candidates: list[Candidate], preferred: PreferredTime) -> None:
+    top_score = max(candidate.score for candidate in candidates)
+    near_ms = min(preferred.slack_ms, MAX_NEAR_MS)
+    for candidate in candidates:
+        distance_ms = max(preferred.start - candidate.item.end, candidate.item.start - preferred.end, 0)
+        boost = INSIDE_BOOST if distance_ms == 0 else 0.0
+        boost += NEAR_BOOST * math.exp(-distance_ms / near_ms)
+        boost += LOOSELY_NEAR_BOOST * math.exp(-distance_ms / preferred.slack_ms)
+        candidate.score += (candidate.score + top_score) / 2 * boost
+
+
+def _good_pins_first(ranked: list[Candidate]) -> list[Candidate]:
+    min_weight = ranked[0].matched_weight * MIN_PIN_WEIGHT_SHARE
+    good_pins = []
+    others = []
+    for candidate in ranked:
+        if candidate.item.kind == "pin" and candidate.matched_weight >= min_weight:
+            good_pins.append(candidate)
+        else:
+            others.append(candidate)
+    return good_pins + others
+
+
+def _best_with_newest(ranked: list[Candidate], limit: int) -> list[Candidate]:
+    """The first `limit` candidates. The newest good one takes the last place if need be: it may overrule the others."""
+    best = ranked[:limit]
+    min_score = ranked[0].score * MIN_NEWEST_SCORE_SHARE
+    good = [candidate for candidate in ranked if candidate.score >= min_score]
+    newest = max(good, key=lambda candidate: candidate.item.end, default=None)
+    if newest and not any(candidate is newest for candidate in best):
+        best[-1] = newest
+    return best

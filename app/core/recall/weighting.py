@@ -1,0 +1,47 @@
+"""Chooses the terms that a search looks for, and weighs them by their rarity."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from app.core.recall.question import Question
+from app.core.recall.rarity import Rarity, idf
+
+# The constant k1 of tantivy's BM25, which is needed to take its scores apart.
+BM25_K1 = 1.2
+MAX_TERMS = 28
+# This is below 1, so that having more of the words can outweigh having the one rarest.
+IDF_EXPONENT = 0.65
+
+
+class TermForm(NamedTuple):
+    """One form in which the index has a term of the question."""
+
+    term: str
+    form: str
+    # Turns tantivy's score for the form into a share of the term's weight.
+    score_factor: float
+
+
+class WeightedTerms(NamedTuple):
+    """The terms that a search looks for."""
+
+    # The weight of each term, heaviest first.
+    weights: dict[str, float]
+    forms: list[TermForm]
+
+
+def weigh_terms(question: Question, rarity: Rarity) -> WeightedTerms:
+    """Weigh the question's terms that the searched brains have, and keep the heaviest."""
+    rarest_first = sorted(question.terms, key=rarity.index_frequency)
+    # Finding a term's forms costs a count in the index, so a long question is cut short before it is weighed.
+    known_terms = islice(filter(rarity.forms, rarest_first), MAX_TERMS * 2)
+    all_weights = {term: question.terms[term] * rarity.idf(term) ** IDF_EXPONENT for term in known_terms}
+    heaviest_first = sorted(all_weights.items(), key=lambda entry: -entry[1])
+    weights = dict(heaviest_first[:MAX_TERMS])
+
+    forms = []
+    for term in weights:
+        for form, share in rarity.forms(term).items():
+            index_idf = idf(rarity.index_frequency(form), rarity.view.size)
+            forms.append(TermForm(term, form, score_factor=share / (BM25_K1 + 1) / index_idf))
+    return WeightedTerms(weights, forms)
