@@ -1,28 +1,41 @@
-"""Takes over a Memory-Like-A-Tree setup. Its files stay as they are, and adopting it again changes nothing."""
+"""Adopts a Memory-Like-A-Tree setup. Its files stay as they are, and adopting it again changes nothing."""
 
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import combinations
 from pathlib import PurePosixPath, PureWindowsPath
 
+from msgspec import Struct
+
 from app.core.i18n import _
-from app.core.predecessors.tree_setup import SETTINGS, OldSetup, Row
+from app.core.predecessors.tree_setup import OLD_CONFIG_KEYS, OldMemory, OldSetup
 from app.core.results.tree import PRIORITIES
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, require_recording
 from app.core.tree import agents, archive, composing, editing, events, identity, issues, places, sections
 from app.core.tree.events import NoteEvent
-from app.core.tree.scanning import Scan
+from app.core.tree.scanning import Scan, ScannedNote
 
-OLD_TITLE_CHARS = 30
-MOST_JOINED = 30
-_OLD_HEADING = re.compile(r"^## +\[?P[0-2]\]? *(.*)$", re.MULTILINE)
+# The old database names a memory by this much of its title, and keeps this much of the MD5 hash of its content.
+OLD_NAME_CHARS = 30
+OLD_HASH_CHARS = 12
+# Only a heading with a priority ended an old memory, so one memory may span several of our pieces, up to this many.
+MAX_PIECES_PER_MEMORY = 30
+
+# "## [P1] Title" or "## P1 Title".
+_OLD_HEADING = re.compile(r"^## +\[?P[0-2]\]? *(?P<title>.*)$", re.MULTILINE)
+
+
+class _OldKey(Struct, frozen=True):
+    """What the old database identifies a memory by."""
+
+    name: str
+    content_hash: str
 
 
 def describe_adoption(store: Store, old: OldSetup) -> str:
-    """What `adopt` will change, for the person to confirm. Raises what it would."""
+    """Describe what `adopt` will change, for the user to confirm. Raises the same errors as `adopt`."""
     lines = []
     for name, path in old.agents.items():
         workspace = store.registry.at(path)
@@ -31,18 +44,18 @@ def describe_adoption(store: Store, old: OldSetup) -> str:
         lines += [agents.describe_init(store, workspace, name), ""]
     if len(old.agents) > 1:
         lines.append(agents.describe_team(list(old.agents)))
-    lines.append(
-        _(
-            "Taken over: {scores} confidences, {archived} archived notes, {issues} issues. The old files do not change."
-        ).format(scores=len(old.scores), archived=len(old.archived), issues=len(old.issues))
+    summary = _(
+        "Taken over: {scores} confidences, {archived} archived notes, {issues} issues. The old files do not change."
     )
+    lines.append(summary.format(scores=len(old.scores), archived=len(old.archived), issues=len(old.issues)))
     if old.changed_settings:
-        changes = ", ".join(f"{SETTINGS[name]} = {value}" for name, value in old.changed_settings.items())
+        changes = ", ".join(f"{OLD_CONFIG_KEYS[name]} = {value}" for name, value in old.changed_settings.items())
         lines.append(_("Settings change for every tree: {changes}.").format(changes=changes))
     return "\n".join(lines)
 
 
 def adopt(store: Store, old: OldSetup) -> list[Workspace]:
+    """Take over the setup's settings, agents, scores, archive and issues. Returns the agents' workspaces."""
     with store.writing():
         with store.settings_file.edit() as settings:
             settings.tree = old.settings
@@ -50,88 +63,126 @@ def adopt(store: Store, old: OldSetup) -> list[Workspace]:
         for first, second in combinations(team, 2):
             agents.link_both_ways(store, first, second)
         for workspace in team:
-            editing.change(store, workspace, lambda notes: _adopt_scores(notes, old))
+            editing.change(store, workspace, lambda scan: _adopt_scores(scan, old))
         _adopt_issues(store, team, old)
     return [store.placement.registered(workspace) for workspace in team]
 
 
-def _adopt_scores(notes: Scan, old: OldSetup) -> None:
-    by_hash = defaultdict(list)
-    by_name = defaultdict(list)
-    for id, name, content_hash in _old_names(notes):
-        by_hash[name, content_hash].append(id)
-        by_name[name].append(id)
-    news: dict[str, NoteEvent] = {}
-    # The database comes last: the old scan puts an archived memory back into it.
-    for row, is_archived in (*((row, True) for row in old.archived), *((row, False) for row in old.scores)):
-        if _owner(row, old) == notes.workspace.path:
-            name = row.id.partition(":")[2]
-            ids = by_hash.get((name, row.content_hash)) or by_name.get(name, [])
-            if not ids and is_archived:
-                ids = [_keep_preview(notes, row)]
-            # A file in memory/ was one memory, whatever its sections. In MEMORY.md the last of equal titles won.
-            for id in ids if name.startswith(f"{places.FOLDER}/") else ids[-1:]:
-                news[id] = NoteEvent(id, notes.time_for(id) + 1, "adopt", row.confidence, archived=is_archived)
-    adopted = {id for id, history in notes.histories.items() if any(event.event == "adopt" for event in history)}
-    events.append(notes.store, notes.workspace, [event for id, event in news.items() if id not in adopted])
+def _adopt_scores(scan: Scan, old: OldSetup) -> None:
+    """Log an "adopt" event for each note of one workspace that the old setup knows and that has none yet."""
+    finder = _NoteFinder(scan)
+    events_by_id: dict[str, NoteEvent] = {}
+    # The database comes last and so overrides the archive, because the old scan puts an archived memory back into it.
+    for memories, is_archived in ((old.archived, True), (old.scores, False)):
+        for memory in memories:
+            if _workspace_path_of(memory, old) != scan.workspace.path:
+                continue
+            ids = finder.ids_of(memory)
+            if is_archived and not ids:
+                ids = [_archive_preview(scan, memory)]
+            for id in ids:
+                time = scan.next_event_time(id) + 1
+                events_by_id[id] = NoteEvent(id, time, "adopt", value=memory.confidence, archived=is_archived)
+    new_events = [event for id, event in events_by_id.items() if not _is_adopted(scan, id)]
+    events.append(scan.store, scan.workspace, new_events)
 
 
-def _old_names(notes: Scan) -> Iterator[tuple[str, str, str]]:
-    """Each note's id, with the name and the hash that the old database would have for it."""
-    for id, found in notes.notes.items():
-        if found.file != places.MAIN_FILE:
-            yield id, f"{places.FOLDER}/{PurePosixPath(found.file).stem}", ""
-            continue
-        pieces = () if found.entry else notes.files[found.file][found.position : found.position + MOST_JOINED]
-        text = sections.plain_lines(found.entry.text if found.entry else "".join(piece.text for piece in pieces))
-        if heading := _OLD_HEADING.match(text):
-            following = _OLD_HEADING.search(text, heading.end())  # other headings did not end a section
-            content = text[heading.end() : following.start() if following else None].strip()
-            yield id, heading[1].strip().replace(" ", "_")[:OLD_TITLE_CHARS], _md5(content)
+def _is_adopted(scan: Scan, id: str) -> bool:
+    return any(event.event == "adopt" for event in scan.histories.get(id, ()))
 
 
-def _md5(text: str) -> str:
-    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()[:12]
+class _NoteFinder:
+    """Finds the notes of a workspace that an old memory stands for."""
+
+    def __init__(self, scan: Scan) -> None:
+        self._ids_by_key: dict[_OldKey, list[str]] = defaultdict(list)
+        self._ids_by_name: dict[str, list[str]] = defaultdict(list)
+        for note in scan.notes.values():
+            if key := _old_key(scan, note):
+                self._ids_by_key[key].append(note.id)
+                self._ids_by_name[key.name].append(note.id)
+
+    def ids_of(self, memory: OldMemory) -> list[str]:
+        """Match by name and content hash, or by name alone if the content has changed."""
+        name = memory.id.partition(":")[2]
+        ids = self._ids_by_key.get(_OldKey(name, memory.content_hash)) or self._ids_by_name.get(name, [])
+        if name.startswith(f"{places.NOTES_FOLDER}/"):  # a file in memory/ was one memory, whatever its sections
+            return ids
+        return ids[-1:]  # among equal titles in MEMORY.md, the old database kept the last
 
 
-def _owner(row: Row, old: OldSetup) -> str | None:
-    """By its file; if the setup has moved, by its folder's name; else by the agent name that the folder gave."""
-    file = PureWindowsPath(row.file)  # this flavour splits at both slashes
+def _old_key(scan: Scan, note: ScannedNote) -> _OldKey | None:
+    """Return the key that the old database would have for a note, or None if it would not know the note."""
+    if note.file != places.MAIN_FILE:
+        return _OldKey(name=f"{places.NOTES_FOLDER}/{PurePosixPath(note.file).stem}", content_hash="")
+    if note.archived:
+        text = note.archived.text
+    else:
+        text = sections.join(scan.files[note.file][note.position : note.position + MAX_PIECES_PER_MEMORY])
+    text = sections.plain_lines(text)
+    heading = _OLD_HEADING.match(text)
+    if not heading:
+        return None
+    next_heading = _OLD_HEADING.search(text, heading.end())
+    end = next_heading.start() if next_heading else len(text)
+    content = text[heading.end() : end].strip()
+    content_hash = hashlib.md5(content.encode(), usedforsecurity=False).hexdigest()
+    name = heading["title"].strip().replace(" ", "_")
+    return _OldKey(name=name[:OLD_NAME_CHARS], content_hash=content_hash[:OLD_HASH_CHARS])
+
+
+def _workspace_path_of(memory: OldMemory, old: OldSetup) -> str | None:
+    """Return the path of the workspace that a memory belongs to, or None if no single one fits."""
+    file = PureWindowsPath(memory.file)  # a Windows path splits at both kinds of slash
     folder = file.parent if file.name == places.MAIN_FILE else file.parent.parent
     paths = {PureWindowsPath(path): path for path in old.agents.values()}
-    for matches in (
-        [path for known, path in paths.items() if known == folder],
-        [path for known, path in paths.items() if known.name == folder.name],
-        [path for known, path in paths.items() if not row.file and _old_agent(known.name) == row.id.partition(":")[0]],
-    ):
-        if len(matches) == 1:
-            return matches[0]
-    return None
+    if folder in paths:
+        return paths[folder]
+
+    # The setup may have been moved since, so the folder's name is tried next.
+    matches = [path for candidate, path in paths.items() if candidate.name == folder.name]
+    if len(matches) != 1 and not memory.file:
+        agent_name = memory.id.partition(":")[0]
+        matches = [path for candidate, path in paths.items() if _old_agent_name(candidate.name) == agent_name]
+    return matches[0] if len(matches) == 1 else None
 
 
-def _old_agent(folder_name: str) -> str:
-    return folder_name.removeprefix("workspace-") if folder_name.startswith("workspace-") else "main"
+def _old_agent_name(folder_name: str) -> str:
+    """Return the agent name that the old scripts derived from a workspace's folder."""
+    if folder_name.startswith("workspace-"):
+        return folder_name.removeprefix("workspace-")
+    return "main"
 
 
-def _keep_preview(notes: Scan, row: Row) -> str:
-    """An archived memory that has left its file goes to our archive, with what the old one kept of it."""
-    priority = row.priority if row.priority in PRIORITIES else ""
-    heading = composing.heading(priority or "", (row.title or row.id)[: composing.TITLE_CHARS])
-    text = composing.compose(heading, "", composing.clean_body(row.content_preview))
-    id = f"note-{identity.digest(f'{row.id}/{row.content_hash}')}"
-    if id not in notes.known and notes.folder.read(archive.name_of(id)) is None:
-        entry = archive.ArchivedNote(id, places.MAIN_FILE, "", row.archived_at[:10], text=text)
-        entry.describe(sections.read(text))
-        notes.folder.write(entry.name, archive.encode(entry), None)
+def _archive_preview(scan: Scan, memory: OldMemory) -> str:
+    """Put the preview of an archived memory whose text is gone into our archive. Returns the note's id."""
+    priority = memory.priority or ""
+    if priority not in PRIORITIES:
+        priority = ""
+    title = memory.title or memory.id
+    heading = composing.heading(priority, title[: composing.MAX_TITLE_CHARS])
+    text = composing.compose(heading, comment="", body=composing.clean_body(memory.content_preview))
+    id = identity.derived_id(f"{memory.id}/{memory.content_hash}")
+    if id not in scan.known and scan.folder.read(archive.file_name(id)) is None:
+        day = memory.archived_at[: len("YYYY-MM-DD")]
+        archived = archive.ArchivedNote(id=id, file=places.MAIN_FILE, after="", archived=day, text=text)
+        archived.summarize(sections.read(text))
+        scan.folder.write(archived.archive_file, archive.encode(archived), expected=None)
     return id
 
 
 def _adopt_issues(store: Store, team: list[Workspace], old: OldSetup) -> None:
-    adopted = {issue.adopted for workspace in team for issue in issues.load(store, workspace, [])}
-    taken = issues.numbers_in(team)
+    """Save each issue that is not adopted yet. It keeps its number unless that is taken or below 1."""
+    adopted: set[str] = set()
+    for workspace in team:
+        adopted.update(issue.adopted for issue in issues.load(store, workspace, problems=[]))
+    taken_numbers = issues.used_numbers(team)
     for issue in old.issues:
-        if issue.adopted not in adopted:
-            if issue.id in taken or issue.id < 1:
-                issue.id = max([0, *taken, *(other.id for other in old.issues)]) + 1
-            taken.add(issue.id)
-            issues.save(store, next((w for w in team if w.agent == issue.assignee), team[0]), issue)
+        if issue.adopted in adopted:
+            continue
+        if issue.id in taken_numbers or issue.id < 1:
+            old_numbers = {other.id for other in old.issues}
+            issue.id = max(0, *taken_numbers, *old_numbers) + 1
+        taken_numbers.add(issue.id)
+        owner = next((workspace for workspace in team if workspace.agent == issue.assignee), team[0])
+        issues.save(store, owner, issue)

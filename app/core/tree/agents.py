@@ -1,4 +1,4 @@
-"""Opting a workspace in and out, and agents: workspaces with a name."""
+"""Opts a workspace into the memory tree and out of it. An agent is a workspace that has a tree and a name."""
 
 import os
 from collections.abc import Sequence
@@ -11,85 +11,95 @@ from app.core.store.workspaces import Registry, Workspace
 from app.core.tree import places, stamps
 
 DEFAULT_AGENT = "default"
-NAME_CHARS = 64
+MAX_NAME_CHARS = 64
 
 
-def agents(registry: Registry) -> list[Workspace]:
+def all_agents(registry: Registry) -> list[Workspace]:
     return [workspace for workspace in registry.all() if workspace.tree and workspace.agent]
 
 
-def named(registry: Registry, name: str) -> Workspace | None:
-    return next((agent for agent in agents(registry) if agent.agent.casefold() == name.strip().casefold()), None)
+def find_agent(registry: Registry, name: str) -> Workspace | None:
+    """Return the agent with this name, ignoring case."""
+    folded_name = name.strip().casefold()
+    for workspace in all_agents(registry):
+        if workspace.agent.casefold() == folded_name:
+            return workspace
+    return None
 
 
-def require_named(registry: Registry, name: str) -> Workspace:
-    if not (agent := named(registry, name)):
-        known = ", ".join(agent.agent for agent in agents(registry)) or "-"
-        raise UserError(
-            _("No agent is named {name!r} (known: {known}). Name one with `tree init --agent`.").format(
-                name=name[:NAME_CHARS], known=known
-            )
-        )
-    return agent
+def require_agent(registry: Registry, name: str) -> Workspace:
+    """Like `find_agent`, but raise an error that lists the known names if there is no such agent."""
+    if agent := find_agent(registry, name):
+        return agent
+    known_names = ", ".join(workspace.agent for workspace in all_agents(registry))
+    message = _("No agent is named {name!r} (known: {known}). Name one with `tree init --agent`.")
+    raise UserError(message.format(name=name[:MAX_NAME_CHARS], known=known_names or "-"))
 
 
 def team_of(registry: Registry, workspace: Workspace) -> list[Workspace]:
-    """The workspace, then the agents that are linked with it both ways."""
-    mates = (a for a in agents(registry) if a.id in workspace.links and workspace.id in a.links and not a.muted)
-    return [workspace, *mates]
+    """Return the workspace, followed by the agents that are linked with it both ways and are not muted."""
+    team = [workspace]
+    for other in all_agents(registry):
+        is_linked_both_ways = other.id in workspace.links and workspace.id in other.links
+        if is_linked_both_ways and not other.muted:
+            team.append(other)
+    return team
 
 
 def describe_init(store: Store, workspace: Workspace, agent: str = "", team: bool = False) -> str:
-    """What `init` will change, for the person to confirm. Raises what it would."""
-    name = _name(store, workspace, agent, team)
-    threshold = store.settings.tree.threshold
+    """Describe what `init` will change, for the user to confirm. Raises the same errors as `init`."""
+    name = _choose_name(store.registry, workspace, agent, team)
+    about_notes = _("MEMORY.md and memory/*.md in {path} become notes that you and your agents can search.")
+    about_archive = _("New notes are added to MEMORY.md. A note that fades below {threshold} moves to memory/archive/.")
     lines = [
-        _("MEMORY.md and memory/*.md in {path} become notes that you and your agents can search.").format(
-            path=workspace.path
-        ),
-        _("New notes are added to MEMORY.md. A note that fades below {threshold} moves to memory/archive/.").format(
-            threshold=threshold
-        ),
-        *describe_symlinks(store, workspace),
+        about_notes.format(path=workspace.path),
+        about_archive.format(threshold=store.settings.tree.threshold),
+        *_describe_symlinks(store, workspace),
     ]
     if name:
         lines.append(_("Its agent name will be {name}.").format(name=name))
-    if team and (others := [other.agent for other in agents(store.registry) if other.id != workspace.id]):
-        lines.append(describe_team([name, *others]))
+    if team:
+        other_names = [other.agent for other in all_agents(store.registry) if other.id != workspace.id]
+        if other_names:
+            lines.append(describe_team([name, *other_names]))
     return "\n".join(lines)
 
 
 def describe_team(names: Sequence[str]) -> str:
-    return _("These agents will read each other's whole memory, conversations included: {names}.").format(
-        names=", ".join(names)
-    )
+    """Return the warning that is shown before these agents are linked with each other."""
+    message = _("These agents will read each other's whole memory, conversations included: {names}.")
+    return message.format(names=", ".join(names))
 
 
-def describe_symlinks(store: Store, workspace: Workspace) -> list[str]:
-    folder = places.UsersFolder(store, workspace)
+def _describe_symlinks(store: Store, workspace: Workspace) -> list[str]:
+    """Return a line for each note file that is a symlink, saying where it leads or why it is refused."""
+    folder = places.WorkspaceFolder(store, workspace)
     lines = []
     for name in places.note_files(workspace.path):
         try:
-            if (target := folder.target(name)) != folder.root / name:
-                lines.append(_("{name} is a symlink: {target} is read and changed.").format(name=name, target=target))
+            target = folder.resolve(name)
         except UserError as refusal:
             lines.append(str(refusal))
+            continue
+        if target != folder.root / name:
+            lines.append(_("{name} is a symlink: {target} is read and changed.").format(name=name, target=target))
     return lines
 
 
 def init(store: Store, workspace: Workspace, agent: str = "", team: bool = False) -> Workspace:
-    """Opt in. No note file is changed."""
-    from app.core.tree.scanning import scan
+    """Opt the workspace in, without changing any note file. With `team`, link it both ways with every other agent."""
+    from app.core.tree import indexing  # slow to import, and looking up an agent does not need it
 
-    name = _name(store, workspace, agent, team)
+    name = _choose_name(store.registry, workspace, agent, team)
     workspace = store.placement.registered(workspace)
     with store.writing() as transaction:
         with store.registry.edit(workspace) as edited:
             edited.tree = True
             edited.agent = name
-        for other in agents(store.registry) if team else ():
-            link_both_ways(store, edited, other)
-        scan(store, transaction, store.placement.registered(workspace))
+        if team:
+            for other in all_agents(store.registry):
+                link_both_ways(store, edited, other)
+        indexing.index_notes(store, transaction, store.placement.registered(workspace))
     return store.placement.registered(workspace)
 
 
@@ -100,30 +110,37 @@ def link_both_ways(store: Store, first: Workspace, second: Workspace) -> None:
 
 
 def stop(store: Store, workspace: Workspace) -> None:
-    """Opt out. Files, links and the log stay, so `init` goes on from there."""
-    from app.core.tree.scanning import announce, drop
+    """Opt the workspace out. Its files, links and event logs stay, so a later `init` continues from them."""
+    from app.core.tree import indexing  # slow to import, and looking up an agent does not need it
 
     places.require_tree(workspace)
     with store.writing() as transaction:
         with store.registry.edit(workspace) as edited:
             edited.tree = False
-        drop(transaction, workspace, transaction.catalog.items.notes([workspace.id]))
+        indexing.remove_notes(transaction, workspace, transaction.catalog.items.notes([workspace.id]))
+        transaction.catalog.problems.remove_in_note_files(workspace.id)
         stamps.mark_stale(store, workspace)
-        announce(transaction, workspace)
+        indexing.announce_change(transaction, workspace)
 
 
 def check_name(registry: Registry, workspace: Workspace, name: str) -> None:
-    if len(name) > NAME_CHARS or not name.isprintable():
-        raise UserError(_("An agent's name is one line of at most {limit} characters.").format(limit=NAME_CHARS))
-    if name and (other := named(registry, name)) and other.path != workspace.path:
-        raise UserError(
-            _("{path} is already the agent {name!r}. Choose another name.").format(path=other.path, name=name)
-        )
+    """Raise an error unless the workspace may take this agent name. An empty name is always allowed."""
+    if len(name) > MAX_NAME_CHARS or not name.isprintable():
+        raise UserError(_("An agent's name is one line of at most {limit} characters.").format(limit=MAX_NAME_CHARS))
+    if not name:
+        return
+    other = find_agent(registry, name)
+    if other and other.path != workspace.path:
+        message = _("{path} is already the agent {name!r}. Choose another name.")
+        raise UserError(message.format(path=other.path, name=name))
 
 
-def _name(store: Store, workspace: Workspace, agent: str, team: bool) -> str:
+def _choose_name(registry: Registry, workspace: Workspace, requested_name: str, team: bool) -> str:
+    """Return the agent name that `init` gives the workspace. Only a member of a team must have one."""
     if not os.path.isdir(workspace.path):
         raise UserError(_("{path} is missing. Put the folder back first.").format(path=workspace.path))
-    name = agent.strip() or workspace.agent or (workspace.name if team else "")
-    check_name(store.registry, workspace, name)
+    name = requested_name.strip() or workspace.agent
+    if team and not name:
+        name = workspace.name
+    check_name(registry, workspace, name)
     return name

@@ -1,4 +1,4 @@
-"""A file in `memory/archive/`: front matter, then the note exactly as it stood."""
+"""The format of a file in `memory/archive/`: front matter, followed by the note's exact text."""
 
 import re
 
@@ -9,54 +9,74 @@ from app.core.text.tags import choose_tags, one_line
 from app.core.tree import places
 from app.core.tree.sections import BOM, Section
 
-EXTRACT_CHARS = 160
-_ID = re.compile(r"note-[0-9a-f]{12}")
-_LAYOUT = re.compile(r"---\r?\n(.*?)\r?\n---\r?\n(.*)", re.DOTALL)
+MAX_EXTRACT_CHARS = 160
+
+_NOTE_ID = re.compile(r"note-[0-9a-f]{12}")
+_FILE_LAYOUT = re.compile(
+    r"""
+    ---\r?\n
+    (?P<front_matter>.*?)\r?\n    # lines such as: file: "MEMORY.md"
+    ---\r?\n
+    (?P<text>.*)
+    """,
+    re.DOTALL | re.VERBOSE,
+)
 
 
 class ArchivedNote(Struct):
+    """The content of an archive file. Every field but `text` is a key of its front matter."""
+
     id: str
+    # The note file that the note was moved out of.
     file: str
-    """The file that it left."""
+    # What the note followed in that file: a note's id, a key for a `#` heading, or "start".
     after: str
-    """What it followed there: a note's id, a `#` heading's digest, or `start`."""
+    # The day on which the note was archived.
     archived: str = ""
     extract: str = ""
     keywords: list[str] = []
     text: str = ""
 
     @property
-    def name(self) -> str:
-        return name_of(self.id)
+    def archive_file(self) -> str:
+        return file_name(self.id)
 
-    def describe(self, section: Section) -> None:
-        self.extract = one_line(section.body or section.title, EXTRACT_CHARS)
+    def summarize(self, section: Section) -> None:
+        """Fill in the extract and the keywords."""
+        self.extract = one_line(section.body or section.title, MAX_EXTRACT_CHARS)
         self.keywords = choose_tags(section.title, [section.body], [])
 
 
-def name_of(id: str) -> str:
-    return f"{places.ARCHIVE}/{id}.md"
+def file_name(id: str) -> str:
+    """Return the name of a note's archive file, relative to the workspace."""
+    return f"{places.ARCHIVE_FOLDER}/{id}.md"
 
 
-def is_ours(name: str) -> bool:
-    return bool(_ID.fullmatch(name.rpartition("/")[2].removesuffix(".md")))
+def archive_files(root: str) -> list[str]:
+    """List the files in a workspace's archive that are named after a note's id. Any others are the user's own."""
+    names = places.list_files(root, places.ARCHIVE_FOLDER, ".md")
+    return [name for name in names if _NOTE_ID.fullmatch(places.base_name(name, ".md"))]
 
 
-def encode(entry: ArchivedNote) -> str:
-    """Each value is JSON, which YAML readers take too."""
-    fields = msgspec.structs.asdict(entry)
-    lines = [f"{name}: {msgspec.json.encode(value).decode()}\n" for name, value in fields.items() if name != "text"]
-    return f"---\n{''.join(lines)}---\n{entry.text}"
+def encode(note: ArchivedNote) -> str:
+    """Return the text of the archive file. Each value is written as JSON, which is also valid YAML."""
+    fields = msgspec.structs.asdict(note)
+    del fields["text"]
+    front_matter = "".join(f"{key}: {msgspec.json.encode(value).decode()}\n" for key, value in fields.items())
+    return f"---\n{front_matter}---\n{note.text}"
 
 
 def decode(name: str, text: str) -> ArchivedNote:
-    """Raises `ValueError` for damage."""
-    if not (parts := _LAYOUT.fullmatch(text.removeprefix(BOM))):
+    """Parse the text of the archive file called `name`. Raises `ValueError` if it is damaged."""
+    parts = _FILE_LAYOUT.fullmatch(text.removeprefix(BOM))
+    if not parts:
         raise ValueError("no front matter")
-    pairs = (line.partition(":") for line in parts[1].split("\n"))
-    entry = msgspec.convert(
-        {key: msgspec.json.decode(value) for key, _colon, value in pairs} | {"text": parts[2]}, ArchivedNote
-    )
-    if entry.name != name or not places.NOTE_FILE.fullmatch(entry.file):
+    fields = {}
+    for line in parts["front_matter"].split("\n"):
+        key, _colon, value = line.partition(":")
+        fields[key] = msgspec.json.decode(value)
+    fields["text"] = parts["text"]
+    note = msgspec.convert(fields, ArchivedNote)
+    if note.archive_file != name or not places.NOTE_FILE.fullmatch(note.file):
         raise ValueError("wrong id or file")
-    return entry
+    return note

@@ -6,40 +6,57 @@ from app.core import limits
 from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.results.tree import PRIORITIES
-from app.core.tree import sections
+from app.core.tree import fences, sections
 
-TITLE_CHARS = 200
+MAX_TITLE_CHARS = 200
+
+_COMMENT_OPENING = re.compile(r"^ {0,3}<!--", re.MULTILINE)
 
 
 def clean_body(text: str) -> str:
+    """Make `text` safe as the body of a note: close an open code fence or comment, and demote its headings."""
     if len(text) > limits.NOTE_CHARS:
         raise UserError(_("A note holds at most {limit:,} characters. Split the text.").format(limit=limits.NOTE_CHARS))
     body = sections.plain_lines(text).rstrip().lstrip("\n")
-    if fence := sections.open_fence(body):
-        body += f"\n{fence}"
-    elif re.search(r"^ {0,3}<!--", body.rpartition("-->")[2], re.MULTILINE):
+    after_last_comment = body.rpartition("-->")[2]
+    if marks := fences.unclosed_fence(body):
+        body += f"\n{marks}"
+    elif _COMMENT_OPENING.search(after_last_comment):
         body += "\n-->"
     return sections.demote_headings(body)
 
 
 def heading(priority: str, title: str, marks: str = "##") -> str:
+    """Return a heading such as `## [P1] Title`. The priority may be empty."""
     if priority and priority not in PRIORITIES:
-        raise UserError(_("{text!r} is not a priority. Use P0, P1 or P2.").format(text=priority[:40]))
-    line = " ".join(title.replace("<!--", "<! --").split())
-    if len(line) > TITLE_CHARS:
-        raise UserError(_("A title holds at most {limit} characters. Shorten it.").format(limit=TITLE_CHARS))
-    return " ".join(filter(None, (marks, priority and f"[{priority}]", line)))
+        quoted = priority[: sections.MAX_QUOTED_CHARS]
+        raise UserError(_("{text!r} is not a priority. Use P0, P1 or P2.").format(text=quoted))
+    title = title.replace("<!--", "<! --")  # it must not be read as a TTL comment
+    title = " ".join(title.split())
+    if len(title) > MAX_TITLE_CHARS:
+        raise UserError(_("A title holds at most {limit} characters. Shorten it.").format(limit=MAX_TITLE_CHARS))
+    priority_label = f"[{priority}]" if priority else ""
+    return _join_nonempty(" ", marks, priority_label, title)
 
 
-def comment(fields: dict[str, str]) -> str:
-    """Empty without a TTL."""
-    if not fields.get("ttl"):
+def ttl_comment(fields: dict[str, str]) -> str:
+    """Return a comment such as `<!-- TTL: 30d | type: lesson -->`, or an empty string if `fields` has no TTL."""
+    ttl = fields.get("ttl")
+    if not ttl:
         return ""
-    if sections.read_ttl(fields["ttl"]) is None:
-        raise UserError(_("{text!r} is not a TTL. Write days as in 30d, or never.").format(text=fields["ttl"][:40]))
-    pairs = (f"{name}: {value}" for name, value in fields.items() if value and name != "ttl")
-    return " | ".join([f"<!-- TTL: {fields['ttl']}", *pairs]) + " -->"
+    if sections.parse_ttl(ttl) is None:
+        quoted = ttl[: sections.MAX_QUOTED_CHARS]
+        raise UserError(_("{text!r} is not a TTL. Write days as in 30d, or never.").format(text=quoted))
+    other_fields = [f"{name}: {value}" for name, value in fields.items() if value and name != "ttl"]
+    content = " | ".join([f"TTL: {ttl}", *other_fields])
+    return f"<!-- {content} -->"
 
 
 def compose(heading: str, comment: str, body: str) -> str:
-    return "\n\n".join(filter(None, ("\n".join(filter(None, (heading, comment))), body))) + "\n"
+    """Join the parts of a note, any of which may be empty."""
+    header = _join_nonempty("\n", heading, comment)
+    return _join_nonempty("\n\n", header, body) + "\n"
+
+
+def _join_nonempty(separator: str, *parts: str) -> str:
+    return separator.join(part for part in parts if part)

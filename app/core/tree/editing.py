@@ -1,129 +1,178 @@
-"""Changes to note files. Each touches only the sections concerned, and starts again if the file changed meanwhile."""
+"""Changes note files. A change touches only the sections concerned, and starts again if the file changed meanwhile."""
 
 from collections import Counter
 from collections.abc import Callable, Collection
+from itertools import accumulate
 from typing import TypeVar
 
 from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, require_recording
-from app.core.tree import archive, identity, places, sections
-from app.core.tree.scanning import Found, Scan, announce, scan
-from app.core.tree.stamps import is_stale
+from app.core.tree import archive, identity, indexing, places, sections, stamps
+from app.core.tree.archive import ArchivedNote
+from app.core.tree.scanning import Scan, ScannedNote
 
-ATTEMPTS = 8
-START = "start"
+MAX_ATTEMPTS = 8
+# The key of the piece that comes before the first heading of a file.
+START_KEY = "start"
+
 T = TypeVar("T")
 
 
 def change(store: Store, workspace: Workspace, action: Callable[[Scan], T]) -> tuple[T, Scan]:
-    """Run `action` under the lock on the notes as they are now. Returns its result, and the notes afterwards."""
+    """Run `action` on a fresh scan under the writing lock. Returns its result and a scan of the notes afterwards.
+
+    If another program changes a file meanwhile, `action` runs again on a new scan.
+    """
     with store.writing() as transaction:
         workspace = store.registry.by_id(workspace.id) or workspace
         places.require_tree(workspace)
         require_recording(workspace)
-        for attempts_left in reversed(range(ATTEMPTS)):
-            before = scan(store, transaction, workspace)
+        for attempt in range(1, MAX_ATTEMPTS + 1):
+            scan = indexing.index_notes(store, transaction, workspace)
             try:
-                result = action(before)
+                result = action(scan)
                 break
             except places.ChangedMeanwhile:
-                if not attempts_left:
+                if attempt == MAX_ATTEMPTS:
                     raise
-        announce(transaction, workspace)
-        return result, scan(store, transaction, workspace) if is_stale(store, workspace) else before
+        indexing.announce_change(transaction, workspace)
+        if stamps.is_stale(store, workspace):
+            scan = indexing.index_notes(store, transaction, workspace)
+        return result, scan
 
 
-def append(notes: Scan, file: str, text: str) -> None:
-    """Add sections, given with plain line endings, after a blank line."""
-    was = notes.text_of(file)
-    old = was or ""
-    ending = sections.line_ending(old)
-    plain = sections.plain_lines(old.removeprefix(sections.BOM))
-    gap = "" if not plain or plain.endswith("\n\n") else "\n" if plain.endswith("\n") else "\n\n"
-    _write_with(notes, file, old + gap.replace("\n", ending), text.replace("\n", ending), "")
+def append(scan: Scan, file: str, text: str) -> None:
+    """Add `text` to the end of a file after a blank line. Its LF line endings are converted to the file's own."""
+    old_text = scan.text_of(file) or ""
+    ending = sections.line_ending(old_text)
+    before = old_text + ending * _newlines_needed_for_blank_line(old_text)
+    _write_section(scan, file, before=before, section=text.replace("\n", ending), after="")
 
 
-def replace(notes: Scan, found: Found, text: str) -> None:
-    texts = [piece.text for piece in notes.files[found.file]]
-    _write_with(notes, found.file, "".join(texts[: found.position]), text, "".join(texts[found.position + 1 :]))
+def _newlines_needed_for_blank_line(text: str) -> int:
+    text = sections.plain_lines(text.removeprefix(sections.BOM))
+    if not text or text.endswith("\n\n"):
+        return 0
+    return 1 if text.endswith("\n") else 2
 
 
-def move_to_archive(notes: Scan, file: str, ids: Collection[str]) -> None:
-    """Each is on disk in the archive before it leaves its file."""
-    notes.folder.check_writable(file)
-    keys = _keys(notes, file)
-    pieces = notes.files[file]
-    followers = {e.after: e.id for e in notes.entries.values() if e.file == file and notes.notes[e.id].entry}
+def replace(scan: Scan, note: ScannedNote, text: str) -> None:
+    """Replace the note's section in its file with `text`."""
+    pieces = scan.files[note.file]
+    before = sections.join(pieces[: note.position])
+    after = sections.join(pieces[note.position + 1 :])
+    _write_section(scan, note.file, before=before, section=text, after=after)
+
+
+def move_to_archive(scan: Scan, file: str, ids: Collection[str]) -> None:
+    """Move these notes of one file to the archive. Each is on disk there before it leaves its file."""
+    scan.folder.check_writable(file)
+    keys = _piece_keys(scan, file)
+    pieces = scan.files[file]
+    successors = _archived_successors(scan, file)
     for id in ids:
-        found = notes.notes[id]
-        after = keys[found.position - 1]
-        passed = set()
-        while after in followers and after not in passed:  # notes archived earlier keep their place in the order
-            passed.add(after)
-            after = followers[after]
-        entry = archive.ArchivedNote(id, file, after, str(notes.store.clock.today()), text=pieces[found.position].text)
-        entry.describe(found.section)
-        notes.folder.write(entry.name, archive.encode(entry), notes.folder.read(entry.name))
-    kept = "".join(piece.text for key, piece in zip(keys, pieces, strict=True) if key not in ids)
+        note = scan.notes[id]
+        archived = ArchivedNote(
+            id=id,
+            file=file,
+            # Notes that were archived earlier from the same spot keep their place before this one.
+            after=_follow_chain(keys[note.position - 1], successors),
+            archived=str(scan.store.clock.today()),
+            text=pieces[note.position].text,
+        )
+        archived.summarize(note.section)
+        name = archived.archive_file
+        scan.folder.write(name, archive.encode(archived), expected=scan.folder.read(name))
+
+    remaining = [piece for key, piece in zip(keys, pieces, strict=True) if key not in ids]
     try:
-        notes.folder.write(file, kept, notes.text_of(file))
+        scan.folder.write(file, sections.join(remaining), expected=scan.text_of(file))
     except places.ChangedMeanwhile:
-        # Left there, the copies would stop these notes from being recognised if that change was an edit to them.
+        # If the other program edited these notes, copies in the archive would stop them from being recognised.
         for id in ids:
-            notes.folder.remove(archive.name_of(id))
+            scan.folder.remove(archive.file_name(id))
         raise
 
 
-def put_back(notes: Scan, entry: archive.ArchivedNote) -> None:
-    """After what it followed, or at the end if that is gone. It leaves the archive only once it is in its file."""
-    keys = _keys(notes, entry.file)
-    after = entry.after
-    passed = set()
-    while after not in keys and after in notes.entries and after not in passed:
-        passed.add(after)
-        after = notes.entries[after].after
-    texts = [piece.text for piece in notes.files.get(entry.file, ())]
-    at = keys.index(after) + 1 if after in keys else len(texts)
-    before = "".join(texts[:at])
-    text = entry.text
-    rest = "".join(texts[at:])
-    ending = sections.line_ending(before + rest + text)
-    if before.removeprefix(sections.BOM) and not before.endswith(("\n", "\r")):
+def put_back(scan: Scan, archived: ArchivedNote) -> None:
+    """Move a note from the archive back to its file. It leaves the archive only once it is in its file."""
+    pieces = scan.files.get(archived.file, [])
+    position = _position_to_restore(scan, archived)
+    before = sections.join(pieces[:position])
+    after = sections.join(pieces[position:])
+    text = archived.text
+    ending = sections.line_ending(before + after + text)
+    if before.removeprefix(sections.BOM) and not _ends_with_newline(before):
         before += ending
-    if rest and not text.endswith(("\n", "\r")):
+    if after and not _ends_with_newline(text):
         text += ending
-    _write_with(notes, entry.file, before, text, rest)
-    notes.folder.remove(entry.name)
+    _write_section(scan, archived.file, before=before, section=text, after=after)
+    scan.folder.remove(archived.archive_file)
 
 
-def _keys(notes: Scan, file: str) -> list[str]:
-    """A name for each piece of a file that outlasts changes to the others."""
-    ids = {found.position: id for id, found in notes.notes.items() if found.file == file and not found.entry}
-    keys: list[str] = []
-    seen: Counter[str] = Counter()
-    for position, piece in enumerate(notes.files.get(file, ())):
-        if piece.level == 1:
-            heading = identity.digest(piece.text.splitlines()[0].strip())
-            seen[heading] += 1
-            keys.append(f"heading-{heading}-{seen[heading]}")
+def _ends_with_newline(text: str) -> bool:
+    return text.endswith(("\n", "\r"))
+
+
+def _position_to_restore(scan: Scan, archived: ArchivedNote) -> int:
+    """Return the position after the piece that the note followed, or the end of the file if that piece is gone.
+
+    If the note followed one that is in the archive too, what that one followed counts instead.
+    """
+    keys = _piece_keys(scan, archived.file)
+    present_keys = set(keys)
+    predecessors = {id: other.after for id, other in scan.archive.items() if id not in present_keys}
+    predecessor = _follow_chain(archived.after, predecessors)
+    if predecessor in present_keys:
+        return keys.index(predecessor) + 1
+    return len(keys)
+
+
+def _archived_successors(scan: Scan, file: str) -> dict[str, str]:
+    """Return the ids of the notes archived from `file`, by the key of the piece that each one followed."""
+    return {
+        archived.after: archived.id
+        for archived in scan.archive.values()
+        if archived.file == file and scan.notes[archived.id].archived
+    }
+
+
+def _follow_chain(key: str, next_keys: dict[str, str]) -> str:
+    """Follow `next_keys` from `key`, and return the key at which the chain ends or starts to repeat."""
+    visited = set()
+    while key in next_keys and key not in visited:
+        visited.add(key)
+        key = next_keys[key]
+    return key
+
+
+def _piece_keys(scan: Scan, file: str) -> list[str]:
+    """Return a key for each piece of a file that stays the same when the other pieces change."""
+    ids_by_position = {
+        note.position: note.id for note in scan.notes.values() if note.file == file and not note.archived
+    }
+    keys = []
+    occurrences: Counter[str] = Counter()
+    for position, piece in enumerate(scan.files.get(file, ())):
+        if piece.level == sections.TOP_LEVEL:
+            heading = piece.text.splitlines()[0].strip()
+            digest = identity.digest(heading)
+            occurrences[digest] += 1
+            keys.append(f"heading-{digest}-{occurrences[digest]}")
         else:
-            keys.append(ids.get(position, START))
+            keys.append(ids_by_position.get(position, START_KEY))
     return keys
 
 
-def _write_with(notes: Scan, file: str, before: str, text: str, rest: str) -> None:
-    whole = before + text + rest
-    offset = 0
-    starts = set()
-    for piece in sections.split(whole):
-        offset += len(piece.text)
-        starts.add(offset)
-    if not {len(before), len(before + text)} <= starts:
-        raise UserError(
-            _("{path} has a code fence or comment that is never closed, and would swallow the note. Close it.").format(
-                path=notes.folder.root / file
-            )
-        )
-    notes.folder.write(file, whole, notes.text_of(file))
+def _write_section(scan: Scan, file: str, *, before: str, section: str, after: str) -> None:
+    """Write the three texts as the file's content, provided that `section` will read back apart from the others."""
+    text = before + section + after
+    boundaries = set(accumulate(len(piece.text) for piece in sections.split(text)))
+    section_start = len(before)
+    section_end = section_start + len(section)
+    if section_start not in boundaries or section_end not in boundaries:
+        message = _("{path} has a code fence or comment that is never closed, and would swallow the note. Close it.")
+        raise UserError(message.format(path=scan.folder.root / file))
+    scan.folder.write(file, text, expected=scan.text_of(file))

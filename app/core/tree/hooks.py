@@ -1,4 +1,7 @@
-"""Where the rest of the core meets the tree. Cheap to import: every search calls it."""
+"""The functions through which the rest of the core uses the memory tree.
+
+Every search imports this module, so it imports the rest of the tree only when that is needed.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,49 +17,62 @@ if TYPE_CHECKING:
 
 
 def stale(store: Store, workspaces: list[Workspace]) -> list[Workspace]:
-    """Those whose notes have changed since `take_in`. Runs before every answer, without the lock."""
-    if not (trees := [workspace for workspace in workspaces if workspace.tree]):
+    """Return the workspaces whose notes have changed since they were indexed.
+
+    This runs before every answer, and takes no lock.
+    """
+    with_tree = [workspace for workspace in workspaces if workspace.tree]
+    if not with_tree:
         return []
     from app.core.tree.stamps import is_stale
 
-    return [workspace for workspace in trees if is_stale(store, workspace)]
+    return [workspace for workspace in with_tree if is_stale(store, workspace)]
 
 
 def take_in(store: Store, transaction: "Transaction", workspace: Workspace) -> None:
-    """Bring the workspace's note items in the cache up to date."""
-    from app.core.tree.scanning import scan
+    """Bring the workspace's notes in the cache up to date."""
+    from app.core.tree.indexing import index_notes
 
-    scan(store, transaction, workspace)
+    index_notes(store, transaction, workspace)
 
 
 def standings(store: Store, notes: Sequence[Item]) -> list[tuple[float, bool]]:
-    """Each note's confidence today, and whether it is archived."""
+    """Return each note's confidence today, and whether it is archived."""
     from app.core.tree.notes import describe_items
 
     return [(note.confidence, note.archived) for note in describe_items(store, notes)]
 
 
 def record_hits(store: Store, notes: Sequence[Item]) -> None:
-    """These notes were among the hits of a submitted search."""
+    """Record that these notes were among the hits of a submitted search."""
     from app.core.tree import events
 
-    for workspace in {note.brain: store.registry.owner(note.brain) for note in notes}.values():
+    for brain in dict.fromkeys(note.brain for note in notes):
+        workspace = store.registry.owner(brain)
+        if not workspace.records:
+            continue
         hits = [events.NoteEvent(note.id, store.clock.now(), "hit") for note in notes if note.brain == workspace.id]
-        if workspace.records:
-            with suppress(OSError, UserError):  # the answer matters more
-                events.append(store, workspace, hits, durable=False)
+        with suppress(OSError, UserError):  # the search must be answered even if its hits cannot be recorded
+            events.append(store, workspace, hits, durable=False)
 
 
 def daily(store: Store) -> None:
-    """Archive what has faded. The window and `sync --watch` call it once a day."""
+    """Archive the faded notes of every tree. The window and `sync --watch` call this once a day."""
     for workspace in store.registry.all():
         if workspace.tree and workspace.records:
-            from app.core.tree.cleanup import cleanup
+            _clean_up_or_report(store, workspace)
 
-            try:
-                cleanup(store, workspace)
-            except (OSError, UserError) as error:
-                with suppress(OSError, UserError), store.writing() as transaction:
-                    take_in(store, transaction, workspace)  # first, as it clears the problems with note files
-                    path = f"{workspace.path}/MEMORY.md"
-                    transaction.catalog.problems.put(workspace.id, Problem(path, describe(error)))
+
+def _clean_up_or_report(store: Store, workspace: Workspace) -> None:
+    """Archive the workspace's faded notes. A failure is stored as a problem with its MEMORY.md."""
+    from app.core.tree.cleanup import cleanup
+    from app.core.tree.places import MAIN_FILE
+
+    try:
+        cleanup(store, workspace)
+    except (OSError, UserError) as error:
+        with suppress(OSError, UserError), store.writing() as transaction:
+            # Indexing clears the problems with note files, so it has to come first.
+            take_in(store, transaction, workspace)
+            problem = Problem(f"{workspace.path}/{MAIN_FILE}", describe(error))
+            transaction.catalog.problems.put(workspace.id, problem)

@@ -1,10 +1,11 @@
-"""Tells which known note each section is, after edits, moves and among equal titles."""
+"""Tells which known note each section of a file is, so that a note keeps its id when it is edited or moved."""
 
 import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from functools import lru_cache
+from operator import attrgetter
 from zlib import crc32
 
 from msgspec import Struct
@@ -13,120 +14,186 @@ from app.core.text.terms import CJK
 from app.core.tree.events import Fingerprint, NoteEvent
 from app.core.tree.sections import NEVER, Section
 
+# A sketch holds this many word hashes, taken from the title and the start of the body.
 SKETCH_WORDS = 12
-LEAST_LIKENESS = 0.5
-MOST_COMPARISONS = 250_000
-RECENT_MS = 3_600_000
-"""A note that left its file may come back changed within this time, as by cut and paste. Later, only unchanged."""
+MAX_SKETCHED_BODY_CHARS = 4000
+# The share of their words that two texts must have in common to be the same note.
+MIN_SIMILARITY = 0.5
+MIN_SIMILARITY_WITH_SAME_TITLE = 0.25
+# Matching by similarity is skipped if it would have to compare more pairs than this.
+MAX_COMPARISONS = 250_000
+# A note that left its file may come back changed within this time, as by cut and paste. Later it must be unchanged.
+CHANGED_RETURN_MS = 3_600_000
+
+_HASH_DIGITS = 4
+# One Chinese, Japanese or Korean character, or a run of other letters and digits.
 _WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+")
 
 
-class Known(Struct):
-    """A note as the log last saw it."""
+class KnownNote(Struct):
+    """A note as the event logs last recorded it."""
 
-    note: Fingerprint
+    fingerprint: Fingerprint
     archived: bool
-    gone: int | None
-    """Since when it is in no file."""
+    # The time since which the note is in no file, or None while it is in one.
+    gone_since: int | None = None
 
 
 def digest(text: str) -> str:
+    """Return a hash of twelve hexadecimal digits."""
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()
 
 
-file_digest = lru_cache(maxsize=64)(digest)
-_NO_BODY = digest("")
+@lru_cache(maxsize=64)
+def file_digest(name: str) -> str:
+    """Return the digest of a file's name. It is cached because every note of the file needs it."""
+    return digest(name)
+
+
+_EMPTY_DIGEST = digest("")
 
 
 def fingerprint(file: str, section: Section) -> Fingerprint:
-    """Its sketch is left empty: `sketch` costs more, and few notes need it."""
+    """Return the section's fingerprint with an empty sketch, because a sketch is slow to make and seldom needed."""
     ttl = section.ttl
-    body = digest(" ".join(section.body.split()))
     return Fingerprint(
-        file_digest(file), digest(section.title), body, "", section.priority, NEVER if ttl is None else ttl
+        file=file_digest(file),
+        title=digest(section.title),
+        body=digest(" ".join(section.body.split())),
+        sketch="",
+        priority=section.priority,
+        ttl=NEVER if ttl is None else ttl,  # a note whose TTL cannot be read does not decay
     )
 
 
 def sketch(section: Section) -> str:
-    """The smallest 16-bit hashes of its words. Similar texts share most of them, and they spell nothing."""
-    words = _WORD.findall(f"{section.title} {section.body[:4000]}".lower())
-    return "".join([f"{code:04x}" for code in sorted({crc32(w.encode()) >> 16 for w in words})[:SKETCH_WORDS]])
+    """Return the smallest 16-bit hashes of the section's words, in hexadecimal.
+
+    Similar texts share most of these hashes, and the words cannot be read from them.
+    """
+    text = f"{section.title} {section.body[:MAX_SKETCHED_BODY_CHARS]}".lower()
+    hashes = {crc32(word.encode()) >> 16 for word in _WORD.findall(text)}
+    smallest = sorted(hashes)[:SKETCH_WORDS]
+    return "".join([f"{word_hash:04x}" for word_hash in smallest])
 
 
-def known_notes(histories: Mapping[str, Sequence[NoteEvent]]) -> dict[str, Known]:
-    known: dict[str, Known] = {}
-    for id, events in histories.items():
-        for event in events:
+def known_notes(histories: Mapping[str, Sequence[NoteEvent]]) -> dict[str, KnownNote]:
+    """Return the last recorded state of each note, by id."""
+    known: dict[str, KnownNote] = {}
+    for id, history in histories.items():
+        for event in history:
             if event.note:
-                known[id] = Known(event.note, event.archived, None)
+                known[id] = KnownNote(event.note, event.archived)
             elif event.event == "gone" and id in known:
-                known[id].gone = event.time
+                known[id].gone_since = event.time
     return known
 
 
+def new_id(salt: str, note: Fingerprint, taken: Container[str]) -> str:
+    """Return an unused id. It is made from the text, so two machines give the same new note the same id."""
+    id = derived_id(f"{salt}/{note.title}/{note.body}")
+    while id in taken:
+        id = derived_id(id)
+    return id
+
+
+def derived_id(text: str) -> str:
+    """Return a note id that depends only on `text`."""
+    return f"note-{digest(text)}"
+
+
 def recognise(
-    notes: Sequence[tuple[Fingerprint, Section]], known: Mapping[str, Known], archived: Container[str], now: int
+    notes: Sequence[tuple[Fingerprint, Section]], known: Mapping[str, KnownNote], archived: Container[str], now: int
 ) -> list[str]:
-    """An id for each note, or an empty one for a new note."""
-    ids = [""] * len(notes)
-    present = {id: k.note for id, k in known.items() if id not in archived and k.gone is None}
-    absent = {id: k.note for id, k in known.items() if id not in present}
+    """Return the id of each of `notes`, or an empty string for a new one.
 
-    def pair_equal(free: dict[str, Fingerprint], key: Callable[[Fingerprint], Hashable]) -> None:
-        waiting = defaultdict(list)
-        for id in reversed(free):
-            waiting[key(free[id])].append(id)
-        for number, (note, _section) in enumerate(notes):
-            if not ids[number] and (shared := key(note)) and (equal := waiting.get(shared)):
-                ids[number] = equal.pop()
-                del free[ids[number]]
+    `archived` holds the ids that have a file in the archive. The most certain kinds of match are tried first.
+    """
+    present = {}
+    absent = {}
+    for id, note in known.items():
+        if id in archived or note.gone_since is not None:
+            absent[id] = note.fingerprint
+        else:
+            present[id] = note.fingerprint
 
-    for free in (present, absent):
-        pair_equal(free, lambda note: (note.file, note.title, note.body))
-        pair_equal(free, lambda note: (note.title, note.body))
-    present |= {id: n for id, n in absent.items() if id not in archived and now - (known[id].gone or 0) < RECENT_MS}
-    if present and not all(ids):
-        pair_equal(present, lambda note: note.body != _NO_BODY and note.body)
-        _pair_similar(notes, ids, present, same_title=True)
-        pair_equal(present, lambda note: (note.file, note.title))
-        _pair_similar(notes, ids, present, same_title=False)
-    return ids
+    matcher = _Matcher(notes)
+    for candidates in (present, absent):
+        matcher.match_equal(candidates, key=attrgetter("file", "title", "body"))
+        matcher.match_equal(candidates, key=attrgetter("title", "body"))
 
-
-def _pair_similar(
-    notes: Sequence[tuple[Fingerprint, Section]], ids: list[str], free: dict[str, Fingerprint], same_title: bool
-) -> None:
-    new = {n: _codes(sketch(section)) for n, (_note, section) in enumerate(notes) if not ids[n]}
-    if len(new) * len(free) > MOST_COMPARISONS:
-        return
-    pairs = [
-        (-_likeness(codes, old), number, id)
-        for id, note in free.items()
-        for old in [_codes(note.sketch)]
-        for number, codes in new.items()
-        if not same_title or note.title == notes[number][0].title
-    ]
-    for unlikeness, number, id in sorted(pairs):
-        if -unlikeness >= LEAST_LIKENESS / (2 if same_title else 1) and not ids[number] and id in free:
-            ids[number] = id
-            del free[id]
+    # The remaining sections are new or edited. Only a note that was present, or left recently, can have been edited.
+    maybe_edited = present
+    for id, absent_note in absent.items():
+        gone_since = known[id].gone_since or 0
+        if id not in archived and now - gone_since < CHANGED_RETURN_MS:
+            maybe_edited[id] = absent_note
+    if maybe_edited and not all(matcher.ids):
+        matcher.match_equal(maybe_edited, key=_body_unless_empty)
+        matcher.match_similar(maybe_edited, same_title=True)
+        matcher.match_equal(maybe_edited, key=attrgetter("file", "title"))
+        matcher.match_similar(maybe_edited, same_title=False)
+    return matcher.ids
 
 
-def _codes(sketch: str) -> set[str]:
-    return {sketch[at : at + 4] for at in range(0, len(sketch), 4)}
+def _body_unless_empty(note: Fingerprint) -> str | None:
+    return None if note.body == _EMPTY_DIGEST else note.body
 
 
-def _likeness(first: set[str], second: set[str]) -> float:
-    """An estimate of the share of their words that two texts have in common."""
-    if not (shared := first & second):
+class _Matcher:
+    """Assigns the ids of known notes to sections. Each method removes the ids that it assigns from `candidates`."""
+
+    def __init__(self, notes: Sequence[tuple[Fingerprint, Section]]) -> None:
+        self._fingerprints = [note for note, _section in notes]
+        self._sections = [section for _note, section in notes]
+        # The id of each section, which is empty until the section is matched.
+        self.ids = [""] * len(notes)
+
+    def match_equal(self, candidates: dict[str, Fingerprint], key: Callable[[Fingerprint], Hashable]) -> None:
+        """Match the sections and candidates that have the same key, in their order. A key of None matches nothing."""
+        ids_by_key = defaultdict(list)
+        for id in reversed(candidates):  # so that `pop` returns the first one
+            ids_by_key[key(candidates[id])].append(id)
+        ids_by_key.pop(None, None)
+        for index in self._unmatched():
+            if equal_ids := ids_by_key.get(key(self._fingerprints[index])):
+                id = equal_ids.pop()
+                self.ids[index] = id
+                del candidates[id]
+
+    def match_similar(self, candidates: dict[str, Fingerprint], *, same_title: bool) -> None:
+        """Match the sections and candidates that share enough of their words, the most similar pair first."""
+        unmatched = self._unmatched()
+        if len(unmatched) * len(candidates) > MAX_COMPARISONS:
+            return
+        hashes_by_index = {index: _hashes_in(sketch(self._sections[index])) for index in unmatched}
+        min_similarity = MIN_SIMILARITY_WITH_SAME_TITLE if same_title else MIN_SIMILARITY
+        pairs = []
+        for id, candidate in candidates.items():
+            candidate_hashes = _hashes_in(candidate.sketch)
+            for index, hashes in hashes_by_index.items():
+                if same_title and candidate.title != self._fingerprints[index].title:
+                    continue
+                similarity = _similarity(hashes, candidate_hashes)
+                if similarity >= min_similarity:
+                    pairs.append((-similarity, index, id))
+        for _negated_similarity, index, id in sorted(pairs):
+            if not self.ids[index] and id in candidates:
+                self.ids[index] = id
+                del candidates[id]
+
+    def _unmatched(self) -> list[int]:
+        return [index for index, id in enumerate(self.ids) if not id]
+
+
+def _hashes_in(sketch: str) -> set[str]:
+    return {sketch[start : start + _HASH_DIGITS] for start in range(0, len(sketch), _HASH_DIGITS)}
+
+
+def _similarity(first: set[str], second: set[str]) -> float:
+    """Estimate from the hashes in their sketches the share of their words that two texts have in common."""
+    shared = first & second
+    if not shared:
         return 0.0
     sample = sorted(first | second)[:SKETCH_WORDS]
     return len(shared.intersection(sample)) / len(sample)
-
-
-def new_id(salt: str, note: Fingerprint, taken: Container[str]) -> str:
-    """Made from the text, so that two machines which meet the same new note agree."""
-    id = f"note-{digest(f'{salt}/{note.title}/{note.body}')}"
-    while id in taken:
-        id = f"note-{digest(id)}"
-    return id

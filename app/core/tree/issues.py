@@ -1,4 +1,4 @@
-"""Issues, a JSON file each in `memory/issues/`. A team shares them, and closing one leaves a note."""
+"""Issues, each a JSON file in `memory/issues/`. A team shares its issues, and closing one can leave a note."""
 
 from collections.abc import Sequence
 
@@ -11,10 +11,12 @@ from app.core.system.json_file import Versioned, decode_versioned, readable_json
 from app.core.tree import places
 from app.core.tree.agents import team_of
 
-TITLE_CHARS = 200
+MAX_TITLE_CHARS = 200
 
 
 class Issue(Versioned):
+    """The content of an issue's file."""
+
     id: int
     title: str
     status: IssueStatus = "open"
@@ -25,94 +27,129 @@ class Issue(Versioned):
     created: str = ""
     closed: str = ""
     resolution: str = ""
+    # The id of the note that holds the issue's learnings.
     note: str = ""
-    """The note that its learnings became."""
+    # An adopted issue's number and time of creation in the old setup, which keep it from being adopted twice.
     adopted: str = ""
-    """Its number and time of creation in the old setup, so that it is adopted once."""
 
 
 def list_issues(store: Store, workspace: Workspace) -> Issues:
-    """The team's, by number."""
+    """Return the issues of the workspace's team, ordered by number."""
     places.require_tree(workspace)
     problems: list[Problem] = []
-    found = [
-        _info(issue, owner) for owner in team_of(store.registry, workspace) for issue in load(store, owner, problems)
-    ]
-    return Issues(sorted(found, key=lambda issue: issue.id), problems)
+    issues = []
+    for owner in team_of(store.registry, workspace):
+        issues += [_to_info(issue, owner) for issue in load(store, owner, problems)]
+    issues.sort(key=lambda issue: issue.id)
+    return Issues(issues, problems)
 
 
 def load(store: Store, workspace: Workspace, problems: list[Problem]) -> list[Issue]:
-    folder = places.UsersFolder(store, workspace)
-    found = []
-    for name in places.names_in(workspace.path, places.ISSUES, ".json"):
+    """Read the workspace's own issues. Each file that cannot be read is added to `problems`."""
+    folder = places.WorkspaceFolder(store, workspace)
+    issues = []
+    for name in _issue_files(workspace):
+        path = folder.root / name
         try:
-            issue = decode_versioned((folder.read(name) or "").removeprefix("\ufeff"), Issue, folder.root / name)
-            if name == _file(issue.id):
-                found.append(issue)
+            text = folder.read(name) or ""
+            issue = decode_versioned(text.removeprefix("\N{BYTE ORDER MARK}"), Issue, path)
         except (OSError, UserError, ValueError) as error:
-            problems.append(Problem(str(folder.root / name), describe(error), _("Correct the file, or delete it.")))
-    return found
+            problems.append(Problem(str(path), describe(error), _("Correct the file, or delete it.")))
+            continue
+        if name == _file_name(issue.id):
+            issues.append(issue)
+    return issues
 
 
 def create(store: Store, workspace: Workspace, title: str, body: str = "") -> IssueInfo:
+    """Create an issue with the next number of the workspace's team."""
     places.require_tree(workspace)
     require_recording(workspace)
     title = " ".join(title.split())
-    if not 0 < len(title) <= TITLE_CHARS:
-        raise UserError(_("An issue needs a title of at most {limit} characters.").format(limit=TITLE_CHARS))
+    if not title or len(title) > MAX_TITLE_CHARS:
+        raise UserError(_("An issue needs a title of at most {limit} characters.").format(limit=MAX_TITLE_CHARS))
     with store.writing():
-        number = max(numbers_in(team_of(store.registry, workspace)), default=0) + 1
-        issue = Issue(id=number, title=title, body=body, created=_now(store))
+        taken = used_numbers(team_of(store.registry, workspace))
+        issue = Issue(id=max(taken, default=0) + 1, title=title, body=body, created=_timestamp(store))
         save(store, workspace, issue)
-    return _info(issue, workspace)
+    return _to_info(issue, workspace)
 
 
 def close(store: Store, workspace: Workspace, id: int, learnings: str | None) -> IssueInfo:
-    """The `learnings` become a note of `workspace`, first, so that they cannot be lost. None skips them."""
-    from app.core.tree.sediment import sediment
+    """Close an issue of the team. The `learnings` become a note of `workspace`, unless they are None."""
+    from app.core.tree.sediment import sediment  # slow to import, and listing issues does not need it
 
     places.require_tree(workspace)
     require_recording(workspace)
     if learnings is not None and not learnings.strip():
         raise UserError(_("The learnings are empty. Say what was learned, or skip them."))
     with store.writing():
-        everyones = ((owner, issue) for owner in team_of(store.registry, workspace) for issue in load(store, owner, []))
-        if not (found := next((pair for pair in everyones if pair[1].id == id), None)):
-            raise UserError(_("There is no issue {id}. List the issues to see their numbers.").format(id=id))
-        owner, issue = found
+        owner, issue = _find_in_team(store, workspace, id)
         if issue.status == "closed":
             raise UserError(_("Issue {id} is closed already. Sediment any further learnings.").format(id=id))
-        was = places.UsersFolder(store, owner).read(_file(id))
+        old_text = places.WorkspaceFolder(store, owner).read(_file_name(id))
+        # The note is written before the issue is closed, so that the learnings cannot be lost.
         if learnings:
-            issue.note = sediment(store, workspace, learnings, type="lesson", title=issue.title[:TITLE_CHARS]).id
+            note = sediment(store, workspace, learnings, type="lesson", title=issue.title[:MAX_TITLE_CHARS])
+            issue.note = note.id
         issue.status = "closed"
-        issue.closed = _now(store)
-        save(store, owner, issue, was)
-    return _info(issue, owner)
+        issue.closed = _timestamp(store)
+        save(store, owner, issue, expected=old_text)
+    return _to_info(issue, owner)
 
 
-def numbers_in(workspaces: Sequence[Workspace]) -> set[int]:
-    """From the files' names, so that a damaged one keeps its number."""
-    names = (name for workspace in workspaces for name in places.names_in(workspace.path, places.ISSUES, ".json"))
-    return {int(stem) for name in names if (stem := name.rpartition("/")[2].removesuffix(".json")).isdecimal()}
+def used_numbers(workspaces: Sequence[Workspace]) -> set[int]:
+    """Return the issue numbers in use. They are read from the file names, so a damaged issue keeps its number."""
+    numbers = set()
+    for workspace in workspaces:
+        for name in _issue_files(workspace):
+            stem = places.base_name(name, ".json")
+            if stem.isdecimal():
+                numbers.add(int(stem))
+    return numbers
 
 
-def save(store: Store, workspace: Workspace, issue: Issue, was: str | None = None) -> None:
-    from app.core.tree.scanning import announce
+def save(store: Store, workspace: Workspace, issue: Issue, expected: str | None = None) -> None:
+    """Write the issue's file, which must still hold the text `expected`, or must not exist if that is None."""
+    from app.core.tree.indexing import announce_change  # slow to import, and listing issues does not need it
 
     with store.writing() as transaction:
-        places.UsersFolder(store, workspace).write(_file(issue.id), readable_json(issue).decode(), was)
-        announce(transaction, workspace)
+        folder = places.WorkspaceFolder(store, workspace)
+        folder.write(_file_name(issue.id), readable_json(issue).decode(), expected=expected)
+        announce_change(transaction, workspace)
 
 
-def _file(id: int) -> str:
-    return f"{places.ISSUES}/{id:03}.json"
+def _find_in_team(store: Store, workspace: Workspace, id: int) -> tuple[Workspace, Issue]:
+    """Return the workspace that has the issue with this number, and the issue."""
+    for owner in team_of(store.registry, workspace):
+        for issue in load(store, owner, problems=[]):
+            if issue.id == id:
+                return owner, issue
+    raise UserError(_("There is no issue {id}. List the issues to see their numbers.").format(id=id))
 
 
-def _now(store: Store) -> str:
+def _issue_files(workspace: Workspace) -> list[str]:
+    return places.list_files(workspace.path, places.ISSUES_FOLDER, ".json")
+
+
+def _file_name(id: int) -> str:
+    return f"{places.ISSUES_FOLDER}/{id:03}.json"
+
+
+def _timestamp(store: Store) -> str:
     return store.clock.local(store.clock.now()).isoformat(timespec="seconds")
 
 
-def _info(issue: Issue, owner: Workspace) -> IssueInfo:
-    details = (issue.body, issue.priority, issue.labels, issue.assignee, issue.resolution, issue.note)
-    return IssueInfo(issue.id, issue.title, issue.status, owner.path, *details)
+def _to_info(issue: Issue, owner: Workspace) -> IssueInfo:
+    return IssueInfo(
+        id=issue.id,
+        title=issue.title,
+        status=issue.status,
+        brain=owner.path,
+        body=issue.body,
+        priority=issue.priority,
+        labels=issue.labels,
+        assignee=issue.assignee,
+        resolution=issue.resolution,
+        note=issue.note,
+    )

@@ -1,6 +1,6 @@
-"""Notes as the fronts show them, from the cache and the logs. Looking changes nothing."""
+"""Lists and describes notes, using the cache and the event logs. Nothing here writes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from app.core.errors import UserError
@@ -13,14 +13,15 @@ from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.tree import confidence, events, places
 
+# In the catalog, this prefix keeps the name of a note's file apart from the names of the brain's own files.
 FILE_PREFIX = "note:"
-"""Keeps a note's file apart from the brain's own in the catalog."""
-FEW = 200
-"""Up to this many notes are looked up one by one."""
+# Up to this many notes are looked up one by one. For more, it is quicker to load those of the whole workspace.
+MAX_SINGLE_LOOKUPS = 200
+MAX_QUOTED_ID_CHARS = 60
 
 
 def list_notes(store: Store, workspaces: Sequence[Workspace], day: date | None = None) -> Notes:
-    """In the order that they were first read, as they stand today or on a later `day`."""
+    """Return the notes as they stand today or on a later `day`, in the order in which they were first read."""
     if day and day < store.clock.today():
         raise UserError(_("{day} is in the past. Give today or a later day.").format(day=day))
     brains = [workspace.id for workspace in workspaces if workspace.tree]
@@ -30,51 +31,65 @@ def list_notes(store: Store, workspaces: Sequence[Workspace], day: date | None =
 
 
 def find_note(catalog: Catalog, workspaces: Sequence[Workspace], id: str) -> Item:
-    """In the first of the `workspaces` that has it. One elsewhere gets the same error as one that does not exist."""
+    """Return the note from the first of `workspaces` that has it.
+
+    A note in any other workspace raises the same error as one that does not exist.
+    """
     for workspace in workspaces:
-        if (item := catalog.items.get(workspace.id, id.strip())) and item.kind == "note":
+        item = catalog.items.get(workspace.id, id.strip())
+        if item and item.kind == "note":
             return item
-    raise missing(id)
+    raise unknown_note_error(id)
 
 
-def missing(id: str) -> UserError:
-    return UserError(_("No note has the id {id!r} here. Take an id from a search.").format(id=id[:60]))
+def unknown_note_error(id: str) -> UserError:
+    return UserError(_("No note has the id {id!r} here. Take an id from a search.").format(id=id[:MAX_QUOTED_ID_CHARS]))
 
 
 def describe_items(store: Store, items: Sequence[Item], day: date | None = None) -> list[NoteInfo]:
+    """Describe the notes as they stand today or on `day`, in the order of `items`."""
+    day = day or store.clock.today()
+    notes_by_number = {}
+    for brain in {item.brain for item in items}:
+        workspace = store.registry.owner(brain)
+        own_items = [item for item in items if item.brain == workspace.id]
+        notes = _describe_in_workspace(store, workspace, own_items, day)
+        for item, note in zip(own_items, notes, strict=True):
+            notes_by_number[item.number] = note
+    return [notes_by_number[item.number] for item in items]
+
+
+def _describe_in_workspace(store: Store, workspace: Workspace, items: Sequence[Item], day: date) -> Iterator[NoteInfo]:
     settings = store.settings.tree
-    clock = store.clock
-    catalog = store.catalog
-    day = day or clock.today()
-    described = {}
-    for workspace in map(store.registry.owner, {item.brain for item in items}):
-        own = [item for item in items if item.brain == workspace.id]
-        few = [item.id for item in own] if len(own) <= FEW else None
-        histories = events.histories(store, workspace, few)
-        all_traits = (
-            catalog.note_traits.of_notes(workspace.id, few) if few else catalog.note_traits.of_brain(workspace.id)
+    if len(items) <= MAX_SINGLE_LOOKUPS:
+        ids = [item.id for item in items]
+        histories = events.histories(store, workspace, ids)
+        traits_by_id = store.catalog.note_traits.of_notes(workspace.id, ids)
+    else:
+        histories = events.histories(store, workspace)
+        traits_by_id = store.catalog.note_traits.of_brain(workspace.id)
+
+    for item in items:
+        traits = traits_by_id.get(item.id) or NoteTraits()
+        file = item.file.removeprefix(FILE_PREFIX)
+        standings = confidence.standings(histories.get(item.id, ()), settings, store.clock)
+        latest = standings[-1]
+        value = latest.on(day)
+        is_archived = latest.shelved or file.startswith(f"{places.ARCHIVE_FOLDER}/")
+        yield NoteInfo(
+            id=item.id,
+            title=item.title,
+            priority=traits.priority or None,
+            ttl=traits.ttl or None,
+            file=file,
+            confidence=value,
+            stage=confidence.stage_of(value, is_archived, settings),
+            archived=is_archived,
+            brain=workspace.path,
+            type=traits.type,
+            pack=traits.pack,
+            archive_on=None if is_archived else latest.first_day_below(settings.threshold),
+            text=item.body,
+            tags=item.tags,
+            steps=standings,
         )
-        for item in own:
-            traits = all_traits.get(item.id) or NoteTraits()
-            file = item.file.removeprefix(FILE_PREFIX)
-            steps = list(confidence.steps(histories.get(item.id, ()), settings, clock))
-            value = steps[-1].on(day)
-            archived = steps[-1].shelved or file.startswith(f"{places.ARCHIVE}/")
-            described[item.number] = NoteInfo(
-                id=item.id,
-                title=item.title,
-                priority=traits.priority or None,
-                ttl=traits.ttl or None,
-                file=file,
-                confidence=value,
-                stage=confidence.stage_of(value, archived, settings),
-                archived=archived,
-                brain=workspace.path,
-                type=traits.type,
-                pack=traits.pack,
-                archive_on=None if archived else steps[-1].first_day_below(settings.threshold),
-                text=item.body,
-                tags=item.tags,
-                steps=steps,
-            )
-    return [described[item.number] for item in items]

@@ -1,8 +1,10 @@
-"""The user's own files: which ones hold notes, whether they may be touched, and how they are changed."""
+"""The user's own files in a workspace: which ones hold notes, which may be touched, and how they are changed safely."""
 
 import os
 import re
-from contextlib import ExitStack
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -14,162 +16,201 @@ from app.core.system import files, git, platform
 from app.core.system.folders import BRAIN_FOLDER
 
 MAIN_FILE = "MEMORY.md"
-FOLDER = "memory"
-ARCHIVE = "memory/archive"
-ISSUES = "memory/issues"
-NOTE_FILE = re.compile(r"MEMORY\.md|memory/[^./\\\0][^/\\\0]*\.(?i:md)")
-FILE_BYTES = 32 * 2**20
+NOTES_FOLDER = "memory"
+ARCHIVE_FOLDER = "memory/archive"
+ISSUES_FOLDER = "memory/issues"
+# Matches "MEMORY.md" and "memory/network.md", but no hidden file and nothing in a deeper folder.
+NOTE_FILE = re.compile(
+    r"""
+    MEMORY\.md
+    | memory/ [^./\\\0] [^/\\\0]* \.(?i:md)
+    """,
+    re.VERBOSE,
+)
+MAX_FILE_MB = 32
+MAX_FILE_BYTES = MAX_FILE_MB * 2**20
+
+_ANY_WRITE_PERMISSION = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 class ChangedMeanwhile(UserError):
+    """Another program changed a file after it was read and before it could be written."""
+
     def __init__(self, path: Path) -> None:
         super().__init__(_("{path} is being changed by another program. Try again.").format(path=path))
 
 
 def require_tree(workspace: Workspace) -> None:
+    """Raise an error unless the workspace has opted into the memory tree."""
     if not workspace.tree:
-        raise UserError(
-            _("{path} has no memory tree. Start one there with `memory-calendar tree init`.").format(
-                path=workspace.path
-            )
-        )
+        message = _("{path} has no memory tree. Start one there with `memory-calendar tree init`.")
+        raise UserError(message.format(path=workspace.path))
 
 
-def names_in(root: str, folder: str, suffix: str) -> list[str]:
+def list_files(root: str, folder: str, suffix: str) -> list[str]:
+    """Return the sorted names, relative to `root`, of the files in `folder` that have `suffix` and are not hidden."""
     try:
         names = os.listdir(f"{root}/{folder}")
     except OSError:
         return []
-    return sorted(f"{folder}/{name}" for name in names if name.lower().endswith(suffix) and name[0] != ".")
+    return sorted(f"{folder}/{name}" for name in names if name.lower().endswith(suffix) and not name.startswith("."))
+
+
+def base_name(name: str, suffix: str) -> str:
+    """Return a name from `list_files` without its folder and its `suffix`."""
+    return name.rpartition("/")[2].removesuffix(suffix)
 
 
 def note_files(root: str) -> list[str]:
-    return [MAIN_FILE, *filter(NOTE_FILE.fullmatch, names_in(root, FOLDER, ".md"))]
+    """Return the names of a workspace's note files. MEMORY.md comes first, whether or not it exists."""
+    others = [name for name in list_files(root, NOTES_FOLDER, ".md") if NOTE_FILE.fullmatch(name)]
+    return [MAIN_FILE, *others]
 
 
 def remove_leftovers(workspace: Workspace) -> None:
-    """Call it under the lock."""
-    for folder in ("", FOLDER, ARCHIVE, ISSUES):
+    """Remove the temporary files of interrupted writes. The caller must hold the writing lock."""
+    for folder in ("", NOTES_FOLDER, ARCHIVE_FOLDER, ISSUES_FOLDER):
         files.remove_leftovers(Path(workspace.path, folder))
 
 
-class UsersFolder:
-    """A workspace's files, by their names below it."""
+class WorkspaceFolder:
+    """Reads and writes a workspace's files, which are named relative to its root."""
 
     def __init__(self, store: Store, workspace: Workspace) -> None:
-        self._store = store
+        self._folders = store.folders
+        self._registry = store.registry
         self._workspace = workspace
         self.root = Path(workspace.path)
 
-    def target(self, name: str) -> Path:
-        """The file itself. A symlink counts only if the person made it, and it opens no other memory."""
+    def resolve(self, name: str) -> Path:
+        """Return the file's real path.
+
+        A symlink is refused if it leads into another memory or to another kind of file, or if it leaves the workspace
+        and may not be the user's own.
+        """
         path = self.root / name
         target = Path(os.path.realpath(path))
         if target == path:
             return target
         if target.suffix.lower() != path.suffix.lower() or self._is_other_memory(target):
-            raise UserError(
-                _("{path} is a symlink into another memory, or to another kind of file. Use a real file.").format(
-                    path=path
-                )
+            message = _("{path} is a symlink into another memory, or to another kind of file. Use a real file.")
+            raise UserError(message.format(path=path))
+        if not target.is_relative_to(self.root) and self._may_come_from_repository(name):
+            message = _(
+                "{path} is a symlink that git tracks and that leaves the workspace. If it is yours, untrack it."
             )
-        if not target.is_relative_to(self.root) and self._came_with_repository(name):
-            raise UserError(
-                _(
-                    "{path} is a symlink that git tracks and that leaves the workspace. If it is yours, untrack it."
-                ).format(path=path)
-            )
+            raise UserError(message.format(path=path))
         return target
 
     def read(self, name: str) -> str | None:
-        """None if there is no such file."""
-        target = self.target(name)
+        """Return the file's text, or None if there is no such file."""
+        target = self.resolve(name)
         if not target.is_file():
             return None
-        if target.stat().st_size > FILE_BYTES:
-            raise UserError(_("{path} is over {size} MB. Split it.").format(path=target, size=FILE_BYTES >> 20))
+        if target.stat().st_size > MAX_FILE_BYTES:
+            raise UserError(_("{path} is over {size} MB. Split it.").format(path=target, size=MAX_FILE_MB))
         try:
             return target.read_bytes().decode()
         except UnicodeDecodeError:
             raise UserError(_("{path} is not UTF-8. Save it as UTF-8.").format(path=self.root / name)) from None
 
-    def write(self, name: str, text: str, was: str | None) -> None:
-        """Raises `ChangedMeanwhile`, and changes nothing, unless the file still holds `was`."""
-        target = self.target(name)
+    def write(self, name: str, text: str, *, expected: str | None) -> None:
+        """Write the file, which must still hold the text `expected`, or must not exist if that is None.
+
+        Otherwise, this raises `ChangedMeanwhile` and changes nothing.
+        """
+        target = self.resolve(name)
         if not self.root.is_dir():
             raise UserError(_("{path} is missing. Put the folder back first.").format(path=self.root))
-        if was is None:
+        if expected is None:
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-            self._create(target, text.encode())
+            _create_file(target, text.encode())
         else:
             self.check_writable(name)
-            self._replace(target, text.encode(), was.encode())
+            _replace_file(target, text.encode(), expected.encode())
         platform.sync_folder(target.parent)
 
     def check_writable(self, name: str) -> None:
-        target = self.target(name)
-        if not os.access(target, os.W_OK) or not target.stat().st_mode & 0o222:
+        target = self.resolve(name)
+        if not os.access(target, os.W_OK) or not target.stat().st_mode & _ANY_WRITE_PERMISSION:
             raise UserError(_("{path} is read-only. Make it writable first.").format(path=self.root / name))
 
     def remove(self, name: str) -> None:
-        self.target(name)
+        self.resolve(name)  # raises if the name leads through a symlink that is not allowed
         (self.root / name).unlink(missing_ok=True)
 
-    def _create(self, target: Path, data: bytes) -> None:
-        with ExitStack() as stack:
-            staged = _stage(stack, target, data, 0o666)
-            if os.path.lexists(target):
-                raise ChangedMeanwhile(target)
-            platform.replace(staged, target)
-
-    def _replace(self, target: Path, data: bytes, was: bytes) -> None:
-        with ExitStack() as stack:
-            mode = target.stat().st_mode & 0o7777
-            staged = _stage(stack, target, data, mode)
-            staged.chmod(mode)  # the umask may have taken bits away
-            # Compared only now, after the slow write, so that next to no time is left for an edit to slip in.
-            stamp = files.stamp(target)
-            old = stack.enter_context(open(target, "rb"))
-            if old.read() != was or files.stamp(target) != stamp:
-                raise ChangedMeanwhile(target)
-            if platform.WINDOWS:  # it cannot replace an open file
-                old.close()
-            platform.replace(staged, target)
-            if not old.closed and old.seek(0) == 0 and (theirs := old.read()) != was:
-                files.rewrite_users_file(target, theirs)
-                raise ChangedMeanwhile(target)
-
     def _is_other_memory(self, target: Path) -> bool:
-        folders = self._store.folders
-        registry = self._store.registry
-        ours = (Path(os.path.realpath(folder)) for folder in (folders.config, folders.data, folders.cache))
-        if {BRAIN_FOLDER, ".git"} & set(target.parts) or any(target.is_relative_to(folder) for folder in ours):
+        """Whether `target` is in a brain, in `.git`, in our own folders, or in a workspace closed to this one."""
+        if BRAIN_FOLDER in target.parts or ".git" in target.parts:
             return True
-        owner = registry.around(str(target.parent), outside_repository=True)
+        for folder in (self._folders.config, self._folders.data, self._folders.cache):
+            if target.is_relative_to(os.path.realpath(folder)):
+                return True
+        owner = self._registry.around(str(target.parent), outside_repository=True)
         if not owner.id or owner.path == self._workspace.path:
             return False
         return owner.muted or owner.id not in self._workspace.links
 
-    def _came_with_repository(self, name: str) -> bool:
-        """Whether any link on the way out of the workspace may be a clone's."""
-        for part in (PurePosixPath(name), *PurePosixPath(name).parents[:-1]):
-            link = self.root / part
-            if str(part) in self._tracked:
-                return True
-            if link.is_symlink() and Path(os.path.normpath(link.parent / link.readlink())).is_relative_to(self.root):
+    def _may_come_from_repository(self, name: str) -> bool:
+        """Whether any symlink on the way from `name` out of the workspace may have come with a git clone."""
+        path = PurePosixPath(name)
+        folders = path.parents[:-1]  # the last parent is the workspace itself
+        for part in (path, *folders):
+            if str(part) in self._tracked_files or self._is_link_within_workspace(self.root / part):
                 return True
         return False
 
+    def _is_link_within_workspace(self, path: Path) -> bool:
+        """Whether `path` is a symlink whose first step stays in the workspace, where git may track the next link."""
+        if not path.is_symlink():
+            return False
+        next_step = Path(os.path.normpath(path.parent / path.readlink()))
+        return next_step.is_relative_to(self.root)
+
     @cached_property
-    def _tracked(self) -> set[str]:
+    def _tracked_files(self) -> set[str]:
         return git.tracked_files(self.root)
 
 
-def _stage(stack: ExitStack, target: Path, data: bytes, mode: int) -> Path:
-    staged = target.with_name(f".{os.urandom(6).hex()}{files.TEMPORARY_SUFFIX}")
-    stack.callback(staged.unlink, missing_ok=True)
+def _create_file(target: Path, data: bytes) -> None:
+    with _temporary_file_beside(target, data, mode=0o666) as temporary:
+        if os.path.lexists(target):
+            raise ChangedMeanwhile(target)
+        platform.replace(temporary, target)
+
+
+def _replace_file(target: Path, data: bytes, expected: bytes) -> None:
+    """Replace the file and keep its mode, unless another program has changed it from `expected`."""
+    mode = stat.S_IMODE(target.stat().st_mode)
+    with _temporary_file_beside(target, data, mode=mode) as temporary:
+        temporary.chmod(mode)  # the umask may have taken bits away
+        # The comparison comes after the slow write, so that an edit has almost no time to slip in after it.
+        stamp = files.stamp(target)
+        with open(target, "rb") as old_file:
+            if old_file.read() != expected or files.stamp(target) != stamp:
+                raise ChangedMeanwhile(target)
+            if platform.WINDOWS:  # Windows cannot replace a file that is open
+                old_file.close()
+                platform.replace(temporary, target)
+                return
+            platform.replace(temporary, target)
+            # An edit that slipped in all the same can still be read from the replaced file, and is put back.
+            old_file.seek(0)
+            last_content = old_file.read()
+            if last_content != expected:
+                files.rewrite_users_file(target, last_content)
+                raise ChangedMeanwhile(target)
+
+
+@contextmanager
+def _temporary_file_beside(target: Path, data: bytes, mode: int) -> Iterator[Path]:
+    """Write `data` to a hidden file in the folder of `target`, and remove that file on leaving if it is still there."""
+    temporary = target.with_name(f".{os.urandom(6).hex()}{files.TEMPORARY_SUFFIX}")
     try:
-        files.write_atomically(staged, data, mode=mode, sync_folder=False)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(target)) from error
-    return staged
+        try:
+            files.write_atomically(temporary, data, mode=mode, sync_folder=False)
+        except OSError as error:  # the message should name the user's file, not the temporary one
+            raise OSError(error.errno, error.strerror, str(target)) from error
+        yield temporary
+    finally:
+        temporary.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Reads a workspace's notes, logs what has changed about them, and brings the cache up to date."""
+"""Reads a workspace's notes from its files, and compares them with what the event logs know."""
 
 from pathlib import PurePosixPath
 
@@ -7,204 +7,195 @@ from msgspec import Struct
 
 from app.core.errors import Problem, UserError, describe
 from app.core.i18n import _
-from app.core.store import passages
-from app.core.store.catalog.items import Item
-from app.core.store.catalog.state import NoteTraits
+from app.core.results.tree import NoteEventKind
 from app.core.store.store import Store
-from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
-from app.core.text.tags import hashtags
 from app.core.tree import archive, events, identity, places, sections, stamps
+from app.core.tree.archive import ArchivedNote
 from app.core.tree.events import Fingerprint, NoteEvent
-from app.core.tree.notes import FILE_PREFIX
+from app.core.tree.identity import KnownNote
 from app.core.tree.sections import Piece, Section
 
-MOST_REPORTED = 5
+MAX_BAD_TTLS_REPORTED_PER_FILE = 5
 
 
-class Found(Struct):
-    """A note where it stands now."""
+class ScannedNote(Struct):
+    """A note, and where a scan found it."""
 
     id: str
+    # The note's file. For an archived note, this is the file that it was moved out of.
     file: str
     section: Section
     fingerprint: Fingerprint
+    # The note's index among the pieces of its file.
     position: int = 0
-    """Among its file's pieces."""
-    entry: archive.ArchivedNote | None = None
-    """If it is in the archive. `file` is then the one that it left."""
+    # The content of the note's archive file, if the note is only in the archive.
+    archived: ArchivedNote | None = None
 
 
 class Scan:
-    """A workspace's notes, as its files and the logs have them now. Making one writes nothing."""
+    """A workspace's notes, as its files and event logs have them at one moment. Making a scan writes nothing."""
 
     def __init__(self, store: Store, workspace: Workspace) -> None:
         self.store = store
         self.workspace = workspace
-        self.stamp = stamps.of_notes(store, workspace)  # first, so that an edit during the reading shows later
-        self.folder = places.UsersFolder(store, workspace)
+        # The stamp is taken before the files are read, so that an edit during the reading is noticed later.
+        self.stamp = stamps.of_note_files(store, workspace)
+        self.folder = places.WorkspaceFolder(store, workspace)
+        # The pieces of each note file, by file name.
         self.files: dict[str, list[Piece]] = {}
-        self.entries: dict[str, archive.ArchivedNote] = {}
-        self.unreadable: dict[str, str] = {}
-        """The reason, by file."""
+        # The content of each archive file, by note id.
+        self.archive: dict[str, ArchivedNote] = {}
+        # Why a file could not be read, by file name.
+        self._read_errors: dict[str, str] = {}
         self.histories = events.histories(store, workspace) if workspace.id else {}
         self.known = identity.known_notes(self.histories)
         self._read_files()
-        self.notes = self._identified()
+        # Every note by id: first those in note files, then those in the archive.
+        self.notes = self._identify_notes()
+        self._add_archived_notes()
 
     def text_of(self, file: str) -> str | None:
-        """None if it does not exist."""
-        if file in self.unreadable:
-            raise UserError(self.unreadable[file])
-        return "".join(piece.text for piece in self.files[file]) if file in self.files else None
+        """Return the text of a note file, or None if it does not exist. Raises an error if it could not be read."""
+        if file in self._read_errors:
+            raise UserError(self._read_errors[file])
+        if file not in self.files:
+            return None
+        return sections.join(self.files[file])
+
+    def next_event_time(self, id: str) -> int:
+        """Return the current time, or a time just after the note's last event if a clock has gone back."""
+        history = self.histories.get(id)
+        earliest = history[-1].time + 1 if history else 0
+        return max(self.store.clock.now(), earliest)
+
+    def unlogged_events(self) -> list[NoteEvent]:
+        """Return an event for each difference between the notes and what the logs know of them."""
+        unlogged = []
+        start_confidence = self.store.settings.tree.start
+        now = self.store.clock.now()
+        for id, note in self.notes.items():
+            if known := self.known.get(id):
+                unlogged += self._change_events(note, known)
+            else:
+                note.fingerprint.sketch = identity.sketch(note.section)
+                is_archived = note.archived is not None
+                seen = NoteEvent(id, now, "seen", value=start_confidence, note=note.fingerprint, archived=is_archived)
+                unlogged.append(seen)
+        return unlogged + self._gone_events()
+
+    def problems(self) -> list[Problem]:
+        """Return a problem for each file that could not be read, and for each that has a TTL which cannot be read."""
+        problems = []
+        for file, reason in self._read_errors.items():
+            path = str(self.folder.root / file)
+            problems.append(Problem(path, reason.removeprefix(f"{path}: ")))
+        remedy = _("Write it as in <!-- TTL: 30d --> or <!-- TTL: never -->.")
+        for file, notes in self._notes_with_bad_ttl_by_file().items():
+            reasons = [self._describe_bad_ttl(note) for note in notes[:MAX_BAD_TTLS_REPORTED_PER_FILE]]
+            problems.append(Problem(str(self.folder.root / file), " ".join(reasons), remedy))
+        return problems
 
     def _read_files(self) -> None:
         root = self.workspace.path
-        thinned = set()
-        targets = set()
-        for name in (*filter(archive.is_ours, places.names_in(root, places.ARCHIVE, ".md")), *places.note_files(root)):
+        real_paths = set()
+        files_with_archived_sections = set()
+        # The archive is read first, because it affects how the note files are split.
+        for name in archive.archive_files(root) + places.note_files(root):
             try:
-                # A symlink may be a second name for a file that is read already.
-                if (target := self.folder.target(name)) in targets or (text := self.folder.read(name)) is None:
+                real_path = self.folder.resolve(name)
+                if real_path in real_paths:  # a symlink is a second name for a file that was read already
                     continue
-                targets.add(target)
+                text = self.folder.read(name)
+                if text is None:
+                    continue
+                real_paths.add(real_path)
                 if places.NOTE_FILE.fullmatch(name):
                     # What is left of a file whose sections are all archived is its header, not a new note.
-                    self.files[name] = sections.split(text, may_be_one_note=name not in thinned)
+                    may_be_one_note = name not in files_with_archived_sections
+                    self.files[name] = sections.split(text, may_be_one_note=may_be_one_note)
                 else:
-                    entry = archive.decode(name, text)
-                    self.entries[entry.id] = entry
-                    if entry.text.lstrip().startswith(("##", "＃＃")):
-                        thinned.add(entry.file)
+                    archived = archive.decode(name, text)
+                    self.archive[archived.id] = archived
+                    if archived.text.lstrip().startswith(("##", "＃＃")):
+                        files_with_archived_sections.add(archived.file)
             except (OSError, UserError) as error:
-                self.unreadable[name] = describe(error)
+                self._read_errors[name] = describe(error)
             except (ValueError, RecursionError):
-                self.unreadable[name] = _("Its front matter is damaged. Move the note back to its file by hand.")
+                self._read_errors[name] = _("Its front matter is damaged. Move the note back to its file by hand.")
 
-    def _identified(self) -> dict[str, Found]:
-        live = [
-            found
-            for file, pieces in self.files.items()
-            for found in _notes_in(file, [(n, piece.text) for n, piece in enumerate(pieces) if piece.level == 2])
-        ]
-        now = self.store.clock.now()
-        notes = [(found.fingerprint, found.section) for found in live]
-        taken = {*self.known, *self.entries}
-        for found, id in zip(live, identity.recognise(notes, self.known, self.entries, now), strict=True):
-            found.id = id or identity.new_id(self.folder.root.name, found.fingerprint, taken)
-            taken.add(found.id)
-        by_id = {found.id: found for found in live}
-        for id, entry in self.entries.items():
-            if id not in by_id:  # else it is back in its file, by hand or because archiving was interrupted
-                (by_id[id],) = _notes_in(entry.file, [(0, entry.text)])
-                by_id[id].id = id
-                by_id[id].entry = entry
-        return by_id
+    def _identify_notes(self) -> dict[str, ScannedNote]:
+        """Parse the notes in the note files, and give each its known id or a new one."""
+        notes = []
+        for file, pieces in self.files.items():
+            notes += _parse_notes(file, pieces)
+        contents = [(note.fingerprint, note.section) for note in notes]
+        known_ids = identity.recognise(contents, self.known, archived=self.archive, now=self.store.clock.now())
+        taken_ids = self.known.keys() | self.archive.keys()
+        for note, known_id in zip(notes, known_ids, strict=True):
+            note.id = known_id or identity.new_id(self.folder.root.name, note.fingerprint, taken_ids)
+            taken_ids.add(note.id)
+        return {note.id: note for note in notes}
 
-    def news(self) -> list[NoteEvent]:
-        """What the logs do not know yet."""
-        news = []
-        start = self.store.settings.tree.start
-        now = self.store.clock.now()
-        for id, found in self.notes.items():
-            old = self.known.get(id)
-            new = found.fingerprint
-            archived = bool(found.entry)
-            if not old:
-                new.sketch = identity.sketch(found.section)
-                news.append(NoteEvent(id, now, "seen", start, new, archived))
+    def _add_archived_notes(self) -> None:
+        for id, archived in self.archive.items():
+            if id in self.notes:  # it was pasted back into its file, or its archiving was interrupted
                 continue
-            new.sketch = old.note.sketch
-            if old.note != new or old.archived != archived or old.gone is not None:
-                edited = old.note != msgspec.structs.replace(new, file=old.note.file)
-                new.sketch = identity.sketch(found.section)
-                news.append(NoteEvent(id, self.time_for(id), "edit" if edited else "move", None, new, archived))
-                if old.archived and not archived:
-                    news.append(NoteEvent(id, self.time_for(id), "restore"))
-        closed = set(map(identity.file_digest, self.unreadable))
-        for id, old in self.known.items():
-            if id not in self.notes and old.gone is None and old.note.file not in closed:
-                news.append(NoteEvent(id, self.time_for(id), "gone"))
-        return news
+            (note,) = _parse_notes(archived.file, [Piece(archived.text, sections.NOTE_LEVEL)])
+            note.id = id
+            note.archived = archived
+            self.notes[id] = note
 
-    def time_for(self, id: str) -> int:
-        """Now, but after the note's last event, even if a clock has gone back."""
-        history = self.histories.get(id)
-        return max(self.store.clock.now(), history[-1].time + 1 if history else 0)
+    def _change_events(self, note: ScannedNote, known: KnownNote) -> list[NoteEvent]:
+        """Return the events for a known note that was edited, moved or brought back. An unchanged note has none."""
+        old = known.fingerprint
+        new = note.fingerprint
+        is_archived = note.archived is not None
+        new.sketch = old.sketch  # a sketch is slow to make, so it is renewed only if something else differs
+        if old == new and known.archived == is_archived and known.gone_since is None:
+            return []
+        is_edited = old != msgspec.structs.replace(new, file=old.file)
+        kind: NoteEventKind = "edit" if is_edited else "move"
+        new.sketch = identity.sketch(note.section)
+        changes = [NoteEvent(note.id, self.next_event_time(note.id), kind, note=new, archived=is_archived)]
+        if known.archived and not is_archived:
+            changes.append(NoteEvent(note.id, self.next_event_time(note.id), "restore"))
+        return changes
 
-    def problems(self) -> dict[str, tuple[str, str]]:
-        """The reason and the remedy, by file."""
-        faults: dict[str, list[Found]] = {}
-        for found in self.notes.values():
-            if not found.entry and found.section.ttl is None:
-                faults.setdefault(found.file, []).append(found)
-        remedy = _("Write it as in <!-- TTL: 30d --> or <!-- TTL: never -->.")
-        return {name: (reason, "") for name, reason in self.unreadable.items()} | {
-            file: (" ".join(map(self._bad_ttl, notes[:MOST_REPORTED])), remedy) for file, notes in faults.items()
-        }
+    def _gone_events(self) -> list[NoteEvent]:
+        """Return an event for each note that has disappeared. The notes of an unreadable file may still be in it."""
+        unreadable_digests = {identity.file_digest(name) for name in self._read_errors}
+        gone = []
+        for id, known in self.known.items():
+            has_disappeared = id not in self.notes and known.gone_since is None
+            if has_disappeared and known.fingerprint.file not in unreadable_digests:
+                gone.append(NoteEvent(id, self.next_event_time(id), "gone"))
+        return gone
 
-    def _bad_ttl(self, found: Found) -> str:
-        before = "".join(piece.text for piece in self.files[found.file][: found.position])
-        line = sections.plain_lines(before).count("\n") + found.section.comment_line + 1
+    def _notes_with_bad_ttl_by_file(self) -> dict[str, list[ScannedNote]]:
+        notes_by_file: dict[str, list[ScannedNote]] = {}
+        for note in self.notes.values():
+            if not note.archived and note.section.ttl is None:
+                notes_by_file.setdefault(note.file, []).append(note)
+        return notes_by_file
+
+    def _describe_bad_ttl(self, note: ScannedNote) -> str:
+        text_before = sections.join(self.files[note.file][: note.position])
+        first_line = sections.plain_lines(text_before).count("\n") + 1
         return _("{file}:{line}: the TTL {ttl!r} cannot be read, so this note does not decay.").format(
-            file=found.file, line=line, ttl=found.section.fields["ttl"][:40]
+            file=note.file,
+            line=first_line + note.section.comment_line,
+            ttl=note.section.fields["ttl"][: sections.MAX_QUOTED_CHARS],
         )
 
 
-def _notes_in(file: str, texts: list[tuple[int, str]]) -> list[Found]:
-    stem = PurePosixPath(file).stem
-    read = ((position, sections.read(text, stem)) for position, text in texts)
-    return [Found("", file, section, identity.fingerprint(file, section), position) for position, section in read]
-
-
-def scan(store: Store, transaction: Transaction, workspace: Workspace) -> Scan:
-    transaction.brain(workspace)
-    places.remove_leftovers(workspace)
-    result = Scan(store, workspace)
-    if workspace.records:
-        events.append(store, workspace, news := result.news())
-        for event in news:
-            result.histories.setdefault(event.id, []).append(event)
-    _update_cache(transaction, result)
-    transaction.catalog.state.put_feed_stamp("tree", workspace.id, f"{result.stamp} {stamps.of_logs(store, workspace)}")
-    announce(transaction, workspace)
-    return result
-
-
-def announce(transaction: Transaction, workspace: Workspace) -> None:
-    """Have open windows look again."""
-    transaction.catalog.state.renew_revision(workspace.id)
-
-
-def _update_cache(transaction: Transaction, result: Scan) -> None:
-    catalog = transaction.catalog
-    workspace = result.workspace
-    cached = {item.id: item for item in catalog.items.notes([workspace.id])}
-    cached_traits = catalog.note_traits.of_brain(workspace.id)
-    for id, found in result.notes.items():
-        section = found.section
-        old = cached.pop(id, None)
-        written = (e.time for e in reversed(result.histories.get(id, ())) if e.event in ("seen", "edit"))
-        time = next(written, old.start if old else result.store.clock.now())
-        file = FILE_PREFIX + (found.entry.name if found.entry else found.file)
-        body = section.body or section.title
-        if not old or (old.file, old.title, old.body, old.start) != (file, section.title, body, time):
-            tags = list(dict.fromkeys(hashtags(f"{section.title}\n{section.body}")))
-            item = Item(0, workspace.id, "note", id, file, section.title, time, time, len(body), tags, body)
-            transaction.put_item(workspace, item, passages.of_text(section.title, body, time))
-        fields = section.fields
-        traits = NoteTraits(section.priority, section.ttl or "", fields.get("type", ""), fields.get("pack", ""))
-        if traits != cached_traits.get(id):
-            catalog.note_traits.put(workspace.id, id, traits)
-    drop(transaction, workspace, list(cached.values()))
-    for name, (reason, remedy) in result.problems().items():
-        path = str(result.folder.root / name)
-        catalog.problems.put(workspace.id, Problem(path, reason.removeprefix(f"{path}: "), remedy))
-
-
-def drop(transaction: Transaction, workspace: Workspace, items: list[Item]) -> None:
-    """Take these notes, and all problems with note files, out of the cache."""
-    for item in items:
-        transaction.remove_item(workspace, item)
-        transaction.catalog.note_traits.remove(workspace.id, item.id)
-    transaction.catalog.problems.remove_in_note_files(workspace.id)
+def _parse_notes(file: str, pieces: list[Piece]) -> list[ScannedNote]:
+    """Parse the pieces that are notes. Their ids are left empty."""
+    default_title = PurePosixPath(file).stem
+    notes = []
+    for position, piece in enumerate(pieces):
+        if piece.level == sections.NOTE_LEVEL:
+            section = sections.read(piece.text, default_title)
+            fingerprint = identity.fingerprint(file, section)
+            notes.append(ScannedNote(id="", file=file, section=section, fingerprint=fingerprint, position=position))
+    return notes

@@ -1,184 +1,264 @@
-"""Cuts a Markdown file into pieces that join back to it exactly, and reads the notes among them."""
+"""Splits a Markdown file into pieces that join back to it exactly, and parses the pieces that are notes."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec import Struct
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+from app.core.tree import fences
 
+# The TTL of a note that does not decay.
 NEVER = "never"
 BOM = "\ufeff"
-_PRIORITY = r"[PpＰｐ] ?([012０１２])"
-_BRACKETED = rf"[*_`]*\\?[\[【［(（〔]\s*{_PRIORITY}\s*\\?[\]】］)）〕][*_`]*"
-_LEADING = re.compile(rf"(?:{_BRACKETED}|\**{_PRIORITY}(?![A-Za-z0-9]|[.-]\d)\**)\s*(?:[:：、|]|[-–—.](?=\s))?\s*")
-_TRAILING = re.compile(rf"\s*{_BRACKETED}$")
-# Markdown wants a space after the marks. People leave it out before a priority, or type a full-width one.
-_HEADING = re.compile(rf"^ {{0,3}}([#＃]{{1,2}})(?:[^\S\n]|$|(?={_BRACKETED}))(?P<title>.*)", re.MULTILINE)
+# An error message quotes at most this much of a bad TTL, priority or type.
+MAX_QUOTED_CHARS = 40
+
+# The levels of a piece: what comes before the first heading, a `#` heading with its text, and a note.
+PREAMBLE_LEVEL = 0
+TOP_LEVEL = 1
+NOTE_LEVEL = 2
+
+# "P1", "p 1" or "Ｐ１". The group holds the digit.
+_PRIORITY = r"[PpＰｐ][ ]?([012０１２])"
+# "[P1]", "【P1】", "(P1)", "**[P1]**" or "\[P1\]".
+_BRACKETED_PRIORITY = rf"[*_`]*\\?[\[【［(（〔]\s*{_PRIORITY}\s*\\?[\]】］)）〕][*_`]*"
+# The start of "[P1] - Title" or "P1: Title", up to the title.
+_LEADING_PRIORITY = re.compile(
+    rf"""
+    (?:
+        {_BRACKETED_PRIORITY}
+        | \** {_PRIORITY} (?! [A-Za-z0-9] | [.-]\d ) \**    # without brackets, but not "P2P" or "P1.5"
+    )
+    \s*
+    (?: [:：、|] | [-–—.](?=\s) )?                          # a separator
+    \s*
+    """,
+    re.VERBOSE,
+)
+# The end of "Title [P1]". It is looked for only in the last few characters of a title.
+_TRAILING_PRIORITY = re.compile(rf"\s*{_BRACKETED_PRIORITY}$")
+_MAX_TRAILING_PRIORITY_CHARS = 20
+
+# "# Title" or "## Title". Markdown requires a space after the marks, but people type a full-width one, or leave it
+# out before a priority.
+_HEADING = re.compile(
+    rf"""
+    ^[ ]{{0,3}}
+    (?P<marks> [#＃]{{1,2}} )
+    (?: [^\S\n] | $ | (?={_BRACKETED_PRIORITY}) )
+    (?P<title> .* )
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+# The end of "## Title ##".
 _CLOSING_MARKS = re.compile(r"\s#+$")
-_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(?:#(?!#).*\n)*[\w\"'-]+ *[:=](?s:.*?)\n\1 *(?:\n|\Z)")
-_HIDING = re.compile(r"```|~~~|<!--(?!.*-->)")
-_FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
-_COMMENT = re.compile(r"<!--(?<!`<!--)(?:[^<>]{0,200}?[|｜])?\s*(?:ttl|ｔｔｌ)\b[^<>]{0,400}?-->", re.IGNORECASE)
-_FIELD = re.compile(r"(\w+)\s*[:：=]?([^|｜]*)")
-_DURATION = re.compile(r"(\d{1,5}) ?(\D*)")
-_UNIT_DAYS = {
-    unit: days
-    for days, units in {
-        1: "d day days 天 日",
-        7: "w week weeks 周",
-        30: "mo month months 个月",
-        365: "y year years 年",
-    }.items()
-    for unit in units.split()
-} | {"": 1}
+
+# YAML between lines of "---", or TOML between lines of "+++".
+_FRONT_MATTER = re.compile(
+    r"""
+    (?P<delimiter> --- | \+\+\+ ) [ ]* \n
+    (?: \# (?!\#) .* \n )*                   # comments
+    [\w"'-]+ [ ]* [:=]                       # the first key, which tells it from a horizontal rule
+    (?s: .*? )
+    \n (?P=delimiter) [ ]* (?: \n | \Z )
+    """,
+    re.VERBOSE,
+)
+
+_ANY_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+# "<!-- TTL: 30d -->" or "<!-- type: rule | TTL: 90d | added: 2027-01-02 -->".
+_TTL_COMMENT = re.compile(
+    r"""
+    <!-- (?<!`<!--)                # not at the start of inline code
+    (?: [^<>]{0,200}? [|｜] )?     # the fields before the TTL
+    \s* (?:ttl|ｔｔｌ) \b
+    [^<>]{0,400}?                  # its value, and the fields after it
+    -->
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+# "type: rule", up to the next bar.
+_COMMENT_FIELD = re.compile(r"(?P<name>\w+)\s*[:：=]?(?P<value>[^|｜]*)")
+
+# "30d", "2 weeks" or "30天".
+_DURATION = re.compile(r"(?P<count>\d{1,5}) ?(?P<unit>\D*)")
+_UNITS_BY_DAYS = {
+    1: ("", "d", "day", "days", "天", "日"),
+    7: ("w", "week", "weeks", "周"),
+    30: ("mo", "month", "months", "个月"),
+    365: ("y", "year", "years", "年"),
+}
 _NEVER_WORDS = {NEVER, "forever", "永不", "永久", "永不过期"}
 
 
 class Section(Struct):
-    """What a note's text says."""
+    """The parsed text of a note."""
 
     title: str
+    # "P0", "P1", "P2" or empty.
     priority: str
-    """P0, P1, P2 or empty."""
+    # The text without the heading and the TTL comment, with LF line endings.
     body: str
-    """Without the heading and the TTL comment, and with plain line endings."""
+    # The `name: value` pairs of the TTL comment, with names in lower case.
     fields: dict[str, str]
-    """The TTL comment's `name: value` pairs."""
+    # The number of lines in the note before its TTL comment.
     comment_line: int = 0
-    """Counted from the heading, which is 0."""
 
     @property
     def ttl(self) -> str | None:
-        """`never`, days as in `30d`, or empty. None if it cannot be read."""
-        return read_ttl(self.fields["ttl"]) if "ttl" in self.fields else ""
+        """The TTL as "never" or as in "30d". It is empty if the note has none, and None if it cannot be read."""
+        if "ttl" not in self.fields:
+            return ""
+        return parse_ttl(self.fields["ttl"])
 
 
 class Piece(Struct):
+    """The exact text of a file from one `#` or `##` heading up to the next."""
+
     text: str
+    # PREAMBLE_LEVEL, TOP_LEVEL or NOTE_LEVEL.
     level: int
-    """2 for a note, 1 for a `#` heading with what follows it, 0 for what comes first in the file."""
 
 
 @lru_cache(maxsize=256)
-def read_ttl(typed: str) -> str | None:
-    value = unicodedata.normalize("NFKC", typed).strip().lower()
-    if value in _NEVER_WORDS:
+def parse_ttl(text: str) -> str | None:
+    """Return a TTL in its normal form, "never" or as in "30d", or None if it cannot be read."""
+    text = unicodedata.normalize("NFKC", text).strip().lower()
+    if text in _NEVER_WORDS:
         return NEVER
-    if (parts := _DURATION.fullmatch(value)) and parts[2] in _UNIT_DAYS:
-        return f"{int(parts[1]) * _UNIT_DAYS[parts[2]]}d"
+    duration = _DURATION.fullmatch(text)
+    if not duration:
+        return None
+    for days_per_unit, units in _UNITS_BY_DAYS.items():
+        if duration["unit"] in units:
+            days = int(duration["count"]) * days_per_unit
+            return f"{days}d"
     return None
 
 
 def plain_lines(text: str) -> str:
+    """Convert all line endings to LF."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def line_ending(text: str) -> str:
+    """Return the first line ending in `text`, or LF if it has none."""
     first = re.search(r"\r\n|\n|\r", text)
     return first[0] if first else "\n"
 
 
-def split(text: str, may_be_one_note: bool = True) -> list[Piece]:
-    """The first piece is never a note. A file with no `##` is one note, if it holds more than a title."""
-    mark = int(text.startswith(BOM))
-    flat = text[mark:].replace("\r\n", " \n").replace("\r", "\n")  # as long as the text, so offsets carry over
-    front = _FRONT_MATTER.match(flat)
-    start = front.end() if front else 0
-    headings = [(match.start(), len(match[1])) for match in _visible(flat, list(_HEADING.finditer(flat, start)))]
-    if may_be_one_note and all(level == 1 for _at, level in headings):
-        rest = _HEADING.sub("", flat[start:], count=1)
-        if re.sub(r"(?s)<!--(?:(?!<!--).)*?-->", "", rest).strip():
-            headings = [(start, 2)]
-    starts = [0, *(at + mark for at, _level in headings), len(text)]
-    levels = [0, *(level for _at, level in headings)]
-    return [Piece(text[starts[n] : starts[n + 1]], level) for n, level in enumerate(levels)]
+def split(text: str, *, may_be_one_note: bool = True) -> list[Piece]:
+    """Split a file's text at its headings. The first piece is the preamble, which may be empty.
+
+    With `may_be_one_note`, a file that has no `##` heading is a single note, provided that it holds more than a title.
+    """
+    bom_length = len(BOM) if text.startswith(BOM) else 0
+    # CRLF becomes a space and LF, which keeps the length, so that offsets carry over to `text`.
+    lf_text = text[bom_length:].replace("\r\n", " \n").replace("\r", "\n")
+    front_matter = _FRONT_MATTER.match(lf_text)
+    content_start = front_matter.end() if front_matter else 0
+
+    levels_by_offset = {heading.start(): len(heading["marks"]) for heading in _find_headings(lf_text, content_start)}
+    has_sections = NOTE_LEVEL in levels_by_offset.values()
+    if may_be_one_note and not has_sections and _has_more_than_title(lf_text[content_start:]):
+        levels_by_offset = {content_start: NOTE_LEVEL}
+
+    pieces = []
+    start = 0
+    level = PREAMBLE_LEVEL
+    for offset, next_level in levels_by_offset.items():
+        end = bom_length + offset
+        pieces.append(Piece(text[start:end], level))
+        start = end
+        level = next_level
+    pieces.append(Piece(text[start:], level))
+    return pieces
 
 
-def _visible(flat: str, headings: list[re.Match[str]]) -> Iterator[re.Match[str]]:
-    """Those outside code fences and comments. Only a stretch that may open one goes to the Markdown parser."""
-    start = hidden_until = 0
-    for number, heading in enumerate(headings):
-        if heading.start() >= hidden_until and _HIDING.search(flat, start, heading.start()):
-            hidden_until = _block_end(flat, start, headings, number)
-        if heading.start() >= hidden_until:
-            yield heading
-        start = max(heading.start(), hidden_until)
+def join(pieces: Iterable[Piece]) -> str:
+    return "".join(piece.text for piece in pieces)
 
 
-def _block_end(flat: str, start: int, headings: list[re.Match[str]], number: int) -> int:
-    """Where the fence or comment around a heading ends; 0 if there is none, or if it is never closed."""
-    line = flat.count("\n", start, headings[number].start())
-    reach = 0
-    while True:
-        is_all = number + reach >= len(headings)
-        # The extra line is inside a block only if that block is still open.
-        lines = [*flat[start : None if is_all else headings[number + reach].end()].split("\n"), "."]
-        blocks = (
-            token.map
-            for token in _markdown().parse("\n".join(lines))
-            if token.type == "fence" or (token.type == "html_block" and token.content.lstrip().startswith("<!--"))
-        )
-        end = next((span[1] for span in blocks if span and span[0] < line < span[1]), 0)
-        if 0 < end < len(lines):
-            return start + sum(len(text) + 1 for text in lines[:end])
-        if is_all or not end:
-            return 0
-        reach = reach * 4 + 1
+def _find_headings(text: str, start: int = 0) -> list[re.Match[str]]:
+    """Return the `#` and `##` headings that are outside code fences and comments."""
+    candidates = list(_HEADING.finditer(text, start))
+    return list(fences.outside_blocks(text, candidates))
 
 
-@cache
-def _markdown() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("commonmark").disable(["inline", "text_join"])
-
-
-def open_fence(text: str) -> str:
-    """The marks that would close a code fence which `text` leaves open."""
-    last = _markdown().parse(f"{text}\n\n.")[-1] if _FENCE.search(text) else None
-    return last.markup if last and last.type == "fence" else ""
+def _has_more_than_title(text: str) -> bool:
+    """Whether `text` holds anything besides one heading and comments."""
+    without_title = _HEADING.sub("", text, count=1)
+    return bool(_ANY_COMMENT.sub("", without_title).strip())
 
 
-def read(text: str, untitled: str = "") -> Section:
-    """`untitled` names a note that has no title of its own."""
+def read(text: str, default_title: str = "") -> Section:
+    """Parse the text of one note. A note without a title of its own gets `default_title`."""
     text = plain_lines(text)
     fields = {}
     comment_line = 0
-    if span := comment_span(text):
-        pairs = _FIELD.findall(text, span[0] + len("<!--"), span[1] - len("-->"))
-        fields = {unicodedata.normalize("NFKC", name).lower(): value.strip() for name, value in pairs}
-        comment_line = text.count("\n", 0, span[0])
-        text = text[: span[0]] + text[span[1] :]
+    if comment := find_ttl_comment(text):
+        fields = _parse_fields(comment[0])
+        comment_line = text.count("\n", 0, comment.start())
+        text = without_match(text, comment)
+
     text = text.lstrip("\n")
-    title = priority = ""
+    title = ""
+    priority = ""
     if heading := _HEADING.match(text):
-        title = _CLOSING_MARKS.sub("", heading["title"].rstrip()).strip()
+        title, priority = _parse_heading(heading["title"])
         text = text[heading.end() :]
-        if found := _LEADING.match(title) or _TRAILING.search(title, max(len(title) - 20, 0)):
-            priority = f"P{int(found[found.lastindex or 0])}"
-            title = title[: found.start()] + title[found.end() :]
-    return Section(title or untitled, priority, text.rstrip().lstrip("\n"), fields, comment_line)
+    return Section(
+        title=title or default_title,
+        priority=priority,
+        body=text.rstrip().lstrip("\n"),
+        fields=fields,
+        comment_line=comment_line,
+    )
 
 
-def comment_span(text: str) -> tuple[int, int] | None:
-    """Where a note's TTL comment is. One that follows a code fence's opening is an example."""
-    comment = _COMMENT.search(text)
-    return comment.span() if comment and not open_fence(plain_lines(text[: comment.start()])) else None
+def _parse_fields(comment: str) -> dict[str, str]:
+    content = comment.removeprefix("<!--").removesuffix("-->")
+    pairs = _COMMENT_FIELD.findall(content)
+    return {unicodedata.normalize("NFKC", name).lower(): value.strip() for name, value in pairs}
+
+
+def _parse_heading(text: str) -> tuple[str, str]:
+    """Return the title and the priority, which may be empty, in the text after a heading's marks."""
+    title = _CLOSING_MARKS.sub("", text.rstrip()).strip()
+    priority = _LEADING_PRIORITY.match(title)
+    if not priority:
+        priority = _TRAILING_PRIORITY.search(title, max(len(title) - _MAX_TRAILING_PRIORITY_CHARS, 0))
+    if not priority:
+        return title, ""
+    digit = priority[1] or priority[2]  # in brackets, or without them
+    return without_match(title, priority), f"P{int(digit)}"
+
+
+def find_ttl_comment(text: str) -> re.Match[str] | None:
+    """Return a note's TTL comment. One inside a code fence is only an example, and does not count."""
+    comment = _TTL_COMMENT.search(text)
+    if comment and fences.unclosed_fence(plain_lines(text[: comment.start()])):
+        return None
+    return comment
+
+
+def without_match(text: str, match: re.Match[str]) -> str:
+    return text[: match.start()] + text[match.end() :]
 
 
 def demote_headings(text: str) -> str:
-    """`text` with nothing in it that would start another note."""
-    for heading in reversed(list(_visible(text, list(_HEADING.finditer(text))))):
-        text = f"{text[: heading.start()]}### {heading['title'].strip()}{text[heading.end() :]}"
+    """Turn the `#` and `##` headings in `text` into `###` headings, so that none of them starts another note."""
+    for heading in reversed(_find_headings(text)):
+        demoted = f"### {heading['title'].strip()}"
+        text = text[: heading.start()] + demoted + text[heading.end() :]
     return text
 
 
 def first_heading(text: str) -> tuple[str, str]:
-    """The heading that a note starts with, if any, and its marks."""
+    """Return the heading that a note starts with, and that heading's marks. Both are empty if there is none."""
     heading = _HEADING.match(text.lstrip("\n"))
-    return (heading[0].rstrip(), heading[1]) if heading else ("", "")
+    if not heading:
+        return "", ""
+    return heading[0].rstrip(), heading["marks"]

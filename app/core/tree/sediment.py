@@ -1,4 +1,4 @@
-"""Adding a note, and editing one."""
+"""Adds a note, or edits one."""
 
 import re
 from pathlib import PurePosixPath
@@ -12,11 +12,17 @@ from app.core.text.secrets.redact import redact
 from app.core.text.tags import one_line
 from app.core.text.terms import normalized
 from app.core.tree import composing, editing, events, identity, places, sections, usage
-from app.core.tree.notes import missing
-from app.core.tree.scanning import Scan
+from app.core.tree.notes import unknown_note_error
+from app.core.tree.scanning import Scan, ScannedNote
+from app.core.tree.sections import Section
 
-TTLS = {"P0": sections.NEVER, "P1": "90d", "P2": "30d"}
-TITLE_CHARS = 48
+DEFAULT_TYPE = "knowledge"
+TTL_BY_PRIORITY = {"P0": sections.NEVER, "P1": "90d", "P2": "30d"}
+# The limit for a title that is taken from the note's first sentence.
+MAX_DERIVED_TITLE_CHARS = 48
+
+_SENTENCE_END = re.compile(r"[。！？；]|[.!?;](?:\s|$)")
+_NOT_IN_PACK_ID = re.compile(r"[^\w.-]")
 
 
 def sediment(
@@ -24,87 +30,149 @@ def sediment(
     workspace: Workspace,
     content: str,
     *,
-    type: str = "knowledge",
+    type: str = DEFAULT_TYPE,
     title: str = "",
     priority: str = "",
     by_agent: bool = False,
     pack: str = "",
 ) -> Sedimented:
-    """Add a note to MEMORY.md. The same text again counts as a use of the first. `pack` is where it was said."""
-    type = type.strip().lower() or "knowledge"
-    if type not in TYPES:
-        raise UserError(
-            _("{text!r} is not a type. Use one of: {types}.").format(text=type[:40], types=", ".join(TYPES))
-        )
+    """Add a note to MEMORY.md. If a note has this text already, record a use of that note instead.
+
+    What an agent writes is redacted. `pack` is the id of the pack that the text was taken from.
+    """
+    type = _parse_type(type)
     if by_agent:
         content = redact(content)
         title = redact(title)
-    if not (body := composing.clean_body(content)).strip():
+    body = composing.clean_body(content)
+    if not body.strip():
         raise UserError(_("A note needs some text."))
     priority = normalized(priority).strip(" []").upper() or TYPES[type]
-    heading = composing.heading(priority, title.strip() or _title_from(body))
-    added = store.clock.local(store.clock.now()).strftime("%Y-%m-%d %H:%M")
-    fields = {"ttl": TTLS[priority], "added": added, "type": type, "pack": re.sub(r"[^\w.-]", "", pack)}
+    heading = composing.heading(priority, title.strip() or _derive_title(body))
+    fields = {
+        "ttl": TTL_BY_PRIORITY[priority],
+        "added": store.clock.local(store.clock.now()).strftime("%Y-%m-%d %H:%M"),
+        "type": type,
+        "pack": _NOT_IN_PACK_ID.sub("", pack),
+    }
+    text = composing.compose(heading, composing.ttl_comment(fields), body)
+    return _add_or_strengthen(store, workspace, text, body)
 
-    def add(notes: Scan) -> str | None:
-        wording = _wording(body)
-        twin = next((id for id, found in notes.notes.items() if _wording(found.section.body) == wording), None)
-        if twin:
-            usage.strengthen(notes, twin, "use")
+
+def _parse_type(text: str) -> str:
+    type = text.strip().lower() or DEFAULT_TYPE
+    if type not in TYPES:
+        message = _("{text!r} is not a type. Use one of: {types}.")
+        raise UserError(message.format(text=type[: sections.MAX_QUOTED_CHARS], types=", ".join(TYPES)))
+    return type
+
+
+def _derive_title(body: str) -> str:
+    """Return the first sentence of the body's first line of text, shortened to the length of a title."""
+    first_line = _first_line_of_text(body) or body
+    sentence = _SENTENCE_END.split(first_line, maxsplit=1)[0]
+    return one_line(sentence or body, MAX_DERIVED_TITLE_CHARS)
+
+
+def _first_line_of_text(body: str) -> str:
+    """Return the first line that holds more than Markdown marks, without the marks around it."""
+    for line in body.split("\n"):
+        is_fence = line.lstrip().startswith(("```", "~~~"))
+        text = line.strip(" \t#>*-")
+        if text and not is_fence:
+            return text
+    return ""
+
+
+def _add_or_strengthen(store: Store, workspace: Workspace, text: str, body: str) -> Sedimented:
+    """Append the note's whole `text` to MEMORY.md, unless a note with the same `body` exists."""
+
+    def add(scan: Scan) -> str | None:
+        duplicate_id = _find_duplicate(scan, body)
+        if duplicate_id:
+            usage.strengthen(scan, duplicate_id, "use")
         else:
-            editing.append(notes, places.MAIN_FILE, composing.compose(heading, composing.comment(fields), body))
-        return twin
+            editing.append(scan, places.MAIN_FILE, text)
+        return duplicate_id
 
-    twin, notes = editing.change(store, workspace, add)
-    ours = (id for id, found in reversed(notes.notes.items()) if found.section.body == body)
-    if not (id := twin or next(ours, None)):
-        raise places.ChangedMeanwhile(notes.folder.root / places.MAIN_FILE)
-    return Sedimented(id, bool(twin))
+    duplicate_id, scan = editing.change(store, workspace, add)
+    if duplicate_id:
+        return Sedimented(duplicate_id, strengthened=True)
+    for note in reversed(scan.notes.values()):
+        if note.section.body == body:
+            return Sedimented(note.id)
+    raise places.ChangedMeanwhile(scan.folder.root / places.MAIN_FILE)
 
 
-def _wording(text: str) -> str:
+def _find_duplicate(scan: Scan, body: str) -> str | None:
+    """Return the id of the first note whose body equals `body` once both are normalized."""
+    normalized_body = _normalize_body(body)
+    for note in scan.notes.values():
+        if _normalize_body(note.section.body) == normalized_body:
+            return note.id
+    return None
+
+
+def _normalize_body(text: str) -> str:
     return " ".join(normalized(text).split())
 
 
-def _title_from(body: str) -> str:
-    lines = (line.strip(" \t#>*-") for line in body.split("\n") if not line.lstrip().startswith(("```", "~~~")))
-    sentence = re.split(r"[。！？；]|[.!?;](?:\s|$)", next(filter(None, lines), body), maxsplit=1)[0]
-    return one_line(sentence or body, TITLE_CHARS)
-
-
 def edit(store: Store, workspace: Workspace, id: str, shown: Draft, draft: Draft) -> None:
-    """Change a note from what the person was `shown`. Its heading and comment stay as typed unless they change."""
+    """Change a note to `draft`. Raises an error if the note is no longer what the user was `shown`."""
     if not draft.title.strip():
         raise UserError(_("A note needs a title."))
 
-    def rewrite(notes: Scan) -> None:
-        if not (found := notes.notes.get(id)) or found.entry:
-            raise missing(id)
-        old = found.section
-        if Draft(old.title, old.priority, old.ttl or "", old.body or old.title) != shown:
+    def rewrite(scan: Scan) -> None:
+        note = scan.notes.get(id)
+        if not note or note.archived:
+            raise unknown_note_error(id)
+        if _draft_of(note.section) != shown:
             raise UserError(_("The note was changed elsewhere meanwhile. Copy your text, and open the note again."))
-        if draft != shown:
-            text = _rewritten(notes.files[found.file][found.position].text, old, shown, draft)
-            editing.replace(notes, found, text)
-            section = sections.read(text, PurePosixPath(found.file).stem)
-            fingerprint = identity.fingerprint(found.file, section)
-            fingerprint.sketch = identity.sketch(section)
-            events.append(store, workspace, [events.NoteEvent(id, notes.time_for(id), "edit", note=fingerprint)])
+        if draft == shown:
+            return
+        old_text = scan.files[note.file][note.position].text
+        new_text = _apply_draft(old_text, note.section, draft)
+        editing.replace(scan, note, new_text)
+        events.append(store, workspace, [_edit_event(scan, note, new_text)])
 
     editing.change(store, workspace, rewrite)
 
 
-def _rewritten(source: str, old: sections.Section, shown: Draft, draft: Draft) -> str:
+def _draft_of(section: Section) -> Draft:
+    return Draft(
+        title=section.title,
+        priority=section.priority,
+        ttl=section.ttl or "",
+        text=section.body or section.title,
+    )
+
+
+def _apply_draft(source: str, section: Section, draft: Draft) -> str:
+    """Return a note's `source` changed to `draft`. Its heading, comment and body stay as typed unless they change."""
+    old = _draft_of(section)
     text = sections.plain_lines(source)
+
     comment = ""
-    if span := sections.comment_span(text):
-        comment = text[span[0] : span[1]]
-        text = text[: span[0]] + text[span[1] :]
-    if draft.ttl != shown.ttl:
-        comment = composing.comment(old.fields | {"ttl": draft.ttl.strip()})
+    if old_comment := sections.find_ttl_comment(text):
+        comment = old_comment[0]
+        text = sections.without_match(text, old_comment)
+    if draft.ttl != old.ttl:
+        comment = composing.ttl_comment(section.fields | {"ttl": draft.ttl.strip()})
+
     heading, marks = sections.first_heading(text)
-    if (draft.title, draft.priority) != (shown.title, shown.priority):
+    if draft.title != old.title or draft.priority != old.priority:
         heading = composing.heading(draft.priority, draft.title, marks or "#")
-    body = old.body if draft.text == shown.text else composing.clean_body(draft.text)
-    blank_lines = source[len(source.rstrip()) :].lstrip(" \t")
-    return composing.compose(heading, comment, body).rstrip().replace("\n", sections.line_ending(source)) + blank_lines
+
+    body = section.body if draft.text == old.text else composing.clean_body(draft.text)
+
+    new_source = composing.compose(heading, comment, body).rstrip()
+    trailing_blank_lines = source[len(source.rstrip()) :].lstrip(" \t")
+    return new_source.replace("\n", sections.line_ending(source)) + trailing_blank_lines
+
+
+def _edit_event(scan: Scan, note: ScannedNote, new_text: str) -> events.NoteEvent:
+    """Return the event that ties the new text to the note's id, however much of it has changed."""
+    section = sections.read(new_text, default_title=PurePosixPath(note.file).stem)
+    fingerprint = identity.fingerprint(note.file, section)
+    fingerprint.sketch = identity.sketch(section)
+    return events.NoteEvent(note.id, scan.next_event_time(note.id), "edit", note=fingerprint)

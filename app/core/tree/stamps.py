@@ -1,7 +1,11 @@
-"""Tells from a few file times whether a workspace's notes need reading again."""
+"""Tells from file times and sizes whether a workspace's notes have to be read again.
+
+A stamp is a short string that changes whenever the files behind it do. The cache keeps the stamp of the last scan.
+"""
 
 import os
 import stat
+from typing import Final
 from zlib import crc32
 
 from app.core.store.store import Store
@@ -9,57 +13,76 @@ from app.core.store.workspaces import Workspace
 from app.core.system import files
 from app.core.tree import events, places
 
+# The name under which the cache keeps these stamps.
+_FEED: Final = "tree"
+# A file time that is a multiple of this may come from a file system that keeps only coarse times.
+_COARSE_TIME_NS = 10_000_000
+
 
 def is_stale(store: Store, workspace: Workspace) -> bool:
-    return (
-        store.catalog.state.feed_stamp("tree", workspace.id)
-        != f"{of_notes(store, workspace)} {of_logs(store, workspace)}"
-    )
+    """Whether the note files or the event logs have changed since the notes were indexed."""
+    indexed_stamp = store.catalog.state.feed_stamp(_FEED, workspace.id)
+    return indexed_stamp != _whole_stamp(store, workspace, of_note_files(store, workspace))
+
+
+def mark_indexed(store: Store, workspace: Workspace, note_files_stamp: str) -> None:
+    """Record that the cache holds the notes as they were when `of_note_files` returned this stamp."""
+    with store.writing() as transaction:
+        transaction.catalog.state.put_feed_stamp(_FEED, workspace.id, _whole_stamp(store, workspace, note_files_stamp))
 
 
 def mark_stale(store: Store, workspace: Workspace) -> None:
-    """Have everything read again. Times do not show an archived note that was edited in place."""
+    """Make the next catch-up read everything again. Stamps do not show an archived note that was edited in place."""
     with store.writing() as transaction:
-        transaction.catalog.state.put_feed_stamp("tree", workspace.id, "")
-
-
-def of_notes(store: Store, workspace: Workspace) -> str:
-    facts: list[object] = [workspace.path, workspace.records]
-    for name in (*places.note_files(workspace.path), places.FOLDER, places.ARCHIVE):
-        try:
-            status = os.lstat(path := f"{workspace.path}/{name}")
-            if stat.S_ISLNK(status.st_mode):
-                # Whether a link may be followed depends on the other workspaces.
-                facts += status.st_ctime_ns, files.stamp(store.registry.file.path)
-                status = os.stat(path)
-        except OSError:
-            continue
-        if name != places.FOLDER:
-            facts += name, status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
-            # Where file times are whole seconds, a second edit may not show in them: read it again once they can.
-            facts.append(bool(status.st_mtime_ns % 10**7) or files.has_settled(status))
-    return _short(facts)
-
-
-def of_logs(store: Store, workspace: Workspace) -> str:
-    """Our own log counts only when it is replaced, as from a backup: a hit changes no note."""
-    folder = store.placement.brain(workspace).folder
-    own = events.own_log(store)
-    stamps = folder.stamps(events.FOLDER)
-    if own in stamps:
-        stamps[own] = files.stamp(folder.path / own).rpartition(":")[2]
-    return _short(sorted(stamps.items()))
-
-
-def _short(facts: object) -> str:
-    return f"{crc32(ascii(facts).encode()):x}"
+        transaction.catalog.state.put_feed_stamp(_FEED, workspace.id, "")
 
 
 def version(store: Store, workspace: Workspace) -> object:
-    """Changes with anything that a list of the notes shows, hits included."""
+    """Return a value that changes with anything that a list of the notes shows, including the effect of hits."""
     problems = store.catalog.problems.in_note_files([workspace.id])
-    return (
-        store.catalog.state.feed_stamp("tree", workspace.id),
-        store.placement.brain(workspace).folder.stamps(events.FOLDER),
-        problems,
-    )
+    indexed_stamp = store.catalog.state.feed_stamp(_FEED, workspace.id)
+    log_stamps = store.placement.brain(workspace).folder.stamps(events.LOG_FOLDER)
+    return indexed_stamp, log_stamps, problems
+
+
+def of_note_files(store: Store, workspace: Workspace) -> str:
+    """Return the stamp of the note files and of the archive folder."""
+    facts: list[object] = [workspace.path, workspace.records]
+    for name in (*places.note_files(workspace.path), places.NOTES_FOLDER, places.ARCHIVE_FOLDER):
+        path = f"{workspace.path}/{name}"
+        try:
+            status = os.lstat(path)
+            if stat.S_ISLNK(status.st_mode):
+                # Whether a link may be followed depends on the other workspaces, so the registry counts too.
+                facts += [status.st_ctime_ns, files.stamp(store.registry.file.path)]
+                status = os.stat(path)
+        except OSError:
+            continue
+        if name == places.NOTES_FOLDER:  # its files are listed one by one, so it counts only as a link
+            continue
+        facts += [name, status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns]
+        # A coarse time may not show a second edit. This fact changes once it would, so the file is read again then.
+        has_precise_time = status.st_mtime_ns % _COARSE_TIME_NS != 0
+        facts.append(has_precise_time or files.has_settled(status))
+    return _checksum(facts)
+
+
+def _of_logs(store: Store, workspace: Workspace) -> str:
+    """Return the stamp of the event logs.
+
+    This machine's own log counts only when it is replaced, as from a backup, because a hit changes no note.
+    """
+    folder = store.placement.brain(workspace).folder
+    own_name = events.own_log_name(store.folders)
+    stamps = folder.stamps(events.LOG_FOLDER)
+    if own_name in stamps:
+        stamps[own_name] = events.inode_of(files.stamp(folder.path / own_name))
+    return _checksum(sorted(stamps.items()))
+
+
+def _whole_stamp(store: Store, workspace: Workspace, note_files_stamp: str) -> str:
+    return f"{note_files_stamp} {_of_logs(store, workspace)}"
+
+
+def _checksum(facts: object) -> str:
+    return f"{crc32(ascii(facts).encode()):x}"

@@ -1,55 +1,66 @@
-"""Using, confirming and restoring a note. Each brings an archived one back."""
+"""Records that a note was used, confirmed or restored. Each of these brings an archived note back.
+
+The `workspaces` that these functions take are those whose brains the caller may see.
+"""
 
 from collections.abc import Sequence
 
 from app.core.results.tree import NoteEventKind, NoteInfo
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, require_recording
-from app.core.tree import confidence, editing, events
+from app.core.tree import confidence, editing, events, indexing
 from app.core.tree.events import NoteEvent
-from app.core.tree.notes import describe_items, find_note, missing
-from app.core.tree.scanning import Scan, announce
+from app.core.tree.notes import describe_items, find_note, unknown_note_error
+from app.core.tree.scanning import Scan
 
 
 def use(store: Store, workspaces: Sequence[Workspace], id: str) -> NoteInfo:
-    """`workspaces` are those whose brains the caller may see."""
+    """Raise the note's confidence by the boost for a use."""
     return _record(store, workspaces, id, "use")
 
 
 def confirm(store: Store, workspaces: Sequence[Workspace], id: str) -> NoteInfo:
-    """For a person only."""
+    """Give the note the confidence of a confirmed one. Only a person may do this, never an agent."""
     return _record(store, workspaces, id, "confirm")
 
 
 def restore(store: Store, workspaces: Sequence[Workspace], id: str) -> NoteInfo:
-    """A note that is neither archived nor about to be stays as it is."""
+    """Restore a note that is archived or about to be. Any other note stays as it is."""
     return _record(store, workspaces, id, "restore")
 
 
 def _record(store: Store, workspaces: Sequence[Workspace], id: str, kind: NoteEventKind) -> NoteInfo:
+    """Log the event, and return the note as it stands afterwards."""
     with store.writing() as transaction:
         item = find_note(store.catalog, workspaces, id)
         owner = store.registry.owner(item.brain)
         (note,) = describe_items(store, [item])
         require_recording(owner)
         if note.archived:
-            editing.change(store, owner, lambda notes: strengthen(notes, item.id, kind))
+            editing.change(store, owner, lambda scan: strengthen(scan, item.id, kind))
         elif kind != "restore" or note.stage == "soil":
             events.append(store, owner, [NoteEvent(item.id, store.clock.now(), kind)])
-            announce(transaction, owner)
-        return describe_items(store, [find_note(store.catalog, [owner], item.id)])[0]
+            indexing.announce_change(transaction, owner)
+        updated_item = find_note(store.catalog, [owner], item.id)
+        (updated_note,) = describe_items(store, [updated_item])
+        return updated_note
 
 
-def strengthen(notes: Scan, id: str, kind: NoteEventKind) -> None:
-    if not (found := notes.notes.get(id)):
-        raise missing(id)
-    store = notes.store
-    time = notes.time_for(id)
-    news = [NoteEvent(id, time, kind)]
-    if found.entry:
-        editing.put_back(notes, found.entry)
-        # Logged as present, it keeps its id even beside an equal note.
-        news.append(NoteEvent(id, time, "move", note=found.fingerprint))
-    if found.entry or confidence.standing(notes.histories[id], store.settings.tree, store.clock).shelved:
-        news += [] if kind == "restore" else [NoteEvent(id, time, "restore")]
-    events.append(store, notes.workspace, news)
+def strengthen(scan: Scan, id: str, kind: NoteEventKind) -> None:
+    """Log an event for a note, and restore the note if it is archived. Call this within `editing.change`."""
+    note = scan.notes.get(id)
+    if not note:
+        raise unknown_note_error(id)
+    store = scan.store
+    time = scan.next_event_time(id)
+    new_events = [NoteEvent(id, time, kind)]
+    if note.archived:
+        editing.put_back(scan, note.archived)
+        # Logging the note as present lets it keep its id, even beside a note with the same text.
+        new_events.append(NoteEvent(id, time, "move", note=note.fingerprint))
+        was_archived = True
+    else:
+        was_archived = confidence.latest_standing(scan.histories[id], store.settings.tree, store.clock).shelved
+    if was_archived and kind != "restore":
+        new_events.append(NoteEvent(id, time, "restore"))
+    events.append(store, scan.workspace, new_events)

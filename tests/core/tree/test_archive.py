@@ -44,7 +44,7 @@ def test_archiving_and_restoring_gives_back_the_same_bytes(grove, monkeypatch, t
     store = grove.store
     workspace = grove.workspace
     first = Scan(store, workspace)
-    known = {event.id: [event] for event in first.news()}
+    known = {event.id: [event] for event in first.unlogged_events()}
     with monkeypatch.context() as patch:  # in place of the log, which would carry over between examples
         patch.setattr("app.core.tree.events.histories", lambda *_arguments: dict(known))
         ids = choices.draw(st.permutations(list(first.notes)))[: choices.draw(st.integers(1, 4))]
@@ -56,7 +56,7 @@ def test_archiving_and_restoring_gives_back_the_same_bytes(grove, monkeypatch, t
         assert grove.text() == "".join(piece.text for n, piece in enumerate(pieces) if n not in gone)
         for id in choices.draw(st.permutations(ids)):
             notes = Scan(store, workspace)
-            editing.put_back(notes, notes.notes[id].entry)
+            editing.put_back(notes, notes.notes[id].archived)
     assert grove.text() == text
     assert not list(grove.folder.glob("memory/archive/*"))
 

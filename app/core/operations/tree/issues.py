@@ -7,7 +7,7 @@ from app.core.tree import issues
 
 
 def list_issues(memory: Memory, scope: Scope) -> Issues:
-    """The team's issues, by number."""
+    """Return the issues of the workspace's team, ordered by number."""
     return memory.read(scope, lambda access: issues.list_issues(memory.store, access.own))
 
 
@@ -16,5 +16,5 @@ def create_issue(memory: Memory, scope: Scope, title: str, body: str = "") -> Is
 
 
 def close_issue(memory: Memory, scope: Scope, id: int, learnings: str | None) -> IssueInfo:
-    """The `learnings` become a note. None closes the issue without one."""
+    """Close an issue. The `learnings` become a note, unless they are None."""
     return memory.change(scope, lambda access: issues.close(memory.store, access.own, id, learnings))

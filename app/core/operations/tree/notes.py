@@ -15,7 +15,7 @@ from app.core.tree.places import require_tree
 
 
 def tree_states(memory: Memory, scope: Scope) -> list[TreeState]:
-    """The tree of the workspace, if it has one, or every tree. This is quick, and tells whether notes have changed."""
+    """Return the state of each tree in the scope. This is quick, and tells whether its notes have changed."""
 
     def read(access: Access) -> list[TreeState]:
         return [
@@ -28,8 +28,8 @@ def tree_states(memory: Memory, scope: Scope) -> list[TreeState]:
 
 
 def list_notes(memory: Memory, scope: Scope, day: date | None = None) -> Notes:
-    """As they stand today or, supposing that none is used until then, on a later `day`."""
-    return memory.read(scope, lambda access: notes.list_notes(memory.store, _trees(access), day))
+    """Return the notes as they stand today, or as they will on a later `day` if none is used until then."""
+    return memory.read(scope, lambda access: notes.list_notes(memory.store, _workspaces_with_tree(access), day))
 
 
 def scan_notes(memory: Memory, scope: Scope) -> Notes:
@@ -97,11 +97,11 @@ def restore_note(memory: Memory, scope: Scope, id: str) -> NoteInfo:
 
 
 def cleanup(memory: Memory, scope: Scope, *, dry_run: bool = False) -> Cleanup:
-    """Move the notes that have faded to the archive. Among all workspaces, a muted one is passed over."""
+    """Move the notes that have faded to the archive. A scope of all workspaces skips the muted ones."""
     result = Cleanup(archived=[], titles=[])
 
     def archive(access: Access) -> None:
-        for workspace in _trees(access):
+        for workspace in _workspaces_with_tree(access):
             if workspace.records or access.workspace:
                 done = archiving.cleanup(memory.store, workspace, dry_run=dry_run)
                 result.archived += done.archived
@@ -122,8 +122,8 @@ def _record(
     return memory.change(requester, change)
 
 
-def _trees(access: Access) -> list[Workspace]:
-    """Every workspace with a tree, or the one workspace, which must have one."""
+def _workspaces_with_tree(access: Access) -> list[Workspace]:
+    """Return the workspaces in the scope that have a tree. A scope of one workspace must have one."""
     if access.workspace:
         require_tree(access.workspace)
     return [workspace for workspace in access.own_or_all() if workspace.tree]

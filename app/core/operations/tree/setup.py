@@ -13,15 +13,15 @@ if TYPE_CHECKING:
 
 
 def agent_path(memory: Memory, name: str) -> str | None:
-    """The workspace of the agent with this name. None for the default name, unless some agent has taken it."""
+    """Return the workspace of the agent with this name, or None for the default name if no agent has taken it."""
     registry = memory.store.registry
-    if name == agents.DEFAULT_AGENT and not agents.named(registry, name):
+    if name == agents.DEFAULT_AGENT and not agents.find_agent(registry, name):
         return None
-    return agents.require_named(registry, name).path
+    return agents.require_agent(registry, name).path
 
 
 def describe_init(memory: Memory, scope: Scope, agent: str = "", team: bool = False) -> str:
-    """What `init` will change, for the person to confirm. It does not catch up, so a refusal leaves nothing stored."""
+    """Describe what `init` will change. This does not catch up, so nothing is stored if the user then declines."""
     return agents.describe_init(memory.store, scope.access(memory).own, agent, team)
 
 
@@ -44,16 +44,17 @@ def plan_adoption(memory: Memory, config: Path) -> tuple["OldSetup", str]:
     """Read a Memory-Like-A-Tree setup. Returns it, with what `adopt` will change for the person to confirm."""
     from app.core.predecessors import tree_adoption, tree_setup  # slow to import, and seldom needed
 
-    old = tree_setup.OldSetup(memory.store, config)
+    old = tree_setup.read_setup(config, memory.folders, memory.store.settings.tree)
     return old, tree_adoption.describe_adoption(memory.store, old)
 
 
 def adopt(memory: Memory, old: "OldSetup") -> Notes:
     """Take over the setup, and return the notes of all its agents."""
-    from app.core.predecessors import tree_adoption
+    from app.core.predecessors import tree_adoption  # slow to import, and seldom needed
 
     store = memory.store
     memory.catch_up(lambda: [store.registry.at(path) for path in old.agents.values()])
-    result = notes.list_notes(store, tree_adoption.adopt(store, old))
+    team = tree_adoption.adopt(store, old)
+    result = notes.list_notes(store, team)
     result.problems = old.problems + result.problems
     return result
