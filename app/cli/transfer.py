@@ -11,16 +11,18 @@ from app.cli.recording import print_report
 from app.core.i18n import _
 from app.core.operations.transfer import backup as backups
 from app.core.operations.transfer import export as exports
+from app.core.operations.transfer import restore as restoring
 from app.core.operations.transfer.importing import import_export
 
-FILE = click.Path(path_type=Path, readable=False)
+# The operations report a file that cannot be read, so click does not check it.
+PATH_TYPE = click.Path(path_type=Path, readable=False)
 
 
 @click.command()
 @workspace_option
 @all_option
 @click.option("--format", "kind", type=click.Choice(["jsonl", "markdown"]), default="jsonl", help="The format.")
-@click.option("--out", type=FILE, help="The file, or for Markdown the folder; by default, standard output.")
+@click.option("--out", type=PATH_TYPE, help="The file, or for Markdown the folder; by default, standard output.")
 @click.option("--json", is_flag=True, hidden=True, expose_value=False)
 @click.pass_obj
 def export(app: App, folder: str | None, everywhere: bool, kind: str, out: Path | None) -> None:
@@ -33,13 +35,17 @@ def export(app: App, folder: str | None, everywhere: bool, kind: str, out: Path 
     elif kind == "markdown":
         exports.stream_markdown(memory, scope, output.say)
     else:
-        exports.stream_json_lines(memory, scope, lambda lines: sys.stdout.buffer.write(output.without_controls(lines)))
+        exports.stream_json_lines(memory, scope, _write_json_lines)
         sys.stdout.buffer.flush()
     output.print_problems(memory.report.problems, err=True)
 
 
+def _write_json_lines(lines: bytes) -> None:
+    sys.stdout.buffer.write(output.escape_c1_controls(lines))
+
+
 @click.command("import")
-@click.argument("path", type=FILE)
+@click.argument("path", type=PATH_TYPE)
 @workspace_option
 @json_option
 @click.pass_obj
@@ -50,7 +56,7 @@ def import_(app: App, path: Path, folder: str | None, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("file", type=FILE)
+@click.argument("file", type=PATH_TYPE)
 @json_option
 @click.pass_obj
 def backup(app: App, file: Path, as_json: bool) -> None:
@@ -63,7 +69,7 @@ def backup(app: App, file: Path, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("file", type=FILE, required=False)
+@click.argument("file", type=PATH_TYPE, required=False)
 @workspace_option
 @click.option("--map", "moves", nargs=2, multiple=True, metavar="OLD NEW", help="A folder of the backup is now NEW.")
 @yes_option
@@ -74,14 +80,14 @@ def restore(
 ) -> None:
     """Merge a backup in. With no FILE, restore the workspace from its safety copy."""
     if file:
-        plan = backups.plan_restore(app.memory, file.expanduser(), dict(moves))
+        plan = restoring.plan_restore(app.memory, file.expanduser(), dict(moves))
         confirm(plan.description, yes)
-        backups.restore(app.memory, plan)
+        restoring.restore(app.memory, plan)
         restored = [target.path for target in plan.targets]
     else:
         scope = scope_of(folder)
-        confirm(backups.describe_recovery(app.memory, scope), yes)
-        restored = [backups.recover(app.memory, scope)]
+        confirm(restoring.describe_recovery(app.memory, scope), yes)
+        restored = [restoring.recover(app.memory, scope)]
     if as_json:
         output.print_json({"restored": restored})
     else:

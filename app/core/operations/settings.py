@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from typing import Any, Literal, get_args, get_origin
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 import msgspec
 
@@ -13,11 +14,15 @@ from app.core.operations.memory import Memory
 from app.core.recording.raw_archive import set_raw_archive
 from app.core.settings import Settings
 from app.core.store.store import Store
-from app.core.store.workspaces import typed_path
+from app.core.store.workspaces import Workspace, typed_path
 
+# The settings that each workspace has for itself. All others are the person's.
 WORKSPACE_KEYS = ("name", "raw-archive")
-FOLDER_LISTS = ("log-folders", "skipped")
-SPOKEN_BOOLEANS = {
+# The settings that are lists of folders.
+FOLDER_LIST_KEYS = ("log-folders", "skipped")
+# How typed text starts when it is JSON for a whole list or table, and not one entry.
+JSON_OPENINGS = ("[]", '["', "{")
+BOOLEAN_WORDS = {
     "true": True,
     "yes": True,
     "on": True,
@@ -29,18 +34,29 @@ SPOKEN_BOOLEANS = {
 }
 
 
+class _Field(NamedTuple):
+    """Where a setting is kept: in the attribute `name` of `owner`."""
+
+    owner: msgspec.Struct
+    name: str
+
+    def declared_type(self) -> Any:
+        return next(field.type for field in msgspec.structs.fields(self.owner) if field.name == self.name)
+
+
 def options(memory: Memory, scope: Scope) -> dict[str, Any]:
-    """Every setting by name: the workspace's own, if the scope is one workspace, and then the person's."""
+    """Return every setting by name: the workspace's own, if the scope is one workspace, and then the person's."""
     workspace = scope.workspace(memory.store)
     values: dict[str, Any] = {}
     if workspace:
         values = {"name": workspace.name, "raw-archive": workspace.raw_archive}
-    for key, (holder, name) in _fields(memory.settings).items():
-        values[key] = getattr(holder, name)
+    for key, field in _fields(memory.settings).items():
+        values[key] = getattr(field.owner, field.name)
     return values
 
 
 def option(memory: Memory, scope: Scope, key: str) -> Any:
+    """Return one setting. Raises `UserError` if there is none of that name."""
     # Only a workspace's own settings need the logs. An exclusion must be in place before any log is read.
     if key in WORKSPACE_KEYS:
         memory.access(scope)
@@ -53,25 +69,27 @@ def option(memory: Memory, scope: Scope, key: str) -> Any:
 def set_option(memory: Memory, scope: Scope, key: str, value: Any) -> None:
     """Change a setting, and do what the change calls for. The scope matters only for the `WORKSPACE_KEYS`."""
     store = memory.store
-    option(memory, scope, key)  # refuses an unknown key
+    option(memory, scope, key)  # This refuses an unknown key.
     if key == "name":
-        with store.registry.edit(store.placement.registered(scope.access(memory).own)) as workspace:
+        registered = store.placement.registered(scope.access(memory).own)
+        with store.registry.edit(registered) as workspace:
             workspace.title = " ".join(str(value).split())
     elif key == "raw-archive":
         set_raw_archive(store, scope.access(memory).own, _converted(key, value, bool))
     else:
         with store.settings_file.edit() as settings:
-            holder, name = _fields(settings)[key]
-            kind = next(field.type for field in msgspec.structs.fields(holder) if field.name == name)
-            setattr(holder, name, _converted(key, value, kind))
-        if key in ("brains-in-data-folder", "safety-copy"):
-            memory.maintain(lambda: _rearrange(store, key))
-            memory.catch_up()
+            field = _fields(settings)[key]
+            setattr(field.owner, field.name, _converted(key, value, field.declared_type()))
+        if key == "brains-in-data-folder":
+            _rearrange_brains(memory, _move_brain_if_misplaced)
+        elif key == "safety-copy":
+            _rearrange_brains(memory, _delete_copy_if_turned_off)
 
 
 def edit_option(memory: Memory, scope: Scope, key: str, text: str, remove: bool = False) -> None:
     """Change a setting to what a person typed. With `remove`, take that entry out of a list or a table."""
-    set_option(memory, scope, key, _parse(option(memory, scope, key), key, text, remove))
+    current = option(memory, scope, key)
+    set_option(memory, scope, key, _typed_value(key, current, text, remove=remove))
 
 
 def change_settings(memory: Memory, **values: Any) -> None:
@@ -81,53 +99,91 @@ def change_settings(memory: Memory, **values: Any) -> None:
             setattr(settings, name, value)
 
 
-def _rearrange(store: Store, key: str) -> None:
-    """Move brains, or delete their safety copies. Call it only when every brain and its copy hold the same."""
-    for workspace in store.registry.all():
-        with store.writing():
-            brain = store.placement.brain(workspace)
-            if key == "safety-copy":
-                if brain.copy and not store.settings.safety_copy and brain.copy.exists():
-                    shutil.rmtree(brain.copy.path)
-            elif not brain.vanished and workspace.in_data_folder != store.placement.belongs_in_data_folder(workspace):
-                store.placement.put_back(workspace)
+def _rearrange_brains(memory: Memory, rearrange: Callable[[Store, Workspace], None]) -> None:
+    """Apply `rearrange` to each workspace, after a thorough catch-up has made each brain and its copy hold the same."""
+    store = memory.store
+
+    def rearrange_all() -> None:
+        for workspace in store.registry.all():
+            with store.writing():
+                rearrange(store, workspace)
+
+    memory.maintain(rearrange_all)
+    memory.catch_up()
 
 
-def _parse(current: Any, key: str, text: str, remove: bool) -> Any:
-    """The value that typed text means. For a list or a table it adds an entry, unless it is JSON for the whole."""
-    if isinstance(current, list | dict) and text.lstrip().startswith(("[]", '["', "{")):
+def _move_brain_if_misplaced(store: Store, workspace: Workspace) -> None:
+    if store.placement.brain(workspace).vanished:
+        return
+    if workspace.in_data_folder != store.placement.belongs_in_data_folder(workspace):
+        store.placement.put_back(workspace)
+
+
+def _delete_copy_if_turned_off(store: Store, workspace: Workspace) -> None:
+    copy = store.placement.brain(workspace).copy
+    if copy and not store.settings.safety_copy and copy.exists():
+        shutil.rmtree(copy.path)
+
+
+def _typed_value(key: str, current: Any, text: str, *, remove: bool) -> Any:
+    """Return the value that typed text means. For a list or a table it is one entry, unless it is JSON for all."""
+    if isinstance(current, list | dict) and text.lstrip().startswith(JSON_OPENINGS):
         try:
             return msgspec.json.decode(text)
         except ValueError as error:
             raise _refusal(key, error) from None
     if isinstance(current, list):
-        entry = typed_path(text) if key in FOLDER_LISTS else text
-        if key == "log-folders" and not remove and not os.path.isdir(entry):
-            raise UserError(_("{path} does not exist. Check the path.").format(path=text))
-        return [other for other in current if other != entry] + [entry] * (not remove)
+        return _edited_list(key, current, text, remove=remove)
     if isinstance(current, dict):
-        name, _equals, value = text.partition("=")
-        return {k: v for k, v in current.items() if k != name} | ({} if remove else {name: value})
-    return SPOKEN_BOOLEANS.get(text.strip().lower(), text) if isinstance(current, bool) else text
+        return _edited_table(current, text, remove=remove)
+    if isinstance(current, bool):
+        return BOOLEAN_WORDS.get(text.strip().lower(), text)
+    return text
 
 
-def _fields(settings: Settings) -> dict[str, tuple[msgspec.Struct, str]]:
-    holders: dict[str, msgspec.Struct] = {"": settings, "tree.": settings.tree}
-    return {
-        prefix + name.replace("_", "-"): (holder, name)
-        for prefix, holder in holders.items()
-        for name in holder.__struct_fields__
-        if name not in ("format", "tree")
-    }
+def _edited_list(key: str, current: list[str], text: str, *, remove: bool) -> list[str]:
+    """Return the list with the typed entry at its end, or without that entry."""
+    entry = typed_path(text) if key in FOLDER_LIST_KEYS else text
+    others = [other for other in current if other != entry]
+    if remove:
+        return others
+    if key == "log-folders" and not os.path.isdir(entry):
+        raise UserError(_("{path} does not exist. Check the path.").format(path=text))
+    return [*others, entry]
 
 
-def _converted(key: str, value: Any, kind: Any) -> Any:
+def _edited_table(current: dict[str, Any], text: str, *, remove: bool) -> dict[str, Any]:
+    """Return the table with the entry that is typed as "name=value", or without the entry of that name."""
+    name, _equals, value = text.partition("=")
+    table = dict(current)
+    table.pop(name, None)
+    if not remove:
+        table[name] = value
+    return table
+
+
+def _fields(settings: Settings) -> dict[str, _Field]:
+    """Return the person's settings by key, such as "safety-copy" or "tree.decay-p1"."""
+    owners: dict[str, msgspec.Struct] = {"": settings, "tree.": settings.tree}
+    fields = {}
+    for prefix, owner in owners.items():
+        for name in owner.__struct_fields__:
+            if name not in ("format", "tree"):
+                key = prefix + name.replace("_", "-")
+                fields[key] = _Field(owner, name)
+    return fields
+
+
+def _converted(key: str, value: Any, declared_type: Any) -> Any:
+    """Return the value as the setting's type. Raises `UserError` if it does not fit."""
     try:
-        return msgspec.convert(value, kind, strict=False)
+        return msgspec.convert(value, declared_type, strict=False)
     except msgspec.ValidationError as error:
-        choices = " | ".join(get_args(kind)) if get_origin(kind) is Literal else ""
-        raise _refusal(key, choices or error) from None
+        if get_origin(declared_type) is Literal:
+            choices = " | ".join(get_args(declared_type))
+            raise _refusal(key, choices) from None
+        raise _refusal(key, error) from None
 
 
-def _refusal(key: str, error: object) -> UserError:
-    return UserError(_("That value does not fit {key}: {cause}. Nothing was changed.").format(key=key, cause=error))
+def _refusal(key: str, cause: object) -> UserError:
+    return UserError(_("That value does not fit {key}: {cause}. Nothing was changed.").format(key=key, cause=cause))

@@ -8,6 +8,7 @@ from app.core.i18n import _
 from app.core.operations.access import Scope
 from app.core.operations.memory import Memory
 from app.core.operations.transfer import backup
+from app.core.operations.transfer import restore as restoring
 from app.core.operations.transfer.export import export_to, file_name
 from app.core.operations.transfer.importing import import_export
 from app.core.results import SyncReport
@@ -108,10 +109,10 @@ def ask_to_recover(page: Page, path: str) -> None:
     """Offer to restore the brain of the workspace at `path` from its safety copy."""
 
     def describe(memory: Memory) -> str:
-        return backup.describe_recovery(memory, Scope(path))
+        return restoring.describe_recovery(memory, Scope(path))
 
     def recover() -> None:
-        run_task(page, _("Restoring"), partial(backup.recover, scope=Scope(path)), _("Restored."))
+        run_task(page, _("Restoring"), partial(restoring.recover, scope=Scope(path)), _("Restored."))
 
     def ask(description: str) -> None:
         confirm(page, _("Restore this brain?"), description, _("Restore"), recover)
@@ -127,15 +128,15 @@ def ask_to_restore(page: Page) -> None:
 
 def _plan_restore(page: Page, file: Path, moved: dict[str, str]) -> None:
     """Plan the restore, then show the plan. `moved` maps a workspace's path in the backup to its new path."""
-    job = partial(backup.plan_restore, file=file, moved=moved)
+    job = partial(restoring.plan_restore, file=file, moved=moved)
     run_task(page, _("Checking the backup"), job, partial(_review_restore, page, moved))
 
 
-def _review_restore(page: Page, moved: dict[str, str], plan: backup.RestorePlan) -> None:
+def _review_restore(page: Page, moved: dict[str, str], plan: restoring.RestorePlan) -> None:
     """Ask whether to carry out the plan. If the user names a workspace's new folder instead, plan again."""
 
     def restore() -> None:
-        run_task(page, _("Restoring"), partial(backup.restore, plan=plan), _("Restored."))
+        run_task(page, _("Restoring"), partial(restoring.restore, plan=plan), _("Restored."))
 
     def plan_again(old_path: str, new_folder: Path) -> None:
         dialog.reject()

@@ -5,28 +5,38 @@ from app.core.i18n import _
 from app.core.operations.forgetting.plans import ForgetPlan
 from app.core.operations.memory import Memory
 from app.core.store.store import Store
+from app.core.store.workspaces import Workspace
 
 
 def forget(memory: Memory, plan: ForgetPlan) -> None:
-    store = memory.store
+    """Erase what the plan names, for good. Raises `UserError` if some of it could not be erased yet."""
     if not plan.erasures:
         return
+    store = memory.store
     store.with_cache_repair(lambda: _save_tombstones(store, plan))
     report = memory.catch_up(thorough=True, label=_("Erasing"))
     for erasure in plan.erasures:
-        if failures := [problem.reason for problem in report.problems if problem.path == erasure.workspace.path]:
-            raise UserError(_("Not everything is erased yet: {cause}").format(cause=failures[0]))
-        if store.placement.brain(erasure.workspace).vanished and not store.catalog.items.has_any(
-            erasure.workspace.id, ["pack", "pin"]
-        ):
-            with store.writing():  # only tombstones are left, and there is no loss to report any more
-                store.placement.put_back(erasure.workspace)
+        for problem in report.problems:
+            if problem.path == erasure.workspace.path:
+                raise UserError(_("Not everything is erased yet: {cause}").format(cause=problem.reason))
+        _put_back_if_emptied(store, erasure.workspace)
 
 
 def _save_tombstones(store: Store, plan: ForgetPlan) -> None:
     with store.writing() as transaction:
-        for erasure in plan.erasures:  # a brain that refuses does so before anything is forgotten
+        # Open every brain first, so that one that refuses does so before anything is forgotten.
+        for erasure in plan.erasures:
             transaction.brain(erasure.workspace)
         for erasure in plan.erasures:
             transaction.save_tombstone(erasure.workspace, erasure.tombstone)
         transaction.erase_cache()
+
+
+def _put_back_if_emptied(store: Store, workspace: Workspace) -> None:
+    """Put a vanished brain back if only tombstones are left of it, because there is no loss to report any more."""
+    if not store.placement.brain(workspace).vanished:
+        return
+    if store.catalog.items.has_any(workspace.id, ["pack", "pin"]):
+        return
+    with store.writing():
+        store.placement.put_back(workspace)

@@ -1,11 +1,12 @@
-"""Everything stored, in order: as JSON lines, or as a Markdown file per session."""
+"""Exports everything stored, in order: as JSON lines, or as a Markdown file per session."""
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -24,23 +25,56 @@ from app.core.system.locks import Busy
 from app.core.text.markdown import contained, escaped_line
 
 T = TypeVar("T")
-NAME_BYTES = 120
-_UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*#^\[\]\u202a-\u202e\u2066-\u2069]+')
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
+MAX_NAME_BYTES = 120
+MAX_SESSION_TAGS = 12
+_UNSAFE_IN_NAMES = re.compile(
+    r"""
+    (?: [\x00-\x1f\x7f-\x9f]            # control characters
+      | [<>:"/\\|?*]                    # forbidden on Windows
+      | [#^\[\]]                        # special in Obsidian's links
+      | [\u202a-\u202e\u2066-\u2069]    # changes of writing direction
+    )+
+    """,
+    re.VERBOSE,
+)
+# A name that Windows reserves for a device, such as "con" or "nul.txt".
+_DEVICE_NAME = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
+_UNSAFE_IN_TAGS = re.compile(r"[^\w-]+")
+# The characters that JSON allows in a string and YAML does not.
+_UNSAFE_IN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+
+
+class _MarkdownFile(NamedTuple):
+    """One file of a Markdown export."""
+
+    relative_path: str
+    text: str
 
 
 def export_to(memory: Memory, scope: Scope, out: Path, markdown: bool) -> None:
     """Write a file of JSON lines, or a folder of Markdown files."""
-    memory.read(scope, lambda access: _write_export(memory.store, _exported(access), out, markdown))
+    write = _write_markdown_folder if markdown else _write_json_lines_file
+    memory.read(scope, lambda access: write(memory.store, _workspaces_to_export(access), out))
 
 
 def stream_json_lines(memory: Memory, scope: Scope, write: Callable[[bytes], object]) -> None:
+    """Pass the lines of each pack and pin to `write`."""
     _stream(memory, scope, _json_lines, write)
 
 
 def stream_markdown(memory: Memory, scope: Scope, write: Callable[[str], object]) -> None:
     """Pass the text of each file to `write`."""
-    _stream(memory, scope, _markdown_files, lambda file: write(file[1]))
+    _stream(memory, scope, _markdown_files, lambda file: write(file.text))
+
+
+def file_name(text: str) -> str:
+    """Return the text as a file name that is safe on every system, and in Obsidian's links."""
+    words = _UNSAFE_IN_NAMES.sub(" ", text).split()
+    shortened = " ".join(words).encode()[:MAX_NAME_BYTES]
+    name = shortened.decode(errors="ignore").strip(". ")
+    if not name or _DEVICE_NAME.match(name):
+        return f"_{name}"
+    return name
 
 
 def _stream(
@@ -49,116 +83,152 @@ def _stream(
     chunks: Callable[[Store, Sequence[Workspace]], Iterator[T]],
     write: Callable[[T], object],
 ) -> None:
-    def stream(access: Access) -> None:
-        for chunk in chunks(memory.store, _exported(access)):
+    def write_all(access: Access) -> None:
+        for chunk in chunks(memory.store, _workspaces_to_export(access)):
             write(chunk)
-        if memory.recorder.is_outdated:  # what is written cannot be taken back, so it is not tried again
+        if memory.recorder.is_outdated:  # What is written cannot be taken back, so it is not tried again.
             raise UserError(_("Memory changed during the export, so it is incomplete. Run it again."))
 
-    memory.read(scope, stream)
+    memory.read(scope, write_all)
 
 
-def _exported(access: Access) -> list[Workspace]:
-    if access.is_indexing:  # an export that looks whole must be whole
+def _workspaces_to_export(access: Access) -> list[Workspace]:
+    if access.is_indexing:  # The export would look complete, and would not be.
         raise Busy
     return access.own_or_all()
 
 
+def _sessions(store: Store, workspace: Workspace) -> list[list[Item]]:
+    """Return the packs of each session, with the oldest session first."""
+    packs = store.catalog.items.packs_by_session(workspace.id)
+    sessions = [list(group) for _key, group in groupby(packs, key=lambda item: (item.host, item.session))]
+    return sorted(sessions, key=lambda session: session[0].start)
+
+
+def _write_json_lines_file(store: Store, workspaces: Sequence[Workspace], out: Path) -> None:
+    with files.replacing(out.resolve()) as file:
+        file.writelines(_json_lines(store, workspaces))
+
+
 def _json_lines(store: Store, workspaces: Sequence[Workspace]) -> Iterator[bytes]:
-    """A chunk of lines for each pack and pin."""
-    encode = msgspec.json.Encoder().encode_lines
+    """Yield a chunk of lines for each pack and pin."""
+    encoder = msgspec.json.Encoder()
     for workspace in workspaces:
-        for item in (item for session in _sessions(store, workspace) for item in session):
-            yield encode(
-                ExportLine(
-                    workspace=workspace.path,
-                    host=item.host,
-                    session_id=item.session,
-                    package_id=item.id,
-                    id=message.id,
-                    title=item.title,
-                    role=message.role,
-                    time=_exact_time(store, message.time),
-                    text=message.text,
-                    joined=message.joined,
-                    echo=message.echo,
-                )
-                for message in load_pack(store, item).messages
-            )
-        for pin in store.catalog.items.pins(workspace.id):
-            time = _exact_time(store, pin.start)
-            named = {"workspace": workspace.path, "id": pin.id, "title": pin.title, "time": time, "text": pin.body}
-            yield encode([ExportLine(**named, host=None, session_id=None, package_id=None, role="pin", tags=pin.tags)])  # type: ignore[arg-type]
-
-
-def _markdown_files(store: Store, workspaces: Sequence[Workspace]) -> Iterator[tuple[str, str]]:
-    """Each file's relative path and text."""
-    names = [file_name(workspace.name).casefold() for workspace in workspaces]
-    for workspace, name in zip(workspaces, names, strict=True):
-        folder = file_name(workspace.name) + (f" {workspace.id[:6]}" if names.count(name) > 1 else "")
         for packs in _sessions(store, workspace):
-            day = store.clock.day(packs[0].start)
-            yield (
-                f"{folder}/{day} {file_name(packs[0].title)} {packs[0].id[3:9]}.md",
-                _session(store, workspace, packs),
-            )
-        if pins := store.catalog.items.pins(workspace.id):
-            sections = (f"## {store.clock.local(pin.start):%Y-%m-%d %H:%M}\n\n{contained(pin.body)}\n" for pin in pins)
-            yield f"{folder}/Pins.md", "\n".join([f"# {_('Pins')}\n", *sections])
+            for item in packs:
+                yield encoder.encode_lines(_pack_lines(store, workspace, item))
+        for pin in store.catalog.items.pins(workspace.id):
+            yield encoder.encode_lines([_pin_line(store, workspace, pin)])
 
 
-def _write_export(store: Store, workspaces: Sequence[Workspace], out: Path, markdown: bool) -> int:
-    """Returns the number of files."""
-    if not markdown:
-        with files.replacing(out.resolve()) as file:
-            file.writelines(_json_lines(store, workspaces))
-        return 1
+def _pack_lines(store: Store, workspace: Workspace, item: Item) -> list[ExportLine]:
+    return [
+        ExportLine(
+            workspace=workspace.path,
+            host=item.host,
+            session_id=item.session,
+            package_id=item.id,
+            id=message.id,
+            title=item.title,
+            role=message.role,
+            time=_exact_time(store, message.time),
+            text=message.text,
+            joined=message.joined,
+            echo=message.echo,
+        )
+        for message in load_pack(store, item).messages
+    ]
+
+
+def _pin_line(store: Store, workspace: Workspace, pin: Item) -> ExportLine:
+    return ExportLine(
+        workspace=workspace.path,
+        host=None,
+        session_id=None,
+        package_id=None,
+        id=pin.id,
+        title=pin.title,
+        role="pin",
+        time=_exact_time(store, pin.start),
+        text=pin.body,
+        tags=pin.tags,
+    )
+
+
+def _exact_time(store: Store, ms: int) -> str:
+    return store.clock.local(ms).isoformat(timespec="milliseconds")
+
+
+def _write_markdown_folder(store: Store, workspaces: Sequence[Workspace], out: Path) -> None:
     if out.exists() and not out.is_dir():
         raise UserError(_("{path} is a file. Markdown needs a folder to write to.").format(path=out))
-    count = 0
-    for name, text in _markdown_files(store, workspaces):
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        files.write_atomically(out / name, text.encode(), sync_folder=False)
-        count += 1
-    return count
+    for file in _markdown_files(store, workspaces):
+        path = out / file.relative_path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        files.write_atomically(path, file.text.encode(), sync_folder=False)
 
 
-def file_name(text: str) -> str:
-    """Safe on every system, and in Obsidian's links."""
-    name = " ".join(_UNSAFE_IN_NAMES.sub(" ", text).split()).encode()[:NAME_BYTES].decode(errors="ignore").strip(". ")
-    return f"_{name}" if not name or _DEVICE.match(name) else name
+def _markdown_files(store: Store, workspaces: Sequence[Workspace]) -> Iterator[_MarkdownFile]:
+    """Yield a file for each session, and one for each workspace's pins, in a folder per workspace."""
+    name_counts = Counter(file_name(workspace.name).casefold() for workspace in workspaces)
+    for workspace in workspaces:
+        folder = file_name(workspace.name)
+        if name_counts[folder.casefold()] > 1:
+            folder += f" {workspace.id[:6]}"
+        for packs in _sessions(store, workspace):
+            name = _session_file_name(store, packs[0])
+            yield _MarkdownFile(f"{folder}/{name}", _session_markdown(store, workspace, packs))
+        if pins := store.catalog.items.pins(workspace.id):
+            yield _MarkdownFile(f"{folder}/Pins.md", _pins_markdown(store, pins))
 
 
-def _session(store: Store, workspace: Workspace, packs: list[Item]) -> str:
-    first = packs[0]
+def _session_file_name(store: Store, first_pack: Item) -> str:
+    day = store.clock.day(first_pack.start)
+    short_id = first_pack.id[3:9]  # These are the six characters after "pk-".
+    return f"{day} {file_name(first_pack.title)} {short_id}.md"
+
+
+def _session_markdown(store: Store, workspace: Workspace, packs: list[Item]) -> str:
     speakers = {"user": pgettext("speaker", "You"), "assistant": _("Assistant")}
-    facts = {
+    blocks = [_front_matter(store, workspace, packs), f"# {escaped_line(packs[0].title)}"]
+    for item in packs:
+        for message in load_pack(store, item).messages:
+            blocks.append(f"## {speakers[message.role]} · {_heading_time(store, message.time)}")
+            blocks.append(contained(message.text))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _pins_markdown(store: Store, pins: list[Item]) -> str:
+    blocks = [f"# {_('Pins')}"]
+    for pin in pins:
+        blocks.append(f"## {_heading_time(store, pin.start)}")
+        blocks.append(contained(pin.body))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _heading_time(store: Store, ms: int) -> str:
+    return f"{store.clock.local(ms):%Y-%m-%d %H:%M}"
+
+
+def _front_matter(store: Store, workspace: Workspace, packs: list[Item]) -> str:
+    """Return the YAML block that opens a session's file."""
+    first = packs[0]
+    tags = []
+    for item in packs:
+        tags += [_UNSAFE_IN_TAGS.sub("-", tag) for tag in item.tags]
+    properties = {
         "title": first.title,
         "date": store.clock.day(first.start).isoformat(),
         "workspace": workspace.path,
         "host": HOST_LABELS.get(first.host, first.host),
         "session": first.session,
-        "tags": list(dict.fromkeys(re.sub(r"[^\w-]+", "-", tag) for pack in packs for tag in pack.tags))[:12],
+        "tags": list(dict.fromkeys(tags))[:MAX_SESSION_TAGS],
     }
-    lines = ["---", *(f"{key}: {_yaml(value)}" for key, value in facts.items()), "---", ""]
-    lines += [f"# {escaped_line(first.title)}", ""]
-    for message in (message for item in packs for message in load_pack(store, item).messages):
-        heading = f"## {speakers[message.role]} · {store.clock.local(message.time):%Y-%m-%d %H:%M}"
-        lines += [heading, "", contained(message.text), ""]
-    return "\n".join(lines)
+    lines = [f"{key}: {_yaml(value)}" for key, value in properties.items()]
+    return "\n".join(["---", *lines, "---"])
 
 
 def _yaml(value: object) -> str:
-    """JSON is YAML, once the characters that YAML forbids are escaped."""
+    """Return the value as YAML. JSON is valid YAML once the characters that YAML forbids are escaped."""
     text = json.dumps(value, ensure_ascii=False)
-    return re.sub(r"[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text)
-
-
-def _sessions(store: Store, workspace: Workspace) -> list[list[Item]]:
-    packs = store.catalog.items.packs_by_session(workspace.id)
-    sessions = [list(group) for _key, group in groupby(packs, lambda item: (item.host, item.session))]
-    return sorted(sessions, key=lambda session: session[0].start)
-
-
-def _exact_time(store: Store, ms: int) -> str:
-    return store.clock.local(ms).isoformat(timespec="milliseconds")
+    return _UNSAFE_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", text)

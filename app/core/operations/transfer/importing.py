@@ -1,26 +1,29 @@
 """Imports an export into a workspace."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from app.core.errors import Problem, UserError
 from app.core.hosts.exports.files import Export, ExportEntry
 from app.core.i18n import _
 from app.core.operations.access import Access, Scope
-from app.core.operations.memory import Memory
+from app.core.operations.memory import Memory, ProgressCallback
 from app.core.recording.packer import Packer, PackerState
 from app.core.records import Conversation
 from app.core.results import Progress, SyncReport
-from app.core.store.store import Store
+from app.core.settings import Settings
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace, require_recording
 
-TURN_SECONDS = 2.0
+# After this time the writing lock is released, so that other processes get their turn.
+TRANSACTION_SECONDS = 2.0
+# An export is read once to check it, and once to store it.
+PASSES = 2
 
 
 def import_export(memory: Memory, scope: Scope, path: Path) -> SyncReport:
-    """A ChatGPT or Claude.ai export, or one of ours. What is there already is not added again."""
+    """Store a ChatGPT or Claude.ai export, or one of ours. What is there already is not added again."""
 
     def change(access: Access) -> SyncReport:
         require_recording(access.own)
@@ -30,48 +33,58 @@ def import_export(memory: Memory, scope: Scope, path: Path) -> SyncReport:
     return memory.change(scope, change)
 
 
-def _import(
-    memory: Memory, workspace: Workspace, path: Path, progress: Callable[[Progress], None] | None
-) -> SyncReport:
+def _import(memory: Memory, workspace: Workspace, path: Path, progress: ProgressCallback | None) -> SyncReport:
     store = memory.store
     export = Export(path)
-
-    def entries(passes_done: int) -> Iterator[ExportEntry]:
-        for entry in export:
-            yield entry
-            if progress:
-                progress(Progress(export.size * passes_done + export.done, export.size * 2))
-
-    # Read it to its end first, so that a damaged one changes nothing.
-    report = SyncReport(problems=[entry for entry in entries(0) if isinstance(entry, Problem)])
+    # The export is read to its end first, so that a damaged one changes nothing.
+    problems = [entry for entry in _entries(export, progress, passes_done=0) if isinstance(entry, Problem)]
+    report = SyncReport(problems=problems)
     workspace = store.placement.registered(workspace)
-    recorder = memory.recorder  # used directly, because a progress display is open already
-    sessions = set()
-    remaining = entries(1)
-    finished = False
-    while not finished:
+    session_ids = set()
+    remaining = _entries(export, progress, passes_done=1)
+    is_finished = False
+    while not is_finished:
         with store.writing() as transaction:
-            if failures := recorder.catch_up(lambda: [workspace]).problems:  # what is there already would be unknown
-                raise UserError(failures[0].reason)
-            ends = time.monotonic() + TURN_SECONDS
-            finished = True
+            _catch_up_or_refuse(memory, workspace)
+            deadline = time.monotonic() + TRANSACTION_SECONDS
+            is_finished = True
             for entry in remaining:
-                if added := _store(store, transaction, workspace, entry):
-                    report.messages += added
-                    sessions.update([entry.session_id] if isinstance(entry, Conversation) else [])
-                if time.monotonic() > ends:
-                    finished = False
+                added = _store_entry(transaction, workspace, store.settings, entry)
+                report.messages += added
+                if added and isinstance(entry, Conversation):
+                    session_ids.add(entry.session_id)
+                if time.monotonic() > deadline:
+                    is_finished = False
                     break
-    report.sessions = len(sessions)
+    report.sessions = len(session_ids)
     return report
 
 
-def _store(store: Store, transaction: Transaction, workspace: Workspace, entry: ExportEntry) -> int:
-    if isinstance(entry, Conversation):
-        if not entry.messages:
-            return 0
-        packer = Packer(transaction, workspace, store.settings, entry.host, entry.session_id, PackerState())
-        packer.adopt(entry.messages, entry.title)
-        packer.save()
-        return packer.added
-    return 0 if isinstance(entry, Problem) else int(transaction.adopt_pin(workspace, entry))
+def _entries(export: Export, progress: ProgressCallback | None, *, passes_done: int) -> Iterator[ExportEntry]:
+    """Yield the export's entries, and report the progress as a share of both passes."""
+    for entry in export:
+        yield entry
+        if progress:
+            progress(Progress(export.size * passes_done + export.done, export.size * PASSES))
+
+
+def _catch_up_or_refuse(memory: Memory, workspace: Workspace) -> None:
+    """Raise `UserError` if the brain cannot be brought up to date, because what it already holds is then unknown."""
+    # The recorder is used directly, because a progress display is open already.
+    problems = memory.recorder.catch_up(lambda: [workspace]).problems
+    if problems:
+        raise UserError(problems[0].reason)
+
+
+def _store_entry(transaction: Transaction, workspace: Workspace, settings: Settings, entry: ExportEntry) -> int:
+    """Store a conversation or a pin, and return the number of messages added. A new pin counts as one."""
+    if isinstance(entry, Problem):
+        return 0
+    if not isinstance(entry, Conversation):
+        return int(transaction.adopt_pin(workspace, entry))
+    if not entry.messages:
+        return 0
+    packer = Packer(transaction, workspace, settings, entry.host, entry.session_id, PackerState())
+    packer.adopt(entry.messages, entry.title)
+    packer.save()
+    return packer.added

@@ -1,0 +1,43 @@
+"""Finds the files that are not ours to change, and that hold what is forgotten or may hold it."""
+
+import os
+import re
+from pathlib import Path
+
+from app.core.predecessors import plugin
+from app.core.records import Tombstone
+from app.core.store.brain import SET_ASIDE, BrainFolder, is_record
+from app.core.store.store import Store
+from app.core.store.workspaces import Workspace
+
+# The files and folders in which the old plugin kept what was said.
+OLD_PLUGIN_NAMES = ("packages", "episodes.json", "pins.json", "records", ".trash")
+
+
+def host_logs(store: Store, tombstone: Tombstone) -> list[str]:
+    """Return the hosts' logs of the sessions that the tombstone erases, in whole or in part."""
+    sessions = [stretch.session_id for stretch in tombstone.stretches]
+    logs = store.catalog.logs.of_sessions(sessions)
+    return [log.path for log in logs if os.path.exists(log.path)]
+
+
+def note_files(store: Store, workspace: Workspace, pattern: re.Pattern[str] | None = None) -> list[str]:
+    """Return the workspace's files that hold notes. With a pattern, only the notes that match it count."""
+    notes = store.catalog.items.notes([workspace.id])
+    if pattern:
+        notes = [note for note in notes if pattern.search(note.title) or pattern.search(note.body)]
+    paths = [os.path.join(workspace.path, note.file.removeprefix("note:")) for note in notes]
+    return list(dict.fromkeys(paths))
+
+
+def stray_files(store: Store, workspace: Workspace) -> list[str]:
+    """Return the old plugin's store, damaged files set aside, a sync tool's conflict copies and a brain left behind."""
+    old_store = plugin.store_folder(store, workspace.path)
+    paths = [os.path.join(old_store, name) for name in OLD_PLUGIN_NAMES]
+    folder = store.placement.brain(workspace).folder
+    paths += [str(folder.path / name) for name in (SET_ASIDE, *folder.names()) if not is_record(name)]
+    if workspace.in_data_folder:
+        left_behind = BrainFolder(Path(old_store))
+        if any(is_record(name) for name in left_behind.names()):
+            paths.append(old_store)
+    return [path for path in paths if os.path.exists(path)]

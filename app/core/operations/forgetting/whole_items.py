@@ -1,0 +1,64 @@
+"""Builds the tombstone that erases whole packs, pins and sessions."""
+
+from app.core.hosts import id_scope
+from app.core.recall.reading import load_pack
+from app.core.records import Pack, Stretch, Tombstone
+from app.core.store.catalog.items import Item
+from app.core.store.store import Store
+from app.core.store.tombstones import pin_key, title_key
+from app.core.store.workspaces import Workspace
+
+
+def tombstone_for(store: Store, workspace: Workspace, items: list[Item], sessions: set[str]) -> Tombstone:
+    """Return a tombstone for the packs and pins in `items`, and for all that was said in `sessions` until now."""
+    now = store.clock.now()
+    tombstone = Tombstone(time=now)
+    session_ends = dict.fromkeys(sorted(sessions), now)
+    titles = set()
+    for item in items:
+        if item.kind == "pin":
+            tombstone.ids.append(pin_key(item.id))
+            continue
+        pack = load_pack(store, item)
+        tombstone.ids += _event_keys(item, pack)
+        if item.session in sessions:
+            session_ends[item.session] = max(session_ends[item.session], item.end)
+        else:
+            # Erasing by time also catches the old plugin's copies, which have no ids.
+            tombstone.stretches.append(_own_stretch(store, item))
+        if not pack.follows or item.session in sessions:
+            titles.add(item.title)
+    tombstone.stretches += [Stretch(session, 0, end) for session, end in session_ends.items()]
+
+    # A host's title retells the first prompt, and forks inherit it, so it goes from other sessions too.
+    # When several sessions are erased at once, it goes only from those that the items belong to.
+    item_sessions = {(item.host, item.session) for item in items}
+    for host, session in store.catalog.items.sessions_titled(workspace.id, titles):
+        if len(sessions) < 2 or (host, session) in item_sessions:
+            tombstone.ids.append(title_key(host, session))
+    return tombstone
+
+
+def _event_keys(item: Item, pack: Pack) -> list[str]:
+    """Return the keys by which a tombstone names the pack's messages and actions."""
+    ids = []
+    for message in pack.messages:
+        ids.append(message.id)
+        ids += message.joined
+    ids += [action.id for action in pack.actions]
+    prefix = id_scope(item.host, item.session)
+    return [prefix + id for id in ids]
+
+
+def _own_stretch(store: Store, item: Item) -> Stretch:
+    """Return the time that a pack covers, less any moment that it shares with another pack of its session."""
+    start = item.start
+    end = item.end
+    for other in store.catalog.items.of_session(item.session):
+        if other.brain != item.brain or other.id == item.id:
+            continue
+        if other.start <= item.start:
+            start = max(start, other.end + 1)
+        else:
+            end = min(end, other.start - 1)
+    return Stretch(item.session, start, end)
