@@ -1,16 +1,16 @@
 """`mute`, `unmute` and `brain`."""
 
-from collections.abc import Callable
-
 import click
 
 from app.cli import output
 from app.cli.context import App, confirm, json_option, scope_of, workspace_option, yes_option
-from app.cli.recording import print_offers
+from app.cli.recording import print_offered_links
 from app.core.i18n import _
 from app.core.operations import brains
 from app.core.operations.access import Scope
-from app.core.results import LinkedBrains
+from app.core.results import LinkedBrain, LinkedBrains
+
+other_brain_argument = click.argument("other", metavar="DIR")
 
 
 @click.command()
@@ -19,7 +19,7 @@ from app.core.results import LinkedBrains
 @click.pass_obj
 def mute(app: App, folder: str | None, as_json: bool) -> None:
     """Stop recording and searching a workspace. Nothing is deleted."""
-    _set_muted(app, folder, True, as_json)
+    _set_muted(app, folder, muted=True, as_json=as_json)
 
 
 @click.command()
@@ -28,19 +28,17 @@ def mute(app: App, folder: str | None, as_json: bool) -> None:
 @click.pass_obj
 def unmute(app: App, folder: str | None, as_json: bool) -> None:
     """Record and search a workspace again. What was said meanwhile stays out."""
-    _set_muted(app, folder, False, as_json)
+    _set_muted(app, folder, muted=False, as_json=as_json)
 
 
-def _set_muted(app: App, folder: str | None, muted: bool, as_json: bool) -> None:
+def _set_muted(app: App, folder: str | None, *, muted: bool, as_json: bool) -> None:
     path = brains.set_muted(app.memory, scope_of(folder), muted)
     if as_json:
         output.print_json({"path": path, "muted": muted})
+    elif muted:
+        output.say(_("Muted {path}.").format(path=path))
     else:
-        output.say((_("Muted {path}.") if muted else _("Unmuted {path}.")).format(path=path))
-
-
-def _link_options(command: Callable[..., None]) -> Callable[..., None]:
-    return click.argument("other", metavar="DIR")(workspace_option(yes_option(json_option(click.pass_obj(command)))))
+        output.say(_("Unmuted {path}.").format(path=path))
 
 
 @click.group()
@@ -58,17 +56,25 @@ def list_brains(app: App, folder: str | None, as_json: bool) -> None:
 
 
 @brain.command()
-@_link_options
+@other_brain_argument
+@workspace_option
+@yes_option
+@json_option
+@click.pass_obj
 def link(app: App, other: str, folder: str | None, yes: bool, as_json: bool) -> None:
     """Let the workspace read DIR's brain."""
-    _set_link(app, folder, other, True, yes, as_json)
+    _set_link(app, folder, other, linked=True, yes=yes, as_json=as_json)
 
 
 @brain.command()
-@_link_options
+@other_brain_argument
+@workspace_option
+@yes_option
+@json_option
+@click.pass_obj
 def unlink(app: App, other: str, folder: str | None, yes: bool, as_json: bool) -> None:
     """Stop the workspace reading DIR's brain. Unlinked from its own, it records nothing."""
-    _set_link(app, folder, other, False, yes, as_json)
+    _set_link(app, folder, other, linked=False, yes=yes, as_json=as_json)
 
 
 @brain.command()
@@ -100,29 +106,32 @@ def accept(app: App, folder: str | None, yes: bool) -> None:
     output.say(_("Accepted."))
 
 
-def _set_link(app: App, folder: str | None, other: str, linked: bool, yes: bool, as_json: bool) -> None:
+def _set_link(app: App, folder: str | None, other: str, *, linked: bool, yes: bool, as_json: bool) -> None:
     scope = scope_of(folder)
     workspace, target = brains.link_ends(app.memory, scope, other)
     confirm(brains.describe_link(workspace, target, linked), yes)
     brains.set_link(app.memory, scope, other, linked)
-    _print_brains(brains.list_brains(app.memory, scope_of(folder)), as_json)
+    _print_brains(brains.list_brains(app.memory, scope), as_json)
 
 
 def _print_brains(result: LinkedBrains, as_json: bool) -> None:
     if as_json:
         output.print_json(result)
         return
-    print_offers(result.path, result.offered_links)
+    print_offered_links(result.path, result.offered_links)
     if result.brains:
-        output.table(
-            (_("Brain"), _("Packs"), _("Link")),
-            (
-                (w.path, w.packs, _("muted") if w.muted else _("own") if w.own else _("read-only"))
-                for w in result.brains
-            ),
-        )
+        rows = [(linked.path, linked.packs, _link_label(linked)) for linked in result.brains]
+        output.print_table((_("Brain"), _("Packs"), _("Link")), rows)
     else:
         output.say(_("This workspace is linked to no brain. Link one with `memory-calendar brain link DIR`."))
+
+
+def _link_label(linked: LinkedBrain) -> str:
+    if linked.muted:
+        return _("muted")
+    if linked.own:
+        return _("own")
+    return _("read-only")
 
 
 commands = [mute, unmute, brain]

@@ -1,4 +1,4 @@
-"""`mcp`, `connect` and `disconnect`."""
+"""`mcp`, `connect` and `disconnect`. Each imports its part of `app.agent` only when it runs, to keep the start fast."""
 
 import os
 import re
@@ -10,9 +10,13 @@ from app.cli import output
 from app.cli.context import App, confirm, is_interactive, json_option, yes_option
 from app.core.hosts import HOSTS
 from app.core.i18n import _, ngettext
+from app.core.operations.memory import Memory
 from app.core.operations.recording import found_workspaces, path_to_skip
 from app.core.operations.workspaces import workspace_path
 from app.core.results import FoundWorkspace
+
+# An entry in a typed list, such as "1" and "3" in "1, 3" or "1、3".
+_LIST_ENTRY = re.compile(r"[^\s,;、]+")
 
 host_argument = click.argument("host", type=click.Choice(list(HOSTS), case_sensitive=False))
 
@@ -24,11 +28,18 @@ def mcp(app: App, folder: str | None) -> None:
     """Serve memory to an agent, over MCP on stdio. Without -w it works out who calls."""
     started = app.memory.clock.now()
     if folder:
-        folder = os.path.expanduser(folder)
-        folder = os.path.abspath(folder) if os.path.isdir(folder) else workspace_path(app.memory, folder)
+        folder = _absolute_folder(app.memory, folder)
     from app.agent.mcp.server import serve
 
     serve(app.memory, folder, started)
+
+
+def _absolute_folder(memory: Memory, folder: str) -> str:
+    """Return the folder's absolute path. A folder that does not exist is refused, unless it is a known workspace."""
+    folder = os.path.expanduser(folder)
+    if os.path.isdir(folder):
+        return os.path.abspath(folder)
+    return workspace_path(memory, folder)
 
 
 @click.command()
@@ -46,16 +57,18 @@ def connect(app: App, host: str, skips: tuple[str, ...], yes: bool, as_json: boo
     memory = app.memory
     planned = plan(memory.folders, host, connect=True)
     if not planned.changes and memory.settings.recording and not skips:
-        _report(planned.description, host, planned.path, as_json, connected=True, changed=False)
+        _print_outcome(planned.description, host, planned.path, as_json=as_json, connected=True, changed=False)
         return
     found = found_workspaces(memory)
-    skipped = {*memory.settings.skipped, *(path_to_skip(memory, found, folder) for folder in skips)}
+    skipped = set(memory.settings.skipped)
+    skipped.update(path_to_skip(memory, found, folder) for folder in skips)
     if not yes and is_interactive() and not memory.settings.recording:
-        skipped |= _ask_which_to_skip([workspace for workspace in found if workspace.path not in skipped])
-    confirm(f"{planned.description}\n\n{_what_is_recorded(found, skipped)}", yes)
+        offered = [workspace for workspace in found if workspace.path not in skipped]
+        skipped |= _ask_which_to_skip(offered)
+    confirm(f"{planned.description}\n\n{_describe_recording(found, skipped)}", yes)
     apply(memory, planned, skipped)
-    done = _("Connected. Restart {host}, then ask it about an earlier conversation.").format(host=HOSTS[host].label)
-    _report(done, host, planned.path, as_json, connected=True, changed=planned.changes)
+    message = _("Connected. Restart {host}, then ask it about an earlier conversation.").format(host=HOSTS[host].label)
+    _print_outcome(message, host, planned.path, as_json=as_json, connected=True, changed=planned.changes)
 
 
 @click.command()
@@ -68,50 +81,55 @@ def disconnect(app: App, host: str, yes: bool, as_json: bool) -> None:
     from app.agent.connect.connections import apply, plan
 
     planned = plan(app.memory.folders, host, connect=False)
-    done = planned.description
+    message = planned.description
     if planned.changes:
         confirm(planned.description, yes)
         apply(app.memory, planned)
-        done = _("Disconnected. {host} drops the tools when it restarts.").format(host=HOSTS[host].label)
-    _report(done, host, planned.path, as_json, connected=False, changed=planned.changes)
+        message = _("Disconnected. {host} drops the tools when it restarts.").format(host=HOSTS[host].label)
+    _print_outcome(message, host, planned.path, as_json=as_json, connected=False, changed=planned.changes)
 
 
-def _report(text: str, host: str, path: str, as_json: bool, *, connected: bool, changed: bool) -> None:
+def _print_outcome(text: str, host: str, path: str, *, as_json: bool, connected: bool, changed: bool) -> None:
     if as_json:
         output.print_json({"host": host, "path": path, "connected": connected, "changed": changed})
     else:
         output.say(text)
 
 
-def _line(workspace: FoundWorkspace) -> str:
+def _describe_workspace(workspace: FoundWorkspace) -> str:
     sessions = ngettext("{count:,} session", "{count:,} sessions", workspace.sessions).format(count=workspace.sessions)
     return f"{workspace.path}  ({sessions})"
 
 
-def _what_is_recorded(found: list[FoundWorkspace], skipped: set[str]) -> str:
+def _describe_recording(found: list[FoundWorkspace], skipped: set[str]) -> str:
     lines = [_("Conversations in DSH, Claude Code and Codex will be recorded on this computer, earlier ones too.")]
-    if recorded := [f"  {_line(workspace)}" for workspace in found if workspace.path not in skipped]:
-        lines += [_("These workspaces so far (leave one out with --skip DIR):"), *recorded]
+    recorded = [workspace for workspace in found if workspace.path not in skipped]
+    if recorded:
+        lines.append(_("These workspaces so far (leave one out with --skip DIR):"))
+        lines += [f"  {_describe_workspace(workspace)}" for workspace in recorded]
     if skipped:
-        lines += [_("Left out:"), *(f"  {path}" for path in sorted(skipped))]
+        lines.append(_("Left out:"))
+        lines += [f"  {path}" for path in sorted(skipped)]
     return "\n".join(lines)
 
 
 def _ask_which_to_skip(offered: list[FoundWorkspace]) -> set[str]:
+    """List the workspaces by number, and return the paths of those that the user leaves out."""
     if not offered:
         return set()
     paths = {str(number): workspace.path for number, workspace in enumerate(offered, 1)}
 
-    def chosen(typed: str) -> set[str]:
-        numbers = re.findall(r"[^\s,;、]+", unicodedata.normalize("NFKC", typed))
+    def parse_answer(typed: str) -> set[str]:
+        # NFKC turns the full-width digits and commas of a Chinese keyboard into plain ones.
+        numbers = _LIST_ENTRY.findall(unicodedata.normalize("NFKC", typed))
         if not all(number in paths for number in numbers):
             raise click.UsageError(_("Type numbers from 1 to {count}, such as: 1 3").format(count=len(paths)))
         return {paths[number] for number in numbers}
 
     for number, workspace in enumerate(offered, 1):
-        click.echo(output.printable(f"{number:>4}  {_line(workspace)}"), err=True)
+        click.echo(output.printable(f"{number:>4}  {_describe_workspace(workspace)}"), err=True)
     question = _("Numbers of workspaces to leave out of recording (Enter for none)")
-    return set(click.prompt(question, default="", show_default=False, value_proc=chosen, err=True))
+    return set(click.prompt(question, default="", show_default=False, value_proc=parse_answer, err=True))
 
 
 commands = [mcp, connect, disconnect]

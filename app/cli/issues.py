@@ -4,7 +4,7 @@ import click
 
 from app.cli import output
 from app.cli.context import App
-from app.cli.tree import place_options, tree_scope
+from app.cli.tree import tree_options, tree_scope
 from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.operations.tree import issues
@@ -19,7 +19,7 @@ def issue() -> None:
 @issue.command()
 @click.argument("title")
 @click.option("--body", default="", metavar="TEXT", help="More about it.")
-@place_options
+@tree_options
 @click.pass_obj
 def create(app: App, title: str, body: str, folder: str | None, agent: str | None, as_json: bool) -> None:
     """Open an issue."""
@@ -31,9 +31,9 @@ def create(app: App, title: str, body: str, folder: str | None, agent: str | Non
 
 
 @issue.command("list")
-@place_options
+@tree_options
 @click.pass_obj
-def list_(app: App, folder: str | None, agent: str | None, as_json: bool) -> None:
+def list_issues(app: App, folder: str | None, agent: str | None, as_json: bool) -> None:
     """List the issues of the workspace and its team."""
     result = issues.list_issues(app.memory, tree_scope(app, folder, agent))
     if as_json:
@@ -41,7 +41,8 @@ def list_(app: App, folder: str | None, agent: str | None, as_json: bool) -> Non
         return
     if result.issues:
         names = status_names()
-        output.table(("#", _("Status"), _("Title")), ((i.id, names[i.status], i.title) for i in result.issues))
+        rows = [(info.id, names[info.status], info.title) for info in result.issues]
+        output.print_table(("#", _("Status"), _("Title")), rows)
     else:
         output.say(_("No issues."))
     output.print_problems(result.problems)
@@ -51,7 +52,7 @@ def list_(app: App, folder: str | None, agent: str | None, as_json: bool) -> Non
 @click.argument("number", type=int)
 @click.option("--learnings", metavar="TEXT", help="What was learned. It becomes a note.")
 @click.option("--skip-learnings", is_flag=True, help="Close it without a note.")
-@place_options
+@tree_options
 @click.pass_obj
 def close(
     app: App,
@@ -63,7 +64,8 @@ def close(
     as_json: bool,
 ) -> None:
     """Close an issue, with what was learned."""
-    if (learnings is not None) == skip_learnings:
+    choices = [learnings is not None, skip_learnings]
+    if choices.count(True) != 1:
         raise UserError(_("Say what was learned with --learnings TEXT, or else give --skip-learnings."))
     closed = issues.close_issue(app.memory, tree_scope(app, folder, agent), number, learnings)
     if as_json:

@@ -34,7 +34,8 @@ def forget(
     as_json: bool,
 ) -> None:
     """Erase for good. No rescan, import or restore brings it back."""
-    if [session, pack, text, everything or None].count(None) != 3:
+    choices = [session is not None, pack is not None, text is not None, everything]
+    if choices.count(True) != 1:
         raise click.UsageError(_("Give exactly one of --session, --pack, --text and --everything."))
     if everything and everywhere:
         raise click.UsageError(_("--everything takes one workspace at a time."))
@@ -50,11 +51,12 @@ def forget(
         plan = plans.plan_text(memory, scope, text, anywhere=anywhere)
     else:
         plan = plans.plan_everything(memory, scope)
-    confirm(plan.describe(), yes or not plan.erasures)
+    confirm(plan.describe(), yes=yes or not plan.erasures)
     erasing.forget(memory, plan)
     if as_json:
-        counts = {name: sum(getattr(erasure, name) for erasure in plan.erasures) for name in ("messages", "pins")}
-        output.print_json(counts | {"untouched": plan.untouched})
+        messages = sum(erasure.messages for erasure in plan.erasures)
+        pins = sum(erasure.pins for erasure in plan.erasures)
+        output.print_json({"messages": messages, "pins": pins, "untouched": plan.untouched})
     elif plan.erasures:
         output.say(_("Forgotten."))
 
@@ -65,16 +67,17 @@ def forget(
 @click.pass_obj
 def doctor(app: App, fix: bool, as_json: bool) -> None:
     """Check brains, index, logs and host connections."""
-    from app.agent.connect.connections import connection_problems
+    from app.agent.connect.connections import connection_problems  # Only this command pays for the import.
 
+    log_file = app.memory.folders.log_file
     problems = examine(app.memory, fix) + connection_problems(app.memory.folders)
     if as_json:
-        output.print_json({"problems": problems, "log": str(app.memory.folders.log_file)})
+        output.print_json({"problems": problems, "log": str(log_file)})
     else:
         output.print_problems(problems)
         if not problems:
             output.say(_("All is well."))
-        output.say(_("Log for bug reports: {path}").format(path=app.memory.folders.log_file), dim=True)
+        output.say(_("Log for bug reports: {path}").format(path=log_file), dim=True)
     if problems:
         raise UserError(_("Problems found: {count}. Each is listed with its remedy.").format(count=len(problems)))
 
@@ -92,14 +95,18 @@ def config(app: App, key: str | None, value: str | None, remove: bool, folder: s
     scope = scope_of(folder)
     if key and value is not None:
         settings.edit_option(memory, scope, key, value, remove)
-    shown = {key: settings.option(memory, scope, key)} if key else settings.options(memory, scope)
-    texts = {name: value if isinstance(value, str) else to_json(value) for name, value in shown.items()}
+    values = {key: settings.option(memory, scope, key)} if key else settings.options(memory, scope)
     if as_json:
-        output.print_json(shown)
+        output.print_json(values)
     elif key:
-        output.say(texts[key])
+        output.say(_setting_text(values[key]))
     else:
-        output.table((_("Setting"), _("Value")), texts.items())
+        rows = [(name, _setting_text(current)) for name, current in values.items()]
+        output.print_table((_("Setting"), _("Value")), rows)
+
+
+def _setting_text(value: object) -> str:
+    return value if isinstance(value, str) else to_json(value)
 
 
 commands = [forget, doctor, config]

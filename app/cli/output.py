@@ -3,105 +3,158 @@
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
 
 import click
 
 from app.core.errors import Problem
+from app.core.operations.memory import ProgressCallback
 from app.core.records import TextRange
 from app.core.results import Progress, as_json
 
-_CONTROLS = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"} | {0x7F: 0x2421}
-_CONTROLS |= dict.fromkeys((*range(0x80, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)), 0xFFFD)
+# Work that ends sooner than this shows no progress bar.
 PROGRESS_AFTER_SECONDS = 0.3
+# A C1 control character (U+0080 to U+009F) in UTF-8. Its second byte equals its code point.
+_C1_CONTROL_IN_UTF8 = re.compile(rb"\xc2([\x80-\x9f])")
+
+
+def _control_signs() -> dict[int, str]:
+    """Return a table for `str.translate` that gives a visible sign for each character that a terminal would obey."""
+    signs = {}
+    for code in range(ord(" ")):
+        if chr(code) not in "\n\t":
+            signs[code] = chr(ord("\N{SYMBOL FOR NULL}") + code)
+    signs[ord("\N{DELETE}")] = "\N{SYMBOL FOR DELETE}"
+    c1_controls = range(0x80, 0xA0)
+    direction_overrides = range(0x202A, 0x202F)
+    direction_isolates = range(0x2066, 0x206A)
+    for codes in (c1_controls, direction_overrides, direction_isolates):
+        signs |= dict.fromkeys(codes, "\N{REPLACEMENT CHARACTER}")
+    return signs
+
+
+_CONTROL_SIGNS = _control_signs()
 
 
 def printable(text: str) -> str:
-    """Control characters as visible signs."""
-    return text.replace("\r\n", "\n").translate(_CONTROLS)
+    """Return the text with visible signs in place of its control characters."""
+    return text.replace("\r\n", "\n").translate(_CONTROL_SIGNS)
 
 
 def say(text: str = "", **style: object) -> None:
-    """`style` is for `click.style`, and applies only on a terminal."""
+    """Print a line. `style` is for `click.style`, and applies only on a terminal."""
     click.echo(styled(text, **style))
 
 
 def styled(text: str, **style: object) -> str:
-    return click.style(printable(text), **style) if style else printable(text)  # type: ignore[arg-type]
+    """Return the text made printable, within the escape sequences that `click.style` gives for `style`."""
+    if not style:
+        return printable(text)
+    return click.style(printable(text), **style)  # type: ignore[arg-type]
 
 
-def marked(text: str, marks: Sequence[TextRange], **style: object) -> str:
+def highlighted(text: str, marks: Sequence[TextRange], **style: object) -> str:
+    """Return the text with the marked ranges in bold yellow, and the rest in `style`."""
     pieces = []
-    done = 0
+    position = 0
     for start, end in marks:
-        pieces += [styled(text[done:start], **style), styled(text[start:end], fg="yellow", bold=True)]
-        done = end
-    return "".join(pieces) + styled(text[done:], **style)
+        pieces.append(styled(text[position:start], **style))
+        pieces.append(styled(text[start:end], fg="yellow", bold=True))
+        position = end
+    pieces.append(styled(text[position:], **style))
+    return "".join(pieces)
 
 
 def print_json(value: object) -> None:
-    """One line of UTF-8, whatever the console's encoding."""
-    click.echo(without_controls(as_json(value).encode(errors="replace")))
+    """Print one line of JSON in UTF-8, whatever the console's encoding."""
+    json_text = as_json(value).encode(errors="replace")
+    click.echo(escape_c1_controls(json_text))
 
 
-def without_controls(json_text: bytes) -> bytes:
-    """JSON leaves the second range of control characters unescaped, and terminals obey them."""
-    return re.sub(rb"\xc2[\x80-\x9f]", lambda match: b"\\u00%02x" % match[0][1], json_text)
+def escape_c1_controls(json_text: bytes) -> bytes:
+    """Escape the C1 control characters, which JSON leaves as they are and terminals obey."""
+    return _C1_CONTROL_IN_UTF8.sub(lambda match: b"\\u%04x" % ord(match[1]), json_text)
 
 
-def when(moment: datetime) -> str:
+def format_time(moment: datetime) -> str:
     return moment.strftime("%Y-%m-%d %H:%M")
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Aligned on a terminal; elsewhere, a line per row with tabs between the cells."""
-    listed = [list(row) for row in rows]
-    if not sys.stdout.isatty():
-        for row in (headings, *listed):
-            say("\t".join(" ".join(str(cell).split()) for cell in row))
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Print aligned columns on a terminal. Elsewhere, print a line per row with tabs between the cells."""
+    if sys.stdout.isatty():
+        _print_aligned_table(headings, rows)
         return
+    _print_tab_separated(headings)
+    for row in rows:
+        _print_tab_separated(row)
+
+
+def _print_tab_separated(row: Sequence[object]) -> None:
+    # A tab or a line break inside a cell would break the format, so each run of white space becomes one space.
+    cells = [" ".join(str(cell).split()) for cell in row]
+    say("\t".join(cells))
+
+
+def _print_aligned_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    # rich is slow to import, and most commands never need it.
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for column, heading in enumerate(headings):
-        is_count = all(isinstance(row[column], int) for row in listed)
-        drawn.add_column(Text(heading), justify="right" if is_count else "left", overflow="fold")
-    for row in listed:
-        drawn.add_row(*(Text(f"{cell:,}" if isinstance(cell, int) else printable(str(cell))) for cell in row))
-    Console().print(drawn)
+        is_count = all(isinstance(row[column], int) for row in rows)
+        table.add_column(Text(heading), justify="right" if is_count else "left", overflow="fold")
+    for row in rows:
+        cells = [Text(_cell_text(cell)) for cell in row]
+        table.add_row(*cells)
+    Console().print(table)
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, int):
+        return f"{cell:,}"
+    return printable(str(cell))
 
 
 def print_problems(problems: Iterable[Problem], err: bool = False) -> None:
+    """Print a line for each problem. With `err`, the lines go to standard error."""
+    sign = click.style("!", fg="yellow", bold=True)
     for problem in problems:
-        text = printable(f"{problem.path}: {problem.reason} {problem.remedy}".rstrip())
-        click.echo(f"{click.style('!', fg='yellow', bold=True)} {text}", err=err)
+        text = f"{problem.path}: {problem.reason} {problem.remedy}".rstrip()
+        click.echo(f"{sign} {printable(text)}", err=err)
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[Progress], None] | None]:
-    """A bar on a terminal, once the work has taken a moment."""
+def progress_bar(label: str) -> Iterator[ProgressCallback | None]:
+    """Give a callback that shows a bar once the work has taken a moment, or None if there is no terminal."""
     if not sys.stderr.isatty():
         yield None
         return
     began = time.monotonic()
-    update: Callable[[Progress], None] | None = None
+    update_bar: ProgressCallback | None = None
 
     def show(progress: Progress) -> None:
-        nonlocal update
-        if not update and time.monotonic() - began > PROGRESS_AFTER_SECONDS:
-            from rich.console import Console
-            from rich.progress import Progress as Bar
-
-            bar = stack.enter_context(Bar(console=Console(stderr=True), transient=True, redirect_stdout=False))
-            task = bar.add_task(label)
-            update = lambda now: bar.update(task, completed=now.done, total=now.total)  # noqa: E731
-        if update:
-            update(progress)
+        nonlocal update_bar
+        if not update_bar and time.monotonic() - began > PROGRESS_AFTER_SECONDS:
+            update_bar = stack.enter_context(_visible_bar(label))
+        if update_bar:
+            update_bar(progress)
 
     with ExitStack() as stack:
         yield show
+
+
+@contextmanager
+def _visible_bar(label: str) -> Iterator[ProgressCallback]:
+    """Show a bar on standard error, and give the callback that moves it."""
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    with Bar(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label)
+        yield lambda progress: bar.update(task, completed=progress.done, total=progress.total)

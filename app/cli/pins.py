@@ -12,6 +12,10 @@ from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.operations.pins import add_pin, list_pins, remove_pin
 from app.core.operations.workspaces import is_known
+from app.core.results import PinInfo
+
+# A character takes up to four bytes in UTF-8.
+MAX_PIN_BYTES = limits.PIN_CHARS * 4
 
 
 @click.command()
@@ -23,17 +27,23 @@ from app.core.operations.workspaces import is_known
 def pin(app: App, text: str, tags: tuple[str, ...], folder: str | None, as_json: bool) -> None:
     """Keep TEXT word for word. With -, read it from standard input."""
     if text == "-":
-        data = sys.stdin.buffer.read(limits.PIN_CHARS * 4 + 1)
-        try:
-            # Past the limit, the cut may fall inside a character; the pin is refused for its length anyway.
-            text = data.decode(errors="replace" if len(data) > limits.PIN_CHARS * 4 else "strict")
-        except UnicodeDecodeError:
-            raise UserError(_("Standard input is not UTF-8. Convert it and try again.")) from None
+        text = _read_pin_from_stdin()
     added = add_pin(app.memory, scope_of(folder), text, tags)
     if as_json:
         output.print_json({"id": added.id})
     else:
         output.say(_("Pinned as {id} in {path}.").format(id=added.id, path=added.brain))
+
+
+def _read_pin_from_stdin() -> str:
+    data = sys.stdin.buffer.read(MAX_PIN_BYTES + 1)
+    if len(data) > MAX_PIN_BYTES:
+        # The cut may fall inside a character. That does no harm, because the pin is refused for its length.
+        return data.decode(errors="replace")
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        raise UserError(_("Standard input is not UTF-8. Convert it and try again.")) from None
 
 
 @click.command()
@@ -49,10 +59,16 @@ def pins(app: App, query: tuple[str, ...], folder: str | None, everywhere: bool,
         output.print_json(result)
         return
     for info in result.pins:
-        output.say(info.text)
-        output.say(f"  {' · '.join([output.when(info.time), info.id, *(f'#{tag}' for tag in info.tags)])}\n", dim=True)
+        _print_pin(info)
     if not result.pins:
         output.say(_("No pins."))
+
+
+def _print_pin(info: PinInfo) -> None:
+    details = [output.format_time(info.time), info.id]
+    details += [f"#{tag}" for tag in info.tags]
+    output.say(info.text)
+    output.say(f"  {' · '.join(details)}\n", dim=True)
 
 
 @click.command()

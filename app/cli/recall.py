@@ -1,6 +1,7 @@
 """`search`, `timeline`, `read` and `expand`."""
 
 import os
+from datetime import datetime
 
 import click
 
@@ -18,8 +19,11 @@ from app.core.operations.workspaces import known_paths, workspace_path
 from app.core.results import Hit, SearchResult
 from app.core.search_options import SearchOptions
 
+# The most that one `expand` prints.
 EXPAND_CHARS = 200_000
 EXPAND_EVENTS = 1000
+SPEAKER_COLOURS = {"user": "green", "assistant": "blue"}
+
 cursor_option = click.option("--cursor", metavar="C", help="Start here: a hit's cursor, or the last answer's next.")
 
 
@@ -49,17 +53,19 @@ def search(
     result = run_search(app.memory, scope, " ".join(query), options)
     print_search(result, as_json)
     if not as_json and result.reason == "not-found":
-        output.say(_what_to_try(app.memory, scope), dim=True)
+        output.say(_advice_after_miss(app.memory, scope), dim=True)
 
 
-def _what_to_try(memory: Memory, scope: Scope) -> str:
+def _advice_after_miss(memory: Memory, scope: Scope) -> str:
     if scope.path is None:
         return _("Try other words.")
     path = workspace_path(memory, scope.path)
     known = known_paths(memory)
     if known and path not in known:
         return _("Nothing is recorded in {path}. Add --all, or name a workspace with -w.").format(path=path)
-    return _("Try other words, or --all for every workspace.") if len(known) > 1 else _("Try other words.")
+    if len(known) > 1:
+        return _("Try other words, or --all for every workspace.")
+    return _("Try other words.")
 
 
 def print_search(result: SearchResult, as_json: bool) -> None:
@@ -67,7 +73,9 @@ def print_search(result: SearchResult, as_json: bool) -> None:
         output.print_json(result)
         return
     if result.range:
-        output.say(f"{result.phrase} {result.range.first or ''} – {result.range.last or ''}".strip(), dim=True)
+        first_day = result.range.first or ""
+        last_day = result.range.last or ""
+        output.say(f"{result.phrase} {first_day} – {last_day}".strip(), dim=True)
     for hit in result.hits:
         _print_hit(hit)
     if result.reason == "muted":
@@ -82,19 +90,30 @@ def print_search(result: SearchResult, as_json: bool) -> None:
 
 
 def _print_hit(hit: Hit) -> None:
-    kind = {"pack": "", "pin": _("pin"), "note": _("archived note") if hit.archived else _("note")}[hit.kind]
-    confidence = "" if hit.confidence is None else f"{hit.confidence:.2f}"
-    id = f"{hit.package_id or hit.id}" + (f" --cursor {hit.cursor}" if hit.cursor not in (None, "0") else "")
-    facts = (
-        output.when(hit.time),
-        hit.brain.replace(os.path.expanduser("~") + os.sep, "~" + os.sep, 1),
-        kind,
-        confidence,
-        id,
-    )
-    click.echo(output.marked(hit.title, hit.title_marks, bold=True))
-    click.echo(f"  {output.marked(hit.snippet, hit.marks)}")
-    output.say(f"  {' · '.join(filter(None, facts))}\n", dim=True)
+    click.echo(output.highlighted(hit.title, hit.title_marks, bold=True))
+    click.echo(f"  {output.highlighted(hit.snippet, hit.marks)}")
+    output.say(f"  {_hit_details(hit)}\n", dim=True)
+
+
+def _hit_details(hit: Hit) -> str:
+    """Return the line under a hit: its time, brain, kind and confidence, and the arguments that `read` takes."""
+    details = [output.format_time(hit.time), _abbreviate_home(hit.brain)]
+    if hit.kind == "pin":
+        details.append(_("pin"))
+    elif hit.kind == "note":
+        details.append(_("archived note") if hit.archived else _("note"))
+    if hit.confidence is not None:
+        details.append(f"{hit.confidence:.2f}")
+    read_arguments = f"{hit.package_id or hit.id}"
+    if hit.cursor not in (None, "0"):
+        read_arguments += f" --cursor {hit.cursor}"
+    details.append(read_arguments)
+    return " · ".join(detail for detail in details if detail)
+
+
+def _abbreviate_home(path: str) -> str:
+    home = os.path.expanduser("~")
+    return path.replace(home + os.sep, "~" + os.sep, 1)
 
 
 @click.command()
@@ -114,16 +133,17 @@ def timeline(
     as_json: bool,
 ) -> None:
     """Show what happened when."""
-    memory = app.memory
     days = parse_days(first, last)
-    result = read_timeline(memory, scope_of(folder, everywhere), days, granularity)
+    result = read_timeline(app.memory, scope_of(folder, everywhere), days, granularity)
     if as_json:
         output.print_json(result)
     elif result.periods:
-        output.table(
-            (_("From"), _("Sessions"), _("Messages"), _("Packs"), _("Tags")),
-            ((p.start, p.sessions, p.messages, len(p.packs), " ".join(p.tags)) for p in result.periods),
-        )
+        headings = (_("From"), _("Sessions"), _("Messages"), _("Packs"), _("Tags"))
+        rows = [
+            (period.start, period.sessions, period.messages, len(period.packs), " ".join(period.tags))
+            for period in result.periods
+        ]
+        output.print_table(headings, rows)
     else:
         output.say(_("Nothing is stored for this time."))
 
@@ -140,15 +160,14 @@ def read(
     app: App, pack: str, folder: str | None, everywhere: bool, cursor: str | None, chars: int | None, as_json: bool
 ) -> None:
     """Print a pack's text, or a pin's or a note's."""
-    # An id names its pack wherever the command is run, unless -w confines it.
-    result = reading.read(app.memory, scope_of(folder, everywhere or not folder), pack, cursor, chars=chars)
+    result = reading.read(app.memory, _scope_for_id(folder, everywhere), pack, cursor, chars=chars)
     if as_json:
         output.print_json(result)
         return
     output.say(f"{result.title}\n", bold=True)
     for message in result.messages:
-        _print_entry(message.role, output.when(message.time), message.text)
-    _print_next(result.next)
+        _print_entry(message.role, message.time, message.text)
+    _print_next_cursor(result.next)
 
 
 @click.command()
@@ -160,20 +179,25 @@ def read(
 @click.pass_obj
 def expand(app: App, pack: str, folder: str | None, everywhere: bool, cursor: str | None, as_json: bool) -> None:
     """Print the original events behind a pack, with reasoning and tools."""
-    result = reading.expand(
-        app.memory, scope_of(folder, everywhere or not folder), pack, cursor, chars=EXPAND_CHARS, count=EXPAND_EVENTS
-    )
+    scope = _scope_for_id(folder, everywhere)
+    result = reading.expand(app.memory, scope, pack, cursor, chars=EXPAND_CHARS, count=EXPAND_EVENTS)
     if as_json:
         output.print_json(result)
         return
     if result.note:
         output.say(f"{result.note}\n", dim=True)
     for event in result.events:
-        _print_entry(event.kind, output.when(event.time), event.text)
-    _print_next(result.next)
+        _print_entry(event.kind, event.time, event.text)
+    _print_next_cursor(result.next)
 
 
-def _print_entry(kind: str, time: str, text: str) -> None:
+def _scope_for_id(folder: str | None, everywhere: bool) -> Scope:
+    """Return where to look an id up. An id names its pack wherever the command is run, unless -w confines it."""
+    return scope_of(folder, everywhere=everywhere or not folder)
+
+
+def _print_entry(kind: str, time: datetime, text: str) -> None:
+    """Print a message or an event, under a line with its kind and its time."""
     names = {
         "user": pgettext("speaker", "You"),
         "assistant": _("Assistant"),
@@ -183,12 +207,13 @@ def _print_entry(kind: str, time: str, text: str) -> None:
         "pin": _("pin"),
         "note": _("note"),
     }
-    colour = {"user": "green", "assistant": "blue"}.get(kind)
-    click.echo(f"{output.styled(names.get(kind, _('Other')), fg=colour, bold=True)} {output.styled(time, dim=True)}")
+    label = output.styled(names.get(kind, _("Other")), fg=SPEAKER_COLOURS.get(kind), bold=True)
+    timestamp = output.styled(output.format_time(time), dim=True)
+    click.echo(f"{label} {timestamp}")
     output.say(f"{text}\n")
 
 
-def _print_next(cursor: str | None) -> None:
+def _print_next_cursor(cursor: str | None) -> None:
     if cursor:
         output.say(_("There is more: add --cursor {cursor}").format(cursor=cursor), dim=True)
 

@@ -11,7 +11,7 @@ from app.core.operations import recording
 from app.core.operations.checkpoints import list_checkpoints, make_checkpoint
 from app.core.operations.memory import no_progress
 from app.core.operations.status import status as read_status
-from app.core.results import Checkpoints, SyncReport
+from app.core.results import CheckpointInfo, Checkpoints, SyncReport, WorkspaceStatus
 from app.core.system.platform import shell_line
 
 
@@ -39,11 +39,15 @@ def print_report(report: SyncReport, as_json: bool) -> None:
     if as_json:
         output.print_json(report)
         return
-    output.say(_("Stored {what}.").format(what=_amount(report)) if report.messages else _("Nothing new."))
+    if report.messages:
+        output.say(_("Stored {what}.").format(what=_describe_amount(report)))
+    else:
+        output.say(_("Nothing new."))
     output.print_problems(report.problems)
 
 
-def _amount(report: SyncReport) -> str:
+def _describe_amount(report: SyncReport) -> str:
+    """Return a phrase such as "12 messages from 3 sessions"."""
     messages = ngettext("{count:,} message", "{count:,} messages", report.messages).format(count=report.messages)
     sessions = ngettext("{count:,} session", "{count:,} sessions", report.sessions).format(count=report.sessions)
     return _("{messages} from {sessions}").format(messages=messages, sessions=sessions)
@@ -54,30 +58,34 @@ def _dry_run(app: App, as_json: bool) -> None:
     if as_json:
         output.print_json(report)
         return
-    if found := [workspace for workspace in recording.found_workspaces(app.memory) if not workspace.skipped]:
-        output.table((_("Workspace"), _("Sessions"), _("Written to")), ((w.path, w.sessions, w.folder) for w in found))
-    output.say(_("Would store {what}. Nothing was written.").format(what=_amount(report)))
+    found = recording.found_workspaces(app.memory)
+    rows = [(workspace.path, workspace.sessions, workspace.folder) for workspace in found if not workspace.skipped]
+    if rows:
+        output.print_table((_("Workspace"), _("Sessions"), _("Written to")), rows)
+    output.say(_("Would store {what}. Nothing was written.").format(what=_describe_amount(report)))
     output.print_problems(report.problems)
 
 
-def _watch(app: App, first: SyncReport, as_json: bool) -> None:
-    from app.core.operations.following import Follower
+def _watch(app: App, first_report: SyncReport, as_json: bool) -> None:
+    """Store and report each new message until a signal stops it. A lasting problem is reported only once."""
+    from app.core.operations.following import Follower  # Watching files is slow to import.
 
-    app.memory.progress = no_progress  # a bar would flicker between the reports
+    app.memory.progress = no_progress  # A bar would flicker between the reports.
     follower = Follower(app.memory)
-    known = set(first.problems)
-    for stopping in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stopping, lambda *_frame: follower.stop())
+    previous_problems = set(first_report.problems)
+    for signal_number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(signal_number, lambda _number, _frame: follower.stop())
     if not as_json:
         output.say(_("Watching the logs. Press Ctrl+C to stop."), dim=True)
     for report in follower.reports():
-        current = set(report.problems)
-        report.problems = [problem for problem in report.problems if problem not in known]
-        known = current
+        current_problems = set(report.problems)
+        report.problems = [problem for problem in report.problems if problem not in previous_problems]
+        previous_problems = current_problems
         if report.messages or report.problems:
             print_report(report, as_json)
-        for made in () if as_json else report.checkpoints:
-            output.say(_("Memory checkpoint saved in {path}.").format(path=made.brain))
+        if not as_json:
+            for info in report.checkpoints:
+                output.say(_("Memory checkpoint saved in {path}.").format(path=info.brain))
 
 
 @click.command()
@@ -90,34 +98,45 @@ def status(app: App, as_json: bool) -> None:
         output.print_json(result)
         return
     if result.workspaces:
-        output.table(
-            (_("Workspace"), _("Sessions"), _("Packs"), _("Messages"), _("Pins"), _("Brains"), _("State")),
-            (
-                (w.path, w.sessions, w.packs, w.messages, w.pins, len(w.brains), _state(w.muted, w.path, w.brains))
-                for w in result.workspaces
-            ),
-        )
+        headings = (_("Workspace"), _("Sessions"), _("Packs"), _("Messages"), _("Pins"), _("Brains"), _("State"))
+        output.print_table(headings, [_status_row(workspace) for workspace in result.workspaces])
     if not result.recording:
         output.say(_("Recording has not been started. Run `memory-calendar sync`, or open the window."))
     elif not result.workspaces:
         output.say(_("Nothing is stored yet."))
-    for row in result.workspaces:
-        print_offers(row.path, row.offered_links)
+    for workspace in result.workspaces:
+        print_offered_links(workspace.path, workspace.offered_links)
     output.print_problems(result.problems)
 
 
-def print_offers(workspace: str, brains: list[str]) -> None:
+def _status_row(workspace: WorkspaceStatus) -> list[object]:
+    return [
+        workspace.path,
+        workspace.sessions,
+        workspace.packs,
+        workspace.messages,
+        workspace.pins,
+        len(workspace.brains),
+        _state_label(workspace),
+    ]
+
+
+def _state_label(workspace: WorkspaceStatus) -> str:
+    if workspace.muted:
+        return _("muted")
+    if workspace.path in workspace.brains:
+        return _("recording")
+    if workspace.brains:
+        return _("reading only")
+    return _("inactive")
+
+
+def print_offered_links(workspace: str, brains: list[str]) -> None:
+    """Print the command that keeps each link which the workspace had in the old plugin."""
+    template = _("The old plugin had a link here. To keep it: {command} (or `unlink` to decline)")
     for brain in brains:
         command = shell_line(["memory-calendar", "brain", "link", brain, "-w", workspace])
-        output.say(
-            _("The old plugin had a link here. To keep it: {command} (or `unlink` to decline)").format(command=command)
-        )
-
-
-def _state(muted: bool, path: str, brains: list[str]) -> str:
-    if muted:
-        return _("muted")
-    return _("recording") if path in brains else _("reading only") if brains else _("inactive")
+        output.say(template.format(command=command))
 
 
 @click.command()
@@ -141,19 +160,25 @@ def checkpoints(app: App, folder: str | None, everywhere: bool, as_json: bool) -
 
 
 def _print_checkpoints(result: Checkpoints, as_json: bool) -> None:
-    reasons = {"compaction": _("context compacted"), "manual": _("on request")}
     if as_json:
         output.print_json(result)
     elif result.checkpoints:
-        output.table(
-            (_("Time"), _("Reason"), _("Pack"), _("Session")),
-            (
-                (output.when(c.time), reasons.get(c.reason, f"{c.reason}%"), c.package_id, c.session_id)
-                for c in result.checkpoints
-            ),
-        )
+        rows = [
+            (output.format_time(info.time), _reason_label(info), info.package_id, info.session_id)
+            for info in result.checkpoints
+        ]
+        output.print_table((_("Time"), _("Reason"), _("Pack"), _("Session")), rows)
     else:
         output.say(_("No checkpoints yet."))
+
+
+def _reason_label(info: CheckpointInfo) -> str:
+    if info.reason == "compaction":
+        return _("context compacted")
+    if info.reason == "manual":
+        return _("on request")
+    # Any other reason is how full the agent's context was, as a percentage.
+    return f"{info.reason}%"
 
 
 commands = [sync, status, checkpoint, checkpoints]

@@ -3,12 +3,20 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
 
 import click
 
 from app.cli import output
-from app.cli.context import App, all_option, confirm, json_option, scope_of, workspace_option, yes_option
+from app.cli.context import (
+    App,
+    CommandFunction,
+    all_option,
+    confirm,
+    json_option,
+    scope_of,
+    workspace_option,
+    yes_option,
+)
 from app.core import limits
 from app.core.clock import parse_day
 from app.core.errors import UserError
@@ -19,21 +27,22 @@ from app.core.operations.tree import notes as operations
 from app.core.operations.tree import setup
 from app.core.results.tree import TYPES, NoteInfo, Notes, stage_names
 
-F = TypeVar("F", bound=Callable[..., Any])
 
-
-def place_options(command: F) -> F:
+def tree_options(command: CommandFunction) -> CommandFunction:
+    """Add `-w`, `--agent` and `--json` to a command."""
     agent_option = click.option("--agent", metavar="NAME", help="The workspace with this agent name, in place of -w.")
     return workspace_option(agent_option(json_option(command)))
 
 
 def tree_scope(app: App, folder: str | None, agent: str | None, everywhere: bool = False) -> Scope:
-    """What `-w`, `--agent` and `--all` mean."""
+    """Return the scope that `-w`, `--agent` and `--all` ask for."""
     if everywhere:
         return EVERYWHERE
     if agent and folder:
         raise click.UsageError(_("Give -w or --agent, not both."))
-    return scope_of(setup.agent_path(app.memory, agent) if agent else folder)
+    if agent:
+        return scope_of(setup.agent_path(app.memory, agent))
+    return scope_of(folder)
 
 
 @click.group()
@@ -55,9 +64,9 @@ def init(app: App, folder: str | None, agent: str, team: bool, config: str | Non
     if config:
         if agent:
             raise click.UsageError(_("The config names the agents, so leave out --agent."))
-        old, description = setup.plan_adoption(memory, Path(config).expanduser())
+        old_setup, description = setup.plan_adoption(memory, Path(config).expanduser())
         confirm(description, yes)
-        notes = setup.adopt(memory, old)
+        notes = setup.adopt(memory, old_setup)
     else:
         scope = scope_of(folder)
         confirm(setup.describe_init(memory, scope, agent, team), yes)
@@ -71,7 +80,7 @@ def init(app: App, folder: str | None, agent: str, team: bool, config: str | Non
 
 
 @tree.command()
-@place_options
+@tree_options
 @click.pass_obj
 def stop(app: App, folder: str | None, agent: str | None, as_json: bool) -> None:
     """Opt the workspace out. Its files stay, and `tree init` goes on from there."""
@@ -83,7 +92,7 @@ def stop(app: App, folder: str | None, agent: str | None, as_json: bool) -> None
 
 
 @tree.command()
-@place_options
+@tree_options
 @all_option
 @click.pass_obj
 def scan(app: App, folder: str | None, agent: str | None, everywhere: bool, as_json: bool) -> None:
@@ -92,15 +101,23 @@ def scan(app: App, folder: str | None, agent: str | None, everywhere: bool, as_j
     if as_json:
         output.print_json(result)
         return
+    if result.notes:
+        _print_note_table(result.notes)
+    _print_footer(result)
+
+
+def _print_note_table(notes: list[NoteInfo]) -> None:
     names = stage_names()
-    rows = [(n.id, n.priority or "", f"{n.confidence:.3f}", names[n.stage], n.title, n.file) for n in result.notes]
-    if rows:
-        output.table((_("Id"), _("Priority"), _("Confidence"), _("Stage"), _("Title"), _("File")), rows)
-    _print_rest(result)
+    headings = (_("Id"), _("Priority"), _("Confidence"), _("Stage"), _("Title"), _("File"))
+    rows = [
+        (note.id, note.priority or "", f"{note.confidence:.3f}", names[note.stage], note.title, note.file)
+        for note in notes
+    ]
+    output.print_table(headings, rows)
 
 
 @tree.command()
-@place_options
+@tree_options
 @all_option
 @click.option("--as-of", metavar="DATE", help="A later day, supposing that no note is used until then.")
 @click.pass_obj
@@ -109,19 +126,20 @@ def visualize(
 ) -> None:
     """Draw the tree."""
     memory = app.memory
-    day = parse_day(as_of) if as_of else app.memory.clock.today()
+    day = parse_day(as_of) if as_of else memory.clock.today()
     result = operations.list_notes(memory, tree_scope(app, folder, agent, everywhere), day)
     if as_json:
         output.print_json(result)
         return
-    from app.cli.tree_drawing import draw
+    from app.cli.tree_drawing import draw  # Only this command pays for the import.
 
     if result.notes:
         click.echo("\n".join(draw(result.notes, day)))
-    _print_rest(result)
+    _print_footer(result)
 
 
-def _print_rest(result: Notes) -> None:
+def _print_footer(result: Notes) -> None:
+    """Print the problems, after a hint on how to begin if there are no notes."""
     if not result.notes:
         output.say(_("No notes yet. Write a `## [P1] Title` section in MEMORY.md, or run `tree sediment`."))
     output.print_problems(result.problems)
@@ -129,7 +147,7 @@ def _print_rest(result: Notes) -> None:
 
 @tree.command()
 @click.argument("query", nargs=-1, required=True)
-@place_options
+@tree_options
 @click.option("--scope", type=click.Choice(["self", "team"]), default="team", help="team adds the linked brains.")
 @click.option("--limit", type=click.IntRange(1, limits.HITS), help="The most hits to give.")
 @click.pass_obj
@@ -143,6 +161,7 @@ def search(
     as_json: bool,
 ) -> None:
     """Search the notes only. Each hit gains confidence."""
+    # Searching is slow to import, and the other tree commands do not need it.
     from app.cli.recall import print_search
     from app.core.operations.search import search as run_search
     from app.core.search_options import SearchOptions
@@ -163,7 +182,7 @@ def search(
 )
 @click.option("--title", default="", metavar="T", help="By default, its first sentence.")
 @click.option("--priority", type=click.Choice(["P0", "P1", "P2"], case_sensitive=False), help="In place of the type's.")
-@place_options
+@tree_options
 @click.pass_obj
 def sediment(
     app: App,
@@ -177,44 +196,47 @@ def sediment(
 ) -> None:
     """Add a note to MEMORY.md. The same text again strengthens the note."""
     if content == "-":
-        try:
-            content = sys.stdin.buffer.read().decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise UserError(_("Standard input is not UTF-8. Convert it and try again.")) from None
-    added = operations.sediment(
-        app.memory, tree_scope(app, folder, agent), content, type=kind, title=title, priority=priority or ""
-    )
+        content = _read_note_from_stdin()
+    scope = tree_scope(app, folder, agent)
+    added = operations.sediment(app.memory, scope, content, type=kind, title=title, priority=priority or "")
     if as_json:
         output.print_json(added)
+    elif added.strengthened:
+        output.say(_("{id} says this already, and is stronger now.").format(id=added.id))
     else:
-        text = _("{id} says this already, and is stronger now.") if added.strengthened else _("Added as {id}.")
-        output.say(text.format(id=added.id))
+        output.say(_("Added as {id}.").format(id=added.id))
 
 
-def _usage_command(name: str, record: Callable[[Memory, Scope, str], NoteInfo], help: str) -> None:
+def _read_note_from_stdin() -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError(_("Standard input is not UTF-8. Convert it and try again.")) from None
+
+
+def _add_note_command(name: str, operation: Callable[[Memory, Scope, str], NoteInfo], help: str) -> None:
+    """Add a `tree` command that applies an operation to one note, and prints the note's confidence afterwards."""
+
     @tree.command(name, help=help)
     @click.argument("id")
-    @place_options
+    @tree_options
     @click.pass_obj
     def command(app: App, id: str, folder: str | None, agent: str | None, as_json: bool) -> None:
-        note = record(app.memory, tree_scope(app, folder, agent), id)
+        note = operation(app.memory, tree_scope(app, folder, agent), id)
         if as_json:
             output.print_json(note)
         else:
-            output.say(
-                _("{title}: confidence {value:.2f}, in {file}").format(
-                    title=note.title, value=note.confidence, file=note.file
-                )
-            )
+            template = _("{title}: confidence {value:.2f}, in {file}")
+            output.say(template.format(title=note.title, value=note.confidence, file=note.file))
 
 
-_usage_command("use", operations.use_note, help="Record that a note was used, which raises its confidence.")
-_usage_command("confirm", operations.confirm_note, help="Say that a note still holds.")
-_usage_command("restore", operations.restore_note, help="Bring a note back from the archive, exactly as it was.")
+_add_note_command("use", operations.use_note, help="Record that a note was used, which raises its confidence.")
+_add_note_command("confirm", operations.confirm_note, help="Say that a note still holds.")
+_add_note_command("restore", operations.restore_note, help="Bring a note back from the archive, exactly as it was.")
 
 
 @tree.command()
-@place_options
+@tree_options
 @all_option
 @click.option("--dry-run", is_flag=True, help="Only say what would be archived.")
 @click.pass_obj
@@ -226,9 +248,9 @@ def cleanup(app: App, folder: str | None, agent: str | None, everywhere: bool, d
         return
     if not result.archived:
         output.say(_("No note has faded."))
+    template = _("Would archive {id}: {title}") if dry_run else _("Archived {id}: {title}")
     for id, title in zip(result.archived, result.titles, strict=True):
-        text = _("Would archive {id}: {title}") if dry_run else _("Archived {id}: {title}")
-        output.say(text.format(id=id, title=title))
+        output.say(template.format(id=id, title=title))
 
 
 commands = [tree]

@@ -1,5 +1,6 @@
 """Keeps answers within what hosts pass on whole."""
 
+import math
 import re
 from bisect import bisect_right
 
@@ -9,81 +10,131 @@ from app.core.paging import cursor_at, parse_cursor
 from app.core.records import TextRange
 from app.core.results import ANSWERED, LATER, Hit, Period, SearchResult, as_json
 
+# Codex cuts the middle out of an answer of 10,000 bytes.
 ANSWER_BYTES = 9000
-"""Codex cuts the middle out of an answer of 10,000 bytes."""
+# The share of an answer that its entries may take. The rest is for its ids, title and cursor.
 ENTRY_BYTES = 8000
-"""For an answer's entries. The rest is for its ids, title and cursor."""
+# The size of a search's answer, unless the agent asks for more.
 SEARCH_CHARS = 4000
-SHORTEST_SNIPPET = 30
-SHORTEST_TITLE = 16
-JOINTS = re.compile(f"({re.escape(ANSWERED)}|{re.escape(LATER)})")
-
-
-def size(value: object) -> int:
-    return len(as_json(value).encode())
+MIN_SNIPPET_CHARS = 30
+MIN_TITLE_CHARS = 16
+# A Chinese character takes three bytes in UTF-8.
+BYTES_PER_CHAR = 3
+# The signs between a snippet's passages: its question, its answer and a later passage. Splitting keeps the signs.
+_PASSAGE_SEPARATOR = re.compile(f"({re.escape(ANSWERED)}|{re.escape(LATER)})")
 
 
 def fitted_search(result: SearchResult, chars: int, json_bytes: int) -> str:
-    """Shortens snippets and titles evenly. Hits are dropped only if their ids and paths alone are too much."""
+    """Return the result as JSON within both limits, by shortening snippets and titles evenly.
 
-    def excess(text: str) -> int:
-        return max(len(text) - chars, (len(text.encode()) - json_bytes + 2) // 3)
-
+    Hits are dropped only if their ids and paths alone are too much.
+    """
     hits = result.hits
     text = as_json(result)
-    length = max((len(hit.snippet) for hit in hits), default=0)
-    while (over := excess(text)) > 0 and hits:
-        if length > SHORTEST_SNIPPET:
-            length = max(length - over // len(hits) * 2 // 3 - 4, SHORTEST_SNIPPET)
+    snippet_chars = max((len(hit.snippet) for hit in hits), default=0)
+    while hits:
+        excess = _excess_chars(text, chars, json_bytes)
+        if excess <= 0:
+            break
+        if snippet_chars > MIN_SNIPPET_CHARS:
+            # Titles shrink too, so snippets give up two thirds of the excess, and a little more to ensure progress.
+            cut = excess // len(hits) * 2 // 3 + 4
+            snippet_chars = max(snippet_chars - cut, MIN_SNIPPET_CHARS)
         elif len(hits) > 1:
             hits = hits[:-1]
         else:
             break
-        text = as_json(replace(result, hits=[_shortened(hit, length) for hit in hits]))
+        shortened_hits = [_shortened(hit, snippet_chars) for hit in hits]
+        text = as_json(replace(result, hits=shortened_hits))
     return text
 
 
-def _shortened(hit: Hit, length: int) -> Hit:
-    """A snippet's question, answer and later passage each keep their share."""
-    parts = JOINTS.split(hit.snippet, maxsplit=3 if length >= 3 * SHORTEST_SNIPPET else 1)
-    lengths = [len(part) for part in parts[::2]]
-    share = bisect_right(range(1, length + 1), length, key=lambda most: sum(min(n, most) for n in lengths))
+def _excess_chars(text: str, max_chars: int, max_bytes: int) -> int:
+    """Estimate how many characters the text must lose to be within both limits."""
+    excess_bytes = len(text.encode()) - max_bytes
+    return max(len(text) - max_chars, math.ceil(excess_bytes / BYTES_PER_CHAR))
+
+
+def _shortened(hit: Hit, snippet_chars: int) -> Hit:
+    """Return the hit with a shorter title and snippet. Each passage of the snippet keeps its share."""
+    max_separators = 3 if snippet_chars >= 3 * MIN_SNIPPET_CHARS else 1
+    parts = _PASSAGE_SEPARATOR.split(hit.snippet, maxsplit=max_separators)
+    passages = parts[::2]  # Every other part is a separator.
+    passage_chars = _passage_limit(passages, snippet_chars)
     snippet = ""
     offset = 0
     for part in parts:
-        snippet += _around(part, offset, hit.marks, share)
+        snippet += _excerpt(part, _marks_within(hit.marks, offset, len(part)), passage_chars)
         offset += len(part)
-    return replace(hit, snippet=snippet, title=_around(hit.title, 0, [], max(length // 3, SHORTEST_TITLE)))
+    title_chars = max(snippet_chars // 3, MIN_TITLE_CHARS)
+    return replace(hit, snippet=snippet, title=_excerpt(hit.title, [], title_chars))
 
 
-def _around(text: str, offset: int, marks: list[TextRange], length: int) -> str:
-    """The stretch that holds most matches. `text` stands at `offset` in the text that the `marks` refer to."""
+def _passage_limit(passages: list[str], total_chars: int) -> int:
+    """Return the greatest length to which the passages can be cut so that together they fit in `total_chars`."""
+
+    def total_when_cut_to(limit: int) -> int:
+        return sum(min(len(passage), limit) for passage in passages)
+
+    return bisect_right(range(1, total_chars + 1), total_chars, key=total_when_cut_to)
+
+
+def _marks_within(marks: list[TextRange], offset: int, length: int) -> list[TextRange]:
+    """Return the marks that start in a part of a text, counted from the start of that part."""
+    return [(start - offset, end - offset) for start, end in marks if offset <= start < offset + length]
+
+
+def _excerpt(text: str, marks: list[TextRange], length: int) -> str:
+    """Return the `length` characters of the text that hold most of what is marked, with "…" where it is cut."""
     if len(text) <= length:
         return text
-    spans = [(start - offset, end - offset) for start, end in marks if 0 <= start - offset < len(text)]
-    starts = [0, *(min(max(start - length // 5, 0), len(text) - length) for start, _end in spans)]
-    first = max(starts, key=lambda at: sum(end - start for start, end in spans if at <= start and end <= at + length))
-    return ("…" if first else "") + text[first : first + length] + ("…" if first + length < len(text) else "")
+
+    def marked_chars_from(first: int) -> int:
+        return sum(end - start for start, end in marks if first <= start and end <= first + length)
+
+    lead_in_chars = length // 5
+    latest_start = len(text) - length
+    candidates = [0]
+    for start, _end in marks:
+        candidates.append(min(max(start - lead_in_chars, 0), latest_start))
+    best_start = max(candidates, key=marked_chars_from)
+    prefix = "…" if best_start > 0 else ""
+    suffix = "…" if best_start < latest_start else ""
+    return prefix + text[best_start : best_start + length] + suffix
 
 
 def page_of_periods(periods: list[Period], cursor: str) -> tuple[list[Period], str | None]:
-    """A period with more packs than fit one answer is repeated with the rest of them."""
-    first, offset = parse_cursor(cursor)
-    taken: list[Period] = []
-    room = ENTRY_BYTES
+    """Return the periods from the cursor on that fit one answer, and the next cursor if there are more.
+
+    A period with more packs than fit one answer is repeated on the next page with the rest of them.
+    """
+    first, pack_offset = parse_cursor(cursor)
+    page: list[Period] = []
+    free_bytes = ENTRY_BYTES
     for position, period in enumerate(periods[first:], first):
-        rest = replace(period, packs=period.packs[offset:])
-        if (needed := size(rest) + 1) > room:
-            if taken:
-                return taken, cursor_at(position)
+        rest = replace(period, packs=period.packs[pack_offset:])
+        needed_bytes = _json_bytes(rest) + len(",")
+        if needed_bytes > free_bytes:
+            if page:
+                return page, cursor_at(position)
             count = _packs_that_fit(rest)
-            return [replace(rest, packs=rest.packs[:count])], cursor_at(position, offset + count)
-        taken.append(rest)
-        room = room - needed
-        offset = 0
-    return taken, None
+            return [_with_first_packs(rest, count)], cursor_at(position, pack_offset + count)
+        page.append(rest)
+        free_bytes -= needed_bytes
+        pack_offset = 0
+    return page, None
 
 
 def _packs_that_fit(period: Period) -> int:
+    """Return how many of the period's packs fit one answer. It is at least one, so that paging always advances."""
     counts = range(1, len(period.packs))
-    return bisect_right(counts, ENTRY_BYTES, key=lambda n: size(replace(period, packs=period.packs[:n]))) or 1
+    fitting = bisect_right(counts, ENTRY_BYTES, key=lambda count: _json_bytes(_with_first_packs(period, count)))
+    return max(fitting, 1)
+
+
+def _with_first_packs(period: Period, count: int) -> Period:
+    return replace(period, packs=period.packs[:count])
+
+
+def _json_bytes(value: object) -> int:
+    return len(as_json(value).encode())

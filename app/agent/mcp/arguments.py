@@ -1,6 +1,5 @@
 """Each tool's arguments: their schema, and reading them as models really send them."""
 
-from contextlib import suppress
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
@@ -12,14 +11,17 @@ from app.core.errors import UserError
 
 Intensity = Annotated[int, Meta(ge=1, le=3)]
 Query = Annotated[str, Meta(max_length=limits.QUERY_CHARS)]
-QUOTED_CHARS = 200
+# How much of a validation error is passed on. The error may quote a long value that the model sent.
+MAX_ERROR_CHARS = 200
 
 
 class Arguments(Struct, rename="camel", forbid_unknown_fields=True):
-    """A default of 0 or "" stands for an argument that was left out."""
+    """The arguments of one tool. A default of 0 or "" stands for an argument that was left out."""
 
 
 class Search(Arguments):
+    """The arguments of `memory_search`."""
+
     query: Query
     intensity: Intensity = 0
     deep: bool = False
@@ -29,6 +31,8 @@ class Search(Arguments):
 
 
 class Timeline(Arguments):
+    """The arguments of `memory_timeline`."""
+
     first: str = field(default="", name="from")
     last: str = field(default="", name="to")
     granularity: Granularity = "day"
@@ -36,6 +40,8 @@ class Timeline(Arguments):
 
 
 class Read(Arguments):
+    """The arguments of `memory_read`."""
+
     package_id: str
     cursor: str = ""
     intensity: Intensity = 2
@@ -43,6 +49,8 @@ class Read(Arguments):
 
 
 class Expand(Arguments):
+    """The arguments of `memory_expand`."""
+
     package_id: str
     cursor: str = ""
     max_events: Annotated[int, Meta(ge=1, le=1000)] = 0
@@ -50,25 +58,33 @@ class Expand(Arguments):
 
 
 class Pin(Arguments):
+    """The arguments of `memory_pin`."""
+
     text: str
     tags: list[str] = []
 
 
 class Pins(Arguments):
+    """The arguments of `memory_pins`."""
+
     query: Query = ""
     limit: Annotated[int, Meta(ge=1, le=200)] = 0
     cursor: str = ""
 
 
 class Unpin(Arguments):
+    """The arguments of `memory_unpin`."""
+
     id: str
 
 
 class Checkpoint(Arguments):
-    pass
+    """The arguments of `memory_checkpoint`."""
 
 
 class Sediment(Arguments):
+    """The arguments of `memory_sediment`."""
+
     content: Annotated[str, Meta(max_length=limits.NOTE_CHARS)]
     type: Literal["rule", "lesson", "knowledge", "tool", "decision", "summary"] = "knowledge"
     title: Annotated[str, Meta(max_length=200)] = ""
@@ -76,6 +92,8 @@ class Sediment(Arguments):
 
 
 class Use(Arguments):
+    """The arguments of `memory_use`."""
+
     id: str
 
 
@@ -83,44 +101,72 @@ A = TypeVar("A", bound=Arguments)
 
 
 def schema(kind: type[Arguments]) -> dict[str, Any]:
-    described: dict[str, Any] = msgspec.json.schema(kind)["$defs"][kind.__name__]
-    for rules in described["properties"].values():
+    """Return a tool's JSON schema, without the defaults, titles and docstrings that would lengthen every request."""
+    generated: dict[str, Any] = msgspec.json.schema(kind)["$defs"][kind.__name__]
+    for rules in generated["properties"].values():
         rules.pop("default", None)
         if "enum" in rules:
-            rules["type"] = "string"  # some providers reject a schema without one
-    return {key: described[key] for key in ("type", "properties", "required") if described[key] != []}
+            rules["type"] = "string"  # Some providers reject a property without a type.
+    result = {"type": generated["type"], "properties": generated["properties"]}
+    if generated["required"]:
+        result["required"] = generated["required"]
+    return result
 
 
 def parse(tool: str, kind: type[A], sent: dict[str, Any]) -> A:
-    given = {name: _as_meant(name, value) for name, value in sent.items() if value is not None and value != ""}
-    if "id" in given and "packageId" in kind.__struct_encode_fields__ and "packageId" not in given:
-        given["packageId"] = given.pop("id")  # a hit on a pin or a note calls it that
+    """Return the arguments that a model sent. If they do not fit, raises a `UserError` that says what does."""
+    given = {name: _normalized(name, value) for name, value in sent.items() if value not in (None, "")}
+    takes_package_id = "packageId" in kind.__struct_encode_fields__
+    if takes_package_id and "id" in given and "packageId" not in given:
+        given["packageId"] = given.pop("id")  # A hit on a pin or a note has an `id` in place of a `packageId`.
     try:
         return msgspec.convert(given, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise UserError(f"{str(error)[:QUOTED_CHARS]}. Call again. {tool} takes {_usage(kind)}.") from None
+        reason = str(error)[:MAX_ERROR_CHARS]
+        raise UserError(f"{reason}. Call again. {tool} takes {_usage(kind)}.") from None
 
 
-def _as_meant(name: str, value: Any) -> Any:
-    if name == "tags" and isinstance(value, str):
-        with suppress(ValueError):
-            return msgspec.json.decode(value, type=list[str])
-        return [value]
-    if name in ("query", "cursor", "from", "to") and type(value) is int:
+def _normalized(name: str, value: Any) -> Any:
+    """Correct the slips that models often make: a number for a string, a string for a list, or the wrong case."""
+    if name in ("query", "cursor", "from", "to") and type(value) is int:  # `isinstance` would also take a bool.
         return str(value)
-    if name in ("granularity", "type", "priority") and isinstance(value, str):
-        return value.upper() if name == "priority" else value.lower()
+    if not isinstance(value, str):
+        return value
+    if name == "tags":
+        return _parse_tags(value)
+    if name == "priority":
+        return value.upper()
+    if name in ("granularity", "type"):
+        return value.lower()
     return value
 
 
+def _parse_tags(text: str) -> list[str]:
+    """Read the text as a JSON list of tags, or else as a single tag."""
+    try:
+        return msgspec.json.decode(text, type=list[str])
+    except ValueError:
+        return [text]
+
+
 def _usage(kind: type[Arguments]) -> str:
-    described = schema(kind)
+    """Describe a tool's arguments in one line, such as "text (string, required), tags (array)"."""
+    tool_schema = schema(kind)
+    required = tool_schema.get("required", [])
     parts = []
-    for name, rules in described["properties"].items():
-        what = "|".join(rules.get("enum", [rules["type"]]))
-        if "maximum" in rules:
-            what += f" {rules['minimum']}-{rules['maximum']}"
-        if "maxLength" in rules:
-            what += f" of at most {rules['maxLength']} characters"
-        parts.append(f"{name} ({what}{', required' if name in described.get('required', ()) else ''})")
+    for name, rules in tool_schema["properties"].items():
+        description = _describe_values(rules)
+        if name in required:
+            description += ", required"
+        parts.append(f"{name} ({description})")
     return ", ".join(parts) or "no arguments"
+
+
+def _describe_values(rules: dict[str, Any]) -> str:
+    """Describe the values that a property's schema allows, such as "integer 1-20"."""
+    description: str = "|".join(rules["enum"]) if "enum" in rules else rules["type"]
+    if "maximum" in rules:
+        description += f" {rules['minimum']}-{rules['maximum']}"
+    if "maxLength" in rules:
+        description += f" of at most {rules['maxLength']} characters"
+    return description
