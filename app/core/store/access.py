@@ -6,7 +6,7 @@ from app.core.store.workspaces import Registry, Silence, Workspace
 def set_muted(registry: Registry, workspace: Workspace, muted: bool, now: int) -> None:
     with registry.edit(workspace) as edited:
         edited.muted = muted
-        _note_change(edited, now)
+        _record_access_change(edited, now)
 
 
 def set_link(registry: Registry, workspace: Workspace, brain: Workspace, linked: bool, now: int) -> None:
@@ -27,15 +27,15 @@ def _change_link(workspace: Workspace, brain: Workspace, linked: bool, now: int)
     if brain.id == workspace.id:
         workspace.own_link = linked
     elif not linked:
-        workspace.links = [id for id in workspace.links if id != brain.id]
+        workspace.links = [link for link in workspace.links if link != brain.id]
     elif brain.id not in workspace.links:
         workspace.links.append(brain.id)
-    # Either answer settles an offer to keep the old plugin's link.
+    # Both linking and unlinking answer an offer to keep the old plugin's link.
     workspace.offered_links = [path for path in workspace.offered_links if path != brain.path]
-    _note_change(workspace, now)
+    _record_access_change(workspace, now)
 
 
-def _note_change(workspace: Workspace, now: int) -> None:
+def _record_access_change(workspace: Workspace, now: int) -> None:
     """Start a silence if the workspace has stopped recording, and end it if it records again."""
     workspace.access_changed = now
     is_in_silence = bool(workspace.silences) and workspace.silences[-1].end is None

@@ -11,79 +11,97 @@ from app.core.store.index import DamagedIndex, Index
 from app.core.system import files
 from app.core.system.locks import locked
 
+# The name of the cache's folder. Raise it when the catalog's tables or the index's terms change.
 VERSION = "v2"
-"""Raise it when the catalog's tables or the index's terms change."""
-CATALOG = "catalog.sqlite"
-INDEX = "index"
-READY = "ready"
-ATTEMPTS = 6
-RETRY_SECONDS = 0.02
-"""A disk cleaner may still be deleting the folder while we fill it."""
+_CATALOG_FILE = "catalog.sqlite"
+_INDEX_FOLDER = "index"
+# This file is written last, and marks the cache as complete.
+_READY_FILE = "ready"
+# Opening is tried several times, because a disk cleaner may still be deleting the folder while it is being filled.
+_OPEN_ATTEMPTS = 6
+_RETRY_SECONDS = 0.02
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CANTOPEN)
 
 
 def is_cache_damage(error: BaseException) -> bool:
+    """Whether rebuilding the cache would cure this error."""
     if isinstance(error, sqlite3.DatabaseError):
         code = error_code(error)
-        no_table = code == sqlite3.SQLITE_ERROR and "no such table" in str(error)
-        return no_table or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CANTOPEN)
+        table_is_missing = code == sqlite3.SQLITE_ERROR and "no such table" in str(error)
+        return table_is_missing or code in _DAMAGE_CODES
     return isinstance(error, DamagedIndex)
 
 
 class Cache:
+    """An open cache. Its files are created if they are missing or incomplete."""
+
     def __init__(self, root: Path) -> None:
         self.folder = root / VERSION
         self._index: Index | None = None
-        for attempts_left in reversed(range(ATTEMPTS)):
-            self._identity = _identity(self.folder)
-            try:
-                if self._identity:
-                    self.catalog = Catalog(self.folder / CATALOG)
-                    return
-                self._create(root)
-            except (OSError, sqlite3.Error, DamagedIndex):
-                if not attempts_left or self._identity == _identity(self.folder) != "":
-                    raise
-                time.sleep(RETRY_SECONDS)
-        raise DamagedIndex
+        self._identity = ""
+        self.catalog = self._open_catalog()
 
     @property
     def index(self) -> Index:
-        self._index = self._index or Index(self.folder / INDEX)
+        """The search index, opened at first use."""
+        if self._index is None:
+            self._index = Index(self.folder / _INDEX_FOLDER)
         return self._index
 
     def is_current(self) -> bool:
         """False once the files have been deleted or replaced."""
-        return _identity(self.folder) == self._identity
+        return _identity_of(self.folder) == self._identity
 
     def is_intact(self) -> bool:
-        """Reads all of the cache to check it."""
+        """Check the cache for damage, which reads all of it."""
         return self.catalog.is_intact() and self.index.is_intact()
 
     def close(self) -> None:
         self.catalog.close()
         self._index = None
 
-    def _create(self, root: Path) -> None:
-        import shutil
-
-        with locked(root / "creating.lock"):
-            if _identity(self.folder):
-                return
-            for old in root.glob("v[0-9]*"):  # other versions hold text too, and forgetting would not reach them
-                shutil.rmtree(old, ignore_errors=old != self.folder)
-            files.make_private_folder(self.folder)
-            Index(self.folder / INDEX, create=True)
-            catalog = Catalog(self.folder / CATALOG)
-            catalog.create_tables()
-            catalog.close()
-            files.write_atomically(self.folder / READY, os.urandom(8).hex().encode())
+    def _open_catalog(self) -> Catalog:
+        """Open the catalog, after creating the cache if need be, and note which cache it belongs to."""
+        for attempts_left in reversed(range(_OPEN_ATTEMPTS)):
+            self._identity = _identity_of(self.folder)
+            try:
+                if self._identity:
+                    return Catalog(self.folder / _CATALOG_FILE)
+                _create_cache(self.folder)
+            except (OSError, sqlite3.Error, DamagedIndex):
+                if not attempts_left:
+                    raise
+                if self._identity and self.is_current():  # Nothing is deleting it, so trying again would not help.
+                    raise
+                time.sleep(_RETRY_SECONDS)
+        raise DamagedIndex
 
 
 def discard_cache(root: Path) -> None:
-    """Have the next process that opens it start afresh."""
-    (root / VERSION / READY).unlink(missing_ok=True)
+    """Mark the cache as incomplete, so that the next process to open it creates a new one."""
+    (root / VERSION / _READY_FILE).unlink(missing_ok=True)
 
 
-def _identity(folder: Path) -> str:
-    whole = os.path.exists(f"{folder}/{CATALOG}") and os.path.exists(f"{folder}/{INDEX}/meta.json")
-    return files.stamp(f"{folder}/{READY}") if whole else ""
+def _create_cache(folder: Path) -> None:
+    import shutil  # slow to import, and rarely needed
+
+    root = folder.parent
+    with locked(root / "creating.lock"):
+        if _identity_of(folder):  # Another process has just created it.
+            return
+        # The caches of other versions are deleted too: they hold text, and forgetting would not reach them.
+        for old_folder in root.glob("v[0-9]*"):
+            shutil.rmtree(old_folder, ignore_errors=old_folder != folder)
+        files.make_private_folder(folder)
+        Index(folder / _INDEX_FOLDER, create=True)
+        catalog = Catalog(folder / _CATALOG_FILE)
+        catalog.create_tables()
+        catalog.close()
+        files.write_atomically(folder / _READY_FILE, os.urandom(8).hex().encode())
+
+
+def _identity_of(folder: Path) -> str:
+    """A value that changes whenever the cache is created anew. It is empty if the cache is missing or incomplete."""
+    if os.path.exists(f"{folder}/{_CATALOG_FILE}") and os.path.exists(f"{folder}/{_INDEX_FOLDER}/meta.json"):
+        return files.stamp(f"{folder}/{_READY_FILE}")
+    return ""

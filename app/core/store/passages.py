@@ -4,101 +4,145 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from app.core.records import Message, Pack, TextRange
 from app.core.store.tombstones import masked
 from app.core.text.marks import find_marks
 from app.core.text.terms import terms_of
 
-PASSAGE_CHARS = 1500
+MAX_PASSAGE_CHARS = 1500
+# Where a long text may be divided, from the best place to the worst.
+_SEPARATORS = ("\n\n", "\n", "。", " ", "，")
+
+# A passage's key in the index is one integer. From its highest bits to its lowest, it holds the item's number, a flag
+# that sorts actions after messages, the position, the chunk and the kind.
 KIND_BITS = 3
 CHUNK_BITS = 17
-POSITION_BITS = 16
-ITEM_SHIFT = KIND_BITS + CHUNK_BITS + POSITION_BITS
+_POSITION_BITS = 15
+_POSITION_SHIFT = KIND_BITS + CHUNK_BITS
+_ACTION_FLAG_SHIFT = _POSITION_SHIFT + _POSITION_BITS
+ITEM_SHIFT = _ACTION_FLAG_SHIFT + 1
 
 
 class PassageKind(IntEnum):
+    """Which part of an item a passage comes from."""
+
     USER = 0
     ASSISTANT = 1
+    # The text of a pin or a note.
     TEXT = 2
-    """Of a pin or a note."""
     TITLE = 3
     ACTION = 4
 
 
 class PassagePlace(NamedTuple):
-    """Where a passage stands in its item. Packed, it sorts in reading order."""
+    """Where a passage is in its item."""
 
     kind: int
+    # Which of the pack's messages or actions it comes from.
     position: int = 0
+    # Which of that text's `chunks` it is.
     chunk: int = 0
 
     def packed(self) -> int:
-        return (self.kind == PassageKind.ACTION) << (ITEM_SHIFT - 1) | (
-            (self.position << CHUNK_BITS | self.chunk) << KIND_BITS | self.kind
-        )
+        """The low bits of the passage's key. Packed places sort in reading order."""
+        bits = (self.position << _POSITION_SHIFT) | (self.chunk << KIND_BITS) | self.kind
+        if self.kind == PassageKind.ACTION:
+            bits |= 1 << _ACTION_FLAG_SHIFT
+        return bits
 
     @classmethod
     def unpacked(cls, key: int) -> "PassagePlace":
-        chunk = key >> KIND_BITS
-        position = key >> (KIND_BITS + CHUNK_BITS)
-        return cls(key % 2**KIND_BITS, position % 2 ** (POSITION_BITS - 1), chunk % 2**CHUNK_BITS)
+        """The place that a passage's key holds."""
+        kind = key % 2**KIND_BITS
+        position = (key >> _POSITION_SHIFT) % 2**_POSITION_BITS
+        chunk = (key >> KIND_BITS) % 2**CHUNK_BITS
+        return cls(kind, position, chunk)
 
 
-Passage = tuple[int, int, str]
-"""A packed place, a time and the text."""
+class Passage(Struct, gc=False):
+    """A piece of text that is indexed as one document."""
+
+    packed_place: int
+    time: int
+    text: str
 
 
 def chunks(text: str) -> list[TextRange]:
-    """Stretches of similar length that end at a paragraph, line or word where they can."""
-    spans = []
+    """Divide a text into ranges of similar length, which end at a paragraph, line or word where they can."""
+    ranges = []
     start = 0
-    while len(text) - start > PASSAGE_CHARS:
-        earliest = start + PASSAGE_CHARS // 2
-        latest = start + PASSAGE_CHARS
-        breaks = (text.rfind(mark, earliest, latest) for mark in ("\n\n", "\n", "。", " ", "，"))
-        end = next((at + 1 for at in breaks if at > 0), latest)
-        spans.append((start, end))
+    while len(text) - start > MAX_PASSAGE_CHARS:
+        end = _chunk_end(text, start)
+        ranges.append((start, end))
         start = end
-    return [*spans, (start, len(text))]
+    ranges.append((start, len(text)))
+    return ranges
+
+
+def _chunk_end(text: str, start: int) -> int:
+    earliest = start + MAX_PASSAGE_CHARS // 2
+    latest = start + MAX_PASSAGE_CHARS
+    for separator in _SEPARATORS:
+        found_at = text.rfind(separator, earliest, latest)
+        if found_at > 0:
+            return found_at + 1
+    return latest
 
 
 def searchable_text(message: Message) -> str:
-    """As long as the message, with its echoes blanked."""
+    """The message's text with spaces in place of its echoes, so that offsets stay the same."""
     return masked(message.text, message.echo, " ") if message.echo else message.text
 
 
 def text_at(place: PassagePlace, pack: Pack | None, body: str) -> str:
-    """A passage of a pack's message or of a pin's or note's `body`; empty for other kinds, and if it is gone."""
-    if pack and place.kind in (PassageKind.USER, PassageKind.ASSISTANT) and place.position < len(pack.messages):
-        body = searchable_text(pack.messages[place.position])
-    elif place.kind != PassageKind.TEXT:
+    """The text of a passage in a pack's message, or in the `body` of a pin or note.
+
+    It is empty for titles and actions, and for a passage that no longer exists.
+    """
+    is_message = place.kind in (PassageKind.USER, PassageKind.ASSISTANT)
+    if pack and is_message and place.position < len(pack.messages):
+        text = searchable_text(pack.messages[place.position])
+    elif place.kind == PassageKind.TEXT:
+        text = body
+    else:
         return ""
-    return next((body[start:end] for start, end in chunks(body)[place.chunk :]), "")
-
-
-def _passages(kind: PassageKind, position: int, time: int, text: str) -> Iterator[Passage]:
-    for chunk, (start, end) in enumerate(chunks(text)):
-        yield PassagePlace(kind, position, chunk).packed(), time, text[start:end]
+    ranges = chunks(text)
+    if place.chunk >= len(ranges):
+        return ""
+    start, end = ranges[place.chunk]
+    return text[start:end]
 
 
 def of_pack(pack: Pack) -> Iterator[Passage]:
+    """The passages of a pack's messages, actions and title."""
     for position, message in enumerate(pack.messages):
         kind = PassageKind.USER if message.role == "user" else PassageKind.ASSISTANT
-        yield from _passages(kind, position, message.time, searchable_text(message))
+        yield from _chunked_passages(kind, position, message.time, searchable_text(message))
     for position, action in enumerate(pack.actions):
-        yield PassagePlace(PassageKind.ACTION, position).packed(), action.time, action.text
-    if pack.titled_by_host and not pack.follows:  # later packs share the title but may be about anything
-        # Hosts make a title from the first prompt, so it echoes whatever that does.
-        echoed = {term for m in pack.messages for start, end in m.echo for term in terms_of(m.text[start:end])}
-        yield (
-            PassagePlace(PassageKind.TITLE).packed(),
-            pack.start,
-            masked(pack.title, find_marks(pack.title, echoed), " "),
-        )
+        yield Passage(PassagePlace(PassageKind.ACTION, position).packed(), action.time, action.text)
+    # A session's later packs share the host's title, but may be about anything.
+    if pack.titled_by_host and not pack.follows:
+        yield Passage(PassagePlace(PassageKind.TITLE).packed(), pack.start, _searchable_title(pack))
 
 
 def of_text(title: str, text: str, time: int) -> Iterator[Passage]:
-    """For a pin or a note. `title` holds what else it should be found by."""
-    yield from _passages(PassageKind.TEXT, 0, time, text)
+    """The passages of a pin or a note. `title` holds any further words that it should be found by."""
+    yield from _chunked_passages(PassageKind.TEXT, 0, time, text)
     if title:
-        yield PassagePlace(PassageKind.TITLE).packed(), time, title
+        yield Passage(PassagePlace(PassageKind.TITLE).packed(), time, title)
+
+
+def _chunked_passages(kind: PassageKind, position: int, time: int, text: str) -> Iterator[Passage]:
+    for chunk, (start, end) in enumerate(chunks(text)):
+        yield Passage(PassagePlace(kind, position, chunk).packed(), time, text[start:end])
+
+
+def _searchable_title(pack: Pack) -> str:
+    """The title without the pack's echoed words. Hosts make it from the first prompt, so it shares those echoes."""
+    echoed_terms: set[str] = set()
+    for message in pack.messages:
+        for start, end in message.echo:
+            echoed_terms.update(terms_of(message.text[start:end]))
+    return masked(pack.title, find_marks(pack.title, echoed_terms), " ")

@@ -5,49 +5,87 @@ import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+from msgspec import Struct
+
 from app.core.store.brain import BrainFolder
 from app.core.store.catalog import Catalog
 from app.core.system import files, platform
 
-MOST_BYTES = 8 * 2**20
-THREADS = 4
+# Once more than this is waiting, it is written without waiting for the commit.
+MAX_PENDING_BYTES = 8 * 2**20
+WRITER_THREADS = 4
+
+
+class _PendingFile(Struct):
+    """A file that is waiting to be written to each of `places`."""
+
+    brain: str
+    name: str
+    places: list[BrainFolder]
+    data: bytes
+
+
+class _WrittenFile(Struct):
+    """The outcome of writing a file."""
+
+    # The stamp of the file in the first of its places.
+    stamp: str
+    # The file is durable once these are synced.
+    folders_to_sync: list[str]
 
 
 class PendingFiles:
+    """Collects files, writes them in parallel, and then lists them in the catalog."""
+
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._files: dict[tuple[str, str], tuple[list[BrainFolder], bytes]] = {}
-        self._size = 0
+        # By brain and file name, so that a later version of a file replaces an earlier one.
+        self._files: dict[tuple[str, str], _PendingFile] = {}
+        self._pending_bytes = 0
 
     def add(self, brain: str, name: str, places: list[BrainFolder], data: bytes) -> None:
-        self._files[brain, name] = places, data
-        self._size += len(data)
-        if self._size > MOST_BYTES:
+        self._files[brain, name] = _PendingFile(brain, name, places, data)
+        self._pending_bytes += len(data)
+        if self._pending_bytes > MAX_PENDING_BYTES:
             self.flush()
 
     def get(self, brain: str, name: str) -> bytes | None:
-        return self._files[brain, name][1] if (brain, name) in self._files else None
+        """The content of a file, if it is waiting to be written."""
+        file = self._files.get((brain, name))
+        return file.data if file else None
 
     def flush(self, meanwhile: Callable[[], None] = lambda: None) -> None:
-        """Make them all durable. After a failure they are still pending, so no commit can pass over it."""
+        """Make all files durable, and call `meanwhile` while waiting for the disk.
+
+        After a failure the files are still pending, so that no later commit can succeed without them.
+        """
         if not self._files:
-            return meanwhile()
-        with ThreadPoolExecutor(THREADS) as pool:
-            writes = [pool.submit(_write, name, *content) for (_brain, name), content in self._files.items()]
             meanwhile()
-            written = [write.result() for write in writes]
-            list(pool.map(platform.sync_folder, {folder for _stamp, folders in written for folder in folders}))
-        for (key, (_places, data)), (stamp, _folders) in zip(self._files.items(), written, strict=True):
-            self._catalog.files.put(*key, stamp, zlib.crc32(data))
+            return
+        pending = list(self._files.values())
+        with ThreadPoolExecutor(WRITER_THREADS) as pool:
+            writes = [pool.submit(_write, file) for file in pending]
+            meanwhile()
+            outcomes = [write.result() for write in writes]
+            _sync_folders(pool, outcomes)
+        for file, outcome in zip(pending, outcomes, strict=True):
+            self._catalog.files.put(file.brain, file.name, outcome.stamp, zlib.crc32(file.data))
         self._files = {}
-        self._size = 0
-        return None
+        self._pending_bytes = 0
 
 
-def _write(name: str, places: list[BrainFolder], data: bytes) -> tuple[str, list[str]]:
-    """Returns the file's stamp, and the folders to sync."""
-    folders = []
-    for place in places:
-        folders += place.make_folders(name)
-        files.write_atomically(place.path / name, data, sync_folder=False)
-    return files.stamp_of(os.stat(places[0].path / name)), folders
+def _write(file: _PendingFile) -> _WrittenFile:
+    folders_to_sync = []
+    for place in file.places:
+        folders_to_sync += place.make_folders(file.name)
+        files.write_atomically(place.path / file.name, file.data, sync_folder=False)
+    status = os.stat(file.places[0].path / file.name)
+    return _WrittenFile(files.stamp_of(status), folders_to_sync)
+
+
+def _sync_folders(pool: ThreadPoolExecutor, outcomes: list[_WrittenFile]) -> None:
+    """Sync each folder once, however many files were written to it."""
+    folders: set[str] = set()
+    for outcome in outcomes:
+        folders.update(outcome.folders_to_sync)
+    list(pool.map(platform.sync_folder, folders))  # Collecting the results raises any error.

@@ -1,7 +1,7 @@
-"""Takes in a brain's files that the cache does not know: after a rebuild, a crash, or a sync from another machine.
+"""Brings the cache in line with a brain's files: after a rebuild, a crash, or a sync from another machine.
 
-Every file is settled the same way: merge what the brain, its safety copy and any newcomer hold, take away what was
-forgotten, and write the result wherever it differs.
+Every file is reconciled the same way: merge the versions in the brain, in its safety copy and from elsewhere, remove
+what was forgotten, and write the result wherever it differs.
 """
 
 import os
@@ -9,15 +9,28 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
 from app.core.errors import Problem
 from app.core.i18n import _
-from app.core.records import PACK_FILE, PIN_FILE, RAW_FILE, TOMBSTONE_FILE, Pack, Pin, RawArchive, Tombstone
+from app.core.records import (
+    PACK_FILE,
+    PIN_FILE,
+    RAW_FILE,
+    TOMBSTONE_FILE,
+    Action,
+    Checkpoint,
+    Message,
+    Pack,
+    Pin,
+    RawArchive,
+    Tombstone,
+)
 from app.core.store.brain import SET_ASIDE, decode, encode, tracked_problem
 from app.core.store.survey import ForgottenElsewhere, survey
-from app.core.store.tombstones import pin_key
-from app.core.store.transaction import Transaction, label, message_keys
+from app.core.store.tombstones import PIN_KEY_PREFIX
+from app.core.store.transaction import Transaction, message_keys, set_title_and_tags
 from app.core.store.workspaces import Workspace
 from app.core.system import files
 from app.core.system.json_file import NewerFormat, Versioned
@@ -25,202 +38,290 @@ from app.core.system.json_file import NewerFormat, Versioned
 T = TypeVar("T", bound=Versioned)
 
 
+class _FileVersions(Struct):
+    """The content of one file in each place. It is None where the file is missing or was found to be damaged."""
+
+    name: str
+    own: bytes | None
+    copy: bytes | None
+    incoming: bytes | None
+
+    def distinct(self) -> list[bytes]:
+        """The different contents, the brain's own first."""
+        present = [data for data in (self.own, self.copy, self.incoming) if data is not None]
+        return list(dict.fromkeys(present))
+
+    def discard(self, data: bytes) -> None:
+        """Treat the file as missing wherever it has this content."""
+        if self.own == data:
+            self.own = None
+        if self.copy == data:
+            self.copy = None
+        if self.incoming == data:
+            self.incoming = None
+
+
 class Reconciler:
+    """Reconciles the files of one workspace's brain, one at a time."""
+
     def __init__(self, transaction: Transaction, workspace: Workspace) -> None:
         self._transaction = transaction
         self._catalog = transaction.catalog
         self._workspace = workspace
         self._brain = transaction.brain(workspace)
+        # Whether a new tombstone has arrived that erases text.
         self.met_tombstone = False
-        """A new one arrived that erases text."""
 
-    def settle(self, name: str, newcomer: bytes | None = None) -> None:
-        """`newcomer` is a version of the file from elsewhere, such as a backup."""
+    def settle(self, name: str, incoming: bytes | None = None) -> None:
+        """Reconcile one file. `incoming` is a version of it from elsewhere, such as a backup."""
         if name.endswith(files.TEMPORARY_SUFFIX):
-            self._remove_leftover(name)
+            # No other process on this machine is writing, so a killed one must have left this file.
+            for place in self._brain.places:
+                place.remove(name)
             return
         self._transaction.flush(self._workspace, name)
         own = self._brain.folder.read(name)
         copy = self._brain.copy.read(name) if self._brain.copy else own
-        path = str(self._brain.folder.path / name)
         if own is not None and self._brain.is_untrusted(name):
-            self._catalog.files.put(self._workspace.id, name, self._stamp(name))
-            self._catalog.problems.put(self._workspace.id, tracked_problem(self._brain.own.path))
-        elif own and own == copy and not newcomer and self._is_indexed(name, own):
-            self._catalog.files.put(self._workspace.id, name, self._stamp(name), zlib.crc32(own))
+            self._skip(name, tracked_problem(self._brain.own.path))
+            return
+        if own and own == copy and not incoming and self._is_indexed(name, own):
+            self._mark_indexed(name, own)
+            return
+        try:
+            self._reconcile(_FileVersions(name, own, copy, incoming))
+        except NewerFormat:
+            self._skip(name, Problem(self._path(name), str(NewerFormat(name))))
+
+    def _reconcile(self, file: _FileVersions) -> None:
+        if PACK_FILE.fullmatch(file.name):
+            self._reconcile_pack(file)
+        elif PIN_FILE.fullmatch(file.name):
+            self._reconcile_pin(file)
+        elif RAW_FILE.fullmatch(file.name):
+            self._reconcile_raw_archive(file)
+        elif TOMBSTONE_FILE.fullmatch(file.name):
+            self._reconcile_tombstone(file)
+        elif file.name.startswith("tree/"):
+            self._store_bytes(file, _latest_tree_file(file))
+        elif file.own is None:
+            self._catalog.files.remove(self._workspace.id, file.name)
         else:
-            try:
-                self._settle(name, [own, copy, newcomer])
-            except NewerFormat:
-                self._catalog.files.put(self._workspace.id, name, self._stamp(name))
-                self._catalog.problems.put(self._workspace.id, Problem(path, str(NewerFormat(name))))
+            self._skip(file.name)  # The file is not ours. It may be a sync tool's conflict copy.
 
-    def _settle(self, name: str, versions: list[bytes | None]) -> None:
-        transaction = self._transaction
-        workspace = self._workspace
-        if PACK_FILE.fullmatch(name):
-            self._settle_pack(name, versions)
-        elif PIN_FILE.fullmatch(name):
-            pins = [pin for pin in self._decoded(name, versions, Pin) if pin.file == name]
-            pin = transaction.forgotten(workspace).pin(max(pins, key=lambda p: p.edited)) if pins else None
-            self._keep(name, versions, pin, pins)
-            if pin:
-                transaction.index_pin(workspace, pin)
-        elif RAW_FILE.fullmatch(name):
-            archives = self._decoded(name, versions, RawArchive)
-            longest = max(archives, key=lambda archive: len(archive.events), default=None)
-            self._keep(name, versions, longest and transaction.forgotten(workspace).raw(longest), archives)
-        elif TOMBSTONE_FILE.fullmatch(name):
-            tombstones = self._decoded(name, versions, Tombstone)
-            is_new = self._catalog.files.checksum(workspace.id, name) is None
-            self._keep(name, versions, tombstones[0] if tombstones else None, tombstones)
-            if tombstones and is_new:
-                self._apply(tombstones[0])
-        elif name.startswith("tree/"):
-            # Its logs only grow, so the longest is the latest. Its other files are as the brain has them.
-            present = [data for data in versions if data is not None]
-            grows = name.endswith(".jsonl")
-            self._write(name, versions, (max(present, key=len) if grows else present[0]) if present else None)
-        elif versions[0] is None:
-            self._catalog.files.remove(workspace.id, name)
-        else:  # a sync tool's conflict copy, say
-            self._catalog.files.put(workspace.id, name, self._stamp(name))
+    def _reconcile_pack(self, file: _FileVersions) -> None:
+        versions = [pack for pack in self._decode(file, Pack) if file.name.endswith(f"/{pack.id}.json.zst")]
+        pack = None
+        if versions:
+            pack = self._transaction.forgotten(self._workspace).pack(merge_packs(versions))
+        self._reread_log_if_shrunk(file.name, pack)
+        if pack:
+            pack = self._resolve_overlap(pack)
+        if pack and pack != versions[0]:
+            set_title_and_tags(pack)
+        self._store_record(file, pack, versions)
+        if pack:
+            self._transaction.index_pack(self._workspace, pack, file.name)
 
-    def _settle_pack(self, name: str, versions: list[bytes | None]) -> None:
-        transaction = self._transaction
-        workspace = self._workspace
-        packs = [pack for pack in self._decoded(name, versions, Pack) if name.endswith(f"/{pack.id}.json.zst")]
-        pack = transaction.forgotten(workspace).pack(merge_packs(packs)) if packs else None
-        for item in self._catalog.items.in_file(workspace.id, name):
+    def _reread_log_if_shrunk(self, name: str, pack: Pack | None) -> None:
+        """If a pack has lost messages since it was indexed, have its session's log read again."""
+        for item in self._catalog.items.in_file(self._workspace.id, name):
             if not pack or len(pack.messages) < item.messages:
                 self._catalog.messages.remove_pack(item.number)
                 self._catalog.logs.reread_session(item.session)
-        pack = pack and self._without_overlap(pack)
-        if pack and pack != packs[0]:
-            label(pack)
-        self._keep(name, versions, pack, packs)
-        if pack:
-            transaction.index_pack(workspace, pack, name)
 
-    def _without_overlap(self, pack: Pack) -> Pack | None:
-        """Two machines, or a backup, may have cut one session differently. A message stays in the later pack."""
-        keys = message_keys(self._workspace, pack)
-        holders = self._catalog.messages.packs_holding(list(keys))
+    def _resolve_overlap(self, pack: Pack) -> Pack | None:
+        """Keep each message that two packs share in the later one only. Returns what remains of `pack`.
+
+        Packs overlap when two machines, or a backup, have divided one session differently.
+        """
+        message_ids = message_keys(self._workspace, pack)
+        holders = self._catalog.messages.packs_holding(list(message_ids))
         for other in self._catalog.items.numbered(set(holders.values())).values():
-            shared = {keys[key] for key, number in holders.items() if number == other.number}
-            if (other.start, other.id) > (pack.start, pack.id) and other.id != pack.id:
-                if not (left := _without(pack, shared)):
-                    return None
-                pack = left
-            elif other.id != pack.id and (earlier := self._transaction.load_pack(self._workspace, other.file)):
-                if left := _without(earlier, shared):
-                    self._transaction.save_pack(self._workspace, left, other.file)
-                else:
-                    self._transaction.remove(self._workspace, other.file)
+            if other.id == pack.id:
+                continue
+            shared_ids = {message_ids[key] for key, number in holders.items() if number == other.number}
+            other_is_later = (other.start, other.id) > (pack.start, pack.id)
+            if not other_is_later:
+                self._remove_messages(other.file, shared_ids)
+            elif remaining := _without_messages(pack, shared_ids):
+                pack = remaining
+            else:
+                return None
         return pack
 
-    def _apply(self, tombstone: Tombstone) -> None:
-        self._transaction.forgotten(self._workspace).add(tombstone)
-        if tombstone.unpin:
-            for key in tombstone.ids:
-                if PIN_FILE.fullmatch(name := f"pins/{key.removeprefix(pin_key(''))}.json"):
-                    self._transaction.remove(self._workspace, name)
+    def _remove_messages(self, name: str, message_ids: set[str]) -> None:
+        """Remove messages from a stored pack, and delete the pack if it has no others."""
+        pack = self._transaction.load_pack(self._workspace, name)
+        if not pack:
+            return
+        if remaining := _without_messages(pack, message_ids):
+            self._transaction.save_pack(self._workspace, remaining, name)
         else:
-            self.met_tombstone = True
+            self._transaction.remove(self._workspace, name)
 
-    def _decoded(self, name: str, versions: list[bytes | None], kind: type[T]) -> list[T]:
-        """The different versions that can be read. A damaged one is set aside and removed from `versions`."""
-        records: list[T] = []
-        cause = ""
-        damaged = versions[0]
-        for data in dict.fromkeys(versions):
+    def _reconcile_pin(self, file: _FileVersions) -> None:
+        versions = [pin for pin in self._decode(file, Pin) if pin.file == file.name]
+        pin = None
+        if versions:
+            last_edited = max(versions, key=lambda version: version.edited)
+            pin = self._transaction.forgotten(self._workspace).pin(last_edited)
+        self._store_record(file, pin, versions)
+        if pin:
+            self._transaction.index_pin(self._workspace, pin)
+
+    def _reconcile_raw_archive(self, file: _FileVersions) -> None:
+        versions = self._decode(file, RawArchive)
+        archive = None
+        if versions:
+            longest = max(versions, key=lambda version: len(version.events))
+            archive = self._transaction.forgotten(self._workspace).raw(longest)
+        self._store_record(file, archive, versions)
+
+    def _reconcile_tombstone(self, file: _FileVersions) -> None:
+        versions = self._decode(file, Tombstone)
+        tombstone = versions[0] if versions else None
+        is_new = self._catalog.files.checksum(self._workspace.id, file.name) is None
+        self._store_record(file, tombstone, versions)
+        if tombstone and is_new:
+            self._apply_tombstone(tombstone)
+
+    def _apply_tombstone(self, tombstone: Tombstone) -> None:
+        self._transaction.forgotten(self._workspace).add(tombstone)
+        if not tombstone.unpin:
+            self.met_tombstone = True
+            return
+        for key in tombstone.ids:
+            name = f"pins/{key.removeprefix(PIN_KEY_PREFIX)}.json"
+            if PIN_FILE.fullmatch(name):
+                self._transaction.remove(self._workspace, name)
+
+    def _decode(self, file: _FileVersions, kind: type[T]) -> list[T]:
+        """The records in the file's readable versions. Damaged versions are discarded from `file`."""
+        own = file.own
+        own_damage = ""
+        records = []
+        for data in file.distinct():
             try:
-                if data is not None:
-                    records.append(decode(name, data, kind))
+                records.append(decode(file.name, data, kind))
             except ValueError as error:
-                cause = str(error) if data == damaged else cause
-                versions[:] = [None if version == data else version for version in versions]
-        if cause and damaged is not None:
-            aside = f"{SET_ASIDE}/{name.rpartition('/')[2]}"
-            self._brain.folder.write(aside, damaged)
-            reason = _("It was damaged ({cause}), and is set aside as {aside}.").format(cause=cause, aside=aside)
-            outcome = _("The safety copy took its place.") if records else _("Any log that remains is read again.")
-            remedy = _("`memory-calendar doctor --fix` checks the rest and clears this notice.")
-            problem = Problem(str(self._brain.folder.path / name), f"{reason} {outcome}", remedy)
-            self._catalog.problems.put(self._workspace.id, problem, lasting=True)
-            if not records:
-                self._catalog.logs.reread_brain(self._workspace.id)
+                file.discard(data)
+                if data == own:
+                    own_damage = str(error)
+        if own is not None and own_damage:
+            self._set_aside(file.name, own, own_damage, has_replacement=bool(records))
         return records
 
-    def _keep(self, name: str, versions: list[bytes | None], record: T | None, decoded: Sequence[T]) -> None:
-        if record is None:
-            self._write(name, versions, None)
-        else:
-            first = next(data for data in versions if data is not None)
-            self._write(name, versions, first if record == decoded[0] else encode(name, record))
+    def _set_aside(self, name: str, data: bytes, cause: str, has_replacement: bool) -> None:
+        """Keep the content of a damaged file and report it. Without a replacement, the logs are read again."""
+        base_name = name.rpartition("/")[2]
+        aside = f"{SET_ASIDE}/{base_name}"
+        self._brain.folder.write(aside, data)
+        reason = _("It was damaged ({cause}), and is set aside as {aside}.").format(cause=cause, aside=aside)
+        outcome = _("The safety copy took its place.") if has_replacement else _("Any log that remains is read again.")
+        remedy = _("`memory-calendar doctor --fix` checks the rest and clears this notice.")
+        problem = Problem(self._path(name), f"{reason} {outcome}", remedy)
+        self._catalog.problems.put(self._workspace.id, problem, lasting=True)
+        if not has_replacement:
+            self._catalog.logs.reread_brain(self._workspace.id)
 
-    def _write(self, name: str, versions: list[bytes | None], data: bytes | None) -> None:
-        if data is None:
-            self._transaction.remove(self._workspace, name)
-        elif versions[0] != data:
-            self._transaction.write(self._workspace, name, data)
+    def _store_record(self, file: _FileVersions, record: T | None, versions: Sequence[T]) -> None:
+        """Make `record` the file's content, or delete the file for None. An unchanged record keeps its exact bytes."""
+        if record is None:
+            self._store_bytes(file, None)
+        elif record == versions[0]:
+            self._store_bytes(file, file.distinct()[0])
         else:
-            # The brain's own file is left alone: it may be another machine's to write.
-            if self._brain.copy and versions[1] != data:
-                self._brain.copy.write(name, data)
-            self._catalog.files.put(self._workspace.id, name, self._stamp(name), zlib.crc32(data))
+            self._store_bytes(file, encode(file.name, record))
+
+    def _store_bytes(self, file: _FileVersions, data: bytes | None) -> None:
+        """Write `data` wherever the file differs from it, or delete the file for None."""
+        if data is None:
+            self._transaction.remove(self._workspace, file.name)
+        elif file.own != data:
+            self._transaction.write(self._workspace, file.name, data)
+        else:
+            # The brain's own file is not rewritten, because another machine may be the one that writes it.
+            if self._brain.copy and file.copy != data:
+                self._brain.copy.write(file.name, data)
+            self._mark_indexed(file.name, data)
 
     def _is_indexed(self, name: str, data: bytes) -> bool:
         return self._catalog.files.checksum(self._workspace.id, name) == zlib.crc32(data)
 
-    def _remove_leftover(self, name: str) -> None:
-        """Nobody else on this machine is writing, so a temporary file is what a killed process left."""
-        for place in self._brain.places:
-            place.remove(name)
+    def _mark_indexed(self, name: str, data: bytes) -> None:
+        self._catalog.files.put(self._workspace.id, name, self._stamp(name), zlib.crc32(data))
+
+    def _skip(self, name: str, problem: Problem | None = None) -> None:
+        """List a file as seen but not read, so that it is left alone until it changes."""
+        self._catalog.files.put(self._workspace.id, name, self._stamp(name))
+        if problem:
+            self._catalog.problems.put(self._workspace.id, problem)
+
+    def _path(self, name: str) -> str:
+        return str(self._brain.folder.path / name)
 
     def _stamp(self, name: str) -> str:
         try:
-            return files.stamp_of(os.stat(self._brain.folder.path / name))
+            return files.stamp_of(os.stat(self._path(name)))
         except FileNotFoundError:
             return ""
 
 
 def take_in(transaction: Transaction, workspace: Workspace, thorough: bool) -> Iterator[None]:
-    """Settle all that differs, yielding after each file."""
+    """Reconcile every file that differs from the catalog. Yields after each file other than a tombstone."""
     catalog = transaction.catalog
-    brain = transaction.brain(workspace)
-    found = survey(catalog, workspace, brain, thorough)
-    settler = Reconciler(transaction, workspace)
-    tombstones = [name for name in found.names if name.startswith("tombstones/")]
-    for name in tombstones:
-        settler.settle(name)
-    names = found.names[len(tombstones) :]
-    if settler.met_tombstone and catalog.items.has_any(workspace.id):
-        # Forgotten on another machine. Deleted passages linger in the index, so it must be made anew.
+    differences = survey(catalog, workspace, transaction.brain(workspace), thorough)
+    tombstone_names = [name for name in differences.names if name.startswith("tombstones/")]
+    other_names = differences.names[len(tombstone_names) :]
+    reconciler = Reconciler(transaction, workspace)
+    for name in tombstone_names:
+        reconciler.settle(name)
+    if reconciler.met_tombstone and catalog.items.has_any(workspace.id):
+        # Something was forgotten on another machine. Deleted passages stay in the index's files, so it must be rebuilt.
         raise ForgottenElsewhere
-    for name in names:
-        settler.settle(name)
+    for name in other_names:
+        reconciler.settle(name)
         yield
-    catalog.files.put_folder_stamps(workspace.id, found.folder_stamps)
-
-
-def _without(pack: Pack, ids: set[str]) -> Pack | None:
-    messages = [message for message in pack.messages if message.id not in ids]
-    return msgspec.structs.replace(pack, messages=messages) if messages else None
+    catalog.files.put_folder_stamps(workspace.id, differences.folder_stamps)
 
 
 def merge_packs(packs: Sequence[Pack]) -> Pack:
-    """Everything that any version of a pack holds."""
-    fullest = max(packs, key=lambda pack: (len(pack.messages), sum(len(m.text) for m in pack.messages)))
+    """A pack with everything that any of these versions holds. Where they disagree, the fullest one wins."""
+    fullest = max(packs, key=_fullness)
     if len(packs) == 1:
         return fullest
-    messages = {m.id: m for m in fullest.messages}
-    actions = {a.id: a for a in fullest.actions}
-    others = {m.id: m for pack in packs for m in pack.messages if m.id not in messages}
-    actions |= {a.id: a for pack in packs for a in pack.actions if a.id not in actions}
-    return msgspec.structs.replace(
-        fullest,
-        messages=sorted([*fullest.messages, *others.values()], key=lambda m: m.time) if others else fullest.messages,
-        actions=list(actions.values()),
-        checkpoints=sorted({checkpoint for pack in packs for checkpoint in pack.checkpoints}),
-    )
+    known_message_ids = {message.id for message in fullest.messages}
+    known_actions = {action.id: action for action in fullest.actions}
+    extra_messages: dict[str, Message] = {}
+    extra_actions: dict[str, Action] = {}
+    checkpoints: set[Checkpoint] = set()
+    for pack in packs:
+        extra_messages |= {message.id: message for message in pack.messages if message.id not in known_message_ids}
+        extra_actions |= {action.id: action for action in pack.actions if action.id not in known_actions}
+        checkpoints.update(pack.checkpoints)
+    messages = fullest.messages
+    if extra_messages:
+        messages = sorted(messages + list(extra_messages.values()), key=lambda message: message.time)
+    actions = known_actions | extra_actions
+    return replace(fullest, messages=messages, actions=list(actions.values()), checkpoints=sorted(checkpoints))
+
+
+def _fullness(pack: Pack) -> tuple[int, int]:
+    """A sort key: the number of messages, then the number of characters."""
+    return len(pack.messages), sum(len(message.text) for message in pack.messages)
+
+
+def _without_messages(pack: Pack, message_ids: set[str]) -> Pack | None:
+    messages = [message for message in pack.messages if message.id not in message_ids]
+    return replace(pack, messages=messages) if messages else None
+
+
+def _latest_tree_file(file: _FileVersions) -> bytes | None:
+    """The tree's logs only grow, so the longest version is the latest. For its other files, the brain's own wins."""
+    versions = file.distinct()
+    if not versions:
+        return None
+    if file.name.endswith(".jsonl"):
+        return max(versions, key=len)
+    return versions[0]

@@ -1,7 +1,7 @@
 """Changes to brains and the cache, made under the writing lock.
 
 Files and the index reach the disk first, and then the catalog with its read positions. After a crash in between,
-the catalog finds files that it does not know and takes them in, so nothing is lost or stored twice.
+the reconciler finds files that the catalog does not know and indexes them, so nothing is lost or stored twice.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -19,18 +19,23 @@ from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
 from app.core.text.tags import TITLE_CHARS, choose_tags, one_line
 
+# How much of a pack's last message the catalog keeps, for lists to show.
 PREVIEW_CHARS = 120
 
 
 class Transaction:
+    """Writes to brains, the index and the catalog, and keeps the three consistent. Get one from `Store.writing`."""
+
     def __init__(self, cache: Cache, open_brain: Callable[[Workspace], Brain]) -> None:
         self._cache = cache
         self._open_brain = open_brain
         self.catalog = cache.catalog
-        self._changed: set[str] = set()
+        # The ids of the workspaces whose items have changed since the last commit.
+        self._changed_brains: set[str] = set()
+        # These two are filled at first use, by workspace id.
         self._brains: dict[str, Brain] = {}
         self._forgotten: dict[str, Forgotten] = {}
-        self._index: IndexWriter | None = None
+        self._index_writer: IndexWriter | None = None
         self._pending = PendingFiles(self.catalog)
         self.catalog.begin()
 
@@ -41,6 +46,7 @@ class Transaction:
         return self._brains[workspace.id]
 
     def forgotten(self, workspace: Workspace) -> Forgotten:
+        """The tombstones of the workspace's brain, including those saved in this transaction."""
         if workspace.id not in self._forgotten:
             self._forgotten[workspace.id] = Forgotten.of(self.brain(workspace))
         return self._forgotten[workspace.id]
@@ -50,13 +56,13 @@ class Transaction:
         self._pending.add(workspace.id, name, self.brain(workspace).places, data)
 
     def flush(self, workspace: Workspace, name: str) -> None:
-        """Have a file on disk now, for a caller who reads the folder itself."""
+        """Put a pending file on disk at once, for a caller that reads the folder itself."""
         if self._pending.get(workspace.id, name) is not None:
             self._pending.flush()
 
     def remove(self, workspace: Workspace, name: str) -> None:
-        """Delete a file everywhere, with the items that it held."""
-        self._pending.flush()  # what takes its place comes first
+        """Delete a file from the brain and its safety copy, and its items from the cache."""
+        self._pending.flush()  # Any file that replaces this one must be on disk first.
         for place in self.brain(workspace).places:
             place.remove(name)
         self.catalog.files.remove(workspace.id, name)
@@ -64,29 +70,44 @@ class Transaction:
             self.remove_item(workspace, item)
 
     def load_pack(self, workspace: Workspace, name: str) -> Pack | None:
-        data = self._pending.get(workspace.id, name)
-        return self.brain(workspace).load(name, Pack) if data is None else decode(name, data, Pack)
+        """The latest version of a pack, even if it is not on disk yet."""
+        pending_data = self._pending.get(workspace.id, name)
+        if pending_data is not None:
+            return decode(name, pending_data, Pack)
+        return self.brain(workspace).load(name, Pack)
 
     def save_pack(self, workspace: Workspace, pack: Pack, name: str = "") -> Item | None:
-        """Store a pack, less what was forgotten. `name` is its file if it has one already."""
+        """Store a pack without what was forgotten, or delete it if nothing remains.
+
+        `name` is the pack's file, if it has one already.
+        """
         name = name or pack.file
-        if not (left := self.forgotten(workspace).pack(pack)):
+        remaining = self.forgotten(workspace).pack(pack)
+        if not remaining:
             self.remove(workspace, name)
             return None
-        label(left)
-        self.write(workspace, name, encode(name, left))
-        return self.index_pack(workspace, left, name)
+        set_title_and_tags(remaining)
+        self.write(workspace, name, encode(name, remaining))
+        return self.index_pack(workspace, remaining, name)
 
     def index_pack(self, workspace: Workspace, pack: Pack, name: str) -> Item:
+        """Put the pack in the file `name` into the cache."""
         times = [message.time for message in pack.messages]
         item = Item(
-            *(0, workspace.id, "pack", pack.id, name, pack.title, min(times), max(times)),
+            number=0,
+            brain=workspace.id,
+            kind="pack",
+            id=pack.id,
+            file=name,
+            title=pack.title,
+            start=min(times),
+            end=max(times),
             chars=sum(len(message.text) for message in pack.messages),
             tags=pack.tags,
             body=one_line(pack.messages[-1].text, PREVIEW_CHARS),
             host=pack.host,
             session=pack.session_id,
-            messages=len(times),
+            messages=len(pack.messages),
             checkpoints=pack.checkpoints,
         )
         self.put_item(workspace, item, passages.of_pack(pack))
@@ -100,21 +121,35 @@ class Transaction:
         self.index_pin(workspace, pin)
 
     def adopt_pin(self, workspace: Workspace, pin: Pin) -> bool:
-        """Store a pin from elsewhere, unless it is here already or was removed."""
-        known = self.catalog.items.get(workspace.id, pin.id) or self.catalog.items.pin_with_text(workspace.id, pin.text)
-        if known or not (left := self.forgotten(workspace).pin(pin)):
+        """Store a pin from elsewhere, unless it is here already or was removed. Returns whether it was stored."""
+        items = self.catalog.items
+        if items.get(workspace.id, pin.id) or items.pin_with_text(workspace.id, pin.text):
             return False
-        self.save_pin(workspace, left)
+        remaining = self.forgotten(workspace).pin(pin)
+        if not remaining:
+            return False
+        self.save_pin(workspace, remaining)
         return True
 
     def index_pin(self, workspace: Workspace, pin: Pin) -> None:
-        title = one_line(pin.text, TITLE_CHARS)
-        size = len(pin.text)
-        item = Item(0, workspace.id, "pin", pin.id, pin.file, title, pin.time, pin.time, size, pin.tags, pin.text)
+        """Put a pin into the cache."""
+        item = Item(
+            number=0,
+            brain=workspace.id,
+            kind="pin",
+            id=pin.id,
+            file=pin.file,
+            title=one_line(pin.text, TITLE_CHARS),
+            start=pin.time,
+            end=pin.time,
+            chars=len(pin.text),
+            tags=pin.tags,
+            body=pin.text,
+        )
         self.put_item(workspace, item, passages.of_text(" ".join(pin.tags), pin.text, pin.time))
 
     def save_tombstone(self, workspace: Workspace, tombstone: Tombstone) -> None:
-        """Durable on return, so that it is never later than what it erases."""
+        """Store a tombstone. It is durable on return, so it reaches the disk before anything is erased."""
         self.write(workspace, tombstone.file, encode(tombstone.file, tombstone))
         self.forgotten(workspace).add(tombstone)
         self._pending.flush()
@@ -122,64 +157,83 @@ class Transaction:
     def put_item(self, workspace: Workspace, item: Item, searchable: Iterable[passages.Passage]) -> None:
         """Add an item to the cache, or replace the one with its id."""
         self.catalog.items.put(item)
-        self._changing(workspace).put(item.number, workspace.id, item.kind, searchable)
+        self._writer_for(workspace).put(item.number, workspace.id, item.kind, searchable)
 
     def remove_item(self, workspace: Workspace, item: Item) -> None:
+        """Remove an item from the cache. Its file stays."""
         self.catalog.items.remove(item)
         if item.kind == "pack":
             self.catalog.logs.remove_bookmark(item.number)
             self.catalog.messages.remove_pack(item.number)
-        self._changing(workspace).remove(item.number)
+        self._writer_for(workspace).remove(item.number)
 
     def commit(self) -> None:
-        """Make all so far durable and visible. The transaction can go on."""
-        self._pending.flush(meanwhile=self._index.commit if self._index and self._changed else lambda: None)
-        for brain in self._changed:
+        """Make all changes so far durable and visible. The transaction stays open for more."""
+        if self._index_writer and self._changed_brains:
+            self._pending.flush(meanwhile=self._index_writer.commit)
+        else:
+            self._pending.flush()
+        for brain in self._changed_brains:
             self.catalog.state.renew_revision(brain)
-        self._changed = set()
+        self._changed_brains = set()
         self.catalog.commit()
         self.catalog.begin()
 
     def erase_cache(self) -> None:
-        """Leave no trace of any text in the cache. The next catching up fills it again."""
+        """Empty the cache so that no trace of any text stays in its files. The next catch-up fills it again."""
         self._pending.flush()
-        self.catalog.rollback()
-        if self._index:
-            self._index.close()
-        self._index = None
-        self._changed = set()
-        self.catalog.erase()  # first: an index with no catalog answers nothing, the reverse would answer wrongly
+        self._roll_back_cache()
+        self._index_writer = None
+        self._changed_brains = set()
+        # The catalog goes first. After a crash in between, an index without a catalog answers nothing, whereas a
+        # catalog without an index would answer wrongly.
+        self.catalog.erase()
         self._cache.index.erase()
         self.catalog.state.set_erasing(False)
         self.catalog.state.renew_epoch()
         self.catalog.begin()
 
     def close(self) -> None:
-        """Drop from the cache what is not committed."""
-        self.catalog.rollback()
-        if self._index:
-            self._index.close()
+        """End the transaction. Changes to the cache that were not committed are dropped."""
+        self._roll_back_cache()
 
-    def _changing(self, workspace: Workspace) -> IndexWriter:
-        self._changed.add(workspace.id)
-        self._index = self._index or self._cache.index.writer()
-        return self._index
+    def _roll_back_cache(self) -> None:
+        self.catalog.rollback()
+        if self._index_writer:
+            self._index_writer.close()
+
+    def _writer_for(self, workspace: Workspace) -> IndexWriter:
+        """Mark the workspace's brain as changed, and return the index writer, which is opened at first use."""
+        self._changed_brains.add(workspace.id)
+        if self._index_writer is None:
+            self._index_writer = self._cache.index.writer()
+        return self._index_writer
 
 
 def message_keys(workspace: Workspace, pack: Pack) -> dict[int, str]:
-    """The catalog's key for each log record in the pack, and the id of the message that holds it."""
+    """Maps the catalog's key for each log record in the pack to the id of the message that holds the record."""
     scope = id_scope(pack.host, pack.session_id)
-    return {message_key(workspace.id, scope + id): m.id for m in pack.messages for id in (m.id, *m.joined)}
+    keys = {}
+    for message in pack.messages:
+        keys[message_key(workspace.id, scope + message.id)] = message.id
+        for joined_id in message.joined:
+            keys[message_key(workspace.id, scope + joined_id)] = message.id
+    return keys
 
 
 def prompt_title(messages: Sequence[Message]) -> str:
-    return one_line(next((m for m in messages if m.role == "user"), messages[0]).text, TITLE_CHARS)
+    """The start of the first prompt, or of the first message if there is no prompt."""
+    prompts = (message for message in messages if message.role == "user")
+    first = next(prompts, messages[0])
+    return one_line(first.text, TITLE_CHARS)
 
 
-def label(pack: Pack) -> None:
+def set_title_and_tags(pack: Pack) -> None:
     """Give a pack its tags, and a title unless the host gave one."""
-    prompts = [m.text for m in pack.messages if m.role == "user"]
-    replies = [m.text for m in pack.messages if m.role == "assistant"]
     if not pack.titled_by_host:
         pack.title = prompt_title(pack.messages)
-    pack.tags = choose_tags(pack.title if pack.titled_by_host and not pack.follows else "", prompts, replies)
+    prompts = [message.text for message in pack.messages if message.role == "user"]
+    replies = [message.text for message in pack.messages if message.role == "assistant"]
+    # A session's later packs share the host's title, but may be about anything.
+    title_describes_pack = pack.titled_by_host and not pack.follows
+    pack.tags = choose_tags(pack.title if title_describes_pack else "", prompts, replies)
