@@ -13,9 +13,20 @@ from app.core.errors import UserError
 from app.core.i18n import _
 
 DAY_MS = 86_400_000
-LATEST_MS = 32_503_680_000_000  # the year 3000, as far as every platform converts
+# The start of the year 3000, which is the latest time that every platform can convert.
+LATEST_MS = 32_503_680_000_000
+# The range of days that can be converted in every time zone.
 FIRST_DAY = date(1970, 1, 3)
 LAST_DAY = date(2999, 12, 30)
+
+# Matches 2026-05-04, 2026/5/4, 2026.5.4 and 2026年5月4日.
+_TYPED_DATE = r"""
+    (?P<year>\d{4})  [-/.年]
+    (?P<month>\d\d?) [-/.月]
+    (?P<day>\d\d?)   [日号]?
+"""
+# An error message quotes at most this much of what was typed.
+_MAX_QUOTED_CHARS = 40
 
 Granularity = Literal["day", "week", "month"]
 
@@ -28,12 +39,14 @@ class DayRange(Struct, frozen=True, rename={"first": "from", "last": "to"}):
 
 
 class Clock:
+    """Tells the time, and converts between stored times and local ones. Without a `zone`, the system's applies."""
+
     def __init__(self, seconds: Callable[[], float] = time.time, zone: tzinfo | None = None) -> None:
-        """Without a `zone`, the system's applies."""
         self._seconds = seconds
         self._zone = zone
 
     def now(self) -> int:
+        """The current time in Unix milliseconds."""
         return int(self._seconds() * 1000)
 
     def today(self) -> date:
@@ -46,32 +59,38 @@ class Clock:
         return datetime.fromtimestamp(ms / 1000, self._zone).date()
 
     def day_start(self, day: date) -> int:
+        """The first millisecond of a local day."""
         day = min(max(day, FIRST_DAY), LAST_DAY)
         return int(datetime(day.year, day.month, day.day, tzinfo=self._zone).timestamp() * 1000)
 
     def span(self, days: DayRange) -> tuple[int, int]:
         """The first and last millisecond of `days`."""
         start = self.day_start(days.first) if days.first else 0
-        end = self.day_start(min(days.last, LAST_DAY) + timedelta(days=1)) - 1 if days.last else LATEST_MS
-        return start, end
+        if not days.last:
+            return start, LATEST_MS
+        day_after = min(days.last, LAST_DAY) + timedelta(days=1)
+        return start, self.day_start(day_after) - 1
 
 
 def parse_day(text: str) -> date:
     """A date with the year first, as people type it: 2026-05-04, 2026/5/4, 20260504, 2026年5月4日."""
     typed = unicodedata.normalize("NFKC", text).strip()
     try:
-        if parts := re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)[日号]?", typed):
-            return date(*map(int, parts.groups()))
+        if match := re.fullmatch(_TYPED_DATE, typed, re.VERBOSE):
+            return date(int(match["year"]), int(match["month"]), int(match["day"]))
         return datetime.fromisoformat(typed).date()
     except ValueError:
-        raise UserError(_("{text!r} is not a date. Write it as YYYY-MM-DD.").format(text=text[:40])) from None
+        message = _("{text!r} is not a date. Write it as YYYY-MM-DD.").format(text=text[:_MAX_QUOTED_CHARS])
+        raise UserError(message) from None
 
 
 def parse_days(first: str | None, last: str | None) -> DayRange:
-    days = DayRange(parse_day(first) if first else None, parse_day(last) if last else None)
-    if days.first and days.last and days.first > days.last:
+    """The range between two typed dates. An end that is not given stays open."""
+    first_day = parse_day(first) if first else None
+    last_day = parse_day(last) if last else None
+    if first_day and last_day and first_day > last_day:
         raise UserError(_("The range starts on {0}, after its end on {1}. Swap the dates.").format(first, last))
-    return days
+    return DayRange(first_day, last_day)
 
 
 def period_start(day: date, granularity: Granularity) -> date:

@@ -22,10 +22,14 @@ def describe(error: BaseException) -> str:
     if isinstance(error, UserError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return " ".join(f"{type(error).__name__}: {error}".split())
+        if error.filename:
+            return f"{error.filename}: {error.strerror}"
+        return error.strerror
+    description = f"{type(error).__name__}: {error}"
+    return " ".join(description.split())
 
 
 def is_text(text: str) -> bool:
     """False for a file name or an argument with bytes that the system's encoding could not decode."""
+    # Python represents such bytes as surrogates.
     return text.isascii() or not re.search("[\ud800-\udfff]", text)

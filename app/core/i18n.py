@@ -13,15 +13,17 @@ _language = "en"
 def use_language(choice: str) -> None:
     """Switch to "zh", "en", or with "auto" to the system's language."""
     global _catalogue, _language
-    wanted = _system_language() if choice == "auto" else choice
-    _language = "zh" if wanted.lower().startswith("zh") else "en"
-    if _language == "zh":
+    locale_name = _system_language() if choice == "auto" else choice
+    if locale_name.lower().startswith("zh"):
+        _language = "zh"
         _catalogue = gettext.translation("memory-calendar", resource("locale"), ["zh_CN"])
     else:
+        _language = "en"
         _catalogue = gettext.NullTranslations()
 
 
 def language() -> str:
+    """The language in use: "zh" or "en"."""
     return _language
 
 
@@ -34,7 +36,7 @@ def ngettext(singular: str, plural: str, count: int) -> str:
 
 
 def pgettext(context: str, message: str) -> str:
-    """For an English word that has several Chinese translations."""
+    """Translate an English word that has several Chinese translations. `context` selects one."""
     return _catalogue.pgettext(context, message)
 
 
@@ -51,7 +53,8 @@ def _system_language() -> str:
         import ctypes
         import locale
 
-        return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "en")
+        language_id = ctypes.windll.kernel32.GetUserDefaultUILanguage()
+        return locale.windows_locale.get(language_id, "en")
     if sys.platform == "darwin":
         import subprocess
 

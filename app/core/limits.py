@@ -1,16 +1,19 @@
 """Limits on input, all far above real use. docs/privacy.md lists them."""
 
+# The size of one line of a log, decompressed.
 RECORD_BYTES = 64 * 2**20
-"""One line of a log, decompressed."""
+# The size of one pack, tombstone or raw archive, decompressed.
 BRAIN_FILE_BYTES = 256 * 2**20
-"""One pack, tombstone or raw archive, decompressed."""
+# A compressed log may expand to this many times its own size, plus four times RECORD_BYTES.
 EXPANSION_RATIO = 2_000
-"""How many times its own size a compressed log may give, beyond its first RECORD_BYTES * 4."""
+# The length of the JSON of one conversation in an export.
 CONVERSATION_CHARS = 60_000_000
-"""The JSON of one conversation in an export."""
+# The length of a query, a pin and a note.
 QUERY_CHARS = 10_000
 PIN_CHARS = 100_000
 NOTE_CHARS = 100_000
+# The number of tags on one pin, and the length of each.
 PIN_TAGS = 12
 TAG_CHARS = 64
+# The number of hits that one search may ask for.
 HITS = 100

@@ -16,10 +16,15 @@ TextRange = tuple[int, int]
 Role = Literal["user", "assistant"]
 ItemKind = Literal["pack", "pin", "note"]
 EventKind = Literal["user", "assistant", "reasoning", "tool-call", "tool-result", "other"]
+# The numbers say how full the context window was, in percent.
 CheckpointReason = Literal["50", "70", "85", "compaction", "manual"]
+# Unix milliseconds.
 Time = Annotated[int, Meta(ge=0, lt=LATEST_MS)]
+# The prefix of the id of a message that came without its host's id. Such a message is matched with the same message
+# in a log by its time and role.
 BORROWED = "~"
-"""Starts the id of a message that came without its host's id. Its time and role tell it from its twin in a log."""
+
+# The names of a brain's files, such as packs/2026-05/pk-0123456789abcd.json.zst.
 PACK_FILE = re.compile(r"packs/\d{4}-\d\d/pk-[0-9a-f]{14}\.json\.zst")
 PIN_FILE = re.compile(r"pins/pin-[0-9a-z-]{1,40}\.json")
 TOMBSTONE_FILE = re.compile(r"tombstones/[0-9a-f]{16}\.json\.zst")
@@ -27,19 +32,23 @@ RAW_FILE = re.compile(r"raw/\d{4}-\d\d/pk-[0-9a-f]{14}\.json\.zst")
 
 
 class Message(Struct, omit_defaults=True, gc=False):
+    """A prompt or a reply."""
+
     id: str
     role: Role
     time: Time
     text: str
+    # Its line in the log. Hosts renumber their logs, so this is only a hint for people.
     line: int = 0
-    """Where it stood in the log. Hosts renumber, so this is a hint for people only."""
+    # The ids of further log records whose text was appended.
     joined: tuple[str, ...] = ()
-    """The ids of further log records whose text was appended."""
+    # The parts that only repeat what the same turn searched memory for. They are not indexed.
     echo: tuple[TextRange, ...] = ()
-    """Where it only repeats what its turn searched memory for. These stretches are not indexed."""
 
 
 class Action(Struct, gc=False):
+    """A command that the agent ran, or a file that it edited."""
+
     id: str
     time: Time
     kind: Literal["command", "edit"]
@@ -47,19 +56,23 @@ class Action(Struct, gc=False):
 
 
 class Checkpoint(Struct, frozen=True, order=True):
+    """A moment at which a session was saved, and the reason."""
+
     time: Time
     reason: CheckpointReason
 
 
 class Pack(Versioned, kw_only=True):
+    """A run of consecutive messages from one session, stored as one file."""
+
     id: str
     host: str
     session_id: str
+    # The id of the session's previous pack.
     follows: str = ""
-    """The session's pack before this one."""
     title: str = ""
+    # Whether the host gave the title. Otherwise the title is the start of the first prompt.
     titled_by_host: bool = False
-    """Otherwise the title is the start of the first prompt."""
     tags: list[str] = []
     messages: Annotated[list[Message], Meta(min_length=1)]
     actions: list[Action] = []
@@ -71,14 +84,18 @@ class Pack(Versioned, kw_only=True):
 
     @property
     def file(self) -> str:
-        return f"packs/{time.strftime('%Y-%m', time.gmtime(self.start // 1000))}/{self.id}.json.zst"
+        month = time.strftime("%Y-%m", time.gmtime(self.start // 1000))
+        return f"packs/{month}/{self.id}.json.zst"
 
 
 class Pin(Versioned, kw_only=True):
+    """A text that the person or an agent chose to keep."""
+
     id: str
     time: Time
     text: str
     tags: list[str] = []
+    # When it was last changed. Of two versions, the later one wins.
     edited: Time = 0
 
     @property
@@ -95,26 +112,31 @@ class Stretch(Struct, rename="camel"):
 
 
 class Tombstone(Versioned, kw_only=True):
-    """What was forgotten. Never the text."""
+    """A record of what was forgotten. It never holds the forgotten text."""
 
     time: Time
+    # The keys of the messages, other events and pins that were forgotten entirely.
     ids: list[str] = []
-    """Of messages, other events and pins that are gone whole."""
+    # The forgotten parts of texts that otherwise remain, by key.
     ranges: dict[str, list[TextRange]] = {}
     stretches: list[Stretch] = []
+    # True if the tombstone only keeps a removed pin from coming back.
     unpin: bool = False
-    """It only keeps a removed pin from coming back."""
 
     @property
     def file(self) -> str:
-        return f"tombstones/{hashlib.blake2b(msgspec.json.encode(self), digest_size=8).hexdigest()}.json.zst"
+        digest = hashlib.blake2b(msgspec.json.encode(self), digest_size=8).hexdigest()
+        return f"tombstones/{digest}.json.zst"
 
 
 class RawEvent(Struct, rename="camel", omit_defaults=True, gc=False):
+    """One event of a log, redacted. Unlike a message, it may be reasoning, a tool call or a tool's result."""
+
     id: str
     kind: EventKind
     time: Time
     text: str
+    # For a tool call or its result: the tool's name, and the id that pairs the two.
     name: str = ""
     call_id: str = ""
 
@@ -137,9 +159,11 @@ class Conversation(Struct):
 
 
 def pack_id(host: str, session: str, first_message: str) -> str:
-    """The same on every machine and after every rebuild."""
-    return "pk-" + hashlib.blake2b(f"{host}\0{session}\0{first_message}".encode(), digest_size=7).hexdigest()
+    """A pack's id, from the id of its first message. It is the same on every machine and after every rebuild."""
+    identity = f"{host}\0{session}\0{first_message}"
+    return "pk-" + hashlib.blake2b(identity.encode(), digest_size=7).hexdigest()
 
 
 def raw_file(pack_file: str) -> str:
+    """The name of the raw archive that belongs to a pack's file."""
     return "raw" + pack_file.removeprefix("packs")

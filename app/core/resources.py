@@ -5,4 +5,5 @@ from pathlib import Path
 
 
 def resource(name: str) -> Path:
+    """The path of a shipped file or folder, such as `locale`."""
     return Path(import_module("app.resources").__path__[0], name)

@@ -9,20 +9,23 @@ HITS = {1: 3, 2: 5, 3: 10}
 
 
 class Asker(Struct):
-    """The turn that asks, which is never a hit."""
+    """The agent's turn that makes the search. Its own messages are never hits."""
 
     session: str
+    # When the turn began. By default it is the time of the session's latest stored prompt.
     since: int | None = None
-    """When the turn began; by default, at the session's latest stored prompt."""
 
 
 class SearchOptions(Struct, kw_only=True):
+    """Everything about a search besides its query and its workspace."""
+
+    # Nothing outside these days is found. A time phrase in the query is less strict.
     days: DayRange = DayRange()
-    """Strict, unlike a time phrase in the query."""
     intensity: int | None = None
     limit: int | None = None
     notes_only: bool = False
+    # Search only the workspace's own brain, and not the linked ones.
     own_only: bool = False
+    # False while the person is still typing. Notes that are hit then gain no confidence.
     submitted: bool = True
-    """False while the person is still typing: notes gain nothing from being hit."""
     asker: Asker | None = None

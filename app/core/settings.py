@@ -8,47 +8,61 @@ from msgspec import Meta, Struct, field
 
 from app.core.system.json_file import Versioned
 
+# The sizes of models' context windows, in tokens.
 DEFAULT_CONTEXT_WINDOW = 200_000
 LARGE_CONTEXT_WINDOW = 1_000_000
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class TreeSettings(Struct, rename="camel", forbid_unknown_fields=True):
+    """How the notes of the memory tree gain and lose confidence."""
+
+    # The confidence of a new note.
     start: Share = 0.7
+    # What a note gains when a search finds it, and when it is used.
     hit_boost: Share = 0.03
     use_boost: Share = 0.08
+    # The confidence of a note that has just been confirmed.
     confirmed: Share = 0.95
+    # The days that pass before an unused note starts to lose confidence.
     grace_days: Annotated[int, Meta(ge=0)] = 60
+    # The confidence that a note of priority P1 or P2 loses on each day after those.
     decay_p1: Share = 0.004
     decay_p2: Share = 0.008
+    # A note with less confidence than this is due to be archived.
     threshold: Share = 0.3
 
 
 class Settings(Versioned, forbid_unknown_fields=True):
+    """The content of `settings.json`."""
+
+    # Whether the person has agreed to recording.
     recording: bool = False
-    """The person has agreed to it."""
     language: Literal["auto", "zh", "en"] = "auto"
     theme: Literal["auto", "light", "dark"] = "auto"
+    # More hosts' folders, each laid out like `~/.dsh`, `~/.claude` or `~/.codex`.
     log_folders: list[str] = []
-    """More hosts' folders, each laid out like `~/.dsh`, `~/.claude` or `~/.codex`."""
+    # Patterns of folders that are never recorded, with all that lies below them.
     exclude: list[str] = []
-    """Patterns of folders that are never recorded, with all that lies below them."""
+    # The paths of the workspaces that the person chose not to record.
     skipped: list[str] = []
-    """Workspaces that were unticked."""
     brains_in_data_folder: bool = False
     safety_copy: bool = True
+    # The context window in tokens for each pattern of model names, for hosts that do not log it.
     context_windows: dict[str, Annotated[int, Meta(gt=0)]] = {}
-    """Tokens by model pattern, for hosts that do not log the window."""
     toast_checkpoints: bool = True
     toast_compactions: bool = True
     system_notifications: bool = False
     tree: TreeSettings = field(default_factory=TreeSettings)
 
     def context_window(self, model: str, tokens: int) -> int:
+        """The size of a model's context window: from the settings, or guessed from its name and the `tokens` in use."""
         for pattern, window in self.context_windows.items():
             if fnmatch(model, pattern):
                 return window
-        return LARGE_CONTEXT_WINDOW if tokens > DEFAULT_CONTEXT_WINDOW or "[1m]" in model else DEFAULT_CONTEXT_WINDOW
+        if tokens > DEFAULT_CONTEXT_WINDOW or "[1m]" in model:
+            return LARGE_CONTEXT_WINDOW
+        return DEFAULT_CONTEXT_WINDOW
 
 
 class Exclusions:
@@ -60,7 +74,10 @@ class Exclusions:
         self._answers: dict[str, bool] = {}
 
     def leaves_out(self, workspace_path: str, start_folder: str | None = None) -> bool:
-        """`start_folder` is where a session started, which may be an excluded folder inside the workspace."""
+        """Whether a workspace, or one session in it, must not be recorded.
+
+        `start_folder` is where the session started, which may be an excluded folder inside the workspace.
+        """
         if workspace_path in self._skipped or self.excludes(workspace_path):
             return True
         return start_folder is not None and self.excludes(start_folder)
@@ -73,6 +90,7 @@ class Exclusions:
 
 
 def _normalized_pattern(typed: str, home: Path) -> str:
+    """A pattern as the person typed it, in the form that `_matches` takes."""
     pattern = typed.strip().replace("\\", "/").removesuffix("/**").rstrip("/")
     if pattern.startswith("~"):
         return home.as_posix() + pattern[1:]

@@ -18,21 +18,28 @@ LATER = " ⋯ "
 
 
 class Result(Struct, rename="camel"):
+    """The base of all results. Its fields have camelCase names in the JSON."""
+
+    # Fields for the window and the terminal that the JSON leaves out.
     display_only: ClassVar[tuple[str, ...]] = ()
-    """Fields for the window and the terminal that the JSON leaves out."""
+    # Fields that the JSON leaves out when they are empty.
     optional: ClassVar[tuple[str, ...]] = ()
-    """Fields that the JSON leaves out when they are empty."""
 
 
 class CheckpointInfo(Result):
+    """A checkpoint as a list shows it."""
+
     session_id: str
     time: datetime
     reason: CheckpointReason
+    # The id of the pack that holds it.
     package_id: str
     brain: str
 
 
 class Checkpoints(Result):
+    """A list of checkpoints."""
+
     checkpoints: list[CheckpointInfo]
 
 
@@ -53,18 +60,22 @@ class PackCard(Result):
 
 
 class SessionCard(Result):
+    """A session as a list shows it."""
+
     id: str
     brain: str
     host: str
     title: str
     end: datetime
+    # The ids of its packs, oldest first.
     packs: list[str]
-    """Oldest first."""
+    # Whether the session is archived in its host.
     archived: bool
-    """Archived in the host."""
 
 
 class Hit(Result, kw_only=True):
+    """A pack, pin or note that a search found."""
+
     display_only = ("marks", "title_marks", "matches", "message", "card")
     optional = ("package_id", "session_id", "id", "cursor", "confidence", "archived")
 
@@ -79,16 +90,19 @@ class Hit(Result, kw_only=True):
     cursor: str | None = None
     confidence: float | None = None
     archived: bool = False
+    # The matches in the snippet and in the title.
     marks: list[TextRange] = []
     title_marks: list[TextRange] = []
+    # How many of the pack's messages match.
     matches: int = 0
-    """How many of the pack's messages match."""
+    # The position in the pack of the message that the snippet starts in.
     message: int = 0
-    """The position in the pack of the message that the snippet starts in."""
     card: PackCard | None = None
 
 
 class SearchResult(Result, kw_only=True):
+    """The hits of a search, or the reason why there are none."""
+
     display_only = ("phrase", "undated_query", "words", "terms", "searched")
     optional = ("reason", "indexing", "problems")
 
@@ -98,22 +112,24 @@ class SearchResult(Result, kw_only=True):
     range: DayRange | None = None
     hits: list[Hit] = []
     reason: MissReason | None = None
+    # More is still being stored, so a later search may find more.
     indexing: bool = False
-    """More is still being stored, so a later search may find more."""
     problems: list[Problem] = []
+    # The time phrase that gave `range`, as typed.
     phrase: str = ""
-    """The time phrase that gave `range`, as typed."""
+    # The query without that phrase.
     undated_query: str = ""
-    """The query without that phrase."""
+    # The words that carry the question.
     words: list[str] = []
-    """The words that carry the question."""
+    # The terms to highlight, for `app.core.text.marks.find_marks`.
     terms: frozenset[str] = frozenset()
-    """For `app.core.text.marks.find_marks`."""
+    # The paths of the workspaces whose brains were searched.
     searched: list[str] = []
-    """The paths of the workspaces whose brains were searched."""
 
 
 class Period(Result):
+    """What was stored in one day, week or month."""
+
     start: date
     sessions: int
     messages: int
@@ -122,23 +138,29 @@ class Period(Result):
 
 
 class Timeline(Result):
+    """One page of periods. `next` is the cursor for the following page."""
+
     display_only = ("problems",)
     optional = ("next", "indexing")
 
     periods: list[Period]
     next: str | None = None
     indexing: bool = False
+    # What may explain an empty timeline.
     problems: list[Problem] = []
-    """What may explain an empty timeline."""
 
 
 class ReadMessage(Result):
+    """A message of a pack, or the text of a pin or note."""
+
     role: Role | Literal["pin", "note"]
     time: datetime
     text: str
 
 
 class Reading(Result, kw_only=True):
+    """One page of the text of a pack, pin or note."""
+
     display_only = ("card",)
     optional = ("package_id", "session_id", "id")
 
@@ -152,31 +174,37 @@ class Reading(Result, kw_only=True):
 
 
 class ExpandedEvent(Result):
+    """One event behind a pack, such as a message, reasoning or a tool call."""
+
     display_only = ("call_id", "summary")
     optional = ("name",)
 
     kind: EventKind
     time: datetime
     text: str
+    # The tool, for a call or its result.
     name: str = ""
-    """The tool, for a call or its result."""
+    # Pairs a tool call with its result.
     call_id: str = ""
-    """Pairs a tool call with its result."""
+    # A tool call in one line: its command or path.
     summary: str = ""
-    """A tool call in one line: its command or path."""
 
 
 class Expansion(Result):
+    """One page of the events behind a pack, and where they were read from."""
+
     optional = ("note",)
 
     source: Literal["log", "archive", "pack"]
     events: list[ExpandedEvent]
     next: str | None = None
+    # Why only the pack's text is shown.
     note: str = ""
-    """Why only the pack's text is shown."""
 
 
 class PinInfo(Result):
+    """A pin as a list shows it."""
+
     id: str
     text: str
     tags: list[str]
@@ -185,6 +213,8 @@ class PinInfo(Result):
 
 
 class Pins(Result):
+    """One page of pins."""
+
     optional = ("next",)
 
     pins: list[PinInfo]
@@ -192,24 +222,28 @@ class Pins(Result):
 
 
 class WorkspaceStatus(Result):
+    """A workspace's links, and how much its brain holds."""
+
     path: str
     name: str
     muted: bool
+    # The workspaces whose brains this one reads, itself included while it has its own link.
     brains: list[str]
-    """The workspaces whose brains this one reads, itself included while it has its own link."""
     sessions: int
     packs: int
     messages: int
     pins: int
     bytes: int
+    # Where its brain is.
     folder: str
-    """Where its brain is."""
     last_active: datetime | None
+    # Brains that the old plugin let it read. Linking or unlinking one answers the offer.
     offered_links: list[str] = []
-    """Brains that the old plugin let it read. Linking or unlinking one answers the offer."""
 
 
 class LinkedBrain(Result):
+    """A brain that a workspace reads."""
+
     path: str
     own: bool
     muted: bool
@@ -237,15 +271,19 @@ class BrainCondition(Result):
 
 
 class WorkspaceName(Result):
+    """A workspace as a menu shows it."""
+
     path: str
     name: str
 
 
 class Status(Result):
+    """The state of the workspaces, and what needs attention."""
+
     workspaces: list[WorkspaceStatus]
     problems: list[Problem]
+    # Whether the person has agreed to recording.
     recording: bool
-    """Whether the person has agreed to recording."""
 
 
 class FoundWorkspace(Result):
@@ -253,54 +291,65 @@ class FoundWorkspace(Result):
 
     path: str
     name: str
+    # Where its brain is or will be.
     folder: str
-    """Where its brain is or will be."""
     hosts: list[str]
     sessions: int
     skipped: bool
 
 
 class Progress(Result):
-    """Bytes of logs and packs."""
+    """How far a long operation has come, in bytes of logs and packs."""
 
     done: int
     total: int
 
 
 class SyncReport(Result):
+    """What a sync has stored."""
+
     display_only = ("changed", "checkpoints")
     optional = ("indexing",)
 
     sessions: int = 0
     messages: int = 0
     problems: list[Problem] = []
+    # Time ran out before everything was stored.
     indexing: bool = False
-    """Time ran out before everything was stored."""
+    # The paths of the workspaces whose memory changed.
     changed: set[str] = set()
-    """The paths of the workspaces whose memory changed."""
+    # From `follow` only: fresh checkpoints that are on disk, whichever process made them.
     checkpoints: list[CheckpointInfo] = []
-    """From `follow` only: fresh checkpoints that are on disk, whichever process made them."""
 
 
 def as_plain(value: Any) -> Any:
     """`value` as the lists, dictionaries and scalars of the documented JSON."""
     if isinstance(value, Struct):
-        hidden = getattr(value, "display_only", ())
-        optional = getattr(value, "optional", ())
-        fields = zip(value.__struct_fields__, value.__struct_encode_fields__, strict=True)
-        return {
-            key: as_plain(getattr(value, name))
-            for name, key in fields
-            if name not in hidden and (name not in optional or getattr(value, name))
-        }
+        return _struct_as_plain(value)
     if isinstance(value, list | tuple):
         return [as_plain(item) for item in value]
     if isinstance(value, dict):
         return {key: as_plain(item) for key, item in value.items()}
     if isinstance(value, datetime):
         return value.isoformat(timespec="seconds")
-    return value.isoformat() if isinstance(value, date) else value
+    if isinstance(value, date):
+        return value.isoformat()
+    return value
+
+
+def _struct_as_plain(struct: Struct) -> dict[str, Any]:
+    display_only = getattr(struct, "display_only", ())
+    optional = getattr(struct, "optional", ())
+    plain = {}
+    for name, json_key in zip(struct.__struct_fields__, struct.__struct_encode_fields__, strict=True):
+        if name in display_only:
+            continue
+        value = getattr(struct, name)
+        if value or name not in optional:
+            plain[json_key] = as_plain(value)
+    return plain
 
 
 def as_json(value: Any) -> str:
+    """`value` as the documented JSON, on one line."""
     return json.dumps(as_plain(value), ensure_ascii=False, separators=(",", ":"))

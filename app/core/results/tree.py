@@ -25,6 +25,7 @@ IssueStatus = Literal["open", "in-progress", "closed"]
 
 
 def bounded_confidence(value: float) -> float:
+    """`value` within the range of a confidence, rounded to three places."""
     return round(min(max(value, LEAST), 1.0), 3)
 
 
@@ -42,11 +43,15 @@ class Standing(Struct):
     shelved: bool = False
 
     def on(self, day: date) -> float:
+        """The confidence on `day`, if no event comes before then."""
         days_of_decay = max((day - self.day).days - self.grace, 0)
         return bounded_confidence(self.value - self.rate * days_of_decay)
 
     def first_day_below(self, threshold: float) -> date | None:
-        """None for a note that does not decay, even if it is below the threshold already."""
+        """The first day on which the confidence is below `threshold`.
+
+        It is None for a note that does not decay, even if that is below the threshold already.
+        """
         if not self.rate or threshold <= LEAST:
             return None
         if self.value < threshold:
@@ -61,6 +66,8 @@ class Standing(Struct):
 
 
 class NoteInfo(Result, kw_only=True):
+    """A note with its current confidence and stage."""
+
     display_only = ("text", "tags", "steps")
     optional = ("type", "pack", "archive_on")
 
@@ -86,6 +93,8 @@ class NoteInfo(Result, kw_only=True):
 
 
 class Notes(Result):
+    """A list of notes, and any problems with their files."""
+
     optional = ("problems",)
 
     notes: list[NoteInfo]
@@ -112,6 +121,8 @@ class Draft(Struct):
 
 
 class Sedimented(Result):
+    """The note that a sedimented text became."""
+
     optional = ("strengthened",)
 
     id: str
@@ -120,6 +131,8 @@ class Sedimented(Result):
 
 
 class Cleanup(Result):
+    """What a cleanup has archived."""
+
     display_only = ("titles",)
 
     # The ids of the notes that were archived, and their titles in the same order.
@@ -128,6 +141,8 @@ class Cleanup(Result):
 
 
 class IssueInfo(Result):
+    """An issue as a list shows it."""
+
     optional = ("body", "priority", "labels", "assignee", "resolution", "note")
 
     id: int
@@ -143,6 +158,8 @@ class IssueInfo(Result):
 
 
 class Issues(Result):
+    """A list of issues, and any problems with their files."""
+
     optional = ("problems",)
 
     issues: list[IssueInfo]
@@ -150,6 +167,7 @@ class Issues(Result):
 
 
 def stage_names() -> dict[Stage, str]:
+    """The translated name of each stage."""
     return {
         "green": pgettext("stage", "Green"),
         "yellow": pgettext("stage", "Yellow"),
@@ -159,6 +177,7 @@ def stage_names() -> dict[Stage, str]:
 
 
 def status_names() -> dict[IssueStatus, str]:
+    """The translated name of each status of an issue."""
     return {
         "open": pgettext("issue", "Open"),
         "in-progress": pgettext("issue", "In progress"),

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import stat
 import time
 import zlib
 from collections.abc import Iterator
@@ -13,24 +14,26 @@ from app.core.i18n import _
 from app.core.system import platform
 
 TEMPORARY_SUFFIX = ".mc-tmp"
+# The coarsest resolution of modification times on any file system, which is that of FAT.
 COARSEST_TIME_NS = 2 * 10**9
 
 
 def unwritable(folder: Path) -> OSError:
-    """For libraries that do not pass on the system's own error."""
+    """The error to raise when a library fails to write and does not pass on the system's own error."""
     return OSError(errno.EIO, _("Cannot write here. Check that the disk has room and is not read-only."), str(folder))
 
 
 @contextmanager
 def replacing(path: Path, *, mode: int = 0o600, sync_folder: bool = True) -> Iterator[BinaryIO]:
-    """A file that replaces `path` itself, even a symlink, once it is whole and on disk.
+    """Yield a temporary file that replaces `path` once it is complete and on disk. A symlink is itself replaced.
 
-    With `sync_folder=False`, for many files, the caller syncs the folder and removes leftovers from it.
+    `sync_folder=False` is faster for many files. The caller must then sync the folder and remove leftovers from it.
     """
-    mark = f".{zlib.crc32(os.fsencode(path.name)):08x}"
+    # The prefix is the same for every write of this file, so that its leftovers can be told from those of other files.
+    prefix = f".{zlib.crc32(os.fsencode(path.name)):08x}"
     if sync_folder:
-        remove_leftovers(path.parent, mark)
-    temporary = os.path.join(os.path.dirname(path), f"{mark}{os.urandom(4).hex()}{TEMPORARY_SUFFIX}")
+        remove_leftovers(path.parent, prefix)
+    temporary = os.path.join(os.path.dirname(path), f"{prefix}{os.urandom(4).hex()}{TEMPORARY_SUFFIX}")
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
@@ -41,6 +44,7 @@ def replacing(path: Path, *, mode: int = 0o600, sync_folder: bool = True) -> Ite
         with suppress(OSError):
             os.unlink(temporary)
         if isinstance(error, OSError) and error.filename in (None, temporary):
+            # The error should name the file that the user knows.
             raise OSError(error.errno, error.strerror, str(path)) from error
         raise
     if sync_folder:
@@ -48,7 +52,10 @@ def replacing(path: Path, *, mode: int = 0o600, sync_folder: bool = True) -> Ite
 
 
 def remove_leftovers(folder: Path, prefix: str = ".") -> None:
-    """Delete the temporary files of killed processes. A live writer that loses its own fails, and changes nothing."""
+    """Delete the temporary files that killed processes have left.
+
+    If this deletes the file of a running process, that process's write fails and changes nothing.
+    """
     with suppress(OSError):
         for name in os.listdir(folder):
             if name.startswith(prefix) and name.endswith(TEMPORARY_SUFFIX):
@@ -56,32 +63,36 @@ def remove_leftovers(folder: Path, prefix: str = ".") -> None:
 
 
 def write_atomically(path: Path, data: bytes, *, mode: int = 0o600, sync_folder: bool = True) -> None:
+    """Write a file so that it has either its old content or all of the new. See `replacing` for the options."""
     with replacing(path, mode=mode, sync_folder=sync_folder) as file:
         file.write(data)
 
 
 def rewrite_users_file(path: Path, data: bytes) -> None:
-    """Replace the content of a file that is not ours, keeping its symlink and its mode."""
+    """Replace the content of a file that belongs to the user, keeping its symlink and its mode."""
     target = path.resolve()
-    mode = target.stat().st_mode & 0o7777 if target.exists() else None
-    write_atomically(target, data, mode=0o666 if mode is None else mode)
-    if mode is not None:
-        target.chmod(mode)  # the umask may have taken bits away
+    if not target.exists():
+        write_atomically(target, data, mode=0o666)
+        return
+    mode = stat.S_IMODE(target.stat().st_mode)
+    write_atomically(target, data, mode=mode)
+    target.chmod(mode)  # The umask may have removed some permissions.
 
 
 def make_private_folder(path: Path) -> None:
+    """Create a folder that only this user can open, unless it exists."""
     if not path.is_dir():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.mkdir(mode=0o700, exist_ok=True)
 
 
 def stamp_of(status: os.stat_result) -> str:
-    """Changes whenever the file does."""
+    """A short text that changes whenever the file does. It starts with the file's size."""
     return f"{status.st_size}:{status.st_mtime_ns}"
 
 
 def stamp(path: str | Path) -> str:
-    """Like `stamp_of`, and also changes when the file is replaced. Empty if there is none."""
+    """Like `stamp_of`, but it also changes when the file is replaced. It is empty if there is no such file."""
     try:
         status = os.stat(path)
     except (FileNotFoundError, NotADirectoryError):
@@ -90,5 +101,5 @@ def stamp(path: str | Path) -> str:
 
 
 def has_settled(status: os.stat_result) -> bool:
-    """Something that changed only just now may change again without its time showing it."""
+    """Whether the last change is so long ago that a further change would alter the modification time."""
     return abs(time.time_ns() - status.st_mtime_ns) > COARSEST_TIME_NS

@@ -13,22 +13,31 @@ BRAIN_FOLDER = ".memory-calendar"
 
 
 class Folders(Struct, frozen=True):
+    """The folders of one user."""
+
     home: Path
     config: Path
     data: Path
     cache: Path
+    # The environment variables, some of which say where hosts keep their folders.
     environment: dict[str, str]
-    """The variables that move hosts' folders."""
 
     @classmethod
     def of_user(cls) -> Self:
+        """The current user's folders, where the operating system puts them."""
         dirs = platformdirs.PlatformDirs(APP_NAME, appauthor=False)
-        return cls(Path.home(), dirs.user_config_path, dirs.user_data_path, dirs.user_cache_path, dict(os.environ))
+        return cls(
+            home=Path.home(),
+            config=dirs.user_config_path,
+            data=dirs.user_data_path,
+            cache=dirs.user_cache_path,
+            environment=dict(os.environ),
+        )
 
     @classmethod
     def inside(cls, home: Path) -> Self:
-        """Everything under `home`, whatever the environment says."""
-        return cls(home, home / "config", home / "data", home / "cache", {})
+        """Folders that are all inside `home`, whatever the environment says."""
+        return cls(home=home, config=home / "config", data=home / "data", cache=home / "cache", environment={})
 
     @property
     def log_file(self) -> Path:
@@ -36,10 +45,13 @@ class Folders(Struct, frozen=True):
         return self.data / "logs" / f"{APP_NAME}.log"
 
     def host_root(self, variable: str, default_name: str) -> Path:
+        """A host's folder: the one that an environment variable names, or else `default_name` in the home folder."""
         chosen = self.environment.get(variable, "").strip()
-        return Path(chosen).expanduser().absolute() if chosen else self.home / default_name
+        if chosen:
+            return Path(chosen).expanduser().absolute()
+        return self.home / default_name
 
 
 def folder_name(path: str) -> str:
     """The last part of a path from any system."""
-    return PureWindowsPath(path).name or path  # this flavour splits at both kinds of slash
+    return PureWindowsPath(path).name or path  # A Windows path splits at both kinds of slash.

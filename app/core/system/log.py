@@ -26,6 +26,7 @@ def start(path: Path, process_name: LiteralString) -> None:
 
 
 def info(message: LiteralString, **numbers: float) -> None:
+    """Log a fixed sentence, followed by the `numbers` as `name=value`."""
     if logger := _logger():
         details = "".join(f" {name}={value}" for name, value in numbers.items())
         logger.info("%s%s", message, details)
@@ -40,7 +41,7 @@ def failure(message: LiteralString, error: BaseException) -> None:
 
 
 def log_uncaught_errors() -> None:
-    """For processes that outlive an uncaught error, as in a Qt slot or a thread. It is still printed as usual."""
+    """Log uncaught errors as well as printing them. This is for processes that survive one, as in a Qt slot."""
     print_error = sys.excepthook
     print_thread_error = threading.excepthook
 

@@ -15,14 +15,14 @@ from app import __version__
 from app.core.system.files import make_private_folder
 
 # With one older file beside it, the log takes at most about twice this.
-MOST_BYTES = 256_000
+MAX_FILE_BYTES = 256_000
 
 
 @cache
 def logger_for(path: Path, process_name: str) -> logging.Logger:
     # Made outside logging's tree of loggers, so that no library's records reach the file: those may quote a request.
     logger = logging.Logger("memory-calendar")
-    handler = _SharedFileHandler(path, maxBytes=MOST_BYTES, backupCount=1, encoding="utf-8", delay=True)
+    handler = _SharedFileHandler(path, maxBytes=MAX_FILE_BYTES, backupCount=1, encoding="utf-8", delay=True)
     origin = f"{process_name}[%(process)d] {__version__}"
     handler.setFormatter(_PrivateFormatter(f"%(asctime)s %(levelname)s {origin}: %(message)s"))
     logger.addHandler(handler)

@@ -8,56 +8,77 @@ from pathlib import Path
 
 WINDOWS = sys.platform == "win32"
 MACOS = sys.platform == "darwin"
-REPLACE_ATTEMPTS = 20
+_REPLACE_RETRIES = 19
+_REPLACE_RETRY_SECONDS = 0.05
+# PowerShell takes each of these for a single quote.
+_POWERSHELL_QUOTES = "['‘’‚‛]"
 
 
 def has_display() -> bool:
-    return WINDOWS or MACOS or any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    """Whether a window can be shown."""
+    if WINDOWS or MACOS:
+        return True
+    return any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
 
 
 def replace(source: str | Path, target: str | Path) -> None:
-    """Rename over `target`. Windows refuses while another program reads it, which is usually brief."""
-    for _attempt in range(REPLACE_ATTEMPTS - 1 if WINDOWS else 0):
-        try:
-            return os.replace(source, target)
-        except PermissionError:
-            time.sleep(0.05)
-    return os.replace(source, target)
+    """Rename `source` over `target`."""
+    if WINDOWS:
+        # Windows refuses while another program has the target open, which is usually brief.
+        for _retry in range(_REPLACE_RETRIES):
+            try:
+                os.replace(source, target)
+                return
+            except PermissionError:
+                time.sleep(_REPLACE_RETRY_SECONDS)
+    os.replace(source, target)
 
 
 def sync_folder(folder: str | Path) -> None:
-    """Make renames in `folder` durable. Windows cannot open a folder, and journals renames itself."""
-    if not WINDOWS:
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+    """Make the renames in `folder` durable."""
+    if WINDOWS:  # It cannot open a folder, and journals renames itself.
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def shell_line(arguments: list[str]) -> str:
-    """A command as the user's shell must be given it."""
-    if WINDOWS:  # PowerShell
-        quoted = (
-            a if a.replace("-", "").isalnum() else "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", a) + "'" for a in arguments
-        )
-        line = " ".join(quoted)
-        return "& " + line if line.startswith("'") else line
+    """A command, quoted for the user's shell. On Windows that is PowerShell."""
+    if WINDOWS:
+        line = " ".join(_quote_for_powershell(argument) for argument in arguments)
+        # A quoted program name is only run with the call operator in front of it.
+        return f"& {line}" if line.startswith("'") else line
     import shlex
 
     return shlex.join(arguments)
 
 
+def _quote_for_powershell(argument: str) -> str:
+    if argument.replace("-", "").isalnum():
+        return argument
+    with_doubled_quotes = re.sub(_POWERSHELL_QUOTES, r"\g<0>\g<0>", argument)
+    return f"'{with_doubled_quotes}'"
+
+
 def shell_line_in(folder: str, arguments: list[str]) -> str:
+    """A line for the user's shell that changes to `folder` and runs a command there."""
+    command = shell_line(arguments)
     if WINDOWS:
-        return f"{shell_line(['Set-Location', '-LiteralPath', folder])}; {shell_line(arguments)}"
-    return f"{shell_line(['cd', folder])} && {shell_line(arguments)}"
+        change_folder = shell_line(["Set-Location", "-LiteralPath", folder])
+        return f"{change_folder}; {command}"
+    change_folder = shell_line(["cd", folder])
+    return f"{change_folder} && {command}"
 
 
 def own_command() -> Path:
-    """The installed `memory-calendar`, for launchers and host configs, which have a PATH of their own."""
+    """The full path of the installed `memory-calendar`, for launchers and hosts, whose PATH may not include it."""
     import sysconfig
 
     name = "memory-calendar.exe" if WINDOWS else "memory-calendar"
     beside_launcher = Path(sys.argv[0]).absolute().with_name(name)
-    return beside_launcher if beside_launcher.is_file() else Path(sysconfig.get_path("scripts"), name)
+    if beside_launcher.is_file():
+        return beside_launcher
+    return Path(sysconfig.get_path("scripts"), name)

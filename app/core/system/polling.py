@@ -9,7 +9,10 @@ PAUSE_FACTOR = 1500
 
 
 class PollInterval:
-    """Uses the wall clock, because it runs on while the machine sleeps: after waking, every check is due."""
+    """Tells when a repeated check is due. The more processor time a check takes, the longer the pause after it.
+
+    It uses the wall clock, which keeps running while the machine sleeps, so that every check is due after waking.
+    """
 
     def __init__(self, shortest_seconds: float, longest_seconds: float) -> None:
         self._shortest = shortest_seconds

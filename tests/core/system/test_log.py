@@ -52,7 +52,7 @@ def test_an_ordinary_refusal_is_not_logged(log_path):
 
 
 def test_the_log_stays_small(monkeypatch, log_path):
-    monkeypatch.setattr(log_file, "MOST_BYTES", 1000)
+    monkeypatch.setattr(log_file, "MAX_FILE_BYTES", 1000)
     for number in range(200):
         log.info("Counted", number=number)
     sizes = [path.stat().st_size for path in log_path.parent.iterdir()]
