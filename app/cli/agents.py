@@ -10,6 +10,7 @@ from app.cli import output
 from app.cli.context import App, confirm, is_interactive, json_option, yes_option
 from app.core.hosts import HOSTS
 from app.core.i18n import _, ngettext
+from app.core.operations.host_names import all_hosts
 from app.core.operations.memory import Memory
 from app.core.operations.recording import found_workspaces, path_to_skip
 from app.core.operations.workspaces import workspace_path
@@ -102,7 +103,8 @@ def _describe_workspace(workspace: FoundWorkspace) -> str:
 
 
 def _describe_recording(found: list[FoundWorkspace], skipped: set[str]) -> str:
-    lines = [_("Conversations in DSH, Claude Code and Codex will be recorded on this computer, earlier ones too.")]
+    template = _("Conversations in {hosts} will be recorded on this computer, earlier ones too.")
+    lines = [template.format(hosts=all_hosts())]
     recorded = [workspace for workspace in found if workspace.path not in skipped]
     if recorded:
         lines.append(_("These workspaces so far (leave one out with --skip DIR):"))

@@ -2,12 +2,12 @@
 
 import click
 
+from app.agent.doctor import examine_everything
 from app.cli import output
 from app.cli.context import App, all_option, confirm, json_option, scope_of, workspace_option, yes_option
 from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.operations import settings
-from app.core.operations.doctor import examine
 from app.core.operations.forgetting import erasing, plans
 from app.core.results import as_json as to_json
 
@@ -67,10 +67,8 @@ def forget(
 @click.pass_obj
 def doctor(app: App, fix: bool, as_json: bool) -> None:
     """Check brains, index, logs and host connections."""
-    from app.agent.connect.connections import connection_problems  # Only this command pays for the import.
-
     log_file = app.memory.folders.log_file
-    problems = examine(app.memory, fix) + connection_problems(app.memory.folders)
+    problems = examine_everything(app.memory, fix)
     if as_json:
         output.print_json({"problems": problems, "log": str(log_file)})
     else:

@@ -9,6 +9,7 @@ from app.cli.context import App, all_option, json_option, scope_of, workspace_op
 from app.core.i18n import _, ngettext
 from app.core.operations import recording
 from app.core.operations.checkpoints import list_checkpoints, make_checkpoint
+from app.core.operations.host_names import any_host
 from app.core.operations.memory import no_progress
 from app.core.operations.status import status as read_status
 from app.core.results import CheckpointInfo, Checkpoints, SyncReport, WorkspaceStatus
@@ -30,7 +31,8 @@ def sync(app: App, watch: bool, dry_run: bool, as_json: bool) -> None:
     report = recording.sync(app.memory)
     print_report(report, as_json)
     if not as_json and not recording.has_seen_logs(app.memory):
-        output.say(_("No logs of DSH, Claude Code or Codex were found. To look around, run `memory-calendar demo`."))
+        template = _("No logs of {hosts} were found. To look around, run `memory-calendar demo`.")
+        output.say(template.format(hosts=any_host()))
     if watch:
         _watch(app, report, as_json)
 
