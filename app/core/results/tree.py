@@ -8,7 +8,7 @@ from msgspec import Struct
 from app.core.clock import LAST_DAY
 from app.core.errors import Problem
 from app.core.i18n import pgettext
-from app.core.results import Result
+from app.core.results.base import Result
 
 PRIORITIES = ("P0", "P1", "P2")
 # The types of note, each with the priority that it gets by default.

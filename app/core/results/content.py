@@ -1,0 +1,210 @@
+"""Results that hold stored content: packs, search hits, timelines, readings and pins."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from app.core.clock import DayRange
+from app.core.errors import Problem
+from app.core.records import CheckpointReason, EventKind, ItemKind, Role, TextRange
+from app.core.results.base import Result
+
+MissReason = Literal["not-found", "muted", "inactive"]
+
+# What joins the parts of a hit's snippet: a prompt to its answer, and both to a later passage on the same subject.
+ANSWERED = " → "
+LATER = " ⋯ "
+
+
+class CheckpointInfo(Result):
+    """A checkpoint as a list shows it."""
+
+    session_id: str
+    time: datetime
+    reason: CheckpointReason
+    # The id of the pack that holds it.
+    package_id: str
+    brain: str
+
+
+class Checkpoints(Result):
+    """A list of checkpoints."""
+
+    checkpoints: list[CheckpointInfo]
+
+
+class PackCard(Result):
+    """A pack as a list shows it."""
+
+    id: str
+    brain: str
+    session_id: str
+    host: str
+    title: str
+    preview: str
+    start: datetime
+    end: datetime
+    messages: int
+    tags: list[str]
+    checkpoints: list[CheckpointInfo]
+
+
+class SessionCard(Result):
+    """A session as a list shows it."""
+
+    id: str
+    brain: str
+    host: str
+    title: str
+    end: datetime
+    # The ids of its packs, oldest first.
+    packs: list[str]
+    # Whether the session is archived in its host.
+    archived: bool
+
+
+class Hit(Result, kw_only=True):
+    """A pack, pin or note that a search found."""
+
+    display_only = ("marks", "title_marks", "matches", "message", "card")
+    optional = ("package_id", "session_id", "id", "cursor", "confidence", "archived")
+
+    kind: ItemKind
+    package_id: str | None = None
+    session_id: str | None = None
+    id: str | None = None
+    brain: str
+    time: datetime
+    title: str
+    snippet: str
+    cursor: str | None = None
+    confidence: float | None = None
+    archived: bool = False
+    # The matches in the snippet and in the title.
+    marks: list[TextRange] = []
+    title_marks: list[TextRange] = []
+    # How many of the pack's messages match.
+    matches: int = 0
+    # The position in the pack of the message that the snippet starts in.
+    message: int = 0
+    card: PackCard | None = None
+
+
+class SearchResult(Result, kw_only=True):
+    """The hits of a search, or the reason why there are none."""
+
+    display_only = ("phrase", "undated_query", "words", "terms", "searched")
+    optional = ("reason", "indexing", "problems")
+
+    found: bool
+    intensity: int
+    escalated: bool = False
+    range: DayRange | None = None
+    hits: list[Hit] = []
+    reason: MissReason | None = None
+    # More is still being stored, so a later search may find more.
+    indexing: bool = False
+    problems: list[Problem] = []
+    # The time phrase that gave `range`, as typed.
+    phrase: str = ""
+    # The query without that phrase.
+    undated_query: str = ""
+    # The words that carry the question.
+    words: list[str] = []
+    # The terms to highlight, for `app.core.text.marks.find_marks`.
+    terms: frozenset[str] = frozenset()
+    # The paths of the workspaces whose brains were searched.
+    searched: list[str] = []
+
+
+class Period(Result):
+    """What was stored in one day, week or month."""
+
+    start: date
+    sessions: int
+    messages: int
+    tags: list[str]
+    packs: list[str]
+
+
+class Timeline(Result):
+    """One page of periods. `next` is the cursor for the following page."""
+
+    display_only = ("problems",)
+    optional = ("next", "indexing")
+
+    periods: list[Period]
+    next: str | None = None
+    indexing: bool = False
+    # What may explain an empty timeline.
+    problems: list[Problem] = []
+
+
+class ReadMessage(Result):
+    """A message of a pack, or the text of a pin or note."""
+
+    role: Role | Literal["pin", "note"]
+    time: datetime
+    text: str
+
+
+class Reading(Result, kw_only=True):
+    """One page of the text of a pack, pin or note."""
+
+    display_only = ("card",)
+    optional = ("package_id", "session_id", "id")
+
+    package_id: str | None = None
+    session_id: str | None = None
+    id: str | None = None
+    title: str
+    messages: list[ReadMessage]
+    next: str | None = None
+    card: PackCard | None = None
+
+
+class ExpandedEvent(Result):
+    """One event behind a pack, such as a message, reasoning or a tool call."""
+
+    display_only = ("call_id", "summary")
+    optional = ("name",)
+
+    kind: EventKind
+    time: datetime
+    text: str
+    # The tool, for a call or its result.
+    name: str = ""
+    # Pairs a tool call with its result.
+    call_id: str = ""
+    # A tool call in one line: its command or path.
+    summary: str = ""
+
+
+class Expansion(Result):
+    """One page of the events behind a pack, and where they were read from."""
+
+    optional = ("note",)
+
+    source: Literal["log", "archive", "pack"]
+    events: list[ExpandedEvent]
+    next: str | None = None
+    # Why only the pack's text is shown.
+    note: str = ""
+
+
+class PinInfo(Result):
+    """A pin as a list shows it."""
+
+    id: str
+    text: str
+    tags: list[str]
+    time: datetime
+    brain: str
+
+
+class Pins(Result):
+    """One page of pins."""
+
+    optional = ("next",)
+
+    pins: list[PinInfo]
+    next: str | None = None

@@ -1,0 +1,108 @@
+"""Results that describe workspaces, their brains, and the progress of recording."""
+
+from datetime import datetime
+
+from app.core.errors import Problem
+from app.core.results.base import Result
+from app.core.results.content import CheckpointInfo
+
+
+class WorkspaceStatus(Result):
+    """A workspace's links, and how much its brain holds."""
+
+    path: str
+    name: str
+    muted: bool
+    # The workspaces whose brains this one reads, itself included while it has its own link.
+    brains: list[str]
+    sessions: int
+    packs: int
+    messages: int
+    pins: int
+    bytes: int
+    # Where its brain is.
+    folder: str
+    last_active: datetime | None
+    # Brains that the old plugin let it read. Linking or unlinking one answers the offer.
+    offered_links: list[str] = []
+
+
+class LinkedBrain(Result):
+    """A brain that a workspace reads."""
+
+    path: str
+    own: bool
+    muted: bool
+    packs: int
+
+
+class LinkedBrains(Result):
+    """The brains that one workspace reads."""
+
+    display_only = ("path",)
+
+    path: str
+    brains: list[LinkedBrain]
+    offered_links: list[str]
+
+
+class BrainCondition(Result):
+    """What the Brains page shows about one brain besides its status."""
+
+    path: str
+    keeps_raw_archive: bool
+    has_vanished: bool
+    # Git tracks it, and the person has not accepted it.
+    awaits_trust: bool
+
+
+class WorkspaceName(Result):
+    """A workspace as a menu shows it."""
+
+    path: str
+    name: str
+
+
+class Status(Result):
+    """The state of the workspaces, and what needs attention."""
+
+    workspaces: list[WorkspaceStatus]
+    problems: list[Problem]
+    # Whether the person has agreed to recording.
+    recording: bool
+
+
+class FoundWorkspace(Result):
+    """A workspace seen in the logs, before anything is written."""
+
+    path: str
+    name: str
+    # Where its brain is or will be.
+    folder: str
+    hosts: list[str]
+    sessions: int
+    skipped: bool
+
+
+class Progress(Result):
+    """How far a long operation has come, in bytes of logs and packs."""
+
+    done: int
+    total: int
+
+
+class SyncReport(Result):
+    """What a sync has stored."""
+
+    display_only = ("changed", "checkpoints")
+    optional = ("indexing",)
+
+    sessions: int = 0
+    messages: int = 0
+    problems: list[Problem] = []
+    # Time ran out before everything was stored.
+    indexing: bool = False
+    # The paths of the workspaces whose memory changed.
+    changed: set[str] = set()
+    # From `follow` only: fresh checkpoints that are on disk, whichever process made them.
+    checkpoints: list[CheckpointInfo] = []
