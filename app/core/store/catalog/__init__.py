@@ -36,6 +36,8 @@ _TABLES = ("items", "messages", "files", "folders", "logs", "bookmarks", "proble
 
 
 class Catalog:
+    """An open catalog. Each table is reached through an attribute, such as `items` or `logs`."""
+
     def __init__(self, path: Path) -> None:
         self._database = Database(path)
         try:

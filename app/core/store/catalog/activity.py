@@ -24,6 +24,8 @@ FROM items GROUP BY brain
 
 
 class BrainTotals(Struct):
+    """How much one brain holds."""
+
     sessions: int = 0
     packs: int = 0
     messages: int = 0
@@ -32,6 +34,8 @@ class BrainTotals(Struct):
 
 
 class PackActivity(Struct, gc=False):
+    """A pack as the timeline counts it. Its tags are decoded only on request."""
+
     brain: str
     id: str
     file: str
@@ -47,6 +51,8 @@ class PackActivity(Struct, gc=False):
 
 
 class SessionPack(Struct, gc=False):
+    """A pack as the list of sessions needs it."""
+
     brain: str
     host: str
     session: str
@@ -56,7 +62,7 @@ class SessionPack(Struct, gc=False):
 
 
 class ActivityQueries:
-    """`times` is always a first and a last millisecond, and selects the packs that overlap it."""
+    """Queries over many packs. `times` is a first and a last millisecond, and selects the packs that overlap it."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -69,7 +75,7 @@ class ActivityQueries:
         return self._database.column(query, limit)
 
     def packs(self, brains: Sequence[str], times: tuple[int, int]) -> list[PackActivity]:
-        """Oldest first."""
+        """The packs in these brains and times, oldest first."""
         query = f"SELECT brain, id, file, session, start, end, messages, tags {_PACKS_IN_RANGE} ORDER BY start"
         return [PackActivity(*row) for row in self._database.rows(query, list(brains), *times)]
 

@@ -26,7 +26,7 @@ def to_json(value: object) -> str:
 
 
 class Database(sqlite3.Connection):
-    """Reports a full or read-only disk as an `OSError`, like any other file."""
+    """A connection that reports a full or read-only disk as an `OSError`, like any other file."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path, isolation_level=None, check_same_thread=False, timeout=_BUSY_SECONDS)

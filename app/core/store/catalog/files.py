@@ -13,12 +13,13 @@ class FileTable:
         self._database = database
 
     def stamps_in(self, brain: str, folder: str) -> dict[str, str]:
+        """The stamp of each file in a folder, by the file's name."""
         # "0" is the character after "/", so this range is every name that starts with "folder/".
         query = "SELECT name, stamp FROM files WHERE brain = ? AND name > ? AND name < ?"
         return dict(self._database.rows(query, brain, f"{folder}/", f"{folder}0"))
 
     def checksum(self, brain: str, name: str) -> int | None:
-        """None for a file that has never been seen."""
+        """The checksum of a file as it was last read, or None if it has never been seen."""
         checksums = self._database.column("SELECT checksum FROM files WHERE brain = ? AND name = ?", brain, name)
         return checksums[0] if checksums else None
 

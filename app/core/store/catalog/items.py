@@ -40,6 +40,8 @@ _NO_LIMIT = -1
 
 
 class ItemTable:
+    """Looks up and changes items. A `brain` is always the id of a workspace."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -47,7 +49,7 @@ class ItemTable:
         return self._first("id = ? AND brain = ?", id, brain)
 
     def with_id(self, id: str) -> list[Item]:
-        """Several brains may hold the same item, after an import."""
+        """The items with this id. After an import, several brains may hold the same one."""
         return self._select("id = ?", id)
 
     def numbered(self, numbers: Iterable[int]) -> dict[int, Item]:
@@ -61,7 +63,7 @@ class ItemTable:
         return self._select("session = ? ORDER BY start, number", session)
 
     def packs_and_pins(self, brain: str) -> list[Item]:
-        """Oldest first."""
+        """A brain's packs and pins, oldest first."""
         return self._select("brain = ? AND kind != 'note' ORDER BY start", brain)
 
     def packs_by_session(self, brain: str) -> list[Item]:
@@ -69,11 +71,11 @@ class ItemTable:
         return self._select("brain = ? AND kind = 'pack' ORDER BY host, session, start, number", brain)
 
     def pins(self, brain: str) -> list[Item]:
-        """Oldest first."""
+        """A brain's pins, oldest first."""
         return self._select("brain = ? AND kind = 'pin' ORDER BY start, id", brain)
 
     def notes(self, brains: Sequence[str]) -> list[Item]:
-        """In the order in which they were first read."""
+        """The notes of these brains, in the order in which they were first read."""
         return self._select(f"brain IN {LIST} AND kind = 'note' ORDER BY number", list(brains))
 
     def pin_with_text(self, brain: str, text: str) -> Item | None:

@@ -11,7 +11,7 @@ from app.core.store.catalog.state import CacheState
 
 
 class LogRow(Struct):
-    """The fields are in the order of the table's columns."""
+    """What is known about one log. The fields are in the order of the table's columns."""
 
     path: str
     host: str
@@ -36,6 +36,8 @@ class LogStatus(Struct, gc=False):
 
 
 class LogTable:
+    """Looks up and changes the rows of logs, and the bookmarks of packs."""
+
     def __init__(self, database: Database, state: CacheState) -> None:
         self._database = database
         self._state = state
@@ -48,7 +50,7 @@ class LogTable:
         return self._select(f"session IN {LIST}", list(sessions))
 
     def of_session(self, host: str, session: str) -> list[LogRow]:
-        """In the order of their paths."""
+        """A session's logs, in the order of their paths."""
         return self._select("session = ? AND host = ? ORDER BY path", session, host)
 
     def of_brain(self, brain: str) -> list[LogRow]:
@@ -58,7 +60,7 @@ class LogTable:
         return self._database.column("SELECT DISTINCT session FROM logs WHERE brain = ? AND host = ?", brain, host)
 
     def statuses(self, paths: Sequence[str] | None = None) -> dict[str, LogStatus]:
-        """By path, for the given logs or for all."""
+        """The status of each of the given logs, or of all logs, by path."""
         query = "SELECT path, brain, stamp, started, cwd FROM logs"
         if paths is None:
             rows = self._database.rows(query)

@@ -10,16 +10,19 @@ _IN_NOTE_FILES = "path LIKE '%.md'"
 
 
 class ProblemTable:
-    """A path has at most one problem."""
+    """Looks up and changes problems. A path has at most one."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def current(self) -> list[Problem]:
+        """The problems that are lasting, or whose paths still exist."""
         rows = self._database.rows("SELECT path, reason, remedy, lasting FROM problems ORDER BY path")
-        return [
-            Problem(path, reason, remedy) for path, reason, remedy, lasting in rows if lasting or os.path.lexists(path)
-        ]
+        problems = []
+        for path, reason, remedy, lasting in rows:
+            if lasting or os.path.lexists(path):
+                problems.append(Problem(path, reason, remedy))
+        return problems
 
     def in_note_files(self, brains: Sequence[str]) -> list[Problem]:
         query = f"SELECT path, reason, remedy FROM problems WHERE brain IN {LIST} AND {_IN_NOTE_FILES}"

@@ -14,6 +14,8 @@ FeedName = Literal["titles", "plugin", "tree"]
 
 
 class _Values:
+    """Reads and writes the table of names and values."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -97,12 +99,14 @@ _decode_traits = msgspec.json.Decoder(NoteTraits).decode
 
 
 class NoteTraitsTable(_Values):
+    """The traits of each note, stored as one value for each."""
+
     def of_brain(self, brain: str) -> dict[str, NoteTraits]:
-        """By note id."""
+        """The traits of all of a brain's notes, by note id."""
         return {id: _decode_traits(traits) for id, traits in self._get_all(f"note:{brain}:").items()}
 
     def of_notes(self, brain: str, ids: Iterable[str]) -> dict[str, NoteTraits]:
-        """By note id. For a few notes, this is quicker than `of_brain`."""
+        """The traits of these notes, by note id. For a few notes, this is quicker than `of_brain`."""
         return {id: _decode_traits(self._get(f"note:{brain}:{id}") or "[]") for id in ids}
 
     def put(self, brain: str, id: str, traits: NoteTraits) -> None:
