@@ -1,6 +1,6 @@
-"""Runs a command and kills itself some time after its nth change to a file: `doomed.py N SECONDS ARGUMENT...`.
+"""Runs a command, and kills its own process SECONDS after the Nth change to a file: `doomed.py N SECONDS ARGUMENT...`.
 
-If it lives, its last line on standard error is the number of changes.
+If the process survives, as it does with N = 0, its last line on standard error is the number of changes.
 """
 
 import itertools
@@ -11,26 +11,35 @@ import threading
 
 from app.cli.main import run
 
-fatal = int(sys.argv[1])
-delay = float(sys.argv[2])
-changes = itertools.count(1)
+fatal_change = int(sys.argv[1])
+delay_seconds = float(sys.argv[2])
+command = sys.argv[3:]
+change_numbers = itertools.count(1)
 
 
 def die():
-    os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+    os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))  # Windows has no SIGKILL.
 
 
-def hook(event, arguments):
-    is_change = event in ("os.rename", "os.remove", "os.mkdir") or (event == "open" and arguments[2] & os.O_CREAT)
-    if is_change and next(changes) == fatal:
-        if delay:  # reaches into SQLite and the index, which raise no events
-            threading.Timer(delay, die).start()
-        else:
-            die()
+def is_change(event, arguments):
+    if event == "open":
+        _path, _mode, flags = arguments
+        return bool(flags & os.O_CREAT)
+    return event in ("os.rename", "os.remove", "os.mkdir")
 
 
-sys.dont_write_bytecode = True
-sys.addaudithook(hook)
-code = run(sys.argv[3:], lambda tray, demo: 0)
-print(next(changes) - 1, file=sys.stderr)
-sys.exit(code)
+def on_audit_event(event, arguments):
+    if not is_change(event, arguments) or next(change_numbers) != fatal_change:
+        return
+    if delay_seconds:
+        # A delay lets the kill fall inside SQLite or the index, which raise no audit events.
+        threading.Timer(delay_seconds, die).start()
+    else:
+        die()
+
+
+sys.dont_write_bytecode = True  # Writing bytecode would count as a change.
+sys.addaudithook(on_audit_event)
+exit_code = run(command, lambda tray, demo: 0)
+print(next(change_numbers) - 1, file=sys.stderr)
+sys.exit(exit_code)

@@ -1,4 +1,7 @@
-"""Kills at seeded points. MEMORY_CALENDAR_KILLS=200 makes more of them, and MEMORY_CALENDAR_SEED others."""
+"""Kills commands at random points, and checks what they leave.
+
+MEMORY_CALENDAR_KILLS sets the number of kills, and MEMORY_CALENDAR_SEED chooses other points.
+"""
 
 import json
 import os
@@ -6,148 +9,197 @@ import random
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 from app.core.clock import Clock
 from app.core.operations.memory import Memory
+from app.core.system.folders import Folders
 from app.core.tree import agents
 from app.core.tree.cleanup import cleanup
-from tests.support import ClaudeLog, remove_folder
+from tests.core.store.places import brain_folder, remove_dsh_logs, temporary_files
+from tests.support import DAY, ClaudeLog, now, remove_folder
 
 KILLS = int(os.environ.get("MEMORY_CALENDAR_KILLS", 20))
 SEED = os.environ.get("MEMORY_CALENDAR_SEED", "")
-WORDS = ["aardvark", "barracuda", "capybara", "dromedary", "echidna", "flamingo", "keepsake"]
+MAX_DELAY_SECONDS = 0.02
+HOUR = DAY // 24
+SEARCHED_WORDS = ["aardvark", "barracuda", "capybara", "dromedary", "echidna", "flamingo", "keepsake", "quokka"]
 KEPT_NOTE = "# Mine\r\n\r\n## [P0] Kept\r\nalways\r\n\r\n"
 
 
-def talk(machine):
-    for days, word in enumerate(WORDS[:4], 1):
-        log = machine.talk(f"the {word} and the quokka", days_ago=days * 20)
-        log.time += 3 * 3_600_000
+def write_logs(machine):
+    for number, word in enumerate(["aardvark", "barracuda", "capybara", "dromedary"], 1):
+        log = machine.talk(f"the {word} and the quokka", days_ago=number * 20)
+        log.time += 3 * HOUR
         log.turn("and after the pause?", f"still the {word}")
     ClaudeLog(machine, machine.workspace()).turn("an echidna")
 
 
-def stored(machine):
-    talk(machine)
+def fill_store(machine):
+    write_logs(machine)
     machine.run("sync")
     machine.run("pin", "a keepsake quokka", "-w", machine.workspace())
 
 
-def moved_away(machine, *command):
-    """Runs a command on a full store, which then is gone."""
-    stored(machine)
-    machine.run(*command)
-    for name in (".config", ".cache", ".local", ".dsh", ".claude", "work/main/.memory-calendar"):
-        remove_folder(machine.home / name)
+def remove_logs_and_brain(machine):
+    remove_dsh_logs(machine)
+    remove_folder(machine.home / ".claude")
+    remove_folder(brain_folder(machine))
+
+
+def remove_all_memory(machine):
+    remove_logs_and_brain(machine)
+    folders = Folders.of_user()
+    for folder in (folders.cache, folders.config, folders.data):
+        if folder.exists():  # On some systems the config folder is also the data folder.
+            remove_folder(folder)
+
+
+# Each scenario prepares the machine, and returns the command to kill.
 
 
 def first_sync(machine):
-    talk(machine)
+    write_logs(machine)
     return ["sync"]
 
 
 def later_sync(machine):
     log = machine.talk("a flamingo")
-    stored(machine)
+    fill_store(machine)
     log.turn("more on the flamingo", "Gladly.")
-    ClaudeLog(machine, machine.workspace(), "claude-2").turn("another echidna")
+    ClaudeLog(machine, machine.workspace(), id="claude-2").turn("another echidna")
     return ["sync"]
 
 
 def importing(machine):
-    moved_away(machine, "export", "--all", "--out", "all.jsonl")
+    fill_store(machine)
+    machine.run("export", "--all", "--out", "all.jsonl")
+    remove_all_memory(machine)
     return ["import", "all.jsonl", "-w", machine.workspace()]
 
 
 def pinning(machine):
-    stored(machine)
+    fill_store(machine)
     return ["pin", "a flamingo", "-w", machine.workspace()]
 
 
 def forgetting(machine):
-    stored(machine)
+    fill_store(machine)
     return ["forget", "--text", "quokka", "--all", "--yes"]
 
 
 def archiving(machine):
-    faded = "".join(f"## [P2] Note {word}\r\n<!-- TTL: 30d -->\r\n{word}\r\n\r\n" for word in WORDS[:3])
-    (machine.workspace() / "MEMORY.md").write_bytes((KEPT_NOTE + faded).encode())
-    with Memory(clock=Clock(lambda: time.time() - 200 * 86_400)) as memory:
-        agents.init(memory.store, memory.store.placement.find_workspace(machine.workspace()))
-        assert not cleanup(memory.store, memory.store.placement.find_workspace(machine.workspace())).archived
-    return ["tree", "cleanup", "-w", machine.workspace()]
+    folder = machine.workspace()
+    notes = KEPT_NOTE
+    for word in ("aardvark", "barracuda", "capybara"):
+        notes += f"## [P2] Note {word}\r\n<!-- TTL: 30d -->\r\n{word}\r\n\r\n"
+    (folder / "MEMORY.md").write_bytes(notes.encode())
+    # The notes are first seen long ago, so that they are due to be archived when the command runs.
+    long_ago_seconds = (now() - 200 * DAY) / 1000
+    with Memory(clock=Clock(lambda: long_ago_seconds)) as memory:
+        store = memory.store
+        agents.init(store, store.placement.find_workspace(folder))
+        assert not cleanup(store, store.placement.find_workspace(folder)).archived
+    return ["tree", "cleanup", "-w", folder]
 
 
 def restoring(machine):
-    moved_away(machine, "backup", "all.zip")
+    fill_store(machine)
+    machine.run("backup", "all.zip")
+    remove_all_memory(machine)
     return ["restore", "all.zip", "--yes"]
 
 
 def recovering(machine):
-    stored(machine)
-    for name in (".dsh", ".claude", "work/main/.memory-calendar"):
-        remove_folder(machine.home / name)
+    fill_store(machine)
+    remove_logs_and_brain(machine)
     return ["restore", "-w", machine.workspace(), "--yes"]
 
 
-SCENES = [first_sync, later_sync, importing, pinning, forgetting, archiving, restoring, recovering]
+SCENARIOS = [first_sync, later_sync, importing, pinning, forgetting, archiving, restoring, recovering]
 
 
-def run_doomed(machine, command, change=0, delay=0):
-    script = [sys.executable, Path(__file__).with_name("doomed.py"), change, delay, *command]
-    # It returns only when the pipes close, so a child left behind would run into the timeout.
-    return subprocess.run(list(map(str, script)), cwd=machine.home, capture_output=True, timeout=60)
+def share_of_kills(scenario):
+    """The kills are dealt out to the scenarios in turn."""
+    return len(range(SCENARIOS.index(scenario), KILLS, len(SCENARIOS)))
 
 
-def contents(machine):
-    """All that is stored, having checked that search finds just that."""
+def run_doomed(machine, command, fatal_change=0, delay_seconds=0):
+    """Run a command in a process that kills itself after `fatal_change` changes to files, or never for 0."""
+    script = Path(__file__).with_name("doomed.py")
+    arguments = [sys.executable, script, fatal_change, delay_seconds, *command]
+    # This returns only when the pipes close, so a child that is left behind would run into the timeout.
+    return subprocess.run([str(argument) for argument in arguments], cwd=machine.home, capture_output=True, timeout=60)
+
+
+def assert_search_agrees_with_export(machine, rows):
+    for word in SEARCHED_WORDS:
+        hits = machine.search(word, "--limit", 50)["hits"]
+        found_ids = [hit.get("packageId") or hit["id"] for hit in hits if hit["kind"] != "note"]
+        holder_ids = {row["packageId"] or row["id"] for row in rows if word in row["text"]}
+        assert sorted(found_ids) == sorted(holder_ids)
+
+
+def checked_contents(machine):
+    """One string for each stored message, pin and note. Also checks that search finds exactly what is stored."""
     rows = machine.exported()
-    for word in (*WORDS, "quokka"):
-        hits = [hit for hit in machine.search(word, "--limit", 50)["hits"] if hit["kind"] != "note"]
-        holders = {row["packageId"] or row["id"] for row in rows if word in row["text"]}
-        assert sorted(hit.get("packageId") or hit["id"] for hit in hits) == sorted(holders)
-    texts = [json.dumps([row["packageId"], row["role"], row["text"]]) for row in rows]
+    assert_search_agrees_with_export(machine, rows)
+    contents = [json.dumps([row["packageId"], row["role"], row["text"]]) for row in rows]
     if (machine.workspace() / "MEMORY.md").exists():
-        texts += [note["id"] for note in machine.ask("tree", "scan", "-w", machine.workspace())["notes"]]
-    return sorted(texts)
+        notes = machine.ask("tree", "scan", "-w", machine.workspace())["notes"]
+        contents += [note["id"] for note in notes]
+    return sorted(contents)
 
 
-@pytest.mark.parametrize("scene", SCENES)
-def test_a_kill_loses_nothing_doubles_nothing_and_leaves_nothing(machine, tmp_path, scene):
-    command = scene(machine)
-    saved = tmp_path / "saved"
-    dice = random.Random(SEED + scene.__name__)
-    shutil.copytree(machine.home, saved)
+def assert_sound_after_kill(machine, scenario, command, *, before, after):
+    """`before` and `after` are the contents before the command, and after a run of it that was not killed."""
+    with Memory().store.lock.held(timeout=0):  # This raises if the lock is still held.
+        pass
 
-    def start_over():
+    interrupted = checked_contents(machine)
+    if scenario is not forgetting:
+        assert set(before) <= set(interrupted) <= set(after)
+        assert len(interrupted) == len(set(interrupted))
+    elif interrupted != before:  # Forgetting happens entirely or not at all.
+        assert interrupted == after
+        assert not machine.files_holding("quokka")
+
+    # Running the command again finishes its work. A pin that is already stored is not pinned again.
+    is_pinned_already = scenario is pinning and interrupted == after
+    if not is_pinned_already:
+        machine.run(*command)
+    assert checked_contents(machine) == after
+    assert temporary_files(machine) == []
+    assert machine.ask("doctor")["problems"] == []
+    if scenario is archiving:
+        assert (machine.workspace() / "MEMORY.md").read_bytes() == KEPT_NOTE.encode()
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_a_kill_loses_nothing_doubles_nothing_and_leaves_nothing(machine, tmp_path, scenario):
+    command = scenario(machine)
+    saved_home = tmp_path / "saved"
+    shutil.copytree(machine.home, saved_home)
+
+    def reset_home():
         remove_folder(machine.home)
-        shutil.copytree(saved, machine.home)
+        shutil.copytree(saved_home, machine.home)
 
-    before = contents(machine)
-    start_over()
-    changes = int(run_doomed(machine, command).stderr)
-    after = contents(machine)
-    kills = len(range(SCENES.index(scene), KILLS, len(SCENES)))
-    while kills:
-        start_over()
-        point = dice.randint(1, changes), dice.choice([0, dice.random() / 50])
-        print("killed at", point)
-        kills -= run_doomed(machine, command, *point).returncode != 0
-        with Memory().store.lock.held(0):
-            pass
-        between = contents(machine)
-        if scene is forgetting:
-            assert between == before or (between == after and not machine.files_holding("quokka"))
-        else:
-            assert set(before) <= set(between) <= set(after) and len(between) == len(set(between))
-        if scene is not pinning or between != after:
-            machine.run(*command)
-        assert contents(machine) == after
-        assert not list(machine.home.rglob("*.mc-tmp"))
-        assert machine.ask("doctor")["problems"] == []
-        if scene is archiving:
-            assert (machine.workspace() / "MEMORY.md").read_bytes() == KEPT_NOTE.encode()
+    before = checked_contents(machine)
+    reset_home()
+    change_count = int(run_doomed(machine, command).stderr)
+    after = checked_contents(machine)
+
+    generator = random.Random(SEED + scenario.__name__)
+    kills_left = share_of_kills(scenario)
+    while kills_left:
+        reset_home()
+        fatal_change = generator.randint(1, change_count)
+        delay_seconds = generator.choice([0, generator.random() * MAX_DELAY_SECONDS])
+        print(f"Killing {delay_seconds} seconds after change {fatal_change}")
+        process = run_doomed(machine, command, fatal_change, delay_seconds)
+        if process.returncode != 0:  # The command may finish before a delayed kill.
+            kills_left -= 1
+        assert_sound_after_kill(machine, scenario, command, before=before, after=after)

@@ -8,7 +8,8 @@ import sys
 from app.cli.main import COMMANDS
 from tests.agent.client import StdioClient
 
-HOOK = """
+# Installed as `sitecustomize`, so that each Python process runs it as it starts.
+AUDIT_HOOK = """
 import os, sys
 
 def hook(event, arguments):
@@ -22,9 +23,10 @@ def hook(event, arguments):
 
 sys.addaudithook(hook)
 with open(os.environ["SOCKET_EVENTS"], "a") as file:
-    print("listening", file=file)
+    print("installed", file=file)
 """
-RUNNER = """
+# Runs a JSON list of commands in one process. It stops `sync --watch` as Ctrl+C would.
+RUN_COMMANDS = """
 import json, signal, sys, threading
 from app.cli.main import run
 
@@ -35,24 +37,68 @@ for command in json.loads(sys.argv[1]):
 """
 
 
+def every_command(pack_id, pin_id):
+    """A use of each command other than `mcp`, as lists of arguments."""
+    lines = [
+        "sync",
+        "status",
+        "checkpoint",
+        "checkpoints",
+        "search 海狸",
+        "timeline",
+        f"read {pack_id}",
+        f"expand {pack_id}",
+        "pin new",
+        "pins",
+        f"unpin {pin_id}",
+        "mute",
+        "unmute",
+        "brain list",
+        "tree init -y",
+        "tree sediment --content dams",
+        "tree visualize",
+        "issue create x",
+        "export --out exported",
+        "import exported",
+        "backup saved",
+        "restore saved -y",
+        "forget --text new -y",
+        "doctor",
+        "config",
+        "connect dsh -y",
+        "disconnect dsh -y",
+        "sync --watch",
+    ]
+    return [line.split() for line in lines]
+
+
 def test_no_command_and_no_tool_opens_a_socket(machine, tmp_path, monkeypatch):
-    (tmp_path / "sitecustomize.py").write_text(HOOK)
+    events_file = tmp_path / "events"
+    (tmp_path / "sitecustomize.py").write_text(AUDIT_HOOK)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
-    monkeypatch.setenv("SOCKET_EVENTS", str(tmp_path / "events"))
+    monkeypatch.setenv("SOCKET_EVENTS", str(events_file))
     machine.talk("the beaver 海狸")
     machine.run("sync")
     folder = machine.workspace()
-    pack = machine.exported()[0]["packageId"]
-    pin = machine.ask("pin", "old", "-w", folder)["id"]
-    lines = f"""sync; status; checkpoint; checkpoints; search 海狸; timeline; read {pack}; expand {pack}; pin new; pins;
-        unpin {pin}; mute; unmute; brain list; tree init -y; tree sediment --content dams; tree visualize;
-        issue create x; export --out e; import e; backup b; restore b -y; forget --text new -y; doctor; config;
-        connect dsh -y; disconnect dsh -y; sync --watch"""
-    commands = [line.split() for line in lines.split(";")]
-    assert {"mcp", *(command[0] for command in commands)} == {name for names in COMMANDS.values() for name in names}
-    subprocess.run([sys.executable, "-c", RUNNER, json.dumps(commands)], cwd=folder, check=True, timeout=60)
+    pack_id = machine.exported()[0]["packageId"]
+    pin_id = machine.ask("pin", "old", "-w", folder)["id"]
+
+    commands = every_command(pack_id, pin_id)
+    tested_names = {command[0] for command in commands} | {"mcp"}
+    assert tested_names == {name for names in COMMANDS.values() for name in names}
+    subprocess.run([sys.executable, "-c", RUN_COMMANDS, json.dumps(commands)], cwd=folder, check=True, timeout=60)
+
+    arguments_by_tool = {
+        "memory_search": {"query": "beaver"},
+        "memory_pin": {"text": "x"},
+        "memory_sediment": {"content": "y"},
+        "memory_timeline": {},
+        "memory_read": {"packageId": pack_id},
+        "memory_expand": {"packageId": pack_id},
+    }
     with StdioClient("-w", folder) as client:
-        calls = {"search": {"query": "beaver"}, "pin": {"text": "x"}, "sediment": {"content": "y"}, "timeline": {}}
-        for tool, arguments in (calls | {"read": {"packageId": pack}, "expand": {"packageId": pack}}).items():
-            assert "error" not in client.call(f"memory_{tool}", **arguments)
-    assert (tmp_path / "events").read_text().split() == ["listening"] * 2
+        for tool, arguments in arguments_by_tool.items():
+            assert "error" not in client.call(tool, **arguments)
+
+    # Each of the two processes has noted that its hook is installed, and nothing else.
+    assert events_file.read_text().split() == ["installed", "installed"]

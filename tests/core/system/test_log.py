@@ -1,3 +1,5 @@
+"""The diagnostic log: what it holds, and what it never holds."""
+
 import os
 import subprocess
 from pathlib import Path
