@@ -11,6 +11,7 @@ import random
 import statistics
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 from app.core.clock import DAY_MS, Clock
@@ -23,53 +24,72 @@ from app.core.tree.notes import list_notes
 from app.core.tree.sediment import sediment
 
 TAGS = ["部署", "ComfyUI", "性能", "Docker", "工作习惯"]
-WORDS = [f"{a}{b}{c}" for a in "bdfgklmnprst" for b in ("a", "e", "io", "ou") for c in ("ck", "nd", "rt", "sh", "x")]
-CHINESE = "缓存 端口 备份 镜像 队列 证书 日志 模型 显存 采样 代理 脚本 索引 权限 重试 超时".split()  # noqa: SIM905
+# Invented words such as "back" and "giond": a consonant, a vowel and an ending.
+WORDS = ["".join(parts) for parts in product("bdfgklmnprst", ["a", "e", "io", "ou"], ["ck", "nd", "rt", "sh", "x"])]
+CHINESE_WORDS = "缓存 端口 备份 镜像 队列 证书 日志 模型 显存 采样 代理 脚本 索引 权限 重试 超时".split()  # noqa: SIM905
+# The tree is drawn after this many days of random use, so that it has notes in every stage.
+DAYS_OF_USE = 140
+CANVAS_WIDTH = 720
+CANVAS_HEIGHT = 600
 
 
 def invented_notes(count):
-    chance = random.Random(1)
+    generator = random.Random(1)
     for number in range(count):
-        text = f"{' '.join(chance.choices(WORDS, k=14))}，{''.join(chance.choices(CHINESE, k=8))}。"
-        title = f"{' '.join(chance.choices(WORDS, k=3))} {number}"
-        yield f"## [P{number % 3}] {title}\n<!-- TTL: 90d -->\n\n{text} #{chance.choice(TAGS)}\n\n"
+        english = " ".join(generator.choices(WORDS, k=14))
+        chinese = "".join(generator.choices(CHINESE_WORDS, k=8))
+        title = " ".join(generator.choices(WORDS, k=3))
+        tag = generator.choice(TAGS)
+        yield f"## [P{number % 3}] {title} {number}\n<!-- TTL: 90d -->\n\n{english}，{chinese}。 #{tag}\n\n"
 
 
 def measure(label, work, times=1):
-    clock = []
-    processor = []
-    for _time in range(times):
-        began = time.perf_counter(), time.process_time()
+    """Run `work` several times, print its median times, and return its last result."""
+    clock_ms = []
+    processor_ms = []
+    for _run in range(times):
+        clock_start = time.perf_counter()
+        processor_start = time.process_time()
         result = work()
-        clock.append(time.perf_counter() - began[0])
-        processor.append(time.process_time() - began[1])
-    print(f"{label:<44}{statistics.median(clock) * 1000:9.1f} ms{statistics.median(processor) * 1000:9.1f} ms")
+        clock_ms.append((time.perf_counter() - clock_start) * 1000)
+        processor_ms.append((time.process_time() - processor_start) * 1000)
+    print(f"{label:<44}{statistics.median(clock_ms):9.1f} ms{statistics.median(processor_ms):9.1f} ms")
     return result
 
 
 def measure_core(memory, folder, count):
-    file = folder / "MEMORY.md"
     store = memory.store
+    file = folder / "MEMORY.md"
     file.write_text("".join(invented_notes(count)), "utf-8")
-    workspace = measure(
-        "first scan, with indexing", lambda: agents.init(store, memory.store.placement.find_workspace(folder))
-    )
+
+    def first_scan():
+        return agents.init(store, store.placement.find_workspace(folder))
 
     def edit_and_scan():
         with file.open("a", encoding="utf-8") as opened:
             opened.write("One more line.\n")
         memory.catch_up()
 
-    measure("scan after an edit", edit_and_scan, 3)
-    measure("look for changes", lambda: hooks.stale(store, [workspace]), 50)
-    notes = measure("list with confidences", lambda: list_notes(store, [workspace]).notes, 3)
-    measure("search that hits notes", lambda: search(memory, Scope(workspace.path), notes[0].title), 30)
-    measure("use", lambda: usage.use(store, [workspace], notes[0].id), 5)
-    measure("sediment", lambda: sediment(store, workspace, os.urandom(8).hex()), 3)
-    chance = random.Random(2)
-    now = memory.clock.now()
-    uses = [events.NoteEvent(n.id, now + chance.randrange(140) * DAY_MS, "use") for n in notes for _use in range(2)]
-    events.append(store, workspace, chance.sample(uses, len(uses) * 2 // 3))
+    workspace = measure("first scan, with indexing", first_scan)
+    measure("scan after an edit", edit_and_scan, times=3)
+    measure("look for changes", lambda: hooks.stale(store, [workspace]), times=50)
+    notes = measure("list with confidences", lambda: list_notes(store, [workspace]).notes, times=3)
+    measure("search that hits notes", lambda: search(memory, Scope(workspace.path), notes[0].title), times=30)
+    measure("use", lambda: usage.use(store, [workspace], notes[0].id), times=5)
+    measure("sediment", lambda: sediment(store, workspace, os.urandom(8).hex()), times=3)
+    log_random_uses(store, workspace, notes)
+
+
+def log_random_uses(store, workspace, notes):
+    """Log up to two uses of each note, on random days within DAYS_OF_USE."""
+    generator = random.Random(2)
+    now = store.clock.now()
+    uses = []
+    for note in notes:
+        for _use in range(2):
+            time_of_use = now + generator.randrange(DAYS_OF_USE) * DAY_MS
+            uses.append(events.NoteEvent(note.id, time_of_use, "use"))
+    events.append(store, workspace, generator.sample(uses, len(uses) * 2 // 3))
 
 
 def measure_drawing(memory, folder, picture):
@@ -84,25 +104,29 @@ def measure_drawing(memory, folder, picture):
     tree = measure("load the page (off the window's thread)", lambda: load_tree(memory, str(folder)))
     layout = measure("lay out (off the window's thread)", lambda: layout_of(tree))
     canvas = TreeCanvas()
-    canvas.resize(720, 600)
+    canvas.resize(CANVAS_WIDTH, CANVAS_HEIGHT)
     canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     canvas.show()
-    time.sleep(0.2)
+    time.sleep(0.2)  # a window does not paint until it is exposed
     application.processEvents()
 
-    def paint_anew():
+    def paint_whole_tree():
         canvas.show_tree(tree, layout)
         canvas.repaint()
 
-    def choose():
+    def choose_leaf():
         canvas.set_current(random.choice(tree.notes).id)
         canvas.repaint()
 
-    measure("paint the whole tree", paint_anew, 3)
-    measure("frame: choosing a leaf", choose, 50)
+    def widen():
+        canvas.resize(canvas.width() + 2, CANVAS_HEIGHT)
+        canvas.repaint()
+
+    measure("paint the whole tree", paint_whole_tree, times=3)
+    measure("frame: choosing a leaf", choose_leaf, times=50)
     if picture:
         canvas.grab().save(picture)
-    measure("frame: resizing", lambda: (canvas.resize(canvas.width() + 2, 600), canvas.repaint()), 50)
+    measure("frame: resizing", widen, times=50)
 
 
 def main():
@@ -111,14 +135,17 @@ def main():
     parser.add_argument("--picture", help="save the drawn tree here")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folders = Folders.inside(Path(scratch).resolve())
-        folder = Path(scratch).resolve() / "project"
+        home = Path(scratch).resolve()
+        folders = Folders.inside(home)
+        folder = home / "project"
         folder.mkdir()
-        print(f"{f'{arguments.notes:,} notes':<44}{'clock':>12}{'processor':>12}")
+        title = f"{arguments.notes:,} notes"
+        print(f"{title:<44}{'clock':>12}{'processor':>12}")
         with Memory(folders, catches_up=False) as memory:
             measure_core(memory, folder, arguments.notes)
-        with Memory(folders, Clock(lambda: time.time() + 140 * DAY_MS / 1000), catches_up=False) as later:
-            measure_drawing(later, folder, arguments.picture)
+        later_clock = Clock(lambda: time.time() + DAYS_OF_USE * DAY_MS / 1000)
+        with Memory(folders, later_clock, catches_up=False) as memory:
+            measure_drawing(memory, folder, arguments.picture)
 
 
 if __name__ == "__main__":

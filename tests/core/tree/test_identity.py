@@ -1,3 +1,7 @@
+"""A note keeps its id when it is edited or moved."""
+
+from operator import attrgetter
+
 import pytest
 
 from app.core.tree import usage
@@ -6,12 +10,12 @@ PORT = "The staging server listens on port 8188 behind the office proxy."
 BACKUP = "Keep seven nightly backups, compressed with zstd at level three."
 
 
-def ids(notes):
+def ids_by_text(notes):
     return {note.text: note.id for note in notes}
 
 
 @pytest.mark.parametrize(
-    "changed",
+    "edited_file",
     [
         f"## [P1] Another title\n{PORT}\n",
         "## [P2] Port\nSomething else entirely.\n",
@@ -19,55 +23,61 @@ def ids(notes):
         f"\ufeff## New\nnew\r\n## [P2] Port\r\n{PORT}",
     ],
 )
-def test_an_edit_keeps_the_id(grove, changed):
-    (note,) = grove.write(f"## [P2] Port\n{PORT}\n")
-    assert note.id in ids(grove.write(changed)).values()
+def test_an_edit_keeps_the_id(tree, edited_file):
+    (original,) = tree.write(f"## [P2] Port\n{PORT}\n")
+    assert original.id in [note.id for note in tree.write(edited_file)]
 
 
-def test_another_note_in_the_same_place_is_new(grove):
-    (note,) = grove.write(f"## Port\n{PORT}\n")
-    assert grove.write(f"## Backups\n{BACKUP}\n")[0].id != note.id
+def test_another_note_in_the_same_place_is_new(tree):
+    (original,) = tree.write(f"## Port\n{PORT}\n")
+    (replacement,) = tree.write(f"## Backups\n{BACKUP}\n")
+    assert replacement.id != original.id
 
 
-def test_equal_titles_swapped_and_edited(grove):
-    before = ids(grove.write(f"## Same\n{PORT}\n## Same\n{BACKUP}\n"))
-    after = ids(grove.write(f"## Same\n{BACKUP} Yes.\n## Same\n{PORT} No.\n"))
+def test_notes_with_equal_titles_keep_their_ids_when_swapped_and_edited(tree):
+    before = ids_by_text(tree.write(f"## Same\n{PORT}\n## Same\n{BACKUP}\n"))
+    after = ids_by_text(tree.write(f"## Same\n{BACKUP} Yes.\n## Same\n{PORT} No.\n"))
     assert after == {f"{PORT} No.": before[PORT], f"{BACKUP} Yes.": before[BACKUP]}
 
 
-def test_cut_and_paste_into_another_file(grove):
-    (note,) = grove.write(f"## [P2] Port\n{PORT}\n")
-    grove.do(usage.use, note.id)
-    assert grove.write("") == []
-    (moved,) = grove.write(f"## [P2] Port\n{PORT}\n", "memory/网络.md")
-    assert (moved.id, moved.confidence, moved.file) == (note.id, 0.78, "memory/网络.md")
+def test_cut_and_paste_into_another_file_keeps_the_id_and_the_confidence(tree):
+    (note,) = tree.write(f"## [P2] Port\n{PORT}\n")
+    tree.record(usage.use, note.id)
+    assert tree.write("") == []
+    (moved,) = tree.write(f"## [P2] Port\n{PORT}\n", "memory/网络.md")
+    assert moved.id == note.id
+    assert moved.confidence == 0.78
+    assert moved.file == "memory/网络.md"
 
 
-def test_a_file_that_cannot_be_read_for_a_while(grove):
-    (note,) = grove.write("## 端口\n八一八八\n")
-    grove.file.write_bytes("## 端口\n八一八八\n".encode("gbk"))
-    assert "UTF-8" in grove.scan().problems[0].reason
-    grove.wait(2)
-    assert grove.write("## 端口\n八一八九\n")[0].id == note.id
+def test_a_file_that_cannot_be_read_for_a_while_keeps_its_ids(tree):
+    (note,) = tree.write("## 端口\n八一八八\n")
+    tree.file.write_bytes("## 端口\n八一八八\n".encode("gbk"))
+    assert "UTF-8" in tree.problems()[0].reason
+    tree.wait(days=2)
+    (edited,) = tree.write("## 端口\n八一八九\n")
+    assert edited.id == note.id
 
 
-def test_an_emptied_cache_changes_nothing(grove):
-    notes = grove.write(f"## [P2] A\n{PORT}\n## [P1] Twin\nx\n## [P1] Twin\nx\n")
-    grove.do(usage.use, notes[2].id)
-    grove.write(f"## [P2] B\n{PORT}\n## [P1] Twin\nx\n## [P1] Twin\nx\n")
-    grove.wait(120)
-    grove.cleanup()
-    before = sorted(grove.notes(), key=lambda note: note.id)
-    grove.empty_cache()
-    assert sorted(grove.notes(), key=lambda note: note.id) == before
+def test_an_emptied_cache_changes_nothing(tree):
+    twins = "## [P1] Twin\nx\n## [P1] Twin\nx\n"
+    second_twin = tree.write(f"## [P2] A\n{PORT}\n{twins}")[2]
+    tree.record(usage.use, second_twin.id)
+    tree.write(f"## [P2] B\n{PORT}\n{twins}")
+    tree.wait(days=120)
+    tree.cleanup()
+    before = sorted(tree.notes(), key=attrgetter("id"))
+    tree.empty_cache()
+    assert sorted(tree.notes(), key=attrgetter("id")) == before
 
 
-def test_two_machines_share_a_tree_with_a_log_each(plant):
-    first = plant(machine="first")
-    second = plant(machine="second")
+def test_two_machines_share_a_tree_with_a_log_each(make_tree):
+    first = make_tree(machine="first")
+    second = make_tree(machine="second")
     (note,) = first.write(f"## [P2] Port\n{PORT}\n")
     assert second.notes()[0].id == note.id
-    first.do(usage.use, note.id)
-    second.do(usage.use, note.id)
-    assert first.note("Port").confidence == second.note("Port").confidence == 0.86
-    assert len(list(first.folder.glob(".memory-calendar/tree/*"))) == 2
+    first.record(usage.use, note.id)
+    second.record(usage.use, note.id)
+    assert first.note("Port").confidence == 0.86
+    assert second.note("Port").confidence == 0.86
+    assert len(first.event_logs()) == 2

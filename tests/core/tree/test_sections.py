@@ -1,42 +1,45 @@
+"""Splitting Markdown into notes, and reading their priorities and TTLs."""
+
 import pytest
 
 from app.core.tree import sections
 
 
-def notes(text):
-    read = [sections.read(piece.text, "file") for piece in sections.split(text) if piece.level == 2]
-    return [(section.priority, section.title, section.ttl, section.body) for section in read]
+def notes_in(text):
+    """Return the priority, title, TTL and body of each note in a file named "file"."""
+    notes = []
+    for piece in sections.split(text):
+        if piece.level == sections.NOTE_LEVEL:
+            section = sections.read(piece.text, default_title="file")
+            notes.append((section.priority, section.title, section.ttl, section.body))
+    return notes
 
 
 @pytest.mark.parametrize(
     "heading",
     [
-        *(
-            "## [P1] 端口",
-            "## [p1]端口",
-            "## 【P1】端口",
-            "## ［Ｐ１］ 端口",
-            "## (P1) 端口",
-            "## P1 端口",
-            "## P1：端口",
-        ),
-        *(
-            "##[P1] 端口",
-            "##\u3000[P1] 端口",
-            "## **[P1]** 端口",
-            "## 端口 [P1]",
-            "  ## [P1] - 端口 ##",
-            "## \\[P1\\] 端口",
-        ),
+        "## [P1] 端口",
+        "## [p1]端口",
+        "## 【P1】端口",
+        "## ［Ｐ１］ 端口",
+        "## (P1) 端口",
+        "## P1 端口",
+        "## P1：端口",
+        "##[P1] 端口",
+        "##\u3000[P1] 端口",
+        "## **[P1]** 端口",
+        "## 端口 [P1]",
+        "  ## [P1] - 端口 ##",
+        "## \\[P1\\] 端口",
     ],
 )
 def test_priorities_are_read_as_meant(heading):
-    assert notes(f"{heading}\n\n8188\n") == [("P1", "端口", "", "8188")]
+    assert notes_in(f"{heading}\n\n8188\n") == [("P1", "端口", "", "8188")]
 
 
 @pytest.mark.parametrize("title", ["P2P networking", "[P3] Later", "P1.5 draft", "Why C#", "p10 latency"])
 def test_other_titles_have_no_priority(title):
-    assert notes(f"## {title}\nx") == [("", title, "", "x")]
+    assert notes_in(f"## {title}\nx") == [("", title, "", "x")]
 
 
 @pytest.mark.parametrize(
@@ -53,8 +56,8 @@ def test_other_titles_have_no_priority(title):
         ("<!-- TTL 30d -->", "30d"),
     ],
 )
-def test_ttl(comment, ttl):
-    assert notes(f"## [P2] A\n\n{comment}\ntext\n") == [("P2", "A", ttl, "text")]
+def test_ttls_are_read_as_meant(comment, ttl):
+    assert notes_in(f"## [P2] A\n\n{comment}\ntext\n") == [("P2", "A", ttl, "text")]
 
 
 @pytest.mark.parametrize(
@@ -69,18 +72,19 @@ def test_ttl(comment, ttl):
     ],
 )
 def test_fences_and_comments_hold_no_notes(body):
-    assert notes(f"## A\n{body}\n## B\nb") == [("", "A", "", body), ("", "B", "", "b")]
+    assert notes_in(f"## A\n{body}\n## B\nb") == [("", "A", "", body), ("", "B", "", "b")]
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("start", ["", "\ufeff", "---\ntitle: x\n## a comment\n---\n", "\ufeff# Mine\n\nIntro.\n"])
 def test_the_files_form_makes_no_difference(start, ending):
     text = f"{start}## [P1] A\n<!-- TTL: 9d -->\n\na\nb\n# Part\nNot a note.\n## A\nc".replace("\n", ending)
-    assert notes(text) == [("P1", "A", "9d", "a\nb"), ("", "A", "", "c")]
-    assert "".join(piece.text for piece in sections.split(text)) == text
+    assert notes_in(text) == [("P1", "A", "9d", "a\nb"), ("", "A", "", "c")]
+    assert sections.join(sections.split(text)) == text
 
 
 def test_a_file_without_sections_is_one_note():
-    assert notes("# [P2] Monday\n\nTuned it.\n") == [("P2", "Monday", "", "Tuned it.")]
-    assert notes("---\na: b\n---\nTuned it.") == [("", "file", "", "Tuned it.")]
-    assert notes("# Only a title\n<!-- and a comment -->\n") == notes("") == []
+    assert notes_in("# [P2] Monday\n\nTuned it.\n") == [("P2", "Monday", "", "Tuned it.")]
+    assert notes_in("---\na: b\n---\nTuned it.") == [("", "file", "", "Tuned it.")]
+    assert notes_in("# Only a title\n<!-- and a comment -->\n") == []
+    assert notes_in("") == []
