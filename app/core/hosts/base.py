@@ -1,7 +1,7 @@
 """What every host's source gives the rest of the core."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar, Literal
@@ -129,12 +129,3 @@ def parse_arguments(text: str) -> Any:
         return msgspec.json.decode(text)
     except ValueError:
         return text
-
-
-def branch_to(leaf: str | None, parents: Mapping[str, str | None]) -> list[str]:
-    """The ids from the root of a tree of messages down to `leaf`."""
-    branch: dict[str, None] = {}
-    while leaf is not None and leaf in parents and leaf not in branch:
-        branch[leaf] = None
-        leaf = parents[leaf]
-    return list(reversed(branch))

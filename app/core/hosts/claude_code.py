@@ -198,7 +198,7 @@ class ClaudeCode(Host):
         session = os.path.basename(path).removesuffix(".jsonl")
         started = 0
         needs_reading = False
-        for line in islice(all_lines(path, needs_one=True), HEADER_LINES):
+        for line in islice(all_lines(path, require_line=True), HEADER_LINES):
             try:
                 record = _record(line)
                 started = started or (iso_time(record.timestamp) if record.timestamp else 0)

@@ -177,7 +177,7 @@ class Codex(Host):
         return [*plain, *compressed]
 
     def header(self, path: str) -> LogHeader | None:
-        if (line := next(all_lines(path, needs_one=True), None)) is None:
+        if (line := next(all_lines(path, require_line=True), None)) is None:
             return None
         with suppress(ValueError, RecursionError):
             record = _record(line)

@@ -224,7 +224,7 @@ class Dsh(Host):
 
 
 def _read_header(path: str) -> _Header | None:
-    if (line := next(all_lines(path, needs_one=True), None)) is None:
+    if (line := next(all_lines(path, require_line=True), None)) is None:
         return None
     try:
         header = msgspec.json.decode(line, type=_Header)

@@ -2,217 +2,129 @@
 
 import codecs
 import os
-import re
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import BinaryIO
 
 import msgspec
-import zstandard
 from msgspec import Struct
 
-from app.core import limits
 from app.core.hosts.base import UnreadableLog
+from app.core.hosts.line_splitter import LineSplitter
 from app.core.i18n import _
 
+ZSTD_SUFFIXES = (".zst", ".zstd")
 BATCH_BYTES = 2**20
-FEED_BYTES = 2048
-"""Compressed bytes per step. zstd expands at most about 32,000 times, so this bounds memory."""
-MOST_LINES_PER_FEED = 200_000
-"""Real records differ from each other, so they take bytes. Millions of tiny lines would take gigabytes to hold."""
-HELD_FRAME_BYTES = 8 * 2**20
-"""A frame's lines wait for its checksum, unless there are more than this."""
-CHECKED_BYTES = 256
+# The batch size for callers that may need only the first lines.
+SMALL_BATCH_BYTES = 8192
+# A position's checksum covers this many bytes at the start of the file, and as many before the position.
+CHECKSUM_BYTES = 256
+
+# Lines, followed by the `offset` and the `lines_into_frame` of the position after them.
+_Batch = tuple[list[bytes], int, int]
 
 
 class ReadPosition(Struct, frozen=True, array_like=True):
+    """Where to go on reading a log. The default is its start."""
+
+    # In a compressed log, the start of a frame.
     offset: int = 0
+    # How many lines of that frame have been read.
     lines_into_frame: int = 0
-    check: int = 0
-    """Of the bytes at the start and before `offset`: tells a log that grew from one that was rewritten."""
+    # Tells a log that has grown from one that was rewritten.
+    checksum: int = 0
 
 
 class LineReader:
     def __init__(self, path: str, batch_bytes: int = BATCH_BYTES) -> None:
-        self.path = path
-        self.batch_bytes = batch_bytes
+        self._path = path
+        self._batch_bytes = batch_bytes
+        # A description of each part of the log that was skipped.
         self.faults: list[str] = []
-        """What was skipped."""
+        # Whether the log ends in the middle of a line or frame.
         self.torn = False
 
     def continues(self, position: ReadPosition) -> bool:
-        with open(self.path, "rb") as file:
-            return position == ReadPosition() or _check(file, position.offset) == position.check
+        """Return whether the log has only been appended to since the position was taken."""
+        with open(self._path, "rb") as file:
+            return position == ReadPosition() or _checksum(file, position.offset) == position.checksum
 
     def batches(self, position: ReadPosition) -> Iterator[tuple[list[bytes], ReadPosition]]:
-        """Lines, each batch with the position after it."""
-        with open(self.path, "rb") as file:
-            read = self._compressed if self.path.endswith((".zst", ".zstd")) else self._plain
-            at_start = position == ReadPosition()
-            for lines, offset, into_frame in read(file, position):
-                if at_start and lines:
+        """Yield the lines from the position on, each batch with the position after it."""
+        read_batches = self._zstd_batches if self._path.endswith(ZSTD_SUFFIXES) else self._plain_batches
+        is_at_start = position == ReadPosition()
+        with open(self._path, "rb") as file:
+            for lines, offset, lines_into_frame in read_batches(file, position):
+                if is_at_start and lines:
                     lines[0] = lines[0].removeprefix(codecs.BOM_UTF8)
-                    at_start = False
-                yield lines, ReadPosition(offset, into_frame, _check(file, offset))
+                    is_at_start = False
+                yield lines, ReadPosition(offset, lines_into_frame, _checksum(file, offset))
 
-    def _plain(self, file: BinaryIO, position: ReadPosition) -> Iterator[tuple[list[bytes], int, int]]:
-        splitter = _Splitter(self.faults)
+    def _plain_batches(self, file: BinaryIO, position: ReadPosition) -> Iterator[_Batch]:
+        splitter = LineSplitter(self.faults)
         offset = position.offset
         size = os.fstat(file.fileno()).st_size
-        while offset < size and (data := _read_at(file, offset, min(self.batch_bytes, size - offset))):
+        while offset < size:
+            file.seek(offset)
+            data = file.read(min(self._batch_bytes, size - offset))
+            if not data:
+                break
             offset += len(data)
             if lines := splitter.feed(data):
                 yield lines, offset - splitter.unfinished_size, 0
-        if last := splitter.finish():
-            if _is_json(last):  # only the final newline is missing
-                yield [last], offset, 0
+        if last_line := splitter.finish():
+            if _lacks_only_newline(last_line):
+                yield [last_line], offset, 0
             else:
                 self.torn = True
 
-    def _compressed(self, file: BinaryIO, position: ReadPosition) -> Iterator[tuple[list[bytes], int, int]]:
-        decompressor = zstandard.ZstdDecompressor()
-        frame_start = position.offset
-        skip = position.lines_into_frame
-        ready: list[bytes] = []
-        ready_size = total_size = 0
-        file.seek(frame_start)
-        data = file.read(FEED_BYTES)
-        while data:
-            frame = decompressor.decompressobj()
-            splitter = _Splitter(self.faults)
-            held: list[bytes] = []
-            offset = frame_start
-            held_size = 0
-            given = 0
-            try:
-                while data:
-                    text = frame.decompress(data)
-                    offset += len(data)
-                    held_size += len(text)
-                    total_size += len(text)
-                    is_flood = len(text) > MOST_LINES_PER_FEED and text.count(b"\n") > MOST_LINES_PER_FEED
-                    if is_flood or total_size > limits.RECORD_BYTES * 4 + offset * limits.EXPANSION_RATIO:
-                        raise UnreadableLog(_("It decompresses to far more than any real log."))
-                    held += splitter.feed(text)
-                    if frame.eof:
-                        break
-                    if held_size > HELD_FRAME_BYTES and held:
-                        if given + len(held) > skip:
-                            yield ready + held[max(skip - given, 0) :], frame_start, given + len(held)
-                        given += len(held)
-                        ready = []
-                        ready_size = 0
-                        held = []
-                        held_size = 0
-                    data = _read_at(file, offset, FEED_BYTES)
-                damaged = False
-            except zstandard.ZstdError:
-                damaged = True
-            if frame.eof and not damaged:
-                if last := splitter.finish():
-                    held.append(last)
-                ready += held[max(skip - given, 0) :]
-                ready_size += held_size
-                data = frame.unused_data
-                frame_start = offset - len(data)
-            else:
-                # A frame that is still being written may hold a frame's first bytes by chance.
-                following = next((at for at in _frames(file, frame_start + 1) if damaged or _is_whole(file, at)), None)
-                if following is None and not damaged:
-                    self.torn = True
-                    break
-                self.faults.append(_("damaged data at byte {offset}").format(offset=frame_start))
-                frame_start = following or file.seek(0, 2)
-                data = b""
-            skip = 0
-            if ready_size >= self.batch_bytes:
-                yield ready, frame_start, 0
-                ready = []
-                ready_size = 0
-            data = data or _read_at(file, frame_start, FEED_BYTES)
-        if ready or frame_start != position.offset:
-            yield ready, frame_start, skip
+    def _zstd_batches(self, file: BinaryIO, position: ReadPosition) -> Iterator[_Batch]:
+        from app.core.hosts.zstd_lines import ZstdLineReader  # keeps zstandard out of start-up
+
+        reader = ZstdLineReader(file, self._batch_bytes, self.faults)
+        yield from reader.batches(position.offset, position.lines_into_frame)
+        if reader.torn:
+            self.torn = True
 
 
-def all_lines(path: str, *, needs_one: bool = False) -> Iterator[bytes]:
-    """Every line that is not blank, read in small steps for callers that stop early.
+def all_lines(path: str, *, require_line: bool = False) -> Iterator[bytes]:
+    """Yield every line that is not blank. The file is read in small steps, so stopping early is cheap.
 
-    With `needs_one`, a file with no whole line is unreadable, or gives an empty line if that is due to damage.
+    `require_line` keeps a file with no whole line from passing as empty. If it is damaged, one empty line is yielded,
+    which the caller will fail to parse. If it ends in the middle of its first line, `UnreadableLog` is raised.
     """
-    reader = LineReader(path, batch_bytes=1 if path.endswith("zstd") else 8192)
+    # A ".zstd" log has a frame for every few records, and a batch size of one byte reads it frame by frame.
+    reader = LineReader(path, batch_bytes=1 if path.endswith("zstd") else SMALL_BATCH_BYTES)
+    has_line = False
     for lines, _position in reader.batches(ReadPosition()):
-        for line in filter(bytes.strip, lines):
-            needs_one = False
-            yield line
-    if needs_one and reader.faults:
+        for line in lines:
+            if line.strip():
+                has_line = True
+                yield line
+    if has_line or not require_line:
+        return
+    if reader.faults:
         yield b""
-    elif needs_one and reader.torn:
+    elif reader.torn:
         raise UnreadableLog(_("Its first record is incomplete."))
 
 
-class _Splitter:
-    """Cuts a stream into lines, and drops any line over the limit without holding it."""
-
-    def __init__(self, faults: list[str]) -> None:
-        self._faults = faults
-        self._pieces: list[bytes] = []
-        self.unfinished_size = 0
-
-    def feed(self, data: bytes) -> list[bytes]:
-        lines = data.split(b"\n")
-        rest = lines.pop()
-        if lines and self.unfinished_size:
-            self._keep(lines[0])
-            lines[0] = self.finish()
-        if rest:
-            self._keep(rest)
-        return lines
-
-    def finish(self) -> bytes:
-        if self.unfinished_size > limits.RECORD_BYTES:
-            self._faults.append(_("a record over the limit of {size} MB").format(size=limits.RECORD_BYTES >> 20))
-        line = b"".join(self._pieces)
-        self._pieces = []
-        self.unfinished_size = 0
-        return line
-
-    def _keep(self, piece: bytes) -> None:
-        self.unfinished_size += len(piece)
-        if self.unfinished_size > limits.RECORD_BYTES:
-            self._pieces.clear()
-        else:
-            self._pieces.append(piece)
+def first_line(path: str) -> bytes | None:
+    """Return the first line that is not blank, or None for an empty file. Damage is treated as by `require_line`."""
+    return next(all_lines(path, require_line=True), None)
 
 
-def _read_at(file: BinaryIO, offset: int, size: int) -> bytes:
-    file.seek(offset)
-    return file.read(size)
+def _checksum(file: BinaryIO, offset: int) -> int:
+    size = min(offset, CHECKSUM_BYTES)
+    file.seek(0)
+    at_start = file.read(size)
+    file.seek(offset - size)
+    before_offset = file.read(size)
+    return zlib.crc32(at_start + before_offset)
 
 
-def _check(file: BinaryIO, offset: int) -> int:
-    size = min(offset, CHECKED_BYTES)
-    return zlib.crc32(_read_at(file, 0, size) + _read_at(file, offset - size, size))
-
-
-def _frames(file: BinaryIO, offset: int) -> Iterator[int]:
-    """Where frames seem to start."""
-    magic = zstandard.FRAME_HEADER
-    while len(data := _read_at(file, offset, BATCH_BYTES)) >= len(magic):
-        yield from (offset + found.start() for found in re.finditer(re.escape(magic), data))
-        offset += len(data) - len(magic) + 1
-
-
-def _is_whole(file: BinaryIO, offset: int) -> bool:
-    frame = zstandard.ZstdDecompressor().decompressobj()
-    with suppress(zstandard.ZstdError):
-        while not frame.eof and (data := _read_at(file, offset, FEED_BYTES)):
-            frame.decompress(data)
-            offset += len(data)
-    return frame.eof
-
-
-def _is_json(line: bytes) -> bool:
+def _lacks_only_newline(line: bytes) -> bool:
+    """Return whether a log's last line is a whole JSON object, or blank."""
     try:
         msgspec.json.decode(line.removeprefix(codecs.BOM_UTF8), type=msgspec.Raw)
     except (ValueError, RecursionError):

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from app.core import limits
-from app.core.hosts import lines
+from app.core.hosts import zstd_lines
 from app.core.hosts.lines import LineReader, ReadPosition
 from tests.support import DAY, ClaudeLog, Machine, append_records, compressed, frames_of, now, remove_folder
 
@@ -199,7 +199,7 @@ def test_a_decompression_bomb_is_refused(machine, monkeypatch):
 
 
 def test_one_huge_frame_is_streamed_and_resumed(tmp_path, monkeypatch):
-    monkeypatch.setattr(lines, "HELD_FRAME_BYTES", 1000)
+    monkeypatch.setattr(zstd_lines, "MAX_HELD_BYTES", 1000)
     expected = [b"%d %d" % (n, zlib.crc32(b"%d" % n)) for n in range(60_000)]
     (path := tmp_path / "log.zst").write_bytes(compressed(b"\n".join(expected) + b"\n", b"last\n"))
     got = []

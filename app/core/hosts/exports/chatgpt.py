@@ -1,4 +1,4 @@
-"""ChatGPT's export: each conversation is a tree of edits, of which one branch counts."""
+"""Reads a conversation of ChatGPT's export. It is a tree of edits, of which only the current branch is kept."""
 
 import re
 from typing import Any
@@ -6,10 +6,14 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
-from app.core.hosts.base import branch_to, valid_time
-from app.core.records import Conversation, Message
+from app.core.hosts.base import valid_time
+from app.core.hosts.exports import CHATGPT
+from app.core.hosts.exports.branches import branch_to
+from app.core.records import Conversation, Message, Role
 
-TELLING_KEYS = frozenset({"mapping", "current_node", "create_time", "conversation_id"})
+# A record with any of these keys is a ChatGPT conversation.
+IDENTIFYING_KEYS = frozenset({"mapping", "current_node", "create_time", "conversation_id"})
+# A reference to a source, which ChatGPT puts into the text between two private-use characters.
 CITATION = re.compile("\ue200cite[^\ue200\ue201]*\ue201")
 
 
@@ -35,6 +39,11 @@ class _Node(Struct):
     parent: str | None = None
     message: _Message | None = None
 
+    @property
+    def seconds(self) -> float:
+        """When its message was written, or 0 if that is unknown."""
+        return (self.message.create_time or 0) if self.message else 0
+
 
 class _Conversation(Struct):
     id: str | None = None
@@ -45,38 +54,45 @@ class _Conversation(Struct):
     mapping: dict[str, _Node] | None = None
 
 
-def conversation(record: dict[str, Any]) -> Conversation:
+def read_conversation(record: dict[str, Any]) -> Conversation:
+    """Raises `ValueError` for a record that cannot be used."""
     chat = msgspec.convert(record, _Conversation)
-    if not (id := chat.id or chat.conversation_id):
+    chat_id = chat.id or chat.conversation_id
+    if not chat_id:
         raise ValueError("it has no id")
     nodes = chat.mapping or {}
-    parents = {key: node.parent for key, node in nodes.items()}
-    leaves = nodes.keys() - set(parents.values())
-    newest = max((key for key in reversed(nodes) if key in leaves), key=lambda key: _time(nodes[key]), default=None)
-    time = chat.create_time or 0
+    seconds = chat.create_time or 0
     messages = []
-    for key in branch_to(chat.current_node if chat.current_node in nodes else newest, parents):
-        message = nodes[key].message
-        time = _time(nodes[key]) or time
-        if message and (text := _visible_text(message)).strip():
-            is_user = message.author.role == "user"
-            messages.append(
-                Message(message.id or key, "user" if is_user else "assistant", valid_time(time * 1000), text)
-            )
-    return Conversation("chatgpt", id, chat.title or "", messages)
+    for node_id in _current_branch(nodes, chat.current_node):
+        node = nodes[node_id]
+        seconds = node.seconds or seconds
+        if not node.message:
+            continue
+        text = _visible_text(node.message)
+        if text.strip():
+            role: Role = "user" if node.message.author.role == "user" else "assistant"
+            messages.append(Message(node.message.id or node_id, role, valid_time(seconds * 1000), text))
+    return Conversation(host=CHATGPT, session_id=chat_id, title=chat.title or "", messages=messages)
 
 
-def _time(node: _Node) -> float:
-    return (node.message and node.message.create_time) or 0
+def _current_branch(nodes: dict[str, _Node], current_node: str | None) -> list[str]:
+    """Return the ids of the nodes down to the current one or, failing that, to the newest leaf."""
+    parents = {node_id: node.parent for node_id, node in nodes.items()}
+    if current_node in nodes:
+        return branch_to(current_node, parents)
+    parent_ids = set(parents.values())
+    # Reversed, so that the last of several equally new leaves wins.
+    leaves = [node_id for node_id in reversed(nodes) if node_id not in parent_ids]
+    newest_leaf = max(leaves, key=lambda node_id: nodes[node_id].seconds, default=None)
+    return branch_to(newest_leaf, parents)
 
 
 def _visible_text(message: _Message) -> str:
-    if (
-        message.author.role not in ("user", "assistant")
-        or message.recipient not in (None, "all")
-        or not message.content
-        or message.content.content_type not in ("text", "multimodal_text")
-        or (message.metadata or {}).get("is_visually_hidden_from_conversation")
-    ):
+    """Return the text that the user saw. Messages to and from tools, and hidden ones, have none."""
+    is_spoken = message.author.role in ("user", "assistant") and message.recipient in (None, "all")
+    is_hidden = (message.metadata or {}).get("is_visually_hidden_from_conversation")
+    content = message.content
+    if not is_spoken or is_hidden or not content or content.content_type not in ("text", "multimodal_text"):
         return ""
-    return CITATION.sub("", "\n".join(part for part in message.content.parts or () if isinstance(part, str) and part))
+    texts = [part for part in content.parts or () if isinstance(part, str) and part]
+    return CITATION.sub("", "\n".join(texts))
