@@ -1,5 +1,8 @@
 """Turns each tool's arguments into an operation, and its result into JSON of a size that hosts pass on whole."""
 
+from collections.abc import Callable
+from typing import Any
+
 from app.agent.mcp import arguments
 from app.agent.mcp.answer_limits import ANSWER_BYTES, ENTRY_BYTES, SEARCH_CHARS, fitted_search, page_of_periods
 from app.core.clock import parse_days
@@ -13,53 +16,74 @@ from app.core.paging import UNLIMITED, page, parse_cursor
 from app.core.results import as_json, as_plain
 from app.core.search_options import HITS, SearchOptions
 
+# The default intensity and the highest. An agent that passes the highest asks for a larger answer.
+NORMAL = 2
+THOROUGH = 3
 # How much `memory_read` gives by default, at each intensity.
 READ_CHARS = {1: 2000, 2: 4000, 3: 12_000}
+# How much `memory_expand` gives by default.
 EXPAND_EVENTS = 200
 EXPAND_CHARS = 12_000
+# How many pins `memory_pins` lists by default.
 LISTED_PINS = 20
 # The size of an answer to an agent that asks for more pins than that.
 MANY_PINS_BYTES = 45_000
 
 
-class Answers:
+class Answerer:
+    """Answers one tool call. It has a method for each tool."""
+
     def __init__(self, memory: Memory, call: AgentCall) -> None:
         self._memory = memory
         self._call = call
 
-    def to(self, given: arguments.Arguments) -> str:
-        """Each class of arguments has the method of its name. Raises `NotYet` if the call needs another step."""
-        method = getattr(self, f"_{type(given).__name__.lower()}")
-        answer: str = method(given)
-        return answer
+    def answer(self, given: arguments.Arguments) -> str:
+        """Run the tool that takes these arguments. Raises `NotYet` if the call needs another step."""
+        methods: dict[type[arguments.Arguments], Callable[[Any], str]] = {
+            arguments.Search: self._search,
+            arguments.Timeline: self._timeline,
+            arguments.Read: self._read,
+            arguments.Expand: self._expand,
+            arguments.Pin: self._pin,
+            arguments.Pins: self._pins,
+            arguments.Unpin: self._unpin,
+            arguments.Checkpoint: self._checkpoint,
+            arguments.Sediment: self._sediment,
+            arguments.Use: self._use,
+        }
+        return methods[type(given)](given)
 
     def _search(self, given: arguments.Search) -> str:
         if not given.query.strip():
             raise UserError("The query is empty. Pass the user's question, or its key words.")
-        intensity = 3 if given.deep else given.intensity
+        intensity = THOROUGH if given.deep else given.intensity
         options = SearchOptions(
             days=parse_days(given.first, given.last),
             intensity=intensity or None,
             limit=given.limit or None,
         )
         result = search(self._memory, self._call, given.query, options)
-        asks_for_more = intensity == 3 or given.limit > HITS[2]
-        json_bytes = max(ANSWER_BYTES, ANSWER_BYTES * given.limit // HITS[3])
-        return fitted_search(result, UNLIMITED if asks_for_more else SEARCH_CHARS, json_bytes)
+        asks_for_more = intensity == THOROUGH or given.limit > HITS[NORMAL]
+        chars = UNLIMITED if asks_for_more else SEARCH_CHARS
+        # With more hits than a thorough search gives, the answer may grow in proportion.
+        json_bytes = max(ANSWER_BYTES, ANSWER_BYTES * given.limit // HITS[THOROUGH])
+        return fitted_search(result, chars=chars, json_bytes=json_bytes)
 
     def _timeline(self, given: arguments.Timeline) -> str:
-        result = browsing.timeline(self._memory, self._call, parse_days(given.first, given.last), given.granularity)
+        days = parse_days(given.first, given.last)
+        result = browsing.timeline(self._memory, self._call, days, given.granularity)
         if not result.periods and not self._memory.settings.recording:
             result.problems.append(Problem(self._call.workspace_path, NOT_STARTED, NOT_STARTED_REMEDY))
         result.periods, result.next = page_of_periods(result.periods, given.cursor)
         answer = as_plain(result)
-        answer["next"] = result.next  # even when it is null, so that the agent knows that this is all
+        # `next` is sent even when it is null, so that the agent knows that there is no more.
+        answer["next"] = result.next
         if result.problems:
             answer["problems"] = result.problems
         return as_json(answer)
 
     def _read(self, given: arguments.Read) -> str:
-        asks_for_more = given.chars or given.intensity == 3
+        asks_for_more = given.chars or given.intensity == THOROUGH
         result = reading.read(
             self._memory,
             self._call,
@@ -106,7 +130,7 @@ class Answers:
         return as_json(checkpoints.make_checkpoint(self._memory, self._call))
 
     def _sediment(self, given: arguments.Sediment) -> str:
-        from app.core.operations.tree.notes import sediment  # slow to import, and most agents never need it
+        from app.core.operations.tree.notes import sediment  # It is slow to import, and seldom needed.
 
         note = sediment(
             self._memory,

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
+from app.core.clock import Clock
 from app.core.errors import UserError
 from app.core.hosts import HOST_LABELS
 from app.core.hosts.exports.files import ExportLine
@@ -118,7 +119,7 @@ def _json_lines(store: Store, workspaces: Sequence[Workspace]) -> Iterator[bytes
             for item in packs:
                 yield encoder.encode_lines(_pack_lines(store, workspace, item))
         for pin in store.catalog.items.pins(workspace.id):
-            yield encoder.encode_lines([_pin_line(store, workspace, pin)])
+            yield encoder.encode_lines([_pin_line(store.clock, workspace, pin)])
 
 
 def _pack_lines(store: Store, workspace: Workspace, item: Item) -> list[ExportLine]:
@@ -131,7 +132,7 @@ def _pack_lines(store: Store, workspace: Workspace, item: Item) -> list[ExportLi
             id=message.id,
             title=item.title,
             role=message.role,
-            time=_exact_time(store, message.time),
+            time=_exact_time(store.clock, message.time),
             text=message.text,
             joined=message.joined,
             echo=message.echo,
@@ -140,7 +141,7 @@ def _pack_lines(store: Store, workspace: Workspace, item: Item) -> list[ExportLi
     ]
 
 
-def _pin_line(store: Store, workspace: Workspace, pin: Item) -> ExportLine:
+def _pin_line(clock: Clock, workspace: Workspace, pin: Item) -> ExportLine:
     return ExportLine(
         workspace=workspace.path,
         host=None,
@@ -149,14 +150,14 @@ def _pin_line(store: Store, workspace: Workspace, pin: Item) -> ExportLine:
         id=pin.id,
         title=pin.title,
         role="pin",
-        time=_exact_time(store, pin.start),
+        time=_exact_time(clock, pin.start),
         text=pin.body,
         tags=pin.tags,
     )
 
 
-def _exact_time(store: Store, ms: int) -> str:
-    return store.clock.local(ms).isoformat(timespec="milliseconds")
+def _exact_time(clock: Clock, ms: int) -> str:
+    return clock.local(ms).isoformat(timespec="milliseconds")
 
 
 def _write_markdown_folder(store: Store, workspaces: Sequence[Workspace], out: Path) -> None:
@@ -176,41 +177,41 @@ def _markdown_files(store: Store, workspaces: Sequence[Workspace]) -> Iterator[_
         if name_counts[folder.casefold()] > 1:
             folder += f" {workspace.id[:6]}"
         for packs in _sessions(store, workspace):
-            name = _session_file_name(store, packs[0])
+            name = _session_file_name(store.clock, packs[0])
             yield _MarkdownFile(f"{folder}/{name}", _session_markdown(store, workspace, packs))
         if pins := store.catalog.items.pins(workspace.id):
-            yield _MarkdownFile(f"{folder}/Pins.md", _pins_markdown(store, pins))
+            yield _MarkdownFile(f"{folder}/Pins.md", _pins_markdown(store.clock, pins))
 
 
-def _session_file_name(store: Store, first_pack: Item) -> str:
-    day = store.clock.day(first_pack.start)
+def _session_file_name(clock: Clock, first_pack: Item) -> str:
+    day = clock.day(first_pack.start)
     short_id = first_pack.id[3:9]  # These are the six characters after "pk-".
     return f"{day} {file_name(first_pack.title)} {short_id}.md"
 
 
 def _session_markdown(store: Store, workspace: Workspace, packs: list[Item]) -> str:
     speakers = {"user": pgettext("speaker", "You"), "assistant": _("Assistant")}
-    blocks = [_front_matter(store, workspace, packs), f"# {escaped_line(packs[0].title)}"]
+    blocks = [_front_matter(store.clock, workspace, packs), f"# {escaped_line(packs[0].title)}"]
     for item in packs:
         for message in load_pack(store, item).messages:
-            blocks.append(f"## {speakers[message.role]} · {_heading_time(store, message.time)}")
+            blocks.append(f"## {speakers[message.role]} · {_heading_time(store.clock, message.time)}")
             blocks.append(contained(message.text))
     return "\n\n".join(blocks) + "\n"
 
 
-def _pins_markdown(store: Store, pins: list[Item]) -> str:
+def _pins_markdown(clock: Clock, pins: list[Item]) -> str:
     blocks = [f"# {_('Pins')}"]
     for pin in pins:
-        blocks.append(f"## {_heading_time(store, pin.start)}")
+        blocks.append(f"## {_heading_time(clock, pin.start)}")
         blocks.append(contained(pin.body))
     return "\n\n".join(blocks) + "\n"
 
 
-def _heading_time(store: Store, ms: int) -> str:
-    return f"{store.clock.local(ms):%Y-%m-%d %H:%M}"
+def _heading_time(clock: Clock, ms: int) -> str:
+    return f"{clock.local(ms):%Y-%m-%d %H:%M}"
 
 
-def _front_matter(store: Store, workspace: Workspace, packs: list[Item]) -> str:
+def _front_matter(clock: Clock, workspace: Workspace, packs: list[Item]) -> str:
     """Return the YAML block that opens a session's file."""
     first = packs[0]
     tags = []
@@ -218,7 +219,7 @@ def _front_matter(store: Store, workspace: Workspace, packs: list[Item]) -> str:
         tags += [_UNSAFE_IN_TAGS.sub("-", tag) for tag in item.tags]
     properties = {
         "title": first.title,
-        "date": store.clock.day(first.start).isoformat(),
+        "date": clock.day(first.start).isoformat(),
         "workspace": workspace.path,
         "host": HOST_LABELS.get(first.host, first.host),
         "session": first.session,
