@@ -11,22 +11,19 @@ from app.core.errors import UserError
 from app.core.operations.memory import Memory
 from app.core.system.platform import own_command
 
+# The largest answer that every host passes on whole.
+MAX_ANSWER_BYTES = 9000
+
 
 class StdioClient:
-    """Opens as the hosts do: a probe in the newest protocol, then `initialize`."""
+    """Starts `memory-calendar mcp` with `arguments`, and talks to it. `roots` are the folders that it reports."""
 
     def __init__(self, *arguments, name="test", roots=None, **process_options):
         command = [own_command(), "mcp", *arguments]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **process_options)
         self.roots = roots
         self._ids = count()
-        about = {"name": name, "version": "1"}
-        capabilities = {} if roots is None else {"roots": {"listChanged": True}}
-        probe = {"protocolVersion": "2026-07-28", "clientInfo": about, "clientCapabilities": capabilities}
-        self.request("server/discover", _meta={f"io.modelcontextprotocol/{key}": v for key, v in probe.items()})
-        opening = self.request("initialize", protocolVersion="2025-06-18", capabilities=capabilities, clientInfo=about)
-        self.instructions = opening["result"]["instructions"]
-        self.write({"method": "notifications/initialized"})
+        self.instructions = self._handshake(name)
 
     def __enter__(self):
         return self
@@ -39,30 +36,50 @@ class StdioClient:
             self.process.kill()
 
     def write(self, message):
+        """Send a dict as a JSON-RPC message, or a string as it is."""
         line = json.dumps({"jsonrpc": "2.0"} | message, ensure_ascii=False) if isinstance(message, dict) else message
         self.process.stdin.write(f"{line}\n".encode())
         self.process.stdin.flush()
 
     def request(self, method, **params):
+        """Send a request and return its reply. Meanwhile, answer the server's requests for the roots."""
         id = next(self._ids)
         self.write({"id": id, "method": method, "params": params})
         while True:
             message = json.loads(self.process.stdout.readline().decode())
             if message.get("method") == "roots/list":
-                self.write({"id": message["id"], "result": {"roots": [{"uri": root.as_uri()} for root in self.roots]}})
+                roots = [{"uri": root.as_uri()} for root in self.roots]
+                self.write({"id": message["id"], "result": {"roots": roots}})
             elif message.get("id") == id:
                 return message
 
     def call(self, tool, meta=None, **arguments):
+        """Return a tool's answer, parsed."""
         result = self.request("tools/call", name=tool, arguments=arguments, _meta=meta or {})["result"]
         (block,) = result["content"]
         answer = json.loads(block["text"])
         assert result["isError"] == ("error" in answer)
         return answer
 
+    def _handshake(self, name):
+        """Open as the hosts do: a probe in the newest protocol, then `initialize`. Returns the instructions."""
+        client_info = {"name": name, "version": "1"}
+        capabilities = {} if self.roots is None else {"roots": {"listChanged": True}}
+        probe = {
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientInfo": client_info,
+            "io.modelcontextprotocol/clientCapabilities": capabilities,
+        }
+        self.request("server/discover", _meta=probe)
+        reply = self.request(
+            "initialize", protocolVersion="2025-06-18", capabilities=capabilities, clientInfo=client_info
+        )
+        self.write({"method": "notifications/initialized"})
+        return reply["result"]["instructions"]
+
 
 class DirectClient:
-    """Spares a test the SDK's second of importing."""
+    """Calls the service in this process, which saves the second that the SDK takes to import."""
 
     def __init__(self, folder=None):
         self._memory = Memory()
@@ -77,22 +94,25 @@ class DirectClient:
         self._service.close()
 
     def text(self, tool, **arguments):
-        request = Request(tool, arguments, {}, "dsh-mcp-client", self._memory.clock.now(), [])
-        return self._runner.run(self._service.answer(request, None))
+        """Return a tool's answer as the JSON text that the agent gets."""
+        request = Request(tool, arguments, meta={}, client="dsh-mcp-client", time=self._memory.clock.now(), roots=[])
+        return self._runner.run(self._service.answer(request, ask_roots=None))
 
     def call(self, tool, **arguments):
+        """Return a tool's answer, parsed. A refusal is returned as the server would send it."""
         try:
             return json.loads(self.text(tool, **arguments))
         except UserError as error:
             return {"error": str(error)}
 
     def pages(self, tool, **arguments):
+        """Return every page of a tool's answer, and check the size of each."""
         texts = [self.text(tool, **arguments)]
         while cursor := json.loads(texts[-1])["next"]:
             texts.append(self.text(tool, **arguments, cursor=cursor))
-        assert max(len(text.encode()) for text in texts) <= 9000
+        assert max(len(text.encode()) for text in texts) <= MAX_ANSWER_BYTES
         return [json.loads(text) for text in texts]
 
     def idle(self, seconds):
-        """Lets the server's own work run."""
+        """Let the service's background task run."""
         self._runner.run(asyncio.sleep(seconds))

@@ -13,8 +13,10 @@ from deepseek_harness import DeepSeekHarness
 
 from app.core.hosts.lines import all_lines
 
-WINDOW = 100_000
-SECONDS = 60
+CONTEXT_WINDOW = 100_000
+# The share of the context window that the model reports as used, unless a test says otherwise.
+LOW_PRESSURE = 0.1
+TIMEOUT_SECONDS = 60
 MODEL = {"provider": "deepseek-official", "model": "scripted"}
 ONLINE_PLUGINS = [
     "deepseek-account",
@@ -28,41 +30,53 @@ ONLINE_PLUGINS = [
     "web-fetch-http",
     "web-search-deepseek",
 ]
-INHERITED = ("PATH", "TZ", "SYSTEMROOT", "COMSPEC", "PATHEXT")
+# The only environment variables that DSH takes over from the tests.
+INHERITED_VARIABLES = ("PATH", "TZ", "SYSTEMROOT", "COMSPEC", "PATHEXT")
 
 
 def text(words):
+    """Return a block in which the model says something."""
     return {"type": "text", "text": words}
 
 
 def tool_use(name, **arguments):
+    """Return a block in which the model calls a tool. Ours get the prefix that DSH gives them."""
     name = f"mcp__memory__{name}" if name.startswith("memory_") else name
     return {"type": "tool_use", "id": uuid.uuid4().hex, "name": name, "input": arguments}
 
 
 def eventually(condition):
-    deadline = time.monotonic() + SECONDS
+    """Wait until `condition()` is true, and return its value."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while not (value := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
+        assert time.monotonic() < deadline, "timed out"
         time.sleep(0.02)
     return value
 
 
-class Model(BaseHTTPRequestHandler):
+class ScriptedModel(BaseHTTPRequestHandler):
     """Streams each session's next scripted block. Sessions with no script, such as subagents, share one."""
 
     def do_POST(self):
-        host = self.server.host
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        block = text("Done.")
-        pressure = 0.1
+        block, pressure = self._next_step(request)
+        self._send_stream(block, pressure)
+
+    def _next_step(self, request):
+        """Return the block to answer with, and the pressure to report. A compaction takes no step of the script."""
+        host = self.server.host
         if not self.headers["x-deepseek-harness-compact"]:
             host.last_request = request
-            if script := host.scripts.get(self.headers["x-deepseek-harness-session-id"], host.subagent_script):
-                block, pressure = script.popleft()
+            session_id = self.headers["x-deepseek-harness-session-id"]
+            script = host.scripts.get(session_id, host.subagent_script)
+            if script:
+                return script.popleft()
+        return text("Done."), LOW_PRESSURE
+
+    def _send_stream(self, block, pressure):
         stop_reason = "tool_use" if block["type"] == "tool_use" else "end_turn"
         stream = {
-            "message_start": {"message": {"usage": {"input_tokens": round(pressure * WINDOW)}}},
+            "message_start": {"message": {"usage": {"input_tokens": round(pressure * CONTEXT_WINDOW)}}},
             "content_block_start": {"index": 0, "content_block": block},
             "content_block_stop": {"index": 0},
             "message_delta": {"delta": {"stop_reason": stop_reason}, "usage": {"output_tokens": 10}},
@@ -73,44 +87,34 @@ class Model(BaseHTTPRequestHandler):
 
 
 class DshHost:
-    """It finds its MCP servers in the home's own config, as it does for a user."""
+    """A running DSH. It finds its MCP servers in the home's own config, as it does for a user."""
 
-    def __init__(self, home, *more_rows):
+    def __init__(self, home, *plugin_configs):
         self.home = home
-        self._more_rows = more_rows
+        self._plugin_configs = plugin_configs
+        # What the model will answer, as pairs of a block and a pressure, by session id.
         self.scripts = defaultdict(deque)
         self.subagent_script = deque()
         self.last_request = None
 
     def __enter__(self):
-        self._model = ThreadingHTTPServer(("127.0.0.1", 0), Model)
+        self._model = ThreadingHTTPServer(("127.0.0.1", 0), ScriptedModel)
         self._model.host = self
         threading.Thread(target=self._model.serve_forever, kwargs={"poll_interval": 0.02}).start()
         url = f"http://127.0.0.1:{self._model.server_port}"
-        models = [{"id": MODEL["model"], "contextWindow": WINDOW, "maxTokens": 100}]
-        compaction = {"thresholdRatio": 0.9, "maxTokens": 100, "headroomTokens": 0, "retainTokens": 0}
-        rows = [
-            {"id": "llm-deepseek", "config": {"baseURL": url, "models": models}},
-            {"id": "compaction-basic", "config": compaction},
-            *({"id": plugin, "disabled": True} for plugin in ONLINE_PLUGINS),
-            *self._more_rows,
-        ]
-        overlay = self.home / "test-host.yml"
-        overlay.write_text(json.dumps(rows))
+        overlay = self._write_config_overlay(url)
         self.sdk = DeepSeekHarness(
             cwd=str(self.home),
             dsh_home=str(self.home / ".dsh"),
             patches=(str(overlay),),
             base_url=url,
             api_key="none",
-            initialize_timeout_seconds=SECONDS,
-            request_timeout_seconds=SECONDS,
+            initialize_timeout_seconds=TIMEOUT_SECONDS,
+            request_timeout_seconds=TIMEOUT_SECONDS,
             **MODEL,
         )
-        environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
-        environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(self.home))
         try:
-            with patch.dict(os.environ, environment | {"DSH_TELEMETRY_DISABLED": "1", "LANG": "C.UTF-8"}, clear=True):
+            with patch.dict(os.environ, self._environment(), clear=True):
                 self.sdk.start()
         except BaseException:
             self.__exit__()
@@ -120,8 +124,10 @@ class DshHost:
     def __exit__(self, *_error):
         process = self.sdk.client._proc
         self.sdk.close()
-        for pipe in (process.stdout, process.stderr) if process else ():
-            pipe.close()  # the SDK leaves them to the garbage collector, which warns
+        if process:
+            # The SDK leaves the pipes to the garbage collector, which warns.
+            process.stdout.close()
+            process.stderr.close()
         self._model.shutdown()
         self._model.server_close()
 
@@ -132,30 +138,58 @@ class DshHost:
     def session(self, workspace):
         self.sdk.client.initialize(cwd=str(workspace), **MODEL)
         session = self.sdk.start_session()
-        session.get_working_directory()  # DSH creates it only when it is first used
+        session.get_working_directory()  # DSH creates a session only when it is first used.
         return Session(self, session)
 
     def resume(self, id):
         return Session(self, self.sdk.resume_session(id))
 
     def records(self, session="*"):
-        logs = self.home.glob(f".dsh/sessions/*/{session}/session.v4.jsonl.zstd")
-        return [json.loads(line) for log in logs for line in all_lines(str(log))]
+        """Return the records in the log of one session, or of all."""
+        records = []
+        for log in self.home.glob(f".dsh/sessions/*/{session}/session.v4.jsonl.zstd"):
+            records += [json.loads(line) for line in all_lines(str(log))]
+        return records
+
+    def _write_config_overlay(self, model_url):
+        """Write and return the config that points DSH at the scripted model, and turns its online plugins off."""
+        models = [{"id": MODEL["model"], "contextWindow": CONTEXT_WINDOW, "maxTokens": 100}]
+        compaction = {"thresholdRatio": 0.9, "maxTokens": 100, "headroomTokens": 0, "retainTokens": 0}
+        plugins = [
+            {"id": "llm-deepseek", "config": {"baseURL": model_url, "models": models}},
+            {"id": "compaction-basic", "config": compaction},
+        ]
+        plugins += [{"id": plugin, "disabled": True} for plugin in ONLINE_PLUGINS]
+        plugins += self._plugin_configs
+        overlay = self.home / "test-host.yml"
+        overlay.write_text(json.dumps(plugins))
+        return overlay
+
+    def _environment(self):
+        inherited = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
+        folders = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(self.home))
+        return inherited | folders | {"DSH_TELEMETRY_DISABLED": "1", "LANG": "C.UTF-8"}
 
 
 class Session:
+    """One conversation in DSH."""
+
     def __init__(self, host, sdk):
         self._host = host
         self._sdk = sdk
         self.id = sdk.id
 
-    def say(self, prompt, *blocks, pressure=0.1):
+    def say(self, prompt, *blocks, pressure=LOW_PRESSURE):
         """One turn, in which the model gives these blocks in order. Returns its events once they are in the log."""
-        self._host.scripts[self.id].extend((text(b) if isinstance(b, str) else b, pressure) for b in blocks)
+        script = self._host.scripts[self.id]
+        for block in blocks:
+            if isinstance(block, str):
+                block = text(block)
+            script.append((block, pressure))
         turn = self._sdk.run(prompt)
         assert turn.finish_reason == "completed"
-        last = max(event["seq"] for event in turn.events if event["type"] == "turn/end")
-        eventually(lambda: any(record.get("seq", -1) >= last for record in self._host.records(self.id)))
+        turn_end = max(event["seq"] for event in turn.events if event["type"] == "turn/end")
+        eventually(lambda: any(record.get("seq", -1) >= turn_end for record in self._host.records(self.id)))
         return turn.events
 
     def ask(self, prompt, tool, reply="OK.", **arguments):
@@ -165,5 +199,6 @@ class Session:
 
 
 def answers(events):
+    """Return the tools' answers among a turn's events, parsed."""
     results = (event["data"]["message"]["content"][0]["text"] for event in events if event["type"] == "tool/result")
     return [json.loads(result.removeprefix("Error: ")) for result in results]
