@@ -38,7 +38,7 @@ class _Tail:
         self.position = ReadPosition(offset)
         self.calls: dict[str, OpenCall] = {}
         self.first_time: int | None = None
-        self._parser = log.source.parser_type(session="", line=1)
+        self._parser = log.source.load_parser()(session="", line=1)
 
     def read(self, log: LogFile) -> None:
         for lines, position in LineReader(log.path).batches(self.position):

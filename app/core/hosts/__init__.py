@@ -1,18 +1,28 @@
-"""Hosts' logs and exports, read as events. A new host is one file here and one entry in `SOURCES`."""
+"""The registry of hosts, the agent programs whose conversations are recorded.
 
+To add one, write a package here that declares a `Host`, and list it below. Every command imports this module at
+start-up, so a host's package must import its parser, and any large library, only when it is needed.
+"""
+
+from app.core.hosts import claude_code, codex, dsh
 from app.core.hosts.base import Host
-from app.core.hosts.claude_code import ClaudeCode
-from app.core.hosts.codex import Codex
-from app.core.hosts.dsh import Dsh
+from app.core.hosts.exports import SERVICE_LABELS
 
-HOSTS: dict[str, Host] = {source.host: source for source in (Dsh(), ClaudeCode(), Codex())}
-HOST_LABELS = {host: source.label for host, source in HOSTS.items()} | {
-    "chatgpt": "ChatGPT",
-    "claude-ai": "Claude.ai",
-}
+# In the order in which they are shown to the user.
+_ALL_HOSTS = [
+    dsh.HOST,
+    claude_code.HOST,
+    codex.HOST,
+]
+
+# By id.
+HOSTS: dict[str, Host] = {host.host: host for host in _ALL_HOSTS}
+# The display names of all places that a stored conversation can come from, by id.
+HOST_LABELS = {host.host: host.label for host in _ALL_HOSTS} | SERVICE_LABELS
 
 
 def id_scope(host: str, session: str) -> str:
-    """What a message's id must be joined to, to name that message and its copies only."""
-    source = HOSTS.get(host)
-    return f"{host}/" if source and source.forks_share_ids else f"{host}/{session}/"
+    """Return the prefix that makes a message's id unique: only the message and its copies in forks share the result."""
+    if host in HOSTS and HOSTS[host].forks_share_ids:
+        return f"{host}/"
+    return f"{host}/{session}/"

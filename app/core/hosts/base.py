@@ -1,17 +1,16 @@
-"""What every host's source gives the rest of the core."""
+"""The record in which a host is declared, and what the parser of its logs produces."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal, Self
 
-import msgspec
 from msgspec import Struct
 
-from app.core.clock import LATEST_MS
+from app.core.hosts.values import iso_time as iso_time
 from app.core.records import EventKind
 
+# The kinds of events that tell something about a session without being part of its conversation.
+# "pressure" is a reading of how full the model's context window is.
 Signal = Literal["title", "pressure", "compaction", "turn-end"]
 
 
@@ -20,112 +19,127 @@ class UnreadableLog(Exception):
 
 
 class LogHeader(Struct, frozen=True):
+    """What the start of a log says about its session."""
+
     session: str
+    # The folder in which the session started; empty if the log does not say.
     cwd: str
-    """Where the session started; empty if the log does not say."""
     started: int
     subagent: bool = False
+    # For a subagent, the session that started it.
     parent: str = ""
-    """The session that started a subagent."""
 
 
 class LogEvent(Struct, gc=False):
-    """One thing that happened in a session. Text is as in the log: not yet redacted."""
+    """One thing that happened in a session. Its text is as in the log, not yet redacted."""
 
     kind: EventKind | Signal
+    # Stays the same when the host rewrites the log. Empty for signals.
     id: str
-    """Stays the same when the host rewrites the log. Empty for signals."""
     time: int
     text: str = ""
+    # The tool of a call, or the model of a pressure reading.
     name: str = ""
-    """The tool of a call; the model of a pressure reading."""
+    # Shared by a tool call and its result.
     call_id: str = ""
     arguments: Any = None
+    # If the text is a further block of an earlier message, that message's id.
     continues: str = ""
-    """The id of the message that this text is a further block of."""
+    # For a pressure reading: the tokens in use, and the size of the context window if the log has it.
     tokens: int = 0
     window: int = 0
+    # The number of the log's line that it came from.
     line: int = 0
+
+
+def tool_call(call_id: str, time: int, *, name: str, arguments: Any) -> LogEvent:
+    return LogEvent("tool-call", call_id, time, name=name, call_id=call_id, arguments=arguments)
+
+
+def tool_result(call_id: str, time: int, output: str) -> LogEvent:
+    return LogEvent("tool-result", f"{call_id}#result", time, output, call_id=call_id)
 
 
 class Parser(Struct, kw_only=True):
-    """Turns a log's lines into events. Its fields are all its state, and are saved with the read position."""
+    """Turns the lines of one log into events. Each host has a subclass.
+
+    All of its state must be in its fields, which are saved by name with the read position.
+    """
 
     session: str
+    # The number of the line being parsed.
     line: int = 0
-    """The number of the line being parsed."""
+    # Whether to produce reasoning and injected text too, which recording has no use for.
     detail: bool = False
-    """Also give reasoning and injected text, which recording has no use for."""
+
+    @classmethod
+    def read_header(cls, path: str) -> LogHeader | None:
+        """Return None while too little has been written to tell. Raises `UnreadableLog` or `OSError`."""
+        raise NotImplementedError
+
+    @classmethod
+    def start(cls, path: str, header: LogHeader) -> Self | None:
+        """Return a parser for the log's first line, or None if reading must wait until more is written."""
+        return cls(session=header.session)
 
     def parse(self, line: bytes) -> Sequence[LogEvent]:
         """Raises `ValueError` for a bad record."""
         raise NotImplementedError
 
 
-class Host(ABC):
-    host: ClassVar[str]
-    label: ClassVar[str]
-    root_variable: ClassVar[str]
-    root_name: ClassVar[str]
-    log_folders: ClassVar[dict[str, int]]
-    """Folders under the root, and how many levels below each the logs lie."""
-    parser_type: ClassVar[type[Parser]]
-    cwd_is_workspace: ClassVar[bool] = False
-    """Otherwise a session belongs to the repository around its start folder."""
-    forks_share_ids: ClassVar[bool] = False
-    """Message ids are unique across sessions, so one seen in an earlier session is a fork's copy."""
-    usual_log: ClassVar[str] = ""
-    """Where each session has a folder: the name of its log, which wins over any other that can be read."""
-    side_file: ClassVar[str] = ""
-    """A file under the root that says more about sessions."""
+class ToolNames(Struct, frozen=True, kw_only=True):
+    """The names of a host's built-in tools, by what they do."""
 
-    @abstractmethod
-    def pick_logs(self, names: list[str]) -> list[str]:
-        """Which of one folder's files to read."""
+    # These run the shell command in an argument.
+    shell: tuple[str, ...] = ()
+    # These change the file whose path is in an argument.
+    edit: tuple[str, ...] = ()
+    # These apply a patch with lines such as "*** Update File: path".
+    patch: tuple[str, ...] = ()
+    # These run a script that may call other tools.
+    script: tuple[str, ...] = ()
 
-    @abstractmethod
+
+class Host(Struct, frozen=True, kw_only=True, eq=False):
+    """Everything that differs between hosts. Each host's package declares one."""
+
+    # The id that is stored in packs and typed on the command line.
+    host: str
+    # The name that is shown to the user.
+    label: str
+
+    # The host's root folder is `~/<root_name>`, unless the environment variable names another.
+    root_name: str
+    root_variable: str
+    # The root's folders that hold logs, each with how many levels of subfolders lie between it and the logs.
+    log_folders: dict[str, int]
+    # Chooses the logs from the names of one folder's files.
+    pick_logs: Callable[[list[str]], list[str]]
+    # If each session has a folder of its own: the name of the log that wins over any other readable one there.
+    usual_log: str = ""
+
+    # Imports the parser and returns its class.
+    load_parser: Callable[[], type[Parser]]
+    tools: ToolNames
+    # Whether a session's start folder is its workspace. Otherwise the repository around that folder is.
+    cwd_is_workspace: bool = False
+    # Whether message ids are unique across sessions, so that one seen in an earlier session marks a fork's copy.
+    forks_share_ids: bool = False
+    # The command that continues a session, without the session's id at its end. Empty if there is none.
+    resume_command: tuple[str, ...] = ()
+
+    # What the host keeps outside its logs. Each function takes the root folder.
+    # Titles by session, and the file under the root that they are read from.
+    side_titles: Callable[[Path], dict[str, str]] = lambda _root: {}
+    side_file: str = ""
+    archived_sessions: Callable[[Path], set[str]] = lambda _root: set()
+    # By path, the names that the user has given to workspaces in the host.
+    workspace_names: Callable[[Path], dict[str, str]] = lambda _root: {}
+
     def header(self, path: str) -> LogHeader | None:
-        """None while too little is written to tell."""
-
-    def start(self, path: str, header: LogHeader) -> Parser | None:
-        """A parser for the log's first line, or None if reading must wait."""
-        return self.parser_type(session=header.session)
-
-    def side_titles(self, root: Path) -> dict[str, str]:
-        """Titles by session, where they are kept outside the log."""
-        return {}
-
-    def archived_sessions(self, root: Path) -> set[str]:
-        return set()
-
-    def workspace_names(self, root: Path) -> dict[str, str]:
-        """What the person calls each folder in the host."""
-        return {}
+        """See `Parser.read_header`."""
+        return self.load_parser().read_header(path)
 
     def resume_arguments(self, session: str) -> list[str] | None:
-        """The command that continues a session, where the host has one."""
-        return None
-
-
-def valid_time(ms: float) -> int:
-    if not 0 <= ms < LATEST_MS:
-        raise ValueError(f"impossible time {ms}")
-    return int(ms)
-
-
-def iso_time(text: str) -> int:
-    return valid_time(round(datetime.fromisoformat(text).timestamp() * 1000))
-
-
-def token_sum(usage: Any, *names: str) -> int:
-    """Hosts log a provider's figures as they come, and an odd one must not cost the message beside it."""
-    counts = (usage.get(name) for name in names) if isinstance(usage, dict) else ()
-    return sum(int(count) for count in counts if isinstance(count, int | float))
-
-
-def parse_arguments(text: str) -> Any:
-    """A tool call's arguments; as text where the model wrote something other than JSON."""
-    try:
-        return msgspec.json.decode(text)
-    except ValueError:
-        return text
+        """Return the command that continues the session, or None if the host has no such command."""
+        return [*self.resume_command, session] if self.resume_command else None

@@ -1,4 +1,4 @@
-"""Reads a log as events, in batches that a later reading can resume after."""
+"""Reads a log as events, in batches after which a later reading can resume."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,75 +10,101 @@ from app.core.hosts.base import Host, LogEvent, LogHeader, Parser
 from app.core.hosts.lines import LineReader, ReadPosition
 from app.core.i18n import _
 
-# Hosts written in JavaScript cut strings in the middle of an emoji, and log the half that is left.
-ESCAPES = re.compile(rb"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F]\w\w")
+_SURROGATE_ESCAPE = re.compile(
+    rb"""
+    (?P<sound>
+        \\\\                                          # an escaped backslash, which starts no escape
+      | \\u[dD][89abAB]\w\w \\u[dD][c-fC-F]\w\w       # a whole surrogate pair
+    )
+    | \\u[dD][89a-fA-F]\w\w                           # half of a pair
+    """,
+    re.VERBOSE,
+)
 
 
 class Bookmark(Struct, frozen=True, array_like=True):
+    """Everything that is needed to go on reading a log."""
+
     position: ReadPosition
+    # The parser's fields, as JSON.
     parser: bytes
 
 
 class LogReader:
     def __init__(
-        self, source: Host, path: str, header: LogHeader, bookmark: Bookmark | None = None, detail: bool = False
+        self, host: Host, path: str, header: LogHeader, bookmark: Bookmark | None = None, detail: bool = False
     ) -> None:
+        """Read from the bookmark on, unless the log has been rewritten since. For `detail`, see `Parser`."""
         self._lines = LineReader(path)
         self.resumed = bookmark is not None and self._lines.continues(bookmark.position)
+        parser_type = host.load_parser()
+        # None if the log cannot be read yet.
         self._parser: Parser | None
         if bookmark and self.resumed:
             self._position = bookmark.position
-            self._parser = msgspec.json.decode(bookmark.parser, type=source.parser_type)
+            self._parser = msgspec.json.decode(bookmark.parser, type=parser_type)
         else:
             self._position = ReadPosition()
-            self._parser = source.start(path, header)
+            self._parser = parser_type.start(path, header)
         if self._parser:
             self._parser.detail = detail
 
     @property
     def faults(self) -> list[str]:
+        """A description of each part of the log that was skipped."""
         return self._lines.faults
 
     @property
     def torn(self) -> bool:
+        """Whether the log ends in the middle of a record."""
         return self._lines.torn
 
     def bookmark(self) -> Bookmark | None:
-        """The place after the last batch."""
-        return Bookmark(self._position, msgspec.json.encode(self._parser)) if self._parser else None
+        """Return the place after the last batch, or None if the log cannot be read yet."""
+        if not self._parser:
+            return None
+        return Bookmark(self._position, msgspec.json.encode(self._parser))
 
     def batches(self) -> Iterator[list[LogEvent]]:
-        if not (parser := self._parser):
+        if not self._parser:
             return
         for lines, position in self._lines.batches(self._position):
             self._position = position
-            events: list[LogEvent] = []
-            for line in lines:
-                if not line or line.isspace():
-                    continue
-                parser.line += 1
-                try:
-                    parsed = parser.parse(line)
-                except (ValueError, RecursionError):
-                    parsed = self._retry(parser, line)
-                for event in parsed:
-                    event.line = parser.line
-                    events.append(event)
-            yield events
+            yield self._parse_lines(self._parser, lines)
 
     def events(self) -> Iterator[LogEvent]:
         for batch in self.batches():
             yield from batch
 
-    def _retry(self, parser: Parser, line: bytes) -> Sequence[LogEvent]:
+    def _parse_lines(self, parser: Parser, lines: list[bytes]) -> list[LogEvent]:
+        events = []
+        for line in lines:
+            if not line or line.isspace():
+                continue
+            parser.line += 1
+            try:
+                line_events = parser.parse(line)
+            except (ValueError, RecursionError):
+                line_events = self._parse_bad_line(parser, line)
+            for event in line_events:
+                event.line = parser.line
+                events.append(event)
+        return events
+
+    def _parse_bad_line(self, parser: Parser, line: bytes) -> Sequence[LogEvent]:
+        """Try again without half characters. If that fails too, add the line to the faults."""
         try:
             return parser.parse(without_half_characters(line))
         except (ValueError, RecursionError) as error:
-            # msgspec's own messages name a place, never content; others may quote a secret.
+            # msgspec's messages name a place and never the content. Other messages may quote a secret.
             cause = str(error) if isinstance(error, msgspec.DecodeError) else type(error).__name__
             self.faults.append(_("record {number}: {cause}").format(number=parser.line, cause=cause))
             return ()
 
 
 def without_half_characters(json_text: bytes) -> bytes:
-    return ESCAPES.sub(lambda match: match[1] or rb"\ufffd", json_text)
+    """Replace each escaped lone surrogate, which msgspec refuses, with U+FFFD.
+
+    Hosts written in JavaScript cut strings in the middle of an emoji, and log the half that is left.
+    """
+    return _SURROGATE_ESCAPE.sub(lambda match: match["sound"] or rb"\ufffd", json_text)

@@ -1,61 +1,88 @@
-"""What a tool call did, whichever host made it."""
+"""Tells what a tool call did, whichever host made it."""
 
 import re
-from typing import Any, Literal
+from typing import Literal
 
+from app.core.hosts import HOSTS
 from app.core.hosts.base import LogEvent
 
+# An event does not say which host it came from, so a name is looked up among the tools of all hosts.
+SHELL_TOOLS = frozenset(name.lower() for host in HOSTS.values() for name in host.tools.shell)
+EDIT_TOOLS = frozenset(name.lower() for host in HOSTS.values() for name in host.tools.edit)
+PATCH_TOOLS = frozenset(name.lower() for host in HOSTS.values() for name in host.tools.patch)
+SCRIPT_TOOLS = frozenset(name for host in HOSTS.values() for name in host.tools.script)
+
 OWN_TOOL = re.compile(
-    r"(?:^|__|\.)(memory_(?:search|timeline|read|expand|pin|pins|unpin|checkpoint|sediment|use))$",
+    r"""
+    (?: ^ | __ | \. )       # hosts put the server's name in front, as in mcp__memory__memory_search
+    (?P<tool> memory_ (?:search|timeline|read|expand|pin|pins|unpin|checkpoint|sediment|use) )
+    $
+    """,
+    re.VERBOSE,
 )
-OWN_COMMAND = re.compile(r"memory-calendar(?:\.exe)?['\"]? +(?:tree +)?([a-z]+)([^|;&\n]*)")
+OWN_COMMAND = re.compile(
+    r"""
+    memory-calendar (?:\.exe)? ['"]? [ ]+   # the program, whose path may be quoted
+    (?: tree [ ]+ )?
+    (?P<subcommand> [a-z]+ )
+    (?P<arguments> [^|;&\n]* )              # up to the next command
+    """,
+    re.VERBOSE,
+)
 PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
-SHELL_TOOLS = frozenset({"bash", "pwsh", "powershell", "shell", "shell_command", "exec_command", "local_shell"})
-EDIT_TOOLS = frozenset({"edit", "write", "multiedit", "notebookedit", "str_replace_editor"})
 
 
 def own_tool(call: LogEvent) -> str:
-    """The name of the tool if it is one of ours, also when it is run from a shell or a script."""
+    """Return a tool's name if the call uses Memory Calendar, even from a shell or a script, and otherwise ""."""
     if match := OWN_TOOL.search(call.name):
-        return match[1]
-    if call.name == "run_code" and "__memory_" in str(call.arguments):
-        return "run_code"
-    return f"memory_{match[1]}" if (match := OWN_COMMAND.search(_command(call))) else ""
+        return match["tool"]
+    if call.name in SCRIPT_TOOLS and "__memory_" in str(call.arguments):
+        return call.name
+    if match := OWN_COMMAND.search(_shell_command(call)):
+        return f"memory_{match['subcommand']}"
+    return ""
 
 
 def searched_words(call: LogEvent) -> str:
-    """What a call asked memory for; empty for any other call."""
+    """Return what the call searched memory for, or "" if it is no such search."""
     if own_tool(call) != "memory_search":
         return ""
-    typed = OWN_COMMAND.search(_command(call))
-    return typed[2] if typed else _argument(call, "query")
+    if match := OWN_COMMAND.search(_shell_command(call)):
+        return match["arguments"]
+    return _argument(call, "query")
 
 
 def actions(call: LogEvent) -> list[tuple[Literal["command", "edit"], str]]:
-    """The shell command that a call ran, or the paths that it edited."""
+    """Return the shell command that the call ran, or the paths that it edited. Our own commands are left out."""
     name = call.name.lower()
     if name in SHELL_TOOLS:
-        command = _command(call)
+        command = _shell_command(call)
         return [("command", command)] if command and not OWN_COMMAND.search(command) else []
+    # Some edit tools can also just show a file.
     if name in EDIT_TOOLS and _argument(call, "command") != "view":
-        return [("edit", path)] if (path := _path(call)) else []
-    if name == "apply_patch":
+        path = _argument(call, "file_path", "notebook_path", "path")
+        return [("edit", path)] if path else []
+    if name in PATCH_TOOLS:
         patch = call.arguments if isinstance(call.arguments, str) else _argument(call, "input", "patch")
         return [("edit", path) for path in PATCHED_FILE.findall(patch)]
     return []
 
 
-def _command(call: LogEvent) -> str:
+def _shell_command(call: LogEvent) -> str:
     return _argument(call, "command", "cmd") if call.name.lower() in SHELL_TOOLS else ""
 
 
-def _path(call: LogEvent) -> str:
-    return _argument(call, "file_path", "notebook_path", "path")
-
-
 def _argument(call: LogEvent, *names: str) -> str:
-    given: dict[str, Any] = call.arguments if isinstance(call.arguments, dict) else {}
-    value = next((given[name] for name in names if given.get(name)), "")
-    if isinstance(value, list):  # ["bash", "-lc", "make"]
-        return str(value[-1]) if value[1:2] in (["-lc"], ["-c"]) else " ".join(map(str, value))
-    return str(value)
+    """Return as text the first of the named arguments that has a value, or "" if none has."""
+    if isinstance(call.arguments, dict):
+        for name in names:
+            if value := call.arguments.get(name):
+                return _command_line(value) if isinstance(value, list) else str(value)
+    return ""
+
+
+def _command_line(words: list[object]) -> str:
+    """Join a command's words. Of one like ["bash", "-lc", "make"], return only what the shell is to run."""
+    if len(words) > 1 and words[1] in ("-lc", "-c"):
+        return str(words[-1])
+    return " ".join(str(word) for word in words)

@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
-from app.core.hosts.base import valid_time
 from app.core.hosts.exports import CHATGPT
 from app.core.hosts.exports.branches import branch_to
+from app.core.hosts.values import valid_time
 from app.core.records import Conversation, Message, Role
 
 # A record with any of these keys is a ChatGPT conversation.

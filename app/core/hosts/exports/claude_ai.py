@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from app.core.hosts.base import iso_time
 from app.core.hosts.exports import CLAUDE_AI
 from app.core.hosts.exports.branches import branch_to
+from app.core.hosts.values import iso_time
 from app.core.records import Conversation, Message, Role
 
 # A record with any of these keys is a Claude.ai conversation.

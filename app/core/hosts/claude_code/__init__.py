@@ -1,0 +1,27 @@
+"""Claude Code. Its logs are `projects/<slug>/<session id>.jsonl`. Subagents' logs lie deeper and are not stored."""
+
+from app.core.hosts.base import Host, Parser, ToolNames
+
+
+def _pick_logs(names: list[str]) -> list[str]:
+    return [name for name in names if name.endswith(".jsonl")]
+
+
+def _load_parser() -> type[Parser]:
+    from app.core.hosts.claude_code.parser import ClaudeCodeParser
+
+    return ClaudeCodeParser
+
+
+HOST = Host(
+    host="claude-code",
+    label="Claude Code",
+    root_name=".claude",
+    root_variable="CLAUDE_CONFIG_DIR",
+    log_folders={"projects": 1},
+    pick_logs=_pick_logs,
+    load_parser=_load_parser,
+    tools=ToolNames(shell=("Bash", "PowerShell"), edit=("Edit", "Write", "MultiEdit", "NotebookEdit")),
+    forks_share_ids=True,
+    resume_command=("claude", "--resume"),
+)

@@ -1,0 +1,27 @@
+"""Codex, the coding agent from OpenAI."""
+
+from app.core.hosts.base import Host, Parser, ToolNames
+from app.core.hosts.codex import files
+
+
+def _load_parser() -> type[Parser]:
+    from app.core.hosts.codex.parser import CodexParser
+
+    return CodexParser
+
+
+HOST = Host(
+    host="codex",
+    label="Codex",
+    root_name=".codex",
+    root_variable="CODEX_HOME",
+    log_folders={"sessions": 3, files.ARCHIVE_FOLDER: 0},
+    pick_logs=files.pick_logs,
+    load_parser=_load_parser,
+    tools=ToolNames(shell=("shell", "shell_command", "exec_command", "local_shell"), patch=("apply_patch",)),
+    forks_share_ids=True,
+    resume_command=("codex", "resume"),
+    side_titles=files.session_titles,
+    side_file=files.SESSION_INDEX,
+    archived_sessions=files.archived_sessions,
+)

@@ -1,0 +1,29 @@
+"""DSH, the DeepSeek Harness."""
+
+from app.core.hosts.base import Host, Parser, ToolNames
+from app.core.hosts.dsh import files
+
+
+def _load_parser() -> type[Parser]:
+    from app.core.hosts.dsh.parser import DshParser
+
+    return DshParser
+
+
+HOST = Host(
+    host="dsh",
+    label="DSH",
+    root_name=".dsh",
+    root_variable="DSH_HOME",
+    log_folders={"sessions": 2},
+    pick_logs=files.pick_logs,
+    usual_log=files.USUAL_LOG,
+    load_parser=_load_parser,
+    tools=ToolNames(shell=("bash", "pwsh"), edit=("edit", "write", "str_replace_editor"), script=("run_code",)),
+    cwd_is_workspace=True,
+    archived_sessions=files.archived_sessions,
+    workspace_names=files.workspace_names,
+)
+
+# Another name for the record, for modules that import it on its own.
+Dsh = HOST

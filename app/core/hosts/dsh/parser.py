@@ -1,0 +1,182 @@
+"""Turns DSH's logs into events."""
+
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+from app.core.clock import LATEST_MS
+from app.core.hosts.base import LogEvent, LogHeader, Parser, UnreadableLog, tool_call, tool_result
+from app.core.hosts.dsh.files import NEWEST_FORMAT
+from app.core.hosts.dsh.schema import (
+    Block,
+    Header,
+    Message,
+    Record,
+    decode_envelope,
+    decode_fields,
+    decode_header,
+    decode_message,
+    decode_record,
+)
+from app.core.hosts.lines import all_lines, first_line
+from app.core.hosts.values import parse_arguments, token_sum, valid_time
+from app.core.i18n import _
+
+
+class DshParser(Parser):
+    # How much of a fork's log is copied from its parent. Depending on the format, it is known in lines or in events.
+    inherited_lines: int = 0
+    inherited_seqs: int = 0
+    # The size of the model's context window, as last logged.
+    window: int = 0
+
+    @classmethod
+    def read_header(cls, path: str) -> LogHeader | None:
+        header = _read_header_record(path)
+        if not header:
+            return None
+        started = int(min(max(header.created_at, 0), LATEST_MS))
+        is_subagent = header.origin == "subagent"
+        parent = header.parent_session if is_subagent else None
+        return LogHeader(
+            session=header.id, cwd=header.cwd or "", started=started, subagent=is_subagent, parent=parent or ""
+        )
+
+    @classmethod
+    def start(cls, path: str, header: LogHeader) -> Self | None:
+        record = _read_header_record(path)
+        if record and record.seed_length is not None:
+            return cls(session=header.session, inherited_seqs=record.seed_length)
+        if record and (record.parent_session or record.is_seeded):
+            inherited_lines = _last_inherited_line(path)
+            if record.is_seeded and not inherited_lines:
+                return None  # the parent's events are still being copied
+            return cls(session=header.session, inherited_lines=inherited_lines)
+        return cls(session=header.session)
+
+    def parse(self, line: bytes) -> Sequence[LogEvent]:
+        record = decode_record(line)
+        if record.type == "request/context":
+            self.window = decode_fields(record.data).context_window or self.window
+            return ()
+        if record.type == "session/title":
+            return [LogEvent("title", "", valid_time(record.time), decode_fields(record.data).title or "")]
+        read_events = _READERS_BY_TYPE.get(record.type)
+        if not read_events or self._is_inherited(record):
+            return ()
+        return list(read_events(self, record, valid_time(record.time)))
+
+    def _is_inherited(self, record: Record) -> bool:
+        return self.line <= self.inherited_lines or 0 <= record.seq < self.inherited_seqs
+
+    def _user_message(self, record: Record, time: int) -> Iterator[LogEvent]:
+        message = decode_message(record.data)
+        message_id = message.id or f"user-{time}"
+        text = _text(message.content)
+        source = message.source.kind
+        if source == "user":
+            if text.strip():
+                yield LogEvent("user", message_id, time, text)
+            if self.detail and (names := _attachment_names(message)):
+                yield LogEvent("other", f"{message_id}#attachments", time, "\n".join(names), name="attachments")
+        elif source == "compact-checkpoint":
+            return  # this summary retells earlier turns, which may have been muted or forgotten
+        elif self.detail:
+            yield LogEvent("other", message_id, time, text, name=source)
+
+    def _assistant_message(self, record: Record, time: int) -> Iterator[LogEvent]:
+        reply = decode_envelope(record.data)
+        message_id = reply.message.id or f"assistant-{time}"
+        if self.detail and (reasoning := _text(reply.message.content, "reasoning")):
+            yield LogEvent("reasoning", f"{message_id}#reasoning", time, reasoning)
+        text = _text(reply.message.content)
+        if text.strip():
+            yield LogEvent("assistant", message_id, time, text)
+        if reply.usage and self.window:
+            tokens = token_sum(reply.usage, "inputTokens", "cacheReadTokens", "cacheWriteTokens")
+            yield LogEvent("pressure", "", time, tokens=tokens, window=self.window)
+
+    def _call(self, record: Record, time: int) -> Iterator[LogEvent]:
+        call = decode_fields(record.data)
+        call_id = call.sub_call_id or call.call_id
+        yield tool_call(call_id, time, name=call.name, arguments=parse_arguments(call.arguments))
+
+    def _result(self, record: Record, time: int) -> Iterator[LogEvent]:
+        message = decode_envelope(record.data).message
+        yield tool_result(message.source.call_id, time, _text(message.content))
+
+    def _result_in_script(self, record: Record, time: int) -> Iterator[LogEvent]:
+        call_id = decode_fields(record.data).sub_call_id
+        yield tool_result(call_id, time, _text(decode_message(record.data).content))
+
+    def _compaction(self, record: Record, time: int) -> Iterator[LogEvent]:
+        if not decode_fields(record.data).error:
+            yield LogEvent("compaction", "", time)
+
+    def _turn_end(self, _record: Record, time: int) -> Iterator[LogEvent]:
+        yield LogEvent("turn-end", "", time)
+
+
+# "ptc" marks the calls that the model makes from a script.
+_READERS_BY_TYPE = {
+    "user/message": DshParser._user_message,
+    "assistant/message": DshParser._assistant_message,
+    "tool/call": DshParser._call,
+    "tool/result": DshParser._result,
+    "tool/ptc-dispatch-start": DshParser._call,
+    "tool/ptc-dispatch": DshParser._result_in_script,
+    "compaction/end": DshParser._compaction,
+    "turn/end": DshParser._turn_end,
+}
+
+
+def _text(content: list[Block] | str, block_type: str = "text") -> str:
+    """Join the blocks of one type. Nested blocks count too: before format 4, a tool's output is nested."""
+    if isinstance(content, str):
+        return content if block_type == "text" else ""
+    texts = []
+    for block in content:
+        text = block.text if block.type == block_type else _text(block.content, block_type)
+        if text:
+            texts.append(text)
+    return "\n".join(texts)
+
+
+def _attachment_names(message: Message) -> list[str]:
+    if isinstance(message.content, str):
+        return []
+    return [block.attachment.name for block in message.content if block.attachment and block.attachment.name]
+
+
+def _read_header_record(path: str) -> Header | None:
+    """Return None for an empty log. Raises `UnreadableLog` unless it is a DSH log in a known format."""
+    line = first_line(path)
+    if line is None:
+        return None
+    try:
+        header = decode_header(line)
+    except (ValueError, RecursionError):
+        header = Header(type="")
+    if header.type == "session" and header.version > NEWEST_FORMAT:
+        message = _("It has DSH log format {version}; the newest known is {known}. Update Memory Calendar.")
+        raise UnreadableLog(message.format(version=header.version, known=NEWEST_FORMAT))
+    if header.type != "session" or not header.id:
+        raise UnreadableLog(_("It is damaged or not a DSH log: it does not start with a session header."))
+    return header
+
+
+def _last_inherited_line(path: str) -> int:
+    """Return the number of the line that ends the copy of the parent's events, or 0 if there is none.
+
+    A fork of a fork has several such lines, and the last one counts.
+    """
+    last = 0
+    for number, line in enumerate(all_lines(path), 1):
+        if b"end-seed" not in line:
+            continue
+        try:
+            record = decode_record(line)
+            if record.type == "session/end-seed" and decode_fields(record.data).inherited:
+                last = number
+        except (ValueError, RecursionError):
+            continue  # it is reported when the line is parsed
+    return last

@@ -1,0 +1,80 @@
+"""The parts of DSH's log records that are read."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+
+class Header(Struct, rename="camel"):
+    """The first line of a log."""
+
+    type: str
+    version: int = 0
+    id: str = ""
+    created_at: float = 0
+    cwd: str | None = None
+    origin: str | None = None
+    parent_session: str | None = None
+    # A fork's log starts with a copy of its parent's events, which DSH calls the seed.
+    is_seeded: bool = False
+    seed_length: int | None = None
+
+
+class Record(Struct, gc=False):
+    """Any other line. Its type tells whether `data` is a `Message`, an `Envelope` or `Fields`."""
+
+    type: str
+    seq: int = -1
+    time: float = -1
+    data: Raw = Raw(b"{}")
+
+
+class Attachment(Struct):
+    name: str | None = None
+
+
+class Block(Struct, gc=False):
+    type: str
+    text: str = ""
+    content: "list[Block] | str" = ""
+    attachment: Attachment | None = None
+
+
+class MessageSource(Struct, rename="camel", gc=False):
+    kind: str = ""
+    call_id: str = ""
+
+
+class Message(Struct, gc=False):
+    id: str = ""
+    content: list[Block] | str = ""
+    source: MessageSource = field(default_factory=MessageSource)
+
+
+class Envelope(Struct, gc=False):
+    """Holds the assistant's reply or a tool's result."""
+
+    message: Message
+    usage: Any = None
+
+
+class Fields(Struct, rename="camel", gc=False):
+    """The fields of all the records that hold no message."""
+
+    call_id: str = ""
+    # The id of a call that a script made.
+    sub_call_id: str = ""
+    name: str = ""
+    arguments: Any = None
+    title: str | None = None
+    context_window: int | None = None
+    error: Any = None
+    inherited: bool = False
+
+
+decode_header = msgspec.json.Decoder(Header).decode
+decode_record = msgspec.json.Decoder(Record).decode
+decode_message = msgspec.json.Decoder(Message).decode
+decode_envelope = msgspec.json.Decoder(Envelope).decode
+decode_fields = msgspec.json.Decoder(Fields).decode

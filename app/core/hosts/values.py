@@ -1,0 +1,41 @@
+"""Reads the kinds of values that the logs of all hosts have: times, token counts and the arguments of tool calls."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from app.core.clock import LATEST_MS
+
+
+def valid_time(ms: float) -> int:
+    """Return a time in whole milliseconds since 1970. Raises `ValueError` for one that cannot be stored."""
+    if not 0 <= ms < LATEST_MS:
+        raise ValueError(f"impossible time {ms}")
+    return int(ms)
+
+
+def iso_time(text: str) -> int:
+    """Return an ISO 8601 time in milliseconds since 1970. Raises `ValueError` for a bad one."""
+    return valid_time(round(datetime.fromisoformat(text).timestamp() * 1000))
+
+
+def token_sum(usage: Any, *names: str) -> int:
+    """Add up the named counts of a reply's usage.
+
+    Hosts log whatever the model's provider sends. A count that is not a number is ignored, so the reply is not lost.
+    """
+    if not isinstance(usage, dict):
+        return 0
+    counts = [usage.get(name) for name in names]
+    return sum(int(count) for count in counts if isinstance(count, int | float))
+
+
+def parse_arguments(logged: Any) -> Any:
+    """Return a tool call's arguments, decoded if they were logged as JSON text, and otherwise as they are."""
+    if not isinstance(logged, str):
+        return logged
+    try:
+        return msgspec.json.decode(logged)
+    except ValueError:
+        return logged
