@@ -1,94 +1,99 @@
-"""The tool calls that a log has not seen answered, read from its end."""
+"""Finds the tool calls whose result is not in their log yet, by reading only the end of each log."""
 
 from contextlib import suppress
-from typing import Any
-
-from msgspec import Struct
 
 from app.core.hosts.base import LogEvent, UnreadableLog
+from app.core.hosts.caller_rule import Log, OpenCall
 from app.core.hosts.lines import LineReader, ReadPosition
 from app.core.hosts.reader import without_half_characters
-from app.core.recording.scanner import LogFile
 
-TAIL_BYTES = (2**15, 2**18, 2**21, 2**23)
-"""How far before its end a log is entered; further only while that is not far enough back in time."""
-SCRIPT_TOOL = "run_code"
-"""With DSH's `ptc` preset the model calls tools from scripts."""
-
-
-class OpenCall(Struct):
-    log: LogFile
-    id: str
-    name: str
-    arguments: Any
-    time: int
-
-    def is_call_of(self, tool: str, arguments: dict[str, Any]) -> bool:
-        return self.name.endswith(f"__{tool}") and (self.arguments or {}) == arguments
-
-    @property
-    def may_call_memory(self) -> bool:
-        return self.name == SCRIPT_TOOL and "memory" in str(self.arguments)
+# How many bytes of a log's end are read. The next size is tried only if one does not reach far enough back in time.
+TAIL_SIZES = (2**15, 2**18, 2**21, 2**23)
+# If a log has grown by this much since it was last read, its new end is read instead of all that was added.
+MAX_GROWTH_BYTES = 2**18
 
 
 class _Tail:
-    def __init__(self, log: LogFile, offset: int) -> None:
-        """At any offset: the readers skip to the next whole line or frame."""
-        self.stamp = ""
-        self.position = ReadPosition(offset)
-        self.calls: dict[str, OpenCall] = {}
-        self.first_time: int | None = None
-        self._parser = log.source.load_parser()(session="", line=1)
+    """The end of one log, and the calls that are open in it."""
 
-    def read(self, log: LogFile) -> None:
-        for lines, position in LineReader(log.path).batches(self.position):
-            self.position = position
+    def __init__(self, log: Log, offset: int) -> None:
+        """The offset may lie inside a line or frame, which is then skipped like a damaged one."""
+        # By id.
+        self.open_calls: dict[str, OpenCall] = {}
+        # The time of the earliest event read.
+        self.first_time: int | None = None
+        # The log's stamp when it was last read.
+        self.stamp = ""
+        self._position = ReadPosition(offset)
+        parser_type = log.source.load_parser()
+        # Line 0 would count as inherited from a parent session.
+        self._parser = parser_type(session="", line=1)
+
+    def can_continue(self, log: Log) -> bool:
+        growth = log.size - self._position.offset
+        return growth < MAX_GROWTH_BYTES and LineReader(log.path).continues(self._position)
+
+    def read_to_end(self, log: Log) -> None:
+        for lines, position in LineReader(log.path).batches(self._position):
+            self._position = position
             for line in lines:
-                with suppress(ValueError, RecursionError):  # recording reports bad records
-                    for event in self._parser.parse(without_half_characters(line) if b"\\ud" in line else line):
-                        self._note(log, event)
+                self._read_line(log, line)
         self.stamp = log.stamp
 
-    def _note(self, log: LogFile, event: LogEvent) -> None:
+    def _read_line(self, log: Log, line: bytes) -> None:
+        if b"\\ud" in line:
+            line = without_half_characters(line)
+        with suppress(ValueError, RecursionError):  # recording reports bad records
+            for event in self._parser.parse(line):
+                self._apply(log, event)
+
+    def _apply(self, log: Log, event: LogEvent) -> None:
         self.first_time = self.first_time or event.time
         if event.kind == "tool-call":
-            self.calls[event.call_id] = OpenCall(log, event.call_id, event.name, event.arguments, event.time)
+            self.open_calls[event.call_id] = OpenCall(
+                log=log, id=event.call_id, name=event.name, arguments=event.arguments, time=event.time
+            )
         elif event.kind == "tool-result":
-            self.calls.pop(event.call_id, None)
+            self.open_calls.pop(event.call_id, None)
         elif event.kind == "turn-end":
-            self.calls.clear()
+            self.open_calls.clear()
 
 
 class OpenCalls:
-    """Remembers where it stopped in each log, so a look costs only what was written since."""
+    """Remembers where it stopped in the logs of the latest search, so the next one reads only what was added."""
 
     def __init__(self) -> None:
+        # By the log's path.
         self._tails: dict[str, _Tail] = {}
 
-    def of(self, logs: list[LogFile], since: int) -> list[OpenCall]:
-        """All that were made from `since` on, and perhaps earlier ones."""
-        known = self._tails
+    def find(self, logs: list[Log], since: int) -> list[OpenCall]:
+        """Return all open calls that were made from `since` on, and perhaps earlier ones."""
+        old_tails = self._tails
         self._tails = {}
         for log in logs:
             with suppress(UnreadableLog, OSError):
-                self._tails[log.path] = _caught_up(known.get(log.path), log, since)
-        return [call for tail in self._tails.values() for call in tail.calls.values()]
+                self._tails[log.path] = _current_tail(log, old_tails.get(log.path), since)
+        return [call for tail in self._tails.values() for call in tail.open_calls.values()]
 
     def close(self, call: OpenCall) -> None:
-        """A call is sent once, though its result reaches the log only later."""
-        self._tails[call.log.path].calls.pop(call.id, None)
+        """Leave a call of the latest search out of later ones."""
+        self._tails[call.log.path].open_calls.pop(call.id, None)
 
 
-def _caught_up(tail: _Tail | None, log: LogFile, since: int) -> _Tail:
-    if tail and tail.stamp == log.stamp:
-        return tail
-    if tail and log.size - tail.position.offset < TAIL_BYTES[1] and LineReader(log.path).continues(tail.position):
-        tail.read(log)
-        return tail
-    for size in TAIL_BYTES:
-        tail = _Tail(log, max(log.size - size, 0))
-        tail.read(log)
-        if size >= log.size or (tail.first_time and tail.first_time < since):
+def _current_tail(log: Log, old_tail: _Tail | None, since: int) -> _Tail:
+    if old_tail and old_tail.stamp == log.stamp:
+        return old_tail
+    if old_tail and old_tail.can_continue(log):
+        old_tail.read_to_end(log)
+        return old_tail
+    return _read_new_tail(log, since)
+
+
+def _read_new_tail(log: Log, since: int) -> _Tail:
+    for size in TAIL_SIZES:
+        tail = _Tail(log, offset=max(log.size - size, 0))
+        tail.read_to_end(log)
+        reaches_back_enough = tail.first_time and tail.first_time < since
+        if reaches_back_enough or size >= log.size:
             break
-    assert tail
     return tail

@@ -20,6 +20,12 @@ HOSTS: dict[str, Host] = {host.host: host for host in _ALL_HOSTS}
 # The display names of all places that a stored conversation can come from, by id.
 HOST_LABELS = {host.host: host.label for host in _ALL_HOSTS} | SERVICE_LABELS
 
+# The first host whose caller rule recognizes a request handles it. DSH's must come last, because it accepts every
+# client that names no roots.
+HOSTS_BY_CALLER_PRIORITY = list(reversed(_ALL_HOSTS))
+# The roots of a client that no rule recognizes are mapped to workspaces in the way of this host's folders.
+HOST_FOR_OTHER_CLIENTS = claude_code.HOST
+
 
 def id_scope(host: str, session: str) -> str:
     """Return the prefix that makes a message's id unique: only the message and its copies in forks share the result."""

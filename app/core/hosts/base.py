@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from msgspec import Struct
 
+from app.core.hosts.caller_rule import CallerRule
 from app.core.hosts.values import iso_time as iso_time
 from app.core.records import EventKind
 
@@ -127,6 +128,8 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
     forks_share_ids: bool = False
     # The command that continues a session, without the session's id at its end. Empty if there is none.
     resume_command: tuple[str, ...] = ()
+
+    caller_rule: CallerRule
 
     # What the host keeps outside its logs. Each function takes the root folder.
     # Titles by session, and the file under the root that they are read from.

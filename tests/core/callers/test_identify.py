@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from app.core.callers import identify
+from app.core.hosts.dsh import caller as dsh_caller
 from app.core.hosts.lines import LineReader
 from app.core.operations.memory import Memory
 from tests.agent.client import DirectClient
@@ -16,7 +17,7 @@ TOOL = "mcp__memory__memory_pins"
 
 @pytest.fixture
 def client(machine, monkeypatch):
-    monkeypatch.setattr(identify, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(dsh_caller, "MAX_WAIT_SECONDS", 0.1)
     for name in "ab":
         machine.run("pin", f"of {name}", "-w", machine.workspace(name))
     machine.run("sync")
@@ -72,13 +73,13 @@ def test_a_call_that_a_crashed_host_left_open_is_nobodys(machine, client, monkey
     assert pins(client) == identify.UNKNOWN
     calling(machine.session("a"))
     client.idle(0.3)
-    monkeypatch.setattr(identify, "CALL_MS", 250)
+    monkeypatch.setattr(dsh_caller, "CALL_TIMEOUT_MS", 250)
     calling(machine.session("b"))
     assert pins(client) == ["of b"]
 
 
 def test_a_scripts_call_is_awaited_and_not_taken_for_another_sessions(machine, client, monkeypatch):
-    monkeypatch.setattr(identify, "FLUSH_SECONDS", 1.0)
+    monkeypatch.setattr(dsh_caller, "FLUSH_SECONDS", 1.0)
     script = machine.session("a")
     calling(script, "run_code", code=f"await tools.{TOOL}({{}})")
     other = machine.session("b")

@@ -1,6 +1,7 @@
 """Claude Code. Its logs are `projects/<slug>/<session id>.jsonl`. Subagents' logs lie deeper and are not stored."""
 
 from app.core.hosts.base import Host, Parser, ToolNames
+from app.core.hosts.claude_code.caller import ClaudeCodeCallerRule
 
 
 def _pick_logs(names: list[str]) -> list[str]:
@@ -24,4 +25,5 @@ HOST = Host(
     tools=ToolNames(shell=("Bash", "PowerShell"), edit=("Edit", "Write", "MultiEdit", "NotebookEdit")),
     forks_share_ids=True,
     resume_command=("claude", "--resume"),
+    caller_rule=ClaudeCodeCallerRule(),
 )

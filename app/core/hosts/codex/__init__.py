@@ -2,6 +2,7 @@
 
 from app.core.hosts.base import Host, Parser, ToolNames
 from app.core.hosts.codex import files
+from app.core.hosts.codex.caller import CodexCallerRule
 
 
 def _load_parser() -> type[Parser]:
@@ -21,6 +22,7 @@ HOST = Host(
     tools=ToolNames(shell=("shell", "shell_command", "exec_command", "local_shell"), patch=("apply_patch",)),
     forks_share_ids=True,
     resume_command=("codex", "resume"),
+    caller_rule=CodexCallerRule(),
     side_titles=files.session_titles,
     side_file=files.SESSION_INDEX,
     archived_sessions=files.archived_sessions,

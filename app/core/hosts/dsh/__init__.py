@@ -2,6 +2,7 @@
 
 from app.core.hosts.base import Host, Parser, ToolNames
 from app.core.hosts.dsh import files
+from app.core.hosts.dsh.caller import SCRIPT_TOOL, DshCallerRule
 
 
 def _load_parser() -> type[Parser]:
@@ -19,8 +20,9 @@ HOST = Host(
     pick_logs=files.pick_logs,
     usual_log=files.USUAL_LOG,
     load_parser=_load_parser,
-    tools=ToolNames(shell=("bash", "pwsh"), edit=("edit", "write", "str_replace_editor"), script=("run_code",)),
+    tools=ToolNames(shell=("bash", "pwsh"), edit=("edit", "write", "str_replace_editor"), script=(SCRIPT_TOOL,)),
     cwd_is_workspace=True,
+    caller_rule=DshCallerRule(),
     archived_sessions=files.archived_sessions,
     workspace_names=files.workspace_names,
 )

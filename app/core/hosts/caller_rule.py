@@ -1,0 +1,127 @@
+"""The interface of a host's rule for telling which session made a tool call. `app.core.callers` applies the rules."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from msgspec import Struct
+
+from app.core.system.folders import Folders
+
+if TYPE_CHECKING:
+    from app.core.hosts.base import Host
+
+# Hosts give up on a call after this long, so an older open call was left behind by a host that crashed.
+CALL_TIMEOUT_MS = 60_000
+# How long to wait for a record to reach a log. Hosts write in batches, about 0.2 s apart.
+FLUSH_SECONDS = 0.4
+# A file's modification time may be this much earlier than the moment at which it was written.
+FILE_TIME_SLACK_MS = 2000
+
+# The reasons for refusing a call. They are read by the model, so they are not translated.
+UNKNOWN = (
+    "Memory was not used: the workspace that this call comes from could not be told. Try once more. If that fails too,"
+    " the user can run `memory-calendar doctor`, or start the server as `memory-calendar mcp -w DIR`."
+)
+AMBIGUOUS = (
+    "Memory was not used: another session made the very same call at the same time, so the caller could not be told."
+    " Call again, with some argument changed if there is one."
+)
+
+# A caller that has been found. Its type belongs to a higher layer, and a rule only passes it on.
+CallerT = TypeVar("CallerT")
+
+
+class TooEarly(Exception):
+    """The caller is not known yet, but the logs or the client's roots may soon show it."""
+
+
+class Request(Struct):
+    """A tool call as it arrived over MCP."""
+
+    tool: str
+    arguments: dict[str, Any]
+    meta: dict[str, Any]
+    # The name that the client gave itself.
+    client: str
+    time: int
+    # The folders that the client says it works in; None until it has been asked.
+    roots: list[str] | None
+
+
+class Log(Protocol):
+    """A host's log as it was at the latest scan."""
+
+    path: str
+    source: "Host"
+    # Changes whenever the file does.
+    stamp: str
+    size: int
+    modified_ns: int
+
+
+class OpenCall(Struct):
+    """A tool call that is in a log, while its result is not."""
+
+    log: Log
+    id: str
+    name: str
+    arguments: Any
+    time: int
+
+    def matches(self, request: Request) -> bool:
+        return self.name.endswith(f"__{request.tool}") and (self.arguments or {}) == request.arguments
+
+
+class Lookup(Protocol[CallerT]):
+    """What a rule can find out about one request. It covers the logs of the rule's own host."""
+
+    request: Request
+    # The seconds from the request's arrival to the scan of the logs.
+    waited: float
+    # When the MCP server started.
+    server_started: int
+    folders: Folders
+
+    def logs(self) -> list[Log]:
+        """Return all of the host's logs."""
+
+    def newest_logs(self) -> list[Log]:
+        """Return the few logs that were written last."""
+
+    def session_log(self, session: str) -> Log | None:
+        """Return the log of the session with this id."""
+
+    def open_calls(self, logs: list[Log], since: int) -> list[OpenCall]:
+        """Return the logs' open calls: all that were made from `since` on, and perhaps earlier ones."""
+
+    def close_call(self, call: OpenCall) -> None:
+        """Stop treating a call as open, without waiting for its result to reach the log."""
+
+    def caller_of_log(self, log: Log) -> CallerT | None:
+        """Return the session of the log, or None if its header cannot be read."""
+
+    def caller_of_logs(self, logs: list[Log]) -> CallerT | None:
+        """Return a caller who may be the session of any of the logs, or None unless they share one workspace."""
+
+    def caller_in_folders(self, folders: Iterable[str]) -> CallerT | None:
+        """Return a caller with no known session, or None unless all the folders lie in one workspace."""
+
+    def share_workspace(self, one: CallerT, other: CallerT) -> bool:
+        """Return whether two callers are in the same workspace."""
+
+
+class CallerRule(ABC):
+    """How the calls of one host are traced to their session. A wrong answer shows one project another's memory."""
+
+    @abstractmethod
+    def recognizes(self, request: Request) -> bool:
+        """Return whether the request comes from this host."""
+
+    @abstractmethod
+    def identify(self, lookup: Lookup[CallerT]) -> CallerT:
+        """Return the caller. Raises `TooEarly` to be asked again shortly, or `UserError` to refuse the call."""
+
+    def named_log(self, lookup: Lookup[CallerT]) -> Log | None:
+        """Return the caller's log if the request has an id of this host's that leads to it."""
+        return None
