@@ -7,8 +7,10 @@ from typing import Any, Literal, Self
 from msgspec import Struct
 
 from app.core.hosts.caller_rule import CallerRule
+from app.core.hosts.mcp_config import McpConfig
 from app.core.hosts.values import iso_time as iso_time
 from app.core.records import EventKind
+from app.core.system.folders import Folders
 
 # The kinds of events that tell something about a session without being part of its conversation.
 # "pressure" is a reading of how full the model's context window is.
@@ -108,6 +110,8 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
     host: str
     # The name that is shown to the user.
     label: str
+    # The command that starts it.
+    program: str
 
     # The host's root folder is `~/<root_name>`, unless the environment variable names another.
     root_name: str
@@ -129,6 +133,7 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
     # The command that continues a session, without the session's id at its end. Empty if there is none.
     resume_command: tuple[str, ...] = ()
 
+    mcp_config: McpConfig
     caller_rule: CallerRule
 
     # What the host keeps outside its logs. Each function takes the root folder.
@@ -138,6 +143,17 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
     archived_sessions: Callable[[Path], set[str]] = lambda _root: set()
     # By path, the names that the user has given to workspaces in the host.
     workspace_names: Callable[[Path], dict[str, str]] = lambda _root: {}
+
+    def root(self, folders: Folders) -> Path:
+        return folders.host_root(self.root_variable, self.root_name)
+
+    def is_root_moved(self, folders: Folders) -> bool:
+        return bool(folders.environment.get(self.root_variable, "").strip())
+
+    def mcp_config_path(self, folders: Folders) -> Path:
+        is_in_home = self.mcp_config.in_home_by_default and not self.is_root_moved(folders)
+        folder = folders.home if is_in_home else self.root(folders)
+        return folder / self.mcp_config.file_name
 
     def header(self, path: str) -> LogHeader | None:
         """See `Parser.read_header`."""

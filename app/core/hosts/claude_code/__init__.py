@@ -2,6 +2,7 @@
 
 from app.core.hosts.base import Host, Parser, ToolNames
 from app.core.hosts.claude_code.caller import ClaudeCodeCallerRule
+from app.core.hosts.claude_code.mcp import MCP_CONFIG
 
 
 def _pick_logs(names: list[str]) -> list[str]:
@@ -17,6 +18,7 @@ def _load_parser() -> type[Parser]:
 HOST = Host(
     host="claude-code",
     label="Claude Code",
+    program="claude",
     root_name=".claude",
     root_variable="CLAUDE_CONFIG_DIR",
     log_folders={"projects": 1},
@@ -25,5 +27,6 @@ HOST = Host(
     tools=ToolNames(shell=("Bash", "PowerShell"), edit=("Edit", "Write", "MultiEdit", "NotebookEdit")),
     forks_share_ids=True,
     resume_command=("claude", "--resume"),
+    mcp_config=MCP_CONFIG,
     caller_rule=ClaudeCodeCallerRule(),
 )

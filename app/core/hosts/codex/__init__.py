@@ -3,6 +3,7 @@
 from app.core.hosts.base import Host, Parser, ToolNames
 from app.core.hosts.codex import files
 from app.core.hosts.codex.caller import CodexCallerRule
+from app.core.hosts.codex.mcp import MCP_CONFIG
 
 
 def _load_parser() -> type[Parser]:
@@ -14,6 +15,7 @@ def _load_parser() -> type[Parser]:
 HOST = Host(
     host="codex",
     label="Codex",
+    program="codex",
     root_name=".codex",
     root_variable="CODEX_HOME",
     log_folders={"sessions": 3, files.ARCHIVE_FOLDER: 0},
@@ -22,6 +24,7 @@ HOST = Host(
     tools=ToolNames(shell=("shell", "shell_command", "exec_command", "local_shell"), patch=("apply_patch",)),
     forks_share_ids=True,
     resume_command=("codex", "resume"),
+    mcp_config=MCP_CONFIG,
     caller_rule=CodexCallerRule(),
     side_titles=files.session_titles,
     side_file=files.SESSION_INDEX,

@@ -3,6 +3,7 @@
 from app.core.hosts.base import Host, Parser, ToolNames
 from app.core.hosts.dsh import files
 from app.core.hosts.dsh.caller import SCRIPT_TOOL, DshCallerRule
+from app.core.hosts.dsh.mcp import MCP_CONFIG
 
 
 def _load_parser() -> type[Parser]:
@@ -14,6 +15,7 @@ def _load_parser() -> type[Parser]:
 HOST = Host(
     host="dsh",
     label="DSH",
+    program="dsh",
     root_name=".dsh",
     root_variable="DSH_HOME",
     log_folders={"sessions": 2},
@@ -22,6 +24,7 @@ HOST = Host(
     load_parser=_load_parser,
     tools=ToolNames(shell=("bash", "pwsh"), edit=("edit", "write", "str_replace_editor"), script=(SCRIPT_TOOL,)),
     cwd_is_workspace=True,
+    mcp_config=MCP_CONFIG,
     caller_rule=DshCallerRule(),
     archived_sessions=files.archived_sessions,
     workspace_names=files.workspace_names,
