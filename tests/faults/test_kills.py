@@ -16,6 +16,7 @@ import pytest
 from app.core.clock import Clock
 from app.core.operations.memory import Memory
 from app.core.system.folders import Folders
+from app.core.system.writing_lock import Wait
 from app.core.tree import agents
 from app.core.tree.cleanup import cleanup
 from tests.core.store.places import brain_folder, remove_dsh_logs, temporary_files
@@ -155,7 +156,7 @@ def checked_contents(machine):
 
 def assert_sound_after_kill(machine, scenario, command, *, before, after):
     """`before` and `after` are the contents before the command, and after a run of it that was not killed."""
-    with Memory().store.lock.held(timeout=0):  # This raises if the lock is still held.
+    with Memory().store.lock.held(Wait(limit=0)):  # This raises if the lock is still held.
         pass
 
     interrupted = checked_contents(machine)

@@ -13,11 +13,12 @@ from app.core.results import SyncReport
 from app.core.search_options import Asker
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, require_recording
+from app.core.system.writing_lock import Wait
 
 if TYPE_CHECKING:
     from app.core.store.transaction import Transaction
 
-# How long a call waits for the writing lock. A long import in another process gives way well within this.
+# How long a call waits for the writing lock. It goes first in the queue, and a long import gives way well within this.
 LOCK_SECONDS = 4.0
 
 NOT_STARTED = "Recording has not been started."
@@ -78,7 +79,7 @@ class AgentAccess(Access):
         return None
 
     def writing(self) -> AbstractContextManager["Transaction"]:
-        return self._store.writing(LOCK_SECONDS)
+        return self._store.writing(Wait(limit=LOCK_SECONDS, is_urgent=True))
 
     def check_may_add(self) -> None:
         if self._is_left_out:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from app.core.errors import Problem, describe
 from app.core.results import Progress, SyncReport
 from app.core.store.workspaces import Workspace
+from app.core.system.writing_lock import Wait
 
 
 class CatchUpRun:
@@ -16,12 +17,12 @@ class CatchUpRun:
         self,
         *,
         seconds: float,
-        max_lock_wait_seconds: float,
+        patience_seconds: float,
         on_progress: Callable[[Progress], None] | None,
         thorough: bool,
     ) -> None:
         self._deadline = time.monotonic() + seconds
-        self._max_lock_wait_seconds = max_lock_wait_seconds
+        self._patience_seconds = patience_seconds
         self._on_progress = on_progress
         self.thorough = thorough
         # The numbers of messages added, by session.
@@ -37,10 +38,9 @@ class CatchUpRun:
         return time.monotonic() >= self._deadline
 
     @property
-    def lock_timeout(self) -> float:
-        """How many seconds to wait for the writing lock."""
-        seconds_left = self._deadline - time.monotonic()
-        return min(seconds_left, self._max_lock_wait_seconds)
+    def lock_wait(self) -> Wait:
+        """How to wait for the writing lock."""
+        return Wait(limit=self._deadline - time.monotonic(), patience=self._patience_seconds)
 
     def set_bytes_left(self, byte_count: int) -> None:
         self._bytes_total = self.bytes_done + byte_count

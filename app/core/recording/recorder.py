@@ -23,9 +23,7 @@ if TYPE_CHECKING:
 
 # How often a long import commits, which makes its work durable and searchable.
 COMMIT_INTERVAL_SECONDS = 3.0
-# How often a long import checks whether another process waits for the lock, and if so releases it.
-LOCK_CHECK_INTERVAL_SECONDS = 0.5
-# How long a catch-up before an answer waits for the lock. It is short, because the answer can be given without it.
+# How long a catch-up before an answer waits for a writer that is stuck. The answer can be given without the lock.
 READER_PATIENCE_SECONDS = 8.0
 # In the progress, one file of a brain counts as this many bytes of a log.
 BRAIN_FILE_PROGRESS_BYTES = 25_000
@@ -88,7 +86,7 @@ class Recorder:
         """
         run = CatchUpRun(
             seconds=seconds,
-            max_lock_wait_seconds=PATIENCE_SECONDS if thorough else READER_PATIENCE_SECONDS,
+            patience_seconds=PATIENCE_SECONDS if thorough else READER_PATIENCE_SECONDS,
             on_progress=progress,
             thorough=thorough,
         )
@@ -133,7 +131,7 @@ class Recorder:
         if not self._store.catalog.state.knows_all_brains():
             if not self._update(self._store.registry.all, run, brains_only=True):
                 return False
-        with self._store.writing(run.lock_timeout) as transaction:
+        with self._store.writing(run.lock_wait) as transaction:
             if not self.backlog.is_outdated:
                 transaction.catalog.state.set_knows_all_brains()
                 self.backlog.route(transaction)
@@ -199,7 +197,7 @@ class Recorder:
         """Take the writing lock once, and store as much as possible. Return whether everything was stored."""
         is_finished = False
         run.discard_uncommitted()
-        with self._store.writing(run.lock_timeout) as transaction:
+        with self._store.writing(run.lock_wait) as transaction:
             try:
                 with closing(self._steps(transaction, workspaces, run, brains_only=brains_only)) as steps:
                     is_finished = self._run_steps(transaction, steps, run)
@@ -211,17 +209,11 @@ class Recorder:
     def _run_steps(self, transaction: "Transaction", steps: Iterator[int], run: CatchUpRun) -> bool:
         """Run the steps, committing at intervals. Return False on stopping for the deadline or another process."""
         last_commit = time.monotonic()
-        last_lock_check = last_commit
         for byte_count in steps:
             run.advance(byte_count)
-            now = time.monotonic()
-            if run.is_out_of_time:
+            if run.is_out_of_time or self._store.lock.should_give_way():
                 return False
-            if now - last_lock_check > LOCK_CHECK_INTERVAL_SECONDS:
-                if self._store.lock.is_wanted():
-                    return False
-                last_lock_check = now
-            if now - last_commit > COMMIT_INTERVAL_SECONDS:
+            if time.monotonic() - last_commit > COMMIT_INTERVAL_SECONDS:
                 transaction.commit()
                 run.mark_committed()
                 last_commit = time.monotonic()

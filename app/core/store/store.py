@@ -13,7 +13,7 @@ from app.core.store.workspaces import Registry
 from app.core.system import log
 from app.core.system.folders import Folders
 from app.core.system.json_file import JsonFile
-from app.core.system.locks import PATIENCE_SECONDS, FairLock
+from app.core.system.writing_lock import PATIENTLY, Wait, WritingLock
 
 if TYPE_CHECKING:
     from app.core.store.transaction import Transaction
@@ -33,7 +33,7 @@ class Store:
         self.settings_file = JsonFile(self.folders.config / "settings.json", Settings)
         self.registry = Registry(self.folders)
         self.placement = Placement(self.folders, self.settings_file, self.registry)
-        self.lock = FairLock(self.folders.data)
+        self.lock = WritingLock(self.folders.data)
         self._cache: Cache | None = None
         self._transaction: Transaction | None = None
 
@@ -69,15 +69,15 @@ class Store:
         return self.cache.catalog
 
     @contextmanager
-    def writing(self, timeout: float = PATIENCE_SECONDS) -> Iterator["Transaction"]:
+    def writing(self, wait: Wait = PATIENTLY) -> Iterator["Transaction"]:
         """Hold the writing lock, and commit on leaving. Inside another `writing`, this joins that transaction."""
         from app.core.store.transaction import Transaction  # slow to import, and reading never needs it
 
         if self._transaction:
             yield self._transaction
             return
-        with self.lock.held(timeout):
-            transaction = Transaction(self.cache, self.placement.writable_brain)
+        with self.lock.held(wait):
+            transaction = Transaction(self.cache, self.placement.writable_brain, self.lock.note_progress)
             self._transaction = transaction
             try:
                 if transaction.catalog.state.is_erasing():  # finish what a killed process began
@@ -100,7 +100,7 @@ class Store:
             if self._transaction or not is_repairable:
                 raise
             log.failure("The cache could not be used, and is built again", error)
-            with self.lock.held():
+            with self.lock.held(Wait(is_urgent=True)):
                 if not self._is_cache_replaced():  # otherwise another process has started a new one already
                     discard_cache(self.folders.cache)
                 self.close()

@@ -26,8 +26,12 @@ PREVIEW_CHARS = 120
 class Transaction:
     """Writes to brains, the index and the catalog, and keeps the three consistent. Get one from `Store.writing`."""
 
-    def __init__(self, cache: Cache, open_brain: Callable[[Workspace], Brain]) -> None:
+    def __init__(
+        self, cache: Cache, open_brain: Callable[[Workspace], Brain], note_progress: Callable[[], None]
+    ) -> None:
+        """`note_progress` is called at each change, so that other processes go on waiting for a long transaction."""
         self._cache = cache
+        self._note_progress = note_progress
         self._open_brain = open_brain
         self.catalog = cache.catalog
         # The ids of the workspaces whose items have changed since the last commit.
@@ -53,6 +57,7 @@ class Transaction:
 
     def write(self, workspace: Workspace, name: str, data: bytes) -> None:
         """Write a file to the brain and its safety copy. It is durable after `commit`."""
+        self._note_progress()
         self._pending.add(workspace.id, name, self.brain(workspace).places, data)
 
     def flush(self, workspace: Workspace, name: str) -> None:
@@ -204,6 +209,7 @@ class Transaction:
 
     def _writer_for(self, workspace: Workspace) -> IndexWriter:
         """Mark the workspace's brain as changed, and return the index writer, which is opened at first use."""
+        self._note_progress()
         self._changed_brains.add(workspace.id)
         if self._index_writer is None:
             self._index_writer = self._cache.index.writer()

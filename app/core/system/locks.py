@@ -1,7 +1,7 @@
 """Locks between processes. The system frees them when their holder dies."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from app.core.errors import UserError
@@ -14,7 +14,7 @@ _POLL_SECONDS = 0.005
 
 
 class Busy(UserError):
-    """Another process held a lock for the whole timeout."""
+    """The wait for a lock that another process holds was given up."""
 
     def __init__(self) -> None:
         super().__init__(_("Another Memory Calendar process has been writing for a long time. Try again shortly."))
@@ -35,31 +35,3 @@ def locked(path: Path, timeout: float = PATIENCE_SECONDS) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-class FairLock:
-    """A lock that its holder cannot take straight back while another process is waiting for it.
-
-    A process holds a second lock while it waits for the first. A long import that releases the lock between its steps
-    therefore has to queue behind the waiting process.
-    """
-
-    def __init__(self, folder: Path) -> None:
-        self._writing_lock = folder / "writing.lock"
-        self._waiting_lock = folder / "waiting.lock"
-
-    @contextmanager
-    def held(self, timeout: float = PATIENCE_SECONDS) -> Iterator[None]:
-        """Hold the lock. Raises `Busy` after waiting for at most `timeout` seconds."""
-        with ExitStack() as stack:
-            with locked(self._waiting_lock, timeout / 2):
-                stack.enter_context(locked(self._writing_lock, timeout / 2))
-            yield
-
-    def is_wanted(self) -> bool:
-        """Whether another process is waiting for the lock."""
-        try:
-            with locked(self._waiting_lock, 0):
-                return False
-        except Busy:
-            return True

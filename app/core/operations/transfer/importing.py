@@ -16,7 +16,7 @@ from app.core.settings import Settings
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace, require_recording
 
-# After this time the writing lock is released, so that other processes get their turn.
+# How often an import commits, unless another process wants the writing lock sooner.
 TRANSACTION_SECONDS = 2.0
 # An export is read once to check it, and once to store it.
 PASSES = 2
@@ -53,7 +53,7 @@ def _import(memory: Memory, workspace: Workspace, path: Path, progress: Progress
                 report.messages += added
                 if added and isinstance(entry, Conversation):
                     session_ids.add(entry.session_id)
-                if time.monotonic() > deadline:
+                if store.lock.should_give_way() or time.monotonic() > deadline:
                     is_finished = False
                     break
     report.sessions = len(session_ids)
