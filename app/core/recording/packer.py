@@ -97,7 +97,7 @@ class Packer:
         """Take in messages that do not come from a log. They start a new pack."""
         self._adopted = {message.id: message for message in messages}
         self._must_start_pack = True
-        # Our own exports give every pack a title. One that was made from the prompt is not a host's title.
+        # A title that only repeats the prompt is not kept as the host's.
         if title == prompt_title(messages):
             title = ""
         events = [LogEvent(message.role, message.id, message.time, message.text) for message in messages]
@@ -216,8 +216,11 @@ class Packer:
             or self._packs.char_count(pack) >= FULL_PACK_CHARS * size_factor
         )
 
+    def _new_pack_id(self, first_message: Message) -> str:
+        return pack_id(self._host, self._session, first_message.id)
+
     def _start_pack(self, first_message: Message) -> Pack:
-        new_id = pack_id(self._host, self._session, first_message.id)
+        new_id = self._new_pack_id(first_message)
         if existing := self._packs.get(new_id):
             # The pack had lost the message that its id was made from, and gets it back.
             existing.messages.insert(0, first_message)

@@ -94,7 +94,7 @@ class Progress(Result):
 class SyncReport(Result):
     """What a sync has stored."""
 
-    display_only = ("changed", "checkpoints")
+    display_only = ("changed", "checkpoints", "filled_in")
     optional = ("indexing",)
 
     sessions: int = 0
@@ -106,3 +106,5 @@ class SyncReport(Result):
     changed: set[str] = set()
     # From `follow` only: fresh checkpoints that are on disk, whichever process made them.
     checkpoints: list[CheckpointInfo] = []
+    # From an import only: the actions and checkpoints that were added to messages which were stored already.
+    filled_in: int = 0

@@ -55,6 +55,8 @@ def _report_import(page: Page, report: SyncReport) -> None:
             messages=messages_text(report.messages),
             sessions=sessions_text(report.sessions),
         )
+    elif report.filled_in:
+        notice = _("Added missing commands and checkpoints to stored conversations.")
     else:
         notice = _("Nothing new.")
     page.shell.notify(notice)

@@ -17,11 +17,9 @@ import msgspec
 from app.core.errors import Problem, UserError
 from app.core.hosts.exports import chatgpt, claude_ai, memory_calendar
 from app.core.hosts.exports.json_stream import json_values
-from app.core.hosts.exports.memory_calendar import PACK_KEY, ExportLine
+from app.core.hosts.exports.memory_calendar import PACK_KEY
 from app.core.i18n import _
-from app.core.records import Conversation, Pin
-
-__all__ = ["Export", "ExportEntry", "ExportLine"]
+from app.core.records import Conversation, Pack, Pin
 
 # The files that hold the conversations in a folder or zip. A large export has several, numbered.
 CONVERSATIONS_FILE = re.compile(r"(?:.*/)?conversations(?:-\d+)?\.json")
@@ -30,7 +28,7 @@ READ_CHARS = 2**20
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 # A problem stands for a conversation that was skipped.
-ExportEntry = Conversation | Pin | Problem
+ExportEntry = Conversation | Pack | Pin | Problem
 
 
 class _JsonFile(NamedTuple):
@@ -123,7 +121,7 @@ def _entry_key(numbered_record: tuple[int, Any]) -> object:
     return pack_id or number
 
 
-def _read_entry(records: list[Any]) -> Conversation | Pin:
+def _read_entry(records: list[Any]) -> Conversation | Pack | Pin:
     first = records[0]
     if isinstance(first, dict):
         if PACK_KEY in first:
@@ -135,14 +133,14 @@ def _read_entry(records: list[Any]) -> Conversation | Pin:
     raise ValueError(_("not a conversation"))
 
 
-def _replace_lone_surrogates(entry: Conversation | Pin) -> None:
+def _replace_lone_surrogates(entry: Conversation | Pack | Pin) -> None:
     """Web services cut titles and texts in the middle of an emoji, and the half that is left cannot be stored."""
-    if isinstance(entry, Conversation):
+    if isinstance(entry, Pin):
+        entry.text = _without_lone_surrogates(entry.text)
+    else:
         entry.title = _without_lone_surrogates(entry.title)
         for message in entry.messages:
             message.text = _without_lone_surrogates(message.text)
-    else:
-        entry.text = _without_lone_surrogates(entry.text)
     # One in any other field, such as an id, raises `ValueError` here, before anything is stored.
     msgspec.json.encode(entry)
 

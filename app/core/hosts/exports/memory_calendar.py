@@ -1,19 +1,48 @@
-"""Reads Memory Calendar's own export, which has a line of JSON for each message or pin."""
+"""Reads Memory Calendar's own export, which has a line of JSON for each message or pin. See docs/formats.md."""
 
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
-from app.core.hosts.values import iso_time
+from app.core.hosts.base import iso_time
 from app.core.i18n import _
-from app.core.records import PIN_FILE, Conversation, Message, Pin, TextRange
+from app.core.records import (
+    PACK_FILE,
+    PIN_FILE,
+    Action,
+    Checkpoint,
+    CheckpointReason,
+    Message,
+    Pack,
+    Pin,
+    TextRange,
+    pack_id,
+)
 
 # Every line has this key. Its value is the same for the messages of one pack, and null for a pin.
 PACK_KEY = "packageId"
 
 
+class ExportAction(Struct, kw_only=True):
+    """An `Action` with its time in ISO 8601."""
+
+    id: str
+    time: str
+    kind: Literal["command", "edit"]
+    text: str
+
+
+class ExportCheckpoint(Struct, kw_only=True):
+    """A `Checkpoint` with its time in ISO 8601."""
+
+    time: str
+    reason: CheckpointReason
+
+
 class ExportLine(Struct, rename="camel", kw_only=True, omit_defaults=True):
+    """A message, with what describes its pack, or a pin."""
+
     workspace: str
     host: str | None
     session_id: str | None
@@ -23,23 +52,54 @@ class ExportLine(Struct, rename="camel", kw_only=True, omit_defaults=True):
     role: Literal["user", "assistant", "pin"]
     time: str
     text: str
+    # Only a pin has these. A pack's tags are made from its text.
     tags: list[str] = []
+    titled_by_host: bool = False
+    follows: str = ""
+    line: int = 0
     joined: tuple[str, ...] = ()
     echo: tuple[TextRange, ...] = ()
+    # What happened between this message and the next.
+    actions: list[ExportAction] = []
+    checkpoints: list[ExportCheckpoint] = []
 
 
-def read_entry(records: list[Any]) -> Conversation | Pin:
+def read_entry(records: list[Any]) -> Pack | Pin:
     """Read the lines of one pack, or the one line of a pin. Raises `ValueError` if they are neither."""
     lines = msgspec.convert(records, list[ExportLine])
-    first = lines[0]
-    if first.host and first.session_id:
-        messages = [_message(line) for line in lines if line.role != "pin"]
-        return Conversation(host=first.host, session_id=first.session_id, title=first.title, messages=messages)
-    pin = Pin(id=first.id, time=iso_time(first.time), text=first.text, tags=first.tags)
+    if lines[0].role == "pin":
+        return _pin(lines[0])
+    return _pack(lines)
+
+
+def _pin(line: ExportLine) -> Pin:
+    pin = Pin(id=line.id, time=iso_time(line.time), text=line.text, tags=line.tags)
     # A pin's id becomes the name of its file, so it must not be able to name any other path.
-    if first.role != "pin" or not PIN_FILE.fullmatch(pin.file):
+    if not PIN_FILE.fullmatch(pin.file):
         raise ValueError(_("not a conversation"))
     return pin
+
+
+def _pack(lines: list[ExportLine]) -> Pack:
+    first = lines[0]
+    if not first.host or not first.session_id:
+        raise ValueError(_("not a conversation"))
+    messages = [_message(line) for line in lines if line.role != "pin"]
+    pack = Pack(
+        id=first.package_id or "",
+        host=first.host,
+        session_id=first.session_id,
+        follows=first.follows,
+        title=first.title,
+        titled_by_host=first.titled_by_host,
+        messages=messages,
+        actions=[_action(action) for line in lines for action in line.actions],
+        checkpoints=[_checkpoint(checkpoint) for line in lines for checkpoint in line.checkpoints],
+    )
+    # A pack's id also names its file, and lines that a script wrote may have any id.
+    if not PACK_FILE.fullmatch(pack.file):
+        pack.id = pack_id(pack.host, pack.session_id, first.id)
+    return pack
 
 
 def _message(line: ExportLine) -> Message:
@@ -48,6 +108,15 @@ def _message(line: ExportLine) -> Message:
         role="user" if line.role == "user" else "assistant",
         time=iso_time(line.time),
         text=line.text,
+        line=line.line,
         joined=line.joined,
         echo=line.echo,
     )
+
+
+def _action(action: ExportAction) -> Action:
+    return Action(id=action.id, time=iso_time(action.time), kind=action.kind, text=action.text)
+
+
+def _checkpoint(checkpoint: ExportCheckpoint) -> Checkpoint:
+    return Checkpoint(iso_time(checkpoint.time), checkpoint.reason)

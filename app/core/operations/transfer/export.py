@@ -13,11 +13,13 @@ import msgspec
 from app.core.clock import Clock
 from app.core.errors import UserError
 from app.core.hosts import HOST_LABELS
-from app.core.hosts.exports.files import ExportLine
+from app.core.hosts.exports.memory_calendar import ExportAction, ExportCheckpoint, ExportLine
 from app.core.i18n import _, pgettext
 from app.core.operations.access import Access, Scope
 from app.core.operations.memory import Memory
 from app.core.recall.reading import load_pack
+from app.core.recording.pack_importer import by_preceding_message
+from app.core.records import Action, Checkpoint, Pack
 from app.core.store.catalog.items import Item
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
@@ -117,28 +119,43 @@ def _json_lines(store: Store, workspaces: Sequence[Workspace]) -> Iterator[bytes
     for workspace in workspaces:
         for packs in _sessions(store, workspace):
             for item in packs:
-                yield encoder.encode_lines(_pack_lines(store, workspace, item))
+                yield encoder.encode_lines(_pack_lines(store.clock, workspace, load_pack(store, item)))
         for pin in store.catalog.items.pins(workspace.id):
             yield encoder.encode_lines([_pin_line(store.clock, workspace, pin)])
 
 
-def _pack_lines(store: Store, workspace: Workspace, item: Item) -> list[ExportLine]:
+def _pack_lines(clock: Clock, workspace: Workspace, pack: Pack) -> list[ExportLine]:
+    actions = by_preceding_message(pack.messages, pack.actions)
+    checkpoints = by_preceding_message(pack.messages, pack.checkpoints)
     return [
         ExportLine(
             workspace=workspace.path,
-            host=item.host,
-            session_id=item.session,
-            package_id=item.id,
+            host=pack.host,
+            session_id=pack.session_id,
+            package_id=pack.id,
             id=message.id,
-            title=item.title,
+            title=pack.title,
             role=message.role,
-            time=_exact_time(store.clock, message.time),
+            time=_exact_time(clock, message.time),
             text=message.text,
+            titled_by_host=pack.titled_by_host,
+            follows=pack.follows,
+            line=message.line,
             joined=message.joined,
             echo=message.echo,
+            actions=[_export_action(clock, action) for action in actions[position]],
+            checkpoints=[_export_checkpoint(clock, checkpoint) for checkpoint in checkpoints[position]],
         )
-        for message in load_pack(store, item).messages
+        for position, message in enumerate(pack.messages)
     ]
+
+
+def _export_action(clock: Clock, action: Action) -> ExportAction:
+    return ExportAction(id=action.id, time=_exact_time(clock, action.time), kind=action.kind, text=action.text)
+
+
+def _export_checkpoint(clock: Clock, checkpoint: Checkpoint) -> ExportCheckpoint:
+    return ExportCheckpoint(time=_exact_time(clock, checkpoint.time), reason=checkpoint.reason)
 
 
 def _pin_line(clock: Clock, workspace: Workspace, pin: Item) -> ExportLine:

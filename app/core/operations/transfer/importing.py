@@ -3,14 +3,16 @@
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from app.core.errors import Problem, UserError
 from app.core.hosts.exports.files import Export, ExportEntry
 from app.core.i18n import _
 from app.core.operations.access import Access, Scope
 from app.core.operations.memory import Memory, ProgressCallback
+from app.core.recording.pack_importer import PackImporter
 from app.core.recording.packer import Packer, PackerState
-from app.core.records import Conversation
+from app.core.records import Conversation, Pack, Pin
 from app.core.results import Progress, SyncReport
 from app.core.settings import Settings
 from app.core.store.transaction import Transaction
@@ -20,6 +22,15 @@ from app.core.store.workspaces import Workspace, require_recording
 TRANSACTION_SECONDS = 2.0
 # An export is read once to check it, and once to store it.
 PASSES = 2
+
+
+class _Added(NamedTuple):
+    """What storing one entry of an export has added."""
+
+    # A new pin counts as a message.
+    messages: int = 0
+    # Actions and checkpoints of messages that were stored already.
+    filled_in: int = 0
 
 
 def import_export(memory: Memory, scope: Scope, path: Path) -> SyncReport:
@@ -50,8 +61,9 @@ def _import(memory: Memory, workspace: Workspace, path: Path, progress: Progress
             is_finished = True
             for entry in remaining:
                 added = _store_entry(transaction, workspace, store.settings, entry)
-                report.messages += added
-                if added and isinstance(entry, Conversation):
+                report.messages += added.messages
+                report.filled_in += added.filled_in
+                if added.messages and isinstance(entry, Conversation | Pack):
                     session_ids.add(entry.session_id)
                 if store.lock.should_give_way() or time.monotonic() > deadline:
                     is_finished = False
@@ -76,15 +88,17 @@ def _catch_up_or_refuse(memory: Memory, workspace: Workspace) -> None:
         raise UserError(problems[0].reason)
 
 
-def _store_entry(transaction: Transaction, workspace: Workspace, settings: Settings, entry: ExportEntry) -> int:
-    """Store a conversation or a pin, and return the number of messages added. A new pin counts as one."""
-    if isinstance(entry, Problem):
-        return 0
-    if not isinstance(entry, Conversation):
-        return int(transaction.adopt_pin(workspace, entry))
-    if not entry.messages:
-        return 0
-    packer = Packer(transaction, workspace, settings, entry.host, entry.session_id, PackerState())
-    packer.adopt(entry.messages, entry.title)
-    packer.save()
-    return packer.added
+def _store_entry(transaction: Transaction, workspace: Workspace, settings: Settings, entry: ExportEntry) -> _Added:
+    if isinstance(entry, Pin):
+        return _Added(messages=int(transaction.adopt_pin(workspace, entry)))
+    if isinstance(entry, Pack):
+        importer = PackImporter(transaction, workspace, settings, entry)
+        importer.run()
+        importer.save()
+        return _Added(messages=importer.added, filled_in=importer.filled_in)
+    if isinstance(entry, Conversation) and entry.messages:
+        packer = Packer(transaction, workspace, settings, entry.host, entry.session_id, PackerState())
+        packer.adopt(entry.messages, entry.title)
+        packer.save()
+        return _Added(messages=packer.added)
+    return _Added()

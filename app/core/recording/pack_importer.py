@@ -1,0 +1,142 @@
+"""Stores a pack from one of our own exports as it was, or adds to a session what it lacks of that pack."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from app.core.hosts.base import LogEvent
+from app.core.recording.packer import MAX_ACTION_CHARS, MAX_PACK_ACTIONS, Packer, PackerState
+from app.core.records import Action, Checkpoint, Message, Pack
+from app.core.settings import Settings
+from app.core.store.transaction import Transaction, prompt_title
+from app.core.store.workspaces import Workspace
+from app.core.text.secrets.redact import redact
+from app.core.text.tags import one_line
+
+Timed = TypeVar("Timed", Action, Checkpoint)
+
+
+def by_preceding_message(messages: Sequence[Message], entries: Sequence[Timed]) -> list[list[Timed]]:
+    """Return, for each message, the entries between it and the next message. The entries keep their order."""
+    groups: list[list[Timed]] = [[] for _message in messages]
+    position = 0
+    for entry in entries:
+        while position + 1 < len(messages) and messages[position + 1].time <= entry.time:
+            position += 1
+        groups[position].append(entry)
+    return groups
+
+
+class PackImporter(Packer):
+    """Takes in one exported pack. Call `run`, then `save`.
+
+    The session may be here already, and may be divided into other packs. So each action and checkpoint goes to the
+    pack that holds the message before it, as it does when a log is read.
+    """
+
+    def __init__(self, transaction: Transaction, workspace: Workspace, settings: Settings, exported: Pack) -> None:
+        state = PackerState(pack=exported.follows)
+        super().__init__(transaction, workspace, settings, exported.host, exported.session_id, state)
+        self._exported = exported
+        # The id of the pack that holds each exported message, by the message's id. Withheld messages are left out.
+        self._holder_ids: dict[str, str] = {}
+        self._new_message_ids: set[str] = set()
+        # The number of actions and checkpoints that were added after messages which were stored already.
+        self.filled_in = 0
+
+    def run(self) -> None:
+        exported = self._exported
+        self.adopt(exported.messages)
+        # An export of release 0.1 does not say who gave the title.
+        if exported.titled_by_host or exported.title != prompt_title(exported.messages):
+            self.feed([LogEvent(kind="title", id="", time=exported.messages[-1].time, text=exported.title)])
+        self._import_actions()
+        self._import_checkpoints()
+
+    def _on_message(self, event: LogEvent, pack_ids_by_key: dict[str, str]) -> None:
+        super()._on_message(event, pack_ids_by_key)
+        if not self._filter.is_withheld(event):
+            self._holder_ids[event.id] = self._state.pack
+
+    def _new_message(self, event: LogEvent, redacted_text: str) -> Message:
+        self._new_message_ids.add(event.id)
+        return replace(self._adopted[event.id], text=redacted_text)
+
+    def _ends_before(self, pack: Pack, message: Message) -> bool:
+        """A new pack takes all the exported messages, whatever their size and the pauses between them."""
+        is_stored = bool(self.items([pack.id]))
+        return is_stored and super()._ends_before(pack, message)
+
+    def _new_pack_id(self, first_message: Message) -> str:
+        """Keep the exported id if it is free. It may come from a first message that was forgotten since."""
+        exported_id = self._exported.id
+        is_taken = self._packs.get(exported_id) or self._transaction.catalog.items.get(self._workspace.id, exported_id)
+        return super()._new_pack_id(first_message) if is_taken else exported_id
+
+    def _import_actions(self) -> None:
+        known = {(action.id, action.time) for pack in self._holders() for action in pack.actions}
+        missing = [action for action in self._exported.actions if (action.id, action.time) not in known]
+        if not missing:
+            return
+        # A tombstone marks forgotten words only in the texts that were here then, and an action may hold them too.
+        has_old_messages = not self._new_message_ids.issuperset(self._holder_ids)
+        may_fill_in = has_old_messages and not self._has_forgotten_words()
+        messages = self._exported.messages
+        for message, actions in zip(messages, by_preceding_message(messages, missing), strict=True):
+            pack = self._holder(message)
+            if not pack or not (may_fill_in or message.id in self._new_message_ids):
+                continue
+            for action in actions:
+                identity = (action.id, action.time)
+                if identity not in known and self._import_action(pack, action):
+                    known.add(identity)
+                    self._note_addition(pack, message)
+
+    def _import_action(self, pack: Pack, action: Action) -> bool:
+        """Add the action to the pack, unless it is withheld or the pack is full. Return whether it was added."""
+        event = LogEvent(kind="tool-call", id=action.id, time=action.time)
+        if self._filter.is_withheld(event) or len(pack.actions) >= MAX_PACK_ACTIONS:
+            return False
+        summary = one_line(redact(action.text), MAX_ACTION_CHARS)
+        pack.actions.append(replace(action, text=summary))
+        return True
+
+    def _import_checkpoints(self) -> None:
+        known = {checkpoint for pack in self._holders() for checkpoint in pack.checkpoints}
+        messages = self._exported.messages
+        groups = by_preceding_message(messages, self._exported.checkpoints)
+        for message, checkpoints in zip(messages, groups, strict=True):
+            pack = self._holder(message)
+            missing = {checkpoint for checkpoint in checkpoints if checkpoint not in known and self._keeps(checkpoint)}
+            if pack and missing:
+                pack.checkpoints = sorted(missing.union(pack.checkpoints))
+                self._note_addition(pack, message, count=len(missing))
+
+    def _keeps(self, checkpoint: Checkpoint) -> bool:
+        return not self._filter.is_withheld(LogEvent(kind="compaction", id="", time=checkpoint.time))
+
+    def _note_addition(self, pack: Pack, preceding: Message, count: int = 1) -> None:
+        self._packs.mark_changed(pack)
+        if preceding.id not in self._new_message_ids:
+            self.filled_in += count
+
+    def _holder(self, message: Message) -> Pack | None:
+        """Return the pack that holds an exported message, unless it was withheld or belongs to another session."""
+        return self._packs.get(self._holder_ids.get(message.id, ""))
+
+    def _holders(self) -> Iterator[Pack]:
+        for pack_id in set(self._holder_ids.values()):
+            if pack := self._packs.get(pack_id):
+                yield pack
+
+    def _has_forgotten_words(self) -> bool:
+        """Return whether a part of any of the session's stored messages was forgotten."""
+        if not self._forgotten:
+            return False
+        for pack in self._packs.stored():
+            for message in pack.messages:
+                event = LogEvent(message.role, message.id, message.time)
+                if self._forgotten.touches(self._filter.key(event)):
+                    return True
+        return False
