@@ -246,11 +246,12 @@ def cleanup(app: App, folder: str | None, agent: str | None, everywhere: bool, d
     if as_json:
         output.print_json(result)
         return
-    if not result.archived:
+    if not result.archived and not result.problems:
         output.say(_("No note has faded."))
     template = _("Would archive {id}: {title}") if dry_run else _("Archived {id}: {title}")
     for id, title in zip(result.archived, result.titles, strict=True):
         output.say(template.format(id=id, title=title))
+    output.print_problems(result.problems)
 
 
 commands = [tree]

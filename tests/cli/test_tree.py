@@ -9,6 +9,7 @@ import pytest
 
 from app.core.clock import Clock
 from app.core.operations.memory import Memory
+from tests.agent.client import DirectClient
 from tests.support import SHARED, needs_samples
 
 # The day on which the sample setup was made.
@@ -177,3 +178,19 @@ def test_adoption_takes_settings_and_what_only_the_archive_has(machine, home):
     restored = machine.ask("tree", "restore", result["notes"][0]["id"], "--agent", "default")
     assert restored["archiveOn"] == str(day_after(56))
     assert (workspace / "MEMORY.md").read_text("utf-8") == "## [P2] Gone\n\nmarmalade\n"
+
+
+def test_cleanup_says_why_a_faded_note_stays_and_so_does_an_agents_search(machine):
+    folder = machine.workspace()
+    (folder / "MEMORY.md").write_text("## [P2] Old\nmarmalade\n\n---\n\nNever push.\n")
+    machine.run("tree", "init", "-w", folder, "--yes")
+    machine.run("config", "tree.threshold", "0.9")
+    printed = machine.run("tree", "cleanup", "-w", folder).out
+    assert "MEMORY.md:4: 'Old'" in printed
+    assert "No note has faded" not in printed
+
+    result = machine.ask("tree", "cleanup", "-w", folder)
+    assert result["archived"] == []
+    assert len(result["problems"]) == 1
+    with DirectClient(folder) as agent:
+        assert agent.call("memory_search", query="marmalade")["problems"] == result["problems"]

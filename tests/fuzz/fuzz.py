@@ -27,7 +27,8 @@ with atheris.instrument_imports(include=["app"]):
     from app.core.recall.question import understand
     from app.core.recording.originals import text_of
     from app.core.text.secrets.redact import redact
-    from app.core.tree import archive, sections
+    from app.core.tree import archive
+    from app.core.tree.markdown import sections
 
 SCRATCH = tempfile.TemporaryDirectory()
 ODD_VALUES = [None, True, -1, 0, 2**63, 10**30, 1e308, "", "\0", "\ud83d", "0001-01-01T00:00:00", [], {}, [None], [[]]]

@@ -22,9 +22,10 @@ from app.core.resources import resource
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.system.folders import Folders
-from app.core.tree import agents, composing, events, places
+from app.core.tree import agents, events, places
 from app.core.tree.cleanup import cleanup
 from app.core.tree.events import NoteEvent
+from app.core.tree.markdown import composing
 from app.core.tree.scanning import Scan
 
 # Every other workspace is linked to the brain of this one.

@@ -13,8 +13,9 @@ from app.core.predecessors.tree_setup import OLD_CONFIG_KEYS, OldMemory, OldSetu
 from app.core.results.tree import PRIORITIES
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, require_recording
-from app.core.tree import agents, archive, composing, editing, events, identity, issues, places, sections
+from app.core.tree import agents, archive, editing, events, identity, issues, places
 from app.core.tree.events import NoteEvent
+from app.core.tree.markdown import composing, sections
 from app.core.tree.scanning import Scan, ScannedNote
 
 # The old database names a memory by this much of its title, and keeps this much of the MD5 hash of its content.
@@ -113,6 +114,8 @@ class _NoteFinder:
 
 def _old_key(scan: Scan, note: ScannedNote) -> _OldKey | None:
     """Return the key that the old database would have for a note, or None if it would not know the note."""
+    if places.is_in_subfolder(note.file):
+        return None
     if note.file != places.MAIN_FILE:
         return _OldKey(name=f"{places.NOTES_FOLDER}/{PurePosixPath(note.file).stem}", content_hash="")
     if note.archived:

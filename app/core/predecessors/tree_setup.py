@@ -16,7 +16,7 @@ from app.core.system.folders import Folders
 from app.core.tree import places
 from app.core.tree.agents import DEFAULT_AGENT
 from app.core.tree.issues import Issue
-from app.core.tree.sections import plain_lines
+from app.core.tree.markdown.sections import plain_lines
 
 DEFAULT_BASE_FOLDER = "~/.memory-like-a-tree"
 # For each of our tree settings, the dotted key under which the old config has it.

@@ -45,6 +45,8 @@ def search(store: Store, workspace: Workspace | None, query: str, options: Searc
     # Over every brain, looking for lost ones costs more than the search, and it only matters when nothing is found.
     if workspace or not result.found:
         result.problems = store.placement.vanished_brains(workspaces)
+    if notes := [match.item for match in findings.matches if match.item.kind == "note"]:
+        result.problems += tree.problems_about(store, notes)
     return result
 
 

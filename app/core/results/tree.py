@@ -131,13 +131,16 @@ class Sedimented(Result):
 
 
 class Cleanup(Result):
-    """What a cleanup has archived."""
+    """What a cleanup has archived, and what it had to leave."""
 
     display_only = ("titles",)
+    optional = ("problems",)
 
     # The ids of the notes that were archived, and their titles in the same order.
     archived: list[str]
     titles: list[str]
+    # A problem for each faded note that stays in its file because its end is unclear.
+    problems: list[Problem] = []
 
 
 class IssueInfo(Result):

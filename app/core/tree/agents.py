@@ -49,7 +49,9 @@ def team_of(registry: Registry, workspace: Workspace) -> list[Workspace]:
 def describe_init(store: Store, workspace: Workspace, agent: str = "", team: bool = False) -> str:
     """Describe what `init` will change, for the user to confirm. Raises the same errors as `init`."""
     name = _choose_name(store.registry, workspace, agent, team)
-    about_notes = _("MEMORY.md and memory/*.md in {path} become notes that you and your agents can search.")
+    about_notes = _(
+        "MEMORY.md and the Markdown under memory/ in {path} become notes that you and your agents can search."
+    )
     about_archive = _("New notes are added to MEMORY.md. A note that fades below {threshold} moves to memory/archive/.")
     lines = [
         about_notes.format(path=workspace.path),

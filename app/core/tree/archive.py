@@ -7,11 +7,10 @@ from msgspec import Struct
 
 from app.core.text.tags import choose_tags, one_line
 from app.core.tree import places
-from app.core.tree.sections import BOM, Section
+from app.core.tree.markdown.sections import BOM, Section
 
 MAX_EXTRACT_CHARS = 160
 
-_NOTE_ID = re.compile(r"note-[0-9a-f]{12}")
 _FILE_LAYOUT = re.compile(
     r"""
     ---\r?\n
@@ -55,7 +54,7 @@ def file_name(id: str) -> str:
 def archive_files(root: str) -> list[str]:
     """List the files in a workspace's archive that are named after a note's id. Any others are the user's own."""
     names = places.list_files(root, places.ARCHIVE_FOLDER, ".md")
-    return [name for name in names if _NOTE_ID.fullmatch(places.base_name(name, ".md"))]
+    return [name for name in names if places.NOTE_ID.fullmatch(places.base_name(name, ".md"))]
 
 
 def encode(note: ArchivedNote) -> str:

@@ -7,7 +7,7 @@ from app.core.clock import LATEST_MS, Clock
 from app.core.results.tree import GREEN, YELLOW, Stage, Standing, bounded_confidence
 from app.core.settings import TreeSettings
 from app.core.tree.events import Fingerprint, NoteEvent
-from app.core.tree.sections import NEVER
+from app.core.tree.markdown.sections import NEVER
 
 # These events neither change a note's confidence nor restart its grace period.
 _NEUTRAL_EVENTS = ("seen", "move", "gone")

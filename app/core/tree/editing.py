@@ -9,8 +9,10 @@ from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, require_recording
-from app.core.tree import archive, identity, indexing, places, sections, stamps
+from app.core.tree import archive, identity, indexing, places, stamps
 from app.core.tree.archive import ArchivedNote
+from app.core.tree.markdown import headings, sections
+from app.core.tree.markdown.sections import Piece
 from app.core.tree.scanning import Scan, ScannedNote
 
 MAX_ATTEMPTS = 8
@@ -86,7 +88,7 @@ def move_to_archive(scan: Scan, file: str, ids: Collection[str]) -> None:
         name = archived.archive_file
         scan.folder.write(name, archive.encode(archived), expected=scan.folder.read(name))
 
-    remaining = [piece for key, piece in zip(keys, pieces, strict=True) if key not in ids]
+    remaining = sections.without(pieces, {scan.notes[id].position for id in ids})
     try:
         scan.folder.write(file, sections.join(remaining), expected=scan.text_of(file))
     except places.ChangedMeanwhile:
@@ -102,18 +104,10 @@ def put_back(scan: Scan, archived: ArchivedNote) -> None:
     position = _position_to_restore(scan, archived)
     before = sections.join(pieces[:position])
     after = sections.join(pieces[position:])
-    text = archived.text
-    ending = sections.line_ending(before + after + text)
-    if before.removeprefix(sections.BOM) and not _ends_with_newline(before):
-        before += ending
-    if after and not _ends_with_newline(text):
-        text += ending
+    before += sections.gap_between(before, archived.text)
+    text = archived.text + sections.gap_between(archived.text, after)
     _write_section(scan, archived.file, before=before, section=text, after=after)
     scan.folder.remove(archived.archive_file)
-
-
-def _ends_with_newline(text: str) -> bool:
-    return text.endswith(("\n", "\r"))
 
 
 def _position_to_restore(scan: Scan, archived: ArchivedNote) -> int:
@@ -121,13 +115,19 @@ def _position_to_restore(scan: Scan, archived: ArchivedNote) -> int:
 
     If the note followed one that is in the archive too, what that one followed counts instead.
     """
-    keys = _piece_keys(scan, archived.file)
-    present_keys = set(keys)
-    predecessors = {id: other.after for id, other in scan.archive.items() if id not in present_keys}
+    pieces = scan.files.get(archived.file, [])
+    # An archive file may name a piece by its heading, if that piece was not a note when the file was written.
+    positions = {key: position for position, key in _heading_keys(pieces).items()}
+    positions |= {key: position for position, key in enumerate(_piece_keys(scan, archived.file))}
+    predecessors = {id: other.after for id, other in scan.archive.items() if id not in positions}
     predecessor = _follow_chain(archived.after, predecessors)
-    if predecessor in present_keys:
-        return keys.index(predecessor) + 1
-    return len(keys)
+    if predecessor not in positions:
+        return len(pieces)
+    position = positions[predecessor] + 1
+    # Text without a heading must stay first, or it would become part of the note.
+    if position < len(pieces) and not _heading_of(pieces[position]):
+        return position + 1
+    return position
 
 
 def _archived_successors(scan: Scan, file: str) -> dict[str, str]:
@@ -150,20 +150,31 @@ def _follow_chain(key: str, next_keys: dict[str, str]) -> str:
 
 def _piece_keys(scan: Scan, file: str) -> list[str]:
     """Return a key for each piece of a file that stays the same when the other pieces change."""
-    ids_by_position = {
-        note.position: note.id for note in scan.notes.values() if note.file == file and not note.archived
-    }
-    keys = []
+    pieces = scan.files.get(file, [])
+    keys = _heading_keys(pieces)
+    for note in scan.notes.values():
+        if note.file == file and not note.archived:
+            keys[note.position] = note.id
+    return [keys.get(position, START_KEY) for position in range(len(pieces))]
+
+
+def _heading_keys(pieces: list[Piece]) -> dict[int, str]:
+    """Return a key for each piece that starts with a heading of the first level, by position."""
+    keys = {}
     occurrences: Counter[str] = Counter()
-    for position, piece in enumerate(scan.files.get(file, ())):
-        if piece.level == sections.TOP_LEVEL:
-            heading = piece.text.splitlines()[0].strip()
-            digest = identity.digest(heading)
+    for position, piece in enumerate(pieces):
+        if piece.text.startswith("## "):  # most do, and this is quicker than parsing
+            continue
+        heading = _heading_of(piece)
+        if heading and heading.level == 1:
+            digest = identity.digest(piece.text.splitlines()[0].strip())
             occurrences[digest] += 1
-            keys.append(f"heading-{digest}-{occurrences[digest]}")
-        else:
-            keys.append(ids_by_position.get(position, START_KEY))
+            keys[position] = f"heading-{digest}-{occurrences[digest]}"
     return keys
+
+
+def _heading_of(piece: Piece) -> headings.Heading | None:
+    return headings.heading_at(sections.plain_lines(piece.text))
 
 
 def _write_section(scan: Scan, file: str, *, before: str, section: str, after: str) -> None:

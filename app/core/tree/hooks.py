@@ -43,6 +43,15 @@ def standings(store: Store, notes: Sequence[Item]) -> list[tuple[float, bool]]:
     return [(note.confidence, note.archived) for note in describe_items(store, notes)]
 
 
+def problems_about(store: Store, notes: Sequence[Item]) -> list[Problem]:
+    """Return why cleanup had to leave one of these notes in its file. Answers must be short, so this gives only one."""
+    for problem in store.catalog.problems.in_note_files([note.brain for note in notes]):
+        for reason in problem.reason.split("\n"):
+            if any(note.id in reason for note in notes):
+                return [Problem(problem.path, reason, problem.remedy)]
+    return []
+
+
 def record_hits(store: Store, notes: Sequence[Item]) -> None:
     """Record that these notes were among the hits of a submitted search."""
     from app.core.tree import events

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from app.core.text.terms import CJK
 from app.core.tree.events import Fingerprint, NoteEvent
-from app.core.tree.sections import NEVER, Section
+from app.core.tree.markdown.sections import NEVER, Section
 
 # A sketch holds this many word hashes, taken from the title and the start of the body.
 SKETCH_WORDS = 12
@@ -50,6 +50,11 @@ def file_digest(name: str) -> str:
     return digest(name)
 
 
+def body_digest(body: str) -> str:
+    """Return a digest that does not depend on the spacing between words."""
+    return digest(" ".join(body.split()))
+
+
 _EMPTY_DIGEST = digest("")
 
 
@@ -59,7 +64,7 @@ def fingerprint(file: str, section: Section) -> Fingerprint:
     return Fingerprint(
         file=file_digest(file),
         title=digest(section.title),
-        body=digest(" ".join(section.body.split())),
+        body=body_digest(section.body),
         sketch="",
         priority=section.priority,
         ttl=NEVER if ttl is None else ttl,  # a note whose TTL cannot be read does not decay

@@ -1,5 +1,6 @@
 """Brings the event log and the cache up to date with a workspace's note files."""
 
+from app.core.errors import Problem
 from app.core.store import passages
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.state import NoteTraits
@@ -8,9 +9,10 @@ from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 from app.core.text.tags import hashtags
 from app.core.tree import events, places, stamps
+from app.core.tree.fading import find_faded
+from app.core.tree.markdown.sections import Section
 from app.core.tree.notes import FILE_PREFIX
-from app.core.tree.scanning import Scan, ScannedNote
-from app.core.tree.sections import Section
+from app.core.tree.scanning import MAX_PROBLEMS_PER_FILE, Scan, ScannedNote
 
 
 def index_notes(store: Store, transaction: Transaction, workspace: Workspace) -> Scan:
@@ -21,7 +23,9 @@ def index_notes(store: Store, transaction: Transaction, workspace: Workspace) ->
     if workspace.records:
         _log_changes(scan)
     _cache_notes(transaction, scan)
-    _cache_problems(transaction, scan)
+    # Looking for faded notes is slow. Cleanup reports those that must stay, and a scan only keeps that up to date.
+    had_problems = bool(transaction.catalog.problems.in_note_files([workspace.id]))
+    cache_problems(transaction, scan, find_faded(scan).problems if had_problems else [])
     stamps.mark_indexed(store, workspace, scan.stamp)
     announce_change(transaction, workspace)
     return scan
@@ -30,6 +34,28 @@ def index_notes(store: Store, transaction: Transaction, workspace: Workspace) ->
 def announce_change(transaction: Transaction, workspace: Workspace) -> None:
     """Make open windows reload the workspace."""
     transaction.catalog.state.renew_revision(workspace.id)
+
+
+def cache_problems(transaction: Transaction, scan: Scan, faded_problems: list[Problem]) -> None:
+    """Replace the stored problems with the workspace's note files by those of this scan and of its faded notes."""
+    problems_by_path = _group_by_path(scan.problems())
+    for path, faded in _group_by_path(faded_problems).items():
+        problems_by_path.setdefault(path, []).extend(faded[:MAX_PROBLEMS_PER_FILE])
+
+    table = transaction.catalog.problems
+    table.remove_in_note_files(scan.workspace.id)
+    # The table holds one problem for each path, so the reasons become the lines of one.
+    for path, problems in problems_by_path.items():
+        reason = "\n".join(problem.reason for problem in problems)
+        remedy = " ".join(dict.fromkeys(problem.remedy for problem in problems))
+        table.put(scan.workspace.id, Problem(path, reason, remedy))
+
+
+def _group_by_path(problems: list[Problem]) -> dict[str, list[Problem]]:
+    groups: dict[str, list[Problem]] = {}
+    for problem in problems:
+        groups.setdefault(problem.path, []).append(problem)
+    return groups
 
 
 def remove_notes(transaction: Transaction, workspace: Workspace, items: list[Item]) -> None:
@@ -100,11 +126,3 @@ def _traits_of(section: Section) -> NoteTraits:
         type=section.fields.get("type", ""),
         pack=section.fields.get("pack", ""),
     )
-
-
-def _cache_problems(transaction: Transaction, scan: Scan) -> None:
-    """Replace the stored problems with the workspace's note files by those of this scan."""
-    problems = transaction.catalog.problems
-    problems.remove_in_note_files(scan.workspace.id)
-    for problem in scan.problems():
-        problems.put(scan.workspace.id, problem)

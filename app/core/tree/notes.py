@@ -75,7 +75,7 @@ def _describe_in_workspace(store: Store, workspace: Workspace, items: Sequence[I
         standings = confidence.standings(histories.get(item.id, ()), settings, store.clock)
         latest = standings[-1]
         value = latest.on(day)
-        is_archived = latest.shelved or file.startswith(f"{places.ARCHIVE_FOLDER}/")
+        is_archived = latest.shelved or places.is_in_archive(file)
         yield NoteInfo(
             id=item.id,
             title=item.title,

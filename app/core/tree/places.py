@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from app.core.errors import UserError
+from app.core.errors import UserError, is_text
 from app.core.i18n import _
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
@@ -19,14 +19,20 @@ MAIN_FILE = "MEMORY.md"
 NOTES_FOLDER = "memory"
 ARCHIVE_FOLDER = "memory/archive"
 ISSUES_FOLDER = "memory/issues"
-# Matches "MEMORY.md" and "memory/network.md", but no hidden file and nothing in a deeper folder.
+NOTE_ID = re.compile(r"note-[0-9a-f]{12}")
+# Matches "MEMORY.md", "memory/network.md" and "memory/research/trains.md".
 NOTE_FILE = re.compile(
-    r"""
+    rf"""
     MEMORY\.md
-    | memory/ [^./\\\0] [^/\\\0]* \.(?i:md)
+    | memory
+      (?! (?i: /archive/{NOTE_ID.pattern} ) )    # not an archived note, or a sync tool's copy of one
+      (?: / [^./\\\0] [^/\\\0]* )+               # nothing hidden
+      \.(?i:md)
     """,
     re.VERBOSE,
 )
+# Folders of installed packages, whose Markdown is not the user's.
+SKIPPED_FOLDERS = ("node_modules", "site-packages")
 MAX_FILE_MB = 32
 MAX_FILE_BYTES = MAX_FILE_MB * 2**20
 
@@ -63,13 +69,39 @@ def base_name(name: str, suffix: str) -> str:
 
 def note_files(root: str) -> list[str]:
     """Return the names of a workspace's note files. MEMORY.md comes first, whether or not it exists."""
-    others = [name for name in list_files(root, NOTES_FOLDER, ".md") if NOTE_FILE.fullmatch(name)]
-    return [MAIN_FILE, *others]
+    others = [name for name in _files_below(root, NOTES_FOLDER) if NOTE_FILE.fullmatch(name) and is_text(name)]
+    return [MAIN_FILE, *sorted(others)]
+
+
+def _files_below(root: str, folder: str) -> Iterator[str]:
+    """Yield the names of the files in `folder` and its subfolders. A symlink to a folder is not followed."""
+    try:
+        with os.scandir(f"{root}/{folder}") as listing:
+            entries = list(listing)
+    except OSError:
+        return
+    for entry in entries:
+        name = f"{folder}/{entry.name}"
+        if not entry.is_dir(follow_symlinks=False):
+            yield name
+        elif not entry.name.startswith(".") and entry.name not in SKIPPED_FOLDERS:
+            yield from _files_below(root, name)
+
+
+def is_in_archive(name: str) -> bool:
+    return name.startswith(f"{ARCHIVE_FOLDER}/")
+
+
+def is_in_subfolder(name: str) -> bool:
+    """Whether a note file lies deeper than `memory/`."""
+    return name.count("/") > 1
 
 
 def remove_leftovers(workspace: Workspace) -> None:
     """Remove the temporary files of interrupted writes. The caller must hold the writing lock."""
-    for folder in ("", NOTES_FOLDER, ARCHIVE_FOLDER, ISSUES_FOLDER):
+    folders = {NOTES_FOLDER, ARCHIVE_FOLDER, ISSUES_FOLDER}
+    folders.update(name.rpartition("/")[0] for name in note_files(workspace.path))
+    for folder in folders:
         files.remove_leftovers(Path(workspace.path, folder))
 
 
@@ -81,6 +113,8 @@ class WorkspaceFolder:
         self._registry = store.registry
         self._workspace = workspace
         self.root = Path(workspace.path)
+        # The answers of `_is_inner_workspace` so far.
+        self._inner_workspaces: dict[PurePosixPath, bool] = {}
 
     def resolve(self, name: str) -> Path:
         """Return the file's real path.
@@ -138,6 +172,19 @@ class WorkspaceFolder:
     def remove(self, name: str) -> None:
         self.resolve(name)  # raises if the name leads through a symlink that is not allowed
         (self.root / name).unlink(missing_ok=True)
+
+    def is_in_inner_workspace(self, name: str) -> bool:
+        """Whether a file is in a subfolder of `memory/` that is muted, or that has a tree of its own."""
+        if not is_in_subfolder(name):
+            return False
+        subfolders = PurePosixPath(name).parents[:-2]  # the last two parents are `memory/` and the workspace
+        return any(self._is_inner_workspace(folder) for folder in subfolders)
+
+    def _is_inner_workspace(self, folder: PurePosixPath) -> bool:
+        if folder not in self._inner_workspaces:
+            inner = self._registry.at(str(self.root / folder))
+            self._inner_workspaces[folder] = bool(inner.id) and (inner.muted or inner.tree)
+        return self._inner_workspaces[folder]
 
     def _is_other_memory(self, target: Path) -> bool:
         """Whether `target` is in a brain, in `.git`, in our own folders, or in a workspace closed to this one."""

@@ -10,13 +10,15 @@ from app.core.i18n import _
 from app.core.results.tree import NoteEventKind
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
-from app.core.tree import archive, events, identity, places, sections, stamps
+from app.core.tree import archive, events, identity, places, stamps
 from app.core.tree.archive import ArchivedNote
 from app.core.tree.events import Fingerprint, NoteEvent
 from app.core.tree.identity import KnownNote
-from app.core.tree.sections import Piece, Section
+from app.core.tree.markdown import sections
+from app.core.tree.markdown.sections import Piece, Section
 
-MAX_BAD_TTLS_REPORTED_PER_FILE = 5
+# At most this many problems of one kind are shown for a file.
+MAX_PROBLEMS_PER_FILE = 5
 
 
 class ScannedNote(Struct):
@@ -85,23 +87,23 @@ class Scan:
         return unlogged + self._gone_events()
 
     def problems(self) -> list[Problem]:
-        """Return a problem for each file that could not be read, and for each that has a TTL which cannot be read."""
+        """Return a problem for each file that could not be read, and for the first TTLs in each that cannot be read."""
         problems = []
         for file, reason in self._read_errors.items():
             path = str(self.folder.root / file)
             problems.append(Problem(path, reason.removeprefix(f"{path}: ")))
         remedy = _("Write it as in <!-- TTL: 30d --> or <!-- TTL: never -->.")
         for file, notes in self._notes_with_bad_ttl_by_file().items():
-            reasons = [self._describe_bad_ttl(note) for note in notes[:MAX_BAD_TTLS_REPORTED_PER_FILE]]
-            problems.append(Problem(str(self.folder.root / file), " ".join(reasons), remedy))
+            path = str(self.folder.root / file)
+            problems += [Problem(path, self._describe_bad_ttl(note), remedy) for note in notes[:MAX_PROBLEMS_PER_FILE]]
         return problems
 
     def _read_files(self) -> None:
         root = self.workspace.path
         real_paths = set()
-        files_with_archived_sections = set()
-        # The archive is read first, because it affects how the note files are split.
         for name in archive.archive_files(root) + places.note_files(root):
+            if self.folder.is_in_inner_workspace(name):
+                continue
             try:
                 real_path = self.folder.resolve(name)
                 if real_path in real_paths:  # a symlink is a second name for a file that was read already
@@ -111,14 +113,10 @@ class Scan:
                     continue
                 real_paths.add(real_path)
                 if places.NOTE_FILE.fullmatch(name):
-                    # What is left of a file whose sections are all archived is its header, not a new note.
-                    may_be_one_note = name not in files_with_archived_sections
-                    self.files[name] = sections.split(text, may_be_one_note=may_be_one_note)
+                    self.files[name] = sections.split(text)
                 else:
                     archived = archive.decode(name, text)
                     self.archive[archived.id] = archived
-                    if archived.text.lstrip().startswith(("##", "＃＃")):
-                        files_with_archived_sections.add(archived.file)
             except (OSError, UserError) as error:
                 self._read_errors[name] = describe(error)
             except (ValueError, RecursionError):

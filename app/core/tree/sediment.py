@@ -11,10 +11,11 @@ from app.core.store.workspaces import Workspace
 from app.core.text.secrets.redact import redact
 from app.core.text.tags import one_line
 from app.core.text.terms import normalized
-from app.core.tree import composing, editing, events, identity, places, sections, usage
+from app.core.tree import editing, events, identity, places, usage
+from app.core.tree.markdown import composing, sections
+from app.core.tree.markdown.sections import Section
 from app.core.tree.notes import unknown_note_error
 from app.core.tree.scanning import Scan, ScannedNote
-from app.core.tree.sections import Section
 
 DEFAULT_TYPE = "knowledge"
 TTL_BY_PRIORITY = {"P0": sections.NEVER, "P1": "90d", "P2": "30d"}

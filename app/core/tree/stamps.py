@@ -15,6 +15,8 @@ from app.core.tree import events, places
 
 # The name under which the cache keeps these stamps.
 _FEED: Final = "tree"
+# Raise this when the same files start to read as other notes, so that they are read again after an upgrade.
+_READER_VERSION = 2
 # A file time that is a multiple of this may come from a file system that keeps only coarse times.
 _COARSE_TIME_NS = 10_000_000
 
@@ -47,8 +49,11 @@ def version(store: Store, workspace: Workspace) -> object:
 
 def of_note_files(store: Store, workspace: Workspace) -> str:
     """Return the stamp of the note files and of the archive folder."""
-    facts: list[object] = [workspace.path, workspace.records]
-    for name in (*places.note_files(workspace.path), places.NOTES_FOLDER, places.ARCHIVE_FOLDER):
+    facts: list[object] = [_READER_VERSION, workspace.path, workspace.records]
+    names = places.note_files(workspace.path)
+    if any(places.is_in_subfolder(name) for name in names):
+        facts.append(files.stamp(store.registry.file.path))  # a subfolder may become a workspace of its own
+    for name in (*names, places.NOTES_FOLDER, places.ARCHIVE_FOLDER):
         path = f"{workspace.path}/{name}"
         try:
             status = os.lstat(path)

@@ -5,10 +5,12 @@ The `workspaces` that these functions take are those whose brains the caller may
 
 from collections.abc import Sequence
 
+from app.core.errors import UserError
+from app.core.i18n import _
 from app.core.results.tree import NoteEventKind, NoteInfo
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, require_recording
-from app.core.tree import confidence, editing, events, indexing
+from app.core.tree import confidence, editing, events, indexing, places, stamps
 from app.core.tree.events import NoteEvent
 from app.core.tree.notes import describe_items, find_note, unknown_note_error
 from app.core.tree.scanning import Scan
@@ -40,6 +42,8 @@ def _record(store: Store, workspaces: Sequence[Workspace], id: str, kind: NoteEv
             editing.change(store, owner, lambda scan: strengthen(scan, item.id, kind))
         elif kind != "restore" or note.stage == "soil":
             events.append(store, owner, [NoteEvent(item.id, store.clock.now(), kind)])
+            if note.stage == "soil":  # a problem may still say that it has faded
+                stamps.mark_stale(store, owner)
             indexing.announce_change(transaction, owner)
         updated_item = find_note(store.catalog, [owner], item.id)
         (updated_note,) = describe_items(store, [updated_item])
@@ -51,6 +55,9 @@ def strengthen(scan: Scan, id: str, kind: NoteEventKind) -> None:
     note = scan.notes.get(id)
     if not note:
         raise unknown_note_error(id)
+    if kind == "restore" and places.is_in_archive(note.file):
+        message = _("This note is in {path}, which is a file of your own. Move it out of the archive by hand.")
+        raise UserError(message.format(path=scan.folder.root / note.file))
     store = scan.store
     time = scan.next_event_time(id)
     new_events = [NoteEvent(id, time, kind)]

@@ -82,7 +82,7 @@ class Tree:
 
     def event_logs(self):
         brain_folder = self.store.placement.brain(self.workspace).folder.path
-        return list((brain_folder / events.LOG_FOLDER).iterdir())
+        return list(brain_folder.glob(f"{events.LOG_FOLDER}/*"))
 
     def empty_cache(self):
         self.memory.close()

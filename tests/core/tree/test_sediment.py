@@ -25,6 +25,10 @@ def test_a_note_is_appended_in_the_files_own_line_endings(tree):
         "```py\n## code",
         "<!--\nopen",
         "[P0] x",
+        "- ```\n# comment\n```",
+        "Title\n=====\na\n\nOther\n-----\nb",
+        "- a\n  ```\n  open",
+        "```md\n```sh\n## code",
         "<!-- TTL: never -->",
     ],
 )

@@ -111,6 +111,16 @@ def test_due_this_week_then_archived_and_restored(ui, page, machine, notes_file)
     assert notes_file.read_text("utf-8") == NOTES
 
 
+def test_a_faded_note_that_must_stay_is_a_problem(ui, page, machine, notes_file):
+    notes_file.write_text(f"{NOTES}\n---\nNever push.\n", "utf-8")
+    machine.run("config", "tree.threshold", "0.75")
+    machine.run("tree", "cleanup", "-w", notes_file.parent)
+    page.refresh()
+    ui.settle()
+    (problem,) = page.tree.problems
+    assert "'Backups'" in problem.reason
+
+
 def test_closing_an_issue_leaves_a_note(ui, page):
     ui.press("Ctrl+I")
     ui.type("Spike passes walls")

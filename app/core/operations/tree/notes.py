@@ -106,6 +106,7 @@ def cleanup(memory: Memory, scope: Scope, *, dry_run: bool = False) -> Cleanup:
                 done = archiving.cleanup(memory.store, workspace, dry_run=dry_run)
                 result.archived += done.archived
                 result.titles += done.titles
+                result.problems += done.problems
 
     memory.change(scope, archive)
     return result

@@ -1,16 +1,12 @@
 """Writes a note's Markdown so that it reads back as exactly one note."""
 
-import re
-
 from app.core import limits
 from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.results.tree import PRIORITIES
-from app.core.tree import fences, sections
+from app.core.tree.markdown import blocks, sections
 
 MAX_TITLE_CHARS = 200
-
-_COMMENT_OPENING = re.compile(r"^ {0,3}<!--", re.MULTILINE)
 
 
 def clean_body(text: str) -> str:
@@ -18,12 +14,13 @@ def clean_body(text: str) -> str:
     if len(text) > limits.NOTE_CHARS:
         raise UserError(_("A note holds at most {limit:,} characters. Split the text.").format(limit=limits.NOTE_CHARS))
     body = sections.plain_lines(text).rstrip().lstrip("\n")
-    after_last_comment = body.rpartition("-->")[2]
-    if marks := fences.unclosed_fence(body):
-        body += f"\n{marks}"
-    elif _COMMENT_OPENING.search(after_last_comment):
-        body += "\n-->"
-    return sections.demote_headings(body)
+    # Demoting a heading can change which marks close a fence, so this repeats until nothing changes.
+    while True:
+        closing_line = blocks.missing_closing_line(body)
+        cleaned = sections.demote_headings(_join_nonempty("\n", body, closing_line))
+        if cleaned == body:
+            return body
+        body = cleaned
 
 
 def heading(priority: str, title: str, marks: str = "##") -> str:

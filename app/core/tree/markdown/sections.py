@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
 
-from app.core.tree import fences
+from app.core.tree.markdown import blocks, headings
 
 # The TTL of a note that does not decay.
 NEVER = "never"
@@ -15,45 +15,10 @@ BOM = "\ufeff"
 # An error message quotes at most this much of a bad TTL, priority or type.
 MAX_QUOTED_CHARS = 40
 
-# The levels of a piece: what comes before the first heading, a `#` heading with its text, and a note.
+# The levels of a piece: what comes before any text or heading, a `#` heading that has no text, and a note.
 PREAMBLE_LEVEL = 0
 TOP_LEVEL = 1
 NOTE_LEVEL = 2
-
-# "P1", "p 1" or "Ｐ１". The group holds the digit.
-_PRIORITY = r"[PpＰｐ][ ]?([012０１２])"
-# "[P1]", "【P1】", "(P1)", "**[P1]**" or "\[P1\]".
-_BRACKETED_PRIORITY = rf"[*_`]*\\?[\[【［(（〔]\s*{_PRIORITY}\s*\\?[\]】］)）〕][*_`]*"
-# The start of "[P1] - Title" or "P1: Title", up to the title.
-_LEADING_PRIORITY = re.compile(
-    rf"""
-    (?:
-        {_BRACKETED_PRIORITY}
-        | \** {_PRIORITY} (?! [A-Za-z0-9] | [.-]\d ) \**    # without brackets, but not "P2P" or "P1.5"
-    )
-    \s*
-    (?: [:：、|] | [-–—.](?=\s) )?                          # a separator
-    \s*
-    """,
-    re.VERBOSE,
-)
-# The end of "Title [P1]". It is looked for only in the last few characters of a title.
-_TRAILING_PRIORITY = re.compile(rf"\s*{_BRACKETED_PRIORITY}$")
-_MAX_TRAILING_PRIORITY_CHARS = 20
-
-# "# Title" or "## Title". Markdown requires a space after the marks, but people type a full-width one, or leave it
-# out before a priority.
-_HEADING = re.compile(
-    rf"""
-    ^[ ]{{0,3}}
-    (?P<marks> [#＃]{{1,2}} )
-    (?: [^\S\n] | $ | (?={_BRACKETED_PRIORITY}) )
-    (?P<title> .* )
-    """,
-    re.MULTILINE | re.VERBOSE,
-)
-# The end of "## Title ##".
-_CLOSING_MARKS = re.compile(r"\s#+$")
 
 # YAML between lines of "---", or TOML between lines of "+++".
 _FRONT_MATTER = re.compile(
@@ -62,12 +27,13 @@ _FRONT_MATTER = re.compile(
     (?: \# (?!\#) .* \n )*                   # comments
     [\w"'-]+ [ ]* [:=]                       # the first key, which tells it from a horizontal rule
     (?s: .*? )
-    \n (?P=delimiter) [ ]* (?: \n | \Z )
+    \n (?: (?P=delimiter) | \.\.\. ) [ ]* (?: \n | \Z )
     """,
     re.VERBOSE,
 )
 
 _ANY_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_WORD_CHARACTER = re.compile(r"[^\W_]")
 # "<!-- TTL: 30d -->" or "<!-- type: rule | TTL: 90d | added: 2027-01-02 -->".
 _TTL_COMMENT = re.compile(
     r"""
@@ -115,7 +81,7 @@ class Section(Struct):
 
 
 class Piece(Struct):
-    """The exact text of a file from one `#` or `##` heading up to the next."""
+    """The exact text of a file from one heading of the first or second level up to the next."""
 
     text: str
     # PREAMBLE_LEVEL, TOP_LEVEL or NOTE_LEVEL.
@@ -149,10 +115,10 @@ def line_ending(text: str) -> str:
     return first[0] if first else "\n"
 
 
-def split(text: str, *, may_be_one_note: bool = True) -> list[Piece]:
+def split(text: str) -> list[Piece]:
     """Split a file's text at its headings. The first piece is the preamble, which may be empty.
 
-    With `may_be_one_note`, a file that has no `##` heading is a single note, provided that it holds more than a title.
+    All text is in some note, except for front matter, and for `#` headings and comments that stand alone.
     """
     bom_length = len(BOM) if text.startswith(BOM) else 0
     # CRLF becomes a space and LF, which keeps the length, so that offsets carry over to `text`.
@@ -160,15 +126,10 @@ def split(text: str, *, may_be_one_note: bool = True) -> list[Piece]:
     front_matter = _FRONT_MATTER.match(lf_text)
     content_start = front_matter.end() if front_matter else 0
 
-    levels_by_offset = {heading.start(): len(heading["marks"]) for heading in _find_headings(lf_text, content_start)}
-    has_sections = NOTE_LEVEL in levels_by_offset.values()
-    if may_be_one_note and not has_sections and _has_more_than_title(lf_text[content_start:]):
-        levels_by_offset = {content_start: NOTE_LEVEL}
-
     pieces = []
     start = 0
     level = PREAMBLE_LEVEL
-    for offset, next_level in levels_by_offset.items():
+    for offset, next_level in _levels_by_offset(lf_text, content_start).items():
         end = bom_length + offset
         pieces.append(Piece(text[start:end], level))
         start = end
@@ -177,20 +138,64 @@ def split(text: str, *, may_be_one_note: bool = True) -> list[Piece]:
     return pieces
 
 
+def _levels_by_offset(text: str, content_start: int) -> dict[int, int]:
+    """Return where each piece after the preamble starts, and its level."""
+    found = headings.find_headings(text, content_start)
+    starts = [heading.start for heading in found]
+    starts.append(len(text))
+    levels = {}
+    if _has_words(text[content_start : starts[0]]):
+        levels[content_start] = NOTE_LEVEL
+    for heading, end in zip(found, starts[1:], strict=True):
+        is_note = heading.level == 2 or _has_words(text[heading.end : end]) or _has_priority(heading)
+        levels[heading.start] = NOTE_LEVEL if is_note else TOP_LEVEL
+    return levels
+
+
+def _has_words(text: str) -> bool:
+    """Whether `text` holds a letter or a digit outside its comments."""
+    return bool(_WORD_CHARACTER.search(_ANY_COMMENT.sub("", text)))
+
+
+def _has_priority(heading: headings.Heading) -> bool:
+    _title, priority = headings.split_priority(heading.text)
+    return bool(priority)
+
+
 def join(pieces: Iterable[Piece]) -> str:
     return "".join(piece.text for piece in pieces)
 
 
-def _find_headings(text: str, start: int = 0) -> list[re.Match[str]]:
-    """Return the `#` and `##` headings that are outside code fences and comments."""
-    candidates = list(_HEADING.finditer(text, start))
-    return list(fences.outside_blocks(text, candidates))
+def without(pieces: Sequence[Piece], positions: Container[int]) -> list[Piece]:
+    """Return the pieces that are not at these `positions`. An underlined heading keeps a blank line above it."""
+    remaining = [pieces[0]]
+    for position in range(1, len(pieces)):
+        if position in positions:
+            continue
+        piece = pieces[position]
+        if position - 1 in positions:
+            previous = remaining[-1]
+            remaining[-1] = Piece(previous.text + gap_between(previous.text, piece.text), previous.level)
+        remaining.append(piece)
+    return remaining
 
 
-def _has_more_than_title(text: str) -> bool:
-    """Whether `text` holds anything besides one heading and comments."""
-    without_title = _HEADING.sub("", text, count=1)
-    return bool(_ANY_COMMENT.sub("", without_title).strip())
+def gap_between(before: str, after: str) -> str:
+    """Return the line endings that must come between two texts, so that the second keeps its heading."""
+    before = before.removeprefix(BOM)
+    if not before or not after:
+        return ""
+    lf_before = plain_lines(before)
+    last_line = lf_before.removesuffix("\n").rpartition("\n")[2]
+    heading = headings.heading_at(plain_lines(after))
+    follows_text = last_line.strip() and not _FRONT_MATTER.fullmatch(lf_before)
+    needs_blank_line = heading and heading.is_underlined and follows_text
+    count = 0 if lf_before.endswith("\n") else 1
+    if needs_blank_line:
+        count += 1
+    # After a lone CR, an LF would only complete that line ending.
+    ending = "\r" if before.endswith("\r") else line_ending(before + after)
+    return ending * count
 
 
 def read(text: str, default_title: str = "") -> Section:
@@ -206,9 +211,9 @@ def read(text: str, default_title: str = "") -> Section:
     text = text.lstrip("\n")
     title = ""
     priority = ""
-    if heading := _HEADING.match(text):
-        title, priority = _parse_heading(heading["title"])
-        text = text[heading.end() :]
+    if heading := headings.heading_at(text):
+        title, priority = headings.split_priority(heading.text)
+        text = text[heading.end :]
     return Section(
         title=title or default_title,
         priority=priority,
@@ -224,22 +229,14 @@ def _parse_fields(comment: str) -> dict[str, str]:
     return {unicodedata.normalize("NFKC", name).lower(): value.strip() for name, value in pairs}
 
 
-def _parse_heading(text: str) -> tuple[str, str]:
-    """Return the title and the priority, which may be empty, in the text after a heading's marks."""
-    title = _CLOSING_MARKS.sub("", text.rstrip()).strip()
-    priority = _LEADING_PRIORITY.match(title)
-    if not priority:
-        priority = _TRAILING_PRIORITY.search(title, max(len(title) - _MAX_TRAILING_PRIORITY_CHARS, 0))
-    if not priority:
-        return title, ""
-    digit = priority[1] or priority[2]  # in brackets, or without them
-    return without_match(title, priority), f"P{int(digit)}"
-
-
 def find_ttl_comment(text: str) -> re.Match[str] | None:
     """Return a note's TTL comment. One inside a code fence is only an example, and does not count."""
     comment = _TTL_COMMENT.search(text)
-    if comment and fences.unclosed_fence(plain_lines(text[: comment.start()])):
+    if not comment:
+        return None
+    text_before = text[: comment.start()]
+    may_be_in_fence = "```" in text_before or "~~~" in text_before  # quicker than looking for blocks
+    if may_be_in_fence and blocks.missing_closing_line(plain_lines(text_before)):
         return None
     return comment
 
@@ -249,16 +246,16 @@ def without_match(text: str, match: re.Match[str]) -> str:
 
 
 def demote_headings(text: str) -> str:
-    """Turn the `#` and `##` headings in `text` into `###` headings, so that none of them starts another note."""
-    for heading in reversed(_find_headings(text)):
-        demoted = f"### {heading['title'].strip()}"
-        text = text[: heading.start()] + demoted + text[heading.end() :]
+    """Turn the headings that would start another note into `###` headings."""
+    for heading in reversed(headings.find_headings(text)):
+        text = f"{text[: heading.start]}### {heading.text}{text[heading.end :]}"
     return text
 
 
 def first_heading(text: str) -> tuple[str, str]:
-    """Return the heading that a note starts with, and that heading's marks. Both are empty if there is none."""
-    heading = _HEADING.match(text.lstrip("\n"))
+    """Return the heading that a note starts with, and the marks of its level. Both are empty if there is none."""
+    text = text.lstrip("\n")
+    heading = headings.heading_at(text)
     if not heading:
         return "", ""
-    return heading[0].rstrip(), heading["marks"]
+    return text[: heading.end].rstrip(), "#" * heading.level
