@@ -1,6 +1,8 @@
-"""Fuzzes our own parsers. It needs atheris, and is no part of the test run.
+"""Fuzzes our own parsers. It needs atheris, and is not part of the test run.
 
-python tests/fuzz/fuzz.py TARGET [FOLDER OF SEEDS] -max_total_time=60
+    python tests/fuzz/fuzz.py TARGET [FOLDER OF SEEDS] -max_total_time=60
+
+TARGET is a host's id, or another key of `TARGETS`.
 """
 
 import gzip
@@ -10,6 +12,7 @@ import sys
 import tempfile
 from contextlib import suppress
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import atheris
@@ -30,59 +33,76 @@ with atheris.instrument_imports(include=["app"]):
     from app.core.tree import archive
     from app.core.tree.markdown import sections
 
+    # The product imports these on first use, which would be too late for them to be instrumented.
+    from app.core.hosts import zstd_lines  # noqa: F401  # isort: skip
+
+    for registered_host in HOSTS.values():
+        registered_host.load_parser()
+
 SCRATCH = tempfile.TemporaryDirectory()
 ODD_VALUES = [None, True, -1, 0, 2**63, 10**30, 1e308, "", "\0", "\ud83d", "0001-01-01T00:00:00", [], {}, [None], [[]]]
+LEAP_DAY = date(2028, 2, 29)
 
 
-def written(name, data):
+def write_scratch_file(name, data):
     path = Path(SCRATCH.name, name)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)
     return path
 
 
-def log_of(host):
-    def target(data):
-        source = HOSTS[host]
-        path = str(written("session.jsonl", data))
-        with suppress(UnreadableLog):
-            if header := source.header(path):
-                assert abs(header.started) < 2**63
-                reader = LogReader(source, path, header, detail=True)
-                for event in reader.events():
-                    msgspec.json.encode([event.id, text_of(event), tool_calls.actions(event)])
-                    tool_calls.searched_words(event)
-                assert not list(LogReader(source, path, header, reader.bookmark()).events())
-
-    return target
-
-
-def lines(data):
-    """As it is, as a damaged zstd file; then plain and framed, read in two goes."""
+def fuzz_log(host, data):
+    """Whatever is read from a log can be stored, and is not read again after the bookmark."""
+    path = str(write_scratch_file("session.jsonl", data))
     with suppress(UnreadableLog):
-        list(LineReader(str(written("log.zst", data))).batches(ReadPosition()))
-    whole = [b"[" + line for line in data.decode(errors="ignore").encode().split(b"\n")]
-    frames = b"".join(zstandard.compress(line + b"\n") for line in whole)
-    for name, log in (("log", b"\n".join(whole) + b"\n"), ("log.zst", frames)):
-        position = ReadPosition()
-        read = []
-        for part in (log[: sum(data) % len(log)], log):
-            for batch, after in LineReader(str(written(name, part)), batch_bytes=64).batches(position):
-                read = read + batch
-                position = after
-        assert read == whole
+        header = host.header(path)
+        if not header:
+            return
+        assert abs(header.started) < 2**63
+        reader = LogReader(host, path, header, detail=True)
+        for event in reader.events():
+            msgspec.json.encode([event.id, text_of(event), tool_calls.actions(event)])
+            tool_calls.searched_words(event)
+        resumed_reader = LogReader(host, path, header, reader.bookmark())
+        assert not list(resumed_reader.events())
 
 
-def exports(data):
+def fuzz_lines(data):
+    """Read the data as a damaged zstd file. Then make sound logs of it, and read each in two parts."""
+    with suppress(UnreadableLog):
+        list(LineReader(str(write_scratch_file("log.zst", data))).batches(ReadPosition()))
+
+    valid_utf8 = data.decode(errors="ignore").encode()
+    # The bracket keeps a line that is cut short from passing as a whole record.
+    lines = [b"[" + line for line in valid_utf8.split(b"\n")]
+    plain_log = b"\n".join(lines) + b"\n"
+    zstd_log = b"".join(zstandard.compress(line + b"\n") for line in lines)
+    for name, log in (("log", plain_log), ("log.zst", zstd_log)):
+        assert read_in_two_parts(name, log, cut=sum(data) % len(log)) == lines
+
+
+def read_in_two_parts(name, log, cut):
+    lines = []
+    position = ReadPosition()
+    for written_so_far in (log[:cut], log):
+        reader = LineReader(str(write_scratch_file(name, written_so_far)), batch_bytes=64)
+        for batch, position_after in reader.batches(position):
+            lines += batch
+            position = position_after
+    return lines
+
+
+def fuzz_exports(data):
     with suppress(UserError):
-        msgspec.json.encode(list(Export(written("conversations.json", data))))
+        entries = list(Export(write_scratch_file("conversations.json", data)))
+        msgspec.json.encode(entries)
 
 
-def plugin(data):
+def fuzz_plugin(data):
     store = PluginStore(Path(SCRATCH.name))
     for name in ("pins.json", "meta/brains.json", "packages/index.json", "raw.json.zst", "raw.json.gz"):
-        written(name, data)
-    written("pack.json.gz", gzip.compress(data))
+        write_scratch_file(name, data)
+    write_scratch_file("pack.json.gz", gzip.compress(data))
     for read in (store.pins, store.settings, store.last_time):
         with suppress(ValueError):
             read()
@@ -91,18 +111,19 @@ def plugin(data):
             store.messages(name)
 
 
-def questions(data):
+def fuzz_questions(data):
     with suppress(UserError):
-        understand(data.decode(errors="ignore"), date(2028, 2, 29))
+        understand(data.decode(errors="ignore"), LEAP_DAY)
 
 
-def redaction(data):
+def fuzz_redaction(data):
+    """No text around a key keeps it from being redacted."""
     text = data.decode(errors="ignore")
     key = "ghp_" + "aB3xK9mQ2" * 4
     assert key not in redact(f"{text} {key} {text}")
 
 
-def notes(data):
+def fuzz_notes(data):
     text = data.decode(errors="ignore")
     pieces = sections.split(text)
     assert "".join(piece.text for piece in pieces) == text
@@ -113,30 +134,55 @@ def notes(data):
         archive.decode("note.md", text)
 
 
-def mutate_json(data, most_bytes, seed):
-    """Changing bytes seldom leaves valid JSON, so half of the changes swap one value for an odd one."""
-    dice = random.Random(seed)
-    records = data.split(b"\n")
-    with suppress(ValueError, RecursionError, IndexError):
-        at = dice.randrange(len(records))
-        places = []
-        pending = [record := json.loads(records[at])]
-        for value in pending:
-            keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
-            places += [(value, key) for key in keys]
-            pending += [value[key] for key in keys]
-        if seed % 2:
-            holder, key = dice.choice(places)
-            holder[key] = dice.choice(ODD_VALUES)
-            records[at] = json.dumps(record).encode()
-            return b"\n".join(records)[:most_bytes]
-    return atheris.Mutate(data, most_bytes)
+def mutate_json(data, max_bytes, seed):
+    """Changing bytes seldom leaves valid JSON, so half of the mutations replace one value with an odd one."""
+    if seed % 2:
+        with suppress(ValueError, RecursionError, IndexError):
+            return with_one_odd_value(data, random.Random(seed))[:max_bytes]
+    return atheris.Mutate(data, max_bytes)
 
 
-JSON_TARGETS = {host: log_of(host) for host in HOSTS} | {"exports": exports, "plugin": plugin}
-TARGETS = JSON_TARGETS | {target.__name__: target for target in (lines, questions, redaction, notes)}
+def with_one_odd_value(data, generator):
+    lines = data.split(b"\n")
+    index = generator.randrange(len(lines))
+    record = json.loads(lines[index])
+    container, key = generator.choice(list(value_places(record)))
+    container[key] = generator.choice(ODD_VALUES)
+    lines[index] = json.dumps(record).encode()
+    return b"\n".join(lines)
+
+
+def value_places(value):
+    """Yield the container and the key or index of every value nested in a JSON value."""
+    if isinstance(value, dict):
+        keys = list(value)
+    elif isinstance(value, list):
+        keys = range(len(value))
+    else:
+        return
+    for key in keys:
+        yield value, key
+        yield from value_places(value[key])
+
+
+LOG_TARGETS = {host_id: partial(fuzz_log, host) for host_id, host in HOSTS.items()}
+JSON_TARGETS = LOG_TARGETS | {"exports": fuzz_exports, "plugin": fuzz_plugin}
+TARGETS = JSON_TARGETS | {
+    "lines": fuzz_lines,
+    "questions": fuzz_questions,
+    "redaction": fuzz_redaction,
+    "notes": fuzz_notes,
+}
+
+
+def main():
+    target = sys.argv.pop(1)
+    if target in JSON_TARGETS:
+        atheris.Setup(sys.argv, TARGETS[target], custom_mutator=mutate_json)
+    else:
+        atheris.Setup(sys.argv, TARGETS[target])
+    atheris.Fuzz()
+
 
 if __name__ == "__main__":
-    chosen = sys.argv.pop(1)
-    atheris.Setup(sys.argv, TARGETS[chosen], **({"custom_mutator": mutate_json} if chosen in JSON_TARGETS else {}))
-    atheris.Fuzz()
+    main()
