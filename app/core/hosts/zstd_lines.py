@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import BinaryIO
 
 import zstandard
+from msgspec import Struct
 
 from app.core import limits
 from app.core.hosts.base import UnreadableLog
@@ -25,31 +26,29 @@ SEARCH_BYTES = 2**20
 _FRAME_START = re.compile(re.escape(zstandard.FRAME_HEADER))
 
 
-class _Frame:
-    """One frame while it is being decompressed."""
+class _Frame(Struct, kw_only=True):
+    """One frame while it is being decompressed. It is a `Struct` for speed, as a log may have one for every record."""
 
-    def __init__(
-        self, decompressor: zstandard.ZstdDecompressor, splitter: LineSplitter, *, start: int, lines_to_skip: int
-    ) -> None:
-        self.start = start
-        # The offset after the last byte that was fed to `stream`.
-        self.fed_up_to = start
-        self.stream = decompressor.decompressobj()
-        self.splitter = splitter
-        self.is_damaged = False
-        self.held_lines: list[bytes] = []
-        self.held_bytes = 0
-        self.released_count = 0
-        self._lines_to_skip = lines_to_skip
+    start: int
+    # The offset after the last byte that was fed to `stream`.
+    fed_up_to: int
+    stream: "zstandard.ZstdDecompressionObj"
+    splitter: LineSplitter
+    # How many of its lines an earlier reading has had.
+    lines_to_skip: int
+    is_damaged: bool = False
+    held_lines: list[bytes] = []
+    held_bytes: int = 0
+    released_count: int = 0
 
     def release_lines(self) -> list[bytes]:
         """Hand over the held lines, except those that an earlier reading has had."""
-        already_read = max(self._lines_to_skip - self.released_count, 0)
-        lines = self.held_lines[already_read:]
-        self.released_count += len(self.held_lines)
+        lines = self.held_lines
+        already_read = self.lines_to_skip - self.released_count
+        self.released_count += len(lines)
         self.held_lines = []
         self.held_bytes = 0
-        return lines
+        return lines[already_read:] if already_read > 0 else lines
 
 
 class ZstdLineReader:
@@ -76,8 +75,13 @@ class ZstdLineReader:
         frame_start = offset
         data = self._read_at(frame_start)
         while data:
-            splitter = LineSplitter(self._faults)
-            frame = _Frame(self._decompressor, splitter, start=frame_start, lines_to_skip=lines_to_skip)
+            frame = _Frame(
+                start=frame_start,
+                fed_up_to=frame_start,
+                stream=self._decompressor.decompressobj(),
+                splitter=LineSplitter(self._faults),
+                lines_to_skip=lines_to_skip,
+            )
             while self._feed(frame, data):
                 if frame.held_bytes > MAX_HELD_BYTES and frame.held_lines:
                     if lines := frame.release_lines():
