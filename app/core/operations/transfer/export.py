@@ -25,7 +25,8 @@ from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.system import files
 from app.core.system.locks import Busy
-from app.core.text.markdown import contained, escaped_line
+from app.core.text.markdown import contained
+from app.core.text.markdown_inline import escaped_line
 
 T = TypeVar("T")
 MAX_NAME_BYTES = 120
@@ -43,8 +44,15 @@ _UNSAFE_IN_NAMES = re.compile(
 # A name that Windows reserves for a device, such as "con" or "nul.txt".
 _DEVICE_NAME = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
 _UNSAFE_IN_TAGS = re.compile(r"[^\w-]+")
-# The characters that JSON allows in a string and YAML does not.
-_UNSAFE_IN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+# A tag that Obsidian knows as one, and in which Markdown finds no markup, such as "release" or "work/db_2".
+_PLAIN_TAG = re.compile(r"[^\W_]+(?:[_/-][^\W_]+)*")
+_UNSAFE_IN_YAML = re.compile(
+    r"""
+      [\x7f-\x9f\u2028\u2029\ufffe\uffff]   # allowed in JSON and not in YAML
+    | [<\[`$%]                              # markup to a renderer that does not know front matter
+    """,
+    re.VERBOSE,
+)
 
 
 class _MarkdownFile(NamedTuple):
@@ -220,8 +228,15 @@ def _pins_markdown(clock: Clock, pins: list[Item]) -> str:
     blocks = [f"# {_('Pins')}"]
     for pin in pins:
         blocks.append(f"## {_heading_time(clock, pin.start)}")
+        if pin.tags:
+            blocks.append(" ".join(_hashtag(tag) for tag in pin.tags))
         blocks.append(contained(pin.body))
     return "\n\n".join(blocks) + "\n"
+
+
+def _hashtag(tag: str) -> str:
+    hashtag = f"#{tag}"
+    return hashtag if _PLAIN_TAG.fullmatch(tag) else escaped_line(hashtag)
 
 
 def _heading_time(clock: Clock, ms: int) -> str:
@@ -234,7 +249,7 @@ def _front_matter(clock: Clock, workspace: Workspace, packs: list[Item]) -> str:
     tags = []
     for item in packs:
         tags += [_UNSAFE_IN_TAGS.sub("-", tag) for tag in item.tags]
-    properties = {
+    properties: dict[str, str | list[str]] = {
         "title": first.title,
         "date": clock.day(first.start).isoformat(),
         "workspace": workspace.path,
@@ -243,10 +258,14 @@ def _front_matter(clock: Clock, workspace: Workspace, packs: list[Item]) -> str:
         "tags": list(dict.fromkeys(tags))[:MAX_SESSION_TAGS],
     }
     lines = [f"{key}: {_yaml(value)}" for key, value in properties.items()]
-    return "\n".join(["---", *lines, "---"])
+    # Without the blank line, a renderer that does not know front matter would take it for a heading.
+    return "\n".join(["---", *lines, "", "---"])
 
 
-def _yaml(value: object) -> str:
+def _yaml(value: str | list[str]) -> str:
     """Return the value as YAML. JSON is valid YAML once the characters that YAML forbids are escaped."""
+    if isinstance(value, list):
+        items = ", ".join(_yaml(item) for item in value)
+        return f"[{items}]"
     text = json.dumps(value, ensure_ascii=False)
     return _UNSAFE_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
