@@ -2,10 +2,11 @@
 
 from contextlib import suppress
 
-from app.core.hosts.base import LogEvent, UnreadableLog
+from app.core.hosts.base import LogEvent, UnreadableLog, reading_host_file
 from app.core.hosts.caller_rule import Log, OpenCall
 from app.core.hosts.lines import LineReader, ReadPosition
 from app.core.hosts.reader import without_half_characters
+from app.core.system import log as diagnostic_log
 
 # How many bytes of a log's end are read. The next size is tried only if one does not reach far enough back in time.
 TAIL_SIZES = (2**15, 2**18, 2**21, 2**23)
@@ -25,6 +26,7 @@ class _Tail:
         # The log's stamp when it was last read.
         self.stamp = ""
         self._position = ReadPosition(offset)
+        self._has_logged_failure = False
         parser_type = log.source.load_parser()
         # Line 0 would count as inherited from a parent session.
         self._parser = parser_type(session="", line=1)
@@ -43,9 +45,16 @@ class _Tail:
     def _read_line(self, log: Log, line: bytes) -> None:
         if b"\\ud" in line:
             line = without_half_characters(line)
-        with suppress(ValueError, RecursionError):  # recording reports bad records
+        try:
             for event in self._parser.parse(line):
                 self._apply(log, event)
+        except (ValueError, RecursionError):
+            return  # recording reports bad records
+        except Exception as error:
+            # Only this line is passed over. Without the log's later calls, another session could be taken for this one.
+            if not self._has_logged_failure:
+                diagnostic_log.failure("Looking for a log's open calls failed", error)
+                self._has_logged_failure = True
 
     def _apply(self, log: Log, event: LogEvent) -> None:
         self.first_time = self.first_time or event.time
@@ -71,7 +80,7 @@ class OpenCalls:
         old_tails = self._tails
         self._tails = {}
         for log in logs:
-            with suppress(UnreadableLog, OSError):
+            with suppress(UnreadableLog, OSError), reading_host_file(log.path):
                 self._tails[log.path] = _current_tail(log, old_tails.get(log.path), since)
         return [call for tail in self._tails.values() for call in tail.open_calls.values()]
 

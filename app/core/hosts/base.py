@@ -1,6 +1,7 @@
 """The record in which a host is declared, and what the parser of its logs produces."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -9,7 +10,9 @@ from msgspec import Struct
 from app.core.hosts.caller_rule import CallerRule
 from app.core.hosts.mcp_config import McpConfig
 from app.core.hosts.values import iso_time as iso_time
+from app.core.i18n import _
 from app.core.records import EventKind
+from app.core.system import log
 from app.core.system.folders import Folders
 
 # The kinds of events that tell something about a session without being part of its conversation.
@@ -19,6 +22,32 @@ Signal = Literal["title", "pressure", "compaction", "turn-end"]
 
 class UnreadableLog(Exception):
     """The whole log cannot be used. The message says why."""
+
+
+class ReaderFailure(UnreadableLog):
+    """The code that reads a host's file has raised an error that it does not expect."""
+
+    def __init__(self, error: Exception) -> None:
+        # Only the error's type is named, because its message may quote the file.
+        text = _("Reading it failed unexpectedly ({cause}). The diagnostic log has the details.")
+        super().__init__(text.format(cause=type(error).__name__))
+        # The events that were read since the last batch, before the error.
+        self.events: list[LogEvent] = []
+
+
+@contextmanager
+def reading_host_file(path: str | Path) -> Iterator[None]:
+    """Let only `UnreadableLog`, or an `OSError` that names this path, leave the code that reads a host's file."""
+    try:
+        yield
+    except UnreadableLog:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:
+            error.filename = str(path)
+            raise
+        log.failure("Reading a host's file failed", error)
+        raise ReaderFailure(error) from error
 
 
 class LogHeader(Struct, frozen=True):
@@ -157,7 +186,8 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
 
     def header(self, path: str) -> LogHeader | None:
         """See `Parser.read_header`."""
-        return self.load_parser().read_header(path)
+        with reading_host_file(path):
+            return self.load_parser().read_header(path)
 
     def resume_arguments(self, session: str) -> list[str] | None:
         """Return the command that continues the session, or None if the host has no such command."""

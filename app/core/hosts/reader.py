@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 from msgspec import Struct
 
-from app.core.hosts.base import Host, LogEvent, LogHeader, Parser
+from app.core.hosts.base import Host, LogEvent, LogHeader, Parser, ReaderFailure, reading_host_file
 from app.core.hosts.lines import LineReader, ReadPosition
 from app.core.i18n import _
 
@@ -36,16 +36,18 @@ class LogReader:
     ) -> None:
         """Read from the bookmark on, unless the log has been rewritten since. For `detail`, see `Parser`."""
         self._lines = LineReader(path)
-        self.resumed = bookmark is not None and self._lines.continues(bookmark.position)
-        parser_type = host.load_parser()
+        self._path = path
         # None if the log cannot be read yet.
         self._parser: Parser | None
-        if bookmark and self.resumed:
-            self._position = bookmark.position
-            self._parser = msgspec.json.decode(bookmark.parser, type=parser_type)
-        else:
-            self._position = ReadPosition()
-            self._parser = parser_type.start(path, header)
+        with reading_host_file(path):
+            self.resumed = bookmark is not None and self._lines.continues(bookmark.position)
+            parser_type = host.load_parser()
+            if bookmark and self.resumed:
+                self._position = bookmark.position
+                self._parser = msgspec.json.decode(bookmark.parser, type=parser_type)
+            else:
+                self._position = ReadPosition()
+                self._parser = parser_type.start(path, header)
         if self._parser:
             self._parser.detail = detail
 
@@ -66,18 +68,31 @@ class LogReader:
         return Bookmark(self._position, msgspec.json.encode(self._parser))
 
     def batches(self) -> Iterator[list[LogEvent]]:
+        """Raises only `UnreadableLog`, or an `OSError` that names the log."""
         if not self._parser:
             return
-        for lines, position in self._lines.batches(self._position):
-            self._position = position
-            yield self._parse_lines(self._parser, lines)
+        events: list[LogEvent] = []
+        try:
+            with reading_host_file(self._path):
+                for lines, position in self._lines.batches(self._position):
+                    self._parse_lines(self._parser, lines, events)
+                    self._position = position
+                    yield events
+                    events = []
+        except ReaderFailure as failure:
+            failure.events = events
+            raise
 
     def events(self) -> Iterator[LogEvent]:
-        for batch in self.batches():
-            yield from batch
+        try:
+            for batch in self.batches():
+                yield from batch
+        except ReaderFailure as failure:
+            yield from failure.events
+            raise
 
-    def _parse_lines(self, parser: Parser, lines: list[bytes]) -> list[LogEvent]:
-        events = []
+    def _parse_lines(self, parser: Parser, lines: list[bytes], events: list[LogEvent]) -> None:
+        """Add the lines' events to `events`."""
         for line in lines:
             if not line or line.isspace():
                 continue
@@ -89,7 +104,6 @@ class LogReader:
             for event in line_events:
                 event.line = parser.line
                 events.append(event)
-        return events
 
     def _parse_bad_line(self, parser: Parser, line: bytes) -> Sequence[LogEvent]:
         """Try again without half characters. If that fails too, add the line to the faults."""

@@ -1,6 +1,9 @@
 """Checks brains, the cache and the logs, and repairs what it can."""
 
-from app.core.errors import Problem, UserError
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from app.core.errors import Problem, UserError, describe
 from app.core.i18n import _
 from app.core.operations.memory import Memory
 from app.core.operations.status import all_problems
@@ -32,25 +35,39 @@ def _examine(memory: Memory, fix: bool) -> list[Problem]:
 def _check(memory: Memory) -> list[Problem]:
     store = memory.store
     remedy = _("Run `memory-calendar doctor --fix`.")
-    problems = []
+    problems: list[Problem] = []
     for workspace in store.registry.all():
-        for path in _damaged_files(store.placement.brain(workspace)):
-            problems.append(Problem(path, _("The file is damaged."), remedy))
+        with _reporting_disk_errors(store, workspace, problems):
+            for path in _damaged_files(store.placement.brain(workspace)):
+                problems.append(Problem(path, _("The file is damaged."), remedy))
     if not store.cache.is_intact():
         problems.append(Problem(str(store.cache.folder), _("The search index is damaged."), remedy))
-    return problems + all_problems(memory)
+    return list(dict.fromkeys(problems + all_problems(memory)))
 
 
 def _fix(memory: Memory) -> list[Problem]:
     store = memory.store
+    problems: list[Problem] = []
     for workspace in store.registry.all():
-        _repair_brain(store, workspace)
+        with _reporting_disk_errors(store, workspace, problems):
+            _repair_brain(store, workspace)
     if not store.cache.is_intact():
         raise DamagedIndex  # `maintain` answers this by starting again on a new cache
     memory.catch_up(thorough=True, label=_("Checking"))
     with store.writing() as transaction:
         transaction.catalog.problems.remove_lasting()
-    return all_problems(memory)
+    return list(dict.fromkeys(problems + all_problems(memory)))
+
+
+@contextmanager
+def _reporting_disk_errors(store: Store, workspace: Workspace, problems: list[Problem]) -> Iterator[None]:
+    """Add an `OSError` in the block to `problems`, so that the other brains are still examined."""
+    try:
+        yield
+    except OSError as error:
+        if store.is_cache_failure(error):
+            raise
+        problems.append(Problem(workspace.path, describe(error)))
 
 
 def _damaged_files(brain: Brain) -> dict[str, str]:

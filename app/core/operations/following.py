@@ -8,6 +8,7 @@ from app.core.errors import Problem, UserError, describe
 from app.core.operations.checkpoints import checkpoints_since
 from app.core.operations.memory import Memory
 from app.core.operations.status import all_problems
+from app.core.recording.catch_up import feeds
 from app.core.recording.watcher import Watcher, log_folders
 from app.core.results import CheckpointInfo, SyncReport
 from app.core.system import log
@@ -105,10 +106,11 @@ class Follower:
         """Whether another process has changed memory, or a note file has changed."""
         if self._current_versions() != self._versions:
             return True
-        return bool(tree.stale(self._store, self._store.registry.all()))
+        return bool(feeds.due(self._store, tree, self._store.registry.all()))
 
     def _catch_up(self, rescan: bool, thorough: bool) -> SyncReport:
-        report = self._memory.catch_up(seconds=SLICE_SECONDS, rescan=rescan, thorough=thorough)
+        # A failed write causes file events too, so trying it again at every event would never end.
+        report = self._memory.catch_up(seconds=SLICE_SECONDS, rescan=rescan, thorough=thorough, retry_failed=rescan)
         today = self._store.clock.today()
         if not report.indexing and self._last_cleanup != today:
             self._last_cleanup = today

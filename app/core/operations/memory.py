@@ -11,7 +11,8 @@ from app.core.i18n import _
 from app.core.operations.access import Access, Requester
 from app.core.predecessors import plugin
 from app.core.recording import side_titles
-from app.core.recording.recorder import Feed, Recorder
+from app.core.recording.catch_up.feeds import Feed
+from app.core.recording.recorder import Recorder
 from app.core.results import Progress, SyncReport
 from app.core.settings import Settings
 from app.core.store.store import Store
@@ -110,12 +111,18 @@ class Memory:
         seconds: float = math.inf,
         rescan: bool = False,
         thorough: bool = False,
+        retry_failed: bool = True,
         label: str = "",
     ) -> SyncReport:
         """Store what is new. `label` names the task in a progress display; see `Recorder.catch_up` for the rest."""
         with self.progress(label or _("Storing")) as progress:
             self.report = self.recorder.catch_up(
-                workspaces, seconds=seconds, progress=progress, rescan=rescan, thorough=thorough
+                workspaces,
+                seconds=seconds,
+                progress=progress,
+                rescan=rescan,
+                thorough=thorough,
+                retry_failed=retry_failed,
             )
         return self.report
 
@@ -132,13 +139,14 @@ class Memory:
         return self.report.problems + self.recorder.backlog.scanner.problems
 
     def _new_recorder(self, watcher: "Watcher | None") -> Recorder:
-        return Recorder(self.store, _FEEDS, plugin.take_over_settings, watcher)
+        return Recorder(self.store, _FEEDS, plugin, watcher)
 
     def _lost_cache(self) -> bool:
         """Whether another process has emptied the cache since the catch-up, as `forget` does."""
         if not self._catches_up:
             return False
         # After an unfinished catch-up, the answer already says that it is incomplete.
-        if self.report.indexing or self.report.problems:
+        has_store_failed = any(problem.path == str(self.folders.data) for problem in self.report.problems)
+        if self.report.indexing or has_store_failed:
             return False
         return self.recorder.is_outdated

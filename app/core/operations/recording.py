@@ -43,9 +43,15 @@ def start_recording(memory: Memory, skipped: Iterable[str] | None = None) -> Non
 
 
 def sync(memory: Memory) -> SyncReport:
-    """Start recording if need be, and store what is new in every log. The report has every known problem."""
+    """Start recording if need be, and store what is new in every log. The report has every known problem.
+
+    Raises `OSError` if the disk has failed under every brain, as when the one that holds them all is full.
+    """
     start_recording(memory)
     report = memory.catch_up(thorough=True)
+    disk_errors = memory.recorder.disk_errors
+    if disk_errors and len(disk_errors) == len(memory.store.registry.all()):
+        raise disk_errors[0]
     report.problems = all_problems(memory)
     log.info("Synced", sessions=report.sessions, messages=report.messages, problems=len(report.problems))
     return report

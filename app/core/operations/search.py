@@ -27,5 +27,5 @@ def _search(memory: Memory, access: Access, query: str, options: SearchOptions) 
         reason = _("Recording has not been started.")
         remedy = _("Run `memory-calendar sync`, or open the window.")
         result.problems.append(Problem(str(memory.folders.config), reason, remedy))
-    result.problems += access.problems()
+    result.problems = list(dict.fromkeys(result.problems + access.problems()))
     return result

@@ -32,7 +32,7 @@ def all_problems(memory: Memory) -> list[Problem]:
     for workspace in workspaces:
         if workspace.came_with_git and not workspace.accepted:
             problems.append(tracked_problem(Path(workspace.path, BRAIN_FOLDER)))
-    problems += store.catalog.problems.current()
+    problems += store.catalog.problems.current() + memory.recorder.feed_problems()
     return list(dict.fromkeys(problems))
 
 

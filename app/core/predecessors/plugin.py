@@ -6,18 +6,18 @@ so what reads and packs such a store is imported only when it is needed.
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
-from app.core.errors import Problem
+from app.core.errors import Problem, describe
 from app.core.hosts.dsh import Dsh
 from app.core.i18n import _
 from app.core.store.brain import tracked_problem
 from app.core.store.catalog import Catalog
 from app.core.store.store import Store
 from app.core.store.workspaces import Silence, Workspace, canonical, new_id
-from app.core.system import files, git
+from app.core.system import files, git, log
 from app.core.system.folders import BRAIN_FOLDER
 from app.core.system.json_file import DamagedSettings
 
@@ -46,8 +46,8 @@ def stale(store: Store, workspaces: list[Workspace]) -> list[Workspace]:
     """Return the workspaces that have a store of the plugin which has changed since it was last taken in."""
     changed = []
     for workspace in workspaces:
-        stamp = _stamp(store, workspace)
-        if stamp and stamp != store.catalog.state.feed_stamp(FEED_NAME, workspace.id):
+        current_stamp = stamp(store, workspace)
+        if current_stamp and current_stamp != store.catalog.state.feed_stamp(FEED_NAME, workspace.id):
             changed.append(workspace)
     return changed
 
@@ -55,7 +55,7 @@ def stale(store: Store, workspaces: list[Workspace]) -> list[Workspace]:
 def take_in(store: Store, transaction: "Transaction", workspace: Workspace) -> None:
     """Copy the plugin's packs and pins into the workspace's brain. A damaged file is reported and skipped."""
     catalog = transaction.catalog
-    catalog.state.put_feed_stamp(FEED_NAME, workspace.id, _stamp(store, workspace))
+    catalog.state.put_feed_stamp(FEED_NAME, workspace.id, stamp(store, workspace))
     plugin_store = _trusted_plugin_store(store, workspace)
     if not plugin_store:
         catalog.problems.put(workspace.id, tracked_problem(Path(workspace.path, BRAIN_FOLDER)))
@@ -69,23 +69,47 @@ def take_in(store: Store, transaction: "Transaction", workspace: Workspace) -> N
             transaction.adopt_pin(workspace, pin)
 
 
-def take_over_settings(store: Store) -> None:
-    """Apply the plugin's mutes and links, once for each workspace. Call this before any of their logs is stored."""
-    _register_fallback_store(store)
+def location(store: Store, workspace: Workspace) -> str:
+    return store_folder(store, workspace.path)
+
+
+def take_over_settings(store: Store) -> list[Problem]:
+    """Apply the plugin's mutes and links, once for each workspace. Call this before any of their logs is stored.
+
+    Returns a problem for each settings file that cannot be applied.
+    """
+    with suppress(OSError):  # A fallback store that cannot be reached is registered when it can.
+        _register_fallback_store(store)
+    problems = []
     for workspace in store.registry.all():
-        if not os.path.exists(os.path.join(store_folder(store, workspace.path), SETTINGS_FILE)):
+        path = os.path.join(store_folder(store, workspace.path), SETTINGS_FILE)
+        if not os.path.exists(path):
             continue
-        if plugin_store := _trusted_plugin_store(store, workspace):
-            try:
+        try:
+            if plugin_store := _trusted_plugin_store(store, workspace):
                 _apply_settings(store, plugin_store.settings())
-            except ValueError as error:
-                raise DamagedSettings(plugin_store.path / SETTINGS_FILE, error) from None
+        except ValueError as error:
+            problems.append(Problem(path, str(DamagedSettings(Path(path), error))))
+        except Exception as error:
+            log.failure("Taking over the old plugin's settings failed", error)
+            problems.append(Problem(path, describe(error)))
+    return problems
+
+
+def may_be_muted(store: Store, workspace: Workspace) -> bool:
+    """Whether a settings file that cannot be applied may mute the workspace. One such file serves all workspaces."""
+    if workspace.plugin_seen:
+        return False
+    if os.path.exists(os.path.join(store_folder(store, workspace.path), "packages")):
+        return True
+    catalog = store.catalog
+    return not catalog.items.count_packs(workspace.id) and bool(catalog.logs.sessions(workspace.id, Dsh.host))
 
 
 def _register_fallback_store(store: Store) -> None:
     """Register the plugin's fallback store as a workspace, if it exists and is not registered yet."""
     folder = _fallback_folder(store)
-    if not store.registry.at(folder).id and _stamp(store, Workspace("", folder)):
+    if not store.registry.at(folder).id and stamp(store, Workspace("", folder)):
         store.registry.register([Workspace(new_id(), folder, _("Old DSH plugin"), in_data_folder=True)])
 
 
@@ -114,7 +138,7 @@ def _needs_takeover(store: Store, workspace: Workspace) -> bool:
         return False
     if workspace.id:
         return True
-    return bool(_stamp(store, workspace)) and not store.exclusions().leaves_out(workspace.path)
+    return bool(stamp(store, workspace)) and not store.exclusions().leaves_out(workspace.path)
 
 
 def _linked_paths(choices: "WorkspaceChoices", paths_by_brain_id: dict[str, str], own_path: str) -> list[str]:
@@ -171,7 +195,7 @@ def _fallback_folder(store: Store) -> str:
     return canonical(store.folders.host_root(Dsh.root_variable, Dsh.root_name) / FALLBACK_FOLDER_NAME)
 
 
-def _stamp(store: Store, workspace: Workspace) -> str:
+def stamp(store: Store, workspace: Workspace) -> str:
     """Return a text that changes when the plugin's store changes or is accepted. It is empty if there is no store."""
     folder = store_folder(store, workspace.path)
     if not os.path.isabs(folder) or not os.access(folder, os.X_OK):

@@ -1,8 +1,10 @@
 """Packs and sessions as lists show them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from app.core.clock import Clock, DayRange
+from app.core.hosts.base import UnreadableLog, reading_host_file
 from app.core.recording.scanner import host_roots
 from app.core.results import CheckpointInfo, PackCard, SessionCard
 from app.core.store.catalog.items import Item
@@ -81,6 +83,7 @@ def _archived_sessions(store: Store) -> set[tuple[str, str]]:
     """The host and the id of each session that was archived in its host."""
     archived = set()
     for source, root in host_roots(store.folders, store.settings):
-        for session in source.archived_sessions(root):
-            archived.add((source.host, session))
+        with suppress(UnreadableLog, OSError), reading_host_file(root):
+            for session in source.archived_sessions(root):
+                archived.add((source.host, session))
     return archived

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from tantivy import Query
 
 from app.core.clock import LATEST_MS
+from app.core.errors import Problem, describe
 from app.core.records import ItemKind, Pack
 from app.core.search_options import Asker, SearchOptions
 from app.core.store.brain import Brain
@@ -26,6 +27,8 @@ class Corpus:
         self._catalog = store.catalog
         self._brains: dict[str, Brain] = {}
         self._packs: dict[int, Pack | None] = {}
+        # By brain id.
+        self._read_errors: dict[str, list[OSError]] = {}
         self.view = store.cache.index.view()
         self.brain_ids = [workspace.id for workspace in workspaces]
         self.notes_only = options.notes_only
@@ -68,12 +71,21 @@ class Corpus:
         return range(self.start, min(self.end + 1, self.hidden_from(item)))
 
     def load_pack(self, item: Item) -> Pack | None:
-        """The item's pack. It is None for a pin or a note, and if the file is missing or damaged."""
+        """The item's pack. It is None for a pin or a note, and if the file is missing, damaged or unreadable."""
         if item.kind == "pack" and item.number not in self._packs:
             if len(self._packs) > MAX_CACHED_PACKS:
                 self._packs.clear()
-            self._packs[item.number] = self._brain(item.brain).load(item.file, Pack)
+            errors = self._read_errors.setdefault(item.brain, [])
+            self._packs[item.number] = self._brain(item.brain).load_readable(item.file, Pack, errors)
         return self._packs.get(item.number)
+
+    def problems(self) -> list[Problem]:
+        """A problem for each searched brain in which a pack could not be read."""
+        return [
+            Problem(self._store.registry.owner(brain_id).path, describe(errors[0]))
+            for brain_id, errors in self._read_errors.items()
+            if errors and brain_id in self.brain_ids
+        ]
 
     def _brain(self, brain_id: str) -> Brain:
         if brain_id not in self._brains:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from app.core.errors import Problem
 from app.core.recall import ordering, word_forms
 from app.core.recall.corpus import Corpus
 from app.core.recall.judging import Judge
@@ -99,6 +100,10 @@ class Pipeline:
         candidates = self._rank(list(places), terms)
         chosen = ordering.choose(self._store, candidates, self._preferred, limit)
         return self._load_matches(chosen, quotation_places=places)
+
+    def problems(self) -> list[Problem]:
+        """What kept packs from being read."""
+        return self._corpus.problems()
 
     def _rank(self, numbers: list[int], terms: WeightedTerms) -> list[Candidate]:
         ranker = Ranker(self._corpus, terms, about_actions=self._question.about_actions)

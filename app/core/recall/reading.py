@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from app.core.clock import Clock
-from app.core.errors import UserError
+from app.core.errors import Problem, UserError
 from app.core.i18n import _
 from app.core.paging import page, parse_cursor
 from app.core.recall.cards import card_of
@@ -95,20 +95,29 @@ def expand(
     if item.kind != "pack":
         raise UserError(_("{id} is a pin or a note, which has no original events. Read it instead.").format(id=item.id))
     pack = load_pack(store, item)
+    problems: list[Problem] = []
     if only_of and only_of.id != item.brain:
         expansion = Expansion("pack", [], note=_("A linked brain shows only its packs' text."))
         events = _message_events(pack)
     else:
-        expansion, events = _original_events(store, item, pack)
+        expansion, events = _original_events(store, item, pack, problems)
     # The events stay lazy, so that a log is read only as far as the page reaches.
     expanded = (_expanded_event(store.clock, event) for event in islice(events, first_event, None))
     expansion.events, expansion.next = page(expanded, start, chars, count, json_bytes)
     _require_entries(expansion.events)
+    if problems and expansion.source != "archive":
+        note = _("The original log cannot be read, so events may be missing. {reason}")
+        expansion.note = note.format(reason=problems[0].reason)
     return expansion
 
 
-def _original_events(store: Store, item: Item, pack: Pack) -> tuple[Expansion, Iterator[RawEvent]]:
-    """An empty expansion that names the best source still there, and the events of that source."""
+def _original_events(
+    store: Store, item: Item, pack: Pack, problems: list[Problem]
+) -> tuple[Expansion, Iterator[RawEvent]]:
+    """An empty expansion that names the best source still there, and the events of that source.
+
+    A log that fails while the events are read is added to `problems`.
+    """
     # The log readers are slow to import, and only expanding needs them.
     from app.core.recording.originals import pack_events, presentable
 
@@ -116,7 +125,7 @@ def _original_events(store: Store, item: Item, pack: Pack) -> tuple[Expansion, I
     brain = store.placement.brain(workspace)
     forgotten = Forgotten.of(brain)
 
-    logged = pack_events(store.catalog, item, pack)
+    logged = pack_events(store.catalog, item, pack, problems)
     presented = (presentable(event, workspace, forgotten, item.host, item.session) for event in logged)
     events = filter(None, presented)
     if first := next(events, None):

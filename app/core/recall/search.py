@@ -47,6 +47,7 @@ def search(store: Store, workspace: Workspace | None, query: str, options: Searc
         result.problems = store.placement.vanished_brains(workspaces)
     if notes := [match.item for match in findings.matches if match.item.kind == "note"]:
         result.problems += tree.problems_about(store, notes)
+    result.problems += pipeline.problems()
     return result
 
 

@@ -80,7 +80,7 @@ def _messages_per_day(store: Store, workspace: Workspace, activity: PackActivity
     """The pack's file is read only if it runs past midnight. If it cannot be read, all counts on its first day."""
     first_day = store.clock.day(activity.start)
     if store.clock.day(activity.end) != first_day:
-        pack = store.placement.brain(workspace).load(activity.file, Pack)
+        pack = store.placement.brain(workspace).load_readable(activity.file, Pack, errors=[])
         if pack:
             return Counter(store.clock.day(message.time) for message in pack.messages)
     return {first_day: activity.messages}

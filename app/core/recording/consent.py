@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from app.core.errors import Problem
+from app.core.errors import Problem, describe
 from app.core.hosts import id_scope
-from app.core.hosts.base import LogHeader, UnreadableLog
+from app.core.hosts.base import LogHeader, UnreadableLog, reading_host_file
 from app.core.hosts.reader import LogReader
 from app.core.recording.event_filter import MESSAGE_KINDS, EventFilter
 from app.core.recording.log_problems import damaged_log_problem, unreadable_log_problem
@@ -21,6 +21,7 @@ from app.core.store.brain import Brain
 from app.core.store.store import Store
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
+from app.core.system.json_file import NewerFormat
 
 
 class _SessionLog(NamedTuple):
@@ -64,7 +65,10 @@ def dry_run(store: Store) -> SyncReport:
     problems: list[Problem] = []
     new_messages = Counter[str]()
     for path, session_logs in _recorded_logs_by_workspace(store, problems).items():
-        new_messages += _count_new_messages(store, store.registry.at(path), session_logs, problems)
+        try:
+            new_messages += _count_new_messages(store, store.registry.at(path), session_logs, problems)
+        except (OSError, NewerFormat) as error:
+            problems.append(Problem(path, describe(error)))
     return SyncReport(sessions=len(new_messages), messages=new_messages.total(), problems=problems)
 
 
@@ -95,12 +99,13 @@ def _count_new_messages(
     for log, header in sorted(session_logs, key=lambda session_log: session_log.header.started):
         event_filter = EventFilter(workspace, forgotten, log.source.host, header.session)
         try:
-            reader = LogReader(log.source, log.path, header)
-            for event in reader.events():
-                starts_message = event.kind in MESSAGE_KINDS and not event.continues
-                if starts_message and event_filter.message_status(event, stored_keys) == "new":
-                    stored_keys.add(event_filter.key(event))
-                    counts[header.session] += 1
+            with reading_host_file(log.path):
+                reader = LogReader(log.source, log.path, header)
+                for event in reader.events():
+                    starts_message = event.kind in MESSAGE_KINDS and not event.continues
+                    if starts_message and event_filter.message_status(event, stored_keys) == "new":
+                        stored_keys.add(event_filter.key(event))
+                        counts[header.session] += 1
         except (UnreadableLog, OSError) as error:
             problems.append(unreadable_log_problem(log.path, error))
             continue

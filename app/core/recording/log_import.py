@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from app.core.hosts.base import LogHeader, UnreadableLog
+from app.core.hosts.base import LogHeader, ReaderFailure, UnreadableLog
 from app.core.hosts.reader import Bookmark, LogReader
 from app.core.recording import raw_archive
 from app.core.recording.log_problems import MAX_LISTED_FAULTS, damaged_log_problem, unreadable_log_problem
@@ -53,13 +53,17 @@ class LogImport:
         try:
             yield from self._read(row)
         except UnreadableLog as error:
-            self._report_unreadable(error)
-            # With its stamp saved, the log is not tried again until it changes.
-            self._catalog.logs.put(msgspec.structs.replace(row, stamp=self._log.stamp))
+            self.give_up(error)
         except OSError as error:
             if error.filename != self._log.path:
                 raise
             self._report_unreadable(error)
+
+    def give_up(self, error: UnreadableLog) -> None:
+        """Report the log, and leave it until it changes or a thorough catch-up tries it again."""
+        self._report_unreadable(error)
+        if row := self._catalog.logs.get(self._log.path):
+            self._catalog.logs.put(msgspec.structs.replace(row, stamp=self._log.stamp))
 
     def _read(self, row: LogRow) -> Iterator[ImportStep]:
         host = self._log.source
@@ -74,6 +78,17 @@ class LogImport:
         packer = Packer(
             self._transaction, self._workspace, self._settings, host=host.host, session=row.session, state=state.packer
         )
+        try:
+            yield from self._read_batches(row, state, reader, packer)
+        except ReaderFailure as failure:
+            # What came before the error is stored, but the read position stays before it.
+            added_before = packer.added
+            packer.feed(failure.events)
+            packer.save()
+            self.give_up(failure)
+            yield ImportStep(session=row.session, messages_added=packer.added - added_before, bytes_read=0)
+
+    def _read_batches(self, row: LogRow, state: LogState, reader: LogReader, packer: Packer) -> Iterator[ImportStep]:
         touched_pack_ids = {state.packer.pack}
         for events in reader.batches():
             batch_start = state.bookmark

@@ -1,7 +1,7 @@
 """Describes to the user what went wrong in reading a log."""
 
-from app.core.errors import Problem, describe
-from app.core.hosts.base import UnreadableLog
+from app.core.errors import Problem, UserError, describe
+from app.core.hosts.base import ReaderFailure, UnreadableLog
 from app.core.i18n import _, ngettext
 
 # A problem describes this many bad records, and only counts the others.
@@ -29,6 +29,15 @@ def damaged_log_problem(path: str, faults: list[str], *, fault_count: int, is_to
     if not reasons:
         return None
     return Problem(path, " ".join(reasons), _("The rest is stored."))
+
+
+def failure_reason(error: Exception) -> str:
+    """Describe any error that stopped storing. Of an unexpected one, which may quote a conversation, only the type."""
+    if isinstance(error, UnreadableLog):
+        return str(error)
+    if isinstance(error, OSError | UserError):
+        return describe(error)
+    return str(ReaderFailure(error))
 
 
 def os_error_reason(error: OSError) -> str:

@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import cast
 
+from app.core.errors import Problem
 from app.core.hosts import HOSTS, tool_calls
 from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
 from app.core.hosts.reader import Bookmark, LogReader
 from app.core.recording.event_filter import MESSAGE_KINDS
+from app.core.recording.log_problems import unreadable_log_problem
 from app.core.records import BORROWED, EventKind, Pack, RawEvent
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.items import Item
@@ -17,30 +19,38 @@ from app.core.store.workspaces import Workspace
 from app.core.text.secrets.redact import redact
 
 
-def pack_events(catalog: Catalog, item: Item, pack: Pack) -> Iterator[LogEvent]:
+def pack_events(catalog: Catalog, item: Item, pack: Pack, problems: list[Problem] | None = None) -> Iterator[LogEvent]:
     """Yield the pack's events from the first log that holds it, or nothing if no log does any more.
 
-    The events are not redacted. Pass each through `presentable` before it is shown.
+    The events are not redacted. Pass each through `presentable` before it is shown. For `problems`, see `log_events`.
     """
     bookmarks = catalog.logs.bookmarks(item.number)
     logs = reversed(catalog.logs.of_session(item.host, item.session))
     bookmarked_first = sorted(logs, key=lambda log: log.path not in bookmarks)
     for log in bookmarked_first:
         holds_pack = False
-        for event in _events_within(pack, log_events(log, bookmarks.get(log.path))):
+        for event in _events_within(pack, log_events(log, bookmarks.get(log.path), problems)):
             holds_pack = True
             yield event
         if holds_pack:
             return
 
 
-def log_events(log: LogRow, bookmark: Bookmark | None = None) -> Iterator[LogEvent]:
-    """Yield a log's events, including reasoning and injected text, for as long as the log can be read."""
+def log_events(
+    log: LogRow, bookmark: Bookmark | None = None, problems: list[Problem] | None = None
+) -> Iterator[LogEvent]:
+    """Yield a log's events, including reasoning and injected text, for as long as the log can be read.
+
+    If the log is there but cannot be read to its end, the reason is added to `problems`.
+    """
     header = LogHeader(session=log.session, cwd="", started=log.started)
     try:
         yield from LogReader(HOSTS[log.host], log.path, header, bookmark, detail=True).events()
-    except (OSError, UnreadableLog):
+    except (FileNotFoundError, NotADirectoryError):
         return
+    except (OSError, UnreadableLog) as error:
+        if problems is not None:
+            problems.append(unreadable_log_problem(log.path, error))
 
 
 def presentable(

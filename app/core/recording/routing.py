@@ -1,9 +1,10 @@
 """Decides which workspace each log belongs to."""
 
 import os
+from contextlib import suppress
 
 from app.core.errors import Problem
-from app.core.hosts.base import Host, LogHeader, UnreadableLog
+from app.core.hosts.base import Host, LogHeader, UnreadableLog, reading_host_file
 from app.core.recording.log_problems import unreadable_log_problem
 from app.core.recording.scanner import LogFile, host_roots
 from app.core.store.store import Store
@@ -47,8 +48,9 @@ class Router:
         """Return by path what the user calls workspaces in the hosts, where that is not the folder's name."""
         names = {}
         for host, root in host_roots(self._store.folders, self._settings):
-            for path, name in host.workspace_names(root).items():
-                names[canonical(path)] = name
+            with suppress(UnreadableLog, OSError), reading_host_file(root):
+                for path, name in host.workspace_names(root).items():
+                    names[canonical(path)] = name
         return {path: name for path, name in names.items() if name != os.path.basename(path)}
 
     def _workspace_of_folder(self, host: Host, cwd: str) -> Workspace:

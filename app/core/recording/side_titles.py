@@ -1,8 +1,9 @@
 """Stores the session titles that a host keeps in a file beside its logs. This module is a `Feed` of the recorder."""
 
+import os
 from typing import TYPE_CHECKING, Final
 
-from app.core.hosts.base import LogEvent
+from app.core.hosts.base import LogEvent, reading_host_file
 from app.core.recording.scanner import host_roots
 from app.core.store.catalog import Catalog
 from app.core.store.store import Store
@@ -35,12 +36,17 @@ def take_in(store: Store, transaction: "Transaction", workspace: Workspace) -> N
     """Give the workspace's packs the titles that the hosts' files have for their sessions."""
     from app.core.recording.packer import Packer, PackerState  # slow to import, and `stale` does not need it
 
-    stamp = _workspace_stamp(store.catalog, workspace, _title_files_stamp(store))
+    files_stamp = _title_files_stamp(store)
+    new_stamp = _workspace_stamp(store.catalog, workspace, files_stamp)
     for host, root in host_roots(store.folders, store.settings):
         if not host.side_file or not (root / host.side_file).is_file():
             continue
-        titles = host.side_titles(root)
-        for session in transaction.catalog.logs.sessions(workspace.id, host.host):
+        sessions = transaction.catalog.logs.sessions(workspace.id, host.host)
+        if not sessions:
+            continue
+        with reading_host_file(root / host.side_file):
+            titles = host.side_titles(root)
+        for session in sessions:
             if session not in titles:
                 continue
             packer = Packer(
@@ -48,7 +54,18 @@ def take_in(store: Store, transaction: "Transaction", workspace: Workspace) -> N
             )
             packer.feed([LogEvent(kind="title", id="", time=store.clock.now(), text=titles[session])])
             packer.save()
-    transaction.catalog.state.put_feed_stamp(FEED_NAME, workspace.id, stamp)
+    transaction.catalog.state.put_feed_stamp(FEED_NAME, workspace.id, new_stamp)
+
+
+def stamp(store: Store, _workspace: Workspace) -> str:
+    return _title_files_stamp(store)
+
+
+def location(store: Store, _workspace: Workspace) -> str:
+    """Return the paths of the title files."""
+    roots = host_roots(store.folders, store.settings)
+    paths = [root / host.side_file for host, root in roots if host.side_file]
+    return ", ".join(str(path) for path in paths if os.path.lexists(path))
 
 
 def _title_files_stamp(store: Store) -> str:

@@ -187,7 +187,7 @@ class Expansion(Result):
     source: Literal["log", "archive", "pack"]
     events: list[ExpandedEvent]
     next: str | None = None
-    # Why only the pack's text is shown.
+    # Why only the pack's text is shown, or only some of the events.
     note: str = ""
 
 

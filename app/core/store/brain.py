@@ -129,7 +129,7 @@ class BrainFolder:
         self.path = path
 
     def exists(self) -> bool:
-        return os.path.isfile(self.path / MARKER_FILE) and not self.path.is_symlink()
+        return os.path.isfile(self.path / MARKER_FILE) and not os.path.islink(self.path)
 
     def check_format(self) -> None:
         """Raise `NewerFormat` if a newer version of the program wrote this brain."""
@@ -165,6 +165,7 @@ class BrainFolder:
         except OSError as error:
             if self._means_absent(error):
                 return None
+            error.filename = path  # An error from reading an open file names none.
             raise
 
     def make_folders(self, name: str) -> list[str]:
@@ -290,6 +291,11 @@ class Brain:
         for place in self.places:
             place.create(self._workspace.id, self._workspace.path)
 
+    def is_source_of(self, error: OSError) -> bool:
+        """Whether the error names one of the brain's records. The old plugin's files beside them do not count."""
+        folders = [place.path / name for place in self.places for name in _CONTENT_FOLDERS]
+        return any(files.is_error_within(error, folder) for folder in folders)
+
     def is_untrusted(self, name: str) -> bool:
         """Whether a file may have come with a clone or a pull: git tracks it, and the safety copy does not match it."""
         if self._workspace.accepted or self._workspace.in_data_folder or self.vanished:
@@ -311,6 +317,19 @@ class Brain:
                 data = place.read(name)
                 if data is not None:
                     return decode(name, data, kind)
+        return None
+
+    def load_readable(self, name: str, kind: type[T], errors: list[OSError]) -> T | None:
+        """Like `load`, but a place that cannot be read is passed over too. Its error is added to `errors`."""
+        for place in self.places:
+            try:
+                data = place.read(name)
+                if data is not None:
+                    return decode(name, data, kind)
+            except ValueError:
+                continue
+            except OSError as error:
+                errors.append(error)
         return None
 
     def _matches_copy(self, name: str) -> bool:

@@ -3,7 +3,8 @@
 import os
 import zlib
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -14,6 +15,16 @@ from app.core.system import files, platform
 # Once more than this is waiting, it is written without waiting for the commit.
 MAX_PENDING_BYTES = 8 * 2**20
 WRITER_THREADS = 4
+
+
+class BrainsNotWritten(OSError):
+    """Some brains did not take their files. Those of all other brains were written. It reads as the first error."""
+
+    def __init__(self, errors: dict[str, OSError]) -> None:
+        first = next(iter(errors.values()))
+        super().__init__(first.errno, first.strerror or str(first), first.filename)
+        # By workspace id.
+        self.errors = errors
 
 
 class _PendingFile(Struct):
@@ -32,6 +43,13 @@ class _WrittenFile(Struct):
     stamp: str
     # The file is durable once these are synced.
     folders_to_sync: list[str]
+
+
+class _Write(NamedTuple):
+    """A file that a thread is writing."""
+
+    file: _PendingFile
+    outcome: Future[_WrittenFile]
 
 
 class PendingFiles:
@@ -57,19 +75,27 @@ class PendingFiles:
     def flush(self, meanwhile: Callable[[], None] = lambda: None) -> None:
         """Make all files durable, and call `meanwhile` while waiting for the disk.
 
-        After a failure the files are still pending, so that no later commit can succeed without them.
+        Raises `BrainsNotWritten`. The files are then still pending, so that no later commit can succeed without them.
         """
         if not self._files:
             meanwhile()
             return
-        pending = list(self._files.values())
+        # The largest come first, because they are the likeliest to find a disk full.
+        pending = sorted(self._files.values(), key=lambda file: len(file.data), reverse=True)
         with ThreadPoolExecutor(WRITER_THREADS) as pool:
-            writes = [pool.submit(_write, file) for file in pending]
-            meanwhile()
-            outcomes = [write.result() for write in writes]
-            _sync_folders(pool, outcomes)
-        for file, outcome in zip(pending, outcomes, strict=True):
-            self._catalog.files.put(file.brain, file.name, outcome.stamp, zlib.crc32(file.data))
+            writes = [_Write(file, pool.submit(_write, file)) for file in pending]
+            # A commit of the index cannot be taken back, so it waits until every brain has taken one file.
+            if not _errors_by_brain(_first_of_each_brain(writes)):
+                meanwhile()
+            errors = _errors_by_brain(writes) or _sync_folders(pool, writes)
+        if errors:
+            raise BrainsNotWritten(errors) from next(iter(errors.values()))
+        for file, outcome in writes:
+            self._catalog.files.put(file.brain, file.name, outcome.result().stamp, zlib.crc32(file.data))
+        self.discard()
+
+    def discard(self) -> None:
+        """Drop the files that are waiting."""
         self._files = {}
         self._pending_bytes = 0
 
@@ -83,9 +109,35 @@ def _write(file: _PendingFile) -> _WrittenFile:
     return _WrittenFile(files.stamp_of(status), folders_to_sync)
 
 
-def _sync_folders(pool: ThreadPoolExecutor, outcomes: list[_WrittenFile]) -> None:
-    """Sync each folder once, however many files were written to it."""
-    folders: set[str] = set()
-    for outcome in outcomes:
-        folders.update(outcome.folders_to_sync)
-    list(pool.map(platform.sync_folder, folders))  # Collecting the results raises any error.
+def _first_of_each_brain(writes: list[_Write]) -> list[_Write]:
+    firsts: dict[str, _Write] = {}
+    for write in writes:
+        firsts.setdefault(write.file.brain, write)
+    return list(firsts.values())
+
+
+def _errors_by_brain(writes: list[_Write]) -> dict[str, OSError]:
+    """Wait for the writes, and return each brain's first error."""
+    errors: dict[str, OSError] = {}
+    for file, outcome in writes:
+        try:
+            outcome.result()
+        except OSError as error:
+            errors.setdefault(file.brain, error)
+    return errors
+
+
+def _sync_folders(pool: ThreadPoolExecutor, writes: list[_Write]) -> dict[str, OSError]:
+    """Sync each folder once, however many files were written to it. Returns each brain's first error."""
+    brains_by_folder = {}
+    for file, outcome in writes:
+        for folder in outcome.result().folders_to_sync:
+            brains_by_folder[folder] = file.brain
+    syncs = {folder: pool.submit(platform.sync_folder, folder) for folder in brains_by_folder}
+    errors: dict[str, OSError] = {}
+    for folder, sync in syncs.items():
+        try:
+            sync.result()
+        except OSError as error:
+            errors.setdefault(brains_by_folder[folder], error)
+    return errors

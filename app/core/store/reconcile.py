@@ -28,6 +28,7 @@ from app.core.records import (
     Tombstone,
 )
 from app.core.store.brain import SET_ASIDE, decode, encode, tracked_problem
+from app.core.store.pending import BrainsNotWritten
 from app.core.store.survey import ForgottenElsewhere, survey
 from app.core.store.tombstones import PIN_KEY_PREFIX
 from app.core.store.transaction import Transaction, message_keys, set_title_and_tags
@@ -36,6 +37,17 @@ from app.core.system import files
 from app.core.system.json_file import NewerFormat, Versioned
 
 T = TypeVar("T", bound=Versioned)
+
+# After this many files of a brain have failed, the others are not tried.
+MAX_FILES_LEFT_OUT = 20
+
+
+class FilesLeftOut(Exception):
+    """Some files of a brain could not be reconciled. What was done for the others can be committed."""
+
+    def __init__(self, first_error: OSError) -> None:
+        super().__init__()
+        self.first_error = first_error
 
 
 class _FileVersions(Struct):
@@ -269,7 +281,10 @@ class Reconciler:
 
 
 def take_in(transaction: Transaction, workspace: Workspace, thorough: bool) -> Iterator[None]:
-    """Reconcile every file that differs from the catalog. Yields after each file other than a tombstone."""
+    """Reconcile every file that differs from the catalog. Yields after each file other than a tombstone.
+
+    A file that cannot be read does not keep the others from being searched: `FilesLeftOut` is raised at the end.
+    """
     catalog = transaction.catalog
     differences = survey(catalog, workspace, transaction.brain(workspace), thorough)
     tombstone_names = [name for name in differences.names if name.startswith("tombstones/")]
@@ -280,9 +295,19 @@ def take_in(transaction: Transaction, workspace: Workspace, thorough: bool) -> I
     if reconciler.met_tombstone and catalog.items.has_any(workspace.id):
         # Something was forgotten on another machine. Deleted passages stay in the index's files, so it must be rebuilt.
         raise ForgottenElsewhere
+    errors: list[OSError] = []
     for name in other_names:
-        reconciler.settle(name)
+        try:
+            reconciler.settle(name)
+        except OSError as error:
+            if isinstance(error, BrainsNotWritten) or not transaction.brain(workspace).is_source_of(error):
+                raise
+            errors.append(error)
+            if len(errors) == MAX_FILES_LEFT_OUT:
+                break
         yield
+    if errors:
+        raise FilesLeftOut(errors[0])
     catalog.files.put_folder_stamps(workspace.id, differences.folder_stamps)
 
 

@@ -1,5 +1,6 @@
 """The store's parts, put together, and the lock that guards all writing to them."""
 
+import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self, TypeVar
@@ -10,7 +11,7 @@ from app.core.store.cache import Cache, discard_cache, is_cache_damage
 from app.core.store.catalog import Catalog
 from app.core.store.placement import Placement
 from app.core.store.workspaces import Registry
-from app.core.system import log
+from app.core.system import files, log
 from app.core.system.folders import Folders
 from app.core.system.json_file import JsonFile
 from app.core.system.writing_lock import PATIENTLY, Wait, WritingLock
@@ -105,6 +106,12 @@ class Store:
                     discard_cache(self.folders.cache)
                 self.close()
             return action()
+
+    def is_cache_failure(self, error: Exception) -> bool:
+        """Whether the error comes from the cache, which all workspaces share, and not from what was being stored."""
+        if isinstance(error, OSError) and files.is_error_within(error, self.folders.cache):
+            return True
+        return isinstance(error, sqlite3.OperationalError) or is_cache_damage(error) or self._is_cache_replaced()
 
     def _is_cache_replaced(self) -> bool:
         return self._cache is not None and not self._cache.is_current()

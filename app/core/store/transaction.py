@@ -184,6 +184,15 @@ class Transaction:
         self.catalog.commit()
         self.catalog.begin()
 
+    def roll_back(self) -> None:
+        """Drop what is not committed, as a crash would. The transaction stays open for more."""
+        self._pending.discard()
+        self._roll_back_cache()
+        self._index_writer = None
+        self._changed_brains = set()
+        self._forgotten = {}
+        self.catalog.begin()
+
     def erase_cache(self) -> None:
         """Empty the cache so that no trace of any text stays in its files. The next catch-up fills it again."""
         self._pending.flush()

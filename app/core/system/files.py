@@ -23,6 +23,21 @@ def unwritable(folder: Path) -> OSError:
     return OSError(errno.EIO, _("Cannot write here. Check that the disk has room and is not read-only."), str(folder))
 
 
+def is_error_within(error: OSError, folder: Path) -> bool:
+    """Whether the error names this folder or a file in it."""
+    return isinstance(error.filename, str | Path) and Path(error.filename).is_relative_to(folder)
+
+
+@contextmanager
+def naming_errors(path: str | Path) -> Iterator[None]:
+    """Add the path to an error that names no file, as those from reading and writing an open file do not."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise
+
+
 @contextmanager
 def replacing(path: Path, *, mode: int = 0o600, sync_folder: bool = True) -> Iterator[BinaryIO]:
     """Yield a temporary file that replaces `path` once it is complete and on disk. A symlink is itself replaced.

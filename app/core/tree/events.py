@@ -84,7 +84,8 @@ def append(store: Store, workspace: Workspace, events: Sequence[NoteEvent], *, d
     name = own_log_name(store.folders)
     lines = msgspec.json.Encoder().encode_lines(events)
     for place in store.placement.brain(workspace).places:
-        with open(place.prepare(name), "a+b", buffering=0, opener=_open_private) as log:
+        path = place.prepare(name)
+        with files.naming_errors(path), open(path, "a+b", buffering=0, opener=_open_private) as log:
             unwritten = b"\n" + lines if _ends_within_line(log) else lines
             while unwritten:
                 written_bytes = log.write(unwritten)
@@ -168,7 +169,7 @@ class _LogReader:
 
     def _read_new_lines(self) -> None:
         stamp = files.stamp(self._path)
-        with open(self._path, "rb", opener=_open_private) as file:
+        with files.naming_errors(self._path), open(self._path, "rb", opener=_open_private) as file:
             file.seek(self._offset - len(self._tail))
             is_same_file = inode_of(stamp) == inode_of(self._stamp)
             has_only_grown = is_same_file and file.read(len(self._tail)) == self._tail

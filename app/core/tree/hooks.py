@@ -3,17 +3,22 @@
 Every search imports this module, so it imports the rest of the tree only when that is needed.
 """
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from app.core.errors import Problem, UserError, describe
 from app.core.store.catalog.items import Item
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
+from app.core.system import log
 
 if TYPE_CHECKING:
     from app.core.store.transaction import Transaction
+
+# This module is a `Feed` of the recorder.
+FEED_NAME: Final = "tree"
 
 
 def stale(store: Store, workspaces: list[Workspace]) -> list[Workspace]:
@@ -36,11 +41,24 @@ def take_in(store: Store, transaction: "Transaction", workspace: Workspace) -> N
     index_notes(store, transaction, workspace)
 
 
+def stamp(store: Store, workspace: Workspace) -> str:
+    from app.core.tree.stamps import of_note_files
+
+    return of_note_files(store, workspace)
+
+
+def location(_store: Store, workspace: Workspace) -> str:
+    from app.core.tree.places import MAIN_FILE
+
+    return os.path.join(workspace.path, MAIN_FILE)
+
+
 def standings(store: Store, notes: Sequence[Item]) -> list[tuple[float, bool]]:
     """Return each note's confidence today, and whether it is archived."""
     from app.core.tree.notes import describe_items
 
-    return [(note.confidence, note.archived) for note in describe_items(store, notes)]
+    described = describe_items(store, notes, needs_history=False)
+    return [(note.confidence, note.archived) for note in described]
 
 
 def problems_about(store: Store, notes: Sequence[Item]) -> list[Problem]:
@@ -85,3 +103,7 @@ def _clean_up_or_report(store: Store, workspace: Workspace) -> None:
             take_in(store, transaction, workspace)
             problem = Problem(f"{workspace.path}/{MAIN_FILE}", describe(error))
             transaction.catalog.problems.put(workspace.id, problem)
+    except Exception as error:
+        if store.is_cache_failure(error):
+            raise
+        log.failure("Archiving faded notes failed", error)  # The recorder reports notes that cannot be read.

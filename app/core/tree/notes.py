@@ -46,28 +46,40 @@ def unknown_note_error(id: str) -> UserError:
     return UserError(_("No note has the id {id!r} here. Take an id from a search.").format(id=id[:MAX_QUOTED_ID_CHARS]))
 
 
-def describe_items(store: Store, items: Sequence[Item], day: date | None = None) -> list[NoteInfo]:
-    """Describe the notes as they stand today or on `day`, in the order of `items`."""
+def describe_items(
+    store: Store, items: Sequence[Item], day: date | None = None, *, needs_history: bool = True
+) -> list[NoteInfo]:
+    """Describe the notes as they stand today or on `day`, in the order of `items`.
+
+    Without `needs_history`, a note whose history cannot be read is described like a new one.
+    """
     day = day or store.clock.today()
     notes_by_number = {}
     for brain in {item.brain for item in items}:
         workspace = store.registry.owner(brain)
         own_items = [item for item in items if item.brain == workspace.id]
-        notes = _describe_in_workspace(store, workspace, own_items, day)
+        notes = _describe_in_workspace(store, workspace, own_items, day, needs_history=needs_history)
         for item, note in zip(own_items, notes, strict=True):
             notes_by_number[item.number] = note
     return [notes_by_number[item.number] for item in items]
 
 
-def _describe_in_workspace(store: Store, workspace: Workspace, items: Sequence[Item], day: date) -> Iterator[NoteInfo]:
+def _describe_in_workspace(
+    store: Store, workspace: Workspace, items: Sequence[Item], day: date, *, needs_history: bool
+) -> Iterator[NoteInfo]:
     settings = store.settings.tree
     if len(items) <= MAX_SINGLE_LOOKUPS:
         ids = [item.id for item in items]
-        histories = events.histories(store, workspace, ids)
         traits_by_id = store.catalog.note_traits.of_notes(workspace.id, ids)
     else:
-        histories = events.histories(store, workspace)
+        ids = None
         traits_by_id = store.catalog.note_traits.of_brain(workspace.id)
+    try:
+        histories = events.histories(store, workspace, ids)
+    except OSError:
+        if needs_history:
+            raise
+        histories = {}
 
     for item in items:
         traits = traits_by_id.get(item.id) or NoteTraits()

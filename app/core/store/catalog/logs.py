@@ -9,6 +9,8 @@ from app.core.hosts.reader import Bookmark
 from app.core.store.catalog.database import LIST, Database
 from app.core.store.catalog.state import CacheState
 
+_HAS_PROBLEM = "path IN (SELECT path FROM problems)"
+
 
 class LogRow(Struct):
     """What is known about one log. The fields are in the order of the table's columns."""
@@ -79,6 +81,13 @@ class LogTable:
 
     def reread_brain(self, brain: str) -> None:
         self._reread("brain = ?", brain)
+
+    def any_has_problem(self) -> bool:
+        return bool(self._database.rows(f"SELECT 1 FROM logs WHERE {_HAS_PROBLEM} LIMIT 1"))
+
+    def retry_those_with_problems(self) -> None:
+        """Have these logs tried again though they have not changed. Each keeps its read position."""
+        self._database.run(f"UPDATE logs SET stamp = '' WHERE {_HAS_PROBLEM}")
 
     def bookmarks(self, pack: int) -> dict[str, Bookmark]:
         """A place shortly before the pack's first message, by the path of the log that it is in."""

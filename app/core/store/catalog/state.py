@@ -7,10 +7,19 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from app.core.errors import Problem
 from app.core.store.catalog.database import Database, to_json
 
 # What flows into a brain besides logs: titles kept outside them, the old plugin's store, and note files.
 FeedName = Literal["titles", "plugin", "tree"]
+
+
+class FeedFailure(Struct, frozen=True):
+    """Why a feed could not be read into a brain."""
+
+    # The stamp of the feed's files at the time. The feed is tried again when it changes.
+    stamp: str
+    problem: Problem
 
 
 class _Values:
@@ -84,6 +93,17 @@ class CacheState(_Values):
 
     def put_feed_stamp(self, feed: FeedName, brain: str, stamp: str) -> None:
         self._put(f"{feed}:{brain}", stamp)
+
+    def feed_failures(self, feed: FeedName) -> dict[str, FeedFailure]:
+        """By the id of each brain for which the feed has failed."""
+        failures = self._get_all(f"failed:{feed}:")
+        return {brain: msgspec.json.decode(failure, type=FeedFailure) for brain, failure in failures.items()}
+
+    def put_feed_failure(self, feed: FeedName, brain: str, failure: FeedFailure) -> None:
+        self._put(f"failed:{feed}:{brain}", to_json(failure))
+
+    def remove_feed_failure(self, feed: FeedName, brain: str) -> None:
+        self._remove(f"failed:{feed}:{brain}")
 
 
 class NoteTraits(Struct, array_like=True):
