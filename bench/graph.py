@@ -21,7 +21,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 from stopwatch import time_action
 
-from app.core.hosts.dsh_writer import DshWriter
+from app.core.hosts.dsh.writer import DshWriter
 from app.core.operations import brains, pins
 from app.core.operations.access import Scope
 from app.core.operations.memory import Memory

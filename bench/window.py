@@ -31,7 +31,7 @@ from window_timing import (
     wait_until_idle,
 )
 
-from app.core.hosts.dsh_writer import DshWriter
+from app.core.hosts.dsh.writer import DshWriter
 from app.core.system.folders import Folders
 from app.views.desktop.launch import THREAD_SWITCH_SECONDS
 from app.views.shell.main_window import ALL_PAGES, MainWindow

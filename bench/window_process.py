@@ -11,7 +11,7 @@ from pathlib import Path
 from stopwatch import time_action
 from window_timing import median_and_worst, now_ms, print_result
 
-from app.core.hosts.dsh_writer import DshWriter
+from app.core.hosts.dsh.writer import DshWriter
 
 LAUNCH_COUNT = 5
 # How long the program gets to start in the tray.

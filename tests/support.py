@@ -16,7 +16,7 @@ import pytest
 import zstandard
 
 from app.cli.main import run
-from app.core.hosts.dsh_writer import DshWriter
+from app.core.hosts.dsh.writer import DshWriter
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 needs_samples = pytest.mark.skipif(not (SHARED / "samples").is_dir(), reason="the hosts' sample files are not here")

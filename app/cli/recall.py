@@ -33,7 +33,7 @@ cursor_option = click.option("--cursor", metavar="C", help="Start here: a hit's 
 @all_option
 @days_options
 @click.option("--intensity", type=click.IntRange(1, 3), help="1 brief, 2 normal, 3 thorough.")
-@click.option("--limit", type=click.IntRange(1, limits.HITS), help="The most hits to give.")
+@click.option("--limit", type=click.IntRange(1, limits.MAX_HITS), help="The most hits to give.")
 @json_option
 @click.pass_obj
 def search(

@@ -149,7 +149,7 @@ def _print_footer(result: Notes) -> None:
 @click.argument("query", nargs=-1, required=True)
 @tree_options
 @click.option("--scope", type=click.Choice(["self", "team"]), default="team", help="team adds the linked brains.")
-@click.option("--limit", type=click.IntRange(1, limits.HITS), help="The most hits to give.")
+@click.option("--limit", type=click.IntRange(1, limits.MAX_HITS), help="The most hits to give.")
 @click.pass_obj
 def search(
     app: App,

@@ -16,4 +16,4 @@ NOTE_CHARS = 100_000
 PIN_TAGS = 12
 TAG_CHARS = 64
 # The number of hits that one search may ask for.
-HITS = 100
+MAX_HITS = 100

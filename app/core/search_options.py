@@ -5,7 +5,7 @@ from msgspec import Struct
 from app.core.clock import DayRange
 
 # How many hits a search gives by default, at each intensity.
-HITS = {1: 3, 2: 5, 3: 10}
+HITS_BY_INTENSITY = {1: 3, 2: 5, 3: 10}
 
 
 class Asker(Struct):

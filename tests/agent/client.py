@@ -6,8 +6,8 @@ import subprocess
 from itertools import count
 
 from app.agent.mcp.service import Service
-from app.core.callers.identify import Request
 from app.core.errors import UserError
+from app.core.hosts.caller_rule import Request
 from app.core.operations.memory import Memory
 from app.core.system.platform import own_command
 

@@ -17,9 +17,6 @@ from app.core.operations.recording import start_recording
 from app.core.results import Result
 from app.core.system.folders import Folders
 
-# The MCP configuration of each host that can be connected, by the host's id.
-CONFIGS = {host_id: host.mcp_config for host_id, host in HOSTS.items()}
-
 State = Literal["not-installed", "not-connected", "connected", "command-gone", "unreadable"]
 
 

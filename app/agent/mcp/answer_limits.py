@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from app.core.paging import cursor_at, parse_cursor
 from app.core.records import TextRange
-from app.core.results import ANSWERED, LATER, Hit, Period, SearchResult, as_json
+from app.core.results import ANSWER_SEPARATOR, LATER_SEPARATOR, Hit, Period, SearchResult, as_json
 
 # Codex cuts the middle out of an answer of 10,000 bytes.
 ANSWER_BYTES = 9000
@@ -21,7 +21,7 @@ MIN_TITLE_CHARS = 16
 # A Chinese character takes three bytes in UTF-8.
 BYTES_PER_CHAR = 3
 # The signs between a snippet's passages: its question, its answer and a later passage. Splitting keeps the signs.
-_PASSAGE_SEPARATOR = re.compile(f"({re.escape(ANSWERED)}|{re.escape(LATER)})")
+_PASSAGE_SEPARATOR = re.compile(f"({re.escape(ANSWER_SEPARATOR)}|{re.escape(LATER_SEPARATOR)})")
 
 
 def fitted_search(result: SearchResult, chars: int, json_bytes: int) -> str:

@@ -14,7 +14,7 @@ from app.core.operations.memory import Memory
 from app.core.operations.search import search
 from app.core.paging import UNLIMITED, page, parse_cursor
 from app.core.results import as_json, as_plain
-from app.core.search_options import HITS, SearchOptions
+from app.core.search_options import HITS_BY_INTENSITY, SearchOptions
 
 # The default intensity and the highest. An agent that passes the highest asks for a larger answer.
 NORMAL = 2
@@ -63,10 +63,10 @@ class Answerer:
             limit=given.limit or None,
         )
         result = search(self._memory, self._call, given.query, options)
-        asks_for_more = intensity == THOROUGH or given.limit > HITS[NORMAL]
+        asks_for_more = intensity == THOROUGH or given.limit > HITS_BY_INTENSITY[NORMAL]
         chars = UNLIMITED if asks_for_more else SEARCH_CHARS
         # With more hits than a thorough search gives, the answer may grow in proportion.
-        json_bytes = max(ANSWER_BYTES, ANSWER_BYTES * given.limit // HITS[THOROUGH])
+        json_bytes = max(ANSWER_BYTES, ANSWER_BYTES * given.limit // HITS_BY_INTENSITY[THOROUGH])
         return fitted_search(result, chars=chars, json_bytes=json_bytes)
 
     def _timeline(self, given: arguments.Timeline) -> str:

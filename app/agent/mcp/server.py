@@ -25,7 +25,7 @@ from app.core.system import log
 
 if TYPE_CHECKING:
     from app.agent.mcp.service import Service
-    from app.core.callers.identify import Request
+    from app.core.hosts.caller_rule import Request
 
 # How long the client is given to list its folders.
 ROOTS_TIMEOUT_SECONDS = 1.0
@@ -96,7 +96,7 @@ class _MemoryServer:
 
     def _request_of(self, context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> "Request":
         """Gather the call and everything that helps to tell who makes it."""
-        from app.core.callers.identify import Request  # The list of tools does not wait for this import either.
+        from app.core.hosts.caller_rule import Request  # The list of tools does not wait for this import either.
 
         client = context.session.client_params
         can_list_roots = context.session.can_send_request and client and client.capabilities.roots is not None

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from app.agent.mcp.answers import Answerer
 from app.agent.mcp.tools import parse_call
-from app.core.callers.identify import Request
+from app.core.hosts.caller_rule import Request
 from app.core.operations.agent_calls import AgentCall, AgentCalls, NotYet
 from app.core.operations.memory import Memory
 from app.core.system import log

@@ -6,11 +6,9 @@ from app.core.callers.lookup import Caller, HostLookup, newest
 from app.core.callers.open_calls import OpenCalls
 from app.core.errors import UserError
 from app.core.hosts import HOST_FOR_OTHER_CLIENTS, HOSTS, HOSTS_BY_CALLER_PRIORITY
-from app.core.hosts.caller_rule import AMBIGUOUS, CALL_TIMEOUT_MS, UNKNOWN, Log, Request, TooEarly
+from app.core.hosts.caller_rule import CALL_TIMEOUT_MS, UNKNOWN, Log, Request, TooEarly
 from app.core.store.store import Store
 from app.core.store.workspaces import canonical
-
-__all__ = ["AMBIGUOUS", "UNKNOWN", "Caller", "Callers", "Request", "TooEarly"]
 
 # A lookup for each host, by the host's id.
 _Lookups = dict[str, HostLookup]

@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from app.core.hosts.caller_rule import CallerRule
 from app.core.hosts.mcp_config import McpConfig
-from app.core.hosts.values import iso_time as iso_time
 from app.core.i18n import _
 from app.core.records import EventKind
 from app.core.system import log

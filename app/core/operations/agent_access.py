@@ -6,8 +6,9 @@ The messages here are for the agent, so they are not translated.
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
-from app.core.callers.identify import AMBIGUOUS, Caller
+from app.core.callers.lookup import Caller
 from app.core.errors import Problem, UserError
+from app.core.hosts.caller_rule import AMBIGUOUS
 from app.core.operations.access import Access
 from app.core.results import SyncReport
 from app.core.search_options import Asker

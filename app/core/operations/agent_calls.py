@@ -4,8 +4,10 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 
-from app.core.callers.identify import Caller, Callers, Request, TooEarly
+from app.core.callers.identify import Callers
+from app.core.callers.lookup import Caller
 from app.core.errors import UserError
+from app.core.hosts.caller_rule import Request, TooEarly
 from app.core.operations.agent_access import AgentAccess
 from app.core.operations.memory import Memory
 from app.core.recording.scanner import LogFile, LogScanner, host_roots

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
 from app.core.errors import Problem, describe
-from app.core.hosts.dsh import Dsh
+from app.core.hosts import dsh
 from app.core.i18n import _
 from app.core.store.brain import tracked_problem
 from app.core.store.catalog import Catalog
@@ -103,7 +103,7 @@ def may_be_muted(store: Store, workspace: Workspace) -> bool:
     if os.path.exists(os.path.join(store_folder(store, workspace.path), "packages")):
         return True
     catalog = store.catalog
-    return not catalog.items.count_packs(workspace.id) and bool(catalog.logs.sessions(workspace.id, Dsh.host))
+    return not catalog.items.count_packs(workspace.id) and bool(catalog.logs.sessions(workspace.id, dsh.HOST.host))
 
 
 def _register_fallback_store(store: Store) -> None:
@@ -172,7 +172,9 @@ def _take_in_pack(
     logs = transaction.catalog.logs.of_sessions([session])
     is_recorded_elsewhere = any(log.brain != workspace.id for log in logs)
     if messages and not is_recorded_elsewhere:
-        packer = Packer(transaction, workspace, store.settings, host=Dsh.host, session=session, state=PackerState())
+        packer = Packer(
+            transaction, workspace, store.settings, host=dsh.HOST.host, session=session, state=PackerState()
+        )
         packer.adopt(messages)
         packer.save()
 
@@ -192,7 +194,7 @@ def _trusted_plugin_store(store: Store, workspace: Workspace) -> "PluginStore | 
 
 
 def _fallback_folder(store: Store) -> str:
-    return canonical(store.folders.host_root(Dsh.root_variable, Dsh.root_name) / FALLBACK_FOLDER_NAME)
+    return canonical(dsh.HOST.root(store.folders) / FALLBACK_FOLDER_NAME)
 
 
 def stamp(store: Store, workspace: Workspace) -> str:

@@ -7,7 +7,7 @@ from app.core.recall.cards import card_of
 from app.core.recall.pipeline import Match, ScoredPlaces
 from app.core.recall.snippets import best_range, excerpt
 from app.core.records import Action, Message, Pack, TextRange
-from app.core.results import ANSWERED, LATER, Hit
+from app.core.results import ANSWER_SEPARATOR, LATER_SEPARATOR, Hit
 from app.core.store.passages import PassageKind, PassagePlace, chunks
 from app.core.store.store import Store
 from app.core.text.marks import find_marks
@@ -99,7 +99,7 @@ class HitBuilder:
             max_chars = self._snippet_chars * TWO_TURN_LENGTH_PERCENT // 100
             best_text, start = self._turn_excerpt(messages, best, max_chars)
             later_text, _start = self._turn_excerpt(messages, later, max_chars)
-            hit.snippet = best_text + LATER + later_text
+            hit.snippet = best_text + LATER_SEPARATOR + later_text
         else:
             hit.snippet, start = self._turn_excerpt(messages, best, self._snippet_chars)
         message = _message_at(messages, best)
@@ -116,7 +116,7 @@ class HitBuilder:
         text = excerpt(message.text, (start, end))
         if answer:
             answer_range = best_range(answer[:ANSWER_SEARCH_CHARS], self._weights, max_chars - len(text))
-            text += ANSWERED + excerpt(answer, answer_range)
+            text += ANSWER_SEPARATOR + excerpt(answer, answer_range)
         return text, start
 
     def _best_range_in_chunk(self, text: str, chunk: int, max_chars: int) -> TextRange:

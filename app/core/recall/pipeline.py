@@ -21,7 +21,7 @@ from app.core.store.catalog.items import Item
 from app.core.store.passages import PassageKind, PassagePlace
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
-from app.core.text.marks import LITERAL
+from app.core.text.marks import QUOTATION_PREFIX
 
 THOROUGH_INTENSITY = 3
 # How many items are retrieved for ranking, at each intensity.
@@ -160,12 +160,12 @@ class Pipeline:
             for form, share in self._rarity.forms(term).items():
                 weights[form] = weight * share
         for quotation in self._question.quotations:
-            weights[LITERAL + quotation] = QUOTATION_SNIPPET_WEIGHT
+            weights[QUOTATION_PREFIX + quotation] = QUOTATION_SNIPPET_WEIGHT
         return weights
 
     def _highlighted_terms(self, terms: WeightedTerms) -> frozenset[str]:
         """The terms to highlight. Weak ones are left out, such as a Chinese character that is part of a longer word."""
-        highlighted = {LITERAL + quotation for quotation in self._question.quotations}
+        highlighted = {QUOTATION_PREFIX + quotation for quotation in self._question.quotations}
         for term in terms.weights:
             if self._question.terms[term] > PAIR_WITH_FUNCTION_CHARACTER_WEIGHT:
                 highlighted.update(self._rarity.forms(term))

@@ -6,7 +6,7 @@ from app.core.recall.hits import HitBuilder
 from app.core.recall.pipeline import THOROUGH_INTENSITY, Findings, Pipeline
 from app.core.recall.question import Question, understand
 from app.core.results import Hit, SearchResult
-from app.core.search_options import HITS, SearchOptions
+from app.core.search_options import HITS_BY_INTENSITY, SearchOptions
 from app.core.store.store import Store
 from app.core.store.workspaces import Registry, Workspace
 from app.core.tree import hooks as tree
@@ -73,7 +73,7 @@ def _searched_workspaces(registry: Registry, workspace: Workspace | None, option
 
 
 def _hit_limit(intensity: int, options: SearchOptions) -> int:
-    return min(options.limit or HITS[intensity], limits.HITS)
+    return min(options.limit or HITS_BY_INTENSITY[intensity], limits.MAX_HITS)
 
 
 def _present(store: Store, findings: Findings, intensity: int, *, record_note_hits: bool) -> list[Hit]:

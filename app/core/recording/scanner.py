@@ -53,8 +53,7 @@ def host_roots(folders: Folders, settings: Settings) -> list[tuple[Host, Path]]:
     added_roots = [Path(folder).expanduser() for folder in settings.log_folders]
     pairs = []
     for host in HOSTS.values():
-        own_root = folders.host_root(host.root_variable, host.root_name)
-        for root in dict.fromkeys([own_root, *added_roots]):
+        for root in dict.fromkeys([host.root(folders), *added_roots]):
             pairs.append((host, root))
     return pairs
 

@@ -2,8 +2,8 @@
 
 from app.core.results.base import Result, as_json, as_plain
 from app.core.results.content import (
-    ANSWERED,
-    LATER,
+    ANSWER_SEPARATOR,
+    LATER_SEPARATOR,
     CheckpointInfo,
     Checkpoints,
     ExpandedEvent,
@@ -33,8 +33,8 @@ from app.core.results.status import (
 )
 
 __all__ = [
-    "ANSWERED",
-    "LATER",
+    "ANSWER_SEPARATOR",
+    "LATER_SEPARATOR",
     "BrainCondition",
     "CheckpointInfo",
     "Checkpoints",

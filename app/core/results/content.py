@@ -11,8 +11,8 @@ from app.core.results.base import Result
 MissReason = Literal["not-found", "muted", "inactive"]
 
 # What joins the parts of a hit's snippet: a prompt to its answer, and both to a later passage on the same subject.
-ANSWERED = " → "
-LATER = " ⋯ "
+ANSWER_SEPARATOR = " → "
+LATER_SEPARATOR = " ⋯ "
 
 
 class CheckpointInfo(Result):

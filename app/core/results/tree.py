@@ -14,8 +14,8 @@ PRIORITIES = ("P0", "P1", "P2")
 # The types of note, each with the priority that it gets by default.
 TYPES = {"rule": "P1", "lesson": "P1", "knowledge": "P2", "tool": "P2", "decision": "P2", "summary": "P2"}
 
-# Confidence never falls below LEAST. A note is green from GREEN up, and yellow from YELLOW up.
-LEAST = 0.05
+# Confidence never falls below MIN_CONFIDENCE. A note is green from GREEN up, and yellow from YELLOW up.
+MIN_CONFIDENCE = 0.05
 YELLOW = 0.5
 GREEN = 0.8
 
@@ -26,7 +26,7 @@ IssueStatus = Literal["open", "in-progress", "closed"]
 
 def bounded_confidence(value: float) -> float:
     """`value` within the range of a confidence, rounded to three places."""
-    return round(min(max(value, LEAST), 1.0), 3)
+    return round(min(max(value, MIN_CONFIDENCE), 1.0), 3)
 
 
 class Standing(Struct):
@@ -52,7 +52,7 @@ class Standing(Struct):
 
         It is None for a note that does not decay, even if that is below the threshold already.
         """
-        if not self.rate or threshold <= LEAST:
+        if not self.rate or threshold <= MIN_CONFIDENCE:
             return None
         if self.value < threshold:
             return self.day

@@ -40,7 +40,7 @@ _UNDERLINE = re.compile(r"(?P<quotes>[ \t>]*+)(?:=++|-++)\s*+")
 _TABLE_DELIMITER = re.compile(r"[\s>|:]*+-[\s>|:-]*+")
 
 
-def contained(text: str) -> str:
+def escaped_block(text: str) -> str:
     """Escapes HTML, images, comments, math and headings outside code, and closes an open code fence."""
     return "\n".join(_Writer(text.splitlines()).write())
 

@@ -8,7 +8,7 @@ from app.core.records import TextRange
 from app.core.text.terms import CJK, simplified, terms_of
 
 # A term with this prefix is a quotation: the rest of it is searched for verbatim.
-LITERAL = '"'
+QUOTATION_PREFIX = '"'
 
 # A run of CJK characters, or a word in any other script, such as "deploy", "C++" or "C#".
 _CJK_RUN_OR_WORD = re.compile(rf"(?P<cjk>[{CJK}]+)|[^\W_{CJK}]+(?:\+\+|#)?")
@@ -40,8 +40,8 @@ def occurrences(text: str, terms: Set[str]) -> Iterator[tuple[int, int, str]]:
                 for term in word_terms.intersection(terms):
                     yield match.start(), match.end(), term
     for term in terms:
-        if term.startswith(LITERAL):
-            for start, end in find_quotation(text, term.removeprefix(LITERAL)):
+        if term.startswith(QUOTATION_PREFIX):
+            for start, end in find_quotation(text, term.removeprefix(QUOTATION_PREFIX)):
                 yield start, end, term
 
 

@@ -11,7 +11,7 @@ from PySide6.QtGui import QBrush, QColor, QLinearGradient
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from app.core.i18n import _, pgettext
-from app.core.results.tree import GREEN, LEAST, YELLOW, NoteInfo, Standing
+from app.core.results.tree import GREEN, MIN_CONFIDENCE, YELLOW, NoteInfo, Standing
 from app.models.notes import Tree, forecast_text
 from app.models.style.painting import text_width
 from app.models.style.theme import META_FONT_PX, faded, font, theme
@@ -292,7 +292,7 @@ def _decay_points(standing: Standing, first_day: date, last_day: date) -> list[_
     days = [first, last]
     if standing.rate:
         decay_start = standing.day.toordinal() + standing.grace
-        decay_end = decay_start + int((standing.value - LEAST) / standing.rate)
+        decay_end = decay_start + int((standing.value - MIN_CONFIDENCE) / standing.rate)
         days.extend(day for day in (decay_start, decay_end) if first < day < last)
     return [_Point(day, standing.on(date.fromordinal(day))) for day in sorted(days)]
 

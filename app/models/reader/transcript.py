@@ -12,7 +12,7 @@ from app.core.operations.access import Scope
 from app.core.operations.memory import Memory
 from app.core.operations.reading import expand, read, resume_command
 from app.core.results import CheckpointInfo, ExpandedEvent, Expansion, Reading
-from app.core.text.marks import LITERAL, occurrences
+from app.core.text.marks import QUOTATION_PREFIX, occurrences
 from app.core.text.tags import one_line
 from app.core.text.terms import normalized, simplified
 from app.models.reader.chunks import Dialect, TextChunk, text_chunks
@@ -197,7 +197,7 @@ def _find_matches(entries: list[Entry], terms: Set[str]) -> Iterator[TextPositio
 
 def _term_prefix(term: str) -> str:
     """Return the start of a term's first word. The ending is left off, because stemming may have changed it."""
-    word = term.removeprefix(LITERAL).casefold().split()[0]
+    word = term.removeprefix(QUOTATION_PREFIX).casefold().split()[0]
     length = max(2, len(word) - 2)
     return simplified(word[:length])
 

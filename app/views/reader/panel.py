@@ -235,7 +235,7 @@ class Reader(Pane):
             return view.entries[match.entry]
         if not view.transcript or view.top == 0:
             return None
-        entry_index = view.places.entry_at(view.top + view.height() // 4)
+        entry_index = view.transcript_layout.entry_at(view.top + view.height() // 4)
         return view.entries[entry_index]
 
     def _actions(self) -> ReaderActions | None:

@@ -30,14 +30,14 @@ class TranscriptCanvas(QAbstractScrollArea):
     def __init__(self) -> None:
         super().__init__()
         self.transcript: Transcript | None = None
-        self.places = TranscriptLayout.empty()
+        self.transcript_layout = TranscriptLayout.empty()
         # The indexes of the foldable entries that are open.
         self.unfolded: set[int] = set()
         # The index of the current one among the transcript's search matches.
         self.match: int | None = None
         self.selection: Selection | None = None
         # The index of the entry that the keyboard acts on, and whether it has a focus ring.
-        self.current = 0
+        self.current_entry = 0
         self.shows_current_entry = False
         # The index of the row whose fold header or copy button is under the pointer.
         self.hovered_row: int | None = None
@@ -48,7 +48,7 @@ class TranscriptCanvas(QAbstractScrollArea):
 
     @property
     def entries(self) -> list[Entry]:
-        return self.places.entries
+        return self.transcript_layout.entries
 
     @property
     def matches(self) -> list[TextPosition]:
@@ -72,11 +72,11 @@ class TranscriptCanvas(QAbstractScrollArea):
         is_update = self._is_newer_version(transcript)
         self.transcript = transcript
         if not is_update:
-            self.places = TranscriptLayout.empty()
+            self.transcript_layout = TranscriptLayout.empty()
             self.unfolded = set()
             self.match = None
             self.selection = None
-            self.current = 0
+            self.current_entry = 0
             self.hovered_row = None
         elif self.match is not None and self.match >= len(self.matches):
             self.match = None
@@ -91,9 +91,9 @@ class TranscriptCanvas(QAbstractScrollArea):
         """Lay the transcript out afresh, and keep the same row at the top of the view."""
         entries = self.transcript.entries if self.transcript else []
         terms = self.transcript.request.terms if self.transcript else frozenset()
-        old = self.places
+        old = self.transcript_layout
         new = TranscriptLayout(entries, terms, self.unfolded, self.width())
-        self.places = new
+        self.transcript_layout = new
         if old.rows and new.rows:
             old_top_row = old.row_at(self.top)
             new_top_row = new.row_of(old.rows[old_top_row].position)
@@ -103,13 +103,13 @@ class TranscriptCanvas(QAbstractScrollArea):
 
     def go_to(self, position: TextPosition) -> None:
         """Scroll `position` to a quarter of the way down the view, and unfold its entry if that hides it."""
-        self.current = position.entry
+        self.current_entry = position.entry
         is_folded = self.entries[position.entry].is_foldable and position.entry not in self.unfolded
         if is_folded and position.offset != HEADER_OFFSET:
             self.unfolded.add(position.entry)
             self.rebuild_layout()
 
-        layout = self.places
+        layout = self.transcript_layout
         row_index = layout.row_of(position)
         y_in_row = 0
         if layout.rows[row_index].chunk:
@@ -135,8 +135,8 @@ class TranscriptCanvas(QAbstractScrollArea):
 
     def reveal(self, entry_index: int) -> None:
         """Scroll no further than it takes to show the start of an entry."""
-        header_row = self.places.row_of(TextPosition(entry_index, HEADER_OFFSET))
-        rect = self.places.entry_rect(entry_index)
+        header_row = self.transcript_layout.row_of(TextPosition(entry_index, HEADER_OFFSET))
+        rect = self.transcript_layout.entry_rect(entry_index)
         view_height = self.viewport().height()
         height_to_show = min(rect.height(), view_height / 2)
         if rect.top() < self.top:
@@ -145,7 +145,7 @@ class TranscriptCanvas(QAbstractScrollArea):
             self._scroll_to_row(header_row, offset=round(height_to_show) + REVEAL_MARGIN - view_height)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
-        layout = self.places
+        layout = self.transcript_layout
         if self._is_updating_scroll_bar or not layout.rows:
             return
         view_height = self.viewport().height()
@@ -163,7 +163,7 @@ class TranscriptCanvas(QAbstractScrollArea):
     def _scroll_to_row(self, anchor_row: int, offset: int) -> None:
         """Put the top of the view `offset` pixels below the top of a row."""
         self._measure_rows_in_view(anchor_row, offset)
-        tops = self.places.tops
+        tops = self.transcript_layout.tops
         view_height = self.viewport().height()
         scroll_bar = self.verticalScrollBar()
         self._is_updating_scroll_bar = True
@@ -175,7 +175,7 @@ class TranscriptCanvas(QAbstractScrollArea):
 
     def _measure_rows_in_view(self, anchor_row: int, offset: int) -> None:
         """Measure the rows that will be visible when the top of the view is `offset` pixels below that of a row."""
-        layout = self.places
+        layout = self.transcript_layout
         view_height = self.viewport().height()
 
         # Both edges of the measured rows are counted from the top of the view.
@@ -194,7 +194,7 @@ class TranscriptCanvas(QAbstractScrollArea):
             measured_top -= layout.measure(index)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self.width() != self.places.width:
+        if self.width() != self.transcript_layout.width:
             self.rebuild_layout()
         else:
             self.scrollContentsBy(0, 0)
@@ -202,11 +202,11 @@ class TranscriptCanvas(QAbstractScrollArea):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             # The cached layouts hold the old theme's colour for links.
-            self.places.chunk_layout.cache_clear()
+            self.transcript_layout.chunk_layout.cache_clear()
         super().changeEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        layout = self.places
+        layout = self.transcript_layout
         if not layout.rows:
             return
         visible_rect = QRectF(0, self.top, layout.width, self.viewport().height())
@@ -228,22 +228,22 @@ class TranscriptCanvas(QAbstractScrollArea):
                 self._paint_chunk(painter, visible_rect, row_index, chunk)
 
     def _paint_entry(self, painter: QPainter, visible_rect: QRectF, entry_index: int) -> None:
-        layout = self.places
+        layout = self.transcript_layout
         rect = layout.entry_rect(entry_index)
         is_hovered = self.hovered_row is not None and layout.rows[self.hovered_row] == Row(entry_index, chunk=None)
         match_label = self._match_label(entry_index)
         entry = self.entries[entry_index]
         draw_entry(painter, rect, visible_rect, entry, match_label=match_label, is_hovered=is_hovered)
-        if entry_index == self.current and self.shows_current_entry and self.window().focusWidget() is self:
+        if entry_index == self.current_entry and self.shows_current_entry and self.window().focusWidget() is self:
             draw_entry_focus(painter, rect, visible_rect)
 
     def _paint_code_box(self, painter: QPainter, visible_rect: QRectF, row_index: int) -> None:
-        box = self.places.code_box_rect(row_index)
-        copy_button = self.places.copy_button_rect(row_index)
+        box = self.transcript_layout.code_box_rect(row_index)
+        copy_button = self.transcript_layout.copy_button_rect(row_index)
         draw_code_box(painter, box, visible_rect, copy_button, is_hovered=self.hovered_row == row_index)
 
     def _paint_chunk(self, painter: QPainter, visible_rect: QRectF, row_index: int, chunk: TextChunk) -> None:
-        layout = self.places
+        layout = self.transcript_layout
         entry_index = layout.rows[row_index].entry_index
         entry = self.entries[entry_index]
         origin = layout.text_origin(row_index)

@@ -55,7 +55,7 @@ class TranscriptView(TranscriptCanvas):
         """Return the selected text, or else the text of the current entry."""
         if not self.entries:
             return ""
-        return self.selected_text() or self.entries[self.current].text
+        return self.selected_text() or self.entries[self.current_entry].text
 
     def highlight_current_entry(self) -> None:
         """Put the focus ring on the current entry, to show which message an action is about."""
@@ -69,7 +69,7 @@ class TranscriptView(TranscriptCanvas):
             return
         point = self.to_content(event.position())
         self.shows_current_entry = False
-        self.current = self.places.entry_at(point.y())
+        self.current_entry = self.transcript_layout.entry_at(point.y())
         if event.button() == Qt.MouseButton.LeftButton:
             control_row = self._control_row_at(point)
             if control_row is not None:
@@ -77,7 +77,7 @@ class TranscriptView(TranscriptCanvas):
             elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier and self._selection_anchor:
                 self._select_to(point)
             else:
-                self._selection_anchor = caret_at(self.places, point)
+                self._selection_anchor = caret_at(self.transcript_layout, point)
                 self.selection = None
         self.viewport().update()
 
@@ -119,7 +119,7 @@ class TranscriptView(TranscriptCanvas):
             self.menu_requested.emit(event.globalPos())
         elif self.entries:
             # From the keyboard, the menu opens under the header of the current entry.
-            entry_top = self.places.entry_rect(self.current).top() - self.top
+            entry_top = self.transcript_layout.entry_rect(self.current_entry).top() - self.top
             y = min(max(entry_top, 0) + ENTRY_HEADER_HEIGHT, self.height())
             self.menu_requested.emit(self.mapToGlobal(QPoint(self.width() // 3, int(y))))
 
@@ -139,12 +139,12 @@ class TranscriptView(TranscriptCanvas):
             self._step_down()
         elif key == Qt.Key.Key_Home:
             scroll_bar.setValue(0)
-            self.current = 0
+            self.current_entry = 0
         elif key == Qt.Key.Key_End:
             scroll_bar.setValue(scroll_bar.maximum())
-            self.current = len(self.entries) - 1
-        elif is_fold_key and self.entries[self.current].is_foldable:
-            self._toggle_fold(self.current)
+            self.current_entry = len(self.entries) - 1
+        elif is_fold_key and self.entries[self.current_entry].is_foldable:
+            self._toggle_fold(self.current_entry)
         elif key == Qt.Key.Key_PageUp:
             self._scroll_by(-scroll_bar.pageStep())
             self._move_current_entry_into_view()
@@ -165,23 +165,23 @@ class TranscriptView(TranscriptCanvas):
         self.shows_current_entry = True
         self._move_current_entry_into_view()
         view_bottom = self.top + self.viewport().height()
-        if self.places.entry_rect(self.current).bottom() > view_bottom:
+        if self.transcript_layout.entry_rect(self.current_entry).bottom() > view_bottom:
             self._scroll_by(ARROW_KEY_SCROLL_PX)
-        elif self.current + 1 < len(self.entries):
-            self.current += 1
-            self.reveal(self.current)
+        elif self.current_entry + 1 < len(self.entries):
+            self.current_entry += 1
+            self.reveal(self.current_entry)
             self._announce_current_entry()
 
     def _step_up(self) -> None:
         """Scroll back through the current entry, or move to the previous one once its start is visible."""
         self.shows_current_entry = True
         self._move_current_entry_into_view()
-        if self.places.entry_rect(self.current).top() < self.top:
+        if self.transcript_layout.entry_rect(self.current_entry).top() < self.top:
             self._scroll_by(-ARROW_KEY_SCROLL_PX)
-        elif self.current > 0:
-            self.current -= 1
-            if self.places.entry_rect(self.current).height() < self.viewport().height():
-                self.reveal(self.current)
+        elif self.current_entry > 0:
+            self.current_entry -= 1
+            if self.transcript_layout.entry_rect(self.current_entry).height() < self.viewport().height():
+                self.reveal(self.current_entry)
             else:
                 # Revealing the start of an entry that is taller than the view would skip its end.
                 self._scroll_by(-ARROW_KEY_SCROLL_PX)
@@ -189,16 +189,16 @@ class TranscriptView(TranscriptCanvas):
 
     def _announce_current_entry(self) -> None:
         """Tell a screen reader about the current entry."""
-        entry = self.entries[self.current]
+        entry = self.entries[self.current_entry]
         has_visible_text = entry.text and not entry.is_foldable
         content = entry.text[:MAX_ANNOUNCED_CHARS] if has_visible_text else entry.summary
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, f"{speaker(entry)}: {content}"))
 
     def _move_current_entry_into_view(self) -> None:
         """If the current entry was scrolled out of view, make the nearest visible entry the current one."""
-        first_visible = self.places.entry_at(self.top)
-        last_visible = self.places.entry_at(self.top + self.viewport().height())
-        self.current = min(max(self.current, first_visible), last_visible)
+        first_visible = self.transcript_layout.entry_at(self.top)
+        last_visible = self.transcript_layout.entry_at(self.top + self.viewport().height())
+        self.current_entry = min(max(self.current_entry, first_visible), last_visible)
 
     def _toggle_fold(self, entry_index: int) -> None:
         if entry_index in self.unfolded:
@@ -210,7 +210,7 @@ class TranscriptView(TranscriptCanvas):
 
     def _control_row_at(self, point: QPointF) -> int | None:
         """Return the index of the row whose copy button or fold header is at `point`, if there is one."""
-        layout = self.places
+        layout = self.transcript_layout
         row_index = layout.row_at(point.y())
         entry_index, chunk = layout.rows[row_index]
         if chunk:
@@ -222,7 +222,7 @@ class TranscriptView(TranscriptCanvas):
     def _activate_control(self, row_index: int) -> None:
         """Copy the row's code block, or fold or unfold the entry whose header the row is."""
         self._selection_anchor = None
-        entry_index, chunk = self.places.rows[row_index]
+        entry_index, chunk = self.transcript_layout.rows[row_index]
         if chunk:
             start, end = chunk.section
             self.copy_requested.emit(self.entries[entry_index].text[start:end])
@@ -239,8 +239,8 @@ class TranscriptView(TranscriptCanvas):
     def _select_to(self, point: QPointF) -> None:
         if not self._selection_anchor:
             return
-        caret = caret_at(self.places, point)
-        self.selection = select_between(self.places, self._selection_anchor, caret)
+        caret = caret_at(self.transcript_layout, point)
+        self.selection = select_between(self.transcript_layout, self._selection_anchor, caret)
         self.viewport().update()
 
     def _scroll_towards_pointer(self) -> None:

@@ -137,7 +137,7 @@ class SearchPage(Page):
 
     @property
     def _hit_limit(self) -> int:
-        return min(INITIAL_HITS_BY_INTENSITY[self._chosen_intensity] + self._extra_hits, limits.HITS)
+        return min(INITIAL_HITS_BY_INTENSITY[self._chosen_intensity] + self._extra_hits, limits.MAX_HITS)
 
     def _search(self, submitted: bool) -> None:
         # The normal intensity is left open, so that words such as "carefully" in the query can raise it.
@@ -223,7 +223,7 @@ class SearchPage(Page):
         self._hint.setText(self._hint_text())
         self._hint_icon.set_icon("clock-counter-clockwise" if result.range else "lightbulb", "muted")
         self._any_date_button.setVisible(bool(result.range and result.words))
-        self._more_button.setVisible(self._hit_limit <= len(result.hits) < limits.HITS)
+        self._more_button.setVisible(self._hit_limit <= len(result.hits) < limits.MAX_HITS)
 
     def _hint_text(self) -> str:
         result = self.result

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from app.core.text.markdown import contained
+from app.core.text.markdown import escaped_block
 from app.core.text.markdown_inline import escaped_line
 
 RENDERERS = [MarkdownIt("commonmark"), MarkdownIt("commonmark").enable(["table", "strikethrough"])]
@@ -18,11 +18,11 @@ for renderer in RENDERERS:
 IMAGE = "<img src=x>"
 MARGINS = [" ", "  ", "   ", "    ", "\t", ">", "> ", "- ", "-", "-\t", "* ", "1. ", "2) ", "10.  ", "- [ ] ", "- " * 9]
 BLOCKS = ["```", "````", "~~~", "```py", "```mermaid", "---", "===", "-", "## You", "#", "-|-", "|:-|", "$$", "%%", ""]
-INLINES = [
-    *["`", "``", "```", "\\", "|", " ", "a", "*", "!", "[", "]", "(", ")", "](", '"', ":", "<", ">", "$", "%", "\xa0"],
-    *[IMAGE, f"`{IMAGE}`", f"`|{IMAGE}`", "`![a](b)`", "![a](b)", "![[a]]", "<!--", "<script>", "<?", "<1", "@a.b>"],
-    *["[a]: b", "[a]", "[a](javascript:b)", "[a](javascript&colon;b)", "<javascript:b>", "http://a.b/", "www.a.b"],
-]
+CHARACTERS = list('`\\| a*![]()":<>$%\xa0')
+DELIMITERS = ["``", "```", "]("]
+MARKUP = [IMAGE, f"`{IMAGE}`", f"`|{IMAGE}`", "`![a](b)`", "![a](b)", "![[a]]", "<!--", "<script>", "<?", "<1", "@a.b>"]
+LINKS = ["[a]: b", "[a]", "[a](javascript:b)", "[a](javascript&colon;b)", "<javascript:b>", "http://a.b/", "www.a.b"]
+INLINES = CHARACTERS + DELIMITERS + MARKUP + LINKS
 LINE_ENDINGS = ["\n", "\n", "\n", "\n\n", "\r\n", "\r", "\u2028", "\x0c"]
 
 
@@ -64,7 +64,7 @@ def assert_inert(renderer, document, headings):
 @settings(max_examples=1500, deadline=None, derandomize=True, database=None)
 @given(texts, texts)
 def test_no_text_becomes_live_or_changes_the_headings(first, second):
-    document = f"## One\n\n{contained(first)}\n\n## Two\n\n{contained(second)}\n\n## Three\n"
+    document = f"## One\n\n{escaped_block(first)}\n\n## Two\n\n{escaped_block(second)}\n\n## Three\n"
     for renderer in RENDERERS:
         assert_inert(renderer, document, ["One", "Two", "Three"])
 
@@ -97,7 +97,7 @@ def test_an_escaped_line_renders_as_its_text(text):
     ],
 )
 def test_ordinary_formatting_is_left_as_it_is(text):
-    assert contained(text) == text
+    assert escaped_block(text) == text
 
 
 @pytest.mark.parametrize(
@@ -122,12 +122,12 @@ def test_ordinary_formatting_is_left_as_it_is(text):
     ],
 )
 def test_what_github_or_obsidian_would_act_on_is_escaped(text, written):
-    assert contained(text) == written
+    assert escaped_block(text) == written
 
 
 def seconds_for(text):
     start = time.process_time()
-    contained(text)
+    escaped_block(text)
     return time.process_time() - start
 
 

@@ -118,10 +118,10 @@ def test_new_turns_appear_and_the_place_is_kept(ui, store):
     page = ui.open(recording=True).page
     view = page.reader.view
     view.verticalScrollBar().setValue(300)
-    answer_bottom = view.places.entry_rect(1).bottom() - view.top
+    answer_bottom = view.transcript_layout.entry_rect(1).bottom() - view.top
     session.turn("second question", "Second answer.")
     ui.wait(lambda: len(view.entries) == 4)
-    assert view.places.entry_rect(1).bottom() - view.top == answer_bottom
+    assert view.transcript_layout.entry_rect(1).bottom() - view.top == answer_bottom
 
     ui.click_row(page.list, 10)
     chosen_id = page.list.current().card.id

@@ -26,7 +26,7 @@ def reader(ui, machine):
 
 def text_rows(view, entry_index):
     """Return the indexes of the rows that show an entry's text."""
-    rows = view.places.rows
+    rows = view.transcript_layout.rows
     return [index for index, row in enumerate(rows) if row.entry_index == entry_index and row.chunk]
 
 
@@ -34,14 +34,14 @@ def visible_texts(view, entry_index):
     """Return the text that each block of an entry shows."""
     texts = []
     for row in text_rows(view, entry_index):
-        blocks = view.places.chunk_layout(row).blocks
+        blocks = view.transcript_layout.chunk_layout(row).blocks
         texts.extend(block.visible_text for block in blocks)
     return texts
 
 
 def box_of(view, text, entry_index=1):
     """Return where a piece of an entry's stored text is in the viewport."""
-    layout = view.places
+    layout = view.transcript_layout
     start = view.entries[entry_index].text.index(text)
     span = (start, start + len(text))
     for row in text_rows(view, entry_index):
@@ -104,7 +104,7 @@ def test_a_selection_copies_the_stored_text(ui, reader, first, last, copied):
 def test_code_and_the_whole_conversation_are_copied_by_their_buttons(ui, reader):
     view = reader.view
     code_row = text_rows(view, 1)[-1]
-    copy_button = view.places.copy_button_rect(code_row)
+    copy_button = view.transcript_layout.copy_button_rect(code_row)
     ui.click(view.viewport(), copy_button.center().toPoint())
     assert clipboard() == "make run"
     ui.click("Copy")
@@ -134,7 +134,7 @@ def test_the_original_folds_tool_calls(ui, reader):
     assert view.entries[tool].summary == "nvidia-smi"
     assert view.entries[tool].detail == "Tool call · 2 lines of output"
     assert visible_texts(view, tool) == []
-    ui.click(view.viewport(), view.places.entry_rect(tool).center().toPoint())
+    ui.click(view.viewport(), view.transcript_layout.entry_rect(tool).center().toPoint())
     assert "11874 MiB" in visible_texts(view, tool)[0]
     ui.press("Space")
     assert visible_texts(view, tool) == []
@@ -197,7 +197,7 @@ def test_a_huge_message_is_laid_out_only_where_it_is_looked_at(ui, machine):
     view = ui.open().page.reader.view
     ui.press("Return", "End")
     view.grab()
-    layout = view.places
+    layout = view.transcript_layout
     laid_out_chunks = layout.chunk_layout.cache_info().misses
     assert laid_out_chunks < 10
     assert len(layout.rows) > 200

@@ -115,15 +115,15 @@ def test_next_and_previous_go_round_the_matches(ui, store):
     store.run("sync")
     ui.open()
     view = search(ui, "walrus").reader.view
-    first = view.current
+    first = view.current_entry
     ui.press("F3")
     # Each turn is two entries, so these are the prompts of turns 3 and 25.
-    assert {first, view.current} == {6, 50}
-    assert 0 <= view.places.entry_rect(view.current).top() - view.top < view.height()
+    assert {first, view.current_entry} == {6, 50}
+    assert 0 <= view.transcript_layout.entry_rect(view.current_entry).top() - view.top < view.height()
     ui.click("Previous match")
-    assert view.current == first
+    assert view.current_entry == first
     ui.press("Down", "Ctrl+E")
-    assert view.entries[view.current].text == f"step {first // 2} walrus"
+    assert view.entries[view.current_entry].text == f"step {first // 2} walrus"
 
 
 def test_the_readers_keys_work_from_the_search_field(ui, window):

@@ -29,6 +29,3 @@ HOST = Host(
     archived_sessions=files.archived_sessions,
     workspace_names=files.workspace_names,
 )
-
-# Another name for the record, for modules that import it on its own.
-Dsh = HOST

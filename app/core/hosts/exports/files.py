@@ -44,9 +44,9 @@ class Export:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        # For showing progress: the bytes in all of its files, and how many of them have been read.
-        self.size = 0
-        self.done = 0
+        # For showing progress through all of its files.
+        self.total_bytes = 0
+        self.read_bytes = 0
 
     def __iter__(self) -> Iterator[ExportEntry]:
         is_known_kind = False
@@ -69,12 +69,12 @@ class Export:
     def _read_files(self) -> Iterator[ExportEntry]:
         with ExitStack() as stack:
             json_files = _find_json_files(self._path, stack)
-            self.size = sum(json_file.size for json_file in json_files)
+            self.total_bytes = sum(json_file.size for json_file in json_files)
             finished_bytes = 0
             for json_file in json_files:
                 with json_file.open() as binary, io.TextIOWrapper(binary, "utf-8-sig") as text:
                     for entry in _entries(json_file.name, json_values(text, READ_CHARS)):
-                        self.done = finished_bytes + binary.tell()
+                        self.read_bytes = finished_bytes + binary.tell()
                         yield entry
                 finished_bytes += json_file.size
 

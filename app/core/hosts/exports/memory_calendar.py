@@ -5,7 +5,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from app.core.hosts.base import iso_time
+from app.core.hosts.values import iso_time
 from app.core.i18n import _
 from app.core.records import (
     PACK_FILE,

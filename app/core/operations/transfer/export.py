@@ -25,7 +25,7 @@ from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.system import files
 from app.core.system.locks import Busy
-from app.core.text.markdown import contained
+from app.core.text.markdown import escaped_block
 from app.core.text.markdown_inline import escaped_line
 
 T = TypeVar("T")
@@ -220,7 +220,7 @@ def _session_markdown(store: Store, workspace: Workspace, packs: list[Item]) -> 
     for item in packs:
         for message in load_pack(store, item).messages:
             blocks.append(f"## {speakers[message.role]} · {_heading_time(store.clock, message.time)}")
-            blocks.append(contained(message.text))
+            blocks.append(escaped_block(message.text))
     return "\n\n".join(blocks) + "\n"
 
 
@@ -230,7 +230,7 @@ def _pins_markdown(clock: Clock, pins: list[Item]) -> str:
         blocks.append(f"## {_heading_time(clock, pin.start)}")
         if pin.tags:
             blocks.append(" ".join(_hashtag(tag) for tag in pin.tags))
-        blocks.append(contained(pin.body))
+        blocks.append(escaped_block(pin.body))
     return "\n\n".join(blocks) + "\n"
 
 

@@ -77,7 +77,8 @@ def _entries(export: Export, progress: ProgressCallback | None, *, passes_done: 
     for entry in export:
         yield entry
         if progress:
-            progress(Progress(export.size * passes_done + export.done, export.size * PASSES))
+            done_bytes = export.total_bytes * passes_done + export.read_bytes
+            progress(Progress(done_bytes, export.total_bytes * PASSES))
 
 
 def _catch_up_or_refuse(memory: Memory, workspace: Workspace) -> None:
