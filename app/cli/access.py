@@ -6,8 +6,9 @@ from app.cli import output
 from app.cli.context import App, confirm, json_option, scope_of, workspace_option, yes_option
 from app.cli.recording import print_offered_links
 from app.core.i18n import _
-from app.core.operations import brains
+from app.core.operations import brains, placing
 from app.core.operations.access import Scope
+from app.core.records import Place
 from app.core.results import LinkedBrain, LinkedBrains
 
 other_brain_argument = click.argument("other", metavar="DIR")
@@ -98,12 +99,39 @@ def create(app: App, new: str, link_all: bool, yes: bool) -> None:
 @yes_option
 @click.pass_obj
 def accept(app: App, folder: str | None, yes: bool) -> None:
-    """Trust a brain that came with a git repository."""
+    """Trust a brain that came with git, a sync tool or a copy of the folder."""
     scope = scope_of(folder)
     path = brains.list_brains(app.memory, scope).path
-    confirm(brains.describe_accepting(path), yes)
-    brains.accept_brain(app.memory, scope)
+    confirm(placing.describe_accepting(path), yes)
+    placing.accept_brain(app.memory, scope)
     output.say(_("Accepted."))
+
+
+@brain.command()
+@click.argument("place", type=click.Choice(["data", "project"]))
+@workspace_option
+@yes_option
+@click.pass_obj
+def move(app: App, place: Place, folder: str | None, yes: bool) -> None:
+    """Keep the workspace's brain in the data folder, or inside the project."""
+    scope = scope_of(folder)
+    path = brains.list_brains(app.memory, scope).path
+    confirm(placing.describe_move(path, place), yes)
+    new_folder = placing.move_brain(app.memory, scope, place)
+    output.say(_("The brain is in {folder}.").format(folder=new_folder))
+
+
+@brain.command()
+@other_brain_argument
+@workspace_option
+@yes_option
+@click.pass_obj
+def join(app: App, other: str, folder: str | None, yes: bool) -> None:
+    """Make DIR's memory a part of the workspace's, as for a project that was not recognised after a move."""
+    plan = placing.plan_join(app.memory, scope_of(folder), other)
+    confirm(plan.description, yes)
+    placing.join(app.memory, plan)
+    output.say(_("Joined."))
 
 
 def _set_link(app: App, folder: str | None, other: str, *, linked: bool, yes: bool, as_json: bool) -> None:

@@ -18,6 +18,7 @@ from app.core import i18n
 from app.core.errors import UserError, describe, is_text
 from app.core.i18n import _
 from app.core.operations.memory import Memory
+from app.core.operations.status import take_move_notice
 from app.core.system import log, platform
 
 # The names of the commands, by the module of `app.cli` that has them in its `commands` list.
@@ -29,7 +30,7 @@ COMMANDS = {
     "tree": ("tree",),
     "issues": ("issue",),
     "transfer": ("export", "import", "backup", "restore"),
-    "maintenance": ("forget", "doctor", "config"),
+    "maintenance": ("forget", "redact", "doctor", "config"),
     "agents": ("mcp", "connect", "disconnect"),
 }
 # What a shell reports for a program that Ctrl+C has ended.
@@ -86,6 +87,18 @@ def cli(context: click.Context, tray: bool) -> None:
     """
     if context.invoked_subcommand is None:
         _open_window(context, tray=tray, demo=False)
+
+
+@cli.result_callback()
+@click.pass_context
+def _tell_of_moved_brains(context: click.Context, result: object, tray: bool) -> object:
+    """After any command that a person may be reading, say which brains the upgrade has moved."""
+    app: App = context.obj
+    if context.invoked_subcommand != "mcp":
+        with suppress(UserError, OSError):  # The command itself has succeeded.
+            if notice := take_move_notice(app.memory):
+                click.echo(printable(notice), err=True)
+    return result
 
 
 @cli.command()

@@ -1,4 +1,4 @@
-"""`forget`, `doctor` and `config`."""
+"""`forget`, `redact`, `doctor` and `config`."""
 
 import click
 
@@ -8,7 +8,7 @@ from app.cli.context import App, all_option, confirm, json_option, scope_of, wor
 from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.operations import settings
-from app.core.operations.forgetting import erasing, plans
+from app.core.operations.forgetting import erasing, old_secrets, plans
 from app.core.results import as_json as to_json
 
 
@@ -62,6 +62,25 @@ def forget(
 
 
 @click.command()
+@click.option("--keep", is_flag=True, help="Leave them as they are, and stop asking.")
+@yes_option
+@json_option
+@click.pass_obj
+def redact(app: App, keep: bool, yes: bool, as_json: bool) -> None:
+    """Take newly recognised secrets out of stored conversations whose logs are gone."""
+    found = old_secrets.list_old_secrets(app.memory)
+    if found.secrets:
+        confirm(old_secrets.describe(found, keep=keep), yes)
+        old_secrets.settle_old_secrets(app.memory, keep=keep)
+    if as_json:
+        output.print_json(found)
+    elif not found.secrets:
+        output.say(_("Nothing stored holds a secret that the rules recognise."))
+    else:
+        output.say(_("Kept.") if keep else _("Redacted."))
+
+
+@click.command()
 @click.option("--fix", is_flag=True, help="Repair what can be, from logs and safety copies.")
 @json_option
 @click.pass_obj
@@ -107,4 +126,4 @@ def _setting_text(value: object) -> str:
     return value if isinstance(value, str) else to_json(value)
 
 
-commands = [forget, doctor, config]
+commands = [forget, redact, doctor, config]

@@ -3,17 +3,19 @@
 import hashlib
 import re
 import time
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
 from app.core.clock import LATEST_MS
-from app.core.system.json_file import Versioned
+from app.core.system.versioned import Versioned
 
 # The start and end of a stretch of text, in code points.
 TextRange = tuple[int, int]
 Role = Literal["user", "assistant"]
+# Where a brain is kept: in the data folder, or inside its workspace.
+Place = Literal["data", "project"]
 ItemKind = Literal["pack", "pin", "note"]
 EventKind = Literal["user", "assistant", "reasoning", "tool-call", "tool-result", "other"]
 # The numbers say how full the context window was, in percent.
@@ -23,6 +25,9 @@ Time = Annotated[int, Meta(ge=0, lt=LATEST_MS)]
 # The prefix of the id of a message that came without its host's id. Such a message is matched with the same message
 # in a log by its time and role.
 BORROWED = "~"
+# Versions of the redaction rules. Raise `REDACTION` when they change, and stored texts are redacted again.
+FIRST_REDACTION = 1
+REDACTION = 2
 
 # The names of a brain's files, such as packs/2026-05/pk-0123456789abcd.json.zst.
 PACK_FILE = re.compile(r"packs/\d{4}-\d\d/pk-[0-9a-f]{14}\.json\.zst")
@@ -44,15 +49,22 @@ class Message(Struct, omit_defaults=True, gc=False):
     joined: tuple[str, ...] = ()
     # The parts that only repeat what the same turn searched memory for. They are not indexed.
     echo: tuple[TextRange, ...] = ()
+    # The version of the redaction rules that the text went through.
+    redaction: int = FIRST_REDACTION
+    # The ids of the tombstones whose masks the text has.
+    erased: tuple[str, ...] = ()
 
 
-class Action(Struct, gc=False):
+class Action(Struct, omit_defaults=True, gc=False):
     """A command that the agent ran, or a file that it edited."""
 
     id: str
     time: Time
     kind: Literal["command", "edit"]
     text: str
+    # These two are as in `Message`.
+    redaction: int = FIRST_REDACTION
+    erased: tuple[str, ...] = ()
 
 
 class Checkpoint(Struct, frozen=True, order=True):
@@ -65,6 +77,7 @@ class Checkpoint(Struct, frozen=True, order=True):
 class Pack(Versioned, kw_only=True):
     """A run of consecutive messages from one session, stored as one file."""
 
+    format: int = 2
     id: str
     host: str
     session_id: str
@@ -91,12 +104,15 @@ class Pack(Versioned, kw_only=True):
 class Pin(Versioned, kw_only=True):
     """A text that the person or an agent chose to keep."""
 
+    format: int = 2
     id: str
     time: Time
     text: str
     tags: list[str] = []
     # When it was last changed. Of two versions, the later one wins.
     edited: Time = 0
+    # The ids of the tombstones whose masks its text and tags have.
+    erased: tuple[str, ...] = ()
 
     @property
     def file(self) -> str:
@@ -111,13 +127,25 @@ class Stretch(Struct, rename="camel"):
     end: int
 
 
+class Masking(Struct, frozen=True):
+    """The forgotten parts of one wording of a text. Another parser or other redaction rules give another wording."""
+
+    # These two identify the wording. The checksum is taken after masking, so it tells nothing of what was forgotten.
+    length: int
+    checksum: int
+    ranges: tuple[TextRange, ...]
+
+
 class Tombstone(Versioned, kw_only=True):
     """A record of what was forgotten. It never holds the forgotten text."""
 
+    format: int = 2
     time: Time
     # The keys of the messages, other events and pins that were forgotten entirely.
     ids: list[str] = []
-    # The forgotten parts of texts that otherwise remain, by key.
+    # The forgotten parts of texts that otherwise remain, by key, for each wording that was known.
+    maskings: dict[str, list[Masking]] = {}
+    # What format 1 has in place of `maskings`. These ranges hold only for a text that format 1 stored.
     ranges: dict[str, list[TextRange]] = {}
     stretches: list[Stretch] = []
     # True if the tombstone only keeps a removed pin from coming back.
@@ -139,14 +167,22 @@ class RawEvent(Struct, rename="camel", omit_defaults=True, gc=False):
     # For a tool call or its result: the tool's name, and the id that pairs the two.
     name: str = ""
     call_id: str = ""
+    # These two are as in `Message`.
+    redaction: int = FIRST_REDACTION
+    erased: tuple[str, ...] = ()
 
 
 class RawArchive(Versioned, kw_only=True):
     """All events behind one pack, redacted."""
 
+    format: int = 2
     host: str
     session_id: str
     events: list[RawEvent]
+
+
+# A piece of a conversation whose text is redacted, and may be masked.
+Entry = TypeVar("Entry", Message, Action, RawEvent)
 
 
 class Conversation(Struct):

@@ -1,12 +1,13 @@
 """The person's settings: `settings.json` in the config folder."""
 
+import os
 from fnmatch import fnmatch
 from pathlib import Path, PurePath
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from app.core.system.json_file import Versioned
+from app.core.system.versioned import Versioned
 
 # The sizes of models' context windows, in tokens.
 DEFAULT_CONTEXT_WINDOW = 200_000
@@ -36,6 +37,7 @@ class TreeSettings(Struct, rename="camel", forbid_unknown_fields=True):
 class Settings(Versioned, forbid_unknown_fields=True):
     """The content of `settings.json`."""
 
+    format: int = 2
     # Whether the person has agreed to recording.
     recording: bool = False
     language: Literal["auto", "zh", "en"] = "auto"
@@ -46,7 +48,9 @@ class Settings(Versioned, forbid_unknown_fields=True):
     exclude: list[str] = []
     # The paths of the workspaces that the person chose not to record.
     skipped: list[str] = []
-    brains_in_data_folder: bool = False
+    # If false, each brain is kept inside its workspace, from where it can end up in a zip, a package or a copy.
+    brains_in_data_folder: bool = True
+    # Whether a brain inside a workspace has a copy in the data folder.
     safety_copy: bool = True
     # The context window in tokens for each pattern of model names, for hosts that do not log it.
     context_windows: dict[str, Annotated[int, Meta(gt=0)]] = {}
@@ -54,6 +58,10 @@ class Settings(Versioned, forbid_unknown_fields=True):
     toast_compactions: bool = True
     system_notifications: bool = False
     tree: TreeSettings = field(default_factory=TreeSettings)
+
+    def exclusions_only(self) -> "Settings":
+        """The default settings, with the folders that these settings leave out."""
+        return Settings(exclude=self.exclude, skipped=self.skipped)
 
     def context_window(self, model: str, tokens: int) -> int:
         """The size of a model's context window: from the settings, or guessed from its name and the `tokens` in use."""
@@ -66,21 +74,42 @@ class Settings(Versioned, forbid_unknown_fields=True):
 
 
 class Exclusions:
-    """Tells which folders the settings keep out of recording. It caches its answers, so make a new one per task."""
+    """Tells which folders one version of the settings keeps out of recording."""
 
     def __init__(self, settings: Settings, home: Path) -> None:
-        self._skipped = settings.skipped
+        self.settings = settings
+        self._skipped = {os.path.normcase(path) for path in settings.skipped}
         self._patterns = [_normalized_pattern(typed, home) for typed in settings.exclude]
         self._answers: dict[str, bool] = {}
 
     def leaves_out(self, workspace_path: str, start_folder: str | None = None) -> bool:
         """Whether a workspace, or one session in it, must not be recorded.
 
-        `start_folder` is where the session started, which may be an excluded folder inside the workspace.
+        `start_folder` is where the session started, which may be an excluded or skipped folder inside the workspace.
         """
-        if workspace_path in self._skipped or self.excludes(workspace_path):
+        if self.skips(workspace_path) or self.excludes(workspace_path):
             return True
-        return start_folder is not None and self.excludes(start_folder)
+        if start_folder is None or start_folder == workspace_path:
+            return False
+        return self.excludes(start_folder) or self._skips_between(workspace_path, start_folder)
+
+    def skips(self, folder: str) -> bool:
+        """Whether exactly this folder is listed as skipped."""
+        return os.path.normcase(folder) in self._skipped
+
+    def named_folders(self) -> list[str]:
+        """The skipped folders, and the patterns that may each be the path of a folder."""
+        paths = [*self._skipped, *self._patterns]
+        return [os.path.normpath(path) for path in paths if os.path.isabs(path)]
+
+    def _skips_between(self, workspace_path: str, start_folder: str) -> bool:
+        """Whether the start folder lies in a skipped folder inside the workspace."""
+        if not self._skipped:
+            return False
+        start = PurePath(start_folder)
+        return any(
+            self.skips(str(folder)) and folder.is_relative_to(workspace_path) for folder in (start, *start.parents)
+        )
 
     def excludes(self, folder: str) -> bool:
         """Whether a pattern matches the folder or any folder above it."""

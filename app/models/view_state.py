@@ -9,7 +9,9 @@ from PySide6.QtCore import QObject, QTimer
 
 from app.core.errors import UserError
 from app.core.system import files
-from app.core.system.json_file import JsonFile, Versioned, readable_json
+from app.core.system.folders import VIEW_FILE
+from app.core.system.json_file import JsonFile
+from app.core.system.versioned import Versioned, readable_json
 from app.models.work.bridge import Bridge
 
 T = TypeVar("T", bound=msgspec.Struct)
@@ -25,7 +27,7 @@ class ViewState(QObject):
 
     def __init__(self, parent: QObject, folder: Path, bridge: Bridge) -> None:
         super().__init__(parent)
-        self._path = folder / "view.json"
+        self._path = folder / VIEW_FILE
         self._bridge = bridge
         self._sections: dict[str, Any] = {}
         with suppress(UserError, OSError):

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from app.cli.main import run
-from app.core.recording.packer import Packer
+from app.core.recording.packing.packer import Packer
 
 SECONDS_PER_SESSION = 0.3
 

@@ -11,7 +11,7 @@ from app.core.hosts import HOSTS
 from app.core.hosts.codex import files as codex_files
 from app.core.predecessors import plugin
 from app.core.predecessors.plugin_store import PluginStore
-from app.core.recording.packer import Packer
+from app.core.recording.packing.packer import Packer
 from app.core.store import passages
 from app.core.store.index import DamagedIndex
 from app.core.system.folders import BRAIN_FOLDER, Folders

@@ -10,7 +10,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from app.core.system.folders import Folders
-from app.core.system.json_file import JsonFile, Versioned
+from app.core.system.json_file import JsonFile
+from app.core.system.versioned import Versioned
 
 
 class Correction(Struct):

@@ -59,7 +59,7 @@ class Callers:
         self, folder: str, request: Request, logs: Collection[Log], lookups: _Lookups
     ) -> Caller:
         """The workspace is certain, so this never waits or refuses. The session is added if the logs show it."""
-        workspace = self._store.placement.find_workspace(folder)
+        workspace = self._store.locator.covering(self._store.placement.find_workspace(folder))
         named_log = _named_log(lookups)
         calling_logs = [named_log] if named_log else self._logs_with_open_call(request, logs)
         sessions = set()

@@ -1,23 +1,31 @@
-"""Brains and who reads them: muting, linking, creating and accepting."""
+"""Brains and who reads them: muting, linking and creating."""
 
+import copy
+import math
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from app.core.i18n import _
 from app.core.operations.access import Access, Scope
 from app.core.operations.memory import Memory
-from app.core.results import BrainCondition, LinkedBrain, LinkedBrains, WorkspaceName
+from app.core.results import LinkedBrain, LinkedBrains, WorkspaceName
 from app.core.store import access as links
 from app.core.store.workspaces import Workspace, typed_path
+
+# How long muting waits for what was said before it to be stored.
+MUTE_DELAY_SECONDS = 2.0
 
 
 def set_muted(memory: Memory, scope: Scope, muted: bool) -> str:
     """Stop recording and searching a workspace, or start again. Returns its path."""
-    store = memory.store
+
+    def set_flag(workspace: Workspace) -> None:
+        workspace.muted = muted
 
     def change(access: Access) -> str:
-        workspace = store.placement.registered(access.own)
-        links.set_muted(store.registry, workspace, muted, store.clock.now())
+        workspace = memory.store.placement.registered(access.own)
+        _change_access(memory, workspace, set_flag)
         return workspace.path
 
     return memory.change(scope, change)
@@ -69,9 +77,9 @@ def set_link(memory: Memory, scope: Scope, brain_folder: str, linked: bool) -> N
     store = memory.store
 
     def change(access: Access) -> None:
-        brain = _brain_at(memory, access.own, brain_folder)
+        brain = store.placement.registered(_brain_at(memory, access.own, brain_folder))
         workspace = store.placement.registered(access.own)
-        links.set_link(store.registry, workspace, store.placement.registered(brain), linked, store.clock.now())
+        _change_access(memory, workspace, lambda edited: links.change_link(edited, brain, linked))
 
     memory.change(scope, change)
 
@@ -81,7 +89,7 @@ def create_brain(memory: Memory, folder: str | Path) -> str:
     store = memory.store
     path = typed_path(folder)
     os.makedirs(path, exist_ok=True)
-    workspace = store.placement.registered(store.registry.at(path))
+    workspace = store.placement.registered(store.locator.at(path))
     store.placement.writable_brain(workspace)
     return workspace.path
 
@@ -96,42 +104,39 @@ def link_everywhere(memory: Memory, scope: Scope) -> None:
     memory.change(scope, lambda access: links.link_everywhere(memory.store.registry, access.own, memory.clock.now()))
 
 
-def describe_accepting(path: str) -> str:
-    """What `accept_brain` will change, for the person to confirm."""
-    return _("Agents in {path} will recall whatever the repository's brain holds.").format(path=path)
-
-
-def accept_brain(memory: Memory, scope: Scope) -> None:
-    """Trust the files of the workspace's brain that git tracks, and read them."""
+def _change_access(memory: Memory, workspace: Workspace, change: Callable[[Workspace], None]) -> None:
+    """Apply `change` to the workspace's entry. If that stops or resumes recording, draw the line in its logs."""
     store = memory.store
-    placement = store.placement
+    changed = copy.deepcopy(workspace)
+    change(changed)
 
-    def accept(access: Access) -> None:
-        with access.writing() as transaction:
-            with store.registry.edit(placement.registered(access.own)) as workspace:
-                workspace.accepted = True
-            if workspace.in_data_folder and not placement.belongs_in_data_folder(workspace):
-                placement.move(workspace, to_data_folder=False)
-            transaction.catalog.files.retry_unread(workspace.id)
-            transaction.catalog.problems.remove(str(placement.brain(workspace).own.path))
+    def save(*, is_complete: bool) -> None:
+        with store.registry.edit(workspace) as edited:
+            change(edited)
+            links.note_change(edited, store.clock.now(), is_complete=is_complete)
 
-    memory.change(scope, accept)
-    scope.catch_up(memory)
+    if changed.records == workspace.records:
+        save(is_complete=False)
+    elif workspace.records:
+        save(is_complete=_catch_up(memory, workspace, seconds=MUTE_DELAY_SECONDS))
+    else:
+        from app.core.recording.passing_over import list_passed_over  # The log readers are slow to import.
+
+        while True:
+            knows_all_logs = _catch_up(memory, workspace, seconds=math.inf)
+            with store.writing() as transaction:
+                if knows_all_logs and memory.recorder.is_outdated:
+                    continue  # Another process has just emptied the cache.
+                has_read_all = list_passed_over(transaction, store.registry.refreshed(workspace), store.clock.now())
+                save(is_complete=knows_all_logs and has_read_all)
+                return
 
 
-def brain_condition(memory: Memory, scope: Scope) -> BrainCondition:
-    placement = memory.store.placement
-
-    def read(access: Access) -> BrainCondition:
-        workspace = access.own
-        return BrainCondition(
-            path=workspace.path,
-            keeps_raw_archive=workspace.raw_archive,
-            has_vanished=placement.brain(workspace).vanished,
-            awaits_trust=not workspace.accepted and placement.is_tracked(workspace),
-        )
-
-    return memory.read(scope, read)
+def _catch_up(memory: Memory, workspace: Workspace, seconds: float) -> bool:
+    """Route every log, and store the workspace's if it records. Return whether none can have been missed."""
+    report = memory.catch_up(lambda: [workspace], seconds=seconds, rescan=True)
+    is_recorded = memory.settings.recording and not memory.store.exclusions().leaves_out(workspace.path)
+    return is_recorded and not report.indexing and not report.problems
 
 
 def _brain_at(memory: Memory, reader: Workspace, folder: str) -> Workspace:

@@ -7,7 +7,8 @@ from app.core.errors import Problem, UserError, describe
 from app.core.i18n import _
 from app.core.operations.memory import Memory
 from app.core.operations.status import all_problems
-from app.core.store.brain import Brain, is_record, is_sound
+from app.core.store.brain import Brain
+from app.core.store.brain_files import is_record, is_sound
 from app.core.store.index import DamagedIndex
 from app.core.store.reconcile import Reconciler
 from app.core.store.store import Store

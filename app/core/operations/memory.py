@@ -10,7 +10,7 @@ from app.core.errors import Problem
 from app.core.i18n import _
 from app.core.operations.access import Access, Requester
 from app.core.predecessors import plugin
-from app.core.recording import side_titles
+from app.core.recording import accepted_brain, side_titles
 from app.core.recording.catch_up.feeds import Feed
 from app.core.recording.recorder import Recorder
 from app.core.results import Progress, SyncReport
@@ -28,7 +28,7 @@ ProgressCallback = Callable[[Progress], None]
 # Takes the name of a long task. For as long as the task runs, it gives a callback, or None to show nothing.
 ProgressDisplay = Callable[[str], AbstractContextManager[ProgressCallback | None]]
 
-_FEEDS: Sequence[Feed] = (side_titles, plugin, tree)
+_FEEDS: Sequence[Feed] = (accepted_brain, side_titles, plugin, tree)
 
 
 def no_progress(_label: str) -> AbstractContextManager[None]:

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from app.core import limits
 from app.core.errors import UserError
 from app.core.i18n import _
@@ -16,7 +18,7 @@ from app.core.store.catalog.items import Item
 from app.core.store.store import Store
 from app.core.store.tombstones import pin_key
 from app.core.store.workspaces import Workspace, require_recording
-from app.core.text.terms import normalized, simplified
+from app.core.text.phrase import folded
 
 
 def add_pin(memory: Memory, requester: Requester, text: str, tags: Sequence[str] = ()) -> PinInfo:
@@ -60,7 +62,7 @@ def remove_pin(memory: Memory, requester: Requester, id: str) -> PinInfo:
 
 def list_pins(memory: Memory, requester: Requester, query: str = "") -> Pins:
     """The pins whose text or tags hold every word of `query`, newest first."""
-    words = _folded(query).split()
+    words = folded(query).split()
 
     def read(access: Access) -> Pins:
         items = memory.store.catalog.items.newest([workspace.id for workspace in access.listed()], "pin")
@@ -93,8 +95,10 @@ def _set_tags(store: Store, workspace: Workspace, id: str, tags: Sequence[str]) 
         item = _find_pin(transaction.catalog, workspace, id)
         clean_tags = _clean_tags(tags)
         if clean_tags != item.tags:
-            pin = Pin(id=id, time=item.start, text=item.body, tags=clean_tags, edited=store.clock.now())
-            transaction.save_pin(workspace, pin)
+            old = transaction.brain(workspace).load(item.file, Pin) or Pin(id=id, time=item.start, text=item.body)
+            # It only grows, so that an earlier version never wins because the clock was set back.
+            edited = max(store.clock.now(), old.edited + 1)
+            transaction.save_pin(workspace, replace(old, tags=clean_tags, edited=edited))
         return _describe(store, _find_pin(transaction.catalog, workspace, id))
 
 
@@ -117,13 +121,8 @@ def _describe(store: Store, item: Item) -> PinInfo:
 
 def _holds_all(pin: Item, words: list[str]) -> bool:
     hashtags = [f"#{tag}" for tag in pin.tags]
-    text = _folded(" ".join([pin.body, *hashtags]))
+    text = folded(" ".join([pin.body, *hashtags]))
     return all(word in text for word in words)
-
-
-def _folded(text: str) -> str:
-    """The same for texts that differ only in case, in width, or as traditional and simplified Chinese."""
-    return simplified(normalized(text).casefold())
 
 
 def _check_text(text: str) -> None:

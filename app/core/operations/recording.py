@@ -36,7 +36,7 @@ def start_recording(memory: Memory, skipped: Iterable[str] | None = None) -> Non
     """Note the person's consent. `skipped` replaces the list of workspaces that are left out."""
     if memory.settings.recording and skipped is None:
         return
-    with memory.store.settings_file.edit() as settings:
+    with memory.store.locator.left_out.editing() as settings:
         settings.recording = True
         if skipped is not None:
             settings.skipped = sorted(set(skipped))

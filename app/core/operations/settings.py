@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 import msgspec
@@ -11,10 +10,12 @@ from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.operations.access import Scope
 from app.core.operations.memory import Memory
+from app.core.operations.placing import move_all_brains
 from app.core.recording.raw_archive import set_raw_archive
 from app.core.settings import Settings
+from app.core.store.access import doubt_open_silences
 from app.core.store.store import Store
-from app.core.store.workspaces import Workspace, typed_path
+from app.core.store.workspaces import typed_path
 
 # The settings that each workspace has for itself. All others are the person's.
 WORKSPACE_KEYS = ("name", "raw-archive")
@@ -77,13 +78,7 @@ def set_option(memory: Memory, scope: Scope, key: str, value: Any) -> None:
     elif key == "raw-archive":
         set_raw_archive(store, scope.access(memory).own, _converted(key, value, bool))
     else:
-        with store.settings_file.edit() as settings:
-            field = _fields(settings)[key]
-            setattr(field.owner, field.name, _converted(key, value, field.declared_type()))
-        if key == "brains-in-data-folder":
-            _rearrange_brains(memory, _move_brain_if_misplaced)
-        elif key == "safety-copy":
-            _rearrange_brains(memory, _delete_copy_if_turned_off)
+        _set_own_option(memory, key, value)
 
 
 def edit_option(memory: Memory, scope: Scope, key: str, text: str, remove: bool = False) -> None:
@@ -99,30 +94,27 @@ def change_settings(memory: Memory, **values: Any) -> None:
             setattr(settings, name, value)
 
 
-def _rearrange_brains(memory: Memory, rearrange: Callable[[Store, Workspace], None]) -> None:
-    """Apply `rearrange` to each workspace, after a thorough catch-up has made each brain and its copy hold the same."""
+def _set_own_option(memory: Memory, key: str, value: Any) -> None:
+    """Change one of the person's settings."""
     store = memory.store
-
-    def rearrange_all() -> None:
-        for workspace in store.registry.all():
-            with store.writing():
-                rearrange(store, workspace)
-
-    memory.maintain(rearrange_all)
-    memory.catch_up()
-
-
-def _move_brain_if_misplaced(store: Store, workspace: Workspace) -> None:
-    if store.placement.brain(workspace).vanished:
-        return
-    if workspace.in_data_folder != store.placement.belongs_in_data_folder(workspace):
-        store.placement.put_back(workspace)
+    with store.locator.left_out.editing() as settings:
+        field = _fields(settings)[key]
+        setattr(field.owner, field.name, _converted(key, value, field.declared_type()))
+    if key == "brains-in-data-folder":
+        move_all_brains(memory)
+    elif key == "log-folders":
+        doubt_open_silences(store.registry)
+    elif key == "safety-copy":
+        # A thorough catch-up first makes each brain and its copy hold the same.
+        memory.maintain(lambda: _delete_copies_if_turned_off(store))
 
 
-def _delete_copy_if_turned_off(store: Store, workspace: Workspace) -> None:
-    copy = store.placement.brain(workspace).copy
-    if copy and not store.settings.safety_copy and copy.exists():
-        shutil.rmtree(copy.path)
+def _delete_copies_if_turned_off(store: Store) -> None:
+    for workspace in store.registry.all():
+        with store.writing():
+            copy = store.placement.brain(workspace).copy
+            if copy and not store.settings.safety_copy and copy.exists():
+                shutil.rmtree(copy.path)
 
 
 def _typed_value(key: str, current: Any, text: str, *, remove: bool) -> Any:

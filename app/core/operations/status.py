@@ -1,16 +1,16 @@
 """Every workspace with its totals, and the problems that need attention."""
 
-from pathlib import Path
-
 from app.core.errors import Problem
+from app.core.i18n import _, ngettext
 from app.core.operations.access import EVERYWHERE
 from app.core.operations.memory import Memory
 from app.core.results import Status, WorkspaceStatus
-from app.core.store.brain import tracked_problem
 from app.core.store.catalog.activity import BrainTotals
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
-from app.core.system.folders import BRAIN_FOLDER
+
+# A notice names this many of the workspaces whose brains were moved.
+MAX_NAMED_WORKSPACES = 8
 
 
 def status(memory: Memory, known_problems: list[Problem] | None = None) -> Status:
@@ -29,11 +29,48 @@ def all_problems(memory: Memory) -> list[Problem]:
     store = memory.store
     workspaces = store.registry.all()
     problems = store.placement.vanished_brains(workspaces) + memory.catch_up_problems()
-    for workspace in workspaces:
-        if workspace.came_with_git and not workspace.accepted:
-            problems.append(tracked_problem(Path(workspace.path, BRAIN_FOLDER)))
+    problems += store.placement.undecided_brains(workspaces)
+    problems += _old_secrets_problems(store)
     problems += store.catalog.problems.current() + memory.recorder.feed_problems()
     return list(dict.fromkeys(problems))
+
+
+def take_move_notice(memory: Memory) -> str:
+    """Say, once, which brains the upgrade has moved out of their workspaces. Empty if there is nothing to say."""
+    store = memory.store
+    if not any(workspace.move_untold for workspace in store.registry.all()):
+        return ""
+    with store.registry.file.edit() as listing:
+        paths = [workspace.path for workspace in listing.workspaces if workspace.move_untold]
+        for workspace in listing.workspaces:
+            workspace.move_untold = False
+    if not paths:  # Another process has just said it.
+        return ""
+    heading = ngettext(
+        "Moved the brain of {count} workspace to {folder}, so that it no longer travels with the project:",
+        "Moved the brains of {count} workspaces to {folder}, so that they no longer travel with the projects:",
+        len(paths),
+    )
+    lines = [heading.format(count=len(paths), folder=store.placement.brains)]
+    lines += [f"  {path}" for path in paths[:MAX_NAMED_WORKSPACES]]
+    if len(paths) > MAX_NAMED_WORKSPACES:
+        lines.append("  " + _("and {count:,} more").format(count=len(paths) - MAX_NAMED_WORKSPACES))
+    lines.append(_("To keep one inside its project, run `memory-calendar brain move project` there."))
+    return "\n".join(lines)
+
+
+def _old_secrets_problems(store: Store) -> list[Problem]:
+    """A notice, if stored texts hold secrets that the present rules recognise."""
+    count = len(store.catalog.old_redactions.with_secrets())
+    if not count:
+        return []
+    template = ngettext(
+        "{count:,} stored file holds what is now recognised as a secret, and its log is gone.",
+        "{count:,} stored files hold what is now recognised as a secret, and their logs are gone.",
+        count,
+    )
+    remedy = _("`memory-calendar redact` lists them, and asks before it takes them out.")
+    return [Problem(str(store.placement.brains), template.format(count=count), remedy)]
 
 
 def _workspace_statuses(store: Store) -> list[WorkspaceStatus]:

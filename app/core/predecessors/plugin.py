@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Final
 from app.core.errors import Problem, describe
 from app.core.hosts import dsh
 from app.core.i18n import _
-from app.core.store.brain import tracked_problem
+from app.core.store.brain import untrusted_problem
 from app.core.store.catalog import Catalog
 from app.core.store.store import Store
 from app.core.store.workspaces import Silence, Workspace, canonical, new_id
@@ -58,7 +58,7 @@ def take_in(store: Store, transaction: "Transaction", workspace: Workspace) -> N
     catalog.state.put_feed_stamp(FEED_NAME, workspace.id, stamp(store, workspace))
     plugin_store = _trusted_plugin_store(store, workspace)
     if not plugin_store:
-        catalog.problems.put(workspace.id, tracked_problem(Path(workspace.path, BRAIN_FOLDER)))
+        catalog.problems.put(workspace.id, untrusted_problem(Path(workspace.path, BRAIN_FOLDER)))
         return
     take_over_settings(store)
     for name in plugin_store.pack_files():
@@ -165,7 +165,7 @@ def _reporting_damage(catalog: Catalog, workspace: Workspace, path: Path) -> Ite
 def _take_in_pack(
     store: Store, transaction: "Transaction", workspace: Workspace, plugin_store: "PluginStore", name: str
 ) -> None:
-    from app.core.recording.packer import Packer, PackerState
+    from app.core.recording.packing.packer import Packer, PackerState
 
     session, messages = plugin_store.messages(name)
     # Workspaces could share a store of the plugin. A session whose log names another workspace is recorded there.

@@ -14,7 +14,8 @@ from app.core import limits
 from app.core.hosts.reader import without_half_characters
 from app.core.hosts.values import iso_time
 from app.core.records import BORROWED, PIN_FILE, Message, Pin, Role, Time
-from app.core.store.brain import BrainFolder, decompress
+from app.core.store.brain import BrainFolder
+from app.core.store.brain_files import decompress
 
 INDEX_FILE = "packages/index.json"
 PINS_FILE = "pins.json"

@@ -13,7 +13,6 @@ from app.core.results import ExpandedEvent, Expansion, Reading, ReadMessage
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.items import Item
 from app.core.store.store import Store
-from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
 from app.core.text.tags import one_line
 
@@ -119,15 +118,13 @@ def _original_events(
     A log that fails while the events are read is added to `problems`.
     """
     # The log readers are slow to import, and only expanding needs them.
-    from app.core.recording.originals import pack_events, presentable
+    from app.core.recording.originals import presentable_events
 
     workspace = store.registry.owner(item.brain)
     brain = store.placement.brain(workspace)
-    forgotten = Forgotten.of(brain)
+    forgotten = store.forgotten_for(workspace)
 
-    logged = pack_events(store.catalog, item, pack, problems)
-    presented = (presentable(event, workspace, forgotten, item.host, item.session) for event in logged)
-    events = filter(None, presented)
+    events = presentable_events(store.catalog, item, pack, workspace, forgotten, problems)
     if first := next(events, None):
         return Expansion("log", []), chain([first], events)
 

@@ -12,6 +12,7 @@ from app.core.recording.routing import Router, read_header
 from app.core.recording.scanner import LogFile, LogScanner, host_roots
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.logs import LogRow, LogStatus
+from app.core.store.locating.routes import Route
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 
@@ -97,13 +98,17 @@ class Backlog:
         """Give each unrouted log its workspace, and register the workspaces that are new."""
         # Another process may have routed some of them before this one got the lock.
         self._classify(list(self._unrouted.values()))
+        self._store.locator.left_out.remember()
         router = Router(self._store)
         routed_logs = self._choose_workspaces(transaction.catalog, router)
         new_paths = [routed.workspace.path for routed in routed_logs if not routed.workspace.id]
         if new_paths:
             self._store.placement.register(new_paths, router.host_names())
+        new_ids = {path: self._store.locator.at(path).id for path in set(new_paths)}
+        routes = []
         for log, header, workspace in routed_logs:
-            workspace_id = workspace.id or self._store.registry.at(workspace.path).id
+            workspace_id = workspace.id or new_ids[workspace.path]
+            routes.append(Route(host=log.source.host, session_id=header.session, workspace=workspace_id))
             row = LogRow(
                 path=log.path,
                 host=log.source.host,
@@ -114,6 +119,7 @@ class Backlog:
             )
             transaction.catalog.logs.put(row)
             self._add_pending(log, workspace_id, header.started)
+        transaction.decisions.routes.add(routes)
         self._unrouted = {}
 
     def pending(self, workspace: Workspace) -> list[LogFile]:
@@ -146,8 +152,8 @@ class Backlog:
 
     def _choose_workspaces(self, catalog: Catalog, router: Router) -> list[_RoutedLog]:
         """Return the unrouted logs that are to be recorded. Mark the others in the catalog as not recorded."""
-        exclusions = self._store.exclusions()
         routed_logs = []
+        left_out_paths = set()
         for path in sorted(self._unrouted):
             log = self._unrouted[path]
             header = read_header(log)
@@ -155,11 +161,13 @@ class Backlog:
             if isinstance(header, Problem):
                 catalog.problems.put("", header)
             elif header and not header.subagent:
-                workspace = router.home_of(log.source, header)
-                if not exclusions.leaves_out(workspace.path, header.cwd):
+                workspace = router.home_of(log.source, header, log.modified_ns)
+                if not self._store.exclusions().leaves_out(workspace.path, header.cwd):
                     routed_logs.append(_RoutedLog(log, header, workspace))
                     continue
+                left_out_paths.update([workspace.path, header.cwd])
             self._mark_not_recorded(catalog, log)
+        self._store.locator.left_out.remember(left_out_paths)
         return routed_logs
 
     def _mark_not_recorded(self, catalog: Catalog, log: LogFile) -> None:

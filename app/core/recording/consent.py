@@ -11,17 +11,16 @@ from app.core.errors import Problem, describe
 from app.core.hosts import id_scope
 from app.core.hosts.base import LogHeader, UnreadableLog, reading_host_file
 from app.core.hosts.reader import LogReader
-from app.core.recording.event_filter import MESSAGE_KINDS, EventFilter
 from app.core.recording.log_problems import damaged_log_problem, unreadable_log_problem
+from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter
 from app.core.recording.routing import Router, read_header
 from app.core.recording.scanner import LogFile, LogScanner, host_roots
 from app.core.records import PACK_FILE, Pack
 from app.core.results import FoundWorkspace, SyncReport
 from app.core.store.brain import Brain
 from app.core.store.store import Store
-from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
-from app.core.system.json_file import NewerFormat
+from app.core.system.versioned import NewerFormat
 
 
 class _SessionLog(NamedTuple):
@@ -33,14 +32,18 @@ class _SessionLog(NamedTuple):
 
 def found_workspaces(store: Store) -> list[FoundWorkspace]:
     """Return the workspaces that the logs name, those with the most sessions first."""
+    with store.pretending():
+        return _found_workspaces(store)
+
+
+def _found_workspaces(store: Store) -> list[FoundWorkspace]:
     router = Router(store)
-    exclusions = store.exclusions()
     workspaces: dict[str, Workspace] = {}
     session_counts = Counter[str]()
     hosts: dict[str, set[str]] = defaultdict(set)
     for log, header in _session_logs(store, problems=[]):
-        workspace = router.workspace(log.source, header)
-        if not exclusions.excludes(workspace.path):
+        workspace = router.workspace(log.source, header, log.modified_ns)
+        if not store.exclusions().excludes(workspace.path):
             workspaces[workspace.path] = workspace
             session_counts[workspace.path] += 1
             hosts[workspace.path].add(log.source.host)
@@ -64,22 +67,22 @@ def dry_run(store: Store) -> SyncReport:
     """Report what a sync would store. This reads the packs themselves, because opening the cache writes files."""
     problems: list[Problem] = []
     new_messages = Counter[str]()
-    for path, session_logs in _recorded_logs_by_workspace(store, problems).items():
-        try:
-            new_messages += _count_new_messages(store, store.registry.at(path), session_logs, problems)
-        except (OSError, NewerFormat) as error:
-            problems.append(Problem(path, describe(error)))
+    with store.pretending():
+        for path, session_logs in _recorded_logs_by_workspace(store, problems).items():
+            try:
+                new_messages += _count_new_messages(store, store.registry.at(path), session_logs, problems)
+            except (OSError, NewerFormat) as error:
+                problems.append(Problem(path, describe(error)))
     return SyncReport(sessions=len(new_messages), messages=new_messages.total(), problems=problems)
 
 
 def _recorded_logs_by_workspace(store: Store, problems: list[Problem]) -> dict[str, list[_SessionLog]]:
     """Return the logs that a sync would read, by workspace path."""
     router = Router(store)
-    exclusions = store.exclusions()
     logs_by_workspace = defaultdict(list)
     for session_log in _session_logs(store, problems):
-        workspace = router.workspace(session_log.log.source, session_log.header)
-        if workspace.records and not exclusions.leaves_out(workspace.path, session_log.header.cwd):
+        workspace = router.workspace(session_log.log.source, session_log.header, session_log.log.modified_ns)
+        if workspace.records and not store.exclusions().leaves_out(workspace.path, session_log.header.cwd):
             logs_by_workspace[workspace.path].append(session_log)
     return logs_by_workspace
 
@@ -89,11 +92,10 @@ def _count_new_messages(
 ) -> Counter[str]:
     """Count by session the messages that a sync would add to one workspace. Faulty logs are added to `problems`."""
     stored_keys: set[str] = set()
-    forgotten = Forgotten()
-    if workspace.id or store.placement.holds_memory(workspace.path):
-        brain = store.placement.brain(workspace)
-        stored_keys = _message_keys(brain)
-        forgotten = Forgotten.of(brain)
+    forgotten = store.decisions.forgotten()
+    if workspace.id:
+        stored_keys = _message_keys(store.placement.brain(workspace))
+        forgotten = store.forgotten_for(workspace)
 
     counts = Counter[str]()
     for log, header in sorted(session_logs, key=lambda session_log: session_log.header.started):

@@ -9,7 +9,7 @@ from app.core.hosts.base import LogHeader, ReaderFailure, UnreadableLog
 from app.core.hosts.reader import Bookmark, LogReader
 from app.core.recording import raw_archive
 from app.core.recording.log_problems import MAX_LISTED_FAULTS, damaged_log_problem, unreadable_log_problem
-from app.core.recording.packer import Packer, PackerState
+from app.core.recording.packing.packer import Packer, PackerState
 from app.core.recording.scanner import LogFile
 from app.core.settings import Settings
 from app.core.store.catalog.logs import LogRow

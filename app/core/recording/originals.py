@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import cast
 
 from app.core.errors import Problem
-from app.core.hosts import HOSTS, tool_calls
+from app.core.hosts import HOSTS, id_scope, tool_calls
 from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
 from app.core.hosts.reader import Bookmark, LogReader
-from app.core.recording.event_filter import MESSAGE_KINDS
 from app.core.recording.log_problems import unreadable_log_problem
-from app.core.records import BORROWED, EventKind, Pack, RawEvent
+from app.core.recording.packing.event_filter import MESSAGE_KINDS
+from app.core.records import BORROWED, REDACTION, EventKind, Pack, RawEvent
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.logs import LogRow
@@ -22,7 +22,7 @@ from app.core.text.secrets.redact import redact
 def pack_events(catalog: Catalog, item: Item, pack: Pack, problems: list[Problem] | None = None) -> Iterator[LogEvent]:
     """Yield the pack's events from the first log that holds it, or nothing if no log does any more.
 
-    The events are not redacted. Pass each through `presentable` before it is shown. For `problems`, see `log_events`.
+    The events are not redacted. Only `presentable_events` may be shown. For `problems`, see `log_events`.
     """
     bookmarks = catalog.logs.bookmarks(item.number)
     logs = reversed(catalog.logs.of_session(item.host, item.session))
@@ -53,31 +53,58 @@ def log_events(
             problems.append(unreadable_log_problem(log.path, error))
 
 
-def presentable(
-    event: LogEvent, workspace: Workspace, forgotten: Forgotten, host: str, session: str
-) -> RawEvent | None:
-    """Return the event with secrets and forgotten text removed, or None if it was muted or wholly forgotten."""
-    if workspace.was_silent(event.time):
-        return None
-    redacted = RawEvent(
+def presentable_events(
+    catalog: Catalog,
+    item: Item,
+    pack: Pack,
+    workspace: Workspace,
+    forgotten: Forgotten,
+    problems: list[Problem] | None = None,
+) -> Iterator[RawEvent]:
+    """Yield the pack's events from its log, without secrets and without what was forgotten or said while muted."""
+    scope = id_scope(item.host, item.session)
+    # The pack has the masks of these messages, whatever wording the log and the redaction rules give now.
+    masked_messages = {
+        block_id: message
+        for message in pack.messages
+        if forgotten.touches(scope + message.id)
+        for block_id in (message.id, *message.joined)
+    }
+    for event in pack_events(catalog, item, pack, problems):
+        if message := masked_messages.get(event.id):
+            if event.id == message.id:
+                erased = forgotten.masking_ids(scope + message.id)
+                yield RawEvent(message.id, message.role, message.time, message.text, redaction=REDACTION, erased=erased)
+        elif event.kind in MESSAGE_KINDS or not workspace.was_silent(event.time):
+            if remaining := forgotten.entry(item.host, item.session, _redacted(event)):
+                yield remaining
+
+
+def _redacted(event: LogEvent) -> RawEvent:
+    return RawEvent(
         id=event.id,
         kind=cast("EventKind", event.kind),
         time=event.time,
         text=text_of(event),
         name=event.name,
         call_id=event.call_id,
+        redaction=REDACTION,
     )
-    return forgotten.event(host, session, redacted)
 
 
 def text_of(event: LogEvent) -> str:
-    """Return the event's redacted text. For a tool call that is the tool's name, then one argument a line."""
+    """Return the event's text as it is shown."""
+    return redact(unredacted_text_of(event))
+
+
+def unredacted_text_of(event: LogEvent) -> str:
+    """For a tool call, the text is the tool's name, then one argument a line."""
     if event.kind != "tool-call":
-        return redact(event.text)
+        return event.text
     if not isinstance(event.arguments, dict):
-        return redact(f"{event.name}\n{event.arguments or ''}".rstrip())
+        return f"{event.name}\n{event.arguments or ''}".rstrip()
     lines = [f"{name}: {_argument_text(value)}" for name, value in event.arguments.items()]
-    return redact("\n".join([event.name, *lines]))
+    return "\n".join([event.name, *lines])
 
 
 def _argument_text(value: object) -> str:

@@ -1,8 +1,7 @@
 """Keeps the full events behind each pack, in workspaces that ask for it, so that `expand` works without the log."""
 
-from app.core.recording.originals import pack_events, presentable
+from app.core.recording.originals import presentable_events
 from app.core.records import Pack, RawArchive, RawEvent, raw_file
-from app.core.store.brain import encode
 from app.core.store.catalog.items import Item
 from app.core.store.store import Store
 from app.core.store.transaction import Transaction
@@ -23,10 +22,11 @@ def archive_pack(transaction: Transaction, workspace: Workspace, item: Item) -> 
     file_name = raw_file(item.file)
     old_archive = transaction.brain(workspace).load(file_name, RawArchive)
     archived_count = len(old_archive.events) if old_archive else 0
+    has_old_redaction = transaction.catalog.old_redactions.state(workspace.id, file_name) is not None
     # A log that was cut short must not shorten the archive.
-    if len(events) > archived_count:
+    if len(events) > archived_count or (has_old_redaction and len(events) == archived_count):
         archive = RawArchive(host=item.host, session_id=item.session, events=events)
-        transaction.write(workspace, file_name, encode(file_name, archive))
+        transaction.save_raw_archive(workspace, archive, file_name)
 
 
 def set_raw_archive(store: Store, workspace: Workspace, keep: bool) -> None:
@@ -42,13 +42,9 @@ def set_raw_archive(store: Store, workspace: Workspace, keep: bool) -> None:
 
 
 def _events_to_archive(transaction: Transaction, workspace: Workspace, item: Item, pack: Pack) -> list[RawEvent]:
-    forgotten = transaction.forgotten(workspace)
     events = []
     chars_left = MAX_ARCHIVE_CHARS
-    for log_event in pack_events(transaction.catalog, item, pack):
-        event = presentable(log_event, workspace, forgotten, item.host, item.session)
-        if not event:
-            continue
+    for event in presentable_events(transaction.catalog, item, pack, workspace, transaction.forgotten_anywhere):
         if len(event.text) > chars_left:
             event.text = event.text[:TRUNCATED_EVENT_CHARS] + "…"
         chars_left -= len(event.text)

@@ -111,6 +111,7 @@ class Recorder:
 
     def _catch_up(self, list_workspaces: WorkspaceLister, run: CatchUpRun, *, rescan: bool) -> bool:
         """Route and store the backlog, again if the cache was emptied meanwhile. Return False if time ran out."""
+        self._store.upgrade_if_needed(run.lock_wait)
         if run.thorough:
             self._retry_logs_and_feeds(run)
         while True:
@@ -123,6 +124,9 @@ class Recorder:
                 return False
             if not self._update(list_workspaces, run, brains_only=False):
                 return False
+            if list_workspaces == self._store.registry.all and self._store.catalog.state.holds_redacted_secrets():
+                with self._store.writing(run.lock_wait) as transaction:
+                    transaction.erase_cache()
             if not self.is_outdated:
                 return True
 
@@ -195,6 +199,7 @@ class Recorder:
     ) -> list[Workspace]:
         """Return the workspaces that have something to store, and tell `run` how much that is."""
         workspaces = [workspace for workspace in candidates if workspace.id and not run.has_failed(workspace)]
+        owed_ids = self._store.decisions.owed().keys()
         bytes_left: dict[str, int] = {}
         for workspace in workspaces:
             try:
@@ -205,7 +210,8 @@ class Recorder:
                 run.fail_workspace(workspace, error)
                 continue
             logs = self.backlog.pending(workspace) if workspace.records and not brains_only else []
-            if logs or changes.names or changes.folders_changed:
+            is_due = self._store.placement.is_move_due(workspace) or not owed_ids.isdisjoint(workspace.ids)
+            if logs or changes.names or changes.folders_changed or is_due:
                 log_bytes = sum(log.size for log in logs)
                 bytes_left[workspace.id] = log_bytes + BRAIN_FILE_PROGRESS_BYTES * len(changes.names)
         run.set_bytes_left(sum(bytes_left.values()))

@@ -7,6 +7,7 @@ from app.core.errors import Problem
 from app.core.hosts.base import Host, LogHeader, UnreadableLog, reading_host_file
 from app.core.recording.log_problems import unreadable_log_problem
 from app.core.recording.scanner import LogFile, host_roots
+from app.core.store.locating.tracker import Predecessor
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, canonical
 
@@ -26,23 +27,26 @@ class Router:
         self._store = store
         self._settings = store.settings
         # By the host's `cwd_is_workspace` and the session's start folder.
-        self._cache: dict[tuple[bool, str], Workspace] = {}
+        self._cache: dict[tuple[bool, str], tuple[Workspace, Predecessor | None]] = {}
 
-    def home_of(self, host: Host, header: LogHeader) -> Workspace:
-        """Return the workspace that the session is stored in, or for a new session the one that it belongs to."""
-        by_folder = self.workspace(host, header)
+    def home_of(self, host: Host, header: LogHeader, written_ns: int | None = None) -> Workspace:
+        """Like `workspace`, but a session without a route stays in a brain that holds some of it already."""
+        routed = self._routed(host, header)
+        if routed:
+            return routed
+        by_folder = self._by_folder(host, header.cwd, written_ns)
         items = self._store.catalog.items.of_session(header.session)
         holder_ids = [item.brain for item in items if item.host == host.host]
         if not holder_ids or by_folder.id in holder_ids:
             return by_folder
         return self._store.registry.by_id(holder_ids[0]) or by_folder
 
-    def workspace(self, host: Host, header: LogHeader) -> Workspace:
-        """Return the workspace of the folder that the session started in. It may not be registered yet."""
-        key = (host.cwd_is_workspace, header.cwd)
-        if key not in self._cache:
-            self._cache[key] = self._workspace_of_folder(host, header.cwd)
-        return self._cache[key]
+    def workspace(self, host: Host, header: LogHeader, written_ns: int | None = None) -> Workspace:
+        """Return the workspace of the session's route, or else of its start folder. It may not be registered yet.
+
+        `written_ns` is when the log was last written, which may be before the folder was replaced by another.
+        """
+        return self._routed(host, header) or self._by_folder(host, header.cwd, written_ns)
 
     def host_names(self) -> dict[str, str]:
         """Return by path what the user calls workspaces in the hosts, where that is not the folder's name."""
@@ -53,10 +57,24 @@ class Router:
                     names[canonical(path)] = name
         return {path: name for path, name in names.items() if name != os.path.basename(path)}
 
+    def _routed(self, host: Host, header: LogHeader) -> Workspace | None:
+        workspace_id = self._store.decisions.routes.workspace_id(host.host, header.session)
+        return self._store.registry.by_id(workspace_id) if workspace_id else None
+
+    def _by_folder(self, host: Host, cwd: str, written_ns: int | None) -> Workspace:
+        key = (host.cwd_is_workspace, cwd)
+        if key not in self._cache:
+            workspace = self._workspace_of_folder(host, cwd)
+            self._cache[key] = (workspace, self._store.locator.tracker.predecessor(workspace.path))
+        workspace, predecessor = self._cache[key]
+        if predecessor and written_ns is not None and written_ns < predecessor.replaced_ns:
+            return predecessor.workspace
+        return workspace
+
     def _workspace_of_folder(self, host: Host, cwd: str) -> Workspace:
         # A log that names no folder gets a placeholder. In a real workspace, that workspace's agents would see it.
         names_folder = bool(cwd) and "\0" not in cwd
         folder = canonical(cwd) if names_folder else f"({host.label})"
-        if host.cwd_is_workspace:
-            return self._store.registry.at(folder)
-        return self._store.registry.around(folder)
+        locator = self._store.locator
+        workspace = locator.at(folder) if host.cwd_is_workspace else locator.around(folder)
+        return locator.covering(workspace)

@@ -34,7 +34,7 @@ def stale(store: Store, workspaces: list[Workspace]) -> list[Workspace]:
 
 def take_in(store: Store, transaction: "Transaction", workspace: Workspace) -> None:
     """Give the workspace's packs the titles that the hosts' files have for their sessions."""
-    from app.core.recording.packer import Packer, PackerState  # slow to import, and `stale` does not need it
+    from app.core.recording.packing.packer import Packer, PackerState  # slow to import, and `stale` does not need it
 
     files_stamp = _title_files_stamp(store)
     new_stamp = _workspace_stamp(store.catalog, workspace, files_stamp)

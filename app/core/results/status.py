@@ -52,8 +52,11 @@ class BrainCondition(Result):
     path: str
     keeps_raw_archive: bool
     has_vanished: bool
-    # Git tracks it, and the person has not accepted it.
+    # It came with git or with a copy of the folder, and the person has not accepted it.
     awaits_trust: bool
+    # Git or another machine has it too, so it stays inside its workspace until the person decides.
+    awaits_move: bool
+    in_data_folder: bool
 
 
 class WorkspaceName(Result):
@@ -108,3 +111,16 @@ class SyncReport(Result):
     checkpoints: list[CheckpointInfo] = []
     # From an import only: the actions and checkpoints that were added to messages which were stored already.
     filled_in: int = 0
+
+
+class OldSecret(Result):
+    """A stored line that the present redaction rules would change."""
+
+    brain: str
+    package_id: str
+    # The line as it would be afterwards.
+    text: str
+
+
+class OldSecrets(Result):
+    secrets: list[OldSecret]

@@ -3,27 +3,8 @@
 from app.core.store.workspaces import Registry, Silence, Workspace
 
 
-def set_muted(registry: Registry, workspace: Workspace, muted: bool, now: int) -> None:
-    with registry.edit(workspace) as edited:
-        edited.muted = muted
-        _record_access_change(edited, now)
-
-
-def set_link(registry: Registry, workspace: Workspace, brain: Workspace, linked: bool, now: int) -> None:
+def change_link(workspace: Workspace, brain: Workspace, linked: bool) -> None:
     """Let `workspace` read the brain of `brain`, or stop it. Without the link to its own brain it records nothing."""
-    with registry.edit(workspace) as edited:
-        _change_link(edited, brain, linked, now)
-
-
-def link_everywhere(registry: Registry, brain: Workspace, now: int) -> None:
-    """Let every known workspace read the brain of `brain`."""
-    with registry.file.edit() as current:
-        for workspace in current.workspaces:
-            if workspace.id != brain.id:
-                _change_link(workspace, brain, linked=True, now=now)
-
-
-def _change_link(workspace: Workspace, brain: Workspace, linked: bool, now: int) -> None:
     if brain.id == workspace.id:
         workspace.own_link = linked
     elif not linked:
@@ -32,14 +13,52 @@ def _change_link(workspace: Workspace, brain: Workspace, linked: bool, now: int)
         workspace.links.append(brain.id)
     # Both linking and unlinking answer an offer to keep the old plugin's link.
     workspace.offered_links = [path for path in workspace.offered_links if path != brain.path]
-    _record_access_change(workspace, now)
 
 
-def _record_access_change(workspace: Workspace, now: int) -> None:
-    """Start a silence if the workspace has stopped recording, and end it if it records again."""
-    workspace.access_changed = now
-    is_in_silence = bool(workspace.silences) and workspace.silences[-1].end is None
-    if workspace.records and is_in_silence:
-        workspace.silences[-1].end = now
-    elif not workspace.records and not is_in_silence:
-        workspace.silences.append(Silence(now))
+def add_link(registry: Registry, workspace: Workspace, brain: Workspace, now: int) -> None:
+    """Let `workspace` read the brain of another workspace."""
+    with registry.edit(workspace) as edited:
+        change_link(edited, brain, linked=True)
+        note_change(edited, now)
+
+
+def link_everywhere(registry: Registry, brain: Workspace, now: int) -> None:
+    """Let every known workspace read the brain of `brain`."""
+    with registry.file.edit() as current:
+        for workspace in current.workspaces:
+            if workspace.id != brain.id:
+                change_link(workspace, brain, linked=True)
+                note_change(workspace, now)
+
+
+def note_change(workspace: Workspace, now: int, *, is_complete: bool = False) -> None:
+    """Start a silence if the workspace has stopped recording, and end it if it records again.
+
+    `is_complete` says that all logs were dealt with just now: stored before it starts, or listed as it ends.
+    """
+    # It only grows, so that a backup is never taken for newer because the clock was set back.
+    workspace.access_changed = max(now, workspace.access_changed + 1)
+    silence = workspace.open_silence
+    if workspace.records and silence:
+        silence.end = now
+        silence.listed = is_complete
+    elif not workspace.records and not silence:
+        workspace.silences.append(Silence(start=now, caught_up=is_complete))
+
+
+def drop_future_silences(registry: Registry, workspace: Workspace, now: int) -> Workspace:
+    """After the clock was set back, drop the silences that would swallow new talk. Their events are listed by id."""
+    future = [silence for silence in workspace.silences if silence.listed and (silence.end or 0) > now]
+    if not future:
+        return workspace
+    with registry.edit(workspace) as edited:
+        edited.silences = [silence for silence in edited.silences if silence not in future]
+    return edited
+
+
+def doubt_open_silences(registry: Registry) -> None:
+    """Note that logs from before the present silences may still turn up, as when a folder of logs is added."""
+    with registry.file.edit() as current:
+        for workspace in current.workspaces:
+            if silence := workspace.open_silence:
+                silence.caught_up = False

@@ -1,23 +1,19 @@
-"""A brain on disk: how its files are encoded, the folder that holds them, and that folder's safety copy."""
+"""A brain on disk: the folder that holds its files, and that folder's safety copy."""
 
 import os
-import re
-import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-import msgspec
-import zstandard
-
-from app.core import limits, records
+from app.core import limits
 from app.core.errors import Problem
 from app.core.i18n import _
+from app.core.store.brain_files import decode, is_record, is_sound, tombstones_first
 from app.core.store.workspaces import Workspace
 from app.core.system import files, git, platform
-from app.core.system.json_file import NewerFormat, Versioned, decode_versioned, readable_json
+from app.core.system.versioned import Versioned, decode_versioned, readable_json
 
 # The file that makes a folder a brain, and states its format.
 MARKER_FILE = "brain.json"
@@ -30,91 +26,21 @@ _CONTENT_FOLDERS = {"tombstones", "packs", "pins", "raw", "tree"}
 # These content folders keep their files in one sub-folder for each month.
 _MONTHLY_FOLDERS = {"packs", "raw"}
 
-_RECORD_TYPES: dict[re.Pattern[str], type[Versioned]] = {
-    records.PACK_FILE: records.Pack,
-    records.PIN_FILE: records.Pin,
-    records.TOMBSTONE_FILE: records.Tombstone,
-    records.RAW_FILE: records.RawArchive,
-}
-_TREE_FILE = re.compile(r"tree/\w[\w.-]{0,100}")
-
 T = TypeVar("T", bound=Versioned)
 
 
-class _Zstandard(threading.local):
-    """Each thread's compressor and decompressor. Creating one costs as much as using it, and none is thread-safe."""
+class _Marker(Versioned):
+    """The content of `MARKER_FILE`."""
 
-    def __init__(self) -> None:
-        self.compressor = zstandard.ZstdCompressor(write_checksum=True)
-        self.decompressor = zstandard.ZstdDecompressor()
+    format: int = 2
 
 
-_zstandard = _Zstandard()
-
-
-def encode(name: str, record: Versioned) -> bytes:
-    """The content of the file `name`: compressed JSON if the name ends in `.zst`, and indented JSON otherwise."""
-    if name.endswith(".zst"):
-        return _zstandard.compressor.compress(msgspec.json.encode(record))
-    return readable_json(record)
-
-
-def decode(name: str, data: bytes, kind: type[T]) -> T:
-    """The record in the file `name`. Raises `NewerFormat`, or `ValueError` if the file is damaged."""
-    if name.endswith(".zst"):
-        data = decompress(data)
-    return decode_versioned(data, kind, name)
-
-
-def decompress(data: bytes) -> bytes:
-    """Raises `ValueError` if the data is damaged or expands beyond the limit."""
-    try:
-        if zstandard.frame_content_size(data) > limits.BRAIN_FILE_BYTES:
-            raise ValueError(f"over {limits.BRAIN_FILE_BYTES // 2**20} MB")
-        return _zstandard.decompressor.decompress(data, max_output_size=limits.BRAIN_FILE_BYTES)
-    except zstandard.ZstdError as error:
-        raise ValueError(str(error)) from None
-
-
-def record_type(name: str) -> type[Versioned] | None:
-    """The type of record that a file of this name holds, if any."""
-    for pattern, kind in _RECORD_TYPES.items():
-        if pattern.fullmatch(name):
-            return kind
-    return None
-
-
-def is_record(name: str) -> bool:
-    """Whether this program writes files of this name, either as records or for the tree."""
-    return bool(record_type(name) or _TREE_FILE.fullmatch(name))
-
-
-def is_sound(name: str, data: bytes) -> bool:
-    """False if the file is damaged. One in a newer format, or of no record type, cannot be checked and passes."""
-    kind = record_type(name)
-    if kind is None:
-        return True
-    try:
-        decode(name, data, kind)
-    except ValueError:
-        return False
-    except NewerFormat:
-        return True
-    return True
-
-
-def tombstones_first(names: Iterable[str]) -> list[str]:
-    """File names in the order in which to process them. Hidden files are left out, except our temporary files."""
-    relevant = [name for name in names if "/." not in name or name.endswith(files.TEMPORARY_SUFFIX)]
-    return sorted(relevant, key=lambda name: (not name.startswith("tombstones/"), name))
-
-
-def tracked_problem(folder: Path) -> Problem:
-    """The notice for a brain that is ignored because git tracks it."""
+def untrusted_problem(folder: Path) -> Problem:
+    """The notice for a brain that is ignored until the person accepts it."""
     return Problem(
         path=str(folder),
-        reason=_("Git tracks this brain, so it may be someone else's. It is ignored."),
-        remedy=_("If you trust it, run `memory-calendar brain accept` in the workspace."),
+        reason=_("This brain came with git or with a copy of the folder, so it may be someone else's. It is ignored."),
+        remedy=_("If you trust it, run `memory-calendar brain accept` in the workspace. Otherwise delete it."),
     )
 
 
@@ -135,7 +61,7 @@ class BrainFolder:
         """Raise `NewerFormat` if a newer version of the program wrote this brain."""
         if marker := self.read(MARKER_FILE):
             with suppress(ValueError):  # A damaged marker does no harm, since each file states its format too.
-                decode_versioned(marker, Versioned, self.path)
+                decode_versioned(marker, _Marker, self.path)
 
     def create(self, owner: str, workspace_path: str) -> None:
         """Make this folder a brain, if it is not. `owner` is the workspace's id, which identifies it after a move."""
@@ -145,7 +71,14 @@ class BrainFolder:
         self.path.chmod(0o700)
         self.write(".gitignore", b"*\n")
         self.write(f"{OWNERS_FOLDER}/{owner}", os.fsencode(workspace_path))
-        self.write(MARKER_FILE, readable_json(Versioned()))
+        self.write(MARKER_FILE, readable_json(_Marker()))
+
+    def owners(self) -> set[str]:
+        """The ids of the workspaces, on any machine, that have used this brain."""
+        try:
+            return {name.removeprefix(f"{OWNERS_FOLDER}/") for name in self.names_in(OWNERS_FOLDER)}
+        except PermissionError:
+            return set()
 
     def is_owned_by(self, owner: str) -> bool:
         return os.path.isfile(self.path / OWNERS_FOLDER / owner)
@@ -238,6 +171,42 @@ class BrainFolder:
             names.extend(self.names_in(folder))
         return tombstones_first(names)
 
+    def all_names(self) -> list[str]:
+        """Like `names`, with the files that were set aside, and without temporary files."""
+        names = self.names() + sorted(self.names_in(SET_ASIDE))
+        return [name for name in names if not name.endswith(files.TEMPORARY_SUFFIX)]
+
+    def copy_file(self, name: str, target: "BrainFolder") -> None:
+        """Copy a file, and read the copy back. Raises `OSError` if it differs."""
+        data = self.read(name)
+        if data is None:
+            return
+        target.write(name, data)
+        if target.read(name) != data:
+            target.remove(name)
+            raise files.unwritable(target.path)
+
+    def remove_if_emptied(self) -> None:
+        """Delete what makes this folder a brain, if no record is left in it. The old plugin's files stay."""
+        if self.path.is_symlink() or any(is_record(name) for name in self.names()):
+            return
+        folders = [folder for folder, _status in self.folders()] + [*_CONTENT_FOLDERS, SET_ASIDE]
+        for folder in folders:
+            files.remove_leftovers(self.path / folder)
+            with suppress(OSError):  # It is missing, or holds someone else's files.
+                (self.path / folder).rmdir()
+        files.remove_leftovers(self.path)
+        self.remove(MARKER_FILE)
+        # If any other file remains, git must go on ignoring it.
+        if set(os.listdir(self.path)) <= {".gitignore", OWNERS_FOLDER}:
+            self.remove(".gitignore")
+        # The owners go last: they tell that this folder is ours to clear, if that is interrupted.
+        for owner in self.names_in(OWNERS_FOLDER):
+            self.remove(owner)
+        for emptied in (self.path / OWNERS_FOLDER, self.path):
+            with suppress(OSError):
+                emptied.rmdir()
+
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:
             if self._crosses_symlink(folder):
@@ -274,10 +243,10 @@ class Brain:
         self.vanished = not self.own.exists() and safety_copy.exists()
         # The folder that is in use.
         self.folder = safety_copy if self.vanished else self.own
-        # The folder that mirrors it. A copy from before the setting was turned off is still kept up to date, so that
-        # forgetting reaches it.
+        # The folder that mirrors a brain inside a workspace. A copy from before the setting was turned off is still
+        # kept up to date, so that forgetting reaches it.
         self.copy: BrainFolder | None = None
-        if not self.vanished and (keep_copy or safety_copy.exists()):
+        if not self.vanished and not workspace.in_data_folder and (keep_copy or safety_copy.exists()):
             self.copy = safety_copy
 
     @property

@@ -12,7 +12,9 @@ from app.core.system import files
 from app.core.system.locks import locked
 
 # The name of the cache's folder. Raise it when the catalog's tables or the index's terms change.
-VERSION = "v2"
+# It must not start with "v", because a process of format 1 that is still running deletes such folders.
+VERSION = "cache-3"
+_FORMAT_1_VERSION = "v2"
 _CATALOG_FILE = "catalog.sqlite"
 _INDEX_FOLDER = "index"
 # This file is written last, and marks the cache as complete.
@@ -82,6 +84,17 @@ def discard_cache(root: Path) -> None:
     (root / VERSION / _READY_FILE).unlink(missing_ok=True)
 
 
+def format_1_catalog(root: Path) -> Path:
+    return root / _FORMAT_1_VERSION / _CATALOG_FILE
+
+
+def delete_format_1_cache(root: Path) -> None:
+    """It holds text, and forgetting would not reach it."""
+    import shutil  # slow to import, and rarely needed
+
+    shutil.rmtree(root / _FORMAT_1_VERSION, ignore_errors=True)
+
+
 def _create_cache(folder: Path) -> None:
     import shutil  # slow to import, and rarely needed
 
@@ -90,7 +103,7 @@ def _create_cache(folder: Path) -> None:
         if _identity_of(folder):  # Another process has just created it.
             return
         # The caches of other versions are deleted too: they hold text, and forgetting would not reach them.
-        for old_folder in root.glob("v[0-9]*"):
+        for old_folder in root.glob("cache-[0-9]*"):
             shutil.rmtree(old_folder, ignore_errors=old_folder != folder)
         files.make_private_folder(folder)
         Index(folder / _INDEX_FOLDER, create=True)

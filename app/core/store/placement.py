@@ -1,31 +1,32 @@
-"""Where each workspace's brain lives: choosing the place, following a move, and moving the brain."""
+"""Where each workspace's brain lives: in the data folder or, if the person asks for it, inside the workspace."""
 
 import os
 import stat
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from app.core.errors import Problem, UserError
 from app.core.i18n import _
 from app.core.settings import Settings
-from app.core.store.brain import OWNERS_FOLDER, Brain, BrainFolder
+from app.core.store.brain import OWNERS_FOLDER, Brain, BrainFolder, untrusted_problem
+from app.core.store.locating import marks
+from app.core.store.locating.locator import Locator
 from app.core.store.workspaces import Registry, Workspace, new_id, typed_path
 from app.core.system import files, git
 from app.core.system.folders import BRAIN_FOLDER, Folders
 from app.core.system.json_file import JsonFile
 from app.core.system.platform import shell_line
 
-# When a workspace's folder is missing, at most this many of its siblings are searched for its brain.
-MAX_SIBLINGS = 2000
 _WRITE_PERMISSIONS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 class Placement:
-    """Finds each workspace's brain, which is either inside the workspace or in the user's data folder."""
+    """Registers workspaces, and finds their brains."""
 
-    def __init__(self, folders: Folders, settings: JsonFile[Settings], registry: Registry) -> None:
+    def __init__(self, folders: Folders, settings: JsonFile[Settings], registry: Registry, locator: Locator) -> None:
         self._settings = settings
         self._registry = registry
+        self._locator = locator
         self.brains = folders.data / "brains"
         self.safety_copies = folders.data / "safety-copies"
 
@@ -42,7 +43,7 @@ class Placement:
         """The brain, created if need be. One that cannot be written where it is moves to the data folder."""
         workspace = self._registry.by_id(workspace.id) or workspace
         brain = self.brain(workspace)
-        if not brain.vanished and not workspace.in_data_folder and not _can_hold_brain(Path(workspace.path)):
+        if not brain.vanished and not workspace.in_data_folder and not can_hold_brain(workspace.path):
             brain = self._replace_unwritable_brain(workspace)
         for place in brain.places:
             if place.path.parent in (self.brains, self.safety_copies):
@@ -51,18 +52,25 @@ class Placement:
         return brain
 
     def belongs_in_data_folder(self, workspace: Workspace) -> bool:
-        """Whether the settings, a read-only folder or an untrusted brain keep the brain out of its workspace."""
-        if self._settings.read().brains_in_data_folder or not _can_hold_brain(Path(workspace.path)):
+        """Whether the person's choice, a read-only folder or an untrusted brain keep the brain out of its workspace."""
+        if workspace.chosen_place == "data":
             return True
-        return not workspace.accepted and self.is_tracked(workspace)
+        if not workspace.chosen_place and self._settings.read().brains_in_data_folder:
+            return True
+        if not can_hold_brain(workspace.path):
+            return True
+        return not project_brain(workspace.path).is_owned_by(workspace.id) and self.awaits_trust(workspace)
 
-    def is_tracked(self, workspace: Workspace) -> bool:
-        """Whether git tracks any file of a brain inside the workspace's folder."""
-        brain = Path(workspace.path, BRAIN_FOLDER)
-        return os.path.isdir(brain) and bool(git.tracked_files(brain))
+    def awaits_trust(self, workspace: Workspace) -> bool:
+        """Whether the workspace's folder holds a brain that git tracks or that is not ours, and is not accepted."""
+        inside = project_brain(workspace.path)
+        if workspace.accepted or not os.path.isdir(inside.path):
+            return False
+        is_foreign = inside.exists() and not inside.is_owned_by(workspace.id)
+        return is_foreign or bool(git.tracked_files(inside.path))
 
     def holds_memory(self, path: str) -> bool:
-        """Whether a folder that is not registered came with a brain, from a move, a sync or the old plugin."""
+        """Whether a folder that is not registered came with a brain, from a copy, a sync or the old plugin."""
         return os.path.isdir(Path(path, BRAIN_FOLDER))
 
     def planned_folder(self, workspace: Workspace) -> Path:
@@ -75,11 +83,12 @@ class Placement:
 
     def find_workspace(self, folder: str | Path) -> Workspace:
         """The workspace that holds a folder. Its id is empty if nothing was ever stored for it."""
-        known = self._registry.at(os.path.expanduser(folder))
-        if known.id:
-            return known
+        as_typed = os.path.expanduser(folder)
+        # A listed path need not be a real one: it may be from another system's log.
+        if self._registry.at(as_typed).id and not os.path.isdir(as_typed):
+            return self._registry.at(as_typed)
         path = typed_path(folder)
-        found = self._registry.around(path, outside_repository=True)
+        found = self._locator.around(path, outside_repository=True)
         if found.id:
             return found
         if not os.path.isdir(path):
@@ -91,7 +100,34 @@ class Placement:
         if known := self._registry.by_id(workspace.id):
             return known
         self.register([workspace.path])
-        return self._registry.at(workspace.path)
+        return self._locator.at(workspace.path)
+
+    def register(self, paths: Iterable[str], titles: Mapping[str, str] | None = None) -> None:
+        """Make each canonical path a workspace, or recognise it as one that has moved there."""
+        titles = titles or {}
+        orphan_ids = self._orphan_ids()
+        new_workspaces = []
+        for path in dict.fromkeys(paths):
+            if self._locator.at(path).id:
+                continue
+            workspace = Workspace(
+                id=orphan_ids.get(path) or new_id(), path=path, title=titles.get(path, ""), mark=marks.mark_of(path)
+            )
+            is_there_already = BrainFolder(self.brains / workspace.id).exists()
+            workspace.in_data_folder = is_there_already or self.belongs_in_data_folder(workspace)
+            if path in orphan_ids and not is_there_already:
+                # Only its safety copy was found, so the brain itself is inside the workspace.
+                workspace.in_data_folder = False
+                workspace.move = "unless-shared"
+            new_workspaces.append(workspace)
+        if new_workspaces:
+            self._registry.register(new_workspaces)
+
+    def find_strays(self) -> None:
+        """Register the brains that the list of workspaces has lost, and look for folders that were renamed."""
+        self.register(self._orphan_ids())
+        self._locator.tracker.check_all()
+        self._locator.left_out.remember()
 
     def vanished_brains(self, workspaces: Iterable[Workspace]) -> list[Problem]:
         """A problem for each workspace whose brain is gone, so that its safety copy is in use."""
@@ -102,68 +138,70 @@ class Placement:
                 problems.append(_vanished_problem(workspace, brain))
         return problems
 
-    def register(self, paths: Iterable[str], titles: Mapping[str, str] | None = None) -> None:
-        """Make each canonical path a workspace, or recognise it as one that has moved there."""
-        titles = titles or {}
-        orphan_ids = self._orphan_ids()
-        new_workspaces = []
-        for path in dict.fromkeys(paths):
-            if self._registry.at(path).id or self.follow_move_to(path):
-                continue
-            workspace = Workspace(id=orphan_ids.get(path) or new_id(), path=path, title=titles.get(path, ""))
-            is_there_already = BrainFolder(self.brains / workspace.id).exists()
-            workspace.in_data_folder = is_there_already or self.belongs_in_data_folder(workspace)
-            workspace.came_with_git = workspace.in_data_folder and self.is_tracked(workspace)
-            new_workspaces.append(workspace)
-        if new_workspaces:
-            self._registry.register(new_workspaces)
+    def undecided_brains(self, workspaces: Iterable[Workspace]) -> list[Problem]:
+        """A problem for each brain inside a workspace that waits for the person to accept it, or to let it move."""
+        problems = []
+        for workspace in workspaces:
+            inside = project_brain(workspace.path)
+            if workspace.move == "waiting":
+                problems.append(_waiting_problem(workspace, inside))
+            elif workspace.in_data_folder and not workspace.accepted and inside.exists():
+                is_left_behind = bool(workspace.move) and inside.is_owned_by(workspace.id)
+                if not is_left_behind:
+                    problems.append(untrusted_problem(inside.path))
+        return problems
 
-    def follow_move_to(self, path: str) -> bool:
-        """If `path` holds the brain of a workspace whose folder is gone, record it as its new path and return True."""
-        if not os.path.isabs(path):
+    def is_move_due(self, workspace: Workspace) -> bool:
+        """Whether the brain is to be moved, and some of that can be done now."""
+        if workspace.move not in ("unless-shared", "agreed"):
             return False
-        for name in BrainFolder(Path(path, BRAIN_FOLDER)).names_in(OWNERS_FOLDER):
-            owner = self._registry.by_id(name.removeprefix(f"{OWNERS_FOLDER}/"))
-            if owner and not os.path.isdir(owner.path):
-                with self._registry.edit(owner) as edited:
-                    edited.former_paths.append(edited.path)
-                    edited.former_paths = [former for former in edited.former_paths if former != path]
-                    edited.path = path
-                return True
-        return False
+        if not workspace.in_data_folder or can_hold_brain(workspace.path):
+            return True
+        return any(place.exists() for place in self.old_places(workspace))
 
-    def find_strays(self) -> None:
-        """Register the brains that the list of workspaces has lost, and look for workspaces that were renamed."""
-        self.register(self._orphan_ids())
-        parents_of_missing = {
-            os.path.dirname(workspace.path)
-            for workspace in self._registry.all()
-            if not workspace.in_data_folder and not os.path.isdir(workspace.path)
-        }
-        for parent in parents_of_missing:
-            self._follow_moves_within(parent)
+    def old_places(self, workspace: Workspace) -> list[BrainFolder]:
+        """The folders that still hold files of the workspace's brain, although the brain is somewhere else."""
+        places = [BrainFolder(parent / id) for id in workspace.ids for parent in (self.brains, self.safety_copies)]
+        inside = project_brain(workspace.path)
+        if inside.is_owned_by(workspace.id) and can_hold_brain(workspace.path):
+            places.insert(0, inside)
+        brain = self.brain(workspace)
+        paths_in_use = [] if brain.vanished else [place.path for place in brain.places]
+        return [place for place in places if place.path not in paths_in_use and os.path.isdir(place.path)]
 
     def put_back(self, workspace: Workspace) -> Workspace:
-        """Move a brain, or its safety copy if it has vanished, to where it belongs now."""
-        self.move(workspace, to_data_folder=self.belongs_in_data_folder(workspace))
-        return self._registry.by_id(workspace.id) or workspace
+        """Copy a vanished brain from its safety copy to where it belongs now."""
+        return self._switch_now(workspace, to_data_folder=self.belongs_in_data_folder(workspace))
 
-    def move(self, workspace: Workspace, *, to_data_folder: bool) -> Brain:
-        """Copy a brain to its other place and use it from there. Also brings back one that vanished."""
-        old = self.brain(workspace)
+    def switch(self, workspace: Workspace, *, to_data_folder: bool) -> Iterator[None]:
+        """Copy a brain to another place, and use it from there. Yields after each file, and can be begun again.
+
+        This is the first half of a move, and removes nothing. `relocation` has the second.
+        """
+        source = self.brain(workspace)
         target = BrainFolder(self._brain_path(workspace, in_data_folder=to_data_folder))
+        source.folder.check_format()
         target.check_format()
         if to_data_folder:
             files.make_private_folder(self.brains)
         target.path.mkdir(mode=0o700, exist_ok=True)
-        _copy_missing_files(old.folder, target)
-        # This comes after the files, so that an interrupted move does not count as a brain.
+        for name in source.folder.all_names():
+            if not source.is_untrusted(name) and target.read(name) is None:
+                source.folder.copy_file(name, target)
+                yield
+        # This comes after the files, so that an interrupted copy does not count as a brain.
         target.create(workspace.id, workspace.path)
         with self._registry.edit(workspace) as edited:
+            has_left_workspace = to_data_folder and not edited.in_data_folder
+            edited.move_untold = has_left_workspace and edited.move == "unless-shared"
             edited.in_data_folder = to_data_folder
-        if old.own.path != target.path and os.access(old.own.path, os.W_OK) and old.own.is_owned_by(workspace.id):
-            _remove_copied_files(old.own, target)
-        return self.brain(edited)
+            if edited.move != "agreed":
+                edited.move = "unless-shared"
+
+    def _switch_now(self, workspace: Workspace, *, to_data_folder: bool) -> Workspace:
+        for _file in self.switch(workspace, to_data_folder=to_data_folder):
+            pass
+        return self._registry.refreshed(workspace)
 
     def _brain_path(self, workspace: Workspace, *, in_data_folder: bool) -> Path:
         if in_data_folder:
@@ -173,21 +211,11 @@ class Placement:
     def _replace_unwritable_brain(self, workspace: Workspace) -> Brain:
         is_reachable = os.path.isdir(workspace.path) and os.access(workspace.path, os.X_OK)
         if is_reachable:
-            return self.move(workspace, to_data_folder=True)
+            return self.brain(self._switch_now(workspace, to_data_folder=True))
         # The folder may come back with its brain, so an empty safety copy is used until then.
         files.make_private_folder(self.safety_copies)
         BrainFolder(self.safety_copies / workspace.id).create(workspace.id, workspace.path)
         return self.brain(workspace)
-
-    def _follow_moves_within(self, parent: str) -> None:
-        """Check whether any unregistered folder in `parent` is a workspace that has moved."""
-        if not os.access(parent, os.R_OK) or not os.path.isdir(parent):
-            return
-        for name in os.listdir(parent)[:MAX_SIBLINGS]:
-            path = os.path.join(parent, name)
-            is_searchable = os.access(path, os.R_OK | os.X_OK) and not os.path.islink(path)
-            if is_searchable and not self._registry.at(path).id:
-                self.follow_move_to(path)
 
     def _orphan_ids(self) -> dict[str, str]:
         """The ids, by workspace path, of brains and safety copies in the data folder whose workspace is not listed."""
@@ -203,19 +231,20 @@ class Placement:
         return ids_by_path
 
 
-def _copy_missing_files(source: BrainFolder, target: BrainFolder) -> None:
-    for name in source.names():
-        if target.read(name) is None:
-            data = source.read(name)
-            if data is not None:
-                target.write(name, data)
+def project_brain(workspace_path: str) -> BrainFolder:
+    """The folder inside a workspace in which a brain may be."""
+    return BrainFolder(Path(workspace_path, BRAIN_FOLDER))
 
 
-def _remove_copied_files(source: BrainFolder, target: BrainFolder) -> None:
-    """Delete each file of `source` that `target` has with the same content."""
-    for name in source.names():
-        if source.read(name) == target.read(name):
-            source.remove(name)
+def can_hold_brain(workspace_path: str) -> bool:
+    """Whether a brain can be written inside this workspace."""
+    folder = Path(workspace_path)
+    brain = folder / BRAIN_FOLDER
+    if not folder.is_absolute() or os.path.islink(brain):
+        return False
+    place = brain if os.path.lexists(brain) else folder
+    # The mode counts too: root may write anywhere, but the owner marked the folder read-only for a reason.
+    return os.path.isdir(place) and os.access(place, os.W_OK) and bool(place.stat().st_mode & _WRITE_PERMISSIONS)
 
 
 def _vanished_problem(workspace: Workspace, brain: Brain) -> Problem:
@@ -226,11 +255,8 @@ def _vanished_problem(workspace: Workspace, brain: Brain) -> Problem:
     return Problem(str(brain.own.path), reason, remedy)
 
 
-def _can_hold_brain(folder: Path) -> bool:
-    """Whether a brain can be written inside this workspace folder."""
-    brain = folder / BRAIN_FOLDER
-    if not folder.is_absolute() or os.path.islink(brain):
-        return False
-    place = brain if os.path.lexists(brain) else folder
-    # The mode counts too: root may write anywhere, but the owner marked the folder read-only for a reason.
-    return os.path.isdir(place) and os.access(place, os.W_OK) and bool(place.stat().st_mode & _WRITE_PERMISSIONS)
+def _waiting_problem(workspace: Workspace, inside: BrainFolder) -> Problem:
+    reason = _("Git or another machine has this brain too, so it was not moved out of the project.")
+    move = shell_line(["memory-calendar", "brain", "move", "data", "-w", workspace.path])
+    remedy = _("Move it with `{move}`, or keep it there with `brain move project`.").format(move=move)
+    return Problem(str(inside.path), reason, remedy)

@@ -6,7 +6,7 @@ what was forgotten, and write the result wherever it differs.
 
 import os
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from msgspec import Struct
@@ -19,22 +19,21 @@ from app.core.records import (
     PIN_FILE,
     RAW_FILE,
     TOMBSTONE_FILE,
-    Action,
-    Checkpoint,
-    Message,
     Pack,
     Pin,
     RawArchive,
     Tombstone,
 )
-from app.core.store.brain import SET_ASIDE, decode, encode, tracked_problem
+from app.core.store.brain import SET_ASIDE, untrusted_problem
+from app.core.store.brain_files import decode, encode
+from app.core.store.merging import merge_archives, merge_packs, merge_tree_files
 from app.core.store.pending import BrainsNotWritten
 from app.core.store.survey import ForgottenElsewhere, survey
-from app.core.store.tombstones import PIN_KEY_PREFIX
+from app.core.store.tombstones import PIN_KEY_PREFIX, Forgotten
 from app.core.store.transaction import Transaction, message_keys, set_title_and_tags
 from app.core.store.workspaces import Workspace
 from app.core.system import files
-from app.core.system.json_file import NewerFormat, Versioned
+from app.core.system.versioned import NewerFormat, Versioned
 
 T = TypeVar("T", bound=Versioned)
 
@@ -84,26 +83,28 @@ class Reconciler:
         # Whether a new tombstone has arrived that erases text.
         self.met_tombstone = False
 
-    def settle(self, name: str, incoming: bytes | None = None) -> None:
-        """Reconcile one file. `incoming` is a version of it from elsewhere, such as a backup."""
+    def settle(self, name: str, incoming: bytes | None = None) -> bool:
+        """Reconcile one file, with any `incoming` version from elsewhere. Returns False if it had to be left alone."""
         if name.endswith(files.TEMPORARY_SUFFIX):
             # No other process on this machine is writing, so a killed one must have left this file.
             for place in self._brain.places:
                 place.remove(name)
-            return
+            return True
         self._transaction.flush(self._workspace, name)
         own = self._brain.folder.read(name)
         copy = self._brain.copy.read(name) if self._brain.copy else own
         if own is not None and self._brain.is_untrusted(name):
-            self._skip(name, tracked_problem(self._brain.own.path))
-            return
+            self._skip(name, untrusted_problem(self._brain.own.path))
+            return False
         if own and own == copy and not incoming and self._is_indexed(name, own):
             self._mark_indexed(name, own)
-            return
+            return True
         try:
             self._reconcile(_FileVersions(name, own, copy, incoming))
         except NewerFormat:
             self._skip(name, Problem(self._path(name), str(NewerFormat(name))))
+            return False
+        return True
 
     def _reconcile(self, file: _FileVersions) -> None:
         if PACK_FILE.fullmatch(file.name):
@@ -115,25 +116,28 @@ class Reconciler:
         elif TOMBSTONE_FILE.fullmatch(file.name):
             self._reconcile_tombstone(file)
         elif file.name.startswith("tree/"):
-            self._store_bytes(file, _latest_tree_file(file))
+            self._store_bytes(file, merge_tree_files(file.name, file.distinct()) if file.distinct() else None)
         elif file.own is None:
             self._catalog.files.remove(self._workspace.id, file.name)
         else:
             self._skip(file.name)  # The file is not ours. It may be a sync tool's conflict copy.
 
     def _reconcile_pack(self, file: _FileVersions) -> None:
-        versions = [pack for pack in self._decode(file, Pack) if file.name.endswith(f"/{pack.id}.json.zst")]
-        pack = None
-        if versions:
-            pack = self._transaction.forgotten(self._workspace).pack(merge_packs(versions))
+        versions = self._decode(file, Pack)
+        remaining = self._remaining(file, versions, Forgotten.pack)
+        remaining = [pack for pack in remaining if file.name.endswith(f"/{pack.id}.json.zst")]
+        pack = merge_packs(remaining) if remaining else None
         self._reread_log_if_shrunk(file.name, pack)
         if pack:
             pack = self._resolve_overlap(pack)
-        if pack and pack != versions[0]:
+        if pack and pack != versions[file.distinct()[0]]:
             set_title_and_tags(pack)
         self._store_record(file, pack, versions)
-        if pack:
-            self._transaction.index_pack(self._workspace, pack, file.name)
+        if not pack:
+            return
+        self._transaction.index_pack(self._workspace, pack, file.name)
+        if self._catalog.old_redactions.state(self._workspace.id, file.name):
+            self._catalog.logs.reread_session(pack.session_id)  # Its log has the words to redact anew.
 
     def _reread_log_if_shrunk(self, name: str, pack: Pack | None) -> None:
         """If a pack has lost messages since it was indexed, have its session's log read again."""
@@ -173,49 +177,60 @@ class Reconciler:
             self._transaction.remove(self._workspace, name)
 
     def _reconcile_pin(self, file: _FileVersions) -> None:
-        versions = [pin for pin in self._decode(file, Pin) if pin.file == file.name]
-        pin = None
-        if versions:
-            last_edited = max(versions, key=lambda version: version.edited)
-            pin = self._transaction.forgotten(self._workspace).pin(last_edited)
+        versions = self._decode(file, Pin)
+        remaining = [pin for pin in self._remaining(file, versions, Forgotten.pin) if pin.file == file.name]
+        pin = max(remaining, key=lambda version: version.edited, default=None)
         self._store_record(file, pin, versions)
         if pin:
             self._transaction.index_pin(self._workspace, pin)
 
     def _reconcile_raw_archive(self, file: _FileVersions) -> None:
         versions = self._decode(file, RawArchive)
-        archive = None
-        if versions:
-            longest = max(versions, key=lambda version: len(version.events))
-            archive = self._transaction.forgotten(self._workspace).raw(longest)
+        remaining = self._remaining(file, versions, Forgotten.raw)
+        archive = merge_archives(remaining) if remaining else None
         self._store_record(file, archive, versions)
+        if archive:
+            self._transaction.index_redaction(self._workspace, archive, file.name)
 
     def _reconcile_tombstone(self, file: _FileVersions) -> None:
         versions = self._decode(file, Tombstone)
-        tombstone = versions[0] if versions else None
+        tombstone = next(iter(versions.values()), None)
         is_new = self._catalog.files.checksum(self._workspace.id, file.name) is None
         self._store_record(file, tombstone, versions)
         if tombstone and is_new:
-            self._apply_tombstone(tombstone)
+            self._apply_tombstone(file.name, tombstone)
 
-    def _apply_tombstone(self, tombstone: Tombstone) -> None:
-        self._transaction.forgotten(self._workspace).add(tombstone)
+    def _apply_tombstone(self, name: str, tombstone: Tombstone) -> None:
+        self._transaction.add_tombstone(self._workspace, name, tombstone)
         if not tombstone.unpin:
             self.met_tombstone = True
             return
         for key in tombstone.ids:
-            name = f"pins/{key.removeprefix(PIN_KEY_PREFIX)}.json"
-            if PIN_FILE.fullmatch(name):
-                self._transaction.remove(self._workspace, name)
+            pin_file = f"pins/{key.removeprefix(PIN_KEY_PREFIX)}.json"
+            if PIN_FILE.fullmatch(pin_file):
+                self._transaction.remove(self._workspace, pin_file)
 
-    def _decode(self, file: _FileVersions, kind: type[T]) -> list[T]:
-        """The records in the file's readable versions. Damaged versions are discarded from `file`."""
+    def _remaining(
+        self, file: _FileVersions, versions: dict[bytes, T], erase: Callable[[Forgotten, T], T | None]
+    ) -> list[T]:
+        """What the tombstones leave of each version. One from elsewhere must pass those of all workspaces."""
+        remaining = []
+        for data, version in versions.items():
+            record = erase(self._transaction.forgotten(self._workspace), version)
+            if record and data not in (file.own, file.copy):
+                record = erase(self._transaction.forgotten_anywhere, record)
+            if record:
+                remaining.append(record)
+        return remaining
+
+    def _decode(self, file: _FileVersions, kind: type[T]) -> dict[bytes, T]:
+        """The record in each readable version of the file. Damaged versions are discarded from `file`."""
         own = file.own
         own_damage = ""
-        records = []
+        records = {}
         for data in file.distinct():
             try:
-                records.append(decode(file.name, data, kind))
+                records[data] = decode(file.name, data, kind)
             except ValueError as error:
                 file.discard(data)
                 if data == own:
@@ -237,11 +252,11 @@ class Reconciler:
         if not has_replacement:
             self._catalog.logs.reread_brain(self._workspace.id)
 
-    def _store_record(self, file: _FileVersions, record: T | None, versions: Sequence[T]) -> None:
+    def _store_record(self, file: _FileVersions, record: T | None, versions: dict[bytes, T]) -> None:
         """Make `record` the file's content, or delete the file for None. An unchanged record keeps its exact bytes."""
         if record is None:
             self._store_bytes(file, None)
-        elif record == versions[0]:
+        elif record == versions[file.distinct()[0]]:
             self._store_bytes(file, file.distinct()[0])
         else:
             self._store_bytes(file, encode(file.name, record))
@@ -311,42 +326,6 @@ def take_in(transaction: Transaction, workspace: Workspace, thorough: bool) -> I
     catalog.files.put_folder_stamps(workspace.id, differences.folder_stamps)
 
 
-def merge_packs(packs: Sequence[Pack]) -> Pack:
-    """A pack with everything that any of these versions holds. Where they disagree, the fullest one wins."""
-    fullest = max(packs, key=_fullness)
-    if len(packs) == 1:
-        return fullest
-    known_message_ids = {message.id for message in fullest.messages}
-    known_actions = {action.id: action for action in fullest.actions}
-    extra_messages: dict[str, Message] = {}
-    extra_actions: dict[str, Action] = {}
-    checkpoints: set[Checkpoint] = set()
-    for pack in packs:
-        extra_messages |= {message.id: message for message in pack.messages if message.id not in known_message_ids}
-        extra_actions |= {action.id: action for action in pack.actions if action.id not in known_actions}
-        checkpoints.update(pack.checkpoints)
-    messages = fullest.messages
-    if extra_messages:
-        messages = sorted(messages + list(extra_messages.values()), key=lambda message: message.time)
-    actions = known_actions | extra_actions
-    return replace(fullest, messages=messages, actions=list(actions.values()), checkpoints=sorted(checkpoints))
-
-
-def _fullness(pack: Pack) -> tuple[int, int]:
-    """A sort key: the number of messages, then the number of characters."""
-    return len(pack.messages), sum(len(message.text) for message in pack.messages)
-
-
 def _without_messages(pack: Pack, message_ids: set[str]) -> Pack | None:
     messages = [message for message in pack.messages if message.id not in message_ids]
     return replace(pack, messages=messages) if messages else None
-
-
-def _latest_tree_file(file: _FileVersions) -> bytes | None:
-    """The tree's logs only grow, so the longest version is the latest. For its other files, the brain's own wins."""
-    versions = file.distinct()
-    if not versions:
-        return None
-    if file.name.endswith(".jsonl"):
-        return max(versions, key=len)
-    return versions[0]

@@ -7,13 +7,19 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 from app.core.clock import Clock
 from app.core.settings import Exclusions, Settings
-from app.core.store.cache import Cache, discard_cache, is_cache_damage
+from app.core.store import upgrades
+from app.core.store.cache import Cache, delete_format_1_cache, discard_cache, format_1_catalog, is_cache_damage
 from app.core.store.catalog import Catalog
+from app.core.store.catalog.format_1 import routed_sessions
+from app.core.store.decisions import Decisions
+from app.core.store.locating.locator import Locator
+from app.core.store.locating.routes import Route
 from app.core.store.placement import Placement
-from app.core.store.workspaces import Registry
+from app.core.store.tombstones import Forgotten, tombstones_of
+from app.core.store.workspaces import Registry, Workspace
 from app.core.system import files, log
 from app.core.system.folders import Folders
-from app.core.system.json_file import JsonFile
+from app.core.system.json_file import JsonFile, Spare
 from app.core.system.writing_lock import PATIENTLY, Wait, WritingLock
 
 if TYPE_CHECKING:
@@ -31,9 +37,14 @@ class Store:
     def __init__(self, folders: Folders | None = None, clock: Clock | None = None) -> None:
         self.folders = folders or Folders.of_user()
         self.clock = clock or Clock()
-        self.settings_file = JsonFile(self.folders.config / "settings.json", Settings)
+        spare_settings = Spare(self.folders.decisions / "exclusions.json", part=Settings.exclusions_only)
+        self.settings_file = JsonFile(
+            self.folders.config / "settings.json", Settings, upgrades.upgrade_settings, spare_settings
+        )
         self.registry = Registry(self.folders)
-        self.placement = Placement(self.folders, self.settings_file, self.registry)
+        self.locator = Locator(self.folders.home, self.settings_file, self.registry, self.clock)
+        self.placement = Placement(self.folders, self.settings_file, self.registry, self.locator)
+        self.decisions = Decisions(self.folders.decisions)
         self.lock = WritingLock(self.folders.data)
         self._cache: Cache | None = None
         self._transaction: Transaction | None = None
@@ -54,7 +65,33 @@ class Store:
         return self.settings_file.read()
 
     def exclusions(self) -> Exclusions:
-        return Exclusions(self.settings, self.folders.home)
+        return self.locator.left_out.exclusions()
+
+    def forgotten_for(self, workspace: Workspace) -> Forgotten:
+        """All that must not be stored or shown in a workspace, by its own tombstones or by any other of the user's."""
+        return Forgotten(self.decisions.tombstones() | tombstones_of(self.placement.brain(workspace)))
+
+    @contextmanager
+    def pretending(self) -> Iterator[None]:
+        """Keep all changes to the settings and the registry in memory, and drop them on leaving."""
+        with self.settings_file.pretending(), self.registry.file.pretending():
+            yield
+
+    def upgrade_if_needed(self, wait: Wait = PATIENTLY) -> None:
+        """Take a store of format 1 to format 2, which older processes refuse. Its brains move as they are caught up."""
+        if not self.registry.file.read().upgrading and not self.settings_file.is_outdated:
+            return
+        with self.lock.held(wait):
+            with self.settings_file.edit():
+                pass  # Reading upgrades the content, and editing saves it.
+            sessions = routed_sessions(format_1_catalog(self.folders.cache))
+            self.decisions.routes.add(
+                Route(host=host, session_id=session, workspace=workspace_id) for host, session, workspace_id in sessions
+            )
+            self.placement.find_strays()
+            delete_format_1_cache(self.folders.cache)
+            with self.registry.file.edit() as listing:
+                listing.upgrading = False
 
     @property
     def cache(self) -> Cache:
@@ -77,8 +114,13 @@ class Store:
         if self._transaction:
             yield self._transaction
             return
+        self.upgrade_if_needed(wait)
         with self.lock.held(wait):
-            transaction = Transaction(self.cache, self.placement.writable_brain, self.lock.note_progress)
+            self.settings_file.update_spare()
+            self.registry.file.update_spare()
+            transaction = Transaction(
+                self.cache, self.decisions, self.placement.writable_brain, self.lock.note_progress
+            )
             self._transaction = transaction
             try:
                 if transaction.catalog.state.is_erasing():  # finish what a killed process began

@@ -4,7 +4,8 @@ import os
 
 import msgspec
 
-from app.core.store.brain import Brain, tombstones_first
+from app.core.store.brain import Brain
+from app.core.store.brain_files import tombstones_first
 from app.core.store.catalog import Catalog
 from app.core.store.workspaces import Workspace
 from app.core.system import files

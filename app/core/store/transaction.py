@@ -5,17 +5,21 @@ the reconciler finds files that the catalog does not know and indexes them, so n
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 from app.core.hosts import id_scope
-from app.core.records import BORROWED, Message, Pack, Pin, Tombstone
+from app.core.records import BORROWED, Message, Pack, Pin, RawArchive, Tombstone
 from app.core.store import passages
-from app.core.store.brain import Brain, decode, encode
+from app.core.store.brain import Brain
+from app.core.store.brain_files import decode, encode
 from app.core.store.cache import Cache
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.messages import message_key
+from app.core.store.decisions import Decisions
 from app.core.store.index import IndexWriter
 from app.core.store.pending import PendingFiles
-from app.core.store.tombstones import Forgotten
+from app.core.store.redaction import redaction_state
+from app.core.store.tombstones import Forgotten, tombstones_of
 from app.core.store.workspaces import Workspace
 from app.core.text.tags import TITLE_CHARS, choose_tags, one_line
 
@@ -27,10 +31,15 @@ class Transaction:
     """Writes to brains, the index and the catalog, and keeps the three consistent. Get one from `Store.writing`."""
 
     def __init__(
-        self, cache: Cache, open_brain: Callable[[Workspace], Brain], note_progress: Callable[[], None]
+        self,
+        cache: Cache,
+        decisions: Decisions,
+        open_brain: Callable[[Workspace], Brain],
+        note_progress: Callable[[], None],
     ) -> None:
         """`note_progress` is called at each change, so that other processes go on waiting for a long transaction."""
         self._cache = cache
+        self.decisions = decisions
         self._note_progress = note_progress
         self._open_brain = open_brain
         self.catalog = cache.catalog
@@ -52,8 +61,19 @@ class Transaction:
     def forgotten(self, workspace: Workspace) -> Forgotten:
         """The tombstones of the workspace's brain, including those saved in this transaction."""
         if workspace.id not in self._forgotten:
-            self._forgotten[workspace.id] = Forgotten.of(self.brain(workspace))
+            self._forgotten[workspace.id] = Forgotten(tombstones_of(self.brain(workspace)))
         return self._forgotten[workspace.id]
+
+    @cached_property
+    def forgotten_anywhere(self) -> Forgotten:
+        """All of the user's tombstones. They keep out what arrives anew, but erase only in their own brains."""
+        return self.decisions.forgotten()
+
+    def release_brain(self, workspace: Workspace) -> None:
+        """Put all pending files on disk, before the workspace's brain moves. It is opened again at its next use."""
+        self._pending.flush()
+        self._brains.pop(workspace.id, None)
+        self._forgotten.pop(workspace.id, None)
 
     def write(self, workspace: Workspace, name: str, data: bytes) -> None:
         """Write a file to the brain and its safety copy. It is durable after `commit`."""
@@ -71,6 +91,7 @@ class Transaction:
         for place in self.brain(workspace).places:
             place.remove(name)
         self.catalog.files.remove(workspace.id, name)
+        self.catalog.old_redactions.put(workspace.id, name, None)
         for item in self.catalog.items.in_file(workspace.id, name):
             self.remove_item(workspace, item)
 
@@ -119,7 +140,21 @@ class Transaction:
         self.catalog.messages.put(list(message_keys(workspace, pack)), item.number)
         if any(message.id.startswith(BORROWED) for message in pack.messages):
             self.catalog.state.set_has_borrowed_ids(pack.session_id)
+        self.index_redaction(workspace, pack, name)
         return item
+
+    def save_raw_archive(self, workspace: Workspace, archive: RawArchive, name: str) -> None:
+        self.write(workspace, name, encode(name, archive))
+        self.index_redaction(workspace, archive, name)
+
+    def index_redaction(self, workspace: Workspace, record: Pack | RawArchive, name: str) -> None:
+        """Note whether the record in the file `name` should be redacted anew."""
+        old_state = self.catalog.old_redactions.state(workspace.id, name)
+        state = redaction_state(record)
+        if state != old_state:
+            self.catalog.old_redactions.put(workspace.id, name, state)
+            if old_state == "has-secrets":
+                self.catalog.state.set_holds_redacted_secrets()
 
     def save_pin(self, workspace: Workspace, pin: Pin) -> None:
         self.write(workspace, pin.file, encode(pin.file, pin))
@@ -130,7 +165,9 @@ class Transaction:
         items = self.catalog.items
         if items.get(workspace.id, pin.id) or items.pin_with_text(workspace.id, pin.text):
             return False
-        remaining = self.forgotten(workspace).pin(pin)
+        remaining = self.forgotten_anywhere.pin(pin)
+        if remaining:
+            remaining = self.forgotten(workspace).pin(remaining)
         if not remaining:
             return False
         self.save_pin(workspace, remaining)
@@ -156,8 +193,27 @@ class Transaction:
     def save_tombstone(self, workspace: Workspace, tombstone: Tombstone) -> None:
         """Store a tombstone. It is durable on return, so it reaches the disk before anything is erased."""
         self.write(workspace, tombstone.file, encode(tombstone.file, tombstone))
-        self.forgotten(workspace).add(tombstone)
+        self.add_tombstone(workspace, tombstone.file, tombstone)
         self._pending.flush()
+
+    def deliver_tombstones(self, workspace: Workspace) -> bool:
+        """Store the tombstones that `Decisions.begin_forgetting` has for the workspace.
+
+        Returns whether there were any. If so, the caller must erase the cache.
+        """
+        owed = self.decisions.owed()
+        owed_ids = [workspace_id for workspace_id in workspace.ids if workspace_id in owed]
+        for workspace_id in owed_ids:
+            for tombstone in owed[workspace_id]:
+                self.save_tombstone(workspace, tombstone)
+            self.decisions.mark_delivered(workspace_id)
+        return bool(owed_ids)
+
+    def add_tombstone(self, workspace: Workspace, name: str, tombstone: Tombstone) -> None:
+        """Let a tombstone that is in the workspace's brain take effect, there and on all that arrives anywhere."""
+        self.forgotten(workspace).add(name, tombstone)
+        if not tombstone.unpin:
+            self.decisions.keep(name, tombstone)
 
     def put_item(self, workspace: Workspace, item: Item, searchable: Iterable[passages.Passage]) -> None:
         """Add an item to the cache, or replace the one with its id."""

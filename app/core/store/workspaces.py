@@ -4,22 +4,34 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
 from app.core.errors import UserError
 from app.core.i18n import _
-from app.core.system import git
+from app.core.records import Place
+from app.core.store import upgrades
+from app.core.store.locating.marks import FolderMark
 from app.core.system.folders import Folders, folder_name
-from app.core.system.json_file import JsonFile, Versioned
+from app.core.system.json_file import JsonFile, Spare
+from app.core.system.versioned import Versioned
+
+# Whether a brain is to be moved to where it belongs. "unless-shared" becomes "waiting", for the person to agree, if git
+# or another machine has the brain too. With "agreed" it moves in any case.
+MoveState = Literal["", "unless-shared", "waiting", "agreed"]
 
 
-class Silence(Struct, forbid_unknown_fields=True):
+class Silence(Struct, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
     """A period in which a workspace was muted or unlinked. What was said in it is never stored."""
 
     start: int
     # None while the silence lasts.
     end: int | None = None
+    # All that was said before it began had been stored, so whatever is not stored was said during it.
+    caught_up: bool = False
+    # When it ended, every log was read, and the events that it covers were listed by their ids.
+    listed: bool = False
 
     def covers(self, time: int) -> bool:
         return self.start <= time and (self.end is None or time <= self.end)
@@ -34,17 +46,28 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
     title: str = ""
     # Where it was before it moved. Old logs still name these paths.
     former_paths: list[str] = []
+    # What identifies its folder. None until the folder has been seen.
+    mark: FolderMark | None = None
+    # The identities of other folders that count as this workspace: those that its folder replaced, or that were joined.
+    other_folders: list[str] = []
+    # The ids of the workspaces that were joined to it, or restored into it.
+    former_ids: list[str] = []
+    # Where its folder is expected to appear, after a restore on another machine.
+    awaited_path: str = ""
     # Its brain is in the user's data folder rather than inside the workspace.
     in_data_folder: bool = False
+    # Where the person wants this one brain. If empty, the setting for all brains decides.
+    chosen_place: Place | Literal[""] = ""
+    move: MoveState = ""
+    # The upgrade has moved its brain out of the workspace, and the person has not been told yet.
+    move_untold: bool = False
     # Whether it reads and writes its own brain.
     own_link: bool = True
     # The ids of the other workspaces whose brains this one reads.
     links: list[str] = []
     muted: bool = False
     silences: list[Silence] = []
-    # Its folder held a brain that git tracks, so its own brain was put in the data folder.
-    came_with_git: bool = False
-    # The person trusts the files of its brain that git tracks.
+    # The person trusts the brain in its folder, although git tracks it or this program did not put it there.
     accepted: bool = False
     # Whether it keeps a raw archive beside each pack.
     raw_archive: bool = False
@@ -64,9 +87,19 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
         return self.title or folder_name(self.path)
 
     @property
+    def ids(self) -> list[str]:
+        """Its id, and all that it has had."""
+        return [self.id, *self.former_ids]
+
+    @property
     def records(self) -> bool:
         """Whether new conversations are stored in its brain."""
         return self.own_link and not self.muted
+
+    @property
+    def open_silence(self) -> Silence | None:
+        """The silence that is still going on, if any."""
+        return next((silence for silence in self.silences if silence.end is None), None)
 
     def was_silent(self, time: int) -> bool:
         """Whether the workspace was muted or unlinked at this time."""
@@ -76,7 +109,14 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
 class WorkspaceList(Versioned, forbid_unknown_fields=True):
     """The content of `workspaces.json`."""
 
+    format: int = 2
     workspaces: list[Workspace] = []
+    # It was read from format 1, and `Store.upgrade_if_needed` has not finished yet.
+    upgrading: bool = False
+    # The marks of skipped and excluded folders, by path, so that they stay left out under a new name.
+    left_out: dict[str, FolderMark] = {}
+    # The paths and patterns that the person has stopped leaving out. A backup does not bring them back.
+    lifted_exclusions: list[str] = []
 
 
 def require_recording(workspace: Workspace) -> None:
@@ -101,12 +141,13 @@ class Registry:
     """Looks up and changes the known workspaces. Every call sees the file as it is at that moment."""
 
     def __init__(self, folders: Folders) -> None:
-        self._folders = folders
-        self.file = JsonFile(folders.config / "workspaces.json", WorkspaceList)
-        # The content of the file from which the two lookup tables were built.
+        spare = Spare[WorkspaceList](folders.decisions / "workspaces.json", part=lambda whole: whole)
+        self.file = JsonFile(folders.config / "workspaces.json", WorkspaceList, upgrades.upgrade_workspaces, spare)
+        # The content of the file from which the lookup tables were built.
         self._indexed: WorkspaceList | None = None
         self._by_id: dict[str, Workspace] = {}
         self._by_path: dict[str, Workspace] = {}
+        self._by_folder: dict[str, Workspace] = {}
 
     def all(self) -> list[Workspace]:
         return self._refresh().workspaces
@@ -116,7 +157,7 @@ class Registry:
         return self._by_id.get(id)
 
     def at(self, path: str) -> Workspace:
-        """The workspace of exactly this canonical path, registered or not."""
+        """The workspace listed with this canonical path, or an unregistered one. `Locator.at` checks the folder too."""
         self._refresh()
         key = os.path.normcase(path)
         if known := self._by_path.get(key):
@@ -126,35 +167,10 @@ class Registry:
                 return known
         return Workspace(id="", path=path)
 
-    def around(self, folder: str, *, outside_repository: bool = False) -> Workspace:
-        """The workspace that a canonical folder lies in.
-
-        Inside a repository, that is the nearest known workspace above it, or else the repository's top. Elsewhere it
-        is the folder itself, or with `outside_repository` the nearest known workspace below the home folder. In both
-        cases, a folder below the former path of a moved workspace belongs to that workspace.
-        """
-        exact = self.at(folder)
-        if exact.id or not os.path.isabs(folder):
-            return exact
-        start = Path(folder)
-        home = Path(canonical(self._folders.home))
-        top = git.repository_top(start, home)
-        if top:
-            # A worktree belongs to the workspace of its main checkout.
-            main_checkout = git.main_checkout(top)
-            start = main_checkout / start.relative_to(top)
-            top = main_checkout
-        for ancestor in (start, *start.parents):
-            is_root = ancestor == ancestor.parent
-            if ancestor == home or is_root:
-                break
-            candidate = self.at(str(ancestor))
-            if ancestor == top:
-                return candidate
-            has_moved = candidate.path != str(ancestor)
-            if candidate.id and (top or outside_repository or has_moved):
-                return candidate
-        return exact
+    def by_folder(self, identity: str) -> Workspace | None:
+        """The workspace of the folder with this `FolderMark.identity`, under whatever path."""
+        self._refresh()
+        return self._by_folder.get(identity)
 
     def read_by(self, workspace: Workspace) -> list[Workspace]:
         """The workspaces whose brains `workspace` is linked to, its own first. Links are not transitive."""
@@ -203,15 +219,21 @@ class Registry:
         current = self.file.read()
         if current is self._indexed:
             return current
-        by_path = {}
+        self._by_id = {}
+        self._by_path = {}
+        self._by_folder = {}
         for workspace in current.workspaces:
-            for path in workspace.former_paths:
-                by_path[os.path.normcase(path)] = workspace
-        # Current paths come second, so that they win over another workspace's former path.
+            worktrees = workspace.mark.worktrees if workspace.mark else []
+            for path in worktrees + workspace.former_paths:
+                self._by_path[os.path.normcase(path)] = workspace
+            self._by_id.update(dict.fromkeys(workspace.former_ids, workspace))
+            self._by_folder.update(dict.fromkeys(workspace.other_folders, workspace))
+        # What a workspace is now comes second, so that it wins over what another one was.
         for workspace in current.workspaces:
-            by_path[os.path.normcase(workspace.path)] = workspace
-        self._by_path = by_path
-        self._by_id = {workspace.id: workspace for workspace in current.workspaces}
+            self._by_path[os.path.normcase(workspace.path)] = workspace
+            self._by_id[workspace.id] = workspace
+            if workspace.mark and workspace.mark.identity:
+                self._by_folder[workspace.mark.identity] = workspace
         self._indexed = current
         return current
 

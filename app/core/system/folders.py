@@ -10,6 +10,8 @@ from msgspec import Struct
 APP_NAME = "memory-calendar"
 # The name of a brain's folder inside its workspace.
 BRAIN_FOLDER = ".memory-calendar"
+# The file in the config folder that says how the window was left.
+VIEW_FILE = "view.json"
 
 
 class Folders(Struct, frozen=True):
@@ -38,6 +40,11 @@ class Folders(Struct, frozen=True):
     def inside(cls, home: Path) -> Self:
         """Folders that are all inside `home`, whatever the environment says."""
         return cls(home=home, config=home / "config", data=home / "data", cache=home / "cache", environment={})
+
+    @property
+    def decisions(self) -> Path:
+        """The folder of what was decided for good: routes, mutes, exclusions and tombstones."""
+        return self.data / "decisions"
 
     @property
     def log_file(self) -> Path:

@@ -1,7 +1,15 @@
 """What git says about a folder."""
 
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
+
+_ORIGIN_URL = r"""
+    ^ \[remote [ ] "origin"\]  # the section
+    [^\[]*?                    # its other settings
+    ^ [ \t]* url [ \t]* = (?P<url>.*)
+"""
 
 
 def repository_top(folder: Path, home: Path) -> Path | None:
@@ -41,25 +49,68 @@ def _resolve(base: Path, written_path: str) -> Path:
     return (base / written_path.strip()).resolve()
 
 
+def worktrees(top: Path) -> list[str]:
+    """The folders of a repository's other worktrees."""
+    folders = []
+    for pointer in sorted((top / ".git/worktrees").glob("*/gitdir")):
+        with suppress(OSError, ValueError):
+            folder = _resolve(pointer.parent, pointer.read_text("utf-8")).parent
+            if main_checkout(folder) == top:
+                folders.append(str(folder))
+    return folders
+
+
+def origin_url(top: Path) -> str:
+    """The address of the remote "origin", or nothing."""
+    try:
+        config = (top / ".git/config").read_text("utf-8", errors="replace")
+    except OSError:
+        return ""
+    match = re.search(_ORIGIN_URL, config, re.VERBOSE | re.MULTILINE)
+    return match["url"].strip() if match else ""
+
+
+def reflog(top: Path) -> list[bytes]:
+    """The lines that record what this checkout has had checked out, oldest first. A clone starts its own."""
+    try:
+        return (top / ".git/logs/HEAD").read_bytes().splitlines()
+    except OSError:
+        return []
+
+
+def has_any_commit(top: Path, commits: list[str]) -> bool:
+    """Whether the repository holds one of the commits. Without git installed, it is taken to."""
+    answers = _run_git(top, ["cat-file", "--batch-check"], "\n".join(commits).encode())
+    return answers is None or b" commit " in answers
+
+
 def tracked_files(folder: Path) -> set[str]:
     """The files below `folder` that git tracks, relative to it."""
     if not any(os.path.exists(parent / ".git") for parent in (folder, *folder.parents)):
         return set()
-    import subprocess  # slow to import, and only needed inside a repository
+    # There is no listing if the folder is missing, or if git is not installed and so cannot have cloned it.
+    listing = _run_git(folder, ["ls-files", "-z"]) or b""
+    return {name for name in os.fsdecode(listing).split("\0") if name}
 
-    # A repository's own configuration must not start a program, and one that another user owns must still be listed.
-    command = ["git", "-c", "core.fsmonitor=false", "-c", "safe.directory=*", "ls-files", "-z"]
+
+def _run_git(folder: Path, arguments: list[str], stdin: bytes = b"") -> bytes | None:
+    """What git prints, or None if it cannot be started."""
+    import subprocess  # slow to import, and rarely needed
+
+    # A repository's own configuration must not start a program or a download, and one that another user owns must
+    # still be read.
+    command = ["git", "-c", "core.fsmonitor=false", "-c", "safe.directory=*", *arguments]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    environment["GIT_ALLOW_PROTOCOL"] = "none"
     try:
-        listing = subprocess.run(
+        finished = subprocess.run(
             command,
             cwd=folder,
             env=environment,
-            stdin=subprocess.DEVNULL,
+            input=stdin,
             capture_output=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-    except OSError:  # The folder is missing, or git is not installed and so cannot have cloned it.
-        return set()
-    names = os.fsdecode(listing.stdout).split("\0")
-    return {name for name in names if name}
+    except OSError:
+        return None
+    return finished.stdout

@@ -1,9 +1,10 @@
 """A typed JSON file in the config folder, which several processes and the user's editor may change."""
 
-from collections.abc import Iterator
+import copy
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 
@@ -11,25 +12,9 @@ from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.system import files
 from app.core.system.locks import locked
-
-# The format that this version writes, and the newest that it reads.
-FORMAT = 1
-
-
-class Versioned(msgspec.Struct, rename="camel", kw_only=True):
-    """The base of every stored record. It states the format in which the record was written."""
-
-    format: int = FORMAT
-
+from app.core.system.versioned import Upgrade, Versioned, decode_versioned, readable_json, stated_format
 
 T = TypeVar("T", bound=Versioned)
-
-
-class NewerFormat(UserError):
-    """A file has a format that this version cannot read, and must not change."""
-
-    def __init__(self, path: Path | str) -> None:
-        super().__init__(_("{path} was written by a newer Memory Calendar. Update this one.").format(path=path))
 
 
 class DamagedSettings(UserError):
@@ -41,39 +26,44 @@ class DamagedSettings(UserError):
         self.path = str(path)
 
 
-def decode_versioned(data: bytes | str, kind: type[T], path: Path | str) -> T:
-    """Decode JSON as `kind`. Raises `NewerFormat`, which names `path`, or `ValueError` if the data is damaged."""
-    try:
-        value = msgspec.json.decode(data, type=kind)
-    except msgspec.ValidationError:
-        # A newer format may have other fields, which is not damage.
-        if msgspec.json.decode(data, type=Versioned).format > FORMAT:
-            raise NewerFormat(path) from None
-        raise
-    except RecursionError:
-        raise ValueError("nested too deeply") from None
-    if value.format > FORMAT:
-        raise NewerFormat(path)
-    return value
+class Spare(NamedTuple, Generic[T]):
+    """A second file, which is read in place of the first if that is lost."""
 
-
-def readable_json(value: object) -> bytes:
-    """Indented JSON that ends with a newline."""
-    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+    path: Path
+    # Gives the part of the record that must outlive such a loss.
+    part: Callable[[T], T]
 
 
 class JsonFile(Generic[T]):
     """A file that holds one record of the type `kind`. While the file is missing, the record has its defaults."""
 
-    def __init__(self, path: Path, kind: type[T]) -> None:
+    def __init__(
+        self, path: Path, kind: type[T], upgrade: Upgrade | None = None, spare: Spare[T] | None = None
+    ) -> None:
         self.path = path
         self._kind = kind
+        self._upgrade = upgrade
+        self._spare = spare
         self._stamp = ""
         self._value = kind()
+        self._is_outdated = False
+        # The content that the spare was last compared with.
+        self._spared: T | None = None
+        self._is_pretending = False
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the file is in an older format. `read` upgrades what it returns, and `edit` the file."""
+        self.read()
+        return self._is_outdated
 
     def read(self) -> T:
         """The current content, the same object until the file changes. Change it only through `edit`."""
+        if self._is_pretending:
+            return self._value
         stamp = files.stamp(self.path)
+        if not stamp and self._spare:
+            stamp = files.stamp(self._spare.path)
         if stamp != self._stamp:
             self._value = self._load()
             self._stamp = stamp
@@ -82,18 +72,63 @@ class JsonFile(Generic[T]):
     @contextmanager
     def edit(self) -> Iterator[T]:
         """Lock the file and yield its content. On leaving, the content is saved if it was changed."""
+        if self._is_pretending:
+            self._value = copy.deepcopy(self._value)
+            yield self._value
+            return
         with locked(self.path.with_suffix(".lock")):
             value = self._load()
-            before = msgspec.json.encode(value)
+            before = b"" if self._is_outdated else msgspec.json.encode(value)
             yield value
+            self._write_spare(value)
             if msgspec.json.encode(value) != before:
                 files.rewrite_users_file(self.path, readable_json(value))
                 self._stamp = "changed"  # No file has this stamp, so the next `read` loads it again.
 
-    def _load(self) -> T:
+    @contextmanager
+    def pretending(self) -> Iterator[None]:
+        """Keep all edits in memory, and drop them on leaving."""
+        self.read()
+        self._is_pretending = True
         try:
-            return decode_versioned(self.path.read_text("utf-8-sig"), self._kind, self.path)
+            yield
+        finally:
+            self._is_pretending = False
+            self._stamp = "changed"
+
+    def update_spare(self) -> None:
+        """Bring the spare in line with a file that was edited by hand."""
+        value = self.read()
+        if value is not self._spared and not self._is_outdated and self._spare_differs(value):
+            with self.edit():
+                pass
+        self._spared = value
+
+    def _spare_differs(self, value: T) -> bool:
+        if not self._spare:
+            return False
+        part = self._spare.part(value)
+        try:
+            return self._spare.path.read_bytes() != readable_json(part)
         except FileNotFoundError:
-            return self._kind()
-        except ValueError as error:
-            raise DamagedSettings(self.path, error) from None
+            return part != self._kind()
+
+    def _write_spare(self, value: T) -> None:
+        if self._spare and self._spare_differs(value):
+            files.make_private_folder(self._spare.path.parent)
+            files.write_atomically(self._spare.path, readable_json(self._spare.part(value)))
+
+    def _load(self) -> T:
+        self._is_outdated = False
+        paths = [self.path, self._spare.path] if self._spare else [self.path]
+        for path in paths:
+            try:
+                text = path.read_text("utf-8-sig")
+                value = decode_versioned(text, self._kind, path, self._upgrade)
+            except FileNotFoundError:
+                continue
+            except ValueError as error:
+                raise DamagedSettings(path, error) from None
+            self._is_outdated = bool(self._upgrade) and stated_format(text) < value.format
+            return value
+        return self._kind()

@@ -107,8 +107,8 @@ def init(store: Store, workspace: Workspace, agent: str = "", team: bool = False
 
 def link_both_ways(store: Store, first: Workspace, second: Workspace) -> None:
     if first.id != second.id:
-        access.set_link(store.registry, first, second, linked=True, now=store.clock.now())
-        access.set_link(store.registry, second, first, linked=True, now=store.clock.now())
+        access.add_link(store.registry, first, second, now=store.clock.now())
+        access.add_link(store.registry, second, first, now=store.clock.now())
 
 
 def stop(store: Store, workspace: Workspace) -> None:

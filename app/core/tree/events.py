@@ -7,7 +7,7 @@ import os
 import re
 import threading
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from io import FileIO
 from operator import attrgetter
 from pathlib import Path
@@ -21,7 +21,7 @@ from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.system import files
 from app.core.system.folders import Folders
-from app.core.system.locks import locked
+from app.core.system.machine import machine_id
 
 LOG_FOLDER = "tree"
 
@@ -62,19 +62,7 @@ _decode_event = msgspec.json.Decoder(NoteEvent).decode
 
 def own_log_name(folders: Folders) -> str:
     """Return the name of this machine's log, relative to a brain."""
-    return f"{LOG_FOLDER}/events-{_machine_id(folders.data)}.jsonl"
-
-
-@cache
-def _machine_id(data_folder: Path) -> str:
-    """Return this machine's random id, which is created at first use."""
-    path = data_folder / "machine-id"
-    if not path.exists():
-        with locked(data_folder / "machine-id.lock"):
-            if not path.exists():
-                files.write_atomically(path, os.urandom(6).hex().encode())
-    text = path.read_text(encoding="ascii", errors="ignore")
-    return "".join(character for character in text if character.isalnum())
+    return f"{LOG_FOLDER}/events-{machine_id(folders.data)}.jsonl"
 
 
 def append(store: Store, workspace: Workspace, events: Sequence[NoteEvent], *, durable: bool = True) -> None:

@@ -7,7 +7,7 @@ from app.core.i18n import _
 from app.core.results.tree import IssueInfo, Issues, IssueStatus
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, require_recording
-from app.core.system.json_file import Versioned, decode_versioned, readable_json
+from app.core.system.versioned import Versioned, decode_versioned, readable_json
 from app.core.tree import places
 from app.core.tree.agents import team_of
 

@@ -111,6 +111,7 @@ class WorkspaceFolder:
     def __init__(self, store: Store, workspace: Workspace) -> None:
         self._folders = store.folders
         self._registry = store.registry
+        self._locator = store.locator
         self._workspace = workspace
         self.root = Path(workspace.path)
         # The answers of `_is_inner_workspace` so far.
@@ -193,7 +194,7 @@ class WorkspaceFolder:
         for folder in (self._folders.config, self._folders.data, self._folders.cache):
             if target.is_relative_to(os.path.realpath(folder)):
                 return True
-        owner = self._registry.around(str(target.parent), outside_repository=True)
+        owner = self._locator.around(str(target.parent), outside_repository=True)
         if not owner.id or owner.path == self._workspace.path:
             return False
         return owner.muted or owner.id not in self._workspace.links

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from app.core.i18n import _
-from app.core.operations import brains
+from app.core.operations import brains, placing
 from app.core.operations.access import Scope
 from app.core.operations.forgetting import plans
 from app.core.operations.memory import Memory
@@ -38,9 +38,9 @@ def ask_to_accept(page: Page, path: str) -> None:
     """Ask whether to trust a brain that came with a Git repository."""
 
     def accept() -> None:
-        run_task(page, _("Reading the brain"), partial(brains.accept_brain, scope=Scope(path)), _("Accepted."))
+        run_task(page, _("Reading the brain"), partial(placing.accept_brain, scope=Scope(path)), _("Accepted."))
 
-    confirm(page, _("Trust this brain?"), brains.describe_accepting(path), _("Accept"), accept)
+    confirm(page, _("Trust this brain?"), placing.describe_accepting(path), _("Accept"), accept)
 
 
 def ask_to_forget_everything(page: Page, path: str) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import N_, _
 from app.core.operations.access import Scope
-from app.core.operations.brains import brain_condition
+from app.core.operations.placing import brain_condition
 from app.core.results import BrainCondition
 from app.models.style.theme import CONTROL_FONT_PX, PADDING
 from app.models.wording import brains_text, join_with_dots, size_text

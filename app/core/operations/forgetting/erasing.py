@@ -4,6 +4,7 @@ from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.operations.forgetting.plans import ForgetPlan
 from app.core.operations.memory import Memory
+from app.core.store.cache import delete_format_1_cache
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 
@@ -27,9 +28,11 @@ def _save_tombstones(store: Store, plan: ForgetPlan) -> None:
         # Open every brain first, so that one that refuses does so before anything is forgotten.
         for erasure in plan.erasures:
             transaction.brain(erasure.workspace)
+        store.decisions.begin_forgetting({erasure.workspace.id: erasure.tombstone for erasure in plan.erasures})
         for erasure in plan.erasures:
-            transaction.save_tombstone(erasure.workspace, erasure.tombstone)
+            transaction.deliver_tombstones(erasure.workspace)
         transaction.erase_cache()
+        delete_format_1_cache(store.folders.cache)  # On Windows, the upgrade cannot while an old process has it open.
 
 
 def _put_back_if_emptied(store: Store, workspace: Workspace) -> None:

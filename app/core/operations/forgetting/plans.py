@@ -1,6 +1,5 @@
 """Plans what to erase: the tombstones to write, and a description for the person to confirm."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -8,7 +7,7 @@ from msgspec import Struct
 from app.core.errors import UserError
 from app.core.i18n import _, ngettext
 from app.core.operations.access import Scope
-from app.core.operations.forgetting.text_search import TextSearch
+from app.core.operations.forgetting.text_search import TextSearch, phrase_to_forget
 from app.core.operations.forgetting.untouched import host_logs, note_files, stray_files
 from app.core.operations.forgetting.whole_items import tombstone_for
 from app.core.operations.memory import Memory
@@ -16,7 +15,6 @@ from app.core.recall.reading import find_item
 from app.core.records import Tombstone
 from app.core.store.catalog.items import Item
 from app.core.store.store import Store
-from app.core.store.tombstones import MASK
 from app.core.store.workspaces import Workspace
 
 # How many titles or files a list in a description names. The rest are only counted.
@@ -82,7 +80,7 @@ def plan_pack(memory: Memory, scope: Scope, id: str, *, anywhere: bool = False) 
 
 
 def plan_text(memory: Memory, scope: Scope, text: str, *, anywhere: bool = False) -> ForgetPlan:
-    """Plan to erase a text, whatever its case and its line breaks.
+    """Plan to erase a text, in any form that a search would take for it.
 
     With `anywhere`, a folder that lies in no known workspace stands for all of them.
     """
@@ -146,22 +144,22 @@ def _plan_everything(store: Store, workspace: Workspace) -> ForgetPlan:
 
 def _plan_text(store: Store, workspaces: Sequence[Workspace], text: str) -> ForgetPlan:
     """Every workspace is searched, so that the others whose brains hold the text can be named as untouched."""
-    if not text.strip().strip(MASK):
+    phrase = phrase_to_forget(text)
+    if not phrase:
         raise UserError(_("Give the text to forget."))
-    words = [re.escape(word) for word in text.split()]
-    pattern = re.compile(r"\s+".join(words), re.IGNORECASE)
     plan = ForgetPlan(erasures=[], untouched=[], is_text=True)
     chosen_ids = {workspace.id for workspace in workspaces}
     for workspace in store.registry.all():
-        search = TextSearch(store, workspace, pattern)
-        search.search_brain()
+        search = TextSearch(store, workspace, text)
         if workspace.id not in chosen_ids:
-            if search.tombstone.ranges:
+            search.search_brain()
+            if search.tombstone.maskings:
                 plan.untouched.append(str(store.placement.brain(workspace).own.path))
             continue
         plan.untouched += search.search_logs()
-        plan.untouched += note_files(store, workspace, pattern)
-        if search.tombstone.ranges or search.tombstone.ids:
+        search.search_brain()
+        plan.untouched += note_files(store, workspace, phrase)
+        if search.tombstone.maskings or search.tombstone.ids:
             plan.erasures.append(
                 Erasure(workspace, search.tombstone, titles=search.titles, messages=search.messages, pins=search.pins)
             )

@@ -1,14 +1,15 @@
 """Finds the files that are not ours to change, and that hold what is forgotten or may hold it."""
 
 import os
-import re
 from pathlib import Path
 
 from app.core.predecessors import plugin
 from app.core.records import Tombstone
-from app.core.store.brain import SET_ASIDE, BrainFolder, is_record
+from app.core.store.brain import SET_ASIDE, BrainFolder
+from app.core.store.brain_files import is_record
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
+from app.core.text.phrase import Phrase
 
 # The files and folders in which the old plugin kept what was said.
 OLD_PLUGIN_NAMES = ("packages", "episodes.json", "pins.json", "records", ".trash")
@@ -21,11 +22,11 @@ def host_logs(store: Store, tombstone: Tombstone) -> list[str]:
     return [log.path for log in logs if os.path.exists(log.path)]
 
 
-def note_files(store: Store, workspace: Workspace, pattern: re.Pattern[str] | None = None) -> list[str]:
-    """Return the workspace's files that hold notes. With a pattern, only the notes that match it count."""
+def note_files(store: Store, workspace: Workspace, phrase: Phrase | None = None) -> list[str]:
+    """Return the workspace's files that hold notes. With a phrase, only the notes that hold it count."""
     notes = store.catalog.items.notes([workspace.id])
-    if pattern:
-        notes = [note for note in notes if pattern.search(note.title) or pattern.search(note.body)]
+    if phrase:
+        notes = [note for note in notes if phrase.is_in(note.title) or phrase.is_in(note.body)]
     paths = [os.path.join(workspace.path, note.file.removeprefix("note:")) for note in notes]
     return list(dict.fromkeys(paths))
 

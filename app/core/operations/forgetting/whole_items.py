@@ -2,6 +2,7 @@
 
 from app.core.hosts import id_scope
 from app.core.recall.reading import load_pack
+from app.core.recording.originals import log_events
 from app.core.records import Pack, Stretch, Tombstone
 from app.core.store.catalog.items import Item
 from app.core.store.store import Store
@@ -11,9 +12,8 @@ from app.core.store.workspaces import Workspace
 
 def tombstone_for(store: Store, workspace: Workspace, items: list[Item], sessions: set[str]) -> Tombstone:
     """Return a tombstone for the packs and pins in `items`, and for all that was said in `sessions` until now."""
-    now = store.clock.now()
-    tombstone = Tombstone(time=now)
-    session_ends = dict.fromkeys(sorted(sessions), now)
+    tombstone = Tombstone(time=store.clock.now())
+    session_ends = _last_logged_times(store, sessions)
     titles = set()
     for item in items:
         if item.kind == "pin":
@@ -37,6 +37,15 @@ def tombstone_for(store: Store, workspace: Workspace, items: list[Item], session
         if len(sessions) < 2 or (host, session) in item_sessions:
             tombstone.ids.append(title_key(host, session))
     return tombstone
+
+
+def _last_logged_times(store: Store, sessions: set[str]) -> dict[str, int]:
+    """Return the time of each session's last event in its logs. The clock may be wrong, and swallow later talk."""
+    times = dict.fromkeys(sorted(sessions), 0)
+    for log in store.catalog.logs.of_sessions(sessions):
+        last_time = max((event.time for event in log_events(log)), default=0)
+        times[log.session] = max(times[log.session], last_time)
+    return times
 
 
 def _event_keys(item: Item, pack: Pack) -> list[str]:

@@ -1,6 +1,7 @@
-"""Saves all brains and settings as one zip: a manifest, and each brain's files under `brains/<workspace id>/`."""
+"""Saves all brains, decisions and settings as one zip. docs/formats.md describes its layout."""
 
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import field
@@ -9,24 +10,31 @@ from app.core.i18n import _
 from app.core.operations.memory import Memory, ProgressCallback
 from app.core.results import Progress
 from app.core.settings import Settings
-from app.core.store.brain import is_record
+from app.core.store.brain_files import encode, is_record
+from app.core.store.decisions import ROUTES_FILE
+from app.core.store.locating.marks import FolderMark
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, canonical
 from app.core.system import files
-from app.core.system.json_file import Versioned, readable_json
+from app.core.system.folders import VIEW_FILE
+from app.core.system.versioned import Versioned, readable_json
 
 MANIFEST_NAME = "backup.json"
 BRAINS_FOLDER = "brains"
+DECISIONS_FOLDER = "decisions"
 
 
 class Manifest(Versioned, kw_only=True):
     """What a backup holds besides the brains' files."""
 
+    format: int = 2
     time: int
     # The home folder on the machine that made the backup.
     home: str
     settings: Settings = field(default_factory=Settings)
     workspaces: list[Workspace]
+    # See `WorkspaceList.left_out`.
+    left_out: dict[str, FolderMark] = {}
 
 
 def backup(memory: Memory, file: Path) -> int:
@@ -48,14 +56,25 @@ def _write_backup(store: Store, file: Path, progress: ProgressCallback | None) -
         home=canonical(store.folders.home),
         settings=store.settings,
         workspaces=workspaces,
+        left_out=store.registry.file.read().left_out,
     )
     with files.replacing(file.resolve()) as out, zipfile.ZipFile(out, "w") as archive:
         archive.writestr(MANIFEST_NAME, readable_json(manifest))
+        _write_decisions(store, archive)
+        with suppress(FileNotFoundError):
+            archive.writestr(VIEW_FILE, (store.folders.config / VIEW_FILE).read_bytes())
         for done, workspace in enumerate(workspaces, 1):
             _write_brain(store, workspace, archive)
             if progress:
                 progress(Progress(done, len(workspaces)))
     return len(workspaces)
+
+
+def _write_decisions(store: Store, archive: zipfile.ZipFile) -> None:
+    for name, tombstone in store.decisions.tombstones().items():
+        archive.writestr(f"{DECISIONS_FOLDER}/{name}", encode(name, tombstone))
+    if routes := store.decisions.folder.read(ROUTES_FILE):
+        archive.writestr(f"{DECISIONS_FOLDER}/{ROUTES_FILE}", routes)
 
 
 def _write_brain(store: Store, workspace: Workspace, archive: zipfile.ZipFile) -> None:

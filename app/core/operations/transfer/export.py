@@ -18,7 +18,7 @@ from app.core.i18n import _, pgettext
 from app.core.operations.access import Access, Scope
 from app.core.operations.memory import Memory
 from app.core.recall.reading import load_pack
-from app.core.recording.pack_importer import by_preceding_message
+from app.core.recording.packing.pack_importer import by_preceding_message
 from app.core.records import Action, Checkpoint, Pack
 from app.core.store.catalog.items import Item
 from app.core.store.store import Store

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from app.core.errors import Problem, UserError
 from app.core.hosts.exports.files import Export, ExportEntry
 from app.core.i18n import _
 from app.core.operations.access import Access, Scope
 from app.core.operations.memory import Memory, ProgressCallback
-from app.core.recording.pack_importer import PackImporter
-from app.core.recording.packer import Packer, PackerState
+from app.core.recording.packing.pack_importer import PackImporter
+from app.core.recording.packing.packer import Packer, PackerState
 from app.core.records import Conversation, Pack, Pin
 from app.core.results import Progress, SyncReport
 from app.core.settings import Settings
@@ -51,6 +53,8 @@ def _import(memory: Memory, workspace: Workspace, path: Path, progress: Progress
     problems = [entry for entry in _entries(export, progress, passes_done=0) if isinstance(entry, Problem)]
     report = SyncReport(problems=problems)
     workspace = store.placement.registered(workspace)
+    # An export holds talk from elsewhere, to which the times of this workspace's mutes do not apply.
+    never_muted = replace(workspace, silences=[])
     session_ids = set()
     remaining = _entries(export, progress, passes_done=1)
     is_finished = False
@@ -60,7 +64,7 @@ def _import(memory: Memory, workspace: Workspace, path: Path, progress: Progress
             deadline = time.monotonic() + TRANSACTION_SECONDS
             is_finished = True
             for entry in remaining:
-                added = _store_entry(transaction, workspace, store.settings, entry)
+                added = _store_entry(transaction, never_muted, store.settings, entry)
                 report.messages += added.messages
                 report.filled_in += added.filled_in
                 if added.messages and isinstance(entry, Conversation | Pack):

@@ -1,59 +1,110 @@
-"""Merges the settings and the workspace entries of a backup into those of this machine."""
+"""Merges settings and workspace entries: a backup's into this machine's, or one workspace's into another's."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable
 
 import msgspec
+from msgspec.structs import replace
 
+from app.core.operations.transfer.path_map import PathMap
 from app.core.settings import Settings
-from app.core.store.workspaces import Silence, Workspace
+from app.core.store.workspaces import Silence, Workspace, WorkspaceList
+
+# The person is asked again on each machine before anything is recorded, and exclusions are merged on their own.
+_UNMERGED_SETTINGS = ("recording", "skipped", "exclude")
 
 
-def merge_settings(settings: Settings, saved: Settings) -> None:
-    """Join the lists, and take each other saved setting where the local one is still at its default."""
+def merge_settings(settings: Settings, saved: Settings, paths: PathMap) -> None:
+    """Take each saved setting where the local one is still at its default, and add the folders of logs."""
     defaults = Settings()
     for name, saved_value in msgspec.structs.asdict(saved).items():
-        if name == "recording":  # The person is asked again on each machine.
-            continue
-        local_value = getattr(settings, name)
-        if isinstance(saved_value, list):
-            setattr(settings, name, list(dict.fromkeys(local_value + saved_value)))
-        elif local_value == getattr(defaults, name):
+        if name == "log_folders":
+            folders = [folder if os.path.isdir(folder) else paths.expected(folder) for folder in saved_value]
+            settings.log_folders = _distinct(settings.log_folders + folders)
+        elif name not in _UNMERGED_SETTINGS and getattr(settings, name) == getattr(defaults, name):
             setattr(settings, name, saved_value)
 
 
-def merge_workspace(local: Workspace, saved: Workspace, local_ids: Mapping[str, str]) -> None:
-    """Change `local` by what the backup says of it. `local_ids` maps the backup's workspace ids to those here."""
-    if _saved_access_wins(local, saved):
-        local.muted = saved.muted
-        local.own_link = saved.own_link
-        local.access_changed = saved.access_changed
-        local.links = [local_ids[id] for id in saved.links if id in local_ids]
-        local.silences = _join_silences(older=local.silences, newer=saved.silences)
-    else:
-        local.silences = _join_silences(older=saved.silences, newer=local.silences)
-    if local.id != saved.id:  # The entry here is not the one that was backed up, so it lacks that one's details.
-        _adopt_details(local, saved)
+def merge_exclusions(settings: Settings, saved: Settings, paths: PathMap, lifted: list[str]) -> None:
+    """Leave out all that the backup leaves out, except what the person has `lifted` here."""
+
+    def merged(local: list[str], saved_entries: list[str]) -> list[str]:
+        # The old paths stay too, because logs that were copied from the other machine name them.
+        entries = [*saved_entries, *(paths.expected(entry) for entry in saved_entries)]
+        return _distinct(local + [entry for entry in entries if entry not in lifted])
+
+    settings.skipped = merged(settings.skipped, saved.skipped)
+    settings.exclude = merged(settings.exclude, saved.exclude)
 
 
-def _saved_access_wins(local: Workspace, saved: Workspace) -> bool:
-    """Whether the backup's mute and links are at least as new as the local ones."""
-    if saved.access_changed < local.access_changed:
-        return False
-    # If neither side records a change, a workspace that has been muted or unlinked here stays as it is.
-    return bool(saved.access_changed) or not local.silences
+def merge_workspace(local: Workspace, saved: Workspace) -> None:
+    """Change `local` by what the backup says of it. A backup can mute a workspace, but never unmutes one."""
+    is_stranger = saved.id not in local.ids
+    is_newer = saved.access_changed > local.access_changed
+    if is_stranger:
+        _absorb(local, saved)
+    elif is_newer:
+        local.links = list(saved.links)
+        _take_mute(local, saved)
+    local.silences = _distinct_silences(local.silences + [silence for silence in saved.silences if silence.end])
+    local.access_changed = max(local.access_changed, saved.access_changed)
 
 
-def _join_silences(older: list[Silence], newer: list[Silence]) -> list[Silence]:
-    """Return the silences of both sides. Only the newer side decides whether one is still going on."""
-    ended = [silence for silence in older if silence.end is not None and silence not in newer]
-    return ended + newer
+def absorb_workspace(listing: WorkspaceList, *, kept_id: str, absorbed_id: str) -> None:
+    """Replace two entries by one. The absorbed one's brain is merged in at the next catch-up."""
+    by_id = {workspace.id: workspace for workspace in listing.workspaces}
+    kept = by_id[kept_id]
+    absorbed = by_id[absorbed_id]
+    _absorb(kept, absorbed)
+    # The others are listed by id. As times, they would also cover what was said in the kept workspace.
+    kept.silences += [silence for silence in absorbed.silences if silence.end and not silence.listed]
+    kept.other_folders += absorbed.other_folders
+    if absorbed.mark and absorbed.mark.identity:
+        kept.other_folders.append(absorbed.mark.identity)
+    if kept.move != "agreed":
+        kept.move = "unless-shared"
+    listing.workspaces.remove(absorbed)
+    update_links(listing)
 
 
-def _adopt_details(local: Workspace, saved: Workspace) -> None:
-    local.title = local.title or saved.title
-    local.agent = local.agent or saved.agent
-    local.raw_archive |= saved.raw_archive
-    local.tree |= saved.tree
-    local.plugin_seen |= saved.plugin_seen
-    paths = [*local.former_paths, *saved.former_paths, saved.path]
-    local.former_paths = [path for path in dict.fromkeys(paths) if path != local.path]
+def update_links(listing: WorkspaceList) -> None:
+    """Make every link name a listed workspace by its present id."""
+    present_ids = {id: workspace.id for workspace in listing.workspaces for id in workspace.former_ids}
+    present_ids |= {workspace.id: workspace.id for workspace in listing.workspaces}
+    for workspace in listing.workspaces:
+        links = [present_ids[link] for link in workspace.links if link in present_ids]
+        workspace.links = _distinct(link for link in links if link != workspace.id)
+
+
+def _absorb(local: Workspace, other: Workspace) -> None:
+    """Give `local` all that another entry for the same project has."""
+    local.former_ids = _distinct([*local.former_ids, other.id, *other.former_ids])
+    paths = [*other.former_paths, other.path, *local.former_paths]
+    local.former_paths = _distinct(path for path in paths if path != local.path)
+    local.links = _distinct(local.links + other.links)
+    local.title = local.title or other.title
+    local.agent = local.agent or other.agent
+    local.raw_archive |= other.raw_archive
+    local.tree |= other.tree
+    local.plugin_seen |= other.plugin_seen
+    _take_mute(local, other)
+
+
+def _take_mute(local: Workspace, other: Workspace) -> None:
+    """Stop `local` from recording if `other` does not record."""
+    local.muted |= other.muted
+    local.own_link &= other.own_link
+    open_silences = [silence for silence in (local.open_silence, other.open_silence) if silence]
+    if other.open_silence:
+        # The logs of the two were not all stored when it began, so only the time can tell what was said in it.
+        earliest = min(open_silences, key=lambda silence: silence.start)
+        ended = [silence for silence in local.silences if silence.end is not None]
+        local.silences = [*ended, replace(earliest, caught_up=False)]
+
+
+def _distinct(values: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(values))
+
+
+def _distinct_silences(silences: list[Silence]) -> list[Silence]:
+    return list({(silence.start, silence.end): silence for silence in silences}.values())

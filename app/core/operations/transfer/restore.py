@@ -1,31 +1,36 @@
 """Brings memory back: from a backup file, or from a workspace's safety copy."""
 
+import copy
 import os
-import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct
 
-from app.core import limits
 from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.operations.access import Scope
 from app.core.operations.memory import Memory, ProgressCallback
-from app.core.operations.transfer.backup import BRAINS_FOLDER, MANIFEST_NAME, Manifest, member_name
-from app.core.operations.transfer.merging import merge_settings, merge_workspace
+from app.core.operations.transfer.backup import Manifest, member_name
+from app.core.operations.transfer.backup_reader import BackupReader, open_backup
+from app.core.operations.transfer.merging import (
+    absorb_workspace,
+    merge_exclusions,
+    merge_settings,
+    merge_workspace,
+    update_links,
+)
+from app.core.operations.transfer.path_map import PathMap
 from app.core.results import Progress
-from app.core.store.brain import decode, is_record, record_type, tombstones_first
+from app.core.store.locating import marks
 from app.core.store.reconcile import Reconciler
 from app.core.store.store import Store
-from app.core.store.workspaces import Workspace, canonical, new_id
-from app.core.system.json_file import decode_versioned
+from app.core.store.workspaces import Workspace, canonical
+from app.core.system import files
+from app.core.system.folders import VIEW_FILE
 
 # After this many files the writing lock is released, so that other processes get their turn.
 FILES_PER_TRANSACTION = 500
-BYTES_PER_MB = 1024 * 1024
 
 
 class Target(Struct):
@@ -37,15 +42,14 @@ class Target(Struct):
     path: str
     # The files of its brain, tombstones first.
     names: list[str]
-    # Whether it lies in another home folder, whose files are not ours to write even if they are within reach.
-    is_foreign: bool
 
 
 class RestorePlan(Struct):
     """What restoring a backup will do."""
 
     file: Path
-    manifest: Manifest
+    # The folders in the backup that the person says are other folders here.
+    moved: dict[str, str]
     targets: list[Target]
     # The text for the person to confirm.
     description: str
@@ -54,19 +58,18 @@ class RestorePlan(Struct):
 def plan_restore(memory: Memory, file: Path, moved: Mapping[str, str] | None = None) -> RestorePlan:
     """Check the whole archive, changing nothing. `moved` maps folders in the backup to folders here."""
     store = memory.store
-    with _open_backup(file) as archive:
-        manifest = decode_versioned(_read_member(archive, MANIFEST_NAME), Manifest, file)
-        names_by_id = _check_brain_files(archive, manifest)
-    targets = []
-    for saved in manifest.workspaces:
-        path = _local_path(store, manifest, saved, moved or {})
-        names = tombstones_first(names_by_id[saved.id])
-        targets.append(Target(saved, path, names, is_foreign=_is_foreign(store, manifest, path)))
-    return RestorePlan(file, manifest, targets, description=_describe_targets(store, targets))
+    moved = dict(moved or {})
+    with open_backup(file) as backup:
+        names_by_id = backup.checked_brain_files()
+    paths = _path_map(store, backup.manifest, moved)
+    targets = [
+        Target(saved, _local_path(store, saved, paths), names_by_id[saved.id]) for saved in backup.manifest.workspaces
+    ]
+    return RestorePlan(file, moved, targets, description=_describe_targets(store, targets, paths))
 
 
 def restore(memory: Memory, plan: RestorePlan) -> None:
-    """Merge a backup in. Nothing newer is overwritten, and nothing forgotten comes back."""
+    """Merge a backup in. Nothing newer is overwritten, nothing forgotten comes back, and nothing is unmuted."""
     with memory.progress(_("Restoring")) as progress:
         memory.store.with_cache_repair(lambda: _restore(memory.store, plan, progress))
     memory.catch_up(thorough=True)
@@ -96,143 +99,149 @@ def recover(memory: Memory, scope: Scope) -> str:
     return workspace.path
 
 
-@contextmanager
-def _open_backup(file: Path) -> Iterator[zipfile.ZipFile]:
-    """Open the zip. Whatever shows it to be damaged while it is open is raised as a `UserError`."""
-    try:
-        with zipfile.ZipFile(file) as archive:
-            yield archive
-    except (KeyError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-        template = _("{path} is damaged or not a Memory Calendar backup ({cause}). Choose another file.")
-        raise UserError(template.format(path=file, cause=error)) from None
+def _path_map(store: Store, manifest: Manifest, moved: Mapping[str, str]) -> PathMap:
+    return PathMap(moved, old_home=manifest.home, new_home=canonical(store.folders.home))
 
 
-def _read_member(archive: zipfile.ZipFile, member: str) -> bytes:
-    if archive.getinfo(member).file_size > limits.BRAIN_FILE_BYTES:
-        raise ValueError(f"{member} is over {limits.BRAIN_FILE_BYTES // BYTES_PER_MB} MB")
-    return archive.read(member)
-
-
-def _check_brain_files(archive: zipfile.ZipFile, manifest: Manifest) -> dict[str, list[str]]:
-    """Return the names of each brain's files by workspace id. Raises if one is unexpected or cannot be decoded."""
-    names_by_id: dict[str, list[str]] = {workspace.id: [] for workspace in manifest.workspaces}
-    for member in archive.namelist():
-        if member == MANIFEST_NAME or member.endswith("/"):
-            continue
-        folder, _slash, rest = member.partition("/")
-        id, _slash, name = rest.partition("/")
-        if folder != BRAINS_FOLDER or id not in names_by_id or not is_record(name):
-            raise ValueError(_("it holds the unexpected file {name!r}").format(name=member[:80]))
-        data = _read_member(archive, member)
-        if kind := record_type(name):
-            decode(name, data, kind)
-        names_by_id[id].append(name)
-    return names_by_id
-
-
-def _local_path(store: Store, manifest: Manifest, saved: Workspace, moved: Mapping[str, str]) -> str:
+def _local_path(store: Store, saved: Workspace, paths: PathMap) -> str:
     """Return where a workspace of the backup is on this machine.
 
-    That is where the person says it is, or else where it is registered, or else the same place in this home folder
-    if that exists, or else the path that it had.
+    That is where the person says it is, or else where it is registered, or else the same place in this home folder.
+    It keeps its old path while only that has a folder.
     """
-    for old_folder, typed_folder in moved.items():
-        new_folder = os.path.abspath(os.path.expanduser(typed_folder))
-        if path := _rebased(saved.path, old_folder, new_folder):
-            return path
+    if told_path := paths.as_told(saved.path):
+        return told_path
     if known := store.registry.by_id(saved.id):
         return known.path
-    in_this_home = _rebased(saved.path, manifest.home, str(store.folders.home))
-    if in_this_home and os.path.isdir(in_this_home):
-        return in_this_home
-    return canonical(saved.path)
+    expected_path = paths.expected(saved.path)
+    if os.path.isdir(saved.path) and not os.path.isdir(expected_path):
+        return canonical(saved.path)
+    return expected_path
 
 
-def _is_foreign(store: Store, manifest: Manifest, path: str) -> bool:
-    """Whether the path lies in the backup's home folder and not in this one, and is no known workspace."""
-    if not _is_within(path, manifest.home) or _is_within(path, canonical(store.folders.home)):
-        return False
-    return not store.registry.at(path).id
-
-
-def _rebased(path: str, old_folder: str, new_folder: str) -> str | None:
-    """Return where the path would be if `old_folder` moved to `new_folder`, or None if it is not in that folder."""
-    if not _is_within(path, old_folder):
-        return None
-    depth = len(_path_parts(old_folder))
-    relative_parts = _path_parts(path)[depth:]
-    return canonical(os.path.join(new_folder, *relative_parts))
-
-
-def _is_within(path: str, folder: str) -> bool:
-    folder_parts = _path_parts(folder)
-    return _path_parts(path)[: len(folder_parts)] == folder_parts
-
-
-def _path_parts(path: str) -> list[str]:
-    """Split at either kind of slash, because the backup may come from another system."""
-    return path.replace("\\", "/").rstrip("/").split("/")
-
-
-def _describe_targets(store: Store, targets: list[Target]) -> str:
+def _describe_targets(store: Store, targets: list[Target], paths: PathMap) -> str:
     lines = [_("These will be merged in, with their links and mutes. Nothing newer is overwritten.")]
     template = _("{path}: {packs:,} packs, into {folder}")
     for target in targets:
         packs = sum(name.startswith("packs/") for name in target.names)
-        if target.is_foreign:
-            folder = store.placement.brains
-        else:
-            folder = store.placement.planned_folder(store.registry.at(target.path))
+        local = store.registry.by_id(target.saved.id) or store.registry.at(target.path)
+        is_foreign = not local.id and paths.is_in_other_home(target.path)
+        folder = store.placement.brains if is_foreign else store.placement.planned_folder(local)
         lines.append("  " + template.format(path=target.path, packs=packs, folder=folder))
     return "\n".join(lines)
 
 
 def _restore(store: Store, plan: RestorePlan, progress: ProgressCallback | None) -> None:
-    with store.writing():
-        is_new_machine = not any(store.registry.by_id(target.saved.id) for target in plan.targets)
-        if is_new_machine:
-            with store.settings_file.edit() as settings:
-                merge_settings(settings, plan.manifest.settings)
-        _register_workspaces(store, plan.targets)
-        _merge_workspaces(store, plan.targets)
-    done = 0
-    total = sum(len(target.names) for target in plan.targets)
-    with _open_backup(plan.file) as archive:
+    with open_backup(plan.file) as backup:
+        paths = _path_map(store, backup.manifest, plan.moved)
+        with store.writing() as transaction:
+            # What must stay out comes first, in case the rest is interrupted.
+            for name, tombstone in backup.tombstones().items():
+                store.decisions.keep(name, tombstone)
+            _restore_settings(store, backup, paths)
+            store.placement.find_strays()
+            listed_ids = {workspace.id for workspace in store.registry.all()}
+            for target in plan.targets:
+                _restore_entry(store, target, paths)
+            with store.registry.file.edit() as listing:
+                update_links(listing)
+            routes = store.decisions.routes
+            routes.add([route for route in backup.routes() if not routes.workspace_id(route.host, route.session_id)])
+            if not listed_ids <= {workspace.id for workspace in store.registry.all()}:
+                transaction.erase_cache()  # It lists items under the id of a workspace that was joined to another.
+        done = 0
+        total = sum(len(target.names) for target in plan.targets)
         for target in plan.targets:
-            for file_count in _restore_brain(store, archive, target):
+            for file_count in _restore_brain(store, backup, target):
                 done += file_count
                 if progress:
                     progress(Progress(done, total))
 
 
-def _register_workspaces(store: Store, targets: list[Target]) -> None:
-    for target in targets:
-        if target.is_foreign:
-            store.registry.register([Workspace(new_id(), target.path, in_data_folder=True)])
-        else:
-            store.placement.register([target.path])
+def _restore_settings(store: Store, backup: BackupReader, paths: PathMap) -> None:
+    """Add the backup's exclusions. Its other settings count only on a machine that has none of its workspaces yet."""
+    manifest = backup.manifest
+    is_new_machine = not any(store.registry.by_id(saved.id) for saved in manifest.workspaces)
+    with store.settings_file.edit() as settings:
+        merge_exclusions(settings, manifest.settings, paths, store.registry.file.read().lifted_exclusions)
+        if is_new_machine:
+            merge_settings(settings, manifest.settings, paths)
+    with store.registry.file.edit() as listing:
+        listing.left_out = manifest.left_out | listing.left_out
+    view_path = store.folders.config / VIEW_FILE
+    view = backup.view()
+    if view and not view_path.exists():
+        files.make_private_folder(view_path.parent)
+        files.write_atomically(view_path, view)
 
 
-def _merge_workspaces(store: Store, targets: list[Target]) -> None:
-    local_ids = {target.saved.id: store.registry.at(target.path).id for target in targets}
-    with store.registry.file.edit() as current:
-        local_by_id = {workspace.id: workspace for workspace in current.workspaces}
-        for target in targets:
-            local = local_by_id[local_ids[target.saved.id]]
-            merge_workspace(local, target.saved, local_ids)
+def _restore_entry(store: Store, target: Target, paths: PathMap) -> None:
+    """Make the registry know a workspace of the backup by its id, at its path here."""
+    saved = target.saved
+    is_told = paths.as_told(saved.path) is not None
+    at_path = store.locator.at(target.path)
+    local = store.registry.by_id(saved.id)
+    if local and is_told and local.id != at_path.id:
+        _move_entry(store, local, at_path)
+    elif not local and not (at_path.id and (is_told or _is_same_project(saved, at_path))):
+        path = store.locator.tracker.unused_path(target.path) if at_path.id else target.path
+        store.registry.register([_new_entry(store, saved, path, paths)])
+        return
+    with store.registry.edit(store.registry.by_id(saved.id) or at_path) as edited:
+        merge_workspace(edited, saved)
 
 
-def _restore_brain(store: Store, archive: zipfile.ZipFile, target: Target) -> Iterator[int]:
+def _move_entry(store: Store, workspace: Workspace, at_path: Workspace) -> None:
+    """The person says that a workspace which was restored before is somewhere else."""
+    if not at_path.id:
+        store.locator.tracker.settle(workspace, at_path.path, marks.mark_of(at_path.path))
+    elif workspace.in_data_folder:
+        with store.registry.file.edit() as listing:
+            absorb_workspace(listing, kept_id=at_path.id, absorbed_id=workspace.id)
+
+
+def _is_same_project(saved: Workspace, local: Workspace) -> bool:
+    """False if both are repositories, and not the same one."""
+    if not saved.mark or not local.mark or not os.path.isdir(local.path):
+        return True
+    return marks.is_same_project(marks.FolderMark(repository=saved.mark.repository), local.mark, local.path)
+
+
+def _new_entry(store: Store, saved: Workspace, path: str, paths: PathMap) -> Workspace:
+    """Return the entry for a workspace that this machine does not know."""
+    entry = copy.deepcopy(saved)
+    entry.path = path
+    entry.move = ""
+    entry.move_untold = False
+    if silence := entry.open_silence:
+        silence.caught_up = False  # This machine's logs were not stored when it began.
+    # The folder here is probably not the one that was marked, so only its repository can be compared.
+    entry.mark = marks.FolderMark(repository=saved.mark.repository) if saved.mark else None
+    if path != saved.path:
+        entry.former_paths.append(saved.path)
+        entry.other_folders = []
+    elif saved.mark and saved.mark.identity:
+        entry.other_folders.append(saved.mark.identity)
+    if paths.as_told(saved.path):
+        entry.mark = None
+    # Another home folder's files are not ours to write, even if they are within reach.
+    is_foreign = paths.is_in_other_home(path)
+    if is_foreign:
+        entry.awaited_path = paths.expected(path)
+    entry.in_data_folder = is_foreign or store.placement.belongs_in_data_folder(entry)
+    return entry
+
+
+def _restore_brain(store: Store, backup: BackupReader, target: Target) -> Iterator[int]:
     """Merge a brain's files in, a batch at a time. Yields the number of files after each batch."""
-    workspace = store.registry.at(target.path)
     for start in range(0, len(target.names), FILES_PER_TRANSACTION):
         batch = target.names[start : start + FILES_PER_TRANSACTION]
         with store.writing() as transaction:
-            workspace = _put_back_if_vanished(store, workspace)
+            workspace = _put_back_if_vanished(store, store.registry.owner(target.saved.id))
             # The reconciler reads the files and the tombstones themselves, so it is right even on an empty cache.
             reconciler = Reconciler(transaction, workspace)
             for name in batch:
-                reconciler.settle(name, _read_member(archive, member_name(target.saved, name)))
+                reconciler.settle(name, backup.read(member_name(target.saved, name)))
             if reconciler.met_tombstone:
                 transaction.erase_cache()
         yield len(batch)

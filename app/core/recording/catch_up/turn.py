@@ -16,15 +16,17 @@ from app.core.recording.catch_up import feeds
 from app.core.recording.catch_up.feeds import Feed, Predecessor
 from app.core.recording.catch_up.run import BRAIN_FILE_PROGRESS_BYTES, CatchUpRun
 from app.core.recording.scanner import LogFile
-from app.core.store import reconcile
+from app.core.store import reconcile, relocation
+from app.core.store.access import drop_future_silences
 from app.core.store.pending import BrainsNotWritten
 from app.core.store.store import Store
 from app.core.store.survey import ForgottenElsewhere
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 from app.core.system import log as diagnostic_log
-from app.core.system.json_file import DamagedSettings, NewerFormat
+from app.core.system.json_file import DamagedSettings
 from app.core.system.locks import Busy
+from app.core.system.versioned import NewerFormat
 
 if TYPE_CHECKING:
     from app.core.recording.log_import import LogImport
@@ -130,11 +132,16 @@ class Turn:
         return True
 
     def _store_workspace(self, workspace: Workspace, *, brains_only: bool) -> Iterator[int]:
-        has_reconciled = False
+        if self._transaction.deliver_tombstones(workspace):  # A `forget` was killed, or could not write here.
+            raise ForgottenElsewhere
         try:
-            for _file in reconcile.take_in(self._transaction, workspace, self._run.thorough):
-                has_reconciled = True
-                yield BRAIN_FILE_PROGRESS_BYTES
+            has_reconciled = yield from self._reconcile(workspace)
+            if self._store.placement.is_move_due(workspace):
+                self._commit()  # What the brain holds must be searchable even if it cannot be moved.
+                for _step in relocation.move_steps(self._store, self._transaction, workspace):
+                    yield 0
+                workspace = self._with_current_settings(workspace)
+                has_reconciled = yield from self._reconcile(workspace)
         except reconcile.FilesLeftOut as failure:
             self._run.fail_workspace(workspace, failure.first_error)
             return
@@ -152,6 +159,14 @@ class Turn:
                 with self._working_on(workspace, feed=feed):
                     feeds.take_in(self._store, self._transaction, feed, workspace)
 
+    def _reconcile(self, workspace: Workspace) -> Generator[int, None, bool]:
+        """Bring the cache in line with the brain's files. Return whether any differed."""
+        has_reconciled = False
+        for _file in reconcile.take_in(self._transaction, workspace, self._run.thorough):
+            has_reconciled = True
+            yield BRAIN_FILE_PROGRESS_BYTES
+        return has_reconciled
+
     def _due_feeds(self, workspace: Workspace) -> list[Feed]:
         return [feed for feed in self._feeds if feeds.due(self._store, feed, [workspace])]
 
@@ -168,6 +183,7 @@ class Turn:
 
     def _import_logs(self, workspace: Workspace, logs: list[LogFile]) -> Iterator[int]:
         """Store the logs, and yield the bytes read in each step."""
+        drop_future_silences(self._store.registry, workspace, self._store.clock.now())
         for log in logs:
             current = self._with_current_settings(workspace)
             if not current.records:

@@ -11,6 +11,7 @@ from app.core.store.catalog.files import FileTable
 from app.core.store.catalog.items import ItemTable
 from app.core.store.catalog.logs import LogTable
 from app.core.store.catalog.messages import MessageTable
+from app.core.store.catalog.old_redactions import OldRedactionTable
 from app.core.store.catalog.problems import ProblemTable
 from app.core.store.catalog.state import CacheState, NoteTraitsTable
 
@@ -30,9 +31,10 @@ CREATE TABLE logs (path PRIMARY KEY, host, session, brain, stamp, state, started
 CREATE INDEX logs_by_session ON logs (session);
 CREATE TABLE bookmarks (item INTEGER PRIMARY KEY, path, bookmark);
 CREATE TABLE problems (path PRIMARY KEY, brain, reason, remedy, lasting) WITHOUT ROWID;
+CREATE TABLE old_redactions (brain, name, state, PRIMARY KEY (brain, name)) WITHOUT ROWID;
 CREATE TABLE facts (name PRIMARY KEY, value) WITHOUT ROWID;
 """
-_TABLES = ("items", "messages", "files", "folders", "logs", "bookmarks", "problems", "facts")
+_TABLES = ("items", "messages", "files", "folders", "logs", "bookmarks", "problems", "old_redactions", "facts")
 
 
 class Catalog:
@@ -55,6 +57,7 @@ class Catalog:
         self.files = FileTable(self._database)
         self.logs = LogTable(self._database, self.state)
         self.problems = ProblemTable(self._database)
+        self.old_redactions = OldRedactionTable(self._database)
         self.note_traits = NoteTraitsTable(self._database)
 
     def create_tables(self) -> None:

@@ -11,7 +11,7 @@ from app.core.errors import Problem
 from app.core.store.catalog.database import Database, to_json
 
 # What flows into a brain besides logs: titles kept outside them, the old plugin's store, and note files.
-FeedName = Literal["titles", "plugin", "tree"]
+FeedName = Literal["titles", "plugin", "tree", "accepted"]
 
 
 class FeedFailure(Struct, frozen=True):
@@ -68,6 +68,13 @@ class CacheState(_Values):
 
     def set_erasing(self, erasing: bool) -> None:
         self._put("erasing", "yes" if erasing else "")
+
+    def holds_redacted_secrets(self) -> bool:
+        """Whether secrets that were redacted in stored packs may remain in the cache's files, until it is emptied."""
+        return bool(self._get("holds-secrets"))
+
+    def set_holds_redacted_secrets(self) -> None:
+        self._put("holds-secrets", "yes")
 
     def knows_all_brains(self) -> bool:
         """Whether every brain has been read since the cache was created or emptied."""

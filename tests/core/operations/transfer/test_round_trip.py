@@ -8,7 +8,7 @@ import pytest
 
 from app.core.hosts.exports.memory_calendar import ExportAction, ExportCheckpoint, ExportLine
 from app.core.records import Action, Checkpoint, Message, Pack
-from app.core.store.brain import decode
+from app.core.store.brain_files import decode
 from tests.core.operations.transfer.machines import switch_to_new_machine
 from tests.support import ClaudeLog
 

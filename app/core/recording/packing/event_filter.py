@@ -5,8 +5,10 @@ from typing import Literal
 
 from app.core.hosts import id_scope
 from app.core.hosts.base import LogEvent
+from app.core.records import REDACTION, Entry, Message, Role
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
+from app.core.text.secrets.redact import redact
 
 # The kinds of event that are messages.
 MESSAGE_KINDS = ("user", "assistant")
@@ -21,6 +23,7 @@ class EventFilter:
     def __init__(self, workspace: Workspace, forgotten: Forgotten, host: str, session: str) -> None:
         self._workspace = workspace
         self._forgotten = forgotten
+        self._host = host
         self._session = session
         self._id_scope = id_scope(host, session)
         # Most workspaces have no mute and no tombstone, which saves two checks for every event of an import.
@@ -44,4 +47,20 @@ class EventFilter:
             return "withheld"
         if self.key(message) in stored_keys:
             return "known"
+        if self._forgotten.touches(self.key(message)) and not self.admit(message_of(message)):
+            return "withheld"  # A part of it was forgotten, in a wording other than this one.
         return "new"
+
+    def admit(self, entry: Entry) -> Entry | None:
+        """Return a new message or action with its forgotten parts masked, or None if it must not be stored."""
+        return self._forgotten.entry(self._host, self._session, entry) if self._can_withhold else entry
+
+    def masking_ids(self, entry: Entry) -> tuple[str, ...]:
+        """Return the ids of the tombstones that mask a part of a message or an action."""
+        return self._forgotten.masking_ids(self._id_scope + entry.id)
+
+
+def message_of(event: LogEvent) -> Message:
+    """Return the redacted message for a prompt or a reply."""
+    role: Role = "user" if event.kind == "user" else "assistant"
+    return Message(event.id, role, event.time, redact(event.text), event.line, redaction=REDACTION)

@@ -6,15 +6,16 @@ from msgspec import Struct
 
 from app.core.hosts import tool_calls
 from app.core.hosts.base import LogEvent
-from app.core.recording.echo import MessageRef, Turn
-from app.core.recording.event_filter import MESSAGE_KINDS, EventFilter
-from app.core.recording.session_packs import SessionPacks
-from app.core.recording.titles import safe_title
-from app.core.records import BORROWED, Action, Checkpoint, CheckpointReason, Message, Pack, Role, pack_id
+from app.core.recording.packing.echo import MessageRef, Turn
+from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter, message_of
+from app.core.recording.packing.reredaction import Reredaction
+from app.core.recording.packing.session_packs import SessionPacks
+from app.core.recording.packing.titles import safe_title
+from app.core.records import BORROWED, REDACTION, Action, Checkpoint, CheckpointReason, Message, Pack, pack_id
 from app.core.settings import Settings
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.messages import message_key
-from app.core.store.reconcile import merge_packs
+from app.core.store.merging import merge_packs
 from app.core.store.transaction import Transaction, prompt_title
 from app.core.store.workspaces import Workspace
 from app.core.text.secrets.redact import redact
@@ -61,9 +62,10 @@ class Packer:
         self._host = host
         self._session = session
         self._state = state
-        self._forgotten = transaction.forgotten(workspace)
+        self._forgotten = transaction.forgotten_anywhere
         self._filter = EventFilter(workspace, self._forgotten, host, session)
         self._packs = SessionPacks(transaction, workspace, host, session)
+        self._reredaction = Reredaction(self._packs, self._filter)
         # Filled at first use by `_claim_duplicate`.
         self._duplicate_candidates: dict[tuple[int, str], list[str]] | None = None
         # The messages that were passed to `adopt`, by id.
@@ -144,6 +146,8 @@ class Packer:
         if holder_id is None:
             holder_id = self._store_message(event).id
             pack_ids_by_key[key] = holder_id
+        else:
+            self._reredaction.on_stored_message(holder_id, event)
 
         if holder_id and holder_id != self._state.pack:
             self._entered_pack_ids.append(holder_id)
@@ -183,28 +187,33 @@ class Packer:
     def _store_message(self, event: LogEvent) -> Pack:
         """Add a new message, or a further block of the latest one, and return the pack that it went into."""
         pack = self._packs.get(self._state.pack)
-        text = redact(event.text)
+        message = self._filter.admit(message_of(event))
+        assert message, "`EventFilter.message_status` has found it to be new"
         if pack and event.continues and event.continues == pack.messages[-1].id:
-            message = pack.messages[-1]
-            message.text = redact(f"{message.text}\n{text}")
-            message.joined = (*message.joined, event.id)
+            self._append_block(pack.messages[-1], message)
         else:
-            message = self._new_message(event, text)
+            self._complete_new_message(message)
             if pack and not self._must_start_pack and not self._ends_before(pack, message):
                 pack.messages.append(message)
             else:
                 pack = self._start_pack(message)
             self.added += 1
-        self._packs.mark_changed(pack, added_chars=len(text))
+        self._packs.mark_changed(pack, added_chars=len(message.text))
         return pack
 
-    def _new_message(self, event: LogEvent, redacted_text: str) -> Message:
-        role: Role = "user" if event.kind == "user" else "assistant"
-        message = Message(event.id, role, event.time, redacted_text, event.line)
-        if adopted := self._adopted.get(event.id):
+    def _append_block(self, message: Message, block: Message) -> None:
+        message.text = redact(f"{message.text}\n{block.text}")
+        message.joined = (*message.joined, block.id)
+        # Its masks are in place, and their positions would not hold for the new text.
+        message.redaction = REDACTION
+        message.erased = tuple(sorted({*message.erased, *self._filter.masking_ids(message)}))
+
+    def _complete_new_message(self, message: Message) -> None:
+        """Add to an adopted message what its event could not carry."""
+        if adopted := self._adopted.get(message.id):
+            message.line = adopted.line
             message.joined = adopted.joined
             message.echo = adopted.echo
-        return message
 
     def _ends_before(self, pack: Pack, message: Message) -> bool:
         """Return whether a checkpoint, a long pause or its size ends the pack before this message."""
@@ -270,10 +279,21 @@ class Packer:
         known_ids = {action.id for action in pack.actions}
         for number, (kind, text) in enumerate(actions):
             action_id = f"{call.id}#{number}"
-            if action_id not in known_ids and len(pack.actions) < MAX_PACK_ACTIONS:
-                summary = one_line(redact(text), MAX_ACTION_CHARS)
-                pack.actions.append(Action(action_id, call.time, kind, summary))
+            action = Action(action_id, call.time, kind, text)
+            if action_id in known_ids:
+                self._reredaction.on_stored_action(pack, action, _summary_of)
+            elif self._add_action(pack, action):
                 self._packs.mark_changed(pack)
+
+    def _add_action(self, pack: Pack, action: Action) -> bool:
+        """Add an action that is not redacted yet, unless it is withheld or the pack is full. Return whether it was."""
+        if len(pack.actions) >= MAX_PACK_ACTIONS:
+            return False
+        redacted = Action(action.id, action.time, action.kind, _summary_of(action.text), redaction=REDACTION)
+        admitted = self._filter.admit(redacted)
+        if admitted:
+            pack.actions.append(admitted)
+        return admitted is not None
 
     def _note_search(self, call: LogEvent) -> None:
         """If the tool call searched memory, mark its words as echoes in the current turn."""
@@ -314,3 +334,7 @@ class Packer:
             return ""
         prompts = (message.text for message in pack.messages if message.role == "user")
         return next(prompts, "")
+
+
+def _summary_of(action_text: str) -> str:
+    return one_line(redact(action_text), MAX_ACTION_CHARS)

@@ -23,6 +23,7 @@ class SessionPacks:
         self._ids_by_number = {item.number: item.id for item in self._items.values()}
         self._loaded: dict[str, Pack] = {}
         self._changed_ids: set[str] = set()
+        self._has_old_redaction: dict[str, bool] = {}
         # The length of the text in each loaded pack, kept as a running total because every message needs it.
         self._char_counts: dict[str, int] = {}
 
@@ -46,6 +47,14 @@ class SessionPacks:
                 self._loaded[pack_id] = pack
                 self._char_counts[pack_id] = item.chars
         return self._loaded.get(pack_id)
+
+    def has_old_redaction(self, pack_id: str) -> bool:
+        """Return whether the present rules may redact a stored pack differently. This does not load it."""
+        if pack_id not in self._has_old_redaction:
+            item = self._items.get(pack_id)
+            state = self._transaction.catalog.old_redactions.state(item.brain, item.file) if item else None
+            self._has_old_redaction[pack_id] = state is not None
+        return self._has_old_redaction[pack_id]
 
     def first(self) -> Pack | None:
         """Return the first stored pack or, if none is stored yet, the first that was added."""

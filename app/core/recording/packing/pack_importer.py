@@ -3,16 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from msgspec.structs import replace
-
 from app.core.hosts.base import LogEvent
-from app.core.recording.packer import MAX_ACTION_CHARS, MAX_PACK_ACTIONS, Packer, PackerState
+from app.core.recording.packing.packer import Packer, PackerState
 from app.core.records import Action, Checkpoint, Message, Pack
 from app.core.settings import Settings
 from app.core.store.transaction import Transaction, prompt_title
 from app.core.store.workspaces import Workspace
-from app.core.text.secrets.redact import redact
-from app.core.text.tags import one_line
 
 Timed = TypeVar("Timed", Action, Checkpoint)
 
@@ -59,9 +55,9 @@ class PackImporter(Packer):
         if not self._filter.is_withheld(event):
             self._holder_ids[event.id] = self._state.pack
 
-    def _new_message(self, event: LogEvent, redacted_text: str) -> Message:
-        self._new_message_ids.add(event.id)
-        return replace(self._adopted[event.id], text=redacted_text)
+    def _complete_new_message(self, message: Message) -> None:
+        super()._complete_new_message(message)
+        self._new_message_ids.add(message.id)
 
     def _ends_before(self, pack: Pack, message: Message) -> bool:
         """A new pack takes all the exported messages, whatever their size and the pauses between them."""
@@ -96,11 +92,7 @@ class PackImporter(Packer):
     def _import_action(self, pack: Pack, action: Action) -> bool:
         """Add the action to the pack, unless it is withheld or the pack is full. Return whether it was added."""
         event = LogEvent(kind="tool-call", id=action.id, time=action.time)
-        if self._filter.is_withheld(event) or len(pack.actions) >= MAX_PACK_ACTIONS:
-            return False
-        summary = one_line(redact(action.text), MAX_ACTION_CHARS)
-        pack.actions.append(replace(action, text=summary))
-        return True
+        return not self._filter.is_withheld(event) and self._add_action(pack, action)
 
     def _import_checkpoints(self) -> None:
         known = {checkpoint for pack in self._holders() for checkpoint in pack.checkpoints}

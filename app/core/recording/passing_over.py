@@ -1,0 +1,68 @@
+"""Lists by id what was said while a workspace was muted, so that no clock and no rebuild decides it anew."""
+
+import os
+from collections.abc import Iterator
+
+import msgspec
+
+from app.core.hosts import HOSTS, id_scope
+from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
+from app.core.hosts.reader import LogReader
+from app.core.recording.log_import import LogState
+from app.core.recording.packing.event_filter import MESSAGE_KINDS
+from app.core.records import Tombstone
+from app.core.store.catalog import Catalog
+from app.core.store.catalog.logs import LogRow
+from app.core.store.catalog.messages import message_key
+from app.core.store.tombstones import title_key
+from app.core.store.transaction import Transaction
+from app.core.store.workspaces import Silence, Workspace
+from app.core.system import files
+
+
+def list_passed_over(transaction: Transaction, workspace: Workspace, now: int) -> bool:
+    """Save a tombstone for the events of the silence that is about to end. Return whether every log could be read."""
+    silence = workspace.open_silence
+    if not silence:
+        return False
+    keys: list[str] = []
+    is_complete = True
+    for log in transaction.catalog.logs.of_brain(workspace.id):
+        try:
+            if files.stamp_of(os.stat(log.path)) != log.stamp:
+                keys += _keys_in_silence(transaction.catalog, log, silence)
+        except FileNotFoundError:
+            continue
+        except (OSError, UnreadableLog):
+            is_complete = False
+    if keys:
+        tombstone = Tombstone(time=now, ids=list(dict.fromkeys(keys)))
+        transaction.decisions.keep(tombstone.file, tombstone)
+    return is_complete
+
+
+def _keys_in_silence(catalog: Catalog, log: LogRow, silence: Silence) -> Iterator[str]:
+    """Yield the keys of the events that a log has gained during the silence."""
+    state = msgspec.json.decode(log.state, type=LogState) if log.state else LogState()
+    header = LogHeader(session=log.session, cwd="", started=log.started)
+    reader = LogReader(HOSTS[log.host], log.path, header, state.bookmark, detail=True)
+    scope = id_scope(log.host, log.session)
+    # Whether the latest message was said in the silence. The events that follow it count with it.
+    is_in_silence = silence.caught_up and reader.resumed
+    has_earlier_talk = reader.resumed
+    for event in reader.events():
+        if event.kind in MESSAGE_KINDS:
+            is_in_silence = not _is_stored(catalog, log, scope, event) and (
+                silence.caught_up or event.time >= silence.start
+            )
+            has_earlier_talk |= not is_in_silence
+        if not is_in_silence:
+            continue
+        if event.id:
+            yield scope + event.id
+        if event.kind == "title" or not has_earlier_talk:  # A title retells what was said.
+            yield title_key(log.host, log.session)
+
+
+def _is_stored(catalog: Catalog, log: LogRow, scope: str, message: LogEvent) -> bool:
+    return bool(catalog.messages.packs_holding([message_key(log.brain, scope + message.id)]))

@@ -1,0 +1,59 @@
+"""Merges several versions of one file: from a brain, its safety copy, a backup or another machine."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from app.core.records import Checkpoint, Entry, Pack, RawArchive
+
+
+def merge_packs(packs: Sequence[Pack]) -> Pack:
+    """A pack with everything that any of these versions holds. Where they disagree, the fullest one wins."""
+    if len(packs) == 1:
+        return packs[0]
+    fullest_first = sorted(packs, key=_fullness, reverse=True)
+    fullest = fullest_first[0]
+    messages = _merge_entries(pack.messages for pack in fullest_first)
+    if len(messages) > len(fullest.messages):
+        messages.sort(key=lambda message: message.time)
+    checkpoints: set[Checkpoint] = set()
+    for pack in packs:
+        checkpoints.update(pack.checkpoints)
+    actions = _merge_entries(pack.actions for pack in fullest_first)
+    return replace(fullest, messages=messages, actions=actions, checkpoints=sorted(checkpoints))
+
+
+def merge_archives(archives: Sequence[RawArchive]) -> RawArchive:
+    """The version with the most events and, among equals, the newest redaction."""
+    return max(archives, key=lambda archive: (len(archive.events), sum(event.redaction for event in archive.events)))
+
+
+def merge_tree_files(name: str, versions: Sequence[bytes]) -> bytes:
+    """A log of the tree gets the lines of all versions. For the tree's other files, the first version wins."""
+    if not name.endswith(".jsonl"):
+        return versions[0]
+    merged = max(versions, key=len)
+    for version in versions:
+        if merged.startswith(version):
+            continue
+        known_lines = set(merged.splitlines())
+        new_lines = [line for line in version.splitlines() if line not in known_lines]
+        if new_lines:
+            merged = b"\n".join([merged.removesuffix(b"\n"), *new_lines, b""])
+    return merged
+
+
+def _merge_entries(versions: Iterable[Sequence[Entry]]) -> list[Entry]:
+    """Each entry once, from the first version that has it, unless another has it under newer redaction rules."""
+    by_id: dict[str, Entry] = {}
+    for entries in versions:
+        for entry in entries:
+            if entry.id not in by_id or entry.redaction > by_id[entry.id].redaction:
+                by_id[entry.id] = entry
+    return list(by_id.values())
+
+
+def _fullness(pack: Pack) -> tuple[int, int, int]:
+    """A sort key: the number of messages, then how new their redaction is, then the number of characters."""
+    redaction = sum(message.redaction for message in pack.messages)
+    return len(pack.messages), redaction, sum(len(message.text) for message in pack.messages)
