@@ -3,9 +3,11 @@ import os
 import pytest
 
 from app.core import i18n
+from app.core.hosts import HOSTS
 from tests.support import Machine, use_home
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+HOST_VARIABLES = {name for host in HOSTS.values() for name in host.variable_names()}
 
 
 @pytest.fixture(autouse=True)
@@ -14,7 +16,7 @@ def home(tmp_path, monkeypatch):
     folder = tmp_path.resolve() / "家 home"
     folder.mkdir()
     for name in list(os.environ):
-        if name.startswith(("XDG_", "DSH_", "CLAUDE", "CODEX", "LC_", "LANGUAGE", "MLAT_")):
+        if name.startswith(("XDG_", "DSH_", "CLAUDE", "CODEX", "LC_", "LANGUAGE", "MLAT_")) or name in HOST_VARIABLES:
             monkeypatch.delenv(name)
     use_home(monkeypatch, folder)
     monkeypatch.setenv("LANG", "C.UTF-8")

@@ -8,7 +8,7 @@ import click
 
 from app.cli import output
 from app.cli.context import App, confirm, is_interactive, json_option, yes_option
-from app.core.hosts import HOSTS
+from app.core.hosts import CONNECTABLE_HOSTS
 from app.core.i18n import _, ngettext
 from app.core.operations.host_names import all_hosts
 from app.core.operations.memory import Memory
@@ -19,7 +19,7 @@ from app.core.results import FoundWorkspace
 # An entry in a typed list, such as "1" and "3" in "1, 3" or "1、3".
 _LIST_ENTRY = re.compile(r"[^\s,;、]+")
 
-host_argument = click.argument("host", type=click.Choice(list(HOSTS), case_sensitive=False))
+host_argument = click.argument("host", type=click.Choice(list(CONNECTABLE_HOSTS), case_sensitive=False))
 
 
 @click.command()
@@ -68,7 +68,9 @@ def connect(app: App, host: str, skips: tuple[str, ...], yes: bool, as_json: boo
         skipped |= _ask_which_to_skip(offered)
     confirm(f"{planned.description}\n\n{_describe_recording(found, skipped)}", yes)
     apply(memory, planned, skipped)
-    message = _("Connected. Restart {host}, then ask it about an earlier conversation.").format(host=HOSTS[host].label)
+    message = _("Connected. Restart {host}, then ask it about an earlier conversation.").format(
+        host=CONNECTABLE_HOSTS[host].label
+    )
     _print_outcome(message, host, planned.path, as_json=as_json, connected=True, changed=planned.changes)
 
 
@@ -86,7 +88,7 @@ def disconnect(app: App, host: str, yes: bool, as_json: bool) -> None:
     if planned.changes:
         confirm(planned.description, yes)
         apply(app.memory, planned)
-        message = _("Disconnected. {host} drops the tools when it restarts.").format(host=HOSTS[host].label)
+        message = _("Disconnected. {host} drops the tools when it restarts.").format(host=CONNECTABLE_HOSTS[host].label)
     _print_outcome(message, host, planned.path, as_json=as_json, connected=False, changed=planned.changes)
 
 

@@ -2,6 +2,8 @@
 
 # The size of one line of a log, decompressed.
 RECORD_BYTES = 64 * 2**20
+# The size of a log that is one JSON value, and so has to be read whole.
+REWRITTEN_LOG_BYTES = 512 * 2**20
 # The size of one pack, tombstone or raw archive, decompressed.
 BRAIN_FILE_BYTES = 256 * 2**20
 # A compressed log may expand to this many times its own size, plus four times RECORD_BYTES.

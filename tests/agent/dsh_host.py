@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from deepseek_harness import DeepSeekHarness
 
-from app.core.hosts.lines import all_lines
+from app.core.hosts.reading.lines import all_lines
 
 CONTEXT_WINDOW = 100_000
 # The share of the context window that the model reports as used, unless a test says otherwise.

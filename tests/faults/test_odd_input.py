@@ -11,7 +11,7 @@ import zstandard
 from app.core import limits
 from app.core.hosts.base import UnreadableLog
 from app.core.hosts.exports import files
-from app.core.hosts.lines import LineReader, ReadPosition, all_lines
+from app.core.hosts.reading.lines import LineReader, ReadPosition, all_lines
 from tests.support import ClaudeLog, compressed
 
 

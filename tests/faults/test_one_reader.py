@@ -44,15 +44,17 @@ def is_poisoned(*arguments):
 
 
 def failing_parser(host="claude-code", **options):
-    return failing(HOSTS[host].load_parser(), "parse", when=is_poisoned, **options)
+    return failing(HOSTS[host].storages[-1].load_parser(), "parse", when=is_poisoned, **options)
 
 
 def failing_header():
-    return failing(HOSTS["claude-code"].load_parser(), "read_header", when=lambda path: "broken" in path)
+    return failing(HOSTS["claude-code"].storages[-1].load_parser(), "read_header", when=lambda path: "broken" in path)
 
 
 def failing_start():
-    return failing(HOSTS["claude-code"].load_parser(), "start", when=lambda path, _header: "broken" in path)
+    return failing(
+        HOSTS["claude-code"].storages[-1].load_parser(), "start", when=lambda path, _header: "broken" in path
+    )
 
 
 def failing_packer():

@@ -24,8 +24,8 @@ with atheris.instrument_imports(include=["app"]):
     from app.core.hosts import HOSTS, tool_calls
     from app.core.hosts.base import UnreadableLog
     from app.core.hosts.exports.files import Export
-    from app.core.hosts.lines import LineReader, ReadPosition
-    from app.core.hosts.reader import LogReader
+    from app.core.hosts.reading.lines import LineReader, ReadPosition
+    from app.core.hosts.reading.reader import LogReader
     from app.core.predecessors.plugin_store import PluginStore
     from app.core.recall.question import understand
     from app.core.recording.originals import text_of
@@ -37,7 +37,8 @@ with atheris.instrument_imports(include=["app"]):
     from app.core.hosts import zstd_lines  # noqa: F401  # isort: skip
 
     for registered_host in HOSTS.values():
-        registered_host.load_parser()
+        for storage in registered_host.storages:
+            storage.load_parser()
 
 SCRATCH = tempfile.TemporaryDirectory()
 ODD_VALUES = [None, True, -1, 0, 2**63, 10**30, 1e308, "", "\0", "\ud83d", "0001-01-01T00:00:00", [], {}, [None], [[]]]

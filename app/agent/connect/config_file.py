@@ -35,6 +35,7 @@ class ConfigFile:
     """
 
     def __init__(self, folders: Folders, host: Host) -> None:
+        assert host.mcp_config, "only a host that can be connected has a config"
         self.path = host.mcp_config_path(folders)
         self._folders = folders
         self._host = host
@@ -107,10 +108,12 @@ class ConfigFile:
     def _new_entry(self) -> ServerEntry:
         """Hosts do not pass on their environment, so the entry has the variables that lead to the logs and store."""
         folders = self._folders
-        variables = {}
+        variables: dict[str, str] = {}
         for host in HOSTS.values():
-            if host is self._host or host.is_root_moved(folders):
-                variables[host.root_variable] = str(host.root(folders))
+            variables |= host.variables(folders)
+            if host is self._host:
+                root_names = [name for name, below in host.root_location.variables.items() if not below]
+                variables |= dict.fromkeys(root_names[:1], str(host.root(folders)))
         for name in STORE_VARIABLES:
             if value := folders.environment.get(name):
                 variables[name] = value
@@ -120,7 +123,7 @@ class ConfigFile:
         """Return the variables that the user has added to our entry."""
         if not self.entry:
             return {}
-        managed_names = set(STORE_VARIABLES) | {host.root_variable for host in HOSTS.values()}
+        managed_names = set(STORE_VARIABLES) | {name for host in HOSTS.values() for name in host.variable_names()}
         return {name: value for name, value in self.entry.env.items() if name not in managed_names}
 
     def _text_without_our_entries(self) -> str:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from app.agent.connect.config_file import ConfigFile
 from app.core.errors import Problem, UserError, describe
-from app.core.hosts import HOSTS
+from app.core.hosts import CONNECTABLE_HOSTS
 from app.core.hosts.base import Host
 from app.core.hosts.mcp_config import ENTRY_NAME
 from app.core.i18n import _
@@ -45,7 +45,7 @@ class Plan(Result):
 
 
 def connections(folders: Folders) -> list[Connection]:
-    return [_connection(folders, host) for host in HOSTS.values()]
+    return [_connection(folders, host) for host in CONNECTABLE_HOSTS.values()]
 
 
 def connection_problems(folders: Folders) -> list[Problem]:
@@ -54,21 +54,21 @@ def connection_problems(folders: Folders) -> list[Problem]:
 
 def plan(folders: Folders, host: str, *, connect: bool) -> Plan:
     """Return what `apply` would change, and write nothing. Raises `UserError` for a config that cannot be edited."""
-    file = ConfigFile(folders, HOSTS[host])
+    file = ConfigFile(folders, CONNECTABLE_HOSTS[host])
     wanted_text = file.connected_text() if connect else file.disconnected_text()
     changes = wanted_text != file.text
     if changes:
         description = _describe_connecting(file) if connect else _describe_disconnecting(file)
     else:
         template = _("{host} is connected already.") if connect else _("{host} is not connected.")
-        description = template.format(host=HOSTS[host].label)
+        description = template.format(host=CONNECTABLE_HOSTS[host].label)
     return Plan(host=host, path=str(file.path), connects=connect, changes=changes, description=description)
 
 
 def apply(memory: Memory, planned: Plan, skipped: Iterable[str] | None = None) -> None:
     """Connecting also starts recording. `skipped` then replaces the list of workspaces that are left out."""
     # The file is read again, because the host may have written to it since the plan was made.
-    file = ConfigFile(memory.folders, HOSTS[planned.host])
+    file = ConfigFile(memory.folders, CONNECTABLE_HOSTS[planned.host])
     if planned.connects:
         file.connect()
         start_recording(memory, skipped)

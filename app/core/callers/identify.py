@@ -30,7 +30,7 @@ class Callers:
         if self._given_folder:
             return self._caller_in_given_folder(self._given_folder, request, logs, lookups)
         for host in HOSTS_BY_CALLER_PRIORITY:
-            if host.caller_rule.recognizes(request):
+            if host.caller_rule and host.caller_rule.recognizes(request):
                 return host.caller_rule.identify(lookups[host.host])
 
         # Any other client is taken to work where its roots say.
@@ -81,6 +81,6 @@ class Callers:
 def _named_log(lookups: _Lookups) -> Log | None:
     """Return the log that an id in the request leads to, whichever host the id is from."""
     for host in HOSTS_BY_CALLER_PRIORITY:
-        if log := host.caller_rule.named_log(lookups[host.host]):
+        if host.caller_rule and (log := host.caller_rule.named_log(lookups[host.host])):
             return log
     return None

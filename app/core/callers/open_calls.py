@@ -4,14 +4,18 @@ from contextlib import suppress
 
 from app.core.hosts.base import LogEvent, UnreadableLog, reading_host_file
 from app.core.hosts.caller_rule import Log, OpenCall
-from app.core.hosts.lines import LineReader, ReadPosition
-from app.core.hosts.reader import without_half_characters
+from app.core.hosts.reading.lines import LineReader, ReadPosition
+from app.core.hosts.reading.parsing import without_half_characters
+from app.core.hosts.reading.reader import LogReader
+from app.core.hosts.storage import AppendedLines
 from app.core.system import log as diagnostic_log
 
 # How many bytes of a log's end are read. The next size is tried only if one does not reach far enough back in time.
 TAIL_SIZES = (2**15, 2**18, 2**21, 2**23)
 # If a log has grown by this much since it was last read, its new end is read instead of all that was added.
 MAX_GROWTH_BYTES = 2**18
+# How many records are read at the end of a log that does not consist of appended lines.
+TAIL_RECORDS = 64
 
 
 class _Tail:
@@ -27,7 +31,7 @@ class _Tail:
         self.stamp = ""
         self._position = ReadPosition(offset)
         self._has_logged_failure = False
-        parser_type = log.source.load_parser()
+        parser_type = log.source.storage_of(log.path).load_parser()
         # Line 0 would count as inherited from a parent session.
         self._parser = parser_type(session="", line=1)
 
@@ -40,6 +44,14 @@ class _Tail:
             self._position = position
             for line in lines:
                 self._read_line(log, line)
+        self.stamp = log.stamp
+
+    def read_last_records(self, log: Log) -> None:
+        if header := log.source.header(log.path):
+            reader = LogReader(log.source, log.path, header)
+            reader.skip_to_last(TAIL_RECORDS)
+            for event in reader.events():
+                self._apply(log, event)
         self.stamp = log.stamp
 
     def _read_line(self, log: Log, line: bytes) -> None:
@@ -92,6 +104,10 @@ class OpenCalls:
 def _current_tail(log: Log, old_tail: _Tail | None, since: int) -> _Tail:
     if old_tail and old_tail.stamp == log.stamp:
         return old_tail
+    if not isinstance(log.source.storage_of(log.path), AppendedLines):
+        tail = _Tail(log, offset=0)
+        tail.read_last_records(log)
+        return tail
     if old_tail and old_tail.can_continue(log):
         old_tail.read_to_end(log)
         return old_tail

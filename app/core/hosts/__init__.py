@@ -17,6 +17,7 @@ _ALL_HOSTS = [
 
 # By id.
 HOSTS: dict[str, Host] = {host.host: host for host in _ALL_HOSTS}
+CONNECTABLE_HOSTS = {host.host: host for host in _ALL_HOSTS if host.mcp_config}
 # The display names of all places that a stored conversation can come from, by id.
 HOST_LABELS = {host.host: host.label for host in _ALL_HOSTS} | SERVICE_LABELS
 

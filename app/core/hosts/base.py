@@ -8,7 +8,9 @@ from typing import Any, Literal, Self
 from msgspec import Struct
 
 from app.core.hosts.caller_rule import CallerRule
+from app.core.hosts.locations import Location, OtherLogs
 from app.core.hosts.mcp_config import McpConfig
+from app.core.hosts.storage import Storage, log_file
 from app.core.i18n import _
 from app.core.records import EventKind
 from app.core.system import log
@@ -81,7 +83,7 @@ class LogEvent(Struct, gc=False):
     # For a pressure reading: the tokens in use, and the size of the context window if the log has it.
     tokens: int = 0
     window: int = 0
-    # The number of the log's line that it came from.
+    # The number of the log's line or record that it came from.
     line: int = 0
 
 
@@ -94,13 +96,13 @@ def tool_result(call_id: str, time: int, output: str) -> LogEvent:
 
 
 class Parser(Struct, kw_only=True):
-    """Turns the lines of one log into events. Each host has a subclass.
+    """Turns the records of one log, such as its lines, into events. Each host has a subclass for each storage.
 
     All of its state must be in its fields, which are saved by name with the read position.
     """
 
     session: str
-    # The number of the line being parsed.
+    # The number of the record being parsed.
     line: int = 0
     # Whether to produce reasoning and injected text too, which recording has no use for.
     detail: bool = False
@@ -114,6 +116,11 @@ class Parser(Struct, kw_only=True):
     def start(cls, path: str, header: LogHeader) -> Self | None:
         """Return a parser for the log's first line, or None if reading must wait until more is written."""
         return cls(session=header.session)
+
+    @classmethod
+    def read_title(cls, path: str) -> LogEvent | None:
+        """Return the session's title if it is kept outside the records, such as in the storage's `side_file`."""
+        return None
 
     def parse(self, line: bytes) -> Sequence[LogEvent]:
         """Raises `ValueError` for a bad record."""
@@ -143,18 +150,22 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
     # The command that starts it.
     program: str
 
-    # The host's root folder is `~/<root_name>`, unless the environment variable names another.
-    root_name: str
-    root_variable: str
-    # The root's folders that hold logs, each with how many levels of subfolders lie between it and the logs.
-    log_folders: dict[str, int]
-    # Chooses the logs from the names of one folder's files.
+    root_location: Location
+    # The root's folders that hold logs, such as "projects/*/chats". A "*" stands for any one name, and "" is the root.
+    log_folders: tuple[str, ...]
+    other_logs: tuple[OtherLogs, ...] = ()
+    # An environment variable that names one more file of logs, by a path that is absolute or below the root.
+    log_file_variable: str = ""
+    # Chooses the logs, or the databases, from the names of one folder's files.
     pick_logs: Callable[[list[str]], list[str]]
+    # For a host that has one of its `log_folders` in common with another: tells by its content whether a file is this
+    # host's. It is asked about files in the folders that the user has added, and may raise like `Parser.read_header`.
+    recognizes_log: Callable[[str], bool] | None = None
     # If each session has a folder of its own: the name of the log that wins over any other readable one there.
     usual_log: str = ""
 
-    # Imports the parser and returns its class.
-    load_parser: Callable[[], type[Parser]]
+    # A file belongs to the first of these whose suffixes fit its name, or else to the last.
+    storages: tuple[Storage, ...]
     tools: ToolNames
     # Whether a session's start folder is its workspace. Otherwise the repository around that folder is.
     cwd_is_workspace: bool = False
@@ -163,8 +174,9 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
     # The command that continues a session, without the session's id at its end. Empty if there is none.
     resume_command: tuple[str, ...] = ()
 
-    mcp_config: McpConfig
-    caller_rule: CallerRule
+    # A host without these is recorded, but cannot be connected.
+    mcp_config: McpConfig | None = None
+    caller_rule: CallerRule | None = None
 
     # What the host keeps outside its logs. Each function takes the root folder.
     # Titles by session, and the file under the root that they are read from.
@@ -175,20 +187,50 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
     workspace_names: Callable[[Path], dict[str, str]] = lambda _root: {}
 
     def root(self, folders: Folders) -> Path:
-        return folders.host_root(self.root_variable, self.root_name)
+        return self.root_location.path(folders)
 
     def is_root_moved(self, folders: Folders) -> bool:
-        return bool(folders.environment.get(self.root_variable, "").strip())
+        return bool(self.root_location.moved_by(folders))
+
+    def variable_names(self) -> list[str]:
+        """Return the environment variables that say where its logs are."""
+        names = list(self.root_location.variables)
+        for other in self.other_logs:
+            names += other.location.variables
+        return [*names, self.log_file_variable] if self.log_file_variable else names
+
+    def variables(self, folders: Folders) -> dict[str, str]:
+        """Return those of `variable_names` that are set, with values that hold in any working folder."""
+        values = self.root_location.moved_by(folders)
+        for other in self.other_logs:
+            values |= other.location.moved_by(folders)
+        if file := self.named_log_file(folders):
+            values[self.log_file_variable] = str(file)
+        return values
+
+    def named_log_file(self, folders: Folders) -> Path | None:
+        name = folders.environment.get(self.log_file_variable, "").strip()
+        return self.root(folders) / name if name else None
 
     def mcp_config_path(self, folders: Folders) -> Path:
+        assert self.mcp_config, "only a host that can be connected is asked"
         is_in_home = self.mcp_config.in_home_by_default and not self.is_root_moved(folders)
         folder = folders.home if is_in_home else self.root(folders)
         return folder / self.mcp_config.file_name
 
+    def storage_of(self, log: str) -> Storage:
+        """Takes the name of a log, or the path of a database."""
+        if len(self.storages) > 1:
+            file = log_file(log)
+            for storage in self.storages:
+                if file.endswith(storage.suffixes):
+                    return storage
+        return self.storages[-1]
+
     def header(self, path: str) -> LogHeader | None:
         """See `Parser.read_header`."""
         with reading_host_file(path):
-            return self.load_parser().read_header(path)
+            return self.storage_of(path).load_parser().read_header(path)
 
     def resume_arguments(self, session: str) -> list[str] | None:
         """Return the command that continues the session, or None if the host has no such command."""

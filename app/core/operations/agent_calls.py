@@ -10,8 +10,9 @@ from app.core.errors import UserError
 from app.core.hosts.caller_rule import Request, TooEarly
 from app.core.operations.agent_access import AgentAccess
 from app.core.operations.memory import Memory
-from app.core.recording.scanner import LogFile, LogScanner, host_roots
-from app.core.recording.watcher import Watcher, log_folders
+from app.core.recording.log_places import log_places
+from app.core.recording.scanner import LogFile, LogScanner
+from app.core.recording.watcher import WatchedFolder, Watcher, log_folders
 from app.core.store.workspaces import Workspace
 from app.core.system.polling import PollInterval
 
@@ -65,7 +66,7 @@ class AgentCalls:
             if self._memory.catch_up(brains, seconds=SLICE_SECONDS).indexing:
                 self.behind = behind
 
-    def rescan_if_due(self) -> list[str] | None:
+    def rescan_if_due(self) -> list[WatchedFolder] | None:
         """Notice what file events have missed. After a rescan, returns the folders to watch."""
         memory = self._memory
         with suppress(UserError):
@@ -84,7 +85,7 @@ class AgentCalls:
         if memory.settings.recording:
             return memory.recorder.backlog.scanner.logs.values()
         # The recorder looks at no log until the person agrees, so telling the caller needs a scanner of its own.
-        self._unrecorded_logs.scan(host_roots(memory.folders, memory.settings))
+        self._unrecorded_logs.scan(log_places(memory.folders, memory.settings))
         return self._unrecorded_logs.logs.values()
 
 

@@ -131,7 +131,7 @@ def build_demo(home: Path) -> Folders:
 def _write_host_log(folders: Folders, clock: Clock, workspace: str, session_id: str, session: _Session) -> None:
     """Write the session as the dsh host would have logged it."""
     start = _start_time(session, clock)
-    log = DshWriter(folders.home / dsh.HOST.root_name, folders.home / workspace, session_id, start)
+    log = DshWriter(folders.home / dsh.HOST.root_location.default, folders.home / workspace, session_id, start)
     log.step = EVENT_INTERVAL_MS
     for turn in session.turns:
         log.user(turn.user)

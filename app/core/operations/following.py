@@ -9,7 +9,7 @@ from app.core.operations.checkpoints import checkpoints_since
 from app.core.operations.memory import Memory
 from app.core.operations.status import all_problems
 from app.core.recording.catch_up import feeds
-from app.core.recording.watcher import Watcher, log_folders
+from app.core.recording.watcher import WatchedFolder, Watcher, log_folders
 from app.core.results import CheckpointInfo, SyncReport
 from app.core.system import log
 from app.core.system.polling import PollInterval
@@ -140,10 +140,10 @@ class Follower:
         shared = (state.epoch(), store.settings)
         return {workspace.path: (revisions.get(workspace.id), workspace, shared) for workspace in store.registry.all()}
 
-    def _active_brain_folders(self) -> list[str]:
+    def _active_brain_folders(self) -> list[WatchedFolder]:
         store = self._store
         folders = []
         for brain in store.catalog.activity.recently_active_brains(WATCHED_BRAINS):
             if workspace := store.registry.by_id(brain):
-                folders.append(str(store.placement.brain(workspace).folder.path))
+                folders.append(WatchedFolder(str(store.placement.brain(workspace).folder.path)))
         return folders

@@ -16,7 +16,7 @@ def any_host() -> str:
 
 def host_folders() -> str:
     """Return the hosts' default folders in the form "~/.a, ~/.b and ~/.c"."""
-    folders = [f"~/{host.root_name}" for host in HOSTS.values()]
+    folders = [f"~/{host.root_location.default}" for host in HOSTS.values()]
     return _join(folders, _("{others} and {last}"))
 
 

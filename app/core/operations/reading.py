@@ -3,6 +3,7 @@
 import os
 
 from app.core.hosts import HOSTS
+from app.core.hosts.storage import log_file
 from app.core.operations.access import Access, Requester
 from app.core.operations.memory import Memory
 from app.core.recall import reading
@@ -60,7 +61,7 @@ def resume_command(memory: Memory, host: str, session: str) -> str | None:
     if host not in HOSTS or session.startswith("-"):
         return None
     arguments = HOSTS[host].resume_arguments(session)
-    logs = [log for log in memory.store.catalog.logs.of_session(host, session) if os.path.exists(log.path)]
+    logs = [log for log in memory.store.catalog.logs.of_session(host, session) if os.path.exists(log_file(log.path))]
     if not arguments or not logs:
         return None
     log = logs[0]

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from app.core import limits
-from app.core.hosts.reader import without_half_characters
+from app.core.hosts.reading.parsing import without_half_characters
 from app.core.hosts.values import iso_time
 from app.core.records import BORROWED, PIN_FILE, Message, Pin, Role, Time
 from app.core.store.brain import BrainFolder

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from app.core.clock import Clock, DayRange
 from app.core.hosts.base import UnreadableLog, reading_host_file
-from app.core.recording.scanner import host_roots
+from app.core.recording.log_places import host_roots
 from app.core.results import CheckpointInfo, PackCard, SessionCard
 from app.core.store.catalog.items import Item
 from app.core.store.store import Store

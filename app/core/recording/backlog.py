@@ -3,13 +3,14 @@
 import os
 import time
 import zlib
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from app.core.errors import Problem
-from app.core.hosts.base import Host, LogHeader
+from app.core.hosts.base import LogHeader
+from app.core.hosts.storage import log_file
+from app.core.recording.log_places import LogPlace, log_places
 from app.core.recording.routing import Router, read_header
-from app.core.recording.scanner import LogFile, LogScanner, host_roots
+from app.core.recording.scanner import LogFile, LogScanner
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.logs import LogRow, LogStatus
 from app.core.store.locating.routes import Route
@@ -27,7 +28,7 @@ CHEAP_SCAN_SECONDS = 0.002
 class _LogSelection(NamedTuple):
     """The settings that decide which logs are recorded."""
 
-    roots: list[tuple[Host, Path]]
+    places: list[LogPlace]
     exclusions_stamp: str
 
 
@@ -49,7 +50,7 @@ class Backlog:
     def __init__(self, store: Store, watcher: "Watcher | None") -> None:
         self._store = store
         self._watcher = watcher
-        self.scanner = LogScanner()
+        self.scanner = LogScanner(listings_folder=store.folders.cache / "listings")
         self._last_scan_seconds = 0.0
         # The catalog's epoch and the settings that the backlog was built for. It is built again when either changes.
         self._epoch = ""
@@ -79,10 +80,10 @@ class Backlog:
         if not settings.recording:
             self._reset(selection=None)
             return
-        roots = host_roots(self._store.folders, settings)
-        selection = _LogSelection(roots, self._exclusions_stamp())
+        places = log_places(self._store.folders, settings)
+        selection = _LogSelection(places, self._exclusions_stamp())
         must_rebuild = selection != self._selection or self.is_outdated
-        changed_logs = self._find_changed_logs(roots, rescan=rescan, may_use_hints=not must_rebuild)
+        changed_logs = self._find_changed_logs(places, rescan=rescan, may_use_hints=not must_rebuild)
         if must_rebuild:
             self._reset(selection)
             self._epoch = self._store.catalog.state.epoch()
@@ -138,7 +139,7 @@ class Backlog:
         self._unrouted = {}
         self._pending = {}
 
-    def _find_changed_logs(self, roots: list[tuple[Host, Path]], *, rescan: bool, may_use_hints: bool) -> list[LogFile]:
+    def _find_changed_logs(self, places: list[LogPlace], *, rescan: bool, may_use_hints: bool) -> list[LogFile]:
         """Follow the watcher's hints where a full scan is slow and not required. Otherwise scan every log."""
         # The hints are taken even when they are not used, because a full scan covers them.
         hints = self._watcher.take_hints() if self._watcher else None
@@ -146,7 +147,7 @@ class Backlog:
         if hints is not None and may_use_hints and is_scan_slow and not rescan:
             return self.scanner.scan_likely(hints)
         scan_start = time.thread_time()
-        changed_logs = self.scanner.scan(roots, assume_usual_names=not rescan)
+        changed_logs = self.scanner.scan(places, assume_usual_names=not rescan)
         self._last_scan_seconds = time.thread_time() - scan_start
         return changed_logs
 
@@ -172,7 +173,7 @@ class Backlog:
 
     def _mark_not_recorded(self, catalog: Catalog, log: LogFile) -> None:
         # A file that may not be read gets no stamp, so that the next process tries it again even if it is unchanged.
-        is_readable = os.access(log.path, os.R_OK)
+        is_readable = os.access(log_file(log.path), os.R_OK)
         stamp = log.stamp + self._exclusions_stamp() if is_readable else ""
         catalog.logs.put(LogRow(log.path, log.source.host, stamp=stamp))
 

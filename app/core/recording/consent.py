@@ -10,11 +10,12 @@ from typing import NamedTuple
 from app.core.errors import Problem, describe
 from app.core.hosts import id_scope
 from app.core.hosts.base import LogHeader, UnreadableLog, reading_host_file
-from app.core.hosts.reader import LogReader
+from app.core.hosts.reading.reader import LogReader
+from app.core.recording.log_places import log_places
 from app.core.recording.log_problems import damaged_log_problem, unreadable_log_problem
 from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter
 from app.core.recording.routing import Router, read_header
-from app.core.recording.scanner import LogFile, LogScanner, host_roots
+from app.core.recording.scanner import LogFile, LogScanner
 from app.core.records import PACK_FILE, Pack
 from app.core.results import FoundWorkspace, SyncReport
 from app.core.store.brain import Brain
@@ -131,7 +132,7 @@ def _message_keys(brain: Brain) -> set[str]:
 def _session_logs(store: Store, problems: list[Problem]) -> Iterator[_SessionLog]:
     """Yield every log except those of subagents. Logs and folders that cannot be read are added to `problems`."""
     scanner = LogScanner()
-    for log in scanner.scan(host_roots(store.folders, store.settings)):
+    for log in scanner.scan(log_places(store.folders, store.settings)):
         header = read_header(log)
         if isinstance(header, Problem):
             problems.append(header)

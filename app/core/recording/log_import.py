@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from app.core.hosts.base import LogHeader, ReaderFailure, UnreadableLog
-from app.core.hosts.reader import Bookmark, LogReader
+from app.core.hosts.reading.reader import Bookmark, LogReader
 from app.core.recording import raw_archive
 from app.core.recording.log_problems import MAX_LISTED_FAULTS, damaged_log_problem, unreadable_log_problem
 from app.core.recording.packing.packer import Packer, PackerState
@@ -71,9 +71,9 @@ class LogImport:
         header = LogHeader(session=row.session, cwd="", started=row.started)
         reader = LogReader(host, self._log.path, header, state.bookmark)
         if state.bookmark and not reader.resumed:
-            # The log was rewritten, perhaps for another session, so it has to be routed again.
-            self._catalog.logs.reread_path(self._log.path)
-            return
+            if not self._holds_same_session(row):
+                return
+            state = LogState()
 
         packer = Packer(
             self._transaction, self._workspace, self._settings, host=host.host, session=row.session, state=state.packer
@@ -87,6 +87,17 @@ class LogImport:
             packer.save()
             self.give_up(failure)
             yield ImportStep(session=row.session, messages_added=packer.added - added_before, bytes_read=0)
+
+    def _holds_same_session(self, row: LogRow) -> bool:
+        """Return whether a rewritten log can be read again as it is routed. One of another session is routed anew."""
+        header = self._log.source.header(self._log.path)
+        if not header:  # it is being written, and is looked at again when it changes
+            self._catalog.logs.put(msgspec.structs.replace(row, stamp=self._log.stamp))
+            return False
+        if header.subagent or (header.session, header.cwd) != (row.session, row.cwd):
+            self._catalog.logs.reread_path(self._log.path)
+            return False
+        return True
 
     def _read_batches(self, row: LogRow, state: LogState, reader: LogReader, packer: Packer) -> Iterator[ImportStep]:
         touched_pack_ids = {state.packer.pack}
@@ -104,7 +115,7 @@ class LogImport:
             yield ImportStep(
                 session=row.session,
                 messages_added=packer.added - added_before,
-                bytes_read=_offset(state.bookmark) - _offset(batch_start),
+                bytes_read=_progress(state.bookmark) - _progress(batch_start),
             )
 
         self._save_state(row, state, reader, stamp=self._log.stamp)
@@ -138,5 +149,5 @@ class LogImport:
             self._catalog.problems.remove(self._log.path)
 
 
-def _offset(bookmark: Bookmark | None) -> int:
-    return bookmark.position.offset if bookmark else 0
+def _progress(bookmark: Bookmark | None) -> int:
+    return bookmark.progress if bookmark else 0

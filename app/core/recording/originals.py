@@ -7,7 +7,7 @@ from typing import cast
 from app.core.errors import Problem
 from app.core.hosts import HOSTS, id_scope, tool_calls
 from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
-from app.core.hosts.reader import Bookmark, LogReader
+from app.core.hosts.reading.reader import Bookmark, LogReader
 from app.core.recording.log_problems import unreadable_log_problem
 from app.core.recording.packing.event_filter import MESSAGE_KINDS
 from app.core.records import BORROWED, REDACTION, EventKind, Pack, RawEvent

@@ -7,7 +7,8 @@ import msgspec
 
 from app.core.hosts import HOSTS, id_scope
 from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
-from app.core.hosts.reader import LogReader
+from app.core.hosts.reading.reader import LogReader
+from app.core.hosts.storage import log_file
 from app.core.recording.log_import import LogState
 from app.core.recording.packing.event_filter import MESSAGE_KINDS
 from app.core.records import Tombstone
@@ -29,7 +30,8 @@ def list_passed_over(transaction: Transaction, workspace: Workspace, now: int) -
     is_complete = True
     for log in transaction.catalog.logs.of_brain(workspace.id):
         try:
-            if files.stamp_of(os.stat(log.path)) != log.stamp:
+            # Only a log that is a single file has that file's stamp. Any other is always looked into.
+            if files.stamp_of(os.stat(log_file(log.path))) != log.stamp:
                 keys += _keys_in_silence(transaction.catalog, log, silence)
         except FileNotFoundError:
             continue

@@ -5,8 +5,9 @@ from contextlib import suppress
 
 from app.core.errors import Problem
 from app.core.hosts.base import Host, LogHeader, UnreadableLog, reading_host_file
+from app.core.recording.log_places import host_roots
 from app.core.recording.log_problems import unreadable_log_problem
-from app.core.recording.scanner import LogFile, host_roots
+from app.core.recording.scanner import LogFile
 from app.core.store.locating.tracker import Predecessor
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, canonical

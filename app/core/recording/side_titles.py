@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING, Final
 
 from app.core.hosts.base import LogEvent, reading_host_file
-from app.core.recording.scanner import host_roots
+from app.core.recording.log_places import host_roots
 from app.core.store.catalog import Catalog
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace

@@ -10,7 +10,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
-from app.core.recording.scanner import host_roots
+from app.core.recording.log_places import log_places
 from app.core.settings import Settings
 from app.core.system.folders import Folders
 
@@ -27,17 +27,24 @@ WATCHED_EVENTS: list[type[events.FileSystemEvent]] = [
 MAX_HINTS = 5000
 
 
+class WatchedFolder(NamedTuple):
+    path: str
+    with_subfolders: bool = True
+
+
 class _FolderIdentity(NamedTuple):
     """A folder that replaces another has the same path but a new inode, and needs a watch of its own."""
 
-    path: str
+    folder: WatchedFolder
     inode: int
 
 
-def log_folders(folders: Folders, settings: Settings) -> list[str]:
+def log_folders(folders: Folders, settings: Settings) -> list[WatchedFolder]:
     """Return every folder under which a host may write logs, whether or not it exists."""
-    roots = host_roots(folders, settings)
-    return [os.path.join(root, name) for host, root in roots for name in host.log_folders]
+    return [
+        WatchedFolder(os.path.dirname(place.path) if place.is_file else place.path, with_subfolders=bool(place.levels))
+        for place in log_places(folders, settings)
+    ]
 
 
 class Watcher(events.FileSystemEventHandler):
@@ -55,12 +62,12 @@ class Watcher(events.FileSystemEventHandler):
         self._observer = Observer()
         self._observer.start()
 
-    def watch(self, folders: Iterable[str]) -> None:
+    def watch(self, folders: Iterable[WatchedFolder]) -> None:
         """Watch these folders and no others. Call this regularly, because folders appear, vanish and are replaced."""
         existing = set()
-        for path in folders:
+        for wanted in folders:
             with suppress(OSError):
-                existing.add(_FolderIdentity(path, os.stat(path).st_ino))
+                existing.add(_FolderIdentity(wanted, os.stat(wanted.path).st_ino))
         if existing == self._watches.keys():
             return
         self._watches_every_folder = False
@@ -92,12 +99,13 @@ class Watcher(events.FileSystemEventHandler):
         self._observer.stop()
         self._observer.join()
 
-    def _start_watching(self, folder: _FolderIdentity) -> None:
+    def _start_watching(self, identity: _FolderIdentity) -> None:
+        path, with_subfolders = identity.folder
         try:
-            watch = self._observer.schedule(self, folder.path, recursive=True, event_filter=WATCHED_EVENTS)
+            watch = self._observer.schedule(self, path, recursive=with_subfolders, event_filter=WATCHED_EVENTS)
         except OSError:  # the system's limit on watches is reached
             watch = None
-        self._watches[folder] = watch
+        self._watches[identity] = watch
 
     def _stop_watching(self, folder: _FolderIdentity) -> None:
         if watch := self._watches.pop(folder):

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from app.agent.connect import connections
-from app.core.hosts import HOSTS
+from app.core.hosts import CONNECTABLE_HOSTS
 from app.core.i18n import N_, _
 from app.core.operations.host_names import all_hosts
 from app.core.operations.memory import Memory
@@ -95,7 +95,7 @@ class AgentsSection(Section):
         introduction = _(
             "A connected agent can search and pin in its own workspace's memory, and read the brains linked to it."
         )
-        self.hosts = {host: _HostRow(self, host) for host in HOSTS}
+        self.hosts = {host: _HostRow(self, host) for host in CONNECTABLE_HOSTS}
         rows = [self.disabled_in_demo(host_row) for host_row in self.hosts.values()]
         return [
             Label(introduction, BODY_FONT_PX, "secondary", wrap=True),

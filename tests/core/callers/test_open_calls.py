@@ -2,7 +2,7 @@
 
 import os
 
-from app.core.hosts.lines import LineReader
+from app.core.hosts.reading.lines import LineReader
 from tests.core.callers.calls import ask_for_pins, log_call
 
 

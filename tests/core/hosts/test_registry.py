@@ -17,7 +17,7 @@ def test_importing_the_registry_loads_no_parser_and_no_large_library():
     output = subprocess.check_output([sys.executable, "-c", script], cwd=APP_FOLDER.parent, text=True)
     modules = set(output.split())
 
-    parser_modules = {host.load_parser().__module__ for host in HOSTS.values()}
+    parser_modules = {storage.load_parser().__module__ for host in HOSTS.values() for storage in host.storages}
     assert modules & parser_modules == set()
     assert modules & {"zstandard", "tomlkit", "ruamel.yaml", "sqlite3"} == set()
 

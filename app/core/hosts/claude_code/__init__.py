@@ -3,6 +3,8 @@
 from app.core.hosts.base import Host, Parser, ToolNames
 from app.core.hosts.claude_code.caller import ClaudeCodeCallerRule
 from app.core.hosts.claude_code.mcp import MCP_CONFIG
+from app.core.hosts.locations import Location
+from app.core.hosts.storage import AppendedLines
 
 
 def _pick_logs(names: list[str]) -> list[str]:
@@ -19,11 +21,10 @@ HOST = Host(
     host="claude-code",
     label="Claude Code",
     program="claude",
-    root_name=".claude",
-    root_variable="CLAUDE_CONFIG_DIR",
-    log_folders={"projects": 1},
+    root_location=Location(".claude", {"CLAUDE_CONFIG_DIR": ""}),
+    log_folders=("projects/*",),
     pick_logs=_pick_logs,
-    load_parser=_load_parser,
+    storages=(AppendedLines(_load_parser),),
     tools=ToolNames(shell=("Bash", "PowerShell"), edit=("Edit", "Write", "MultiEdit", "NotebookEdit")),
     forks_share_ids=True,
     resume_command=("claude", "--resume"),

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from app.core.hosts.base import LogEvent, LogHeader, Parser, tool_call, tool_result
 from app.core.hosts.claude_code.schema import Block, Content, Record, decode_attachment, decode_message, decode_record
-from app.core.hosts.lines import all_lines
+from app.core.hosts.reading.lines import all_lines
 from app.core.hosts.values import iso_time, token_sum
 
 # The session's start folder is looked for in this many lines.

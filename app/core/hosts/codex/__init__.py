@@ -4,6 +4,8 @@ from app.core.hosts.base import Host, Parser, ToolNames
 from app.core.hosts.codex import files
 from app.core.hosts.codex.caller import CodexCallerRule
 from app.core.hosts.codex.mcp import MCP_CONFIG
+from app.core.hosts.locations import Location
+from app.core.hosts.storage import AppendedLines
 
 
 def _load_parser() -> type[Parser]:
@@ -16,11 +18,10 @@ HOST = Host(
     host="codex",
     label="Codex",
     program="codex",
-    root_name=".codex",
-    root_variable="CODEX_HOME",
-    log_folders={"sessions": 3, files.ARCHIVE_FOLDER: 0},
+    root_location=Location(".codex", {"CODEX_HOME": ""}),
+    log_folders=("sessions/*/*/*", files.ARCHIVE_FOLDER),
     pick_logs=files.pick_logs,
-    load_parser=_load_parser,
+    storages=(AppendedLines(_load_parser),),
     tools=ToolNames(shell=("shell", "shell_command", "exec_command", "local_shell"), patch=("apply_patch",)),
     forks_share_ids=True,
     resume_command=("codex", "resume"),

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from app.core.hosts.lines import all_lines
+from app.core.hosts.reading.lines import all_lines
 
 ARCHIVE_FOLDER = "archived_sessions"
 SESSION_INDEX = "session_index.jsonl"

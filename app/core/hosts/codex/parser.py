@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from app.core.hosts.base import LogEvent, LogHeader, Parser, UnreadableLog, tool_call, tool_result
 from app.core.hosts.codex.schema import Payload, decode_payload, decode_record, decode_session_meta
-from app.core.hosts.lines import all_lines, first_line
+from app.core.hosts.reading.lines import all_lines, first_line
 from app.core.hosts.values import iso_time, parse_arguments
 from app.core.i18n import _
 from app.core.records import Role

@@ -4,6 +4,8 @@ from app.core.hosts.base import Host, Parser, ToolNames
 from app.core.hosts.dsh import files
 from app.core.hosts.dsh.caller import SCRIPT_TOOL, DshCallerRule
 from app.core.hosts.dsh.mcp import MCP_CONFIG
+from app.core.hosts.locations import Location
+from app.core.hosts.storage import AppendedLines
 
 
 def _load_parser() -> type[Parser]:
@@ -16,12 +18,11 @@ HOST = Host(
     host="dsh",
     label="DSH",
     program="dsh",
-    root_name=".dsh",
-    root_variable="DSH_HOME",
-    log_folders={"sessions": 2},
+    root_location=Location(".dsh", {"DSH_HOME": ""}),
+    log_folders=("sessions/*/*",),
     pick_logs=files.pick_logs,
     usual_log=files.USUAL_LOG,
-    load_parser=_load_parser,
+    storages=(AppendedLines(_load_parser),),
     tools=ToolNames(shell=("bash", "pwsh"), edit=("edit", "write", "str_replace_editor"), script=(SCRIPT_TOOL,)),
     cwd_is_workspace=True,
     mcp_config=MCP_CONFIG,

@@ -17,7 +17,7 @@ from app.core.hosts.dsh.schema import (
     decode_message,
     decode_record,
 )
-from app.core.hosts.lines import all_lines, first_line
+from app.core.hosts.reading.lines import all_lines, first_line
 from app.core.hosts.values import parse_arguments, token_sum, valid_time
 from app.core.i18n import _
 

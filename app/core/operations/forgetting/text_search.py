@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from app.core.hosts import id_scope
+from app.core.hosts.storage import log_file
 from app.core.recall.reading import load_pack
 from app.core.recording.originals import log_events, text_of, unredacted_text_of
 from app.core.records import Pack, RawArchive, TextRange, Tombstone, raw_file
@@ -55,7 +56,7 @@ class TextSearch:
             for event in log_events(log):
                 if not self._phrase.is_in(unredacted_text_of(event)):
                     continue
-                paths.append(log.path)
+                paths.append(log_file(log.path))
                 if event.kind == "title":
                     self._drop_title(log.host, log.session)
                 elif event.id:

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from app.core.hosts.storage import log_file
 from app.core.predecessors import plugin
 from app.core.records import Tombstone
 from app.core.store.brain import SET_ASIDE, BrainFolder
@@ -19,7 +20,8 @@ def host_logs(store: Store, tombstone: Tombstone) -> list[str]:
     """Return the hosts' logs of the sessions that the tombstone erases, in whole or in part."""
     sessions = [stretch.session_id for stretch in tombstone.stretches]
     logs = store.catalog.logs.of_sessions(sessions)
-    return [log.path for log in logs if os.path.exists(log.path)]
+    paths = dict.fromkeys(log_file(log.path) for log in logs)
+    return [path for path in paths if os.path.exists(path)]
 
 
 def note_files(store: Store, workspace: Workspace, phrase: Phrase | None = None) -> list[str]:

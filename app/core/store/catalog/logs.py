@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 from msgspec import Struct
 
-from app.core.hosts.reader import Bookmark
+from app.core.hosts.reading.reader import Bookmark
 from app.core.store.catalog.database import LIST, Database
 from app.core.store.catalog.state import CacheState
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 
 from app.core.errors import Problem
+from app.core.hosts.storage import log_file
 from app.core.store.catalog.database import LIST, Database
 
 _IN_NOTE_FILES = "path LIKE '%.md'"
@@ -20,7 +21,7 @@ class ProblemTable:
         rows = self._database.rows("SELECT path, reason, remedy, lasting FROM problems ORDER BY path")
         problems = []
         for path, reason, remedy, lasting in rows:
-            if lasting or os.path.lexists(path):
+            if lasting or os.path.lexists(path) or os.path.lexists(log_file(path)):
                 problems.append(Problem(path, reason, remedy))
         return problems
 

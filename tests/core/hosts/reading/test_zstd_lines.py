@@ -6,8 +6,8 @@ import zlib
 import zstandard
 
 from app.core import limits
-from app.core.hosts import zstd_lines
-from app.core.hosts.lines import LineReader, ReadPosition
+from app.core.hosts.reading import zstd_lines
+from app.core.hosts.reading.lines import LineReader, ReadPosition
 from tests.support import compressed
 
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from app.core import limits
 from app.core.hosts.base import UnreadableLog
-from app.core.hosts.line_splitter import LineSplitter
+from app.core.hosts.reading.line_splitter import LineSplitter
 from app.core.i18n import _
 
 # Compressed bytes per step. zstd expands data at most about 32,000 times, so this bounds memory.

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from app.core.hosts.base import UnreadableLog
-from app.core.hosts.line_splitter import LineSplitter
+from app.core.hosts.reading.line_splitter import LineSplitter
 from app.core.i18n import _
 
 ZSTD_SUFFIXES = (".zst", ".zstd")
@@ -79,7 +79,7 @@ class LineReader:
                 self.torn = True
 
     def _zstd_batches(self, file: BinaryIO, position: ReadPosition) -> Iterator[_Batch]:
-        from app.core.hosts.zstd_lines import ZstdLineReader  # keeps zstandard out of start-up
+        from app.core.hosts.reading.zstd_lines import ZstdLineReader  # keeps zstandard out of start-up
 
         reader = ZstdLineReader(file, self._batch_bytes, self.faults)
         yield from reader.batches(position.offset, position.lines_into_frame)
