@@ -40,6 +40,8 @@ class Settings(Versioned, forbid_unknown_fields=True):
     format: int = 2
     # Whether the person has agreed to recording.
     recording: bool = False
+    # For each host that the person was asked about, whether it is recorded. The first release read these three.
+    hosts: dict[str, bool] = field(default_factory=lambda: {"dsh": True, "claude-code": True, "codex": True})
     language: Literal["auto", "zh", "en"] = "auto"
     theme: Literal["auto", "light", "dark"] = "auto"
     # More hosts' folders, each laid out like `~/.dsh`, `~/.claude` or `~/.codex`.

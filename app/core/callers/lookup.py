@@ -9,6 +9,7 @@ from msgspec import Struct
 from app.core.callers.open_calls import OpenCalls
 from app.core.hosts.base import Host, LogHeader, UnreadableLog
 from app.core.hosts.caller_rule import Log, Lookup, OpenCall, Request
+from app.core.hosts.reading.moves import present_part
 from app.core.recording.routing import Router
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
@@ -107,7 +108,8 @@ class HostLookup(Lookup[Caller]):
 
     def _read_header(self, log: Log) -> LogHeader | None:
         try:
-            return self._host.header(log.path)
+            header = self._host.header(log.path)
+            return present_part(self._host, log.path, header) if header else None
         except (UnreadableLog, OSError):
             return None  # recording reports it
 

@@ -1,6 +1,7 @@
 """The three ways in which hosts keep sessions, and how a log is named in each.
 
-A log is the source of one session. Its name is its file's path or, in a database, `<file>#<session>`.
+A log is the source of one session. Its name is its file's path or, in a database, `<file>#<session>`. The part
+of a session that has moved to another folder is named likewise.
 """
 
 import re

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from app.core.errors import Problem, UserError, describe
+from app.core.hosts import HOST_LABELS
 from app.core.i18n import _
 from app.core.operations.memory import Memory
 from app.core.operations.status import all_problems
@@ -43,7 +44,7 @@ def _check(memory: Memory) -> list[Problem]:
                 problems.append(Problem(path, _("The file is damaged."), remedy))
     if not store.cache.is_intact():
         problems.append(Problem(str(store.cache.folder), _("The search index is damaged."), remedy))
-    return list(dict.fromkeys(problems + all_problems(memory)))
+    return list(dict.fromkeys(problems + all_problems(memory))) + _unknown_record_problems(store)
 
 
 def _fix(memory: Memory) -> list[Problem]:
@@ -57,7 +58,7 @@ def _fix(memory: Memory) -> list[Problem]:
     memory.catch_up(thorough=True, label=_("Checking"))
     with store.writing() as transaction:
         transaction.catalog.problems.remove_lasting()
-    return list(dict.fromkeys(problems + all_problems(memory)))
+    return list(dict.fromkeys(problems + all_problems(memory))) + _unknown_record_problems(store)
 
 
 @contextmanager
@@ -69,6 +70,16 @@ def _reporting_disk_errors(store: Store, workspace: Workspace, problems: list[Pr
         if store.is_cache_failure(error):
             raise
         problems.append(Problem(workspace.path, describe(error)))
+
+
+def _unknown_record_problems(store: Store) -> list[Problem]:
+    """Hosts change their logs without notice, and a new kind of record may hold something that was said."""
+    reason = _("{host} writes records of the type {type!r}. They hold text, and this version does not read them.")
+    remedy = _("Update Memory Calendar, or report it. A later version reads the logs that remain again.")
+    return [
+        Problem(record.log, reason.format(host=HOST_LABELS[record.host], type=record.type), remedy)
+        for record in store.catalog.state.unknown_records()
+    ]
 
 
 def _damaged_files(brain: Brain) -> dict[str, str]:

@@ -1,10 +1,14 @@
 """Starting to record, and storing everything at once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+from app.core.hosts import HOSTS
 from app.core.operations.memory import Memory
 from app.core.operations.status import all_problems
+from app.core.recording.log_places import log_places
+from app.core.recording.scanner import LogScanner
 from app.core.results import FoundWorkspace, SyncReport
+from app.core.store.access import doubt_open_silences
 from app.core.store.workspaces import typed_path
 from app.core.system import log
 
@@ -33,13 +37,34 @@ def path_to_skip(memory: Memory, found: Iterable[FoundWorkspace], folder: str) -
 
 
 def start_recording(memory: Memory, skipped: Iterable[str] | None = None) -> None:
-    """Note the person's consent. `skipped` replaces the list of workspaces that are left out."""
-    if memory.settings.recording and skipped is None:
+    """Note the person's consent, also for each host that is new to them. `skipped` replaces the left-out workspaces."""
+    has_new_hosts = not memory.settings.hosts.keys() >= HOSTS.keys()
+    if memory.settings.recording and skipped is None and not has_new_hosts:
         return
     with memory.store.locator.left_out.editing() as settings:
         settings.recording = True
+        settings.hosts = dict.fromkeys(HOSTS, True) | settings.hosts
         if skipped is not None:
             settings.skipped = sorted(set(skipped))
+    if has_new_hosts:
+        doubt_open_silences(memory.store.registry)
+
+
+def new_hosts(memory: Memory) -> list[str]:
+    """The ids of the hosts that have logs here, and that came with an update after recording was started."""
+    settings = memory.settings
+    if not settings.recording:
+        return []
+    places = [place for place in log_places(memory.folders, settings) if place.host.host not in settings.hosts]
+    found_ids = {log.source.host for log in LogScanner().scan(places)}
+    return [host_id for host_id in HOSTS if host_id in found_ids]
+
+
+def set_hosts_recorded(memory: Memory, answers: Mapping[str, bool]) -> None:
+    """Note, by id, whether each of these hosts is to be recorded."""
+    with memory.store.settings_file.edit() as settings:
+        settings.hosts |= answers
+    doubt_open_silences(memory.store.registry)
 
 
 def sync(memory: Memory) -> SyncReport:

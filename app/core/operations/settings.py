@@ -102,7 +102,7 @@ def _set_own_option(memory: Memory, key: str, value: Any) -> None:
         setattr(field.owner, field.name, _converted(key, value, field.declared_type()))
     if key == "brains-in-data-folder":
         move_all_brains(memory)
-    elif key == "log-folders":
+    elif key in ("log-folders", "hosts"):
         doubt_open_silences(store.registry)
     elif key == "safety-copy":
         # A thorough catch-up first makes each brain and its copy hold the same.

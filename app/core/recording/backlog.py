@@ -5,15 +5,16 @@ import time
 import zlib
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
+
 from app.core.errors import Problem
 from app.core.hosts.base import LogHeader
 from app.core.hosts.storage import log_file
 from app.core.recording.log_places import LogPlace, log_places
-from app.core.recording.routing import Router, read_header
+from app.core.recording.routing import Router, read_headers, route_of
 from app.core.recording.scanner import LogFile, LogScanner
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.logs import LogRow, LogStatus
-from app.core.store.locating.routes import Route
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 
@@ -38,6 +39,8 @@ class _RoutedLog(NamedTuple):
     log: LogFile
     header: LogHeader
     workspace: Workspace
+    # See `LogRow.parts`.
+    parts: str
 
 
 class Backlog:
@@ -80,7 +83,7 @@ class Backlog:
         if not settings.recording:
             self._reset(selection=None)
             return
-        places = log_places(self._store.folders, settings)
+        places = [place for place in log_places(self._store.folders, settings) if settings.hosts.get(place.host.host)]
         selection = _LogSelection(places, self._exclusions_stamp())
         must_rebuild = selection != self._selection or self.is_outdated
         changed_logs = self._find_changed_logs(places, rescan=rescan, may_use_hints=not must_rebuild)
@@ -107,19 +110,11 @@ class Backlog:
             self._store.placement.register(new_paths, router.host_names())
         new_ids = {path: self._store.locator.at(path).id for path in set(new_paths)}
         routes = []
-        for log, header, workspace in routed_logs:
-            workspace_id = workspace.id or new_ids[workspace.path]
-            routes.append(Route(host=log.source.host, session_id=header.session, workspace=workspace_id))
-            row = LogRow(
-                path=log.path,
-                host=log.source.host,
-                session=header.session,
-                brain=workspace_id,
-                started=header.started,
-                cwd=header.cwd,
-            )
-            transaction.catalog.logs.put(row)
-            self._add_pending(log, workspace_id, header.started)
+        for routed in routed_logs:
+            workspace_id = routed.workspace.id or new_ids[routed.workspace.path]
+            routes.append(route_of(routed.log.source, routed.header, workspace_id))
+            _save_row(transaction.catalog, routed, workspace_id)
+            self._add_pending(routed.log, workspace_id, routed.header.started)
         transaction.decisions.routes.add(routes)
         self._unrouted = {}
 
@@ -156,26 +151,31 @@ class Backlog:
         routed_logs = []
         left_out_paths = set()
         for path in sorted(self._unrouted):
-            log = self._unrouted[path]
-            header = read_header(log)
+            whole_log = self._unrouted[path]
+            headers = read_headers(whole_log)
             catalog.problems.remove(path)
-            if isinstance(header, Problem):
-                catalog.problems.put("", header)
-            elif header and not header.subagent:
+            if isinstance(headers, Problem):
+                catalog.problems.put("", headers)
+                headers = {}
+            if not headers:
+                self._mark_not_recorded(catalog, whole_log, parts="")
+            for name, header in headers.items():
+                log = replace(whole_log, path=name) if header.moved else whole_log
+                parts = "" if header.moved else "\n".join(other for other in headers if other != path)
                 workspace = router.home_of(log.source, header, log.modified_ns)
-                if not self._store.exclusions().leaves_out(workspace.path, header.cwd):
-                    routed_logs.append(_RoutedLog(log, header, workspace))
-                    continue
-                left_out_paths.update([workspace.path, header.cwd])
-            self._mark_not_recorded(catalog, log)
+                if self._store.exclusions().leaves_out(workspace.path, header.cwd):
+                    left_out_paths.update([workspace.path, header.cwd])
+                    self._mark_not_recorded(catalog, log, parts)
+                else:
+                    routed_logs.append(_RoutedLog(log, header, workspace, parts))
         self._store.locator.left_out.remember(left_out_paths)
         return routed_logs
 
-    def _mark_not_recorded(self, catalog: Catalog, log: LogFile) -> None:
+    def _mark_not_recorded(self, catalog: Catalog, log: LogFile, parts: str) -> None:
         # A file that may not be read gets no stamp, so that the next process tries it again even if it is unchanged.
         is_readable = os.access(log_file(log.path), os.R_OK)
         stamp = log.stamp + self._exclusions_stamp() if is_readable else ""
-        catalog.logs.put(LogRow(log.path, log.source.host, stamp=stamp))
+        catalog.logs.put(LogRow(log.path, log.source.host, stamp=stamp, parts=parts))
 
     def _exclusions_stamp(self) -> str:
         """Return a checksum of the excluded and skipped folders.
@@ -195,14 +195,23 @@ class Backlog:
         exclusions_stamp = self._exclusions_stamp()
         exclusions = self._store.exclusions()
         workspaces = {workspace.id: workspace for workspace in self._store.registry.all()}
-        for log in logs:
-            status = statuses.get(log.path, unknown_status)
-            self._unrouted.pop(log.path, None)
+
+        def classify(log: LogFile, status: LogStatus, whole_log: LogFile) -> None:
             if workspace := workspaces.get(status.brain):
                 if status.stamp != log.stamp and not exclusions.leaves_out(workspace.path, status.cwd):
                     self._add_pending(log, workspace.id, status.started)
             elif status.stamp != log.stamp + exclusions_stamp:
-                self._unrouted[log.path] = log
+                self._unrouted[whole_log.path] = whole_log
+
+        for log in logs:
+            status = statuses.get(log.path, unknown_status)
+            self._unrouted.pop(log.path, None)
+            classify(log, status, log)
+            if status.parts:
+                names = status.parts.split("\n")
+                part_statuses = self._store.catalog.logs.statuses(names)
+                for name in names:
+                    classify(replace(log, path=name), part_statuses.get(name, unknown_status), log)
 
     def _catalog_statuses(self, logs: list[LogFile]) -> dict[str, LogStatus]:
         table = self._store.catalog.logs
@@ -213,3 +222,22 @@ class Backlog:
     def _add_pending(self, log: LogFile, workspace_id: str, start_time: int) -> None:
         self._pending.setdefault(workspace_id, {})[log.path] = log
         self._start_times[log.path] = start_time
+
+
+def _save_row(catalog: Catalog, routed: _RoutedLog, workspace_id: str) -> None:
+    header = routed.header
+    row = LogRow(
+        path=routed.log.path,
+        host=routed.log.source.host,
+        session=header.session,
+        brain=workspace_id,
+        started=header.started,
+        cwd=header.cwd,
+        parts=routed.parts,
+        moved=header.moved,
+    )
+    # A log is routed again whenever it grows while one of its parts is left out. The others keep their read positions.
+    old_row = catalog.logs.get(row.path) if routed.parts or header.moved else None
+    if old_row and (old_row.session, old_row.brain) == (row.session, row.brain):
+        row.state = old_row.state
+    catalog.logs.put(row)

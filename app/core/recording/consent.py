@@ -7,6 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from app.core.errors import Problem, describe
 from app.core.hosts import id_scope
 from app.core.hosts.base import LogHeader, UnreadableLog, reading_host_file
@@ -14,7 +16,7 @@ from app.core.hosts.reading.reader import LogReader
 from app.core.recording.log_places import log_places
 from app.core.recording.log_problems import damaged_log_problem, unreadable_log_problem
 from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter
-from app.core.recording.routing import Router, read_header
+from app.core.recording.routing import Router, read_headers
 from app.core.recording.scanner import LogFile, LogScanner
 from app.core.records import PACK_FILE, Pack
 from app.core.results import FoundWorkspace, SyncReport
@@ -132,10 +134,15 @@ def _message_keys(brain: Brain) -> set[str]:
 def _session_logs(store: Store, problems: list[Problem]) -> Iterator[_SessionLog]:
     """Yield every log except those of subagents. Logs and folders that cannot be read are added to `problems`."""
     scanner = LogScanner()
-    for log in scanner.scan(log_places(store.folders, store.settings)):
-        header = read_header(log)
-        if isinstance(header, Problem):
-            problems.append(header)
-        elif header and not header.subagent:
-            yield _SessionLog(log, header)
+    # A host that the person has not been asked about counts, since a yes will take it in.
+    places = [
+        place for place in log_places(store.folders, store.settings) if store.settings.hosts.get(place.host.host, True)
+    ]
+    for log in scanner.scan(places):
+        headers = read_headers(log)
+        if isinstance(headers, Problem):
+            problems.append(headers)
+            continue
+        for name, header in headers.items():
+            yield _SessionLog(replace(log, path=name), header)
     problems.extend(scanner.problems)

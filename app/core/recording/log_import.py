@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 import msgspec
 
-from app.core.hosts.base import LogHeader, ReaderFailure, UnreadableLog
+from app.core.hosts.base import LogEvent, ReaderFailure, UnreadableLog
+from app.core.hosts.reading.moves import moved_parts
 from app.core.hosts.reading.reader import Bookmark, LogReader
+from app.core.hosts.storage import log_file
 from app.core.recording import raw_archive
 from app.core.recording.log_problems import MAX_LISTED_FAULTS, damaged_log_problem, unreadable_log_problem
+from app.core.recording.moved_talk import take_back_from_first_folder
 from app.core.recording.packing.packer import Packer, PackerState
 from app.core.recording.scanner import LogFile
-from app.core.settings import Settings
 from app.core.store.catalog.logs import LogRow
+from app.core.store.store import Store
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 
@@ -38,11 +41,12 @@ class ImportStep(NamedTuple):
 class LogImport:
     """Reads a routed log from where the last reading stopped, and stores its events in the workspace's packs."""
 
-    def __init__(self, transaction: Transaction, workspace: Workspace, settings: Settings, log: LogFile) -> None:
+    def __init__(self, store: Store, transaction: Transaction, workspace: Workspace, log: LogFile) -> None:
+        self._store = store
         self._transaction = transaction
         self._catalog = transaction.catalog
         self._workspace = workspace
-        self._settings = settings
+        self._settings = store.settings
         self._log = log
 
     def steps(self) -> Iterator[ImportStep]:
@@ -55,7 +59,7 @@ class LogImport:
         except UnreadableLog as error:
             self.give_up(error)
         except OSError as error:
-            if error.filename != self._log.path:
+            if error.filename not in (self._log.path, log_file(self._log.path)):
                 raise
             self._report_unreadable(error)
 
@@ -68,8 +72,7 @@ class LogImport:
     def _read(self, row: LogRow) -> Iterator[ImportStep]:
         host = self._log.source
         state = msgspec.json.decode(row.state, type=LogState) if row.state else LogState()
-        header = LogHeader(session=row.session, cwd="", started=row.started)
-        reader = LogReader(host, self._log.path, header, state.bookmark)
+        reader = LogReader(host, self._log.path, row.header, state.bookmark)
         if state.bookmark and not reader.resumed:
             if not self._holds_same_session(row):
                 return
@@ -90,6 +93,9 @@ class LogImport:
 
     def _holds_same_session(self, row: LogRow) -> bool:
         """Return whether a rewritten log can be read again as it is routed. One of another session is routed anew."""
+        if row.moved:
+            self._catalog.logs.reread_path(row.path)
+            return False
         header = self._log.source.header(self._log.path)
         if not header:  # it is being written, and is looked at again when it changes
             self._catalog.logs.put(msgspec.structs.replace(row, stamp=self._log.stamp))
@@ -106,12 +112,18 @@ class LogImport:
             added_before = packer.added
             packer.feed(events)
             packer.save()
+            self._note_unknown_records(events)
+            if first := self._other_first_workspace(row):
+                take_back_from_first_folder(self._transaction, self._workspace, first, row, events)
             entered_pack_ids = packer.take_entered_pack_ids()
             touched_pack_ids.update(entered_pack_ids)
             if batch_start:
                 self._bookmark_packs(packer, entered_pack_ids, batch_start)
             state.bookmark = reader.bookmark()
             self._save_state(row, state, reader, stamp="")  # a log gets its stamp only when it is read to its end
+            if self._has_unrouted_part(row, reader):
+                self._catalog.logs.reread_path(log_file(row.path))
+                return
             yield ImportStep(
                 session=row.session,
                 messages_added=packer.added - added_before,
@@ -123,6 +135,31 @@ class LogImport:
         if self._workspace.raw_archive:
             for item in packer.items(touched_pack_ids):
                 raw_archive.archive_pack(self._transaction, self._workspace, item)
+
+    def _other_first_workspace(self, row: LogRow) -> Workspace | None:
+        """For a moved part, return the workspace in which the session began, unless that is this one."""
+        whole_log = self._catalog.logs.get(log_file(row.path)) if row.moved else None
+        if not whole_log or whole_log.brain == row.brain:
+            return None
+        return self._store.registry.by_id(whole_log.brain)
+
+    def _has_unrouted_part(self, row: LogRow, reader: LogReader) -> bool:
+        """Return whether the session has moved to a new folder since its log was routed."""
+        if not reader.visited_folders:
+            return False
+        file = log_file(row.path)
+        whole_log = self._catalog.logs.get(file)
+        if not whole_log:
+            return False
+        known_names = whole_log.parts.split("\n")
+        header = self._log.source.header(file)
+        return header is not None and any(
+            name not in known_names for name in moved_parts(self._log.source, file, header)
+        )
+
+    def _note_unknown_records(self, events: list[LogEvent]) -> None:
+        for record_type in {event.name for event in events if event.kind == "unknown"}:
+            self._catalog.state.note_unknown_record(self._log.source.host, record_type, self._log.path)
 
     def _bookmark_packs(self, packer: Packer, pack_ids: list[str], bookmark: Bookmark) -> None:
         """Remember a place shortly before these packs, so that `expand` need not read a long log from its start."""

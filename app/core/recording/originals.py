@@ -6,7 +6,7 @@ from typing import cast
 
 from app.core.errors import Problem
 from app.core.hosts import HOSTS, id_scope, tool_calls
-from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
+from app.core.hosts.base import LogEvent, UnreadableLog
 from app.core.hosts.reading.reader import Bookmark, LogReader
 from app.core.recording.log_problems import unreadable_log_problem
 from app.core.recording.packing.event_filter import MESSAGE_KINDS
@@ -43,9 +43,8 @@ def log_events(
 
     If the log is there but cannot be read to its end, the reason is added to `problems`.
     """
-    header = LogHeader(session=log.session, cwd="", started=log.started)
     try:
-        yield from LogReader(HOSTS[log.host], log.path, header, bookmark, detail=True).events()
+        yield from LogReader(HOSTS[log.host], log.path, log.header, bookmark, detail=True).events()
     except (FileNotFoundError, NotADirectoryError):
         return
     except (OSError, UnreadableLog) as error:

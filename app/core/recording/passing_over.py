@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from app.core.hosts import HOSTS, id_scope
-from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
+from app.core.hosts.base import LogEvent, UnreadableLog
 from app.core.hosts.reading.reader import LogReader
 from app.core.hosts.storage import log_file
 from app.core.recording.log_import import LogState
@@ -46,8 +46,7 @@ def list_passed_over(transaction: Transaction, workspace: Workspace, now: int) -
 def _keys_in_silence(catalog: Catalog, log: LogRow, silence: Silence) -> Iterator[str]:
     """Yield the keys of the events that a log has gained during the silence."""
     state = msgspec.json.decode(log.state, type=LogState) if log.state else LogState()
-    header = LogHeader(session=log.session, cwd="", started=log.started)
-    reader = LogReader(HOSTS[log.host], log.path, header, state.bookmark, detail=True)
+    reader = LogReader(HOSTS[log.host], log.path, log.header, state.bookmark, detail=True)
     scope = id_scope(log.host, log.session)
     # Whether the latest message was said in the silence. The events that follow it count with it.
     is_in_silence = silence.caught_up and reader.resumed

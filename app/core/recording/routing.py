@@ -5,20 +5,33 @@ from contextlib import suppress
 
 from app.core.errors import Problem
 from app.core.hosts.base import Host, LogHeader, UnreadableLog, reading_host_file
+from app.core.hosts.reading.moves import moved_parts
 from app.core.recording.log_places import host_roots
 from app.core.recording.log_problems import unreadable_log_problem
 from app.core.recording.scanner import LogFile
+from app.core.store.locating.routes import Route
 from app.core.store.locating.tracker import Predecessor
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, canonical
 
 
-def read_header(log: LogFile) -> LogHeader | Problem | None:
-    """Return the log's header, a problem if it cannot be read, or None if too little has been written yet."""
+def read_headers(log: LogFile) -> dict[str, LogHeader] | Problem:
+    """Return by name the headers of a log and of its parts in other folders, or a problem if it cannot be read.
+
+    There are none for a subagent's log, or while too little has been written.
+    """
     try:
-        return log.source.header(log.path)
+        header = log.source.header(log.path)
+        if not header or header.subagent:
+            return {}
+        return {log.path: header} | moved_parts(log.source, log.path, header)
     except (UnreadableLog, OSError) as error:
         return unreadable_log_problem(log.path, error)
+
+
+def route_of(host: Host, header: LogHeader, workspace_id: str) -> Route:
+    folder = header.cwd if header.moved else ""
+    return Route(host=host.host, session_id=header.session, workspace=workspace_id, folder=folder)
 
 
 class Router:
@@ -38,7 +51,7 @@ class Router:
         by_folder = self._by_folder(host, header.cwd, written_ns)
         items = self._store.catalog.items.of_session(header.session)
         holder_ids = [item.brain for item in items if item.host == host.host]
-        if not holder_ids or by_folder.id in holder_ids:
+        if header.moved or not holder_ids or by_folder.id in holder_ids:
             return by_folder
         return self._store.registry.by_id(holder_ids[0]) or by_folder
 
@@ -59,7 +72,7 @@ class Router:
         return {path: name for path, name in names.items() if name != os.path.basename(path)}
 
     def _routed(self, host: Host, header: LogHeader) -> Workspace | None:
-        workspace_id = self._store.decisions.routes.workspace_id(host.host, header.session)
+        workspace_id = self._store.decisions.routes.workspace_id(*route_of(host, header, "").key)
         return self._store.registry.by_id(workspace_id) if workspace_id else None
 
     def _by_folder(self, host: Host, cwd: str, written_ns: int | None) -> Workspace:

@@ -27,6 +27,7 @@ HOST = Host(
     storages=(AppendedLines(_load_parser),),
     tools=ToolNames(shell=("Bash", "PowerShell"), edit=("Edit", "Write", "MultiEdit", "NotebookEdit")),
     forks_share_ids=True,
+    move_marker=b'"relocated"',
     resume_command=("claude", "--resume"),
     mcp_config=MCP_CONFIG,
     caller_rule=ClaudeCodeCallerRule(),

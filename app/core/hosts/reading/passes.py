@@ -22,6 +22,8 @@ class Bookmark(Struct, frozen=True, array_like=True):
     progress: int = 0
     # Of the last title that `Parser.read_title` gave.
     title_checksum: int = 0
+    # The folder that the session has last moved to, if any.
+    folder: str = ""
 
 
 class Pass(ABC):

@@ -7,9 +7,10 @@ import msgspec
 
 from app.core.hosts.base import Host, LogEvent, LogHeader, Parser, ReaderFailure, reading_host_file
 from app.core.hosts.reading.changing_records import RecordPass
+from app.core.hosts.reading.moves import PartFilter
 from app.core.hosts.reading.passes import Bookmark, LinePass, Pass
 from app.core.hosts.reading.rewritten import FileRecords
-from app.core.hosts.storage import AppendedLines, RewrittenFile, Storage
+from app.core.hosts.storage import AppendedLines, RewrittenFile, Storage, log_file
 
 __all__ = ["Bookmark", "LogReader"]
 
@@ -21,6 +22,8 @@ class LogReader:
         self, host: Host, path: str, header: LogHeader, bookmark: Bookmark | None = None, detail: bool = False
     ) -> None:
         """`path` is the log's name. For `detail`, see `Parser`."""
+        if header.moved:
+            path = log_file(path)
         self._path = path
         with reading_host_file(path):
             self._pass = _start_pass(host.storage_of(path), path, header, bookmark)
@@ -28,6 +31,9 @@ class LogReader:
         # It is then read from its start.
         self.resumed = self._pass.resumed
         self._title_checksum = bookmark.title_checksum if bookmark and self.resumed else 0
+        self._part = None
+        if host.move_marker:
+            self._part = PartFilter(header, bookmark.folder if bookmark and self.resumed else "")
         if self._pass.parser:
             self._pass.parser.detail = detail
 
@@ -41,6 +47,11 @@ class LogReader:
         """Whether the log ends in the middle of a record."""
         return self._pass.torn
 
+    @property
+    def visited_folders(self) -> set[str]:
+        """The folders that the session has moved to, in what was read. What took place there is in other logs."""
+        return self._part.visited if self._part else set()
+
     def skip_to_last(self, record_count: int) -> None:
         """Read no more than the last records. This does nothing for appended lines, whose number is not known."""
         if isinstance(self._pass, RecordPass):
@@ -50,7 +61,8 @@ class LogReader:
         """Return the place after the last batch, or None if the log cannot be read yet."""
         if not self._pass.parser:
             return None
-        return msgspec.structs.replace(self._pass.bookmark(), title_checksum=self._title_checksum)
+        folder = self._part.folder if self._part else ""
+        return msgspec.structs.replace(self._pass.bookmark(), title_checksum=self._title_checksum, folder=folder)
 
     def batches(self) -> Iterator[list[LogEvent]]:
         """Raises only `UnreadableLog`, or an `OSError` that names the log."""
@@ -61,13 +73,13 @@ class LogReader:
         try:
             with reading_host_file(self._path):
                 for _step in self._pass.read_batches(parser, events):
-                    batch = events.copy()
+                    batch = self._own(events)
                     events.clear()
                     yield batch
                 if title := self._changed_title(parser):
                     yield [title]
         except ReaderFailure as failure:
-            failure.events = events
+            failure.events = self._own(events)
             raise
 
     def events(self) -> Iterator[LogEvent]:
@@ -77,6 +89,9 @@ class LogReader:
         except ReaderFailure as failure:
             yield from failure.events
             raise
+
+    def _own(self, events: list[LogEvent]) -> list[LogEvent]:
+        return self._part.own_events(events) if self._part else events.copy()
 
     def _changed_title(self, parser: Parser) -> LogEvent | None:
         title = parser.read_title(self._path)

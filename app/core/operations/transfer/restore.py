@@ -146,7 +146,7 @@ def _restore(store: Store, plan: RestorePlan, progress: ProgressCallback | None)
             with store.registry.file.edit() as listing:
                 update_links(listing)
             routes = store.decisions.routes
-            routes.add([route for route in backup.routes() if not routes.workspace_id(route.host, route.session_id)])
+            routes.add([route for route in backup.routes() if not routes.workspace_id(*route.key)])
             if not listed_ids <= {workspace.id for workspace in store.registry.all()}:
                 transaction.erase_cache()  # It lists items under the id of a workspace that was joined to another.
         done = 0

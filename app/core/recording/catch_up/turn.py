@@ -197,7 +197,7 @@ class Turn:
     def _log_import(self, workspace: Workspace, log: LogFile) -> "LogImport":
         from app.core.recording.log_import import LogImport  # slow to import, and needed only for a changed log
 
-        return LogImport(self._transaction, workspace, self._store.settings, log)
+        return LogImport(self._store, self._transaction, workspace, log)
 
     def _with_current_settings(self, workspace: Workspace) -> Workspace:
         """Read the workspace from the registry again, because it may have been muted since it was listed."""

@@ -27,7 +27,7 @@ CREATE INDEX items_with_checkpoints ON items (brain) WHERE checkpoints != '[]';
 CREATE TABLE messages (key INTEGER PRIMARY KEY, item);
 CREATE TABLE files (brain, name, stamp, checksum, PRIMARY KEY (brain, name)) WITHOUT ROWID;
 CREATE TABLE folders (brain, name, stamp, PRIMARY KEY (brain, name)) WITHOUT ROWID;
-CREATE TABLE logs (path PRIMARY KEY, host, session, brain, stamp, state, started, cwd) WITHOUT ROWID;
+CREATE TABLE logs (path PRIMARY KEY, host, session, brain, stamp, state, started, cwd, parts, moved) WITHOUT ROWID;
 CREATE INDEX logs_by_session ON logs (session);
 CREATE TABLE bookmarks (item INTEGER PRIMARY KEY, path, bookmark);
 CREATE TABLE problems (path PRIMARY KEY, brain, reason, remedy, lasting) WITHOUT ROWID;

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 from msgspec import Struct
 
+from app.core.hosts.base import LogHeader
 from app.core.hosts.reading.reader import Bookmark
 from app.core.store.catalog.database import LIST, Database
 from app.core.store.catalog.state import CacheState
@@ -26,6 +27,14 @@ class LogRow(Struct):
     state: bytes = b""
     started: int = 0
     cwd: str = ""
+    # The names of the log's parts in other folders, a line each.
+    parts: str = ""
+    # Whether it is such a part itself.
+    moved: bool = False
+
+    @property
+    def header(self) -> LogHeader:
+        return LogHeader(session=self.session, cwd=self.cwd, started=self.started, moved=bool(self.moved))
 
 
 class LogStatus(Struct, gc=False):
@@ -35,6 +44,7 @@ class LogStatus(Struct, gc=False):
     stamp: str = ""
     started: int = 0
     cwd: str = ""
+    parts: str = ""
 
 
 class LogTable:
@@ -63,15 +73,15 @@ class LogTable:
 
     def statuses(self, paths: Sequence[str] | None = None) -> dict[str, LogStatus]:
         """The status of each of the given logs, or of all logs, by path."""
-        query = "SELECT path, brain, stamp, started, cwd FROM logs"
+        query = "SELECT path, brain, stamp, started, cwd, parts FROM logs"
         if paths is None:
             rows = self._database.rows(query)
         else:
             rows = self._database.rows(f"{query} WHERE path IN {LIST}", list(paths))
-        return {path: LogStatus(brain, stamp, started, cwd) for path, brain, stamp, started, cwd in rows}
+        return {path: LogStatus(brain, stamp, started, cwd, parts) for path, brain, stamp, started, cwd, parts in rows}
 
     def put(self, log: LogRow) -> None:
-        self._database.execute("REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", msgspec.structs.astuple(log))
+        self._database.execute("REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", msgspec.structs.astuple(log))
 
     def reread_path(self, path: str) -> None:
         self._reread("path = ?", path)

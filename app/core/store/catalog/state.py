@@ -22,6 +22,18 @@ class FeedFailure(Struct, frozen=True):
     problem: Problem
 
 
+MAX_RECORD_TYPE_CHARS = 80
+
+
+class UnknownRecord(Struct):
+    """A type of record that holds text and is not read."""
+
+    host: str
+    type: str
+    # The latest log in which one was met.
+    log: str
+
+
 class _Values:
     """Reads and writes the table of names and values."""
 
@@ -89,6 +101,17 @@ class CacheState(_Values):
 
     def set_has_borrowed_ids(self, session: str) -> None:
         self._put(f"borrowed:{session}", "yes")
+
+    def unknown_records(self) -> list[UnknownRecord]:
+        """The types of records with text that the parsers have met and do not know."""
+        found = []
+        for name, log in sorted(self._get_all("unknown:").items()):
+            host, _colon, record_type = name.partition(":")
+            found.append(UnknownRecord(host, record_type, log))
+        return found
+
+    def note_unknown_record(self, host: str, record_type: str, log: str) -> None:
+        self._put(f"unknown:{host}:{record_type[:MAX_RECORD_TYPE_CHARS]}", log)
 
     def feed_stamp(self, feed: FeedName, brain: str) -> str:
         """The stamp of a feed's files when they were last read into the brain. Empty if they never were."""

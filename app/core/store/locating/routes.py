@@ -17,6 +17,12 @@ class Route(Versioned, kw_only=True):
     session_id: str
     # The id of the workspace.
     workspace: str
+    # For the part of a session that has moved to another folder, that folder.
+    folder: str = ""
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.host, self.session_id, self.folder
 
 
 _decode_route = msgspec.json.Decoder(Route).decode
@@ -38,20 +44,18 @@ class Routes:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._workspace_ids: dict[tuple[str, str], str] = {}
+        self._workspace_ids: dict[tuple[str, str, str], str] = {}
         self._bytes_read = 0
 
-    def workspace_id(self, host: str, session: str) -> str:
+    def workspace_id(self, host: str, session: str, folder: str = "") -> str:
         """The id of the session's workspace, or nothing if it has no route yet."""
         self._read_new_lines()
-        return self._workspace_ids.get((host, session), "")
+        return self._workspace_ids.get((host, session, folder), "")
 
     def add(self, routes: Iterable[Route]) -> None:
         """Make these routes durable. The caller holds the writing lock."""
         self._read_new_lines()
-        new_routes = [
-            route for route in routes if self._workspace_ids.get((route.host, route.session_id)) != route.workspace
-        ]
+        new_routes = [route for route in routes if self._workspace_ids.get(route.key) != route.workspace]
         if not new_routes:
             return
         files.make_private_folder(self.path.parent)
@@ -78,4 +82,4 @@ class Routes:
             lines, newline, _unfinished = file.read().rpartition(b"\n")
         self._bytes_read += len(lines) + len(newline)
         for route in decode_routes(lines):
-            self._workspace_ids[route.host, route.session_id] = route.workspace
+            self._workspace_ids[route.key] = route.workspace

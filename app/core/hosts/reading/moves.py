@@ -1,0 +1,110 @@
+"""Sessions that move to another folder, as with Claude Code's `/cd`.
+
+What took place in each further folder counts as a log of its own, a part, named `<file>#<digest of the folder>`. So it
+has its own route and read position, and is muted or left out with its own workspace.
+"""
+
+import hashlib
+import os
+from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from app.core.hosts.base import Host, LogEvent, LogHeader, reading_host_file
+from app.core.hosts.reading.lines import BATCH_BYTES, LineReader, ReadPosition
+from app.core.hosts.reading.parsing import parse_records
+from app.core.hosts.storage import AppendedLines
+
+# The search for moves goes on where it stopped in this many of the latest large logs.
+REMEMBERED_SEARCHES = 64
+
+
+class _Search(Struct):
+    """How far a log has been searched for moves, and their folders so far."""
+
+    position: ReadPosition = ReadPosition()
+    folders: list[str] = []
+
+
+def part_name(file: str, folder: str) -> str:
+    digest = hashlib.blake2b(folder.encode(errors="replace"), digest_size=8).hexdigest()
+    return f"{file}#{digest}"
+
+
+def moved_parts(host: Host, file: str, header: LogHeader) -> dict[str, LogHeader]:
+    """Return the headers of a log's parts in other folders, by name. Raises like `Host.header`."""
+    return {
+        part_name(file, folder): replace(header, cwd=folder, moved=True)
+        for folder in _moves(host, file, header)
+        if folder != header.cwd
+    }
+
+
+def present_part(host: Host, file: str, header: LogHeader) -> LogHeader:
+    """Return the header of the part in which the session is now. Raises like `Host.header`."""
+    folders = _moves(host, file, header)
+    if not folders or folders[-1] == header.cwd:
+        return header
+    return replace(header, cwd=folders[-1], moved=True)
+
+
+class PartFilter:
+    """Follows a session from folder to folder, and keeps the events of one part."""
+
+    def __init__(self, header: LogHeader, folder: str) -> None:
+        """`folder` is where the session last moved to before the first event, if anywhere."""
+        self._header = header
+        self.folder = folder
+        # The folders that it has moved to in the events seen here.
+        self.visited: set[str] = set()
+
+    def own_events(self, events: list[LogEvent]) -> list[LogEvent]:
+        own = []
+        is_inside = self._is_inside()
+        for event in events:
+            if event.kind == "move":
+                self.folder = event.text
+                self.visited.add(event.text)
+                is_inside = self._is_inside()
+            # The title retells how the session began, which is not for another project to see.
+            elif is_inside and not (self._header.moved and event.kind == "title"):
+                own.append(event)
+        return own
+
+    def _is_inside(self) -> bool:
+        return self.folder == self._header.cwd if self.folder else not self._header.moved
+
+
+def _moves(host: Host, file: str, header: LogHeader) -> list[str]:
+    """Return the folders that the session has moved to, in order. Only the lines with the host's marker are parsed."""
+    storage = host.storage_of(file)
+    if not host.move_marker or not isinstance(storage, AppendedLines):
+        return []
+    with reading_host_file(file):
+        is_small = os.path.getsize(file) <= BATCH_BYTES
+        if is_small and not _holds(file, host.move_marker):
+            return []
+        parser = storage.load_parser().start(file, replace(header, cwd=""))
+        lines = LineReader(file)
+        search = _Search() if is_small else _search_of(file)
+        if not lines.continues(search.position):
+            search.position = ReadPosition()
+            search.folders = []
+        for batch, position in lines.batches(search.position):
+            events: list[LogEvent] = []
+            if parser:
+                parse_records(parser, [line for line in batch if host.move_marker in line], events, faults=[])
+            search.folders += [event.text for event in events if event.kind == "move"]
+            search.position = position
+        return search.folders
+
+
+def _holds(file: str, marker: bytes) -> bool:
+    with open(file, "rb") as opened:
+        return marker in opened.read()
+
+
+@lru_cache(maxsize=REMEMBERED_SEARCHES)
+def _search_of(_file: str) -> _Search:
+    return _Search()
