@@ -1,5 +1,6 @@
 """The record in which a host is declared, and what the parser of its logs produces."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -177,6 +178,8 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
     move_marker: bytes = b""
     # The command that continues a session, without the session's id at its end. Empty if there is none.
     resume_command: tuple[str, ...] = ()
+    # Takes a log and its session, and returns what that command calls the session: "" if it cannot reach it.
+    resume_name: Callable[[str, str], str] = lambda _log, session: session
 
     # A host without these is recorded, but cannot be connected.
     mcp_config: McpConfig | None = None
@@ -236,6 +239,15 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
         with reading_host_file(path):
             return self.storage_of(path).load_parser().read_header(path)
 
-    def resume_arguments(self, session: str) -> list[str] | None:
-        """Return the command that continues the session, or None if the host has no such command."""
-        return [*self.resume_command, session] if self.resume_command else None
+    def resume_arguments(self, log: str, session: str) -> list[str] | None:
+        """Return the command that continues the session, or None if there is none or the host has deleted the log."""
+        if not self.resume_command or not os.path.exists(log_file(log)):
+            return None
+        try:
+            with reading_host_file(log):
+                is_deleted = log_file(log) != log and not self.header(log)
+                name = "" if is_deleted else self.resume_name(log, session)
+        except (UnreadableLog, OSError):
+            return None
+        # The host would take a name that starts with a dash for an option.
+        return [*self.resume_command, name] if name and not name.startswith("-") else None

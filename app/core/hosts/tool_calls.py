@@ -14,7 +14,7 @@ SCRIPT_TOOLS = frozenset(name for host in HOSTS.values() for name in host.tools.
 
 OWN_TOOL = re.compile(
     r"""
-    (?: ^ | __ | \. )       # hosts put the server's name in front, as in mcp__memory__memory_search
+    (?: ^ | __ | \. | calendar_ )  # hosts put the server's name in front, as in mcp__memory__memory_search
     (?P<tool> memory_ (?:search|timeline|read|expand|pin|pins|unpin|checkpoint|sediment|use) )
     $
     """,
@@ -60,10 +60,10 @@ def actions(call: LogEvent) -> list[tuple[Literal["command", "edit"], str]]:
         return [("command", command)] if command and not OWN_COMMAND.search(command) else []
     # Some edit tools can also just show a file.
     if name in EDIT_TOOLS and _argument(call, "command") != "view":
-        path = _argument(call, "file_path", "notebook_path", "path")
+        path = _argument(call, "file_path", "filePath", "notebook_path", "path")
         return [("edit", path)] if path else []
     if name in PATCH_TOOLS:
-        patch = call.arguments if isinstance(call.arguments, str) else _argument(call, "input", "patch")
+        patch = call.arguments if isinstance(call.arguments, str) else _argument(call, "input", "patch", "patchText")
         return [("edit", path) for path in PATCHED_FILE.findall(patch)]
     return []
 

@@ -1,5 +1,6 @@
 """Reads the kinds of values that the logs of all hosts have: times, token counts and the arguments of tool calls."""
 
+import re
 from datetime import datetime
 from typing import Any
 
@@ -7,12 +8,19 @@ import msgspec
 
 from app.core.clock import LATEST_MS
 
+_TEXT_FIELD = re.compile(rb'"(?:text|content|message|prompt)": ?"[^"]')
+
 
 def valid_time(ms: float) -> int:
     """Return a time in whole milliseconds since 1970. Raises `ValueError` for one that cannot be stored."""
     if not 0 <= ms < LATEST_MS:
         raise ValueError(f"impossible time {ms}")
     return int(ms)
+
+
+def clamped_time(ms: float) -> int:
+    """Like `valid_time`, but the nearest time that can be stored stands in for one that cannot."""
+    return int(min(max(ms, 0), LATEST_MS - 1))
 
 
 def iso_time(text: str) -> int:
@@ -39,3 +47,17 @@ def parse_arguments(logged: Any) -> Any:
         return msgspec.json.decode(logged)
     except ValueError:
         return logged
+
+
+def holds_text(record: bytes) -> bool:
+    """Return whether a record of an unknown type has a field of the kind in which hosts keep what was said."""
+    return bool(_TEXT_FIELD.search(record))
+
+
+def questions_text(arguments: Any) -> str:
+    """Return, one on each line, the questions in the arguments of a tool that asks the person."""
+    questions = arguments.get("questions", [arguments]) if isinstance(arguments, dict) else None
+    if not isinstance(questions, list):
+        return ""
+    texts = [question.get("question") for question in questions if isinstance(question, dict)]
+    return "\n".join(text for text in texts if isinstance(text, str)).strip()

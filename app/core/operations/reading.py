@@ -3,7 +3,6 @@
 import os
 
 from app.core.hosts import HOSTS
-from app.core.hosts.storage import log_file
 from app.core.operations.access import Access, Requester
 from app.core.operations.memory import Memory
 from app.core.recall import reading
@@ -57,16 +56,12 @@ def expand(
 
 def resume_command(memory: Memory, host: str, session: str) -> str | None:
     """The shell command that continues a session. None if its host has no such command, or has deleted the session."""
-    # The host would take an id that starts with a dash for an option.
-    if host not in HOSTS or session.startswith("-"):
+    if host not in HOSTS:
         return None
-    arguments = HOSTS[host].resume_arguments(session)
-    logs = [log for log in memory.store.catalog.logs.of_session(host, session) if os.path.exists(log_file(log.path))]
-    if not arguments or not logs:
-        return None
-    log = logs[0]
-    workspace = memory.store.registry.by_id(log.brain)
-    if not workspace:
-        return None
-    folder = log.cwd if os.path.isdir(log.cwd) else workspace.path
-    return shell_line_in(folder, arguments)
+    for log in memory.store.catalog.logs.of_session(host, session):
+        arguments = HOSTS[host].resume_arguments(log.path, session)
+        workspace = memory.store.registry.by_id(log.brain)
+        if arguments and workspace:
+            folder = log.cwd if os.path.isdir(log.cwd) else workspace.path
+            return shell_line_in(folder, arguments)
+    return None

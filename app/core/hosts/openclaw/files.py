@@ -1,0 +1,84 @@
+"""Reads OpenClaw's logs of JSON lines, and the index `sessions.json` beside them."""
+
+import os
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+from typing import Self
+
+import msgspec
+from msgspec import Struct
+
+from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
+from app.core.hosts.openclaw import speech
+from app.core.hosts.openclaw.parser import OpenClawParser, is_subagent_key
+from app.core.hosts.pi.schema import decode_entry, decode_message
+from app.core.hosts.reading.lines import all_lines
+from app.core.hosts.reading.rewritten import read_json
+from app.core.system import files
+
+INDEX_NAME = "sessions.json"
+# The first prompt is looked for in this many entries.
+OPENING_ENTRIES = 20
+
+
+class IndexRow(Struct, rename="camel"):
+    key: str = ""
+    session_id: str | None = None
+    label: str | None = None
+    spawned_by: str | None = None
+    context_tokens: int | None = None
+
+
+class OpenClawFileParser(OpenClawParser):
+    @classmethod
+    def read_header(cls, path: str) -> LogHeader | None:
+        header = super().read_header(path)
+        if not header:
+            return None
+        row = index_row(path, header.session)
+        # The index does not list an archived session, so a subagent is also told by its first prompt.
+        is_subagent = bool(row.spawned_by) or is_subagent_key(row.key) or _opens_as_subagent(path)
+        parents = [session for session, other in _index(path).items() if other.key == row.spawned_by]
+        return msgspec.structs.replace(header, subagent=is_subagent, parent=parents[0] if parents else "")
+
+    @classmethod
+    def start(cls, path: str, header: LogHeader) -> Self:
+        return cls(session=header.session, window=index_row(path, header.session).context_tokens or 0)
+
+    @classmethod
+    def read_title(cls, path: str) -> LogEvent | None:
+        header = super().read_header(path)
+        label = index_row(path, header.session).label if header else None
+        return LogEvent("title", "", int(os.path.getmtime(path) * 1000), label) if label else None
+
+
+def index_row(log: str, session: str) -> IndexRow:
+    """Return an empty row for a session that is not the latest of a conversation."""
+    return _index(log).get(session) or IndexRow()
+
+
+def _index(log: str) -> dict[str, IndexRow]:
+    path = os.path.join(os.path.dirname(log), INDEX_NAME)
+    return _read_index(path, files.stamp(path))
+
+
+@lru_cache(maxsize=8)
+def _read_index(path: str, _stamp: str) -> dict[str, IndexRow]:
+    """Return the rows by session. The file holds no conversation, so what cannot be read of it is left out."""
+    rows = {}
+    with suppress(UnreadableLog, OSError):
+        for key, raw_row in (read_json(path, msgspec.json.Decoder(dict[str, msgspec.Raw]).decode) or {}).items():
+            with suppress(ValueError):
+                row = msgspec.json.decode(raw_row, type=IndexRow)
+                rows[row.session_id or ""] = msgspec.structs.replace(row, key=key)
+    return rows
+
+
+def _opens_as_subagent(path: str) -> bool:
+    for line in islice(all_lines(path), OPENING_ENTRIES):
+        with suppress(ValueError, RecursionError):
+            message = decode_message(decode_entry(line).message)
+            if message.role == "user":
+                return speech.prompt_text(message).startswith(speech.SUBAGENT_OPENING)
+    return False

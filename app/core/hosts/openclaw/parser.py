@@ -1,0 +1,92 @@
+"""Turns OpenClaw's entries into events. They are Pi's, but not every message in them was said."""
+
+import zlib
+from collections.abc import Sequence
+
+from app.core.hosts.base import LogEvent
+from app.core.hosts.openclaw import speech
+from app.core.hosts.pi.parser import PiParser
+from app.core.hosts.pi.schema import Entry, Message, text_of
+from app.core.hosts.values import questions_text
+
+QUESTION_TOOL = "ask_user"
+# The "model" of a reply that repeats what was sent to a chat channel.
+MIRROR_MODEL = "delivery-mirror"
+# Older versions have ids of this length, which are unique only within a session.
+SHORT_ID_CHARS = 8
+
+
+class OpenClawParser(PiParser):
+    # The size of the model's context window, if it is known.
+    window: int = 0
+    last_entry_id: str = ""
+    # Whether a new branch has begun, and has had no new message yet.
+    is_branch_new: bool = False
+    # By role, when the latest message was made, and a checksum of its text.
+    latest_messages: dict[str, tuple[int, int]] = {}
+    last_reply_checksum: int = 0
+
+    def _parse_entry(self, entry: Entry, line: bytes) -> Sequence[LogEvent]:
+        if entry.parent_id and entry.parent_id != self.last_entry_id:
+            self.is_branch_new = True
+        self.last_entry_id = entry.id or ""
+        return super()._parse_entry(entry, line)
+
+    def _is_copy(self, message: Message, time: int) -> bool:
+        """To shorten a tool's result, OpenClaw writes all later entries again, on a new branch and under new ids."""
+        if super()._is_copy(message, time):
+            return True
+        if message.role not in ("user", "assistant") or not isinstance(message.timestamp, int):
+            return False
+        latest = self.latest_messages.get(message.role, (0, 0))
+        current = (message.timestamp, _checksum(text_of(message.content)))
+        if self.is_branch_new and time > self.latest_time and (current == latest or current[0] < latest[0]):
+            return True
+        self.is_branch_new = False
+        self.latest_messages[message.role] = current
+        return False
+
+    def _message_id(self, entry: Entry, time: int) -> str:
+        id_from_time = super()._message_id(entry, time)
+        if not entry.id:
+            return f"{self.session}-{id_from_time}"
+        return entry.id if len(entry.id) > SHORT_ID_CHARS else f"{entry.id}-{time}"
+
+    def _prompt(self, message_id: str, message: Message, time: int) -> Sequence[LogEvent]:
+        self.last_reply_checksum = 0
+        text = speech.prompt_text(message)
+        if text and speech.is_from_owner(message, text):
+            return [LogEvent("user", message_id, time, text)]
+        return self._injected(message_id, time, text)
+
+    def _reply_text(self, message: Message) -> str:
+        """A mirrored reply counts if the model did not write it as a reply, but sent it with a tool."""
+        text = speech.reply_text(message)
+        checksum = _checksum(text)
+        if message.model == MIRROR_MODEL and checksum == self.last_reply_checksum:
+            return ""
+        self.last_reply_checksum = checksum or self.last_reply_checksum
+        return text
+
+    def _call(self, call_id: str, time: int, name: str, arguments: object) -> Sequence[LogEvent]:
+        events = super()._call(call_id, time, name, arguments)
+        if name == QUESTION_TOOL and (questions := questions_text(arguments)):
+            return [LogEvent("assistant", f"{call_id}#question", time, questions), *events]
+        return events
+
+    def _result(self, call_id: str, message: Message, time: int) -> Sequence[LogEvent]:
+        events = super()._result(call_id, message, time)
+        if message.tool_name == QUESTION_TOOL and (answers := speech.answers_text(message)):
+            return [*events, LogEvent("user", f"{call_id}#answer", time, answers)]
+        return events
+
+    def _pressure(self, time: int, model: str, tokens: int) -> LogEvent:
+        return LogEvent("pressure", "", time, name=model, tokens=tokens, window=self.window)
+
+
+def is_subagent_key(key: str) -> bool:
+    return "subagent" in key.split(":")[:3]
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode())

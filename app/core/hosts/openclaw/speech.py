@@ -1,0 +1,86 @@
+"""Tells what was said from what OpenClaw itself puts into prompts and replies."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from app.core.hosts.pi.schema import Message, text_of
+
+SUBAGENT_OPENING = "[Subagent Context]"
+# A prompt that starts like this was made by OpenClaw: a heartbeat, a scheduled job, a reset, or another session's news.
+GENERATED_OPENINGS = (
+    SUBAGENT_OPENING,
+    "[OpenClaw ",
+    "[cron:",
+    "[Inter-session message]",
+    "[System Message]",
+    "Read HEARTBEAT.md if it exists",
+    "Follow the heartbeat monitor scratch context",
+    "Run the following periodic tasks",
+    "A new session was started via /new or /reset",
+    "Pre-compaction memory flush",
+    "Continue the OpenClaw runtime event",
+    "OpenClaw runtime context (internal):",
+)
+# The model answers with one of these to say nothing.
+SILENT_REPLIES = ("NO_REPLY", "HEARTBEAT_OK", "ANNOUNCE_SKIP", "REPLY_SKIP")
+
+_ADDED_TO_PROMPT = re.compile(
+    r"""
+      ^<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>> .*? (?: <<<END_OPENCLAW_INTERNAL_CONTEXT>>> | \Z )
+    | ^Context:[ ]⟦openclaw:ctx⟧ .*                     # the channel's context, up to the end
+    | ^(?:Context:\n)? <active_memory_plugin> .*? (?: </active_memory_plugin> | \Z )
+    | ^[^\n]{1,200} (?: ⟦openclaw:ctx⟧ | \(untrusted[^()\n]*\): ) \n   # a heading, in the new and the old form
+      (?: ```json\n .*? (?: \n``` | \Z ) | .*? (?: \n\n | \Z ) )      # and its block or paragraph
+    | ^\[message_id:[^\]\n]*\]$
+    | ^System(?:[ ]\(untrusted\))?:[ ]\[\d{4}-\d\d-\d\d [^\n]*        # an event, such as a finished command
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+# The time, perhaps with the channel and the sender, as in "[Mon 2026-03-02 10:00 GMT+8]".
+_ENVELOPE = re.compile(r"\A\[(?:[A-Z][^\]\n]{0,200} )\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]*\]\s*")
+_DELIVERY_TAG = re.compile(r"\[\[\s*(?:audio_as_voice|reply_to_current|reply_to\s*:[^\]\n]+)\s*\]\] *")
+
+
+class _Answers(msgspec.Struct):
+    # The chosen or typed answers, by the question's id.
+    answers: dict[str, list[str]] = {}
+
+
+class _QuestionResult(msgspec.Struct):
+    answers: _Answers | None = None
+
+
+def prompt_text(message: Message) -> str:
+    """Return a prompt without what OpenClaw has added to it."""
+    text = _ADDED_TO_PROMPT.sub("", text_of(message.content))
+    return _ENVELOPE.sub("", text.strip())
+
+
+def is_from_owner(message: Message, text: str) -> bool:
+    """Other people write to an agent through its chat channels, and so do other agents and OpenClaw itself."""
+    if _field(message.openclaw, "senderIsOwner") is False or message.display is False:
+        return False
+    if _field(message.provenance, "kind") not in (None, "external_user"):
+        return False
+    return not text.startswith(GENERATED_OPENINGS)
+
+
+def reply_text(message: Message) -> str:
+    text = _DELIVERY_TAG.sub("", text_of(message.content)).strip()
+    is_notice = message.model == "gateway-injected" or message.display is False
+    return "" if is_notice or text in SILENT_REPLIES else text
+
+
+def answers_text(result: Message) -> str:
+    """Take the result of the tool "ask_user", and return the person's answers."""
+    try:
+        answers = msgspec.json.decode(result.details, type=_QuestionResult).answers
+    except ValueError:
+        return ""
+    return "\n".join(", ".join(chosen) for chosen in answers.answers.values()) if answers else ""
+
+
+def _field(fields: Any, name: str) -> Any:
+    return fields.get(name) if isinstance(fields, dict) else None

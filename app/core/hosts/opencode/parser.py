@@ -1,0 +1,132 @@
+"""Turns OpenCode's messages into events. A reply is one step of the model, and holds its tool calls' results."""
+
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from app.core.hosts.base import LogEvent, Parser, tool_call, tool_result
+from app.core.hosts.opencode.schema import Part, QuestionMetadata, Record, ToolState, decode_part, decode_record
+from app.core.hosts.values import holds_text, questions_text, token_sum, valid_time
+
+# A "subtask" has the prompt that a command gives to a subagent.
+KNOWN_PARTS = frozenset(
+    {"text", "reasoning", "tool", "compaction", "file", "agent", "subtask"}
+    | {"step-start", "step-finish", "patch", "snapshot", "retry"}
+)
+QUESTION_TOOL = "question"
+# In the error of a call that the person refused, this comes before their reason.
+FEEDBACK_MARK = "with the following feedback: "
+_PLAN_FILE = re.compile(r"opencode[/\\]plans[/\\][^/\\]+\.md\Z")
+_PLACEHOLDER_TITLE = re.compile(r"(?:New|Child) session - \d{4}-\d\d-\d\dT")
+
+
+class OpenCodeParser(Parser):
+    # The folder in which the latest prompt was answered.
+    folder: str = ""
+    prompt_checksum: int = 0
+    # After a prompt has overflowed the context, OpenCode compacts and then repeats that prompt.
+    expects_repeated_prompt: bool = False
+
+    def parse(self, line: bytes) -> Sequence[LogEvent]:
+        record = decode_record(line)
+        time = valid_time(record.message.time.created)
+        events = []
+        parts = {}
+        for part_id, part_json in record.parts:
+            parts[part_id] = part = decode_part(part_json)
+            if part.type not in KNOWN_PARTS and holds_text(bytes(part_json)):
+                events.append(LogEvent("unknown", "", time, name=f"part/{part.type}"))
+        if record.message.role == "user":
+            events += self._prompt(record, list(parts.values()), time)
+        elif record.message.role == "assistant":
+            events += self._reply(record, parts, time)
+        elif _spoken_text(list(parts.values())):
+            events.append(LogEvent("unknown", "", time, name=f"message/{record.message.role}"))
+        return events
+
+    def _prompt(self, record: Record, parts: list[Part], time: int) -> Iterator[LogEvent]:
+        if record.folder and self.folder and record.folder != self.folder:
+            yield LogEvent("move", "", time, record.folder)
+        self.folder = record.folder or self.folder
+
+        text = _spoken_text(parts)
+        if text.strip():
+            checksum = zlib.crc32(text.encode())
+            if not (self.expects_repeated_prompt and checksum == self.prompt_checksum):
+                yield LogEvent("user", record.id, time, text)
+            self.prompt_checksum = checksum
+        self.expects_repeated_prompt = any(part.overflow for part in parts)
+
+        if self.detail and (names := "\n".join(part.filename for part in parts if part.filename)):
+            yield LogEvent("other", f"{record.id}#attachments", time, names, name="attachments")
+        if self.detail and (added := "\n".join(part.text for part in parts if part.synthetic and part.text)):
+            yield LogEvent("other", f"{record.id}#injected", time, added, name="injected")
+
+    def _reply(self, record: Record, parts: dict[str, Part], time: int) -> Iterator[LogEvent]:
+        message = record.message
+        if bytes(message.summary) == b"true":
+            # Its text retells earlier turns, which may have been muted or forgotten.
+            if not record.is_open and bytes(message.error) == b"null":
+                yield LogEvent("compaction", "", time)
+            return
+
+        finished = [part for part in parts.values() if not record.is_open or (part.time and part.time.end)]
+        if self.detail and (reasoning := "\n".join(part.text or "" for part in finished if part.type == "reasoning")):
+            yield LogEvent("reasoning", f"{record.id}#reasoning", time, reasoning)
+        text = _spoken_text(finished)
+        if text.strip():
+            yield LogEvent("assistant", record.id, time, text)
+        for part_id, part in parts.items():
+            if part.state and part.state.status != "pending":  # a pending call has no arguments yet
+                yield from _tool_events(part_id, part.tool, part.state, time)
+
+        cache = message.tokens.get("cache") if isinstance(message.tokens, dict) else None
+        if tokens := token_sum(message.tokens, "input") + token_sum(cache, "read", "write"):
+            yield LogEvent("pressure", "", time, name=message.model or "", tokens=tokens)
+        if message.time.completed and message.finish != "tool-calls":
+            yield LogEvent("turn-end", "", time)
+
+
+def title_event(title: str, time: int) -> LogEvent | None:
+    return None if _PLACEHOLDER_TITLE.match(title) else LogEvent("title", "", time, title)
+
+
+def _spoken_text(parts: list[Part]) -> str:
+    texts = [part.text for part in parts if part.type == "text" and not (part.synthetic or part.ignored)]
+    return "\n".join(text for text in texts if text)
+
+
+def _tool_events(call_id: str, tool: str, state: ToolState, reply_time: int) -> Iterator[LogEvent]:
+    """`call_id` is the part's id, because some models number their calls anew in each reply."""
+    start = valid_time(state.time.start or reply_time)
+    if tool == QUESTION_TOOL and (questions := questions_text(state.input)):
+        yield LogEvent("assistant", f"{call_id}#question", start, questions)
+    elif tool == "write" and (plan := _written_plan(state)):
+        yield LogEvent("assistant", f"{call_id}#plan", start, plan)
+    yield tool_call(call_id, start, name=tool, arguments=state.input)
+    if state.status == "running":
+        return
+
+    end = valid_time(state.time.end or start)
+    yield tool_result(call_id, end, str(state.output or state.error or ""))
+    answer = _answers(state) if tool == QUESTION_TOOL else ""
+    if isinstance(state.error, str) and "The user rejected" in state.error.partition(FEEDBACK_MARK)[0]:
+        answer = state.error.partition(FEEDBACK_MARK)[2]
+    if answer.strip():
+        yield LogEvent("user", f"{call_id}#answer", end, answer)
+
+
+def _written_plan(state: ToolState) -> str:
+    if isinstance(state.input, dict) and _PLAN_FILE.search(str(state.input.get("filePath"))):
+        return str(state.input.get("content") or "").strip()
+    return ""
+
+
+def _answers(state: ToolState) -> str:
+    try:
+        answers = msgspec.json.decode(state.metadata, type=QuestionMetadata).answers
+    except ValueError:
+        return ""
+    return "\n".join(", ".join(chosen) for chosen in answers if chosen)

@@ -1,0 +1,90 @@
+"""OpenCode's messages and their parts, and the record in which both storages hand them to the parser."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+_NULL = Raw(b"null")
+
+
+class Times(Struct):
+    created: float = 0
+    updated: float = 0
+    completed: float | None = None
+    start: float | None = None
+    end: float | None = None
+
+
+class Message(Struct):
+    role: str
+    time: Times = field(default_factory=Times)
+    # It is `true` in a compaction's summary. In a prompt it lists changed files.
+    summary: Raw = _NULL
+    model: str | None = field(default=None, name="modelID")
+    tokens: Any = None
+    finish: str | None = None
+    error: Raw = _NULL
+
+
+class ToolState(Struct):
+    status: str = ""
+    input: Any = None
+    output: Any = None
+    error: Any = None
+    metadata: Raw = _NULL
+    time: Times = field(default_factory=Times)
+
+
+class Part(Struct):
+    type: str
+    text: str | None = None
+    # The first is set on text that OpenCode adds for the model, and the second on its notices for the person.
+    synthetic: bool | None = None
+    ignored: bool | None = None
+    time: Times | None = None
+    tool: str = ""
+    state: ToolState | None = None
+    filename: str | None = None
+    # Set on a compaction that a prompt has caused by being too long.
+    overflow: bool | None = None
+
+
+class Record(Struct, array_like=True):
+    """One message, with its parts."""
+
+    id: str
+    # Whether it is a reply that is still being written.
+    is_open: bool
+    # For a prompt, the folder in which it was answered. Empty if that is not known.
+    folder: str
+    message: Message
+    # Each part's id and JSON.
+    parts: list[tuple[str, Raw]]
+
+
+class QuestionMetadata(Struct):
+    # For each question, the chosen or typed answers.
+    answers: list[list[str]] = []
+
+
+decode_message = msgspec.json.Decoder(Message).decode
+decode_part = msgspec.json.Decoder(Part).decode
+decode_record = msgspec.json.Decoder(Record).decode
+
+
+def encode_record(
+    message_id: str, message: bytes, parts: Iterable[tuple[str, bytes]], *, is_open: bool, folder: str = ""
+) -> bytes:
+    """Join the JSON of a message and of its parts without decoding it, so that bad JSON makes a bad record."""
+    raw_parts = [(part_id, Raw(part)) for part_id, part in parts]
+    return msgspec.json.encode([message_id, is_open, folder, Raw(message), raw_parts])
+
+
+def is_unfinished_reply(message_json: bytes) -> bool:
+    try:
+        message = decode_message(message_json)
+    except (ValueError, RecursionError):
+        return False
+    return message.role == "assistant" and not message.time.completed

@@ -1,0 +1,29 @@
+"""Pi. Its logs are `sessions/<slug>/<time>_<session id>.jsonl`."""
+
+from app.core.hosts.base import Host, Parser, ToolNames
+from app.core.hosts.locations import Location, OtherLogs
+from app.core.hosts.storage import AppendedLines
+
+
+def _pick_logs(names: list[str]) -> list[str]:
+    return [name for name in names if name.endswith(".jsonl")]
+
+
+def _load_parser() -> type[Parser]:
+    from app.core.hosts.pi.parser import PiParser
+
+    return PiParser
+
+
+HOST = Host(
+    host="pi",
+    label="Pi",
+    program="pi",
+    root_location=Location(".pi/agent", {"PI_CODING_AGENT_DIR": ""}),
+    log_folders=("sessions/*",),
+    other_logs=(OtherLogs(Location("", {"PI_CODING_AGENT_SESSION_DIR": ""}), log_folders=("", "*")),),
+    pick_logs=_pick_logs,
+    storages=(AppendedLines(_load_parser),),
+    tools=ToolNames(shell=("bash", "powershell"), edit=("edit", "write")),
+    resume_command=("pi", "--session"),
+)

@@ -1,0 +1,153 @@
+"""Turns Pi's entries into events. They form a tree, and every branch is read, because all of it was said."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from app.core.hosts.base import LogEvent, LogHeader, Parser, UnreadableLog, tool_call, tool_result
+from app.core.hosts.pi.schema import (
+    Entry,
+    Message,
+    decode_content,
+    decode_entry,
+    decode_header,
+    decode_message,
+    text_of,
+)
+from app.core.hosts.reading.lines import first_line
+from app.core.hosts.values import holds_text, iso_time, token_sum, valid_time
+from app.core.i18n import _
+
+# The summaries among these retell earlier turns, which may have been muted or forgotten.
+IGNORED_TYPES = frozenset(
+    {"model_change", "thinking_level_change", "usage", "label", "custom", "context_edit", "branch_summary", "leaf"}
+)
+IGNORED_ROLES = frozenset({"system", "branchSummary", "compactionSummary"})
+# Pi puts these in front of a prompt: the files named with "@" on its command line, or the text of a skill.
+_ATTACHED_FILES = re.compile(r'\A(?:<file name="[^"\n]*">.*?</file>\n?)+', re.DOTALL)
+_SKILL = re.compile(r'\A<skill name="(?P<name>[^"\n]+)" location="[^"\n]+">\n.*?\n</skill>\s*', re.DOTALL)
+
+
+class PiParser(Parser):
+    # In a fork, when it was made. What is older is a copy from its parent.
+    forked: int = 0
+    # The id of the latest reply. Some models number their tool calls anew in each.
+    reply_id: str = ""
+    # The time of the latest message, and how many messages were no later than one before them.
+    latest_time: int = 0
+    out_of_order_count: int = 0
+
+    @classmethod
+    def read_header(cls, path: str) -> LogHeader | None:
+        line = first_line(path)
+        return None if line is None else session_header(line)
+
+    def parse(self, line: bytes) -> Sequence[LogEvent]:
+        return self._parse_entry(decode_entry(line), line)
+
+    def _parse_entry(self, entry: Entry, line: bytes) -> Sequence[LogEvent]:
+        if entry.type in IGNORED_TYPES:
+            return ()
+        if entry.type == "session":
+            header = decode_header(line)
+            self.forked = _time_of(header.timestamp) if header.parent_session or header.branched_from else 0
+            return ()
+        if entry.type not in ("message", "session_info", "compaction", "reset", "custom_message"):
+            return [LogEvent("unknown", "", self.latest_time, name=entry.type)] if holds_text(line) else ()
+
+        time = _time_of(entry.timestamp)
+        if entry.type == "message":
+            return self._parse_message(entry, decode_message(entry.message), time)
+        if time < self.forked:
+            return ()
+        if entry.type == "session_info":
+            return [LogEvent("title", "", time, entry.name)] if isinstance(entry.name, str) else ()
+        if entry.type == "custom_message":
+            return self._injected(f"custom-{time}", time, text_of(decode_content(entry.content)))
+        return [LogEvent("compaction", "", time)]
+
+    def _parse_message(self, entry: Entry, message: Message, time: int) -> Sequence[LogEvent]:
+        if message.role in IGNORED_ROLES or self._is_copy(message, time):
+            return ()
+        if message.role == "user":
+            return self._prompt(self._message_id(entry, time), message, time)
+        if message.role == "assistant":
+            self.reply_id = self._message_id(entry, time)
+            return list(self._reply(message, time))
+        if message.role == "toolResult":
+            return self._result(f"{self.reply_id}/{message.tool_call_id}", message, time)
+        if message.role == "bashExecution":
+            call_id = self._message_id(entry, time)
+            call = tool_call(call_id, time, name="bash", arguments={"command": message.command})
+            return [call, tool_result(call_id, time, message.output or "")]
+        text = text_of(message.content)
+        if message.role in ("custom", "hookMessage"):
+            return self._injected(f"custom-{time}", time, text)
+        return [LogEvent("unknown", "", time, name=f"message/{message.role}")] if text else ()
+
+    def _is_copy(self, message: Message, time: int) -> bool:
+        """A copy in a log of version 1 has a new time on its entry, so that of the message counts too."""
+        made = message.timestamp if isinstance(message.timestamp, int) else time
+        if min(made, time) < self.forked:
+            return True
+        self.forked = 0  # from here on a clock that is set back loses nothing
+        return False
+
+    def _message_id(self, entry: Entry, time: int) -> str:
+        """Make an id from the time. Entries of version 1 have no id, and get a random one when Pi migrates the log."""
+        if time > self.latest_time:
+            self.latest_time = time
+            return str(time)
+        self.out_of_order_count += 1
+        return f"{time}-{self.out_of_order_count}"
+
+    def _prompt(self, message_id: str, message: Message, time: int) -> Sequence[LogEvent]:
+        text = _ATTACHED_FILES.sub("", text_of(message.content))
+        if skill := _SKILL.match(text):
+            text = f"/skill:{skill['name']} {text[skill.end() :]}".rstrip()
+        return [LogEvent("user", message_id, time, text)] if text.strip() else ()
+
+    def _reply(self, message: Message, time: int) -> Iterator[LogEvent]:
+        blocks = message.content if isinstance(message.content, list) else []
+        if self.detail and (reasoning := "\n".join(block.thinking for block in blocks if block.thinking)):
+            yield LogEvent("reasoning", f"{self.reply_id}#reasoning", time, reasoning)
+        text = self._reply_text(message)
+        if text.strip():
+            yield LogEvent("assistant", self.reply_id, time, text)
+        for block in blocks:
+            if block.type == "toolCall":
+                yield from self._call(f"{self.reply_id}/{block.id}", time, block.name or "", block.arguments)
+        if tokens := token_sum(message.usage, "input", "cacheRead", "cacheWrite"):
+            yield self._pressure(time, message.model or "", tokens)
+        if message.stop_reason in ("stop", "aborted", "error"):
+            yield LogEvent("turn-end", "", time)
+
+    def _reply_text(self, message: Message) -> str:
+        return text_of(message.content)
+
+    def _call(self, call_id: str, time: int, name: str, arguments: object) -> Sequence[LogEvent]:
+        return [tool_call(call_id, time, name=name, arguments=arguments)]
+
+    def _result(self, call_id: str, message: Message, time: int) -> Sequence[LogEvent]:
+        return [tool_result(call_id, time, text_of(message.content))]
+
+    def _pressure(self, time: int, model: str, tokens: int) -> LogEvent:
+        return LogEvent("pressure", "", time, name=model, tokens=tokens)
+
+    def _injected(self, event_id: str, time: int, text: str) -> Sequence[LogEvent]:
+        return [LogEvent("other", event_id, time, text, name="injected")] if self.detail and text else ()
+
+
+def session_header(line: bytes) -> LogHeader:
+    """Take a log's first entry. Raises `UnreadableLog` unless it is a header."""
+    with suppress(ValueError, RecursionError):
+        header = decode_header(line)
+        if header.type == "session" and header.id:
+            return LogHeader(session=header.id, cwd=header.cwd or "", started=_time_of(header.timestamp))
+    raise UnreadableLog(_("It is damaged: it does not start with a session header."))
+
+
+def _time_of(timestamp: str | float | None) -> int:
+    if timestamp is None:
+        raise ValueError("no time")
+    return iso_time(timestamp) if isinstance(timestamp, str) else valid_time(timestamp)

@@ -1,0 +1,75 @@
+"""The entries of Pi's sessions, which OpenClaw writes too."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+_NULL = Raw(b"null")
+
+
+class Entry(Struct, rename="camel"):
+    type: str
+    id: str | None = None
+    parent_id: str | None = None
+    timestamp: str | float | None = None
+    message: Raw = _NULL
+    # Of a "custom_message".
+    content: Raw = _NULL
+    # Of a "session_info": the session's title.
+    name: Any = None
+
+
+class Header(Struct, rename="camel"):
+    type: str
+    id: str
+    timestamp: str | float
+    cwd: str | None = None
+    # The log that this one was forked from. The second name is that of version 1.
+    parent_session: str | None = None
+    branched_from: str | None = None
+
+
+class Block(Struct):
+    type: str = ""
+    text: str | None = None
+    thinking: str | None = None
+    # These three are of a "toolCall".
+    id: str | None = None
+    name: str | None = None
+    arguments: Any = None
+
+
+Content = list[Block] | str | None
+
+
+class Message(Struct, rename="camel"):
+    role: str
+    content: Content = None
+    # When it was made, in milliseconds. A copy keeps this time.
+    timestamp: Any = None
+    model: str | None = None
+    usage: Any = None
+    stop_reason: str | None = None
+    tool_call_id: str | None = None
+    tool_name: str | None = None
+    details: Raw = _NULL
+    # These two are of a "bashExecution", a command that the person ran.
+    command: str | None = None
+    output: str | None = None
+    # Only OpenClaw writes these.
+    display: Any = None
+    provenance: Any = None
+    openclaw: Any = field(default=None, name="__openclaw")
+
+
+decode_entry = msgspec.json.Decoder(Entry).decode
+decode_header = msgspec.json.Decoder(Header).decode
+decode_message = msgspec.json.Decoder(Message).decode
+decode_content = msgspec.json.Decoder(Content).decode
+
+
+def text_of(content: Content) -> str:
+    if isinstance(content, str):
+        return content
+    return "\n".join([block.text for block in content or () if block.type == "text" and block.text])
