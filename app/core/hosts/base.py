@@ -19,7 +19,7 @@ from app.core.system.folders import Folders
 
 # The kinds of events that tell something about a session without being part of its conversation.
 # "pressure" is a reading of how full the model's context window is.
-# "move" says that the session goes on in the folder that is its `text`.
+# "move" says that the session goes on in the folder that is its `text`, or where it began if that is empty.
 # "unknown" stands for a record that holds text and is of a type that the parser does not know. `name` is the type.
 Signal = Literal["title", "pressure", "compaction", "turn-end", "move", "unknown"]
 

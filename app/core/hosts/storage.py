@@ -45,6 +45,8 @@ class Database(_Storage, frozen=True):
     """An SQLite file holds many sessions."""
 
     load_parser: Callable[[], "type[DatabaseParser]"]
+    # Whether a session can move to another folder. The parser then has `query_moves`.
+    has_moves: bool = False
 
 
 Storage = AppendedLines | RewrittenFile | Database
@@ -69,10 +71,15 @@ def database_log(file: str, session: str) -> str:
 
 def log_file(log: str) -> str:
     """Return the path of the file that holds a log."""
-    file, mark, session = log.rpartition("#")
-    return file if mark and _ESCAPED_SESSION.fullmatch(session) else log
+    return without_last_name(without_last_name(log))  # a moved part of a session in a database has two
+
+
+def without_last_name(log: str) -> str:
+    """Return the whole log of a moved part, or the file of a session in a database."""
+    start, mark, name = log.rpartition("#")
+    return start if mark and _ESCAPED_SESSION.fullmatch(name) else log
 
 
 def database_session(log: str) -> str:
     """Return the session that `database_log` has put into a log's name."""
-    return unquote(log.rpartition("#")[2])
+    return unquote(log.removeprefix(log_file(log)).split("#")[1])

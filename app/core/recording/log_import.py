@@ -8,7 +8,7 @@ import msgspec
 from app.core.hosts.base import LogEvent, ReaderFailure, UnreadableLog
 from app.core.hosts.reading.moves import moved_parts
 from app.core.hosts.reading.reader import Bookmark, LogReader
-from app.core.hosts.storage import log_file
+from app.core.hosts.storage import without_last_name
 from app.core.recording import raw_archive
 from app.core.recording.log_problems import MAX_LISTED_FAULTS, damaged_log_problem, unreadable_log_problem
 from app.core.recording.moved_talk import take_back_from_first_folder
@@ -59,7 +59,7 @@ class LogImport:
         except UnreadableLog as error:
             self.give_up(error)
         except OSError as error:
-            if error.filename not in (self._log.path, log_file(self._log.path)):
+            if error.filename not in (self._log.path, without_last_name(self._log.path)):
                 raise
             self._report_unreadable(error)
 
@@ -122,7 +122,7 @@ class LogImport:
             state.bookmark = reader.bookmark()
             self._save_state(row, state, reader, stamp="")  # a log gets its stamp only when it is read to its end
             if self._has_unrouted_part(row, reader):
-                self._catalog.logs.reread_path(log_file(row.path))
+                self._catalog.logs.reread_path(_whole_log_name(row))
                 return
             yield ImportStep(
                 session=row.session,
@@ -138,7 +138,7 @@ class LogImport:
 
     def _other_first_workspace(self, row: LogRow) -> Workspace | None:
         """For a moved part, return the workspace in which the session began, unless that is this one."""
-        whole_log = self._catalog.logs.get(log_file(row.path)) if row.moved else None
+        whole_log = self._catalog.logs.get(without_last_name(row.path)) if row.moved else None
         if not whole_log or whole_log.brain == row.brain:
             return None
         return self._store.registry.by_id(whole_log.brain)
@@ -147,7 +147,7 @@ class LogImport:
         """Return whether the session has moved to a new folder since its log was routed."""
         if not reader.visited_folders:
             return False
-        file = log_file(row.path)
+        file = _whole_log_name(row)
         whole_log = self._catalog.logs.get(file)
         if not whole_log:
             return False
@@ -184,6 +184,10 @@ class LogImport:
             self._catalog.problems.put(self._workspace.id, problem)
         else:
             self._catalog.problems.remove(self._log.path)
+
+
+def _whole_log_name(row: LogRow) -> str:
+    return without_last_name(row.path) if row.moved else row.path
 
 
 def _progress(bookmark: Bookmark | None) -> int:

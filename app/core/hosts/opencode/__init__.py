@@ -49,7 +49,7 @@ HOST = Host(
     pick_logs=_pick_logs,
     storages=(
         RewrittenFile(_load_file_parser, suffixes=(".json",), side_file=message_folder),
-        Database(_load_database_parser),
+        Database(_load_database_parser, has_moves=True),
     ),
     tools=ToolNames(shell=("bash",), edit=("edit", "write", "multiedit"), patch=("apply_patch", "patch")),
     resume_command=("opencode", "-s"),

@@ -2,7 +2,8 @@
 
 import re
 import zlib
-from typing import Any, ClassVar
+from itertools import groupby
+from typing import Any, ClassVar, NamedTuple
 
 from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
 from app.core.hosts.opencode.parser import OpenCodeParser, title_event
@@ -26,15 +27,32 @@ _SESSION = "SELECT directory, time_created, parent_id, title, time_updated FROM 
 _MESSAGES = """
     SELECT id, time_created, time_updated, (SELECT total(time_updated) FROM part WHERE message_id = message.id)
     FROM message WHERE session_id = ? ORDER BY time_created, id"""
+_LAST_TIME = "SELECT max(time_created) FROM message WHERE session_id = ?"
 _MESSAGE = "SELECT CAST(data AS BLOB) FROM message WHERE id = ?"
 _PARTS = "SELECT id, CAST(data AS BLOB) FROM part WHERE message_id = ? ORDER BY time_created, id"
-# The folder of the first or the last reply from some time on.
-_REPLY_FOLDER = """
+# The folders in which the replies were made, from some time on.
+_REPLY_FOLDERS = """
     SELECT CASE WHEN json_valid(data) THEN json_extract(data, '$.path.cwd') END AS folder FROM message
-    WHERE session_id = ? AND time_created >= ? AND folder != '' ORDER BY time_created {order} LIMIT 1"""
+    WHERE session_id = ? AND time_created >= ? AND folder != '' ORDER BY time_created"""
 _NEWER_MESSAGES = """
     SELECT 1 FROM session_message WHERE session_id = :session AND type = 'user'
     AND NOT EXISTS (SELECT 1 FROM message WHERE session_id = :session)"""
+
+
+class _SessionRow(NamedTuple):
+    folder: str
+    started: int
+    parent: str | None
+    title: str
+    updated: int
+
+
+class _Version(NamedTuple):
+    message_id: str
+    created: int
+    parts_updated: float
+    first_folder: str
+    is_open: bool = False
 
 
 class OpenCodeDatabaseParser(OpenCodeParser, DatabaseParser):
@@ -50,57 +68,64 @@ class OpenCodeDatabaseParser(OpenCodeParser, DatabaseParser):
 
     @classmethod
     def query_header(cls, database: Connection, session: str) -> LogHeader | None:
-        row = database.execute(_SESSION, [session]).fetchone()
+        row = _session_row(database, session)
         if not row:
             return None
-        folder, started, parent, _title, _updated = row
-        # The session's row has the folder that it was moved to last.
-        first_folder = _reply_folder(database, session, since=started)
-        if first_folder != _reply_folder(database, session, since=started, order="DESC"):
-            folder = first_folder
-        if not first_folder and not parent and _is_only_in_newer_table(database, session):
+        # The session's row has only the folder that it was moved to last.
+        folders = _reply_folders(database, session, since=row.started)
+        cwd = folders[0] if len(folders) > 1 else row.folder
+        if not folders and not row.parent and _is_only_in_newer_table(database, session):
             raise UnreadableLog(_("This session is in a newer format of OpenCode. Update Memory Calendar."))
-        return LogHeader(session=session, cwd=folder, started=started, subagent=bool(parent), parent=parent or "")
+        return LogHeader(session, cwd=cwd, started=row.started, subagent=bool(row.parent), parent=row.parent or "")
 
     @classmethod
     def query_title(cls, database: Connection, session: str) -> LogEvent | None:
-        row = database.execute(_SESSION, [session]).fetchone()
-        if not row:
-            return None
-        _folder, _started, _parent, title, updated = row
-        return title_event(title, updated)
+        row = _session_row(database, session)
+        return title_event(row.title, row.updated) if row else None
+
+    @classmethod
+    def query_moves(cls, database: Connection, session: str) -> list[str]:
+        row = _session_row(database, session)
+        folders = _reply_folders(database, session, since=row.started) if row else []
+        if not row or len(folders) < 2:
+            return []
+        # A prompt that has no reply yet was made in the folder of the session's row.
+        (last_time,) = database.execute(_LAST_TIME, [session]).fetchone()
+        return [*folders[1:], _folder_at(database, session, last_time)]
 
     @classmethod
     def query_versions(cls, database: Connection, session: str) -> list[tuple[Any, ...]]:
         """A message's own `time_updated` is no part of its version, because a prompt's changes after every step."""
-        row = database.execute(_SESSION, [session]).fetchone()
+        row = _session_row(database, session)
         if not row:
             return []
-        _folder, started, _parent, title, _updated = row
-        has_fork_title = bool(_FORK_TITLE.search(title))
+        first_folder = _folder_at(database, session, row.started)
+        has_fork_title = bool(_FORK_TITLE.search(row.title))
         versions = []
         for message_id, created, updated, parts_updated in database.execute(_MESSAGES, [session]):
             # A fork's copies have new ids and the old times. After a clock was set back, `updated` is old too.
-            is_copy = created < started and (has_fork_title or updated >= started)
+            is_copy = created < row.started and (has_fork_title or updated >= row.started)
             if not is_copy:
-                versions.append((message_id, created, parts_updated, False))
-        if versions and is_unfinished_reply(_message_json(database, versions[-1][0])):
-            message_id, created, parts_updated, _is_open = versions.pop()
-            versions.append((message_id, created, parts_updated, True))
-        return list(versions)
+                versions.append(_Version(message_id, created, parts_updated, first_folder))
+        if versions and is_unfinished_reply(_message_json(database, versions[-1].message_id)):
+            versions[-1] = versions[-1]._replace(is_open=True)
+        return [tuple(version) for version in versions]
 
     @classmethod
     def query_record(cls, database: Connection, session: str, version: tuple[Any, ...]) -> bytes:
-        message_id, created, _parts_updated, is_open = version
+        message_id, created, _parts_updated, first_folder, is_open = version
         message = _message_json(database, message_id)
         if not message:
             return b""
-        folder = ""
-        if b'"user"' in message:
-            folder = _reply_folder(database, session, since=created) or _current_folder(database, session)
-        return encode_record(
-            message_id, message, database.execute(_PARTS, [message_id]), is_open=is_open, folder=folder
-        )
+        folder = _folder_at(database, session, created)
+        moved_to = "" if folder == first_folder else folder
+        parts = database.execute(_PARTS, [message_id])
+        return encode_record(message_id, message, parts, is_open=is_open, folder=moved_to)
+
+
+def _session_row(database: Connection, session: str) -> _SessionRow | None:
+    row = database.execute(_SESSION, [session]).fetchone()
+    return _SessionRow(*row) if row else None
 
 
 def _message_json(database: Connection, message_id: str) -> bytes:
@@ -108,14 +133,17 @@ def _message_json(database: Connection, message_id: str) -> bytes:
     return row[0] if row else b""
 
 
-def _reply_folder(database: Connection, session: str, *, since: int, order: str = "ASC") -> str:
-    row = database.execute(_REPLY_FOLDER.format(order=order), [session, since]).fetchone()
-    return str(row[0]) if row else ""
+def _reply_folders(database: Connection, session: str, *, since: int) -> list[str]:
+    """Return the folders in which the session has worked, in order, with one entry for each stay."""
+    return [folder for (folder,), _replies in groupby(database.execute(_REPLY_FOLDERS, [session, since]))]
 
 
-def _current_folder(database: Connection, session: str) -> str:
-    row = database.execute(_SESSION, [session]).fetchone()
-    return str(row[0]) if row else ""
+def _folder_at(database: Connection, session: str, time: int) -> str:
+    """Return the folder of the first reply from this time on or, if there is none yet, the session's present one."""
+    if reply := database.execute(f"{_REPLY_FOLDERS} LIMIT 1", [session, time]).fetchone():
+        return str(reply[0])
+    row = _session_row(database, session)
+    return row.folder if row else ""
 
 
 def _is_only_in_newer_table(database: Connection, session: str) -> bool:

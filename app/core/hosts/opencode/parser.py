@@ -23,8 +23,6 @@ _PLACEHOLDER_TITLE = re.compile(r"(?:New|Child) session - \d{4}-\d\d-\d\dT")
 
 
 class OpenCodeParser(Parser):
-    # The folder in which the latest prompt was answered.
-    folder: str = ""
     prompt_checksum: int = 0
     # After a prompt has overflowed the context, OpenCode compacts and then repeats that prompt.
     expects_repeated_prompt: bool = False
@@ -32,7 +30,7 @@ class OpenCodeParser(Parser):
     def parse(self, line: bytes) -> Sequence[LogEvent]:
         record = decode_record(line)
         time = valid_time(record.message.time.created)
-        events = []
+        events = [LogEvent("move", "", time, record.folder)]
         parts = {}
         for part_id, part_json in record.parts:
             parts[part_id] = part = decode_part(part_json)
@@ -47,10 +45,6 @@ class OpenCodeParser(Parser):
         return events
 
     def _prompt(self, record: Record, parts: list[Part], time: int) -> Iterator[LogEvent]:
-        if record.folder and self.folder and record.folder != self.folder:
-            yield LogEvent("move", "", time, record.folder)
-        self.folder = record.folder or self.folder
-
         text = _spoken_text(parts)
         if text.strip():
             checksum = zlib.crc32(text.encode())

@@ -57,7 +57,7 @@ class Record(Struct, array_like=True):
     id: str
     # Whether it is a reply that is still being written.
     is_open: bool
-    # For a prompt, the folder in which it was answered. Empty if that is not known.
+    # The folder that the session had moved to by then. Empty if it was where it began.
     folder: str
     message: Message
     # Each part's id and JSON.

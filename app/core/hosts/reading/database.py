@@ -32,6 +32,14 @@ class DatabaseParser(Parser):
         return None
 
     @classmethod
+    def query_moves(cls, database: Connection, session: str) -> list[str]:
+        """Return the folders that the session has moved to, in order.
+
+        Reading may go back to an earlier record, so `parse` must give a "move" for every record of such a session.
+        """
+        raise NotImplementedError
+
+    @classmethod
     def query_versions(cls, database: Connection, session: str) -> list[tuple[Any, ...]]:
         """Return a row for each record, in order: its key, then values that change whenever the record does."""
         raise NotImplementedError

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from app.core.hosts.base import Host, LogEvent, LogHeader, reading_host_file
 from app.core.hosts.reading.lines import BATCH_BYTES, LineReader, ReadPosition
 from app.core.hosts.reading.parsing import parse_records
-from app.core.hosts.storage import AppendedLines
+from app.core.hosts.storage import AppendedLines, Database
 
 # The search for moves goes on where it stopped in this many of the latest large logs.
 REMEMBERED_SEARCHES = 64
@@ -65,7 +65,8 @@ class PartFilter:
         for event in events:
             if event.kind == "move":
                 self.folder = event.text
-                self.visited.add(event.text)
+                if event.text:
+                    self.visited.add(event.text)
                 is_inside = self._is_inside()
             # The title retells how the session began, which is not for another project to see.
             elif is_inside and not (self._header.moved and event.kind == "title"):
@@ -79,6 +80,10 @@ class PartFilter:
 def _moves(host: Host, file: str, header: LogHeader) -> list[str]:
     """Return the folders that the session has moved to, in order. Only the lines with the host's marker are parsed."""
     storage = host.storage_of(file)
+    if isinstance(storage, Database) and storage.has_moves:
+        with reading_host_file(file):
+            database_parser = storage.load_parser()
+            return database_parser.run_query(file, database_parser.query_moves)
     if not host.move_marker or not isinstance(storage, AppendedLines):
         return []
     with reading_host_file(file):

@@ -10,7 +10,7 @@ from app.core.hosts.reading.changing_records import RecordPass
 from app.core.hosts.reading.moves import PartFilter
 from app.core.hosts.reading.passes import Bookmark, LinePass, Pass
 from app.core.hosts.reading.rewritten import FileRecords
-from app.core.hosts.storage import AppendedLines, RewrittenFile, Storage, log_file
+from app.core.hosts.storage import AppendedLines, Database, RewrittenFile, Storage, without_last_name
 
 __all__ = ["Bookmark", "LogReader"]
 
@@ -23,16 +23,17 @@ class LogReader:
     ) -> None:
         """`path` is the log's name. For `detail`, see `Parser`."""
         if header.moved:
-            path = log_file(path)
+            path = without_last_name(path)
         self._path = path
+        storage = host.storage_of(path)
         with reading_host_file(path):
-            self._pass = _start_pass(host.storage_of(path), path, header, bookmark)
+            self._pass = _start_pass(storage, path, header, bookmark)
         # False if there is no bookmark, or the log has been rewritten so that it may be another session's.
         # It is then read from its start.
         self.resumed = self._pass.resumed
         self._title_checksum = bookmark.title_checksum if bookmark and self.resumed else 0
         self._part = None
-        if host.move_marker:
+        if host.move_marker or (isinstance(storage, Database) and storage.has_moves):
             self._part = PartFilter(header, bookmark.folder if bookmark and self.resumed else "")
         if self._pass.parser:
             self._pass.parser.detail = detail

@@ -4,7 +4,7 @@ from unittest.mock import patch
 
 import pytest
 
-from app.core.hosts import HOSTS, tool_calls
+from app.core.hosts import tool_calls
 from app.core.hosts.opencode.database import OpenCodeDatabaseParser
 from tests.core.hosts.opencode.logs import FileSession, Session, text, tool
 from tests.core.hosts.stored import events, resume_line, said, said_texts
@@ -104,20 +104,26 @@ def test_migrating_the_files_into_the_database_doubles_nothing(machine):
         assert machine.exported()[0]["title"] == title
 
 
-def test_a_session_that_goes_on_elsewhere_signals_the_move(machine):
+@pytest.mark.parametrize("is_followed", [False, True])
+def test_talk_after_a_move_is_stored_where_it_took_place(machine, is_followed):
     session = Session(machine)
-    session.prompt(1, text("here"))
-    session.reply(2, text("OK"))
-    session.folder = str(machine.workspace("other"))
-    session.execute("UPDATE session SET directory = ?", session.folder)
-    session.prompt(3, text("there"))
-    session.reply(4, text("OK"))
-    assert HOSTS["opencode"].header(session.log).cwd == str(machine.workspace())
-    assert [event.text for event in events("opencode", session.log, "user", "move")] == [
-        "here",
-        session.folder,
-        "there",
+    stays = [(1, "main"), (3, "other"), (5, "main"), (7, "other")]
+    for second, name in stays:
+        session.folder = str(machine.workspace(name))
+        session.execute("UPDATE session SET directory = ?", session.folder)
+        for write, offset in [(session.prompt, 0), (session.reply, 1)]:
+            write(second + offset, text(f"{name} {second + offset}"))
+            if is_followed:
+                machine.run("sync")
+    machine.run("sync")
+    session.reply(2, text("main 2"))  # so that all is read again
+    machine.run("sync")
+    stored = sorted((row["text"], row["workspace"]) for row in machine.exported())
+    expected = [
+        (f"{name} {second + offset}", str(machine.workspace(name))) for second, name in stays for offset in (0, 1)
     ]
+    assert stored == sorted(expected)
+    assert resume_line("opencode", "ses_1")
 
 
 def test_a_bad_row_and_a_newer_format_are_reported(machine):
