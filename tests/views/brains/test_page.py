@@ -74,7 +74,7 @@ def test_the_old_plugins_links_are_kept_or_declined(ui, store):
     roots = [{"id": name, "root": str(store.workspace(name) / ".memory-calendar")} for name in ("other", "third")]
     settings = {"brains": roots, "workspaces": {str(store.workspace()): {"linked": ["other", "third"]}}}
     meta = store.workspace() / ".memory-calendar/meta"
-    meta.mkdir()
+    meta.mkdir(parents=True)
     (meta / "brains.json").write_text(json.dumps(settings))
     store.run("sync")
 
@@ -88,7 +88,7 @@ def test_the_old_plugins_links_are_kept_or_declined(ui, store):
     assert not page.list.current().needs_attention
 
 
-def test_a_brain_that_git_tracks_waits_to_be_accepted(ui, store):
+def test_a_brain_that_git_tracks_waits_to_be_accepted(ui, store, brains_in_projects):
     clone = store.workspace("clone")
     shutil.copytree(store.workspace("other") / ".memory-calendar", clone / ".memory-calendar")
     subprocess.run(["git", "init", "-q"], cwd=clone, check=True)
@@ -97,12 +97,12 @@ def test_a_brain_that_git_tracks_waits_to_be_accepted(ui, store):
 
     ui.open("brains", clone)
     ui.click("Accept…")
-    assert "will recall whatever the repository's brain holds" in ui.answer()
+    assert "will recall whatever the brain in that folder holds" in ui.answer()
     assert store.found("冰锥", workspace="clone")
     assert "Git tracks" not in ui.text()
 
 
-def test_a_vanished_brain_is_restored_or_forgotten(ui, store):
+def test_a_vanished_brain_is_restored_or_forgotten(ui, store, brains_in_projects):
     for name in ("main", "other"):
         remove_folder(store.workspace(name) / ".memory-calendar")
     ui.open("brains", store.workspace())

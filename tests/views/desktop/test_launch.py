@@ -42,7 +42,7 @@ def test_the_demo_leaves_nothing_behind(home, tmp_path):
     environment = os.environ | {"TMPDIR": str(temporary)}
 
     def has_stored_a_pack():
-        return any(temporary.glob("*/*/.memory-calendar/packs/*/*"))
+        return any(temporary.glob("*/data/brains/*/packs/*/*"))
 
     with subprocess.Popen(command("demo"), env=environment) as demo:
         deadline = time.monotonic() + TIMEOUT_SECONDS

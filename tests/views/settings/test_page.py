@@ -121,7 +121,7 @@ def test_connecting_shows_the_change_and_the_workspaces_first(ui, machine):
     assert not config.exists()
 
 
-def test_moving_brains_and_giving_up_safety_copies(ui, store):
+def test_moving_brains_and_giving_up_safety_copies(ui, store, brains_in_projects):
     open_section(ui, "storage")
     ui.click("Keep every brain in the data folder")
     assert not list(store.workspace().rglob("*.zst"))
@@ -162,7 +162,7 @@ def test_a_backup_restores_into_a_folder_that_has_moved(ui, store, tmp_path):
     assert store.found("nginx", workspace="moved")
 
 
-def test_doctor_finds_and_repairs(ui, store):
+def test_doctor_finds_and_repairs(ui, store, brains_in_projects):
     remove_folder(store.workspace() / ".memory-calendar")
     open_section(ui, "storage")
     ui.click("Check now")

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from app.core.system.folders import Folders
+
 
 def test_nothing_is_stored_before_the_user_agrees_and_an_unticked_workspace_never_is(ui, machine):
     for name in ("kept", "kept", "private", "secret"):
@@ -11,16 +13,19 @@ def test_nothing_is_stored_before_the_user_agrees_and_an_unticked_workspace_neve
     window = ui.open(recording=True)
     page = window.page
     assert "Found 3 workspaces" in ui.text()
-    assert page.model.rows[0].folder == str(machine.workspace("kept") / ".memory-calendar")
+    brains = Folders.of_user().data / "brains"
+    assert page.model.rows[0].folder == str(brains)
     ui.click_row(page.list, 1)
     ui.press("Down", "Space")
     assert page.session_count.text() == "2 sessions will be stored"
-    assert not list(machine.home.glob("work/*/.memory-calendar"))
+    assert not brains.exists()
 
     ui.click("Start recording")
     assert window.page_name == "calendar"
     ui.wait(lambda: len(window.page.model.rows) == 2)
-    assert [path.parent.name for path in machine.home.glob("work/*/.memory-calendar")] == ["kept"]
+    assert len(list(brains.iterdir())) == 1
+    assert machine.texts() == ["about kept", "OK.", "about kept", "OK."]
+    assert not list(machine.home.glob("work/*/*"))
     assert ui.open().page_name == "calendar"
 
 
