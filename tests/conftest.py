@@ -26,6 +26,19 @@ def machine(home):
     return Machine(home)
 
 
+@pytest.fixture
+def brains_in_projects(machine):
+    machine.keep_brains_in_projects()
+
+
+@pytest.fixture(params=["data", "project"])
+def brain_place(request, machine):
+    """Runs a test twice: with brains in the data folder, and with brains inside their projects."""
+    if request.param == "project":
+        machine.keep_brains_in_projects()
+    return request.param
+
+
 @pytest.fixture(autouse=True)
 def english():
     """The language is the one piece of process-wide state."""

@@ -60,6 +60,9 @@ class Machine:
         path.mkdir(parents=True, exist_ok=True)
         return path
 
+    def keep_brains_in_projects(self):
+        self.run("config", "brains-in-data-folder", "false")
+
     def session(self, workspace="main", days_ago=1.0, id=None, start=None, **header):
         """A new DSH log. With days_ago=0 its clock stands at now, and moves a millisecond a message."""
         self._sessions += 1

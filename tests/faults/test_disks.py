@@ -14,6 +14,7 @@ from tests.core.store.places import brain_folder, pack_file, temporary_files
 from tests.support import ClaudeLog
 
 
+@pytest.mark.usefixtures("brain_place")
 def test_a_full_disk_is_an_error_and_loses_nothing(machine, monkeypatch):
     def fsync_without_room(_descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -34,6 +35,7 @@ def test_a_full_disk_is_an_error_and_loses_nothing(machine, monkeypatch):
     assert machine.texts() == ["kept", "OK.", "later", "OK."]
 
 
+@pytest.mark.usefixtures("brain_place")
 def test_a_refused_write_is_never_counted_as_stored(machine, monkeypatch):
     def refuse(_source, target):
         raise PermissionError(errno.EACCES, "Access is denied", str(target))
@@ -100,6 +102,7 @@ def test_a_full_disk_is_not_taken_for_a_damaged_index(machine, monkeypatch):
 
 
 @pytest.mark.parametrize("safety_copy", ["true", "false"])
+@pytest.mark.usefixtures("brain_place")
 def test_a_drive_that_is_away_comes_back_with_all_its_memory(machine, safety_copy):
     machine.run("config", "safety-copy", safety_copy)
     old_log = machine.talk("before")
@@ -119,6 +122,7 @@ def test_a_drive_that_is_away_comes_back_with_all_its_memory(machine, safety_cop
 
 
 @pytest.mark.skipif(platform.WINDOWS, reason="making a symlink needs a privilege there")
+@pytest.mark.usefixtures("brain_place")
 def test_a_folder_that_cannot_be_reached_stops_nothing(machine):
     loop = machine.home / "loop"
     loop.symlink_to("loop")
@@ -128,10 +132,11 @@ def test_a_folder_that_cannot_be_reached_stops_nothing(machine):
     assert machine.ask("sync")["messages"] == 6
 
 
+@pytest.mark.usefixtures("brains_in_projects")
 def test_forgetting_names_the_brain_that_was_left_in_a_read_only_workspace(machine, monkeypatch):
     log = machine.talk("the beaver")
-    brain = brain_folder(machine)
     machine.run("sync")
+    brain = brain_folder(machine)
     # The check is replaced instead of the folder's mode, because root may write anywhere.
     real_access = os.access
     monkeypatch.setattr(os, "access", lambda path, mode: path != brain and real_access(path, mode))
@@ -140,22 +145,24 @@ def test_forgetting_names_the_brain_that_was_left_in_a_read_only_workspace(machi
     assert all(path.is_relative_to(brain) for path in machine.files_holding("beaver"))
 
 
+@pytest.mark.usefixtures("brain_place")
 def test_a_brain_that_refuses_writes_holds_up_no_other(machine, monkeypatch):
     locked_folder = machine.workspace("locked")
     real_replace = platform.replace
 
-    def refuse_in_locked_folder(source, target):
-        if target.is_relative_to(locked_folder):
+    def refuse_in_locked_brain(source, target):
+        if target.is_relative_to(locked_brain):
             raise PermissionError(errno.EACCES, "Permission denied", str(target))
         real_replace(source, target)
 
     locked_log = machine.talk("first", workspace="locked")
     main_log = machine.talk("first")
     machine.run("sync")
+    locked_brain = brain_folder(machine, "locked")
     locked_log.turn("the marmot", "OK.")
     main_log.turn("the marmot", "OK.")
     with monkeypatch.context() as patched:
-        patched.setattr(platform, "replace", refuse_in_locked_folder)
+        patched.setattr(platform, "replace", refuse_in_locked_brain)
         problems = machine.ask("sync")["problems"]
         assert [problem["path"] for problem in problems] == [str(locked_folder)]
         assert machine.found("marmot") == ["s2"]

@@ -114,6 +114,7 @@ def restoring(machine):
 
 
 def recovering(machine):
+    machine.keep_brains_in_projects()  # Only those have a safety copy.
     fill_store(machine)
     remove_logs_and_brain(machine)
     return ["restore", "-w", machine.workspace(), "--yes"]
@@ -179,6 +180,7 @@ def assert_sound_after_kill(machine, scenario, command, *, before, after):
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
+@pytest.mark.usefixtures("brain_place")
 def test_a_kill_loses_nothing_doubles_nothing_and_leaves_nothing(machine, tmp_path, scenario):
     command = scenario(machine)
     saved_home = tmp_path / "saved"

@@ -63,6 +63,7 @@ def every_command(pack_id, pin_id):
         "backup saved",
         "restore saved -y",
         "forget --text new -y",
+        "redact -y",
         "doctor",
         "config",
         "connect dsh -y",

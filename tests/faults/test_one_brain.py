@@ -12,6 +12,8 @@ from tests.agent.client import DirectClient
 from tests.core.store.places import remove_cache, remove_dsh_logs
 from tests.faults import failing_disk
 
+pytestmark = pytest.mark.usefixtures("brain_place")
+
 # The brain of "bad" is stored after one workspace and before another.
 NAMES = ["ant", "bad", "cat"]
 ALL_TEXTS = sorted(f"{word} {name}" for name in NAMES for word in ("beaver", "dam", "marmot", "burrow"))

@@ -59,6 +59,7 @@ class Decisions:
         data = encode(name, tombstone)
         if self.folder.read(name) != data:
             files.make_private_folder(self.folder.path)
+            files.remove_leftovers(self.folder.path / "tombstones")
             self.folder.write(name, data)
         self._add(name, tombstone)
 

@@ -13,7 +13,7 @@ HOST_FOLDERS = (".dsh", ".claude")
 
 
 def stored_packs(machine):
-    paths = sorted(machine.home.glob("work/*/.memory-calendar/packs/*/*"))
+    paths = sorted(machine.home.rglob("packs/*/*"))
     return {path.name: json.loads(next(frames_of(path.read_bytes()))) for path in paths}
 
 
@@ -65,6 +65,7 @@ def test_a_log_read_in_parts_gives_the_same_packs_as_read_at_once(home, write_lo
     data = path.read_bytes()
     machine.run("sync")
     packs_read_at_once = stored_packs(machine)
+    assert packs_read_at_once
 
     empty_home(machine, keep=HOST_FOLDERS)
     for fraction in [*sorted(fractions), 1]:

@@ -2,7 +2,9 @@ import time
 
 import pytest
 
-from tests.support import git, remove_folder
+from app.core.system.folders import Folders
+from tests.core.store.places import brain_folder, remove_cache
+from tests.support import git
 
 
 @pytest.fixture
@@ -67,7 +69,7 @@ def test_what_was_said_meanwhile_is_never_stored(machine, off, on, reason):
         assert machine.texts() == ["before", "afterwards"]
         assert "hushed" not in machine.run("expand", machine.exported()[0]["packageId"]).out
         assert machine.files_holding("hushed") == []
-        remove_folder(machine.home / ".cache")
+        remove_cache()
 
 
 def test_a_shared_brain_is_linked_everywhere_in_one_step(machine, three):
@@ -77,15 +79,17 @@ def test_a_shared_brain_is_linked_everywhere_in_one_step(machine, three):
 
 
 @pytest.mark.parametrize("linked", ["", "packs"])
+@pytest.mark.usefixtures("brain_place")
 def test_a_symlink_grants_no_access(machine, three, linked):
     link = machine.workspace("cloned") / ".memory-calendar" / linked
     link.parent.mkdir(exist_ok=True)
-    link.symlink_to(three["a"] / ".memory-calendar" / linked)
+    link.symlink_to(brain_folder(machine, "a/app") / linked)
     machine.talk("my own giraffe", workspace="cloned", id="own")
     assert (machine.found("zebra", workspace="cloned"), machine.found("giraffe", workspace="cloned")) == ([], ["own"])
     assert machine.found("giraffe", workspace="a/app") == []
 
 
+@pytest.mark.usefixtures("brains_in_projects")
 def test_a_brain_that_git_tracks_is_ignored_until_accepted(machine, three):
     git(three["a"], "init")
     git(three["a"], "add", "-f", ".")
@@ -97,7 +101,7 @@ def test_a_brain_that_git_tracks_is_ignored_until_accepted(machine, three):
     machine.run("brain", "accept", "-w", machine.workspace("clone"), "--yes")
     assert (machine.found("zebra", workspace="clone"), machine.found("giraffe", workspace="clone")) == (["a"], ["own"])
     assert machine.ask("status")["problems"] == []
-    remove_folder(machine.home / ".cache")
+    remove_cache()
     assert machine.found("zebra", workspace="a/app") == ["a"]
 
 
@@ -107,7 +111,7 @@ def test_a_brain_that_git_tracks_is_ignored_until_accepted(machine, three):
 )
 def test_damaged_settings_are_never_read_as_unmuted(machine, three, name, damage):
     machine.run("mute", "-w", three["a"])
-    path = machine.home / ".config/memory-calendar" / name
+    path = Folders.of_user().config / name
     path.write_bytes(damaged := damage(path.read_bytes()))
     for command in (["sync"], ["search", "zebra", "--all"], ["unmute", "-w", three["a"]]):
         assert f"{name} is damaged" in machine.run(*command, code=1).err

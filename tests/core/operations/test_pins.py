@@ -2,7 +2,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from app.core import limits
-from tests.support import remove_folder
+from tests.core.store.places import remove_cache
 
 
 @settings(max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
@@ -25,7 +25,7 @@ def test_pins_are_listed_tagged_and_removed_for_good(machine):
     assert [pin["id"] for pin in machine.ask("pins", "FRIDAY", *where)["pins"]] == [second]
     assert "no pin" in machine.run("unpin", second, "-w", machine.workspace("other"), code=1).err
     machine.run("unpin", second, *where)
-    remove_folder(machine.home / ".cache")
+    remove_cache()
     assert (machine.texts(), machine.found("Friday")) == (["存档目录不要改名"], [])
 
 

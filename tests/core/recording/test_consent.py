@@ -4,6 +4,7 @@ import shutil
 
 from app.core.operations.memory import Memory
 from app.core.operations.recording import found_workspaces, start_recording
+from app.core.system.folders import BRAIN_FOLDER
 from tests.support import ClaudeLog
 
 
@@ -13,7 +14,8 @@ def test_nothing_is_recorded_before_consent(machine):
     assert machine.ask("sync", "--dry-run") == {"sessions": 1, "messages": 2, "problems": []}
     assert set(machine.home.rglob("*")) == before
     assert "sync" in machine.search("端口")["problems"][0]["remedy"]
-    assert not (machine.workspace() / ".memory-calendar").exists()
+    assert list(machine.home.rglob("packs")) == []
+    assert list(machine.workspace().iterdir()) == []
     machine.run("sync")
     assert machine.ask("sync", "--dry-run")["messages"] == 0
     assert machine.found("nginx") == []
@@ -21,12 +23,15 @@ def test_nothing_is_recorded_before_consent(machine):
     assert machine.found("nginx") == ["later"]
 
 
-def test_an_unticked_workspace_waits_until_it_is_ticked(machine):
+def test_an_unticked_workspace_waits_until_it_is_ticked(machine, brain_place):
     machine.talk("kept")
     machine.talk("private", workspace="diary")
     with Memory() as memory:
         folders = {workspace.name: workspace.folder for workspace in found_workspaces(memory)}
-        assert folders == {name: str(machine.workspace(name) / ".memory-calendar") for name in ("main", "diary")}
+        assert folders.keys() == {"main", "diary"}
+        for name, folder in folders.items():
+            places = {"data": memory.store.placement.brains, "project": machine.workspace(name) / BRAIN_FOLDER}
+            assert folder == str(places[brain_place])
         start_recording(memory, [str(machine.workspace("diary"))])
     assert machine.texts() == ["kept", "OK."]
     machine.run("config", "skipped", machine.workspace("diary"), "--remove")

@@ -1,12 +1,16 @@
 """Where the store keeps its files in the scratch home, for tests that damage or delete them."""
 
 from app.core.store.store import Store
-from app.core.system.folders import BRAIN_FOLDER, Folders
+from app.core.system.folders import Folders
 from tests.support import remove_folder
 
 
-def brain_folder(machine):
-    return machine.workspace() / BRAIN_FOLDER
+def brain_folder(machine, name="main"):
+    """Where the brain of a registered workspace belongs."""
+    store = Store()
+    workspace = store.registry.at(str(machine.workspace(name)))
+    assert workspace.id
+    return store.placement.brain(workspace).own.path
 
 
 def pack_file(machine):
@@ -16,6 +20,11 @@ def pack_file(machine):
 
 def safety_copies():
     return Store().placement.safety_copies
+
+
+def contents_of(folder):
+    """The content of every file below a folder, by its path from there."""
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def remove_cache():

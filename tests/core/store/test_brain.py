@@ -2,19 +2,19 @@
 
 import stat
 
-from tests.core.store.places import brain_folder, pack_file
+import pytest
+
+from tests.core.store.places import brain_folder, contents_of, pack_file
 from tests.support import compressed, git
 
-
-def contents_of(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+pytestmark = pytest.mark.usefixtures("brain_place")
 
 
 def test_a_brain_is_private_and_ignores_itself(machine):
     git(machine.workspace(), "init")
     machine.talk("hello")
     machine.run("sync")
-    brain = machine.workspace() / ".memory-calendar"
+    brain = brain_folder(machine)
     assert stat.S_IMODE(brain.stat().st_mode) == 0o700
     assert (brain / ".gitignore").read_text() == "*\n"
 

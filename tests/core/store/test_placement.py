@@ -18,18 +18,21 @@ def assert_recorded_outside(machine, folder):
     assert not (machine.home / folder / BRAIN_FOLDER).exists()
 
 
+@pytest.mark.usefixtures("brains_in_projects")
 def test_the_brain_of_a_missing_folder_goes_to_the_data_folder(machine):
     folder = machine.home / "gone"
     assert_recorded_outside(machine, folder)
     assert not folder.exists()
 
 
+@pytest.mark.usefixtures("brains_in_projects")
 def test_the_brain_of_a_folder_on_another_system_goes_to_the_data_folder(machine):
     folder = Path(r"D:\项目\app")
     assert_recorded_outside(machine, folder)
     assert not folder.exists()
 
 
+@pytest.mark.usefixtures("brains_in_projects")
 def test_the_brain_of_a_read_only_folder_goes_to_the_data_folder(machine):
     folder = machine.workspace()
     folder.chmod(0o555)
@@ -37,6 +40,7 @@ def test_the_brain_of_a_read_only_folder_goes_to_the_data_folder(machine):
     assert folder.exists()
 
 
+@pytest.mark.usefixtures("brains_in_projects")
 def test_the_setting_sends_a_new_brain_to_the_data_folder(machine):
     folder = machine.workspace()
     machine.run("config", "brains-in-data-folder", "true")
@@ -44,6 +48,7 @@ def test_the_setting_sends_a_new_brain_to_the_data_folder(machine):
     assert folder.exists()
 
 
+@pytest.mark.usefixtures("brains_in_projects")
 def test_the_setting_moves_brains_both_ways(machine):
     machine.talk("kept")
     machine.run("sync")
@@ -60,6 +65,7 @@ def test_the_setting_moves_brains_both_ways(machine):
     assert any(machine.workspace().rglob("*.zst"))
 
 
+@pytest.mark.usefixtures("brains_in_projects")
 def test_a_brain_removed_by_git_clean_is_reported_and_restored(machine):
     folder = machine.workspace()
     git(folder, "init")
@@ -81,6 +87,7 @@ def test_a_brain_removed_by_git_clean_is_reported_and_restored(machine):
     assert machine.ask("doctor")["problems"] == []
 
 
+@pytest.mark.usefixtures("brains_in_projects")
 def test_a_deleted_project_is_restored_without_recreating_its_folder(machine):
     folder = machine.workspace()
     machine.talk("the only copy")
@@ -96,6 +103,7 @@ def test_a_deleted_project_is_restored_without_recreating_its_folder(machine):
 
 
 @pytest.mark.parametrize("new_name", ["work/renamed", "far/away"])
+@pytest.mark.usefixtures("brain_place")
 def test_a_moved_workspace_keeps_its_memory_and_links(machine, new_name):
     old_folder = machine.workspace()
     other_folder = machine.workspace("other")
@@ -121,6 +129,7 @@ def test_a_moved_workspace_keeps_its_memory_and_links(machine, new_name):
         remove_cache()
 
 
+@pytest.mark.usefixtures("brain_place")
 def test_lost_settings_lose_no_memory(machine):
     machine.talk("in the data folder", workspace=machine.home / "gone")
     machine.talk("in its workspace")

@@ -11,6 +11,7 @@ from tests.support import Machine, remove_folder, use_home
 
 def test_two_machines_share_a_synced_brain(home, monkeypatch):
     def switch_to(name):
+        (home / name).mkdir(exist_ok=True)
         use_home(monkeypatch, home / name)
         return Machine(home / name)
 
@@ -19,6 +20,7 @@ def test_two_machines_share_a_synced_brain(home, monkeypatch):
 
     for name in ("a", "b"):
         machine = switch_to(name)
+        machine.keep_brains_in_projects()
         machine.talk(f"said on {name}", f"reply on {name}", id=name)
         machine.run("sync")
         machine.run("pin", f"pinned on {name}", "-w", machine.workspace())
@@ -36,9 +38,11 @@ def test_two_machines_share_a_synced_brain(home, monkeypatch):
     assert machine.files_holding("reply on b") == []
 
 
-@pytest.fixture(params=["safety copy", "log"])
+@pytest.fixture(params=["safety copy", "log", "log, with the brain in the data folder"])
 def stored_rows(request, machine):
     """Stores two packs and returns their export. Only the parameter's source is left to repair them from."""
+    if "data folder" not in request.param:
+        machine.keep_brains_in_projects()
     log = machine.talk("first")
     log.event("compaction/end")
     log.turn("second", "OK.")
@@ -46,7 +50,7 @@ def stored_rows(request, machine):
     rows = machine.exported()
     if request.param == "safety copy":
         remove_dsh_logs(machine)
-    else:
+    elif request.param == "log":
         remove_folder(safety_copies())
     return rows
 

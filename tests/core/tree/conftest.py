@@ -8,7 +8,9 @@ import pytest
 from app.core.clock import Clock
 from app.core.operations.access import Scope
 from app.core.operations.memory import Memory
+from app.core.operations.placing import accept_brain
 from app.core.operations.search import search
+from app.core.operations.settings import set_option
 from app.core.search_options import SearchOptions
 from app.core.system.folders import Folders
 from app.core.tree import agents, events
@@ -26,7 +28,7 @@ DAY_SECONDS = 86_400
 class Tree:
     """A workspace that has opted into the memory tree."""
 
-    def __init__(self, home, folder):
+    def __init__(self, home, folder, brain_in_project):
         self._seconds = START.timestamp()
         self.memory = Memory(Folders.inside(home), Clock(lambda: self._seconds, ZONE))
         self.store = self.memory.store
@@ -34,6 +36,9 @@ class Tree:
         self.folder = folder
         self.file = folder / "MEMORY.md"
         folder.mkdir(parents=True, exist_ok=True)
+        if brain_in_project:
+            set_option(self.memory, self.scope, "brains-in-data-folder", False)
+            accept_brain(self.memory, self.scope)
         agents.init(self.store, self.workspace)
 
     @property
@@ -94,8 +99,8 @@ def make_tree(home):
     """Return a function that makes a tree. Trees on different machines have their own settings, data and cache."""
     trees = []
 
-    def make(name="project", machine="machine"):
-        tree = Tree(home=home / machine, folder=home / name)
+    def make(name="project", machine="machine", brain_in_project=False):
+        tree = Tree(home=home / machine, folder=home / name, brain_in_project=brain_in_project)
         trees.append(tree)
         return tree
 

@@ -72,8 +72,8 @@ def test_an_emptied_cache_changes_nothing(tree):
 
 
 def test_two_machines_share_a_tree_with_a_log_each(make_tree):
-    first = make_tree(machine="first")
-    second = make_tree(machine="second")
+    first = make_tree(machine="first", brain_in_project=True)
+    second = make_tree(machine="second", brain_in_project=True)
     (note,) = first.write(f"## [P2] Port\n{PORT}\n")
     assert second.notes()[0].id == note.id
     first.record(usage.use, note.id)

@@ -2,14 +2,15 @@
 
 import pytest
 
-from app.core.system.folders import BRAIN_FOLDER, Folders
+from app.core.system.folders import Folders
+from tests.core.store.places import brain_folder
 from tests.support import DAY, remove_folder
 
 WORD = "Quokka"
 
 
 @pytest.fixture
-def log(machine):
+def log(machine, brain_place):
     """The log of the session "told", which has the word in every place that holds text, in its first pack only."""
     log = machine.session(id="told", days_ago=3)
     log.user(f"my {WORD} 项目 is #{WORD}")
@@ -80,7 +81,7 @@ def test_what_is_forgotten_never_comes_back(machine, log, option, remaining_text
         remove_folder(packs_folder)
     assert_word_is_gone(machine, remaining_texts)
 
-    remove_folder(machine.workspace() / BRAIN_FOLDER)
+    remove_folder(brain_folder(machine))
     assert_word_is_gone(machine, remaining_texts)
 
     assert log.path.read_bytes() == log_bytes
@@ -97,7 +98,7 @@ def test_text_goes_from_pins_and_other_workspaces_are_named(machine, log):
     machine.talk(f"{WORD} elsewhere", workspace="other")
     machine.run("pin", f"the {WORD} pin", "--tag", WORD, "-w", machine.workspace())
     answer = machine.ask("forget", "--text", WORD, "-w", machine.workspace(), "--yes")
-    assert str(machine.workspace("other") / BRAIN_FOLDER) in answer["untouched"]
+    assert str(brain_folder(machine, "other")) in answer["untouched"]
     assert "the ██████ pin" in machine.texts()
 
     machine.run("forget", "--text", WORD, "--all", "--yes")

@@ -4,8 +4,9 @@ import zipfile
 
 import pytest
 
-from app.core.system.folders import BRAIN_FOLDER, Folders
+from app.core.system.folders import Folders
 from tests.core.operations.transfer.machines import exported_without_paths, fill, switch_to_new_machine
+from tests.core.store.places import brain_folder
 from tests.support import remove_folder
 
 
@@ -20,8 +21,8 @@ def add_to_brain(file, name):
     """Add a file of nonsense to the one brain in a backup."""
     with zipfile.ZipFile(file, "a") as archive:
         pin_member = next(member for member in archive.namelist() if "/pins/" in member)
-        brain_folder = pin_member.partition("/pins/")[0]
-        archive.writestr(f"{brain_folder}/{name}", "x")
+        brain_member = pin_member.partition("/pins/")[0]
+        archive.writestr(f"{brain_member}/{name}", "x")
 
 
 def cut_off_the_end(file):
@@ -87,12 +88,13 @@ def test_restoring_overwrites_nothing_newer(machine):
     assert machine.search("zebra")["reason"] == "muted"
 
 
+@pytest.mark.usefixtures("brain_place")
 def test_a_session_cut_differently_in_the_backup_is_stored_once(machine):
     fill(machine)
     texts = machine.texts()
     file = back_up(machine)
     folders = Folders.of_user()
-    for folder in (folders.cache, folders.data, machine.workspace() / BRAIN_FOLDER):
+    for folder in (brain_folder(machine), folders.cache, folders.data):
         remove_folder(folder)
     machine.run("sync")  # Without the manual checkpoint, the session is one pack.
 

@@ -78,9 +78,11 @@ def action_texts(machine):
 
 def test_an_export_has_a_place_for_every_stored_field():
     line_fields = set(ExportLine.__struct_fields__)
-    assert set(Message.__struct_fields__) <= line_fields
+    # An import redacts and masks anew, so it has no use for these.
+    set_on_import = {"redaction", "erased"}
+    assert set(Message.__struct_fields__) - line_fields == set_on_import
     assert set(Pack.__struct_fields__) - line_fields == {"format", "messages"}
-    assert ExportAction.__struct_fields__ == Action.__struct_fields__
+    assert set(ExportAction.__struct_fields__) == set(Action.__struct_fields__) - set_on_import
     assert ExportCheckpoint.__struct_fields__ == Checkpoint.__struct_fields__
 
 
