@@ -1,140 +1,141 @@
-"""Finds secrets by the name they are given, in code, configuration, command-line flags and prose."""
+"""Decides what a name, such as `DB_PASSWORD` or `cacheKey`, says about its value."""
 
-import re
-import string
-from collections.abc import Iterator
-from functools import partial
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
 
-from app.core.text.secrets import named_values, values
-from app.core.text.secrets.connectors import CONNECTOR, POSITIONAL_FORMS, Certainty, certainty_of
-from app.core.text.secrets.finder import Finder, Secret, compiled
+from app.core.text.secrets.finder import compiled
+from app.core.text.secrets.words import split_words
 
-# Each cue that the name of a secret can contain, with a pattern for the rest of the word that it begins.
-_ENGLISH_CUES = {
-    "pass": "(?:word|wd|phrase|code)?",
-    "pw": "d?",
-    "secret": "(?:_?id)?",
-    "token": "",
-    "key": "",
-    "auth": "",
-    "credential": "s?",
-}
-_CHINESE_CUES = (*named_values.CHINESE_PASSWORD_NAMES, "密钥", "秘钥", "密鑰", "金鑰", "私钥", "令牌", "凭证")
+CHINESE_PASSWORD_NAMES = ("密码", "密碼", "口令", "授权码", "提取码")
+CHINESE_KEY_NAMES = ("密钥", "秘钥", "密鑰", "金鑰", "私钥", "令牌", "凭证")
 
-# The end of a name, after an optional qualifier as in PASSWORD_2 or api_key_prod.
-_NAME_SUFFIX = r"(?:[_-]?(?:\d{1,2}|prod|dev|test|live|staging|value|base|data|str|old|new|confirm(?:ation)?))?(?!\w)"
-_NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
 
-# The last group that matches is the value without its quotes.
-_QUOTED_VALUE = r"""(?x)
-    [bru]? (?P<quote> \\{0,4} (?:"{3}|["'`]) )                # "value", b'value', \"value\"
-    (?P<plain> (?:[^\\\n]|\\.){0,4096}? ) (?P=quote)
-  | [“‘「『] (?P<typeset> [^“‘「『”’」』\n]{1,200} ) [”’」』]  # “value”, 「value」
-  | \*\* (?P<bold> [!-)+-~]{1,200} ) \*\*                     # **value**
+class Role(Enum):
+    """What a name holds."""
+
+    # Anything that a person might choose: password, pwd
+    PASSWORD = auto()
+    # A few digits.
+    PIN = auto()
+    # Something chosen or generated: jwt_secret
+    SECRET = auto()
+    # Something issued: api_key, access_token
+    CREDENTIAL = auto()
+    # Often no secret at all: token, salt, MAPS_KEY, password_reset
+    POSSIBLE = auto()
+    # More often what an entry is looked up by: key
+    LOOKUP = auto()
+
+
+class Name(NamedTuple):
+    """What a name says about its value."""
+
+    # The label in the redaction mark.
+    kind: str
+    role: Role
+
+
+# All the patterns read names in snake_case. This one finds the last word that stands for a secret.
+_PARTS = r"""(?x)
+    (?P<prefix> .* )
+    (?: (?P<password> pass_?(?:word|wd|wort|phrase|code) | pwd | (?<![a-z])psk | (?:master|require)_?auth
+                    | (?: (?<![a-z]) | db | require | store | key | ssh | root | bind | admin | user ) (?:pass|pw) )
+      | (?P<pin> (?<![a-z]) pin (?:_?code)? )
+      | (?P<token> token )
+      | (?P<key> (?<!mon|tur|hot|hoc|don) key )
+      | (?P<secret> secret )
+      | (?P<other> (?<![a-z]) (?: auth | cred(?:ential)? | salt | pepper ) )
+    )
+    (?P<plural> s? ) (?P<suffix> (?: _.* )? )
 """
-# A value without quotes ends at a space, a quote or a character outside ASCII.
-_UNQUOTED_VALUE = r"""(?x)(?>(?:
-    [!#-%(-+\--:=-\[\]-_a-~]++       # printable ASCII, except quotes and the signs below
-  | [;&,] (?![\w ]{1,30}[=:]|&)      # a separator, unless it leads to the next name=value or is part of &&
-  | < (?!/)                          # not the start of a closing tag
-  | \\ (?![nr"'\\])                  # not an escaped line end, quote or backslash
-)*)"""
-_TRAILING_PUNCTUATION = ".,;:)]}\\"
+# A suffix that only tells one secret from another: PASSWORD_2, api_key_prod
+_VARIANT_SUFFIX = r"""(?x)
+    (?: _ (?: \d+ | v | prod | production | dev | test | live | staging | local | value | base | data | str | string
+            | old | new | confirm | confirmation | plain | raw | hex | b | admin | root | db | default ) )*
+"""
+# A suffix that makes the value a fact about the secret: password_file, token_ttl
+_PROPERTY_SUFFIX = r"""(?x)
+    .* _ (?: file | path | dir | url | uri | endpoint | name | names | id | ids | arn | ref | type | kind | format
+           | hash | hashed | digest | sha | md | checksum | fingerprint | thumbprint | encrypted | length | len | size
+           | count | limit | ttl | timeout | expiry | expires | expiration | at | time | date | version | prefix
+           | header | field | label | hint | regex | pattern | policy | algorithm | alg | encoder | method | mode
+           | provider | address | addr | contract | mint | program | alias | index | code | user | username | host
+           | domain | server | port | pair | store | ring | vault | usage | error | class | selector | cache ) (?:_|$)
+"""
+# A prefix that names something public, or something else than a secret.
+_HARMLESS_NAME = r"""(?x)
+    (?:^|_) (?: public | pub | publishable | cache | primary | foreign | sort | partition | idempotency | row | object
+              | s_3 | host | ssh | gpg | pgp | recv | site | socket | issue | project | routing | unique
+              | dedupe? | lock | map | index | item | query | translation | message | shard | hash | file | kms | redis
+              | search | lookup | group | record | entity | node | react | duplicate | bucket | blob | trace ) _?key
+  | (?:^|_) (?: page | next | continuation | sync | [be]os | pad | unk | max | min | num | per | cancellation | resume
+              | unexpected | illegal | client_request | public | cursor | input | output | total ) _?token
+  | (?:^|_) (?: first | second | third | render | test | tests | proxy | fastcgi | uwsgi | grpc | multi | low | high
+              | band | forward | backward | single | one | two | last | final | all | llvm | shadow ) _pass$
+  | (?:^|_) (?: existing | pull | tls ) _secret
+  | (?:^|_) (?: hashed | encrypted ) _
+  | ^oldpwd             # the shell's previous directory
+  | (?:^|_) signingkey  # git's setting, which holds a key's id
+"""
+# A prefix that makes the name that of an action, a label or a message: showPassword, FORGOT_PASSWORD
+_ACTION_PREFIX = r"""(?x)
+    (?:^|_) (?: show | hide | forgot | forget | reset | change | update | enter | repeat | retype | invalid | wrong
+              | incorrect | missing | no | has | is | use | need | toggle | label | error | errors | err | msg | btn
+              | get | check | validate | verify | ask | prompt | remember | save | empty | weak | clear | remove ) _
+"""
+_CREDENTIAL_PREFIX = r"""(?x)
+    (?: api | access | private | priv | app | auth | master | signing | sign | encryption | encrypt | license | account
+      | subscription | client | refresh | bot | session | bearer | admin | shared | jwt | aes | hmac | secret ) _?$
+"""
 
-_MIN_VALUE_CHARS = 3
-# How much of a value, and of the text around it, is read to decide whether it is a secret.
-_MAX_EXAMINED_CHARS = 160
-_CHARS_BEFORE_CUE = 60
-_CHARS_AFTER_VALUE = 20
-# An unquoted value of this length may have been cut at `_MAX_EXAMINED_CHARS` and then lost trailing punctuation.
-_POSSIBLY_CUT_CHARS = _MAX_EXAMINED_CHARS - 8
 
+@lru_cache(maxsize=1024)
+def classify_name(name: str, previous_word: str = "") -> Name | None:
+    """Returns what a name holds, or None if it holds no secret.
 
-def _name_pattern(cue: str) -> str:
-    """Returns the pattern that matches from a cue in a name to the start of the value."""
-    if cue in _ENGLISH_CUES:
-        return f"{cue}{_ENGLISH_CUES[cue]}(?P<name_end>){_NAME_SUFFIX}{CONNECTOR}"
-    return f"{cue}(?P<name_end>){CONNECTOR}"
-
-
-def _find_named_secrets(pattern: str, text: str, lowered: str) -> Iterator[Secret]:
-    position = 0
-    for match in compiled(pattern, re.ASCII).finditer(lowered):
-        if match.start() < position:
-            continue
-        if secret := _secret_after(match, text):
-            position = secret.end
-            yield secret
-
-
-def _secret_after(match: re.Match[str], text: str) -> Secret | None:
-    """Returns the value that follows a matched name and connector, if it is a secret."""
-    start, end, quoted = _value_at(text, match.end())
-    value = text[start : min(end, start + _MAX_EXAMINED_CHARS)]
-    if len(value) < _MIN_VALUE_CHARS:
+    `previous_word` can be part of the name, as in "API key", "cache key" or `errors.password`.
+    """
+    if not name.isascii():
+        return _classify_chinese_name(name)
+    name_words = split_words(name)
+    if len(name_words) == 1:
+        name_words = split_words(previous_word) + name_words
+    snake_name = "_".join(name_words)
+    parts = compiled(_PARTS).fullmatch(snake_name)
+    if not parts or compiled(_HARMLESS_NAME).search(snake_name) or compiled(_PROPERTY_SUFFIX).match(parts["suffix"]):
         return None
 
-    before, name = _split_at_name(match, text)
-    after = text[end : end + _CHARS_AFTER_VALUE]
-    certainty = certainty_of(match, name, before, after, quoted)
-    if certainty is None:
-        return None
-    is_loose = certainty is Certainty.LOOSE
-    if is_loose and values.is_wordlike(value):
-        return None
-    if match.lastgroup == "verb" and values.is_descriptive(value):
-        return None
-
-    name_class = named_values.classify_name(name, before)
-    if name_class is None or not named_values.is_secret(value, name_class, certainty, quoted):
-        return None
-    if is_loose and match.lastgroup in POSITIONAL_FORMS and not named_values.is_distinctive(value, name):
-        return None
-
-    if not quoted and end - start >= _POSSIBLY_CUT_CHARS:
-        end = _unquoted_value_end(text, start, limit=len(text))
-    return Secret(start, end, name_class.kind)
+    is_variant = compiled(_VARIANT_SUFFIX).fullmatch(parts["suffix"])
+    # In prose the previous word may be a verb: "reset password: …" does give a password.
+    is_action = compiled(_ACTION_PREFIX).search("_".join(split_words(name)))
+    is_plain = bool(is_variant) and not is_action
+    if parts["password"]:
+        is_clear = is_plain and name.lower() != "pass" and not parts["plural"]
+        return Name("password", Role.PASSWORD if is_clear else Role.POSSIBLE)
+    if parts["pin"]:
+        return Name("password", Role.PIN) if is_plain else None
+    if parts["secret"]:
+        return Name("secret", Role.SECRET if is_plain and not parts["plural"] else Role.POSSIBLE)
+    if parts["other"]:
+        return Name("secret", Role.POSSIBLE)
+    kind = "token" if parts["token"] else "api-key"
+    return Name(kind, _role_of_key_or_token(name, kind, parts["prefix"], is_plain))
 
 
-def _split_at_name(match: re.Match[str], text: str) -> tuple[str, str]:
-    """Returns the text shortly before the name that contains a matched cue, and the name in its original case."""
-    cue_start = match.start()
-    name_end = match.end("name_end")
-    is_chinese = not match[0][0].isascii()
-    if is_chinese:
-        # Chinese has no word boundaries, so the cue is the whole name, and the text before it is not examined.
-        return "", text[cue_start:name_end]
-    up_to_name_end = text[max(0, cue_start - _CHARS_BEFORE_CUE) : name_end]
-    before = up_to_name_end.rstrip(_NAME_CHARACTERS)
-    return before, up_to_name_end[len(before) :]
+def _classify_chinese_name(name: str) -> Name:
+    if name in CHINESE_PASSWORD_NAMES:
+        return Name("password", Role.PASSWORD)
+    # 凭证 also means a voucher.
+    return Name("secret", Role.POSSIBLE if name == "凭证" else Role.CREDENTIAL)
 
 
-def _value_at(text: str, start: int) -> tuple[int, int, bool]:
-    """Returns the start and the end of the value at a position, and whether it is in quotes."""
-    if quoted := compiled(_QUOTED_VALUE).match(text, start):
-        assert quoted.lastgroup
-        start, end = quoted.span(quoted.lastgroup)
-        return start, end, True
-    if text[start] in "\"'":
-        # The closing quote was cut off.
-        start += 1
-    return start, _unquoted_value_end(text, start, start + _MAX_EXAMINED_CHARS), False
-
-
-def _unquoted_value_end(text: str, start: int, limit: int) -> int:
-    """Returns where a value without quotes ends, leaving out the punctuation of the text around it."""
-    match = compiled(_UNQUOTED_VALUE).match(text, start, limit)
-    candidate = match[0] if match else ""
-    # An ellipsis is kept because it marks a placeholder.
-    value = candidate if candidate.endswith("...") else candidate.rstrip(_TRAILING_PUNCTUATION)
-    end = start + len(value)
-    if candidate.startswith(")", len(value)) and value.count("(") > value.count(")"):
-        # This bracket closes one inside the value.
-        return end + 1
-    return end
-
-
-# Each finder under its cue, the string that a lower-cased text must contain for it to be run.
-FINDERS: dict[str, Finder] = {
-    cue: partial(_find_named_secrets, _name_pattern(cue)) for cue in (*_ENGLISH_CUES, *_CHINESE_CUES)
-}
+def _role_of_key_or_token(name: str, kind: str, prefix: str, is_plain: bool) -> Role:
+    if compiled(_CREDENTIAL_PREFIX).search(prefix):
+        if not is_plain:
+            return Role.POSSIBLE
+        return Role.SECRET if prefix.endswith(("secret", "secret_")) else Role.CREDENTIAL
+    if kind == "token":
+        return Role.CREDENTIAL if is_plain and name.isupper() else Role.POSSIBLE
+    has_own_prefix = not name.lstrip("-_").lower().startswith("key")
+    return Role.POSSIBLE if has_own_prefix or name == "KEY" else Role.LOOKUP

@@ -1,127 +1,104 @@
-"""Tells a value that could be a secret from a placeholder, a piece of code or an ordinary word."""
+"""Recognises the values that are never secrets: placeholders, code, locations and technical terms."""
 
+from app.core.text.secrets import words
 from app.core.text.secrets.finder import compiled
 
+# How much of a value is read to decide what it is.
+MAX_EXAMINED_CHARS = 160
+
 _PLACEHOLDER = r"""(?aix)
-    \[redacted
-  | \$[{(] | \$env:                                                 # ${TOKEN}, $(cat file), $env:TOKEN
-  | \$(?-i: [A-Z_][A-Z0-9_]* | [a-z_]+ | [a-z]+[A-Z][A-Za-z]* | \d )$  # $DB_PASS, $db_pass, $dbPass, $1
-  | \{\{ | \#\{ | <[%|]                                             # template syntax and <|special tokens|>
-  | %\w+%$                                                          # %TOKEN%
-  | (?: % (?:\(\w+\))? [sdvq] \W? )+$                               # %s, %(name)s
-  | \{[^{}]*\}$ | <[^<>]*>$ | \[[^\[\]]*\]$ | __\w+__$              # {token}, <token>, [token], __TOKEN__
-  | \W*$ | x+$                                                      # only signs, or only x's
-  | enc[(\[]                                                        # ENC(…), which is already encrypted
+    \$[{(] | \$env: | \$\$?\w+ (?: \.[a-z_.]+ | [:/]\$\w+ )$   # ${TOKEN}, $(cat file), $env:TOKEN, $cfg.token
+  | \$\$? (?-i: [A-Z_][A-Z0-9_]* | [a-z_]+\d? | [A-Za-z][a-z]+(?:[A-Z][a-z]+)+\d? | [A-Z][a-z]+ | \d )$  # $DB_PASS
+  | \{\{ | [#%]\{ | <[%|?] | \\\(                             # template syntax and <|special tokens|>
+  | %\w+%$ | @[a-z_.]+@?$ | :[a-z_]+$ | ![a-z]+$              # %TOKEN%, the parameters of SQL, YAML's tags
+  | (?: % (?:\(\w+\))? [sdvqr] \W? )+$                        # %s, %(name)s
+  | \{[^{}]*\}$ | <[^<>]*>$ | \[[^\[\]]*\]$ | __\w+__$        # {token}, <token>, [token], __TOKEN__
+  | \W*$ | [x\W]+$ | [0-]{8,}$                                # only signs, x's or zeros
+  | enc[(\[] | \{cipher\}                                     # a value that is already encrypted
   | your (?: [-_ ] | (?-i:[A-Z]) | pass | api | key | token | secret | user | db )
-  | (?: enter | insert | replace | paste | put | add ) [-_ ]
-  | change [-_ ]? (?: me | this | it )$
-  | (?: todo | tbd | n/a )$
+  | (?: enter | insert | replace | paste | put | add | fill | generate | choose ) [-_ ]
+  | (?: please [-_ ]? )? (?: change | replace | fix ) [-_ ]? (?: me | this | it ) (?: $ | [-_ ][a-z] | ! )
+  | (?: todo | tbd | foo | bar | foobar | abc | xyz | example | dummy | sample | test | fake | mock )$
   # A description of the value, such as my_test_password.
   | (?: (?: my|the|a|some|new|old|user|db|test|fake|dummy|mock|example|sample|valid|invalid|wrong|hashed
           | api|access|secret|client|auth|jwt|bearer|app|refresh|current|confirm ) [-_ ]? ){0,3}
-    (?: pass(?:word|wd)? | pwd? | secret | token | key | value | string )$
-  # A sign, anywhere in the value, that something was left out.
-  | .*? (?: xxxx | \*\*\* | \.\.\. | … | [-_]your[-_] | [-_ ]here$ | placeholder | redacted | \$\{ )
+    (?: pass(?:word|wd|phrase)? | pwd? | secret | token | key | value | string ) :?[ ]? $
+  # A sign, anywhere in the value, that something was left out or is filled in later.
+  | .*? (?: xxxx | \*\*\* | \.\.\. | … | [-_]your[-_] | [-_ ]here$ | placeholder | redacted | (?-i:EXAMPLE)
+          | \$\{ | \{[a-z_.]+\} | <[a-z_ -]+> )
 """
-_MAX_PLACEHOLDER_CHARS = 200
 
 _CODE = r"""(?ax)
     # A call, a subscript or a generic type: os.getenv(, tokens[i], Option<String>
-    [!&*@:(]{0,2} [A-Za-z_$][\w$]* (?: (?:\??\.|->|::) [A-Za-z_$][\w$]* )*
-    (?: [(\[] (?: $ | [\w$.:-]* (?:[)\](\[,=]|$) ) | <[A-Za-z]+ (?:[<>,]|$) )
+    [!&*@:(+-]{0,2} [A-Za-z_$][\w$]* (?: (?:[?!]?\.|->|::) [A-Za-z_$][\w$]* )* !?
+    (?: [(\[{] (?: $ | [&*]? [\w$.:>+-]* (?:[)\](\[{,=]|$) ) | <[\w:.]+ (?:[<>,\[]|$) )
     # An attribute: req.body.value, $this->value
-  | [!&*@(]? [A-Za-z_$]+ (?: (?:\??\.|->|::) [A-Za-z_$]+ )+ !?$
-    # An attribute or a class that is named after a secret, and may have digits: user1.password, Ed25519PrivateKey
-  | (?:[A-Za-z_]\w*\.)+ (?i: \w* (?:password|secret|token|key|auth) [a-z_]* \d? )$
-  | \w* (?:Private|Public)Key [A-Za-z]*$
-  | [(\[{<]                   # the start of a structure
-  | [|>][-+]?$                # the start of a YAML block
-  | /\^ | \^ | \\\\?[A-Za-z]  # the start of a regular expression
+  | [!&*@(]? [A-Za-z_$]+ (?: (?:[?!]?\.|->|::) [A-Za-z_$]+ )+ [!?]?$
+  | [&*]? (?: self | this | cls | args | opts | options | config | cfg | settings | env | process | os | var | req ) \.\w
+    # An attribute that is named after a secret, and may have digits: user1.password
+  | [&*]? (?: [A-Za-z_$]\w* (?:\??\.|->|::) )+ (?i: \w* (?:pass|pwd|secret|token|key|auth|value|text) [a-z_]* \d? )$
+  | [&*]{1,2} [A-Za-z_]+ \d? $                    # a reference or a pointer
+  | [(\[{<] (?! .* [A-Za-z\d][!@#$%^&*][A-Za-z\d] )  # the start of a structure, unless a password's signs follow
+  | [|>][-+]?$                                    # the start of a YAML block
+  | --? [a-z][a-z-]* \d{0,3} (?:=|$)                      # a flag
+"""
+_REGULAR_EXPRESSION = r"""(?x)
+    /?\^[(\[\\.] | \(\?[:=!iPx<]                                 # an anchor or a group at the start
+  | .* (?: \\[dwsS][+*{] | \[[\w^-]*(?:a-z|A-Z|0-9) | \.[*+]\)?$ )  # a class of characters
 """
 
 _LOCATION = r"""(?ax)
-    (?:~|\.\.?)? /[a-z_.][\w.-]* (?:/[\w.-]*)* $  # /run/secrets/db, ~/.ssh/id_rsa
-  | [A-Za-z]:\\                                   # a Windows path
-  | \w+:// | arn:                                 # a URL or an AWS resource name
-  | [\w./-]+ \.(?:pem|key|json|txt|ya?ml) $       # a file name
+    (?: ~ | \.\.? | \$\w+ ) / [\w./-]* $                  # ~/.ssh/id_rsa
+  | / (?: [a-z_.][a-z\d_.-]* | Users | Library | Volumes ) (?: / [\w./@:-]* )? $  # /run/secrets/db
+  | [A-Za-z]:[\\/]                                        # a Windows path
+  | [a-z][a-z\d+]*:// | arn: | urn: | (?:file|env|classpath|vault|ref|ssm|secret|keyring): # a URL or a reference
+  | [\w./@-]+ \. (?: pem|key|crt|cer|pub|p12|pfx|p8|jks|keystore|gpg|asc|enc|env|json|txt|ya?ml|toml|ini|conf|cfg|xml
+                   | properties|csv|log|md|sql|db|sh|py|[jt]sx?|vue|go|rs|java|kt|rb|php|cs|cpp|html|css|png|jpg|svg
+                   | pdf|zip|gz|bin|kdbx|xlsx|docx ) (?: :\d+ ){0,2} $
+  | id_ (?: rsa | ed25519 | ecdsa )                       # the file of an SSH key
+  | (?: [\w.+-]+@ )? (?: [a-z\d-]+\. )+ (?: com|org|net|io|cn|dev|edu|gov|local|internal|example|test ) (?: :\d+ )? $
+  | (?: [\w-]+@ )? (?: \d{1,3}(?:\.\d{1,3}){3} | localhost ) (?: [:/]\d+ ){0,2} $
 """
 
-_ORDINARY = r"""(?aix)(?:
-  # Types.
-    str|string|text|int|integer|number|bool|boolean|bytes|char|varchar|any|object|unknown|secretstr|uuid|[uif](?:32|64)
-  # Keywords and the values of options.
-  | none|null|nil|undefined|true|false|yes|no|on|off|empty|blank|unset|default|optional|await|new|self|this|that|include
-  | omit|same(?:-origin)?
-  # Words that describe a secret.
-  | wrong|right|correct|incorrect|valid|invalid|weak|strong|secure|insecure|safe|unsafe|short|long
-  | good|bad|fine|okay|simple|complex|easy|hard|secret|private|public|hidden|visible|unique|random|different|mandatory
-  | necessary|important|sensitive|case-\w+|plain(?:-?text)?|clear(?:text)?|lost|stolen|forgotten|gone|sent|kept|known
-  | shown|given|set|reset|here|there|below|above|what|which|present|absent|ready|enough|temporary|input|hash|write|read
-  # Algorithms, encodings and standards.
-  | [bs]crypt\d?|argon2\w*|pbkdf2\S*|md5|sha-?\d+|aes[-\w]*|rsa-?\d*|[hre]s(?:256|384|512)|ed25519
-  | base-?64|utf-?8|oauth2?|jwt|2fa|x\.?509|sm[234]
-  # Lengths, versions and dates: 6-20, 8+, 256-bit, v1.2, 2026-05-04
-  | \d+-\d{1,3} | \d+\+ | \d+-?(?:bits?|bytes?|digits?|char\w*) | v?\d+(?:\.\d+)+ | \d{4}-\d\d-\d\d\S*
-  # Validation rules and states.
-  | required(?:\|.*)?|hashed|encrypted|expired|missing|enabled|disabled
-)$"""
-
-_WORD_WITH_SUFFIX = r"[A-Za-z][a-z]+(?:ed|ing|able|ible|less|tion|ment|ly|ous|ive|ful|al|ic|ent)$"
-# Words joined by dashes, underscores or slashes, with any Markdown emphasis around them.
-_WORDS = r"[*_]*[A-Za-z]+(?:[-_/][A-Za-z]+)*[*_!?]*"
-_CAMEL_CASE = r"[a-z]+(?:[A-Z][a-z]{2,})+"
-_PLAIN_IDENTIFIER = r"[A-Za-z_]+\d?"
-_WORD_FOR_A_SECRET = r"(?i)pass|pwd|secret|token|key|hash|cred"
-
-_TOKEN_CHARACTERS = r"(?a)[\w+/=.~%:|-]+"
-# A change between letters and digits, or to a capital that doesn't begin a camelCase word.
-_CHARACTER_CLASS_SWITCH = r"\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z](?![a-z]{2})"
-# A random value is at least this long, and has this many switches in its first characters.
-_MIN_RANDOM_CHARS = 16
-_MIN_RANDOM_SWITCHES = 3
-_RANDOM_SAMPLE_CHARS = 64
+_TECHNICAL_TERM = r"""(?aix)(?:
+  # Algorithms, encodings and standards, with their parameters.
+    (?: [bs]crypt\d? | argon2(?:id|i|d)? | pbkdf2 | md[45] | sha-?\d{1,3} | aes-?(?:128|192|256)? | rsa-?(?:\d{4})?
+      | [hrep]s(?:256|384|512) | (?:ed|x|curve)25519 | (?:sec|nist)?p-?(?:256|384|521)(?:[kr]1)? | x?chacha20 | hmac
+      | scram | blake[23][bs]? | 3?des | sm[234] | pkcs\#?\d+ | wpa[23]? | tls(?:v?1\.\d)? | base-?(?:32|58|64)(?:url)?
+      | utf-?(?:8|16)(?:mb4)? | oauth-?2? | jwt | [2m]fa | t?otp | fido2 | x\.?509 | (?:rfc|iso|fips)-?\d+ | 1password )
+    (?: [-_/+]? (?: sha-?\d* | hmac | gcm | cbc | ecb | ctr | oaep | psk | poly1305 | with | rsa | 128 | 256 | 512 ) )*
+  | (?: u?int | float | bytes | [uif] ) (?: 8 | 16 | 32 | 64 | 128 | 256 )  # number types
+  | n? (?: var )? char2? \( .* | required \| .*                             # column types and validation rules
+  # Amounts: 6-20, 8+, 256-bit, 0.35s, 98%, 12/12
+  | \d{1,3} [-~/] \d{1,3} | \d+ [+%]
+  | [\d.,]{1,7} -? (?: bits? | bytes? | digits? | char[a-z]* | [mnu]?s | sec | min | [hdk] | days? | hours? | [kmg]i?b | px )
+  | [v^~]? \d+ (?: \.\d+ )+ (?: -[a-z]+[.\d]* )?                            # versions
+  | \d{4} [-/] \d\d? [-/] \d\d? (?: t\S* )? | \d\d?:\d\d (?: :\d\d )?       # dates and times
+  | 0x [\da-f]{1,8} u?l{0,2}                                                # a constant in hexadecimal
+  | \d{2,5} : \d{2,5} (?: /tcp | /udp )?                                    # a mapping of ports
+  # Hashes that name their algorithm.
+  | \$ (?: 2[aby] | argon2\w* | [156y] | apr1 | pbkdf2[\w-]* | scrypt ) \$ .* | pbkdf2[_:]sha.* | \{ (?:bcrypt|s?sha) \} .*
+  | (?: sha\d{1,3} | md5 ) [-:=] .{20,}
+)"""
 
 
 def is_placeholder(value: str) -> bool:
     """Returns whether a value stands in for a secret, like `${TOKEN}`, `<your key>` or `****`."""
-    return bool(compiled(_PLACEHOLDER).match(value[:_MAX_PLACEHOLDER_CHARS]))
+    return bool(compiled(_PLACEHOLDER).match(value[:MAX_EXAMINED_CHARS]))
 
 
 def is_code(value: str) -> bool:
-    """Returns whether a value is a call, a subscript, an attribute or the start of a structure."""
-    return bool(compiled(_CODE).match(value))
+    """Returns whether a value without quotes is a call, a subscript, an attribute or the start of a structure."""
+    return bool(compiled(_CODE).match(value[:MAX_EXAMINED_CHARS]))
 
 
-def is_location(value: str) -> bool:
-    """Returns whether a value is a path or a URL, which tells where a secret is kept."""
-    return bool(compiled(_LOCATION).match(value))
-
-
-def is_ordinary(value: str) -> bool:
-    """Returns whether a value is a type, a keyword, or a known word that describes a secret."""
-    return bool(compiled(_ORDINARY).match(value))
-
-
-def is_descriptive(value: str) -> bool:
-    """Returns whether a value ends like a word that describes a password, such as "rejected" or "guessable"."""
-    return bool(compiled(_WORD_WITH_SUFFIX).match(value))
-
-
-def is_wordlike(value: str) -> bool:
-    """Returns whether a value is made of words, with none of the digits and symbols that people put in passwords."""
-    return bool(compiled(_WORDS).fullmatch(value)) and not is_random(value)
-
-
-def is_variable(value: str) -> bool:
-    """Returns whether a value is an identifier such as `hashed_password`, `token2` or `userInput`."""
-    if compiled(_CAMEL_CASE).fullmatch(value):
-        return True
-    return bool(compiled(_PLAIN_IDENTIFIER).fullmatch(value) and compiled(_WORD_FOR_A_SECRET).search(value))
-
-
-def is_random(value: str) -> bool:
-    """Returns whether a value looks generated: it keeps switching between digits, capitals and small letters."""
-    if len(value) < _MIN_RANDOM_CHARS or not compiled(_TOKEN_CHARACTERS).fullmatch(value):
-        return False
-    switches = compiled(_CHARACTER_CLASS_SWITCH).findall(value[:_RANDOM_SAMPLE_CHARS])
-    return len(switches) >= _MIN_RANDOM_SWITCHES
+def is_harmless(value: str) -> bool:
+    """Returns whether a value is no secret, whatever it is called and whether or not it is in quotes."""
+    sample = value[:MAX_EXAMINED_CHARS]
+    return bool(
+        words.is_ordinary(sample)
+        or is_placeholder(sample)
+        or compiled(_TECHNICAL_TERM).fullmatch(sample)
+        or compiled(_LOCATION).match(sample)
+        or compiled(_REGULAR_EXPRESSION).match(sample)
+    )

@@ -1,0 +1,62 @@
+"""The places for passwords among the arguments of well-known commands, where even a plain word is one."""
+
+from app.core.text.secrets.appearance import Appearance
+from app.core.text.secrets.places import Place, finders_for
+
+# A command's argument: quoted text, or printable ASCII without quotes that is not another option.
+_ARGUMENT = r"""(?P<quote>["'])? (?P<value> (?(quote) [^"'\n]{1,200} | (?![-<>|]) [!#-&(-_a-~]{0,200} [!#-&(*-:<-_a-~] ) )"""
+# Any other arguments of the same command, which may continue over escaped line ends.
+_OTHER_ARGUMENTS = r"(?: [^\n|;&\\] | \\\n? ){0,200}?"
+# Ends the name of a program, as opposed to a path or an image such as mysql:8.
+_END_OF_PROGRAM = r"(?: \.exe )? (?=[ ])"
+_USER = r"""["']? [^\s:%/"']{0,100}"""
+_ECHO = rf"""echo [ ] (?:-n[ ])? {_ARGUMENT} ["']? [ ]? \| [ ]?"""
+_IDENTIFIED_BY = rf"""identified [ ] (?:with[ ]\w{{1,40}}[ ])? by [ ] (?=["']) {_ARGUMENT} ["'] (?![.,]|[ ](?:in|and|is)\b)"""
+_UNQUOTED_IDENTIFIED_BY = rf"identified [ ] by [ ] {_ARGUMENT} (?= ; | $ | [ ](?:default|account|quota) )"
+
+
+def _option(programs: str, option: str) -> Place:
+    """Returns the place of the value of a program's option. `option` includes any space before the value."""
+    return Place("password", rf"(?:{programs}) {_END_OF_PROGRAM} {_OTHER_ARGUMENTS} [ ] {option} {_ARGUMENT}")
+
+
+FINDERS = finders_for(
+    {
+        " -p": [
+            # mysql -u root -pSECRET. With a capital and a number, it is the port.
+            _option(r"mysql[a-z]{0,6} | mariadb(?:-dump)?", r"-p (?! \d{2,5}\b | rint | ath | erm | rune )"),
+            _option(r"7za? | rar", "-p"),
+            Place("password", rf"sshpass [ ] -p [ ]? {_ARGUMENT}"),
+            # docker login -u me -p SECRET
+            _option(
+                r"[ ]login | mongo(?:sh|dump|restore|export|import)? | sqlcmd | ipmitool | zip | mosquitto_[ps]ub",
+                r"-p [ ] (?! [\d.:]{2,5}\b | [\w-]{1,40}\.\w | -) ",
+            ),
+        ],
+        " -a ": [_option("redis-cli", "-a [ ]")],
+        " -w ": [_option("ldap[a-z]{3,6}", "-w [ ]")],
+        # curl -u me:SECRET
+        "curl ": [_option("curl", rf"(?: -[a-z]{{0,3}}u[ ]? | --(?:proxy-)?user[ =] ) {_USER} :")],
+        # smbclient -U me%SECRET
+        "smbclient": [_option("smbclient", rf"-u [ ]? {_USER} %")],
+        # sqlplus scott/SECRET@db
+        "sqlplus": [Place("password", r"sqlplus [ ] (?:-\w[ ])? \w{1,40} / (?P<value> [!-~]{3,60}? ) (?= @[a-z/] | \s | $ )")],
+        # openssl -passin pass:SECRET
+        " pass:": [Place("password", rf"-pass(?:in|out|word)? [ ] pass: {_ARGUMENT}")],
+        # echo SECRET | sudo -S
+        "sudo -s": [Place("password", rf"{_ECHO} sudo[ ]-s")],
+        # echo SECRET | docker login --password-stdin
+        "-stdin": [Place("password", rf"{_ECHO} (?:sudo[ ])? (?: \w{{1,10}}[ ]login | passwd )")],
+        "passwd": [
+            # echo me:SECRET | chpasswd
+            Place("password", r"""[ "'] \w{1,40} : (?P<value> [^\s"']{3,100} ) ["']? [ ]? \| [ ]? (?:sudo[ ])? chpasswd"""),
+            # htpasswd -b FILE me SECRET
+            Place("password", rf"htpasswd [ ] -(?![a-z]{{0,4}}n)[a-z]{{0,3}}b[a-z]{{0,3}} (?:[ ]\S{{1,100}}){{2}} [ ] {_ARGUMENT}"),
+        ],
+        # ALTER USER app IDENTIFIED BY 'SECRET'
+        "identified by": [Place("password", _IDENTIFIED_BY), Place("password", _UNQUOTED_IDENTIFIED_BY, Appearance.PASSWORD)],
+        "identified with": [Place("password", _IDENTIFIED_BY)],
+        # auth=("me", "SECRET")
+        "auth=(": [Place("password", rf"""auth=\( ["'][^"'\n]{{0,100}}["'] , [ ]? (?=["']) {_ARGUMENT}""")],
+    }
+)

@@ -1,0 +1,102 @@
+"""Finds the values that look like secrets by themselves, and keeps those with a hint nearby.
+
+This covers what has no fixed form, such as "I changed the password, it's now …" or `login("me", "…")`.
+"""
+
+import string
+from collections.abc import Iterator
+
+from app.core.text.secrets import hints, values
+from app.core.text.secrets.appearance import Appearance, appearance_of
+from app.core.text.secrets.finder import Secret, compiled, text_before
+
+# A table for `bytes.translate` that maps letters and signs to "a", digits to "0", the other characters of a value to
+# "-" and all else to a space. Searching the result is much quicker than searching the text.
+_CLASSES = {"a": string.ascii_letters + "!@#$%^&*_", "0": string.digits, "-": "-+/.:=~"}
+_CLASS_OF = {ord(character): ord(label) for label, characters in _CLASSES.items() for character in characters}
+_CLASS_MASK = bytes(_CLASS_OF.get(code, ord(" ")) for code in range(256))
+_DIGIT = ord("0")
+_DIGIT_NEXT_TO_LETTER = rb"0(?:a|(?<=a0))"
+# Rules out most names with a number, such as "utf8_decode", before anything slower is tried.
+_ENOUGH_DIGITS_OR_SIGN = r"\d\d\d|\d[A-Za-z]|[!@#$%^&*+~]"
+
+# A value within a word such as `user:value` or `name=value`. Base64 may end with "=".
+_VALUE = r"(?:(?!&\w{1,30}=)[^:=]){7,}(?:={1,2}(?![^.]))?"
+_AFTER_USER_NAME = r"[\w.@-]{2,40}/(?=[^/]{7,}$)"
+_SIGN = r"[!@#$%^&*]"
+_COULD_BE_ID = r"(?i)(?:0x)?(?:[0-9a-f]{16,24}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{8}-[0-9a-f-]{27})"
+# A random value that is part of a name or a path, or is an id with a prefix: req_…, uploads/…
+_NAMED_THING = r"[A-Za-z][a-z]{2,}[-_/.]|0x[0-9a-fA-F]{40}$|pk_|AAAA|MII"
+_SHORT_HASH = r"[0-9a-f]{7,15}"
+# What separates the items of a list.
+_BETWEEN_ITEMS = r"""["']?(?:,\s{0,20}|\s{1,20}- )["']?"""
+
+_MIN_VALUE_CHARS = 7
+_MAX_PASSWORD_CHARS = 40
+_CHARS_BEFORE = 100
+_CHARS_AFTER = 40
+
+
+def find_hinted_secrets(text: str, lowered: str, ascii_text: bytes) -> list[Secret]:
+    """Returns the passwords and keys that have a hint near them. This needs no cue, and runs on every text."""
+    masked = ascii_text.translate(_CLASS_MASK)
+    if _DIGIT not in masked:
+        return []
+    find_digit = compiled(_DIGIT_NEXT_TO_LETTER).search
+    secrets: list[Secret] = []
+    end = 0
+    while digit := find_digit(masked, end):
+        start = masked.rfind(b" ", 0, digit.start()) + 1
+        end = masked.find(b" ", digit.end())
+        if end < 0:
+            end = len(text)
+        if end - start >= _MIN_VALUE_CHARS and compiled(_ENOUGH_DIGITS_OR_SIGN).search(text, start, end):
+            for value_start, value_end in _values_in_word(text, start, end):
+                previous = secrets[-1] if secrets else None
+                if kind := _kind_of_value(text, lowered, value_start, value_end, previous):
+                    secrets.append(Secret(value_start, value_end, kind))
+    return secrets
+
+
+def _values_in_word(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    for match in compiled(_VALUE).finditer(text, start, end):
+        value = match[0].rstrip(".")
+        value_start = match.start()
+        value_end = value_start + len(value)
+        if value.endswith("**"):
+            # The end of bold text, which may have begun earlier.
+            yield value_end - len(value.removeprefix("**")), value_end - 2
+        elif value.startswith("//"):
+            # Of a URL, only the last segment can be a key.
+            yield value_start + value.rindex("/") + 1, value_end
+        elif len(value) <= _MAX_PASSWORD_CHARS and (user := compiled(_AFTER_USER_NAME).match(value)):
+            yield value_start, value_end
+            yield value_start + user.end(), value_end
+        else:
+            yield value_start, value_end
+
+
+def _kind_of_value(text: str, lowered: str, start: int, end: int, previous: Secret | None) -> str | None:
+    """Returns the kind of secret that a value is, or None. `previous` is the last secret before it."""
+    value = text[start : min(end, start + values.MAX_EXAMINED_CHARS)]
+    appearance = appearance_of(value)
+    if appearance < Appearance.PASSWORD or compiled(_SHORT_HASH).fullmatch(value):
+        return None
+    is_random = appearance is Appearance.RANDOM
+    is_next_item = is_random and previous and compiled(_BETWEEN_ITEMS).fullmatch(text, previous.end, start)
+    if not is_next_item and not compiled(hints.ANY_HINT).search(lowered, max(0, start - _CHARS_BEFORE), end + _CHARS_AFTER):
+        return None
+    after = lowered[end : end + _CHARS_AFTER]
+    if after.startswith(("(", "[", "=")) or values.is_harmless(value) or (not is_random and values.is_code(value)):
+        return None
+    if previous and is_next_item:
+        return previous.kind
+
+    before = text_before(lowered, start, _CHARS_BEFORE)
+    could_be_id = bool(compiled(_COULD_BE_ID).fullmatch(value))
+    if is_random and not compiled(_NAMED_THING).match(value) and hints.suggests_key(before, after, could_be_id):
+        return "secret"
+    if could_be_id or len(value) > _MAX_PASSWORD_CHARS or "/" in value:
+        return None
+    has_sign = bool(compiled(_SIGN).search(value))
+    return "password" if hints.suggests_password(before, after, has_sign) else None

@@ -1,0 +1,140 @@
+"""Finds the secrets in a table's column, by the column's heading: Markdown, CSV, aligned text and SQL's INSERT."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from app.core.text.secrets import named_values
+from app.core.text.secrets.connectors import Certainty
+from app.core.text.secrets.finder import Finder, Secret, compiled, text_before
+from app.core.text.secrets.names import Name, Role, classify_name
+from app.core.text.secrets.values import MAX_EXAMINED_CHARS
+
+_CUES = ("pass", "pw", "secret", "token", "key", "密码", "口令", "密钥")
+# The rest of a heading after its cue, up to a separator or the end of the line.
+_END_OF_HEADING = r"""[a-z_]{0,12} ["*`]{0,2} (?: [ ]?[|│,;\t\r\n] | [ ]{2} )"""
+# The separators of cells. The first that a line of headings contains is the table's.
+_SEPARATORS = (r"[|│]", r"\t", r",", r";", r"[ ]{2,}")
+_HEADING = r"(?:[\w#][\w #/()（）-]{0,24})?"
+# A table with one of these headings lists logins, so even a plain word in it is a password.
+_LOGIN_HEADING = r"(?i)user|login|account|mail|host|用户|账号|账户|帐号"
+_NAME_IN_HEADING = r"密码$|口令$|密钥$|^[A-Za-z][\w -]*$"
+_RULE = r"[-+=:|─┼├┤┌┬┐ \r]+"
+_CELL_PADDING = " \r\"'`"
+
+_INSERT = r"""(?x) insert [ ] into [ ] \S{1,80} [ ]? \( (?P<columns> [^()]{1,500} ) \) \s{0,20} values"""
+_INSERTED_ROW = r"""(?x) [\s,]{0,20} \( (?P<row> (?: '[^'\n]{0,200}' | \(\) | [^'()] ){1,500} ) \)"""
+_INSERTED_VALUE = r"'[^']*'|[^',\s][^',]*"
+
+# Longer lines are not a table's.
+_MAX_LINE_CHARS = 400
+_MAX_HEADING_WORDS = 3
+
+
+def _find_in_tables(pattern: str, text: str, lowered: str) -> Iterator[Secret]:
+    position = 0
+    while cue := compiled(pattern).search(lowered, position):
+        line_start = cue.start() - len(text_before(text, cue.start(), _MAX_LINE_CHARS).rpartition("\n")[2])
+        line_end = text.find("\n", cue.start())
+        if line_end < 0:
+            return
+        position = line_end
+        if line_end - line_start < _MAX_LINE_CHARS:
+            secrets, position = _read_table(text, line_start, line_end)
+            yield from secrets
+
+
+def _read_table(text: str, line_start: int, line_end: int) -> tuple[list[Secret], int]:
+    """Returns the secrets under a line that may hold headings, and the end of the last line that was read."""
+    line = text[line_start:line_end]
+    separator = next((pattern for pattern in _SEPARATORS if compiled(pattern).search(line.strip())), None)
+    if separator is None:
+        return [], line_end
+    headings = [text[start:end].strip("*") for start, end in _cells(text, line_start, line_end, separator)]
+    columns = _secret_columns(headings)
+    previous_line = text_before(text, max(0, line_start - 1), _MAX_LINE_CHARS).rpartition("\n")[2]
+    is_first_row = len(compiled(separator).findall(previous_line)) != len(compiled(separator).findall(line))
+    if not columns or not (is_first_row or compiled(_RULE).fullmatch(previous_line)):
+        return [], line_end
+
+    certainty = Certainty.STATED if compiled(_LOGIN_HEADING).search(line) else Certainty.LOOSE
+    secrets = []
+    while row := compiled(r"\n([^\n]+)").match(text, line_end):
+        if not compiled(_RULE).fullmatch(row[1]):
+            cells = _cells(text, row.start(1), row.end(1), separator)
+            if len(cells) != len(headings):
+                break
+            for index, name in columns.items():
+                start, end = cells[index]
+                if _is_secret_cell(text[start:end], name, certainty):
+                    secrets.append(Secret(start, end, name.kind))
+        line_end = row.end()
+    return secrets, line_end
+
+
+def _cells(text: str, line_start: int, line_end: int, separator: str) -> list[tuple[int, int]]:
+    """Returns the range of each cell of a line, without its padding and quotes."""
+    line = text[line_start:line_end].rstrip(" \r")
+    start = line_start + len(line) - len(line.lstrip(" "))
+    line_end = line_start + len(line)
+    cells = []
+    for border in compiled(separator).finditer(text, start, line_end):
+        cells.append(_without_padding(text, start, border.start()))
+        start = border.end()
+    cells.append(_without_padding(text, start, line_end))
+    return cells
+
+
+def _without_padding(text: str, start: int, end: int) -> tuple[int, int]:
+    unpadded_start = end - len(text[start:end].lstrip(_CELL_PADDING))
+    return unpadded_start, unpadded_start + len(text[start:end].strip(_CELL_PADDING))
+
+
+def _secret_columns(headings: list[str]) -> dict[int, Name]:
+    """Returns the names of the columns that can hold secrets, by index. A line that is not all headings has none."""
+    for heading in headings:
+        if not compiled(_HEADING).fullmatch(heading) or len(heading.split()) > _MAX_HEADING_WORDS:
+            return {}
+    columns = {}
+    for index, heading in enumerate(headings):
+        name_text = compiled(_NAME_IN_HEADING).search(heading)
+        name = classify_name(name_text[0]) if name_text else None
+        if name and name.role not in (Role.PIN, Role.LOOKUP):
+            columns[index] = name
+    # A line of code such as `user, password,` has an empty cell at one end only.
+    has_two_headings = sum(map(bool, headings)) >= 2
+    is_code = bool(headings[0]) != bool(headings[-1])
+    return columns if has_two_headings and not is_code else {}
+
+
+def _is_secret_cell(cell: str, name: Name, certainty: Certainty) -> bool:
+    if " " in cell or not cell.isascii():
+        return False
+    return named_values.is_secret(cell[:MAX_EXAMINED_CHARS], name, certainty, quoted=False)
+
+
+def _find_in_inserts(text: str, lowered: str) -> Iterator[Secret]:
+    for insert in compiled(_INSERT).finditer(lowered):
+        headings = [column.strip(' \n`"[]') for column in insert["columns"].split(",")]
+        columns = _secret_columns(headings)
+        position = insert.end()
+        while columns and (row := compiled(_INSERTED_ROW).match(text, position)):
+            position = row.end()
+            yield from _secrets_in_inserted_row(row, columns)
+
+
+def _secrets_in_inserted_row(row: re.Match[str], columns: dict[int, Name]) -> Iterator[Secret]:
+    inserted_values = compiled(_INSERTED_VALUE).finditer(row.string, row.start("row"), row.end("row"))
+    for index, value in enumerate(inserted_values):
+        name = columns.get(index)
+        if name and value[0].startswith("'") and _is_secret_cell(value[0][1:-1], name, Certainty.STATED):
+            yield Secret(value.start() + 1, value.end() - 1, name.kind)
+
+
+# Each finder under its cue.
+FINDERS: dict[str, Finder] = {
+    **{cue: partial(_find_in_tables, f"(?x){cue}{_END_OF_HEADING}") for cue in _CUES},
+    ") values": _find_in_inserts,
+    ")values": _find_in_inserts,
+    ")\nvalues": _find_in_inserts,
+}
