@@ -61,10 +61,10 @@ _IDENTIFIER = r"""(?x)
   | [a-z]+ [-_] \d{1,2}                                                                  # node-2
   | [@\w/-]+ @ (?: v\d+ | [\^~]? \d+ \. [\w.-]+ )                                        # a package and its version
   | (?i: windows | win | ios | iphone | android | macos | ubuntu | centos | python | java | jdk | node | vue | mysql
-       | php | issue | pr | bug | line | port | http | x86_ | arm | amd | office ) \#? [\d.]+
+       | php | build | chrome | issue | pr | bug | line | port | http | x86_ | arm | amd | office ) \#? [\d.]+
 """
 # Words around one or two short numbers: Uint8Array, token2
-_NUMBERED_NAME = r"[A-Za-z_]+(?:(?:\d{1,2}|128|256|512|25519)(?:[A-Z_][A-Za-z_]+|$)){1,2}"
+_NUMBERED_NAME = r"[A-Za-z_]+(?:(?:\d{1,2}|128|256|256[kr]1|384|448|512|25519)(?:[A-Z_][A-Za-z_]+|$)){1,2}"
 _PASSWORD = r"""(?x)
     (?= .* [A-Za-z] )
     (?: (?= .* \d ) .* [!@#$%^&*+?~]                  # a digit and a sign

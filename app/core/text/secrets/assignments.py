@@ -9,7 +9,7 @@ from typing import NamedTuple
 from app.core.text.secrets import named_values, words
 from app.core.text.secrets.connectors import CONNECTOR, Context, certainty_of
 from app.core.text.secrets.finder import Finder, Secret, compiled, text_before
-from app.core.text.secrets.names import CHINESE_KEY_NAMES, CHINESE_PASSWORD_NAMES, Role, classify_name
+from app.core.text.secrets.names import CHINESE_KEY_NAMES, CHINESE_PASSWORD_NAMES, classify_name_after
 from app.core.text.secrets.values import MAX_EXAMINED_CHARS
 
 
@@ -27,9 +27,6 @@ _ENGLISH_CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "pepper
 _PIN_CUES = ("pin=", "pin:", "pin is", "pin code", "pin码", "pin 码")
 _REST_OF_NAME = r"[\w-]{0,40}(?P<name_end>)(?![\w-])"
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
-_PREVIOUS_WORD = r"([A-Za-z]{1,20})[ .]$"
-# The numbered pins of a circuit board and pinned versions are not PINs.
-_NOT_A_PIN = r"(?i)gpio|led|version"
 
 # The last group that matches is the value without its quotes.
 _QUOTED_VALUE = r"""(?x)
@@ -44,7 +41,7 @@ _END_OF_ANY_VALUE = r"""
     [^!-~] | ["'`]      # a space, a character outside ASCII or a quote
   | </ | \]\]> | \)?\]\(  # a closing tag, or the middle of a Markdown link
   | \\[nr"'\\]          # an escaped line end, quote or backslash
-  | &&
+  | && | :?(?<!\*)\*\*(?![!-~])  # the next command, or the end of bold text
 """
 _END_OF_VALUE = rf"(?x) {_END_OF_ANY_VALUE} | [;&,] [\w ]{{1,30}} [=:]"
 # The value of an environment variable has no parameters after it, only other variables.
@@ -52,6 +49,8 @@ _END_OF_VARIABLE = rf"(?x) {_END_OF_ANY_VALUE} | [;&,] [ ]? [A-Z][A-Za-z_ ]{{1,3
 _TRAILING_PUNCTUATION = ".,;:)]}\\"
 # ${DB_PASSWORD:-value} in a shell, or ${DB_PASSWORD:value} in Spring.
 _VARIABLE_WITH_DEFAULT = r"""["']?\$\{[\w.]{1,60}:[-=]?(?P<default>[^\s{}?$][^\s{}]{2,100})\}"""
+# The connectors after which prose may go on, as in "password hashing" or "the password is expiring".
+_PROSE_FORMS = ("verb", "space", "adjacent")
 
 _MIN_VALUE_CHARS = 3
 # The shortest start of a value that counts when an ellipsis follows it. A shorter one only shows which key is meant.
@@ -74,9 +73,8 @@ def _find_named_secrets(pattern: str, text: str, lowered: str) -> Iterator[Secre
 def _secret_after(match: re.Match[str], text: str) -> Secret | None:
     """Returns the value that follows a matched name and connector, if it is a secret."""
     before, name_text = _split_at_name(match, text)
-    previous_word = compiled(_PREVIOUS_WORD).search(before[-21:])
-    name = classify_name(name_text, previous_word[1] if previous_word else "")
-    if name is None or (name.role is Role.PIN and compiled(_NOT_A_PIN).search(before + name_text)):
+    name = classify_name_after(before, name_text)
+    if name is None:
         return None
 
     is_variable = name_text.isupper() and not before.endswith(("?", "&", ";"))
@@ -87,15 +85,12 @@ def _secret_after(match: re.Match[str], text: str) -> Secret | None:
     is_abbreviated = after.startswith(("...", "…")) and len(value) < _MIN_CUT_VALUE_CHARS and name.kind != "password"
     if len(value) < _MIN_VALUE_CHARS or is_abbreviated:
         return None
-    if match.lastgroup == "verb" and words.is_descriptive(value):
+    if match.lastgroup in _PROSE_FORMS and not quoted and words.is_descriptive(value):
         return None
 
     certainty = certainty_of(match, Context(before=before, name=name_text, after=after, quoted=quoted))
     if certainty is None:
         return None
-    if name.role is Role.LOOKUP and not before[-1:].isascii():
-        # In Chinese prose, "key" means an API key.
-        name = name._replace(role=Role.POSSIBLE)
     if not named_values.is_secret(value, name, certainty, quoted):
         return None
     # Only a secret is read to its end, so that no text is read twice.

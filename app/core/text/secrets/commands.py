@@ -11,7 +11,8 @@ _OTHER_ARGUMENTS = r"(?: [^\n|;&\\] | \\\n? ){0,200}?"
 _END_OF_PROGRAM = r"(?: \.exe )? (?=[ ])"
 _USER = r"""["']? [^\s:%/"']{0,100}"""
 _ECHO = rf"""echo [ ] (?:-n[ ])? {_ARGUMENT} ["']? [ ]? \| [ ]?"""
-_IDENTIFIED_BY = rf"""identified [ ] (?:with[ ]\w{{1,40}}[ ])? by [ ] (?=["']) {_ARGUMENT} ["'] (?![.,]|[ ](?:in|and|is)\b)"""
+_ORACLE_LOGIN = r"[ ] (?:-\w[ ])? \w{1,40} / (?P<value> [!-~]{3,60}? ) (?= @[\w/.:-]{1,80}(?:\s|$) | \s | $ )"
+_IDENTIFIED_BY = rf"""identified [ ] (?:with[ ]\w{{1,40}}[ ])? by [ ] (?=["']) {_ARGUMENT} ["'] (?![.,]|[ ](?:in|and|is|are)\b)"""
 _UNQUOTED_IDENTIFIED_BY = rf"identified [ ] by [ ] {_ARGUMENT} (?= ; | $ | [ ](?:default|account|quota) )"
 
 
@@ -40,7 +41,8 @@ FINDERS = finders_for(
         # smbclient -U me%SECRET
         "smbclient": [_option("smbclient", rf"-u [ ]? {_USER} %")],
         # sqlplus scott/SECRET@db
-        "sqlplus": [Place("password", r"sqlplus [ ] (?:-\w[ ])? \w{1,40} / (?P<value> [!-~]{3,60}? ) (?= @[a-z/] | \s | $ )")],
+        "sqlplus": [Place("password", f"sqlplus {_ORACLE_LOGIN}")],
+        "pdp ": [Place("password", f"(?:ex|im)pdp {_ORACLE_LOGIN}")],
         # openssl -passin pass:SECRET
         " pass:": [Place("password", rf"-pass(?:in|out|word)? [ ] pass: {_ARGUMENT}")],
         # echo SECRET | sudo -S

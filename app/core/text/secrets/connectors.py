@@ -36,7 +36,8 @@ _AFTER_NAME = r"""
       | \*\* | [】」] | \[\d{0,3}\]                           # the end of bold text or a bracket; an array's size
       | [ ]?[(（][^()（）\n"']{1,20}[)）]                     # a remark: password (admin)
       | [ ]\d{1,2}(?=:)                                       # a number: Key 1
-      | [ ](?:for|of|on|to) (?:[ ][\w.@'-]{1,30}){1,4}?       # an owner: password for the NAS
+      | (?:[ ]is)? (?:[ ]generated)? [ ](?:for|of|on|to)
+        (?:[ ][\w.@'-]{1,30}){1,4}?                           # an owner: password for the NAS
     )?
     [ \t]{0,40} (?![ \t])
 """
@@ -48,7 +49,7 @@ _BELOW = r"""
 # An assignment or a comparison, perhaps after a type or before the end of bold text: password: str = …
 _SIGN = r"""
     (?: :?[ ]?&?(?:'static[ ])? (?:str|string|secretstr|optional\[str\]) \??[ ]? )?
-    (?P<sign> := | => | \?= | <-(?=[ ]) | -> (?=[ ]) | [=!]==?(?=[ ]?["']) | =(?!=) | :(?![:=]) | [：＝→] )
+    (?P<sign> := | => | \?= | <-(?=[ ]) | -> (?=[ ]) | [=!]==?(?=[ ]?["']) | =(?!=) | :(?![:=]|//) | [：＝→] )
     (?: \*\*(?=\s) )?
 """
 # English prose: the password is …, the password was changed to …
@@ -71,15 +72,16 @@ _VALUE_FIELD = r"""
                      [ ]{0,8}[:=]
                    | </(?:name|key)> \s{0,40} <(?:value|string)> )
 """
-# A space or the border of a table cell. A word of letters after it is prose, unless it is a command's or ends a clause.
+# A space or the border of a table cell. A word of letters after it is prose, except after a few names.
 _SPACE = r"""
     (?P<space> (?: \|[ ] | (?<=[ \t)）】]) )
-               (?: (?=[a-z]{0,40}[0-9"'`@#$%^&*+_]|[a-z]{1,40}![!-~]) | (?<=-password[ ]) | (?<=requirepass[ ]) | (?<=[^ -~][ ]) ) )
+               (?: (?=[a-z]{0,40}[0-9"'`@#$%^&*+_]|[a-z]{1,40}![!-~]) 
+                 | (?<=password[ ]) | (?<=requirepass[ ]) | (?<=[^ -~][ ]) | (?<=\|[ ]) ) )
 """
 _BEFORE_VALUE = r"""
     [ \t]{0,40}
     (?: [a-z][\w.@-]{1,30} [ ]?/[ ] (?=[!-~█]{6}) )? # a user name: root / …
-    (?: (?:\[\]byte|secretstr)\( (?=") )?            # a conversion of a string
+    (?: (?:\[\]byte|secretstr|md5|sha1|crypt)\( (?=["']) )?            # a conversion of a string
     (?=[!-~“‘「『█])                                 # the value's first character
 """
 # Matches lower-cased text from the end of a name to the start of its value. `lastgroup` names the connector's form.
@@ -105,7 +107,10 @@ _CHINESE_CLAUSE_END = r"$|[\n，。；）]"
 _PHRASE_CONTINUES = r" ?[A-Za-z里中的加位个格类字]"
 _OPENING_TAG = r"<(?:\w+:)?$"
 _SQL_STATEMENT = r"(?i)\b(?:with|login|role|user|encrypted)\b[^\n]* $"
-_NETRC_LOGIN = r"\blogin \S+\s+$"
+# As in "user bob with password", or in .netrc.
+_USER_NAME_BEFORE = r"(?i)\b(?:user(?:name)?|login|account|ssid|wifi)(?::| is)? (?!and|or|with|the|a )\S+\s+(?:with |and )?$"
+# After these verbs, 密码 is the name of a feature: 修改密码 is "change password".
+_CHINESE_ACTIONS = ("修改", "忘记", "重置", "找回", "输入", "确认", "校验", "验证", "加密", "显示", "记住", "设置")
 
 
 def certainty_of(match: re.Match[str], context: Context) -> Certainty | None:
@@ -114,7 +119,7 @@ def certainty_of(match: re.Match[str], context: Context) -> Certainty | None:
     `match` covers the cue in the name and the `CONNECTOR`.
     """
     form = match.lastgroup
-    if context.name == "pass" and form in ("space", "verb"):
+    if context.name == "pass" and form in ("space", "verb") and not context.before.endswith(("the ", "my ")):
         # In prose, "pass" is a verb.
         return None
     if form in ("tag", "element", "value_field"):
@@ -122,7 +127,7 @@ def certainty_of(match: re.Match[str], context: Context) -> Certainty | None:
     if form in ("argument", "call"):
         return _certainty_in_call(form, context)
     if form in ("space", "adjacent", "below"):
-        return _certainty_by_position(form, context)
+        return _certainty_by_position(match[0], context)
     if form == "verb":
         return _certainty_in_english(match[0], context)
     if context.quoted:
@@ -154,25 +159,33 @@ def _certainty_in_markup(form: str, context: Context) -> Certainty | None:
 def _certainty_in_call(form: str, context: Context) -> Certainty | None:
     if form == "call":
         is_setter = context.name.lower().startswith(("set", "with")) or context.before.endswith(".")
-        return Certainty.LOOSE if is_setter else None
-    is_last_argument = context.after[1:2] == ")"
+        if not is_setter:
+            return None
+        return Certainty.STATED if context.after[1:2] == ")" else Certainty.LOOSE
+    is_last_argument = context.after[1:].lstrip(" ").startswith(")")
     return Certainty.LOOSE if is_last_argument or context.name.startswith("--") else None
 
 
-def _certainty_by_position(form: str, context: Context) -> Certainty:
+def _certainty_by_position(connector: str, context: Context) -> Certainty | None:
     name = context.name
     if name.startswith("-") or name == "requirepass":
         return Certainty.LITERAL if context.quoted else Certainty.STATED
     if not name.isascii():
-        ends_clause = form == "space" and compiled(_CHINESE_CLAUSE_END).match(context.after)
-        is_login = ends_clause and context.before.endswith(("，", " "))
-        return Certainty.STATED if is_login else Certainty.LOOSE
+        is_stated = compiled(_CHINESE_CLAUSE_END).match(context.after) and not context.before.endswith(_CHINESE_ACTIONS)
+        return Certainty.STATED if is_stated and context.before else Certainty.LOOSE
+    if name in ("passwd", "htpasswd", "smbpasswd") and not context.quoted:
+        # The command is followed by a user's name.
+        return None
+    if "|" in connector and context.after.startswith(" |") and context.after[2:3] in ("", "\n"):
+        # A row of two cells.
+        return Certainty.LOOSE if context.before.strip(" |*") else Certainty.STATED
     if context.quoted and name.isupper():
         # #define WIFI_PASSWORD "…", CREATE ROLE app PASSWORD '…'
         return Certainty.LITERAL
     if context.quoted and compiled(_SQL_STATEMENT).search(context.before):
         return Certainty.STATED
-    return Certainty.STATED if compiled(_NETRC_LOGIN).search(context.before) else Certainty.POSITIONAL
+    follows_user_name = name.islower() and compiled(_USER_NAME_BEFORE).search(context.before)
+    return Certainty.STATED if follows_user_name and compiled(_CLAUSE_END).match(context.after) else Certainty.POSITIONAL
 
 
 def _certainty_in_english(phrase: str, context: Context) -> Certainty:

@@ -10,7 +10,7 @@ from app.core.text.secrets.places import Place, finders_for
 # What separates a header's name from its value, in HTTP or in code.
 _SEPARATOR = r"""
     (?: \\{0,4}["'`]\]? )?                              # the name's closing quote, which may be escaped
-    [ \t]{0,8} (?: => | [:=：] | ,(?=[ ]?["']) ) [ \t]{0,8}  # a sign, or the comma between two arguments
+    [ \t]{0,8} (?: => | [:=：] | ,(?=[ ]?["']) | (?<=[ ])(?=") ) [ \t]{0,8}  # a sign, or the comma between two arguments
     (?: \\{0,4}["'`] )?                                 # the value's opening quote
 """
 _CREDENTIAL = r"(?P<value> [a-z0-9._~+/=:|%-]{5,}[a-z0-9=_/+-] )"

@@ -21,6 +21,7 @@ _LOOKUP_KEY = r"""(?x)
 _NUMBER_OF_THREE_DIGITS = r"\d{3}"
 _COMMON_PASSWORD = r"(?:Pass(?:word)?|Secret|Admin|Test|User)\d\d?"
 _SIGN = r"[!@#$%^&*]"
+_SHORT_LABEL = r"[A-Z][a-z]+(?: [A-Za-z]+){1,2}"
 _CAMEL_CASE = r"[a-z]+(?:[A-Z][a-z]+)+"
 _CHINESE_PASSWORD = r"(?!.*(?:密|请|位|个|字符))(?=.*[A-Za-z0-9]{3})\S+"
 
@@ -30,6 +31,8 @@ _MIN_DOUBTFUL_PASSWORD_CHARS = 6
 # The shortest keys, tokens and other secrets that are not passwords.
 _MIN_KEY_CHARS = 8
 _MIN_LITERAL_KEY_CHARS = 6
+# With digits and signs in it, a value of this length was generated.
+_MIN_GENERATED_CHARS = 20
 # The shortest word that counts as a secret that is not a password, as in `secret: supersecret`.
 _MIN_SECRET_WORD_CHARS = 9
 
@@ -68,6 +71,9 @@ def _is_password(value: str, appearance: Appearance, certainty: Certainty) -> bo
     if certainty <= Certainty.LOOSE:
         if len(value) < _MIN_DOUBTFUL_PASSWORD_CHARS:
             return False
+        if certainty is Certainty.POSITIONAL:
+            has_digit = any(character.isdigit() for character in value)
+            return appearance >= Appearance.NUMBER and has_digit and not value.startswith("-")
         return appearance >= Appearance.NUMBER or (appearance is Appearance.WORDS and words.is_pinyin(value))
     if len(value) < _MIN_PASSWORD_CHARS and certainty is not Certainty.LITERAL:
         return False
@@ -102,7 +108,8 @@ def _is_passphrase(value: str) -> bool:
     if value != value.strip() or value.endswith((".", ":", "?")) or not set(value).isdisjoint("{|=("):
         return False
     has_only_initials = all(len(word) == 1 for word in value.split())
-    return has_only_initials or not words.is_sentence(value)
+    is_short_label = compiled(_SHORT_LABEL).fullmatch(value)
+    return has_only_initials or not (is_short_label or words.is_sentence(value))
 
 
 def _is_chosen_secret(value: str, appearance: Appearance, certainty: Certainty) -> bool:
@@ -133,4 +140,4 @@ def _is_possible_secret(value: str, appearance: Appearance, kind: str, certainty
         return False
     if kind == "api-key" and not compiled(_SIGN).search(value):
         return False
-    return certainty >= Certainty.STATED
+    return certainty >= Certainty.STATED or (len(value) >= _MIN_GENERATED_CHARS and bool(compiled(_SIGN).search(value)))

@@ -52,7 +52,7 @@ _PARTS = r"""(?x)
 # A suffix that only tells one secret from another: PASSWORD_2, api_key_prod
 _VARIANT_SUFFIX = r"""(?x)
     (?: _ (?: \d+ | v | prod | production | dev | test | live | staging | local | value | base | data | str | string
-            | old | new | confirm | confirmation | plain | raw | hex | b | admin | root | db | default ) )*
+            | old | new | confirm | confirmation | plain | raw | hex | b | material | admin | root | db | default ) )*
 """
 # A suffix that makes the value a fact about the secret: password_file, token_ttl
 _PROPERTY_SUFFIX = r"""(?x)
@@ -61,7 +61,8 @@ _PROPERTY_SUFFIX = r"""(?x)
            | count | limit | ttl | timeout | expiry | expires | expiration | at | time | date | version | prefix
            | header | field | label | hint | regex | pattern | policy | algorithm | alg | encoder | method | mode
            | provider | address | addr | contract | mint | program | alias | index | code | user | username | host
-           | domain | server | port | pair | store | ring | vault | usage | error | class | selector | cache ) (?:_|$)
+           | domain | server | port | pair | store | ring | vault | usage | error | class | selector | cache | chars
+           | charset | alphabet ) (?:_|$)
 """
 # A prefix that names something public, or something else than a secret.
 _HARMLESS_NAME = r"""(?x)
@@ -72,7 +73,7 @@ _HARMLESS_NAME = r"""(?x)
   | (?:^|_) (?: page | next | continuation | sync | [be]os | pad | unk | max | min | num | per | cancellation | resume
               | unexpected | illegal | client_request | public | cursor | input | output | total ) _?token
   | (?:^|_) (?: first | second | third | render | test | tests | proxy | fastcgi | uwsgi | grpc | multi | low | high
-              | band | forward | backward | single | one | two | last | final | all | llvm | shadow ) _pass$
+              | debug | module | function | band | forward | backward | single | one | two | last | final | all | llvm | shadow ) _pass$
   | (?:^|_) (?: existing | pull | tls ) _secret
   | (?:^|_) (?: hashed | encrypted ) _
   | ^oldpwd             # the shell's previous directory
@@ -84,10 +85,30 @@ _ACTION_PREFIX = r"""(?x)
               | incorrect | missing | no | has | is | use | need | toggle | label | error | errors | err | msg | btn
               | get | check | validate | verify | ask | prompt | remember | save | empty | weak | clear | remove ) _
 """
+# The pins of a circuit board and pinned versions are not PINs.
+_OTHER_PIN = r"(?i)gpio|led|version"
 _CREDENTIAL_PREFIX = r"""(?x)
     (?: api | access | private | priv | app | auth | master | signing | sign | encryption | encrypt | license | account
       | subscription | client | refresh | bot | session | bearer | admin | shared | jwt | aes | hmac | secret ) _?$
 """
+
+
+def classify_name_after(before: str, name: str) -> Name | None:
+    """Returns what a name holds, given the text shortly before it, or None if it holds no secret."""
+    last_word = before[:-1].rpartition(" ")[2].rpartition(".")[2] if before.endswith((" ", ".")) else ""
+    classified = classify_name(name, last_word if last_word.isalpha() else "")
+    if classified is None or (before.endswith(":") and "arn:" in before):
+        return None
+    if classified.role is Role.PIN and compiled(_OTHER_PIN).search(before + name):
+        return None
+    if classified.role is Role.LOOKUP and "ssid" in before.lower():
+        return Name("password", Role.POSSIBLE)
+    if classified.role is Role.LOOKUP and not before[-2:].isascii():
+        # In Chinese prose, "key" means an API key.
+        return classified._replace(role=Role.POSSIBLE)
+    if name.lower() == "pass" and "user" in before.lower():
+        return classified._replace(role=Role.PASSWORD)
+    return classified
 
 
 @lru_cache(maxsize=1024)

@@ -16,6 +16,7 @@ _CLASSES = {"a": string.ascii_letters + "!@#$%^&*_", "0": string.digits, "-": "-
 _CLASS_OF = {ord(character): ord(label) for label, characters in _CLASSES.items() for character in characters}
 _CLASS_MASK = bytes(_CLASS_OF.get(code, ord(" ")) for code in range(256))
 _DIGIT = ord("0")
+_LETTER = ord("a")
 _DIGIT_NEXT_TO_LETTER = rb"0(?:a|(?<=a0))"
 # Rules out most names with a number, such as "utf8_decode", before anything slower is tried.
 _ENOUGH_DIGITS_OR_SIGN = r"\d\d\d|\d[A-Za-z]|[!@#$%^&*+~]"
@@ -23,13 +24,22 @@ _ENOUGH_DIGITS_OR_SIGN = r"\d\d\d|\d[A-Za-z]|[!@#$%^&*+~]"
 # A value within a word such as `user:value` or `name=value`. Base64 may end with "=".
 _VALUE = r"(?:(?!&\w{1,30}=)[^:=]){7,}(?:={1,2}(?![^.]))?"
 _AFTER_USER_NAME = r"[\w.@-]{2,40}/(?=[^/]{7,}$)"
-_SIGN = r"[!@#$%^&*]"
+_DISTINCTIVE_PASSWORD = r"""(?x)
+    (?= .* [A-Z] ) (?= .* [a-z] ) (?= .* \d ) (?= .* [!@#$%^&*] )
+    (?! .* @[0-9a-f]{6,8}$ | .* [a-z]\$ (?: \d\d? | [A-Z][a-z]{2,}\w* )$ )  # not a Java object or inner class
+    (?= .* [!@#$] | .* \d .* \d ) (?! .* A-Z )                              # not a formula or a class of characters
+    [A-Za-z\d] [\w!@#$%^&*+-]{7,}
+"""
+_INSIDE_URL_OR_ESCAPE = r"://\S*$|[?&]\w+=$|\\$"
+# The rest of a string, where the value that begins it ended at a bracket or the like.
+_REST_OF_STRING = r"""[^\s"'`\\]{1,200}(?=["'`])"""
 _COULD_BE_ID = r"(?i)(?:0x)?(?:[0-9a-f]{16,24}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{8}-[0-9a-f-]{27})"
 # A random value that is part of a name or a path, or is an id with a prefix: req_…, uploads/…
-_NAMED_THING = r"[A-Za-z][a-z]{2,}[-_/.]|0x[0-9a-fA-F]{40}$|pk_|AAAA|MII"
+_NAMED_THING = r"[A-Za-z][a-z]{2,}[-_/.]|[A-Z\d]+_\w+_|0x[0-9a-fA-F]{40}$|pk_|AAAA|MII"
+_PORT_OPTION = r"-p\d+$"
 _SHORT_HASH = r"[0-9a-f]{7,15}"
 # What separates the items of a list.
-_BETWEEN_ITEMS = r"""["']?(?:,\s{0,20}|\s{1,20}- )["']?"""
+_BETWEEN_ITEMS = r"""["']?(?:,\s{0,20}|\s{1,20}- |\r?\n)["']?"""
 
 _MIN_VALUE_CHARS = 7
 _MAX_PASSWORD_CHARS = 40
@@ -40,7 +50,7 @@ _CHARS_AFTER = 40
 def find_hinted_secrets(text: str, lowered: str, ascii_text: bytes) -> list[Secret]:
     """Returns the passwords and keys that have a hint near them. This needs no cue, and runs on every text."""
     masked = ascii_text.translate(_CLASS_MASK)
-    if _DIGIT not in masked:
+    if _DIGIT not in masked or _LETTER not in masked:
         return []
     find_digit = compiled(_DIGIT_NEXT_TO_LETTER).search
     secrets: list[Secret] = []
@@ -54,7 +64,7 @@ def find_hinted_secrets(text: str, lowered: str, ascii_text: bytes) -> list[Secr
             for value_start, value_end in _values_in_word(text, start, end):
                 previous = secrets[-1] if secrets else None
                 if kind := _kind_of_value(text, lowered, value_start, value_end, previous):
-                    secrets.append(Secret(value_start, value_end, kind))
+                    secrets.append(Secret(value_start, _end_of_secret(text, value_start, value_end), kind))
     return secrets
 
 
@@ -80,23 +90,30 @@ def _kind_of_value(text: str, lowered: str, start: int, end: int, previous: Secr
     """Returns the kind of secret that a value is, or None. `previous` is the last secret before it."""
     value = text[start : min(end, start + values.MAX_EXAMINED_CHARS)]
     appearance = appearance_of(value)
-    if appearance < Appearance.PASSWORD or compiled(_SHORT_HASH).fullmatch(value):
+    if appearance < Appearance.PASSWORD or compiled(_SHORT_HASH).fullmatch(value) or compiled(_PORT_OPTION).match(value):
         return None
     is_random = appearance is Appearance.RANDOM
     is_next_item = is_random and previous and compiled(_BETWEEN_ITEMS).fullmatch(text, previous.end, start)
-    if not is_next_item and not compiled(hints.ANY_HINT).search(lowered, max(0, start - _CHARS_BEFORE), end + _CHARS_AFTER):
-        return None
+    before = text_before(lowered, start, _CHARS_BEFORE)
     after = lowered[end : end + _CHARS_AFTER]
-    if after.startswith(("(", "[", "=")) or values.is_harmless(value) or (not is_random and values.is_code(value)):
+    if not is_next_item and not hints.has_any_hint(before + after):
+        return None
+    if after.startswith(("(", "[", "=", " = ")) or values.is_harmless(value) or (not is_random and values.is_code(value)):
         return None
     if previous and is_next_item:
         return previous.kind
 
-    before = text_before(lowered, start, _CHARS_BEFORE)
     could_be_id = bool(compiled(_COULD_BE_ID).fullmatch(value))
     if is_random and not compiled(_NAMED_THING).match(value) and hints.suggests_key(before, after, could_be_id):
         return "secret"
     if could_be_id or len(value) > _MAX_PASSWORD_CHARS or "/" in value:
         return None
-    has_sign = bool(compiled(_SIGN).search(value))
-    return "password" if hints.suggests_password(before, after, has_sign) else None
+    is_distinctive = bool(compiled(_DISTINCTIVE_PASSWORD).fullmatch(value)) and not compiled(_INSIDE_URL_OR_ESCAPE).search(before)
+    return "password" if hints.suggests_password(before, after, is_distinctive) else None
+
+
+def _end_of_secret(text: str, start: int, end: int) -> int:
+    """Extends a secret that begins a string to the string's end."""
+    begins_string = text.endswith(("'", '"'), 0, start)
+    rest = compiled(_REST_OF_STRING).match(text, end) if begins_string else None
+    return rest.end() if rest else end

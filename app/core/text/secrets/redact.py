@@ -11,7 +11,8 @@ _MARK_START = "[REDACTED:"
 _MARK = r"\[REDACTED:[a-z-]{1,20}\]"
 # A stretch without hidden characters that neither begins nor ends with white space.
 _VISIBLE_STRETCH = rf"[^\s{HIDDEN}](?:[^{HIDDEN}]*[^\s{HIDDEN}])?"
-_MAX_PASSES = 8
+# Real text settles after one further pass or two. The limit keeps the time linear.
+_MAX_FURTHER_PASSES = 7
 
 
 def redact(text: str) -> str:
@@ -30,14 +31,14 @@ def secret_ranges(text: str) -> list[tuple[int, int]]:
 
 def _find_secrets(text: str) -> list[Secret]:
     """Searches until the redacted text has no secret: a replacement changes the context of the text next to it."""
-    secrets: list[Secret] = []
-    redacted = text
-    for _ in range(_MAX_PASSES):
-        found = _find_visible_secrets(redacted)
+    secrets = _find_visible_secrets(text)
+    if not secrets:
+        return secrets
+    for _ in range(_MAX_FURTHER_PASSES):
+        found = _find_visible_secrets(_replace(text, secrets))
         if not found:
             break
         secrets = _merge(secrets + _in_original_text(found, replaced=secrets))
-        redacted = _replace(text, secrets)
     return secrets
 
 

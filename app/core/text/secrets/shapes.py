@@ -64,7 +64,9 @@ _SHAPES = r"""
       | (?:figd|fo1|nfp|pscale_(?:pw|tkn|oauth)|dckr_pat)_[\w-]{24,}  # Figma, Fly, Netlify, PlanetScale, Docker
       | (?:fm[12][ar]?_|ops_eyJ)[\w+/=]{60,}                  # Fly, 1Password
       | A3-[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5}                # 1Password
-      | sq0(?:atp|csp)-[\w-]{22,} | EAA[ACM][A-Za-z0-9]{56,}  # Square, Facebook
+      | sq0(?:atp|csp)-[\w-]{22,} | (?<!/)EAA[ACM][A-Za-z0-9]{56,}  # Square, Facebook
+      | sl\.(?:u\.)?[\w-]{120,} | cio[A-Za-z0-9]{32}\b        # Dropbox, crates.io
+      | [tu]-g10[0-9a-z]{1,6}[A-Z0-9]{30,}                    # Feishu
       | pat[A-Za-z0-9]{14}\.[0-9a-f]{64}                      # Airtable
       | (?:pat|sat)_[A-Za-z0-9]{60,}                          # Coze
       | SEC[0-9a-f]{64}                                       # DingTalk

@@ -12,14 +12,15 @@ from app.core.text.secrets.values import MAX_EXAMINED_CHARS
 
 _CUES = ("pass", "pw", "secret", "token", "key", "密码", "口令", "密钥")
 # The rest of a heading after its cue, up to a separator or the end of the line.
-_END_OF_HEADING = r"""[a-z_]{0,12} ["*`]{0,2} (?: [ ]?[|│,;\t\r\n] | [ ]{2} )"""
+_END_OF_HEADING = r"""[a-z_]{0,12} ["*`]{0,2} (?: [ ]?[|│,，;\t\r\n] | [ ]{2} )"""
 # The separators of cells. The first that a line of headings contains is the table's.
-_SEPARATORS = (r"[|│]", r"\t", r",", r";", r"[ ]{2,}")
+_SEPARATORS = (r"[|│]", r"\t", r"[,，]", r";", r"[ ]{2,}", r"[ ]")
 _HEADING = r"(?:[\w#][\w #/()（）-]{0,24})?"
 # A table with one of these headings lists logins, so even a plain word in it is a password.
 _LOGIN_HEADING = r"(?i)user|login|account|mail|host|用户|账号|账户|帐号"
 _NAME_IN_HEADING = r"密码$|口令$|密钥$|^[A-Za-z][\w -]*$"
 _RULE = r"[-+=:|─┼├┤┌┬┐ \r]+"
+_USER_NAME_IN_CELL = r"[\w.@-]{1,40} / "
 _CELL_PADDING = " \r\"'`"
 
 _INSERT = r"""(?x) insert [ ] into [ ] \S{1,80} [ ]? \( (?P<columns> [^()]{1,500} ) \) \s{0,20} values"""
@@ -52,12 +53,15 @@ def _read_table(text: str, line_start: int, line_end: int) -> tuple[list[Secret]
         return [], line_end
     headings = [text[start:end].strip("*") for start, end in _cells(text, line_start, line_end, separator)]
     columns = _secret_columns(headings)
-    previous_line = text_before(text, max(0, line_start - 1), _MAX_LINE_CHARS).rpartition("\n")[2]
-    is_first_row = len(compiled(separator).findall(previous_line)) != len(compiled(separator).findall(line))
-    if not columns or not (is_first_row or compiled(_RULE).fullmatch(previous_line)):
+    if not columns or not _is_first_row(text, line_start, line_end, separator):
+        return [], line_end
+    lists_logins = compiled(_LOGIN_HEADING).search(line)
+    # Words with single spaces between them are more often prose or code.
+    is_doubtful = separator == _SEPARATORS[-1]
+    if is_doubtful and not lists_logins:
         return [], line_end
 
-    certainty = Certainty.STATED if compiled(_LOGIN_HEADING).search(line) else Certainty.LOOSE
+    certainty = Certainty.STATED if lists_logins and not is_doubtful else Certainty.POSITIONAL
     secrets = []
     while row := compiled(r"\n([^\n]+)").match(text, line_end):
         if not compiled(_RULE).fullmatch(row[1]):
@@ -66,10 +70,22 @@ def _read_table(text: str, line_start: int, line_end: int) -> tuple[list[Secret]
                 break
             for index, name in columns.items():
                 start, end = cells[index]
+                if user_name := compiled(_USER_NAME_IN_CELL).match(text, start, end):
+                    start = user_name.end()
                 if _is_secret_cell(text[start:end], name, certainty):
                     secrets.append(Secret(start, end, name.kind))
         line_end = row.end()
     return secrets, line_end
+
+
+def _is_first_row(text: str, line_start: int, line_end: int, separator: str) -> bool:
+    """Returns whether a line has a rule under it, or has other cells than the line above."""
+    next_line = text[line_end + 1 : line_end + _MAX_LINE_CHARS].partition("\n")[0]
+    if compiled(_RULE).fullmatch(next_line):
+        return not next_line.startswith("+") or text.startswith("\n|", line_end + 1 + len(next_line))
+    previous_line = text_before(text, max(0, line_start - 1), _MAX_LINE_CHARS).rpartition("\n")[2]
+    cell_count = len(compiled(separator).split(text[line_start:line_end]))
+    return cell_count != len(compiled(separator).split(previous_line)) and not compiled(_RULE).fullmatch(previous_line)
 
 
 def _cells(text: str, line_start: int, line_end: int, separator: str) -> list[tuple[int, int]]:
@@ -108,7 +124,7 @@ def _secret_columns(headings: list[str]) -> dict[int, Name]:
 
 
 def _is_secret_cell(cell: str, name: Name, certainty: Certainty) -> bool:
-    if " " in cell or not cell.isascii():
+    if " " in cell or not cell.isascii() or cell.startswith("("):
         return False
     return named_values.is_secret(cell[:MAX_EXAMINED_CHARS], name, certainty, quoted=False)
 

@@ -10,7 +10,7 @@ _PLACEHOLDER = r"""(?aix)
     \$[{(] | \$env: | \$\$?\w+ (?: \.[a-z_.]+ | [:/]\$\w+ )$   # ${TOKEN}, $(cat file), $env:TOKEN, $cfg.token
   | \$\$? (?-i: [A-Z_][A-Z0-9_]* | [a-z_]+\d? | [A-Za-z][a-z]+(?:[A-Z][a-z]+)+\d? | [A-Z][a-z]+ | \d )$  # $DB_PASS
   | \{\{ | [#%]\{ | <[%|?] | \\\(                             # template syntax and <|special tokens|>
-  | %\w+%$ | @[a-z_.]+@?$ | :[a-z_]+$ | ![a-z]+$              # %TOKEN%, the parameters of SQL, YAML's tags
+  | %[\w():]+%$ | @[a-z_.]+@?$ | :[a-z_]+$ | ![a-z]+$              # %TOKEN%, the parameters of SQL, YAML's tags
   | (?: % (?:\(\w+\))? [sdvqr] \W? )+$                        # %s, %(name)s
   | \{[^{}]*\}$ | <[^<>]*>$ | \[[^\[\]]*\]$ | __\w+__$        # {token}, <token>, [token], __TOKEN__
   | \W*$ | [x\W]+$ | [0-]{8,}$                                # only signs, x's or zeros
@@ -37,6 +37,7 @@ _CODE = r"""(?ax)
   | [&*]? (?: self | this | cls | args | opts | options | config | cfg | settings | env | process | os | var | req ) \.\w
     # An attribute that is named after a secret, and may have digits: user1.password
   | [&*]? (?: [A-Za-z_$]\w* (?:\??\.|->|::) )+ (?i: \w* (?:pass|pwd|secret|token|key|auth|value|text) [a-z_]* \d? )$
+  | \* [)>] | \* \w+ \(                           # a pointer's type
   | [&*]{1,2} [A-Za-z_]+ \d? $                    # a reference or a pointer
   | [(\[{<] (?! .* [A-Za-z\d][!@#$%^&*][A-Za-z\d] )  # the start of a structure, unless a password's signs follow
   | [|>][-+]?$                                    # the start of a YAML block
@@ -44,7 +45,7 @@ _CODE = r"""(?ax)
 """
 _REGULAR_EXPRESSION = r"""(?x)
     /?\^[(\[\\.] | \(\?[:=!iPx<]                                 # an anchor or a group at the start
-  | .* (?: \\[dwsS][+*{] | \[[\w^-]*(?:a-z|A-Z|0-9) | \.[*+]\)?$ )  # a class of characters
+  | .* (?: \\[dwsS][+*{] | \[[\w^-]*(?:a-z|A-Z|0-9) | \.[*+]\)?$ | \][*+]$ )  # a class of characters
 """
 
 _LOCATION = r"""(?ax)
@@ -74,6 +75,8 @@ _TECHNICAL_TERM = r"""(?aix)(?:
   | [\d.,]{1,7} -? (?: bits? | bytes? | digits? | char[a-z]* | [mnu]?s | sec | min | [hdk] | days? | hours? | [kmg]i?b | px )
   | [v^~]? \d+ (?: \.\d+ )+ (?: -[a-z]+[.\d]* )?                            # versions
   | \d{4} [-/] \d\d? [-/] \d\d? (?: t\S* )? | \d\d?:\d\d (?: :\d\d )?       # dates and times
+  | \# [\da-f]{3,8}                                                         # a colour
+  | [\d_-]{0,12} abcdefghijklmnopqrstuvwxyz .*                              # an alphabet
   | 0x [\da-f]{1,8} u?l{0,2}                                                # a constant in hexadecimal
   | \d{2,5} : \d{2,5} (?: /tcp | /udp )?                                    # a mapping of ports
   # Hashes that name their algorithm.

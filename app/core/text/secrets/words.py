@@ -19,7 +19,7 @@ _DESCRIPTIONS = _words("""
     better blank broken built-in cannot case-insensitive case-sensitive change check clear cleartext common compat
     complete complex correct custom dead denied deny different digest digits done due dumb easy elsewhere empty enough
     error everything everywhere excellent expire expires external fail fair fake files fine forgot forgotten garbage
-    given gone good great hard hash here hidden important incomplete incorrect inline input insecure instead invalid
+    given gone good great hard hash here hidden http https important incomplete incorrect inline input insecure instead invalid
     junk keep kept key known later latest letters longer lost lowercase mandatory manual match medium mine mismatch
     moderate more n/a necessary no nonsense nothing now obsolete off ok okay old on only open other out overkill
     overwritten peer plain plain-text plaintext poor present private prompt public random read read-only readonly ready
@@ -31,8 +31,8 @@ _DESCRIPTIONS = _words("""
     sensitive failed passed pending keychain keyring vault env environment stdin bitwarden lastpass keepass
 """)
 _TRANSLATIONS_OF_PASSWORD = _words("""
-    adgangskode clave contrasena haslo heslo jelszo kennwort lozinka palavra-passe parola parool passord passwort
-    salasana senha sifre slaptazodis wachtwoord
+    adgangskode clave contrasena haslo geheimnis heslo jelszo kennwort lozinka palavra-passe parola parool passord passwort
+    salasana secreto segredo senha sifre slaptazodis wachtwoord
 """)
 _ORDINARY_WORDS = _TYPES_AND_KEYWORDS | _DESCRIPTIONS | _TRANSLATIONS_OF_PASSWORD
 
@@ -48,15 +48,15 @@ _CODE_WORDS = _words("""
 """)
 # Words that make a phrase a sentence or a label.
 _SENTENCE_WORDS = _words("""
-    a an and are at be by can cannot characters de del di do does du enter for from has have if in is it la le least
-    may must no not of on or passe please should that the this to too try up was will with you your
+    a an and are at be by can cannot characters chars de del di do does du enter for from has have if in is it la le least
+    maximum minimum may must no not of on or passe please should that the this to too try up was will with you your
 """)
 
 _WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 _WORD_WITH_SUFFIX = r"[a-z-]{2,}(?:ed|ing|[ai]ble|less|[st]ion|ment|ly|ous|ive|ful|al|ic|[ae]nt|[ae]nce|ness|ity|[ao]ry)"
 _PINYIN = r"""(?x)
     (?= .* (?: zh | [xqj][iu] | ao | uo | [ae]i | [aeo]ng ) )      # a spelling that is typical of pinyin
-    (?: (?: [zcs]h | [bpmfdtnlgkhzcsryw] )? (?: [aeo]ng | [ae][in] | ao | ou | u(?:ang|an|ai|[aoin]) | [aeou] )
+    (?: (?: [zcs]h | [bpmfdtnlgkhzcsryw] ) (?: [aeo]ng | [ae][in] | ao | ou | u(?:ang|an|ai|[aoin]) | [aeou] ) | a[in]
       | [bpmdtnljqxy] i (?: [ao]?ng | a[no] | [aeun] )?
       | (?: [zcs]h? | r ) i
       | [jqxy] u (?: an | [en] )?
@@ -73,7 +73,7 @@ def split_words(name: str) -> list[str]:
 
 def is_ordinary(value: str) -> bool:
     """Returns whether a value is a type, a keyword, or a known word that describes a secret."""
-    return value.strip("*_!?").lower() in _ORDINARY_WORDS
+    return value.strip("*_!?.").lower() in _ORDINARY_WORDS
 
 
 def is_descriptive(value: str) -> bool:
@@ -94,7 +94,7 @@ def has_code_word(value: str) -> bool:
 def is_sentence(phrase: str) -> bool:
     """Returns whether several words read like a message or a label, rather than like a passphrase."""
     words = split_words(phrase)
-    if not _SENTENCE_WORDS.isdisjoint(words):
+    if not _SENTENCE_WORDS.isdisjoint(words) or not _TRANSLATIONS_OF_PASSWORD.isdisjoint(words):
         return True
     known_words = [word for word in words if has_code_word(word) or is_descriptive(word)]
     return 2 * len(known_words) > len(words)
