@@ -58,10 +58,12 @@ _IDENTIFIER = r"""(?x)
     _{0,2} [A-Za-z]+ (?: \d{1,4} [a-z]? )? (?: [-_./:]{1,2} (?: [A-Za-z]+ (?: \d{1,4} [a-z]? )? | \d{1,8} [a-z]? ) )+
   | %? [A-Z][A-Z\d]* (?: _[A-Za-z\d]+ ){2,}                                               # a constant
   | [A-Z]{2,10} (?: - \d{1,6} ){1,2} | (?: ERR | ERROR | E | TS | CS | HTTP ) _? \d{3,6}  # a ticket or an error code
+  | Sheet \d+ ! \$?[A-Z]{1,2} \$?\d+                                                     # a spreadsheet's cell
   | [a-z]+ [-_] \d{1,2}                                                                  # node-2
   | [@\w/-]+ @ (?: v\d+ | [\^~]? \d+ \. [\w.-]+ )                                        # a package and its version
   | (?i: windows | win | ios | iphone | android | macos | ubuntu | centos | python | java | jdk | node | vue | mysql
-       | php | build | chrome | issue | pr | bug | line | port | http | x86_ | arm | amd | office ) \#? [\d.]+
+       | php | build | chrome | issue | pr | bug | line | port | http | x86_ | arm | amd
+       | office | user | branch ) \#? [\d.]+
 """
 # Words around one or two short numbers: Uint8Array, token2
 _NUMBERED_NAME = r"[A-Za-z_]+(?:(?:\d{1,2}|128|256|256[kr]1|384|448|512|25519)(?:[A-Z_][A-Za-z_]+|$)){1,2}"

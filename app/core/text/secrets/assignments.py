@@ -147,7 +147,7 @@ def _finders() -> dict[str, Finder]:
     for cue in CHINESE_PASSWORD_NAMES + CHINESE_KEY_NAMES:
         name_patterns[cue] = f"{cue}(?P<name_end>)"
     for cue in _PIN_CUES:
-        name_patterns[cue] = "pin(?P<name_end>)(?: code| ?码)?"
+        name_patterns[cue] = f"pin(?P<name_end>)(?={cue.removeprefix('pin')})(?: code| ?码)?"
     return {cue: partial(_find_named_secrets, pattern + CONNECTOR) for cue, pattern in name_patterns.items()}
 
 

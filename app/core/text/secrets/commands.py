@@ -4,7 +4,12 @@ from app.core.text.secrets.appearance import Appearance
 from app.core.text.secrets.places import Place, finders_for
 
 # A command's argument: quoted text, or printable ASCII without quotes that is not another option.
-_ARGUMENT = r"""(?P<quote>["'])? (?P<value> (?(quote) [^"'\n]{1,200} | (?![-<>|]) [!#-&(-_a-~]{0,200} [!#-&(*-:<-_a-~] ) )"""
+_ARGUMENT = r"""
+    (?P<quote> ["'] )?
+    (?P<value> (?(quote) [^"'\n]{1,200}
+                       | (?![-<>|]) [!#-&(-_a-~]{0,200}
+                         [!#-&(*-:<-_a-~] ) )  # it does not end with the shell's ) or ;
+"""
 # Any other arguments of the same command, which may continue over escaped line ends.
 _OTHER_ARGUMENTS = r"(?: [^\n|;&\\] | \\\n? ){0,200}?"
 # Ends the name of a program, as opposed to a path or an image such as mysql:8.
@@ -12,7 +17,10 @@ _END_OF_PROGRAM = r"(?: \.exe )? (?=[ ])"
 _USER = r"""["']? [^\s:%/"']{0,100}"""
 _ECHO = rf"""echo [ ] (?:-n[ ])? {_ARGUMENT} ["']? [ ]? \| [ ]?"""
 _ORACLE_LOGIN = r"[ ] (?:-\w[ ])? \w{1,40} / (?P<value> [!-~]{3,60}? ) (?= @[\w/.:-]{1,80}(?:\s|$) | \s | $ )"
-_IDENTIFIED_BY = rf"""identified [ ] (?:with[ ]\w{{1,40}}[ ])? by [ ] (?=["']) {_ARGUMENT} ["'] (?![.,]|[ ](?:in|and|is|are)\b)"""
+_IDENTIFIED_BY = rf"""
+    identified [ ] (?: with[ ]\w{{1,40}}[ ] )? by [ ] (?=["']) {_ARGUMENT} ["']
+    (?! [.,] | [ ](?:in|and|is|are)\b )  # prose would go on
+"""
 _UNQUOTED_IDENTIFIED_BY = rf"identified [ ] by [ ] {_ARGUMENT} (?= ; | $ | [ ](?:default|account|quota) )"
 
 
@@ -21,10 +29,11 @@ def _option(programs: str, option: str) -> Place:
     return Place("password", rf"(?:{programs}) {_END_OF_PROGRAM} {_OTHER_ARGUMENTS} [ ] {option} {_ARGUMENT}")
 
 
+# Each finder under its cue.
 FINDERS = finders_for(
     {
         " -p": [
-            # mysql -u root -pSECRET. With a capital and a number, it is the port.
+            # mysql -u root -pSECRET. With a capital and a number, it is the port. -print and the like are find's.
             _option(r"mysql[a-z]{0,6} | mariadb(?:-dump)?", r"-p (?! \d{2,5}\b | rint | ath | erm | rune )"),
             _option(r"7za? | rar", "-p"),
             Place("password", rf"sshpass [ ] -p [ ]? {_ARGUMENT}"),
@@ -51,13 +60,21 @@ FINDERS = finders_for(
         "-stdin": [Place("password", rf"{_ECHO} (?:sudo[ ])? (?: \w{{1,10}}[ ]login | passwd )")],
         "passwd": [
             # echo me:SECRET | chpasswd
-            Place("password", r"""[ "'] \w{1,40} : (?P<value> [^\s"']{3,100} ) ["']? [ ]? \| [ ]? (?:sudo[ ])? chpasswd"""),
+            Place(
+                "password", r"""[ "'] \w{1,40} : (?P<value> [^\s"']{3,100} ) ["']? [ ]? \| [ ]? (?:sudo[ ])? chpasswd"""
+            ),
             # htpasswd -b FILE me SECRET
-            Place("password", rf"htpasswd [ ] -(?![a-z]{{0,4}}n)[a-z]{{0,3}}b[a-z]{{0,3}} (?:[ ]\S{{1,100}}){{2}} [ ] {_ARGUMENT}"),
+            Place(
+                "password",
+                rf"htpasswd [ ] -(?![a-z]{{0,4}}n)[a-z]{{0,3}}b[a-z]{{0,3}} (?:[ ]\S{{1,100}}){{2}} [ ] {_ARGUMENT}",
+            ),
         ],
         # ALTER USER app IDENTIFIED BY 'SECRET'
-        "identified by": [Place("password", _IDENTIFIED_BY), Place("password", _UNQUOTED_IDENTIFIED_BY, Appearance.PASSWORD)],
-        "identified with": [Place("password", _IDENTIFIED_BY)],
+        "identified by": [
+            Place("password", _IDENTIFIED_BY),
+            Place("password", _UNQUOTED_IDENTIFIED_BY, Appearance.PASSWORD),
+        ],
+        "password by": [Place("password", _IDENTIFIED_BY)],
         # auth=("me", "SECRET")
         "auth=(": [Place("password", rf"""auth=\( ["'][^"'\n]{{0,100}}["'] , [ ]? (?=["']) {_ARGUMENT}""")],
     }

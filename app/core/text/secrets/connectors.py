@@ -75,7 +75,7 @@ _VALUE_FIELD = r"""
 # A space or the border of a table cell. A word of letters after it is prose, except after a few names.
 _SPACE = r"""
     (?P<space> (?: \|[ ] | (?<=[ \t)）】]) )
-               (?: (?=[a-z]{0,40}[0-9"'`@#$%^&*+_]|[a-z]{1,40}![!-~]) 
+               (?: (?=[a-z]{0,40}[0-9"'`@#$%^&*+_]|[a-z]{1,40}![!-~])
                  | (?<=password[ ]) | (?<=requirepass[ ]) | (?<=[^ -~][ ]) | (?<=\|[ ]) ) )
 """
 _BEFORE_VALUE = r"""
@@ -108,7 +108,9 @@ _PHRASE_CONTINUES = r" ?[A-Za-z里中的加位个格类字]"
 _OPENING_TAG = r"<(?:\w+:)?$"
 _SQL_STATEMENT = r"(?i)\b(?:with|login|role|user|encrypted)\b[^\n]* $"
 # As in "user bob with password", or in .netrc.
-_USER_NAME_BEFORE = r"(?i)\b(?:user(?:name)?|login|account|ssid|wifi)(?::| is)? (?!and|or|with|the|a )\S+\s+(?:with |and )?$"
+_USER_NAME_BEFORE = (
+    r"(?i)\b(?:user(?:name)?|login|account|ssid|wifi)(?::| is)? (?!and|or|with|the|a )\S+\s+(?:with |and )?$"
+)
 # After these verbs, 密码 is the name of a feature: 修改密码 is "change password".
 _CHINESE_ACTIONS = ("修改", "忘记", "重置", "找回", "输入", "确认", "校验", "验证", "加密", "显示", "记住", "设置")
 
@@ -185,7 +187,9 @@ def _certainty_by_position(connector: str, context: Context) -> Certainty | None
     if context.quoted and compiled(_SQL_STATEMENT).search(context.before):
         return Certainty.STATED
     follows_user_name = name.islower() and compiled(_USER_NAME_BEFORE).search(context.before)
-    return Certainty.STATED if follows_user_name and compiled(_CLAUSE_END).match(context.after) else Certainty.POSITIONAL
+    return (
+        Certainty.STATED if follows_user_name and compiled(_CLAUSE_END).match(context.after) else Certainty.POSITIONAL
+    )
 
 
 def _certainty_in_english(phrase: str, context: Context) -> Certainty:

@@ -6,12 +6,13 @@ a value end with `$`.
 
 from app.core.text.secrets.finder import compiled
 
-# Every hint below contains one of these. Most values have none near them.
+# The hints below contain one of these. Most values have none near them.
 _ANY_HINT = r"""(?x)
     pass | pw | secret | token | key | cred | auth | log[ -]?(?:in|on) | sign | user | admin | root | account | conn
   | salt | seed | hmac | crypt | fernet | jwt | sess | ssh | wifi | secure | alias | alchemy | infura | [ ]-[a-z]\b
-  | [as]k\b | app_?id | code= | akia | ltai | akid | client | cookie | community | ftp | smtp | imap | ldap | sql | _pat | _pk | chararray | postgres | @\w+\. | :\d{4}:
-  | \d\.\d+\.\d+\.\d | [密账帐令钥鑰凭登用]
+  | ak\b | sk\b | app_?id | code= | akia | ltai | akid | client | cookie | community | ftp | smtp | imap | ldap
+  | sql | pdo | postgres | _pat | _pk | chararray | @\w+\. | :\d{4}:
+  | \.\d+\.\d+\.\d | 密 | 账 | 帐 | 令 | 钥 | 鑰 | 凭 | 登 | 用户
 """
 
 # Quotes and brackets between a hint and the value.
@@ -22,9 +23,9 @@ _OTHER_LABEL = rf"""(?x)
                      | ssid | code | error | commit | branch | tag | version | ticket | issue | build | order | job
                      | hash | sha\d* | md5 | digest | checksum | fingerprint | etag | nonce | revision | serial
                      | (?:public|pub|cache|idempotency|gpg|host|site|primary|object|issue)[ _-]?key | address | ssh-\w+
-                     | bucket | model | file | image | pod | container | request | trace | session | -u )
-      | (?<!app)id | 账[号户] | 帐号 | 用户名? | 编号 | 单号 | 错误码 | 提交 | 哈希值? | 指纹 | 公钥 | 版本 | 分支 | 地址
-      | 摘要 | 主机 | 文件 | 名[称字]? | 工单 | 订单 )
+                     | enc | bucket | model | file | image | pod | container | request | trace | session | -u )
+      | (?<!app)id | 账[号户] | 帐号 | 用户名? | 编号 | 单号 | 错误码 | 提交 | 哈希值? | 指纹 | 公钥 | 版本 | 分支
+      | 地址 | 摘要 | 主机 | 文件 | 名[称字]? | 工单 | 订单 )
     ["'`*]{{0,2}} [ ]? (?: [:：=是为#] | is | was )? {_OPENING}
   | \b (?: md5 | sha\d* | hash ) \( \w{{1,20}} \) [ ]? = [ ]? $
   | , [ ]? password , [ ]? ["'] $  # the argument after the password
@@ -44,16 +45,21 @@ _NEUTRAL_ASSIGNMENT = rf"""(?x)
 # Directly before a value, these present it.
 _PRESENTER = rf"""(?x)
     (?: \b (?: is | was | it's | its | be | to | now | use | using | try | tried | with | set | or | and | it | typed? )
-      | [:：=\n是为成个用试填入从和，—>] | [ ]- | [ ]--value | \|\| | \?\? ) {_OPENING}
+      | [:：=\n是为成个用试填入从和者，—>] | [ ]- | [ ]--value | \|\| | \?\? ) {_OPENING}
   | ["'`“「] $
 """
 # Any empty lines, code fence or list dash before the value.
 _NEXT_LINE = r"(?: \s{1,12} (?: ```\w{0,10} \s{1,4} | -[ ] )? )?"
 
-_PASSWORD_WORD = r"(?: pass(?:word|wd|phrase|code) | \bpwd?\b | [_<]pass\b | \bcred(?:ential)?s\b | [密账]密?[码碼] | 口令 )"
+# Hints of a password.
+_PASSWORD_WORD = (
+    r"(?: pass(?:word|wd|phrase|code) | \bpwd?\b | [_<]pass\b | \bcred(?:ential)?s\b | [密账]密?[码碼] | 口令 )"
+)
 _PASSWORD_MENTION = rf"""(?x)
     {_PASSWORD_WORD} [^\n]{{0,60}}? {_NEXT_LINE} {_OPENING}
-  | {_PASSWORD_WORD} [^\n]{{0,20}} \n [^\n]{{0,20}} \. (?: send\w{{0,5}} | type | fill ) \( ["'] $  # an answer to a prompt
+    # The answer to a prompt, on the next line of a script.
+  | {_PASSWORD_WORD} [^\n]{{0,20}} \n [^\n]{{0,20}} \. (?: send\w{{0,5}} | type | fill ) \( ["'] $
+    # An entry of a mapping.
   | passwords: (?: \n [ \t] [^\n]{{1,60}} ){{1,3}} $
 """
 _PASSWORD_AFTERWARDS = r"""(?x) ["'`”」]? [ ]?
@@ -61,28 +67,36 @@ _PASSWORD_AFTERWARDS = r"""(?x) ["'`”」]? [ ]?
       | \.tochararray
       | [，,]? [ ]? [这那]? (?: 就?是 | 作为 | 当作? ) [^\n，。]{0,10} (?: 密码 | 口令 ) (?! [错不字的重] ) )
 """
-_TYPED = rf"(?x) (?: 输入了? | 试了 | typed | entered | tried | rejects | accepts | echo(?:[ ]-n)? | printf[ ]\S{{1,8}} | \S\"(?=[ ]\") ) {_OPENING}"
+# After these, the word "password" may follow the value instead.
+_TYPED = rf"""(?x)
+    (?: 输入了? | 试了 | typed | entered | tried | rejects | accepts | echo(?:[ ]-n)? | printf[ ]\S{{1,8}} ) {_OPENING}
+"""
 _USER_NAME = r"[\w.@+-]{2,40}"
 _WELL_KNOWN_USER = r"(?: admin | administrator | root | sa | postgres | \w{1,30}@[\w.]{1,30}\.[a-z]{2,7} )"
 _AFTER_USER_NAME = rf"""(?x)
-    (?: log[ -]?in | sign[ -]?in | cred | account | user | auth | ssh | 账[号户] | 帐号 | 用户 | 登[录陆] | [ ]-[au](?=[ ]) )
-    [^\n/]{{0,30}}? [\s:：="'是] {_USER_NAME} (?: [ ]?/[ ]? | : ) `? $             # login: bob / …
-  | (?<![\w/.-]) (?<!chown[ ]) {_WELL_KNOWN_USER} (?: [ ]?/[ ]? | : | \r?\n ) $     # root:…
+    (?: log[ -]?in | sign[ -]?in | cred | account | user | auth | ssh | [ ]-[au](?=[ ])
+      | 账[号户] | 帐号 | 用户 | 登[录陆] )
+    [^\n/]{{0,30}}? [\s:：="'是] (?!page|form) {_USER_NAME} (?: [ ]?/[ ]? | : ) `? $             # login: bob / …
+  | (?<![\w/.-]) (?<!chown[ ]) (?!root/(?:lib|bin|app|src)) {_WELL_KNOWN_USER}
+    (?: [ ]?/[ ]? | : | \r?\n ) $                                                   # root:…
   | (?: 账密 | 账号密码 ) [ :：]{{0,2}} {_USER_NAME} [ ] $
   | \b (?:admin|root) [ ]? (?:和|and) {_OPENING} | [^ -~] [ ]? (?:admin|root) [ ] $
   | (?:log|sign) \w{{0,3}} [ ]? in [^\n.]{{0,30}} [ ] (?:with|using|and) {_OPENING}
   | : \d{{4}} : [\w*-]{{1,40}} : [\w-]{{1,40}} : $                                   # a line of .pgpass
 """
 _PASSWORD_IN_CODE = rf"""(?x)
-    (?: login | connect | auth | credential | signin | wifi\.begin | create_?(?:super)?user ) \w{{0,30}} \(
-    (?: [^()\n]{{0,80}} (?: ["'] | user\w{{0,4}} | ssid | email ) | [\w.]{{1,30}} ) , [ ]? ["'] $  # login("me", "…")
+    # login("me", "…")
+    (?: login | connect | auth | credential | signin | wifi\.begin | create_?(?:super)?user | mysql | pdo | ftp | smtp )
+    [\w.]{{0,30}} (?:[ ]=[ ])? \(
+    (?: [^()\n]{{0,80}} (?: (?<!localhost)["'] | user\w{{0,4}} | ssid | email ) | [\w.]{{1,30}} )
+    , [ ]? (?:some\()? ["'] $
   | ["'] {_WELL_KNOWN_USER} ["'] , [ ]? ["'] $                              # "root", "…"
   | (?: \.auth | bcrypt\.\w{{1,12}} | hashpw | encoder\.encode | jwt\.\w{{1,8}} ) \( (?: [^()\n]{{1,40}} , )? {_OPENING}
   | connect\( ["'] \w{{1,30}} / $                                           # connect("scott/…@db")
   | (?<![a-z]) salt ["']? [ ]? [:=] {_OPENING}
 """
 _PASSWORD_IN_COMMAND = rf"""(?x)
-    (?: (?: add_user | change_password | net[ ]user | wpa_passphrase | htpasswd[ ]-\w{{1,5}}
+    (?: (?: add_user | change_password | net[ ]user | wpa_passphrase | htpasswd[ ]-(?:nb|bn)\w?
           | alias[ ]set[ ]\S{{1,30}}[ ]\S{{1,60}} ) [ ] \S{{1,40}} [ ]  # after a user's name
       | /user: \S{{1,40}} [ ] | [ ]/p: | [ ]-u[ ]\w{{1,40}} ,
       | (?: [ ]-u | --user | openssl | keychain | ossutil | signtool ) [^\n|;&]{{0,80}} [ ] [-/][pak] [ ]?  # an option
@@ -93,8 +107,10 @@ _PASSWORD_IN_COMMAND = rf"""(?x)
     {_OPENING}
 """
 
+# Hints of a key or a token.
 _KEY_WORD = r"""
-    (?: secret | token(?!iz) | (?<!mon|hot)key(?![bw]) | credential | password | 密[钥码鑰] | 秘钥 | 私钥 | 令牌 | 凭[证据] )
+    (?: secret | token(?!iz) | (?<!mon|hot)key(?![bw]) | credential | password
+      | 密[钥码鑰] | 秘钥 | 私钥 | 令牌 | 凭[证据] )
 """
 _KEY_MENTION = rf"(?x) {_KEY_WORD} (?: (?![.?!][ ]) [^\n。] ){{0,60}}? {_NEXT_LINE} {_OPENING}"
 # Unlike the bare words "key" and "token", these mean a credential.
@@ -115,7 +131,8 @@ _KEY_PLACE = rf"""(?x)
           | [?&]appid | _pat | (?:wallet|deployer)_pk | sonar\.login | (?:php|j|net_)sess(?:ion)?id )
         ["']? [ ]? [:：=是为 ]                                       # a name too short or too rare to be a cue
       | \b (?: vault | wandb | hf | cargo ) [ ] login [ ]
-      | (?: fernet | hmac\.new | aes\.new | createhmac | credentials? | jwt\.\w{{1,8}} | auth\w{{0,12}} | cookieparser | signwith )
+      | (?: fernet | hmac\.new | aes\.new | createhmac | credentials? | jwt\.\w{{1,8}} | auth\w{{0,12}}
+          | cookieparser | signwith )
         \( (?: [^()\n]{{1,60}} , )?                                  # a call that takes a key
       | (?: infura\.io/v3 | alchemy\.com/v2 ) /
       | \b (?: akia | ltai | akid ) \w{{12,40}} [\s,:/|"']{{1,4}} )  # the second half of a cloud's access key

@@ -79,6 +79,9 @@ def _is_password(value: str, appearance: Appearance, certainty: Certainty) -> bo
         return False
     if appearance is Appearance.PHRASE:
         return _is_passphrase(value)
+    if certainty is Certainty.STATED and value.endswith("ed") and words.is_descriptive(value):
+        # A state, as in `password: inherited`.
+        return False
     if appearance <= Appearance.IDENTIFIER:
         return not _is_name_in_code(value, certainty)
     return True

@@ -45,7 +45,7 @@ _PARTS = r"""(?x)
       | (?P<token> token )
       | (?P<key> (?<!mon|tur|hot|hoc|don) key )
       | (?P<secret> secret )
-      | (?P<other> (?<![a-z]) (?: auth | cred(?:ential)? | salt | pepper ) )
+      | (?P<other> (?<![a-z]) (?: auth (?:_code)? | cred(?:ential)? | salt | pepper ) )
     )
     (?P<plural> s? ) (?P<suffix> (?: _.* )? )
 """
@@ -60,9 +60,9 @@ _PROPERTY_SUFFIX = r"""(?x)
            | hash | hashed | digest | sha | md | checksum | fingerprint | thumbprint | encrypted | length | len | size
            | count | limit | ttl | timeout | expiry | expires | expiration | at | time | date | version | prefix
            | header | field | label | hint | regex | pattern | policy | algorithm | alg | encoder | method | mode
-           | provider | address | addr | contract | mint | program | alias | index | code | user | username | host
+           | provider | address | addr | contract | mint | program | alias | index | user | username | host
            | domain | server | port | pair | store | ring | vault | usage | error | class | selector | cache | chars
-           | charset | alphabet ) (?:_|$)
+           | charset | alphabet | strength | level | symbol | template | code ) (?:_|$)
 """
 # A prefix that names something public, or something else than a secret.
 _HARMLESS_NAME = r"""(?x)
@@ -71,9 +71,10 @@ _HARMLESS_NAME = r"""(?x)
               | dedupe? | lock | map | index | item | query | translation | message | shard | hash | file | kms | redis
               | search | lookup | group | record | entity | node | react | duplicate | bucket | blob | trace ) _?key
   | (?:^|_) (?: page | next | continuation | sync | [be]os | pad | unk | max | min | num | per | cancellation | resume
-              | unexpected | illegal | client_request | public | cursor | input | output | total ) _?token
+              | unexpected | illegal | client_request | public | cursor | design | input | output | total ) _?token
   | (?:^|_) (?: first | second | third | render | test | tests | proxy | fastcgi | uwsgi | grpc | multi | low | high
-              | debug | module | function | band | forward | backward | single | one | two | last | final | all | llvm | shadow ) _pass$
+              | debug | module | function | band | forward | backward | single
+              | one | two | last | final | all | llvm | shadow ) _pass$
   | (?:^|_) (?: existing | pull | tls ) _secret
   | (?:^|_) (?: hashed | encrypted ) _
   | ^oldpwd             # the shell's previous directory

@@ -21,9 +21,14 @@ _DIGIT_NEXT_TO_LETTER = rb"0(?:a|(?<=a0))"
 # Rules out most names with a number, such as "utf8_decode", before anything slower is tried.
 _ENOUGH_DIGITS_OR_SIGN = r"\d\d\d|\d[A-Za-z]|[!@#$%^&*+~]"
 
-# A value within a word such as `user:value` or `name=value`. Base64 may end with "=".
-_VALUE = r"(?:(?!&\w{1,30}=)[^:=]){7,}(?:={1,2}(?![^.]))?"
+# A value within a word such as `user:value` or `name=value`.
+_VALUE = r"""(?x)
+    (?! (?<=:) - )                   # not the dash of ${NAME:-value}
+    (?: (?!&\w{1,30}=) [^:=] ){7,}   # up to a separator or the next parameter
+    (?: ={1,2} (?![^.]) )?           # the padding of base64
+"""
 _AFTER_USER_NAME = r"[\w.@-]{2,40}/(?=[^/]{7,}$)"
+# Has all that a password policy asks for: both cases, a digit and a sign.
 _DISTINCTIVE_PASSWORD = r"""(?x)
     (?= .* [A-Z] ) (?= .* [a-z] ) (?= .* \d ) (?= .* [!@#$%^&*] )
     (?! .* @[0-9a-f]{6,8}$ | .* [a-z]\$ (?: \d\d? | [A-Z][a-z]{2,}\w* )$ )  # not a Java object or inner class
@@ -33,11 +38,18 @@ _DISTINCTIVE_PASSWORD = r"""(?x)
 _INSIDE_URL_OR_ESCAPE = r"://\S*$|[?&]\w+=$|\\$"
 # The rest of a string, where the value that begins it ended at a bracket or the like.
 _REST_OF_STRING = r"""[^\s"'`\\]{1,200}(?=["'`])"""
+# Has the length of a record's id, a SHA-1 or SHA-256 hash, or a UUID.
 _COULD_BE_ID = r"(?i)(?:0x)?(?:[0-9a-f]{16,24}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{8}-[0-9a-f-]{27})"
 # A random value that is part of a name or a path, or is an id with a prefix: req_…, uploads/…
 _NAMED_THING = r"[A-Za-z][a-z]{2,}[-_/.]|[A-Z\d]+_\w+_|0x[0-9a-fA-F]{40}$|pk_|AAAA|MII"
-_PORT_OPTION = r"-p\d+$"
-_SHORT_HASH = r"[0-9a-f]{7,15}"
+# The commonest words that mix letters and digits. Ruling them out first saves time.
+_COMMON_NON_SECRET = r"""(?x)
+    [0-9a-f]{7,15} | \#[0-9a-f]{6,8}                # a short hash or a colour
+  | -?\d+ \. \d+ [a-z]{1,4}                         # a measure
+  | -p\d+ | \d{4}-\d\d-\d\dT\d\d                    # a port option, or a date and its hour
+  | [\w./-]* [a-z\d] \. [a-z]{1,4} (?: :\d+ ){0,2}  # a file
+  | [\w.@~/-]{0,80} / [a-z_]{3,} / [^A-Z:=]*        # a path
+"""
 # What separates the items of a list.
 _BETWEEN_ITEMS = r"""["']?(?:,\s{0,20}|\s{1,20}- |\r?\n)["']?"""
 
@@ -54,13 +66,14 @@ def find_hinted_secrets(text: str, lowered: str, ascii_text: bytes) -> list[Secr
         return []
     find_digit = compiled(_DIGIT_NEXT_TO_LETTER).search
     secrets: list[Secret] = []
-    end = 0
+    # Numbers before the first letter are skipped at once, which helps in Chinese text.
+    end = max(0, masked.find(_LETTER) - 1)
     while digit := find_digit(masked, end):
         start = masked.rfind(b" ", 0, digit.start()) + 1
         end = masked.find(b" ", digit.end())
         if end < 0:
             end = len(text)
-        if end - start >= _MIN_VALUE_CHARS and compiled(_ENOUGH_DIGITS_OR_SIGN).search(text, start, end):
+        if end - start >= _MIN_VALUE_CHARS and _is_worth_reading(text[start:end]):
             for value_start, value_end in _values_in_word(text, start, end):
                 previous = secrets[-1] if secrets else None
                 if kind := _kind_of_value(text, lowered, value_start, value_end, previous):
@@ -68,7 +81,12 @@ def find_hinted_secrets(text: str, lowered: str, ascii_text: bytes) -> list[Secr
     return secrets
 
 
+def _is_worth_reading(word: str) -> bool:
+    return bool(compiled(_ENOUGH_DIGITS_OR_SIGN).search(word)) and not compiled(_COMMON_NON_SECRET).fullmatch(word)
+
+
 def _values_in_word(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Yields the range of each part of a word that could be a value."""
     for match in compiled(_VALUE).finditer(text, start, end):
         value = match[0].rstrip(".")
         value_start = match.start()
@@ -89,8 +107,10 @@ def _values_in_word(text: str, start: int, end: int) -> Iterator[tuple[int, int]
 def _kind_of_value(text: str, lowered: str, start: int, end: int, previous: Secret | None) -> str | None:
     """Returns the kind of secret that a value is, or None. `previous` is the last secret before it."""
     value = text[start : min(end, start + values.MAX_EXAMINED_CHARS)]
+    if len(value) < _MIN_VALUE_CHARS or compiled(_COMMON_NON_SECRET).fullmatch(value):
+        return None
     appearance = appearance_of(value)
-    if appearance < Appearance.PASSWORD or compiled(_SHORT_HASH).fullmatch(value) or compiled(_PORT_OPTION).match(value):
+    if appearance < Appearance.PASSWORD:
         return None
     is_random = appearance is Appearance.RANDOM
     is_next_item = is_random and previous and compiled(_BETWEEN_ITEMS).fullmatch(text, previous.end, start)
@@ -98,17 +118,22 @@ def _kind_of_value(text: str, lowered: str, start: int, end: int, previous: Secr
     after = lowered[end : end + _CHARS_AFTER]
     if not is_next_item and not hints.has_any_hint(before + after):
         return None
-    if after.startswith(("(", "[", "=", " = ")) or values.is_harmless(value) or (not is_random and values.is_code(value)):
+    is_name_in_code = after.startswith(("(", "[", "=", " = ")) or (not is_random and values.is_code(value))
+    if is_name_in_code or values.is_harmless(value):
         return None
     if previous and is_next_item:
         return previous.kind
+    return _kind_by_hints(value, is_random, before=before, after=after)
 
+
+def _kind_by_hints(value: str, is_random: bool, before: str, after: str) -> str | None:
     could_be_id = bool(compiled(_COULD_BE_ID).fullmatch(value))
     if is_random and not compiled(_NAMED_THING).match(value) and hints.suggests_key(before, after, could_be_id):
         return "secret"
     if could_be_id or len(value) > _MAX_PASSWORD_CHARS or "/" in value:
         return None
-    is_distinctive = bool(compiled(_DISTINCTIVE_PASSWORD).fullmatch(value)) and not compiled(_INSIDE_URL_OR_ESCAPE).search(before)
+    is_encoded = compiled(_INSIDE_URL_OR_ESCAPE).search(before)
+    is_distinctive = bool(compiled(_DISTINCTIVE_PASSWORD).fullmatch(value)) and not is_encoded
     return "password" if hints.suggests_password(before, after, is_distinctive) else None
 
 

@@ -11,7 +11,9 @@ _LEAD_IN = r"""[^\n:：=]{0,20}? (?: [:：=是] | [ ]is | [ ]are ) [\s"'`*“-]{
 # A wallet's phrase has 12 to 24 words of 3 to 8 letters.
 _WALLET_WORDS = r"(?P<value> [a-z]{3,8} (?: [ ][a-z]{3,8} ){11,23} ) \b"
 # Google shows an app password as four groups of four letters.
-_APP_PASSWORD = r"""(?P<value> [a-z]{4} (?: [ ][a-z]{4} ){3} ) (?= ["'`.,]? (?: \s*$ | \r?\n | [^ -~] | (?<=\W)[ ] ) )"""
+_APP_PASSWORD = (
+    r"""(?P<value> [a-z]{4} (?: [ ][a-z]{4} ){3} ) (?= ["'`.,]? (?: \s*$ | \r?\n | [^ -~] | (?<=\W)[ ] ) )"""
+)
 # One or two groups of letters and digits, with a digit among them.
 _CODE = r"(?= [a-z-]{0,16} \d ) (?: [a-z\d]{4,8} (?: -[a-z\d]{4,8} ){1,7} | \d{4}[ ]\d{4} | [a-z\d]{8,16} ) \b"
 _CODES = rf"(?P<value> {_CODE} (?: [\s,，、*-]{{1,8}} (?: \d{{1,2}}[.)][ ] )? {_CODE} ){{0,20}} )"

@@ -23,7 +23,9 @@ _MIN_FULL_LINE_CHARS = 40
 _FULL_LINE = rf"[A-Za-z0-9+/=]{{{_MIN_FULL_LINE_CHARS},}}"
 _MAX_HEADERS = 4
 
-_PUTTY_LINES = r"private-lines:[ ]\d{1,3} \s{1,4} (?P<value> [a-z0-9+/=]{16,} (?: \s{1,4} [a-z0-9+/=]{4,} (?![\w-]) )* )"
+_PUTTY_LINES = (
+    r"private-lines:[ ]\d{1,3} \s{1,4} (?P<value> [a-z0-9+/=]{16,} (?: \s{1,4} [a-z0-9+/=]{4,} (?![\w-]) )* )"
+)
 # The private members of a JSON Web Key.
 _JWK_MEMBER = r""" " (?:[dpqk]|d[pq]|qi) \\?" [ ]?:[ ]? \\?" (?P<value> [\w-]{22,} )"""
 

@@ -61,7 +61,7 @@ def _hide(mark: re.Match[str]) -> str:
 
 
 def _merge(secrets: list[Secret]) -> list[Secret]:
-    """Sorts secrets and joins those that overlap. Of those that start together, the first in the list gives the kind."""
+    """Sorts secrets and joins those that overlap. Of those that start together, the first gives the kind."""
     merged: list[Secret] = []
     for secret in sorted(secrets, key=attrgetter("start")):
         if not merged or secret.start >= merged[-1].end:

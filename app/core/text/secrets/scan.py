@@ -10,21 +10,20 @@ from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
-from app.core.text.secrets import assignments, commands, headers, nearby, phrases, private_keys, shapes, tables, urls
+from app.core.text.secrets import assignments, commands, nearby, phrases, private_keys, shapes, tables, web
 from app.core.text.secrets.finder import Secret
 
 # Each module's finders, under their cues. Where two find the same secret, the earlier one gives its kind.
 _FINDERS = (
     private_keys.FINDERS,
-    urls.FINDERS,
-    headers.FINDERS,
+    web.FINDERS,
     commands.FINDERS,
     phrases.FINDERS,
     assignments.FINDERS,
     tables.FINDERS,
 )
 # Characters from the most to the least frequent. Any other character counts as rarer than these.
-_CHARACTERS_BY_FREQUENCY = " etaoinsrhldmfgy()\n:=wucbvp/-k"
+_CHARACTERS_BY_FREQUENCY = " etaoinsrhldmfgyv(:=wucbp/-k"
 
 
 class _CueIndex(NamedTuple):
@@ -54,7 +53,8 @@ def scan(text: str) -> list[Secret]:
             for cue in cues:
                 if cue in module_finders:
                     secrets.extend(module_finders[cue](text, lowered))
-    return secrets + nearby.find_hinted_secrets(text, lowered, ascii_text)
+    secrets += nearby.find_hinted_secrets(text, lowered, ascii_text)
+    return secrets
 
 
 def _cues_from(first_match: re.Match[str], candidates: dict[str, list[tuple[str, int]]]) -> list[str]:

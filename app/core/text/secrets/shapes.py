@@ -92,8 +92,8 @@ _CUT_KEY = rf"""(?ax) {_START_OF_KEY}
     (?= [a-z_-]{{0,40}} (?: \d | [A-Z]\w{{0,5}}[A-Z\d] ) )  # the rest is not a word
     [\w.-]{{6,}} (?= (?:…|\.\.\.)? \Z )
 """
-_MASKED_CUT_KEY = b"k" * 9
-_ELLIPSES = ("…", "...")
+# How the masked text ends when a key was cut off, perhaps with "…" or "..." after it.
+_MASKED_CUT_KEY_ENDINGS = (b"k" * 10, b"k" * 10 + b" ", b"k" * 10 + b"   ")
 _MAX_CUT_KEY_CHARS = 80
 
 # Such as sk-xxxxxxxx or sk-your-key-here.
@@ -116,12 +116,17 @@ def find_provider_keys(text: str, ascii_text: bytes) -> list[Secret]:
                 if _is_real_key(match[0]):
                     keys.append(_secret_of(match))
         position = candidate.end()
-    if masked.endswith(_MASKED_CUT_KEY) or text.endswith(_ELLIPSES):
-        word_start = _start_of_word(text, max(0, len(text) - _MAX_CUT_KEY_CHARS), len(text))
-        cut_key = compiled(_CUT_KEY).search(text, word_start)
-        if cut_key and not compiled(_EXAMPLE_KEY).search(cut_key[0]) and "..." not in cut_key[0]:
-            keys.append(_secret_of(cut_key))
+    if masked.endswith(_MASKED_CUT_KEY_ENDINGS):
+        keys += _find_cut_key(text)
     return keys
+
+
+def _find_cut_key(text: str) -> list[Secret]:
+    word_start = _start_of_word(text, max(0, len(text) - _MAX_CUT_KEY_CHARS), len(text))
+    cut_key = compiled(_CUT_KEY).search(text, word_start)
+    if not cut_key or compiled(_EXAMPLE_KEY).search(cut_key[0]) or "..." in cut_key[0].rstrip("."):
+        return []
+    return [_secret_of(cut_key)]
 
 
 def _start_of_word(text: str, earliest: int, position: int) -> int:

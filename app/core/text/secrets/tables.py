@@ -12,7 +12,7 @@ from app.core.text.secrets.values import MAX_EXAMINED_CHARS
 
 _CUES = ("pass", "pw", "secret", "token", "key", "密码", "口令", "密钥")
 # The rest of a heading after its cue, up to a separator or the end of the line.
-_END_OF_HEADING = r"""[a-z_]{0,12} ["*`]{0,2} (?: [ ]?[|│,，;\t\r\n] | [ ]{2} )"""
+_END_OF_HEADING = r"""[a-z_]{0,12} ["*`]{0,2} (?: [ ]?[|│,，;)\t\r\n] | [ ]{2} )"""
 # The separators of cells. The first that a line of headings contains is the table's.
 _SEPARATORS = (r"[|│]", r"\t", r"[,，]", r";", r"[ ]{2,}", r"[ ]")
 _HEADING = r"(?:[\w#][\w #/()（）-]{0,24})?"
@@ -32,9 +32,15 @@ _MAX_LINE_CHARS = 400
 _MAX_HEADING_WORDS = 3
 
 
-def _find_in_tables(pattern: str, text: str, lowered: str) -> Iterator[Secret]:
-    position = 0
-    while cue := compiled(pattern).search(lowered, position):
+def _find_in_columns(heading_pattern: str, text: str, lowered: str) -> Iterator[Secret]:
+    if first_heading := compiled(heading_pattern).search(lowered):
+        yield from _find_in_tables(first_heading, text)
+        yield from _find_in_inserts(text, lowered)
+
+
+def _find_in_tables(first_heading: re.Match[str], text: str) -> Iterator[Secret]:
+    position = first_heading.start()
+    while cue := first_heading.re.search(first_heading.string, position):
         line_start = cue.start() - len(text_before(text, cue.start(), _MAX_LINE_CHARS).rpartition("\n")[2])
         line_end = text.find("\n", cue.start())
         if line_end < 0:
@@ -115,7 +121,7 @@ def _secret_columns(headings: list[str]) -> dict[int, Name]:
     for index, heading in enumerate(headings):
         name_text = compiled(_NAME_IN_HEADING).search(heading)
         name = classify_name(name_text[0]) if name_text else None
-        if name and name.role not in (Role.PIN, Role.LOOKUP):
+        if name and name.role is not Role.PIN:
             columns[index] = name
     # A line of code such as `user, password,` has an empty cell at one end only.
     has_two_headings = sum(map(bool, headings)) >= 2
@@ -148,9 +154,4 @@ def _secrets_in_inserted_row(row: re.Match[str], columns: dict[int, Name]) -> It
 
 
 # Each finder under its cue.
-FINDERS: dict[str, Finder] = {
-    **{cue: partial(_find_in_tables, f"(?x){cue}{_END_OF_HEADING}") for cue in _CUES},
-    ") values": _find_in_inserts,
-    ")values": _find_in_inserts,
-    ")\nvalues": _find_in_inserts,
-}
+FINDERS: dict[str, Finder] = {cue: partial(_find_in_columns, f"(?x){cue}{_END_OF_HEADING}") for cue in _CUES}

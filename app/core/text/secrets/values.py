@@ -14,6 +14,7 @@ _PLACEHOLDER = r"""(?aix)
   | (?: % (?:\(\w+\))? [sdvqr] \W? )+$                        # %s, %(name)s
   | \{[^{}]*\}$ | <[^<>]*>$ | \[[^\[\]]*\]$ | __\w+__$        # {token}, <token>, [token], __TOKEN__
   | \W*$ | [x\W]+$ | [0-]{8,}$                                # only signs, x's or zeros
+  | @microsoft\.keyvault\(                                    # a reference to Azure Key Vault
   | enc[(\[] | \{cipher\}                                     # a value that is already encrypted
   | your (?: [-_ ] | (?-i:[A-Z]) | pass | api | key | token | secret | user | db )
   | (?: enter | insert | replace | paste | put | add | fill | generate | choose ) [-_ ]
@@ -34,7 +35,7 @@ _CODE = r"""(?ax)
     (?: [(\[{] (?: $ | [&*]? [\w$.:>+-]* (?:[)\](\[{,=]|$) ) | <[\w:.]+ (?:[<>,\[]|$) )
     # An attribute: req.body.value, $this->value
   | [!&*@(]? [A-Za-z_$]+ (?: (?:[?!]?\.|->|::) [A-Za-z_$]+ )+ [!?]?$
-  | [&*]? (?: self | this | cls | args | opts | options | config | cfg | settings | env | process | os | var | req ) \.\w
+  | [&*]? (?: self | this | cls | args | opts | options | config | cfg | settings | env | process | var | req ) \.\w
     # An attribute that is named after a secret, and may have digits: user1.password
   | [&*]? (?: [A-Za-z_$]\w* (?:\??\.|->|::) )+ (?i: \w* (?:pass|pwd|secret|token|key|auth|value|text) [a-z_]* \d? )$
   | \* [)>] | \* \w+ \(                           # a pointer's type
@@ -66,21 +67,25 @@ _TECHNICAL_TERM = r"""(?aix)(?:
     (?: [bs]crypt\d? | argon2(?:id|i|d)? | pbkdf2 | md[45] | sha-?\d{1,3} | aes-?(?:128|192|256)? | rsa-?(?:\d{4})?
       | [hrep]s(?:256|384|512) | (?:ed|x|curve)25519 | (?:sec|nist)?p-?(?:256|384|521)(?:[kr]1)? | x?chacha20 | hmac
       | scram | blake[23][bs]? | 3?des | sm[234] | pkcs\#?\d+ | wpa[23]? | tls(?:v?1\.\d)? | base-?(?:32|58|64)(?:url)?
-      | utf-?(?:8|16)(?:mb4)? | oauth-?2? | jwt | [2m]fa | t?otp | fido2 | x\.?509 | (?:rfc|iso|fips)-?\d+ | 1password )
+      | utf-?(?:8|16)(?:mb4|[lb]e)? | oauth-?2? | jwt | [2m]fa | t?otp | fido2 | x\.?509 | (?:rfc|iso|fips)-?\d+
+      | 1password )
     (?: [-_/+]? (?: sha-?\d* | hmac | gcm | cbc | ecb | ctr | oaep | psk | poly1305 | with | rsa | 128 | 256 | 512 ) )*
   | (?: u?int | float | bytes | [uif] ) (?: 8 | 16 | 32 | 64 | 128 | 256 )  # number types
   | n? (?: var )? char2? \( .* | required \| .*                             # column types and validation rules
   # Amounts: 6-20, 8+, 256-bit, 0.35s, 98%, 12/12
   | \d{1,3} [-~/] \d{1,3} | \d+ [+%]
-  | [\d.,]{1,7} -? (?: bits? | bytes? | digits? | char[a-z]* | [mnu]?s | sec | min | [hdk] | days? | hours? | [kmg]i?b | px )
+  | [\d.,]{1,7} -?
+    (?: bits? | bytes? | digits? | char[a-z]* | [mnu]?s | sec | min | [hdk] | days? | hours? | [kmg]i?b | px )
   | [v^~]? \d+ (?: \.\d+ )+ (?: -[a-z]+[.\d]* )?                            # versions
   | \d{4} [-/] \d\d? [-/] \d\d? (?: t\S* )? | \d\d?:\d\d (?: :\d\d )?       # dates and times
+  | (?-i: (?:Test|Benchmark|Example) [A-Z][a-z]+ \w* / .* )                 # a subtest in Go
   | \# [\da-f]{3,8}                                                         # a colour
   | [\d_-]{0,12} abcdefghijklmnopqrstuvwxyz .*                              # an alphabet
   | 0x [\da-f]{1,8} u?l{0,2}                                                # a constant in hexadecimal
   | \d{2,5} : \d{2,5} (?: /tcp | /udp )?                                    # a mapping of ports
   # Hashes that name their algorithm.
-  | \$ (?: 2[aby] | argon2\w* | [156y] | apr1 | pbkdf2[\w-]* | scrypt ) \$ .* | pbkdf2[_:]sha.* | \{ (?:bcrypt|s?sha) \} .*
+  | \$ (?: 2[aby] | argon2\w* | [156y] | apr1 | pbkdf2[\w-]* | scrypt ) \$ .*
+  | pbkdf2[_:]sha.* | \{ (?:bcrypt|s?sha) \} .*
   | (?: sha\d{1,3} | md5 ) [-:=] .{20,}
 )"""
 

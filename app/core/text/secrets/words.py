@@ -16,44 +16,46 @@ _TYPES_AND_KEYWORDS = _words("""
 # What may be said of a password, or set in its place. Words with a telling suffix need not be listed.
 _DESCRIPTIONS = _words("""
     above absent again all allow already also always and anything ask auto automatic awful bad basic bearer below best
-    better blank broken built-in cannot case-insensitive case-sensitive change check clear cleartext common compat
-    complete complex correct custom dead denied deny different digest digits done due dumb easy elsewhere empty enough
-    error everything everywhere excellent expire expires external fail fair fake files fine forgot forgotten garbage
-    given gone good great hard hash here hidden http https important incomplete incorrect inline input insecure instead invalid
-    junk keep kept key known later latest letters longer lost lowercase mandatory manual match medium mine mismatch
-    moderate more n/a necessary no nonsense nothing now obsolete off ok okay old on only open other out overkill
-    overwritten peer plain plain-text plaintext poor present private prompt public random read read-only readonly ready
-    reset right rubbish safe same secret secure sent set shadow short shorter shown similar simple skip something
-    stale still stolen strong stronger stuck success sure taken temporary that the there today tomorrow too trash trust
-    unclear unique unnecessary unsafe unset uppercase valid visible weak weaker weird what whatever where which why
-    with write write-only written wrong yes yesterday yours
-    required hashed encrypted expired missing enabled disabled changed unchanged masked removed omitted generated
-    sensitive failed passed pending keychain keyring vault env environment stdin bitwarden lastpass keepass
+    better bitwarden blank broken built-in cannot case-insensitive case-sensitive change changed check clear cleartext
+    common compat complete complex correct custom dead denied deny different digest digits disabled done due dumb easy
+    elsewhere empty enabled encrypted enough env environment error everything everywhere excellent expire expired
+    expires external fail failed fair fake files fine forgot forgotten garbage generated given gone good great hard hash
+    hashed here hidden http https important incomplete incorrect inline input insecure instead invalid junk keep keepass
+    kept key keychain keyring known lastpass later latest letters longer lost lowercase mandatory manual masked match
+    medium mine mismatch missing moderate more n/a necessary no nonsense nothing now obsolete off ok okay old omitted on
+    only open other out overkill overwritten passed peer pending plain plain-text plaintext poor present private prompt
+    public random read read-only readonly ready removed required reset right rubbish safe same secret secure sensitive
+    sent set shadow short shorter shown similar simple skip something stale stdin still stolen strong stronger stuck
+    success sure taken temporary that the there today tomorrow too trash trust unchanged unclear unique unnecessary
+    unsafe unset uppercase valid vault visible weak weaker weird what whatever where which why with write write-only
+    written wrong yes yesterday yours
 """)
 _TRANSLATIONS_OF_PASSWORD = _words("""
-    adgangskode clave contrasena haslo geheimnis heslo jelszo kennwort lozinka palavra-passe parola parool passord passwort
-    salasana secreto segredo senha sifre slaptazodis wachtwoord
+    adgangskode clave contrasena geheimnis haslo heslo jelszo kennwort lozinka palavra-passe parola parool passord
+    passwort salasana secreto segredo senha sifre slaptazodis wachtwoord
 """)
 _ORDINARY_WORDS = _TYPES_AND_KEYWORDS | _DESCRIPTIONS | _TRANSLATIONS_OF_PASSWORD
 
 # Words that are common in the names of variables, fields, routes and messages.
 _CODE_WORDS = _words("""
     access account answer api app arg args attempt auth authorization body cache candidate cert client code col column
-    config confirm context cookie cred credential credentials creds csrf current data database db decoded decrypted
-    edit encoded enter entered entry field file form get handler header hide id info item jwt keys label login
-    manager message name old option output param params pass passphrase passwd password passwords path payload
-    provider pw pwd raw ref refresh repeat request response result retype salt save second secrets service session
-    setting settings show source state storage store stored submit token tokens type update url user username val
-    value var verify view
+    config confirm context cookie cred credential credentials creds csrf current data database db decoded decrypted edit
+    encoded enter entered entry field file form get handler header hide id info item jwt keys label login manager
+    message name old option output param params pass passphrase passwd password passwords path payload provider pw pwd
+    raw ref refresh repeat request response result retype salt save second secrets service session setting settings show
+    source state storage store stored submit token tokens type update url user username val value var verify view
 """)
 # Words that make a phrase a sentence or a label.
 _SENTENCE_WORDS = _words("""
-    a an and are at be by can cannot characters chars de del di do does du enter for from has have if in is it la le least
-    maximum minimum may must no not of on or passe please should that the this to too try up was will with you your
+    a an and are at be by can cannot characters chars de del di do does du enter for from has have if in is it la le
+    least maximum may minimum must no not of on or passe please should that the this to too try up was will with you
+    your
 """)
 
 _WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
-_WORD_WITH_SUFFIX = r"[a-z-]{2,}(?:ed|ing|[ai]ble|less|[st]ion|ment|ly|ous|ive|ful|al|ic|[ae]nt|[ae]nce|ness|ity|[ao]ry)"
+_WORD_WITH_SUFFIX = (
+    r"[a-z-]{2,}(?:ed|ing|[ai]ble|less|[st]ion|ment|ly|ous|ive|ful|al|ic|[ae]nt|[ae]nce|ness|ity|[ao]ry)"
+)
 _PINYIN = r"""(?x)
     (?= .* (?: zh | [xqj][iu] | ao | uo | [ae]i | [aeo]ng ) )      # a spelling that is typical of pinyin
     (?: (?: [zcs]h | [bpmfdtnlgkhzcsryw] ) (?: [aeo]ng | [ae][in] | ao | ou | u(?:ang|an|ai|[aoin]) | [aeou] ) | a[in]

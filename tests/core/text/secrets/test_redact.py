@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.core.text.secrets.redact import redact
+from app.core.text.secrets.redact import redact, secret_ranges
 
 # Keys are put together here, so that no secret scanner takes this file for a leak.
 BODY = "q7Lm2Xv9Rt4Bn8Kc1Zp6Wd3Hs5Jf0GyA" * 3
@@ -129,6 +129,20 @@ SECRETS = [
     "«Kite#42»是我的密码",
     'auth=("me", "«kite»")',
     "password: |\n  «Kite#42»",
+    "<密码>«Kite#42»</密码>",
+    "my password is «woaibeijing».",
+    "I changed the password yesterday, it's now «maple2041»",
+    'smtp.login("me", "«maple2041»")',
+    "DB_PASSWORD=${DB_PASSWORD:-«Kite#42»}",
+    # Columns of tables.
+    "| user | password |\n|---|---|\n| ann | «Kite#42» |\n| bob | «sunflower» |",
+    "login,pwd,role\nann,«Kite#42»,admin",
+    "INSERT INTO users (name, password) VALUES ('ann', '«Kite#42»'), ('bob', '«maple2041»');",
+    # Secrets that are cut off by the end of the text.
+    f"run it with «ghp_{BODY[:9]}»",
+    f"run it with «sk-proj-{BODY[:9]}»…",
+    "postgres://app:«Kite#4»",
+    "<password>«Kite#42»",
     # Values that resemble placeholders, code or harmless cookies.
     "密码是«Password1»",
     "password: «yourock99»",
@@ -161,6 +175,8 @@ HARMLESS = [
     "private_key: ed25519.Ed25519PrivateKey",
     'print("Password: ", value, "ok")',
     'label = {"password": "密码"}',
+    "secret: Uint8Array",
+    "--- PASS: TestParse2 (0.00s)",
     # Names that hold no secret.
     "pass force_zip64 to it",
     "bypass=abc12345",
@@ -191,6 +207,7 @@ HARMLESS = [
     "redis://:${PASS}@cache",
     "ssh -p 2222 me@box",
     "mysql -p -h db",
+    "docker run --name mongodb -p 27017:27017 mongo",
     f'if line == "{BEGIN}":',
     f"{BEGIN}\n...\n{END}",
     "secret: /run/secrets/db",
@@ -230,9 +247,29 @@ def test_json_within_json_stays_valid():
     assert redacted == {"password": "[REDACTED:password]", "pem": "[REDACTED:private-key]", "port": 5432}
 
 
+def test_ranges_count_characters_and_are_in_order():
+    text = f"密码是Kite#42，İ token ghp_{BODY[:36]} and pwd=hunter2"
+    assert [text[start:end] for start, end in secret_ranges(text)] == ["Kite#42", f"ghp_{BODY[:36]}", "hunter2"]
+
+
+@pytest.mark.parametrize("text", ["password=███████", 'password: "███ ██"', "密码是████。", "postgres://app:████@db"])
+def test_forgotten_text_is_left_alone(text):
+    assert redact(text) == text
+
+
+def test_a_partly_forgotten_secret_is_redacted_around_the_gap():
+    redacted = redact(f"{BEGIN}\n{BODY[:64]}\n████\n{BODY[:64]}\n{END}")
+    assert redacted == "[REDACTED:private-key]\n████\n[REDACTED:private-key]"
+
+
+def test_a_mark_is_no_hint():
+    text = "[REDACTED:password] is maple2041"
+    assert redact(text) == text
+
+
 def fragments():
     """Returns the words and secrets of all the examples, and the signs that tie a value to a name."""
-    found = set("\n\"'=:@")
+    found = set("\n\"'=:@█")
     for text in SECRETS + HARMLESS:
         found.update(piece for piece in re.split("[«»]|( )", text) if piece)
     return sorted(found)
@@ -246,3 +283,17 @@ FRAGMENT = st.sampled_from(fragments()) | st.text(max_size=3)
 def test_redacting_twice_changes_nothing(text):
     once = redact(text)
     assert redact(once) == once
+
+
+@settings(max_examples=500, deadline=None, derandomize=True, database=None)
+@given(st.lists(FRAGMENT, max_size=10).map("".join))
+def test_exactly_the_ranges_are_replaced(text):
+    kept = []
+    position = 0
+    for start, end in secret_ranges(text):
+        assert position <= start < end
+        assert "█" not in text[start:end]
+        kept.append(text[position:start])
+        position = end
+    kept.append(text[position:])
+    assert re.split(r"\[REDACTED:[a-z-]+\]", redact(text)) == kept
