@@ -34,13 +34,13 @@ FINDERS = finders_for(
     {
         " -p": [
             # mysql -u root -pSECRET. With a capital and a number, it is the port. -print and the like are find's.
-            _option(r"mysql[a-z]{0,6} | mariadb(?:-dump)?", r"-p (?! \d{2,5}\b | rint | ath | erm | rune )"),
+            _option(r"mysql[a-z]{0,6} | mariadb(?:-dump)?", r"-p (?! \d{2,5}(?:[\s:]|$) | rint | ath | erm | rune )"),
             _option(r"7za? | rar", "-p"),
             Place("password", rf"sshpass [ ] -p [ ]? {_ARGUMENT}"),
             # docker login -u me -p SECRET
             _option(
                 r"[ ]login | mongo(?:sh|dump|restore|export|import)? | sqlcmd | ipmitool | zip | mosquitto_[ps]ub",
-                r"-p [ ] (?! [\d.:]{2,5}\b | [\w-]{1,40}\.\w | -) ",
+                r"-p [ ] (?! \d{2,5}(?:[\s:]|$) | [\d.]{7,15}: | [\w-]{1,40}\.\w | -) ",
             ),
         ],
         " -a ": [_option("redis-cli", "-a [ ]")],
