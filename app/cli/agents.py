@@ -7,12 +7,18 @@ import unicodedata
 import click
 
 from app.cli import output
-from app.cli.context import App, confirm, is_interactive, json_option, yes_option
+from app.cli.context import YES_ANSWERS, App, confirm, is_interactive, json_option, yes_option
 from app.core.hosts import HOSTS
 from app.core.i18n import _, ngettext
 from app.core.operations.host_names import all_hosts
 from app.core.operations.memory import Memory
-from app.core.operations.recording import found_workspaces, path_to_skip
+from app.core.operations.recording import (
+    choose_place_of_brains,
+    describe_place_of_brains,
+    describe_risk_in_projects,
+    found_workspaces,
+    path_to_skip,
+)
 from app.core.operations.workspaces import workspace_path
 from app.core.results import FoundWorkspace
 
@@ -63,10 +69,16 @@ def connect(app: App, host: str, skips: tuple[str, ...], yes: bool, as_json: boo
     found = found_workspaces(memory)
     skipped = set(memory.settings.skipped)
     skipped.update(path_to_skip(memory, found, folder) for folder in skips)
+    in_projects = not memory.settings.brains_in_data_folder
     if not yes and is_interactive() and not memory.settings.recording:
         offered = [workspace for workspace in found if workspace.path not in skipped]
         skipped |= _ask_which_to_skip(offered)
-    confirm(f"{planned.description}\n\n{_describe_recording(found, skipped)}", yes)
+        in_projects = in_projects or _ask_to_keep_in_projects(memory)
+    paragraphs = [planned.description, _describe_recording(found, skipped)]
+    if not memory.settings.recording:
+        paragraphs.append(describe_place_of_brains(str(memory.folders.data), in_projects=in_projects))
+    confirm("\n\n".join(paragraphs), yes)
+    choose_place_of_brains(memory, in_projects=in_projects)
     apply(memory, planned, skipped)
     message = _("Connected. Restart {host}, then ask it about an earlier conversation.").format(host=HOSTS[host].label)
     _print_outcome(message, host, planned.path, as_json=as_json, connected=True, changed=planned.changes)
@@ -132,6 +144,16 @@ def _ask_which_to_skip(offered: list[FoundWorkspace]) -> set[str]:
         click.echo(output.printable(f"{number:>4}  {_describe_workspace(workspace)}"), err=True)
     question = _("Numbers of workspaces to leave out of recording (Enter for none)")
     return set(click.prompt(question, default="", show_default=False, value_proc=parse_answer, err=True))
+
+
+def _ask_to_keep_in_projects(memory: Memory) -> bool:
+    """Say where brains are kept, and return whether the user wants them inside the projects instead."""
+    place = describe_place_of_brains(str(memory.folders.data), in_projects=False)
+    offer = _("You can keep it inside the project instead. {risk}").format(risk=describe_risk_in_projects())
+    click.echo(output.printable(f"\n{place}\n{offer}"), err=True)
+    question = _("Keep brains inside the projects?")
+    answer: str = click.prompt(f"{question} [y/N]", default="", prompt_suffix=" ", show_default=False, err=True)
+    return answer.strip().lower() in YES_ANSWERS
 
 
 commands = [mcp, connect, disconnect]

@@ -28,8 +28,12 @@ def sync(app: App, watch: bool, dry_run: bool, as_json: bool) -> None:
     if dry_run:
         _dry_run(app, as_json)
         return
+    is_first_run = not app.memory.settings.recording
     report = recording.sync(app.memory)
     print_report(report, as_json)
+    if is_first_run and report.messages and not as_json:
+        in_projects = not app.memory.settings.brains_in_data_folder
+        output.say(recording.describe_place_of_brains(str(app.memory.folders.data), in_projects=in_projects), dim=True)
     if not as_json and not recording.has_seen_logs(app.memory):
         template = _("No logs of {hosts} were found. To look around, run `memory-calendar demo`.")
         output.say(template.format(hosts=any_host()))

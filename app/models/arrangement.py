@@ -10,38 +10,15 @@ from msgspec import Struct
 from PySide6.QtCore import QObject, Signal
 
 from app.core.results import SessionCard, WorkspaceStatus
+from app.models.graph_choices import GRAPH_SECTION, GraphChoices, NodePosition
 from app.models.view_state import ViewState
 
-VIEW_STATE_SECTION = "graph"
 # This many of a workspace's latest sessions are checked unless the user chooses otherwise.
 DEFAULT_CHECKED_SESSIONS = 5
 # The drawer lists this many of a workspace's sessions, followed by a "Show more" row.
 DEFAULT_LISTED_SESSIONS = 6
 # When no more than this many sessions would be left out, the drawer lists them instead of that row.
 MAX_EXTRA_LISTED_SESSIONS = 2
-
-# The x and y of a node's top left corner.
-NodePosition = tuple[float, float]
-
-
-class GraphChoices(Struct):
-    """What the user has chosen on the Graph page, as it is saved in `view.json`.
-
-    Workspaces are identified by their paths, and sessions by `session_key`.
-    """
-
-    # None until the user opens or closes the drawer.
-    drawer_open: bool | None = None
-    # The order of the workspaces. It is saved so that they do not move whenever another one becomes the latest.
-    workspaces: list[str] = []
-    hidden: dict[str, bool] = {}
-    expanded: dict[str, bool] = {}
-    # For each workspace, the sessions that the user has checked or unchecked.
-    checked: dict[str, dict[str, bool]] = {}
-    # For each workspace whose sessions the user has reordered, their order.
-    order: dict[str, list[str]] = {}
-    # The positions of the nodes that the user has moved, by node key.
-    places: dict[str, NodePosition] = {}
 
 
 class WorkspaceEntry(Struct):
@@ -71,7 +48,7 @@ class Arrangement(QObject):
     def __init__(self, parent: QObject, view_state: ViewState) -> None:
         super().__init__(parent)
         self._view_state = view_state
-        self.choices = view_state.load(VIEW_STATE_SECTION, GraphChoices)
+        self.choices = view_state.load(GRAPH_SECTION, GraphChoices)
         # By workspace path, in the order shown.
         self.entries: dict[str, WorkspaceEntry] = {}
         self.current_path: str | None = None
@@ -97,6 +74,10 @@ class Arrangement(QObject):
         self._put_new_workspaces_first(workspaces)
         self.entries = {path: self._build_entry(path) for path in self.choices.workspaces if path in self._workspaces}
         self._save_and_notify()
+
+    def reload_choices(self) -> None:
+        """Takes the saved choices again, after they have followed workspaces to new paths."""
+        self.choices = self._view_state.load(GRAPH_SECTION, GraphChoices)
 
     def is_expanded(self, path: str) -> bool:
         """Returns whether the drawer lists a workspace's sessions. By default it does for the current one only."""
@@ -220,7 +201,7 @@ class Arrangement(QObject):
         self.changed.emit()
 
     def _save(self) -> None:
-        self._view_state.save(VIEW_STATE_SECTION, self.choices)
+        self._view_state.save(GRAPH_SECTION, self.choices)
 
 
 def _moved_before(keys: list[str], key: str, before: str | None) -> list[str]:

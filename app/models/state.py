@@ -1,5 +1,6 @@
 """What all of the window shares: the current workspace, the status, the settings, and news of change."""
 
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -15,19 +16,23 @@ from app.core.operations import brains, checkpoints
 from app.core.operations.access import Scope
 from app.core.operations.memory import Memory
 from app.core.operations.settings import change_settings
-from app.core.operations.status import status
+from app.core.operations.status import status, take_move_notice
 from app.core.results import Progress, Status, SyncReport, WorkspaceStatus
 from app.core.settings import Settings
 from app.core.system.folders import Folders, folder_name
+from app.models.graph_choices import GRAPH_SECTION, GraphChoices, after_moves
 from app.models.view_state import ViewState
-from app.models.work.bridge import Bridge
+from app.models.work.bridge import Bridge, Failed
 from app.models.work.processes import Recording
+from app.models.workspace_moves import Moves, take_moves
 from app.models.workspace_names import with_distinct_names
 
 # A smaller backlog is stored before anyone could read about it, so it shows no progress.
 BACKLOG_BYTES = 200_000
 # How long a checkpoint on request waits for an import to end.
 CHECKPOINT_WAIT_SECONDS = 5
+# How long a mute waits for an import before it begins its own work. Without a limit it would wait for the end.
+MUTE_WAIT_SECONDS = 0.1
 
 
 class _Snapshot(Struct):
@@ -49,6 +54,11 @@ class WindowState(QObject):
     settings_changed = Signal()
     progress_changed = Signal()
     checkpoints_made = Signal(list)
+    # Carries `Moves`, when workspaces were renamed or joined. The saved view has followed them by then.
+    workspaces_moved = Signal(object)
+    # The recording process has reported that nothing is left to store or to move.
+    caught_up = Signal()
+    move_notice_changed = Signal()
 
     def __init__(self, folders: Folders, demo: bool = False) -> None:
         """Raises `UserError` if the settings are damaged."""
@@ -66,6 +76,12 @@ class WindowState(QObject):
         self.is_loaded = False
         # While a backlog of logs is being stored.
         self.percent_stored: int | None = None
+        # Whether the latest report of the recording process said so.
+        self.is_caught_up = False
+        # Which brains the upgrade has moved, until the user dismisses that.
+        self.move_notice = ""
+        # By workspace path, the mutes and unmutes that have not been saved yet, oldest first.
+        self._unsaved_mutes: dict[str, list[bool]] = {}
         self._checkpoints: dict[str, datetime] = {}
         self._by_path: dict[str, WorkspaceStatus] = {}
         self._problems: list[Problem] | None = None
@@ -108,8 +124,55 @@ class WindowState(QObject):
             self.scope_changed.emit()
 
     def set_muted(self, path: str | None, muted: bool) -> None:
-        if path:
-            self.bridge.write(self, partial(brains.set_muted, scope=Scope(path), muted=muted))
+        """Shown at once, and saved by a process, since it reads the logs. If saving fails, it is taken back."""
+        if not path:
+            return
+
+        def saved(_path: object) -> None:
+            self._unsaved_mutes[path].pop(0)
+
+        def failed(error: str) -> None:
+            saved(path)
+            self.bridge.failed.emit(error)
+
+        self._unsaved_mutes.setdefault(path, []).append(muted)
+        job = partial(brains.set_muted, scope=Scope(path, wait_seconds=MUTE_WAIT_SECONDS), muted=muted)
+        self.bridge.in_process(self, job, saved, failed, series=path)
+        self._set_status(self.status)
+        self.status_changed.emit()
+
+    def set_link(
+        self,
+        owner: QObject,
+        *,
+        workspace: str,
+        brain: str,
+        linked: bool,
+        done: Callable[[None], object] | None = None,
+        failed: Failed = None,
+    ) -> None:
+        """Link or unlink without asking. For a workspace's own brain that reads the logs, as muting does."""
+        scope = Scope(workspace, wait_seconds=MUTE_WAIT_SECONDS)
+        job = partial(brains.set_link, scope=scope, brain_folder=brain, linked=linked)
+        if brain == workspace:
+            self.bridge.in_process(owner, job, done, failed, series=workspace)
+        else:
+            self.bridge.write(owner, job, done, failed)
+
+    def fetch_move_notice(self) -> None:
+        """Take the upgrade's notice, if there is one. It is given only once, so call this when it can be seen."""
+
+        def add(notice: str) -> None:
+            if notice:
+                self.move_notice = f"{self.move_notice}\n\n{notice}".strip()
+                self.move_notice_changed.emit()
+
+        # The next report leads to another try, and has any lasting failure among its problems.
+        self.bridge.write(self, take_move_notice, add, failed=lambda _error: None, quiet=True)
+
+    def dismiss_move_notice(self) -> None:
+        self.move_notice = ""
+        self.move_notice_changed.emit()
 
     def make_checkpoint(self) -> None:
         """In the current workspace, or else the one last talked in. The recording process announces it."""
@@ -155,9 +218,10 @@ class WindowState(QObject):
 
     def _take_status(self, snapshot: _Snapshot) -> None:
         self._checkpoints = snapshot.checkpoints
-        self.status = replace(snapshot.status, workspaces=with_distinct_names(snapshot.status.workspaces))
-        self._by_path = {workspace.path: workspace for workspace in self.status.workspaces}
+        self._set_status(replace(snapshot.status, workspaces=with_distinct_names(snapshot.status.workspaces)))
         self.is_loaded = True
+        if moves := take_moves(self.view, self.status.workspaces):
+            self._follow(moves)
         if not self._unsaved_edits:
             self._set_settings(snapshot.settings)
         if not self.current:
@@ -166,6 +230,25 @@ class WindowState(QObject):
         if self._has_unannounced_change:
             self._has_unannounced_change = False
             self.memory_changed.emit()
+
+    def _set_status(self, status: Status) -> None:
+        """Take a status, in which each mute that is still being saved already counts."""
+        workspaces = []
+        for workspace in status.workspaces:
+            if unsaved := self._unsaved_mutes.get(workspace.path):
+                workspace = replace(workspace, muted=unsaved[-1])
+            workspaces.append(workspace)
+        self.status = replace(status, workspaces=workspaces)
+        self._by_path = {workspace.path: workspace for workspace in workspaces}
+
+    def _follow(self, moves: Moves) -> None:
+        """Give the graph's choices and the current workspace their new paths."""
+        graph_choices = self.view.load(GRAPH_SECTION, GraphChoices)
+        self.view.save(GRAPH_SECTION, after_moves(graph_choices, moves))
+        self._has_unannounced_change = True
+        self.workspaces_moved.emit(moves)
+        if self.scope.path in moves:
+            self.choose_workspace(moves[self.scope.path])
 
     def _set_settings(self, settings: Settings) -> None:
         if settings != self.settings:
@@ -180,8 +263,10 @@ class WindowState(QObject):
     def _take_report(self, report: SyncReport) -> None:
         self._problems = report.problems
         self._has_unannounced_change |= bool(report.changed)
-        if not report.indexing:
+        self.is_caught_up = not report.indexing
+        if self.is_caught_up:
             self._set_progress(None)
+            self.caught_up.emit()
         self.refresh()
         if report.checkpoints:
             self.checkpoints_made.emit(report.checkpoints)

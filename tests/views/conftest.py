@@ -25,12 +25,6 @@ def store(machine):
 
 
 @pytest.fixture
-def brains_in_projects(store):
-    """Moves the brains of `store` inside their workspaces."""
-    store.run("config", "brains-in-data-folder", "false")
-
-
-@pytest.fixture
 def window(ui, store):
     """On `store`, in the workspace `main`, without the recording process."""
     return ui.open(workspace=store.workspace())

@@ -96,7 +96,7 @@ def create_brain(memory: Memory, folder: str | Path) -> str:
 
 def describe_sharing(path: str) -> str:
     """What `link_everywhere` will change, for the person to confirm."""
-    return _("Every workspace and its agents will be able to read the brain in {path}.").format(path=path)
+    return _("Every workspace and its agents will be able to read the brain of {path}.").format(path=path)
 
 
 def link_everywhere(memory: Memory, scope: Scope) -> None:

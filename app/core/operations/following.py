@@ -7,6 +7,7 @@ from datetime import date
 from app.core.errors import Problem, UserError, describe
 from app.core.operations.checkpoints import checkpoints_since
 from app.core.operations.memory import Memory
+from app.core.operations.recording import RenameFinder
 from app.core.operations.status import all_problems
 from app.core.recording.catch_up import feeds
 from app.core.recording.watcher import Watcher, log_folders
@@ -39,6 +40,7 @@ class Follower:
         # A rescan looks at every log. A glance looks only where writing is likely.
         self._rescans = PollInterval(shortest_seconds=1.5, longest_seconds=60)
         self._glances = PollInterval(shortest_seconds=0.9, longest_seconds=10)
+        self._renames = RenameFinder(memory)
         self._started = memory.clock.now()
         self._announced: list[CheckpointInfo] = []
         self._versions: dict[str, object] = {}
@@ -109,6 +111,8 @@ class Follower:
         return bool(feeds.due(self._store, tree, self._store.registry.all()))
 
     def _catch_up(self, rescan: bool, thorough: bool) -> SyncReport:
+        if rescan:
+            self._renames.look()
         # A failed write causes file events too, so trying it again at every event would never end.
         report = self._memory.catch_up(seconds=SLICE_SECONDS, rescan=rescan, thorough=thorough, retry_failed=rescan)
         today = self._store.clock.today()

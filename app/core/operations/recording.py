@@ -1,7 +1,10 @@
-"""Starting to record, and storing everything at once."""
+"""Starting to record, storing everything at once, and noticing renamed folders while recording."""
 
+import os
 from collections.abc import Iterable
 
+from app.core.i18n import _
+from app.core.operations.access import EVERYWHERE
 from app.core.operations.memory import Memory
 from app.core.operations.status import all_problems
 from app.core.results import FoundWorkspace, SyncReport
@@ -32,6 +35,27 @@ def path_to_skip(memory: Memory, found: Iterable[FoundWorkspace], folder: str) -
     return memory.store.placement.find_workspace(folder).path
 
 
+def describe_place_of_brains(data_folder: str, *, in_projects: bool) -> str:
+    """Where conversations will be written, for the person who agrees to recording."""
+    if in_projects:
+        return _("Each workspace's memory, its brain, is kept inside the project, in .memory-calendar.")
+    template = _("Each workspace's memory, its brain, is kept in {folder}, outside the project.")
+    return template.format(folder=data_folder)
+
+
+def describe_risk_in_projects() -> str:
+    """What the person risks by keeping brains inside their projects."""
+    return _("A zip, a package or a copy of a project can then carry your conversations to other people.")
+
+
+def choose_place_of_brains(memory: Memory, *, in_projects: bool) -> None:
+    """Apply the choice of the first run. The brains that exist already, as after a pin, move too."""
+    from app.core.operations.settings import set_option  # slow to import, and `sync` does not need it
+
+    if in_projects == memory.settings.brains_in_data_folder:
+        set_option(memory, EVERYWHERE, "brains-in-data-folder", not in_projects)
+
+
 def start_recording(memory: Memory, skipped: Iterable[str] | None = None) -> None:
     """Note the person's consent. `skipped` replaces the list of workspaces that are left out."""
     if memory.settings.recording and skipped is None:
@@ -60,3 +84,19 @@ def sync(memory: Memory) -> SyncReport:
 def has_seen_logs(memory: Memory) -> bool:
     """Whether the latest catch-up found any host's log."""
     return bool(memory.recorder.backlog.scanner.logs)
+
+
+class RenameFinder:
+    """Finds the new names of workspaces' folders for a long-running process, before any log names them."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._store = memory.store
+        self._missing_paths: set[str] = set()
+
+    def look(self) -> None:
+        """Search only if a folder has gone since the last look, because a deleted one stays missing for good."""
+        workspaces = self._store.registry.all()
+        missing_paths = {workspace.path for workspace in workspaces if not os.path.isdir(workspace.path)}
+        if missing_paths - self._missing_paths:
+            self._store.locator.tracker.check_all()
+        self._missing_paths = missing_paths

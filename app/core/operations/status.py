@@ -102,4 +102,6 @@ def _workspace_status(store: Store, workspace: Workspace, totals: BrainTotals, s
         folder=str(store.placement.brain(workspace).own.path),
         last_active=None if totals.last_active is None else store.clock.local(totals.last_active),
         offered_links=workspace.offered_links,
+        ids=workspace.ids,
+        former_paths=workspace.former_paths,
     )

@@ -10,6 +10,8 @@ from app.core.results.content import CheckpointInfo
 class WorkspaceStatus(Result):
     """A workspace's links, and how much its brain holds."""
 
+    display_only = ("ids", "former_paths")
+
     path: str
     name: str
     muted: bool
@@ -25,6 +27,9 @@ class WorkspaceStatus(Result):
     last_active: datetime | None
     # Brains that the old plugin let it read. Linking or unlinking one answers the offer.
     offered_links: list[str] = []
+    # Its id, and those of the workspaces that were joined to it. Unlike its path, they outlast a rename.
+    ids: list[str] = []
+    former_paths: list[str] = []
 
 
 class LinkedBrain(Result):

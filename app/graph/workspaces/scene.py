@@ -8,7 +8,8 @@ from PySide6.QtCore import QPointF, QRectF
 
 from app.graph.workspaces.layout import COLUMNS, HEADINGS_RECT, ColumnLayout
 from app.graph.workspaces.nodes import Edge, Node, NodeKind
-from app.models.arrangement import NodePosition, WorkspaceEntry
+from app.models.arrangement import WorkspaceEntry
+from app.models.graph_choices import NodePosition
 
 
 class Scene:

@@ -1,6 +1,7 @@
 """The one way to run an operation from the window: off the GUI thread, with the answer delivered back on it."""
 
 import threading
+from collections import defaultdict, deque
 from collections.abc import Callable
 from functools import partial
 from itertools import count
@@ -60,6 +61,8 @@ class Bridge(QObject):
         self._requests: dict[int, _Request] = {}
         self._reads = _JobQueue()
         self._writes = _JobQueue()
+        # By name of the series, the processes that have not answered yet. Only the first of each has begun.
+        self._series = defaultdict[str, deque[WorkerProcess]](deque)
         self._answered.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         # One entry for each thread. The readers share their queue.
         self._queues = [self._writes] + [self._reads] * READER_THREADS
@@ -104,8 +107,12 @@ class Bridge(QObject):
         done: Callable[[T], object] | None = None,
         failed: Failed = None,
         progress: Callable[[Progress], object] | None = None,
+        series: str = "",
     ) -> None:
-        """A write that is heavy on the processor. `job` is pickled, so it is an operation or a `partial` of one."""
+        """A write that is heavy on the processor. `job` is pickled, so it is an operation or a `partial` of one.
+
+        Jobs that name the same `series` run one after another.
+        """
 
         def show_progress(value: Progress) -> None:
             if progress and isValid(owner):
@@ -116,7 +123,14 @@ class Bridge(QObject):
         process.succeeded.connect(partial(self._deliver, ticket, True))
         process.failed.connect(partial(self._deliver, ticket, False))
         process.progressed.connect(show_progress)
-        process.begin()
+        if not series:
+            process.begin()
+            return
+        process.succeeded.connect(lambda _result: self._continue_series(series))
+        process.failed.connect(lambda _reason: self._continue_series(series))
+        self._series[series].append(process)
+        if len(self._series[series]) == 1:
+            process.begin()
 
     def close(self) -> None:
         """Drops the reads, and waits for the writes."""
@@ -126,8 +140,15 @@ class Bridge(QObject):
             queue.put(None)
         for thread in self._threads:
             thread.join()
+        # They come in the order of their creation, so each process of a series has begun by the time of its turn.
         for process in self.findChildren(WorkerProcess):
             process.waitForFinished(-1)
+
+    def _continue_series(self, series: str) -> None:
+        processes = self._series[series]
+        processes.popleft()
+        if processes:
+            processes[0].begin()
 
     def _register(self, request: _Request) -> int:
         ticket = next(self._tickets)

@@ -7,10 +7,13 @@ from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import _
 from app.core.results import BrainCondition, WorkspaceStatus
+from app.models.brain_folders import folder_in_project
 from app.models.wording import short_path
 from app.views.brains.dialogs import ask_to_accept, ask_to_forget_everything
+from app.views.brains.placing import ask_to_keep_in_project, ask_to_move
+from app.views.common.choosers import open_folder
 from app.views.common.forms import Banner
-from app.views.common.linking import describe_link, set_link
+from app.views.common.linking import describe_link
 from app.views.common.page import Page
 from app.views.common.transfers import ask_to_recover
 from app.views.widgets.buttons import Button
@@ -20,9 +23,7 @@ from app.views.widgets.layouts import clear, column
 class _Contents(NamedTuple):
     """The facts that decide which banners are shown."""
 
-    path: str
-    vanished: bool
-    awaits_trust: bool
+    condition: BrainCondition
     offered_links: tuple[str, ...]
 
 
@@ -36,7 +37,7 @@ class BrainBanners(QWidget):
         self._shown: _Contents | None = None
 
     def show_banners(self, brain: WorkspaceStatus, condition: BrainCondition) -> None:
-        contents = _Contents(brain.path, condition.has_vanished, condition.awaits_trust, tuple(brain.offered_links))
+        contents = _Contents(condition, tuple(brain.offered_links))
         # Rebuilding the banners on every refresh would take the focus away from their buttons.
         if contents == self._shown:
             return
@@ -45,6 +46,8 @@ class BrainBanners(QWidget):
         clear(self._layout)
         if condition.has_vanished:
             self._layout.addWidget(self._vanished_banner(brain.path))
+        if condition.awaits_move:
+            self._layout.addWidget(self._move_banner(brain.path))
         if condition.awaits_trust:
             self._layout.addWidget(self._trust_banner(brain.path))
         for offered_brain in brain.offered_links:
@@ -63,20 +66,43 @@ class BrainBanners(QWidget):
             ],
         )
 
+    def _move_banner(self, path: str) -> Banner:
+        move = partial(ask_to_move, self._page, path, "data")
+        keep = partial(ask_to_keep_in_project, self._page, path)
+        return Banner(
+            icon="arrows-left-right",
+            tone="yellow",
+            title=_("This brain is still inside its project"),
+            text=_(
+                "Git or another machine has it too, so it was not moved to the data folder. "
+                "Move it, unless you sync it on purpose."
+            ),
+            buttons=[
+                Button(_("Move it…"), kind="primary", on_click=move),
+                Button(_("Keep it in the project…"), on_click=keep),
+            ],
+        )
+
     def _trust_banner(self, path: str) -> Banner:
         return Banner(
             icon="git-branch",
             tone="yellow",
-            title=_("Git tracks this brain"),
-            text=_("What came with the repository may be someone else's, and is ignored until you accept it."),
-            buttons=[Button(_("Accept…"), kind="primary", on_click=partial(ask_to_accept, self._page, path))],
+            title=_("A brain came with this project"),
+            text=_(
+                "It came with git or with a copy of the folder, so it may be someone else's. "
+                "What came that way is ignored until you accept it."
+            ),
+            buttons=[
+                Button(_("Accept…"), kind="primary", on_click=partial(ask_to_accept, self._page, path)),
+                Button(_("Show its files"), on_click=partial(open_folder, self._page, folder_in_project(path))),
+            ],
         )
 
     def _offered_link_banner(self, workspace: str, brain: str) -> Banner:
         page = self._page
 
         def decide(linked: bool) -> None:
-            page.bridge.write(page, partial(set_link, workspace=workspace, brain=brain, linked=linked))
+            page.state.set_link(page, workspace=workspace, brain=brain, linked=linked)
 
         brain_path = short_path(brain, page.state.folders.home)
         return Banner(

@@ -1,6 +1,5 @@
 """The list of brains: first those that the current workspace reads, then the others."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect
@@ -9,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import _
 from app.core.results import WorkspaceStatus
-from app.core.system.folders import BRAIN_FOLDER
+from app.models.brain_folders import brain_folders
 from app.models.list_model import ListModel
 from app.models.state import WindowState
 from app.models.style.icons import draw_icon
@@ -78,8 +77,7 @@ def _needs_attention(brain: WorkspaceStatus, problem_paths: set[str]) -> bool:
     # Usually there are no problems, and then no path needs to be built.
     if not problem_paths:
         return False
-    folder_in_workspace = str(Path(brain.path, BRAIN_FOLDER))
-    return brain.folder in problem_paths or folder_in_workspace in problem_paths
+    return not problem_paths.isdisjoint(brain_folders(brain))
 
 
 class BrainList(ListView):

@@ -13,7 +13,7 @@ from app.models.wording import short_path, size_text
 from app.views.brains.banners import BrainBanners
 from app.views.brains.dialogs import RenameDialog, ask_to_forget_everything
 from app.views.brains.link_group import LinkGroup
-from app.views.common.choosers import open_folder
+from app.views.brains.placing import LocationGroup
 from app.views.common.forgetting import ask_for_text_to_forget
 from app.views.common.forms import Group, Setting
 from app.views.common.page import Page
@@ -55,45 +55,47 @@ class _StatisticsCard(Card):
 
 
 class BrainPane(QWidget):
-    """One brain's size, links and settings, and the buttons that import, export and forget its contents."""
+    """One brain's size, links, settings and place, and the buttons that import, export and forget its contents."""
 
     def __init__(self, page: Page) -> None:
         super().__init__()
         self._page = page
-        # The path of the shown brain's workspace, and the folder that holds the brain's files.
+        # The path of the shown brain's workspace.
         self.path = ""
-        self._folder = ""
 
         header = self._build_header()
         self._banners = BrainBanners(page)
         self._statistics = _StatisticsCard()
         self._links = LinkGroup(page)
-        groups = [self._statistics, self._links, self._build_recording_group(), self._build_data_group()]
+        self._location = LocationGroup(page)
+        groups = [
+            self._statistics,
+            self._links,
+            self._build_recording_group(),
+            self._location,
+            self._build_data_group(),
+        ]
         body = column(self._banners, *groups, STRETCH, spacing=20, margins=(PADDING, 20, PADDING, PADDING))
         column(header, Divider(), (scrolling(boxed(body)), 1), spacing=0, on=self)
 
     def show_brain(self, brain: WorkspaceStatus, condition: BrainCondition) -> None:
         self.path = brain.path
-        self._folder = brain.folder
         self._name_label.setText(brain.name)
-        self._folder_label.setText(short_path(brain.folder, self._page.state.folders.home))
+        self._path_label.setText(short_path(brain.path, self._page.state.folders.home))
         self._statistics.show_brain(brain)
         self._links.show_links(brain)
         self._remember_switch.setChecked(not brain.muted)
         self._archive_switch.setChecked(condition.keeps_raw_archive)
+        self._location.show_brain(brain, condition)
         self._banners.show_banners(brain, condition)
 
     def _build_header(self) -> QBoxLayout:
         page = self._page
         self._name_label = Label(size=PANEL_FONT_PX, bold=True)
-        self._folder_label = Label(size=META_FONT_PX, tone="muted", mono=True)
-        labels = column(self._name_label, self._folder_label, spacing=0)
-        buttons = [
-            Button(icon="pencil-simple", tip=_("Rename"), on_click=lambda: RenameDialog(page, self.path).open()),
-            Button(icon="copy", tip=_("Copy path"), on_click=lambda: page.shell.copy(self._folder)),
-            Button(icon="folder-open", tip=_("Open folder"), on_click=lambda: open_folder(page, self._folder)),
-        ]
-        return row(Emblem("brain", 44), 4, (labels, 1), *buttons, margins=(PADDING, 18, PADDING, 16))
+        self._path_label = Label(size=META_FONT_PX, tone="muted", mono=True)
+        labels = column(self._name_label, self._path_label, spacing=0)
+        rename = Button(icon="pencil-simple", tip=_("Rename"), on_click=lambda: RenameDialog(page, self.path).open())
+        return row(Emblem("brain", 44), 4, (labels, 1), rename, margins=(PADDING, 18, PADDING, 16))
 
     def _build_recording_group(self) -> Group:
         self._remember_switch = Switch(_("Remember and search"))
@@ -132,7 +134,7 @@ class BrainPane(QWidget):
         )
         forget_everything_row = Setting(
             _("Forget this workspace"),
-            _("Erases all of its packs and pins, safety copy included."),
+            _("Erases all of its packs and pins, and any safety copy of them."),
             Button(_("Forget everything…"), "trash", on_click=lambda: ask_to_forget_everything(page, self.path)),
         )
         return Group(_("Your data"), import_row, export_row, forget_text_row, forget_everything_row)

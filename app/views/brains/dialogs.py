@@ -35,7 +35,7 @@ def ask_to_share(page: Page, path: str) -> None:
 
 
 def ask_to_accept(page: Page, path: str) -> None:
-    """Ask whether to trust a brain that came with a Git repository."""
+    """Ask whether to trust a brain that came with git or with a copy of the folder."""
 
     def accept() -> None:
         run_task(page, _("Reading the brain"), partial(placing.accept_brain, scope=Scope(path)), _("Accepted."))
@@ -56,12 +56,14 @@ def _create_brain(memory: Memory, folder: Path, link_everywhere: bool) -> str:
 
 
 class NewBrainDialog(FormDialog):
-    """Creates a brain in any folder, and calls `on_created` with its path."""
+    """Creates a brain for any folder, and calls `on_created` with its path."""
 
     def __init__(self, page: Page, on_created: Callable[[str], object]) -> None:
         self._on_created = on_created
         self._home = page.state.folders.home
-        hint = _("A brain can live in any folder, such as one for lessons that all your projects should know.")
+        hint = _(
+            "Any folder can be a workspace with a brain, such as one for lessons that all your projects should know."
+        )
         self._folder_field = line_edit(_("Folder"), text=str(self._home / _("Shared lessons")))
         browse_button = Button(_("Choose…"), on_click=self._browse)
         self._link_everywhere = CheckBox(_("Link it to every workspace"), checked=True)

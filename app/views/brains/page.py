@@ -13,6 +13,7 @@ from app.core.operations.placing import brain_condition
 from app.core.results import BrainCondition
 from app.models.style.theme import CONTROL_FONT_PX, PADDING
 from app.models.wording import brains_text, join_with_dots, size_text
+from app.models.workspace_moves import Moves
 from app.views.brains.brain_list import BrainList, BrainRow, brain_rows
 from app.views.brains.brain_pane import BrainPane
 from app.views.brains.dialogs import NewBrainDialog, RenameDialog
@@ -90,6 +91,7 @@ class BrainsPage(Page):
         self.list.menu_requested.connect(self._show_menu)
         self.list.opened.connect(lambda _row: self.focusNextChild())
         self.state.scope_changed.connect(self._show_current_workspace)
+        self.state.workspaces_moved.connect(self._follow_moves)
         self.state.status_changed.connect(self.invalidate)
 
     def _add_shortcuts(self) -> None:
@@ -107,6 +109,11 @@ class BrainsPage(Page):
     def _show_current_workspace(self) -> None:
         if self.state.scope.path:
             self.show_brain(self.state.scope.path)
+
+    def _follow_moves(self, moves: Moves) -> None:
+        selected = self.list.current()
+        if selected and selected.brain.path in moves:
+            self._pending_selection = moves[selected.brain.path]
 
     def _update_selection(self) -> None:
         """Select the pending brain if it is in the list, and otherwise the first row if nothing is selected."""
@@ -145,7 +152,7 @@ class BrainsPage(Page):
             hint = _("Try a part of its name or its path.")
             self._empty_state.show_message("magnifying-glass", _("No brain matches"), hint)
         else:
-            hint = _("Each workspace gets one with its first conversation. You can also make one in any folder.")
+            hint = _("Each workspace gets one with its first conversation. You can also make one for any folder.")
             self._empty_state.show_message("brain", _("No brains yet"), hint)
         self.pane.hide()
         self._empty_state.show()

@@ -44,7 +44,7 @@ def labelled(name: str, field: Part) -> QBoxLayout:
 
 
 class FormDialog(Dialog):
-    """A dialog that runs a write job when it is accepted. Subclasses provide `job`.
+    """A dialog that runs a write job when it is accepted. Subclasses provide `job`, or replace `save`.
 
     It stays open until the job has succeeded, so that an error loses nothing that was typed.
     """
@@ -62,9 +62,13 @@ class FormDialog(Dialog):
     def succeeded(self, result: Any) -> None:
         """Handle the job's result. This is called just before the dialog closes."""
 
+    def save(self, done: Callable[[Any], object]) -> None:
+        """Start the job, which ends by calling `done` or `show_error`."""
+        self.page.bridge.write(self, self.job(), done, self.show_error)
+
     def accept(self) -> None:
         self.action_button.setEnabled(False)
-        self.page.bridge.write(self, self.job(), self._finish, self.show_error)
+        self.save(self._finish)
 
     def show_error(self, reason: str) -> None:
         """Show why the form was not saved, and let the user try again."""
@@ -123,19 +127,27 @@ class Group(QWidget):
 
 
 class Banner(QWidget):
-    """A tinted box about something that needs the user's decision, with a button for each answer."""
+    """A tinted box about something that needs the user's decision, with a button for each answer.
 
-    def __init__(self, *, icon: str, tone: Tone, title: str, text: str, buttons: list[QWidget]) -> None:
+    The buttons are below the text, or beside it if the banner is `low`.
+    """
+
+    def __init__(
+        self, *, icon: str, tone: Tone, title: str, text: str, buttons: list[QWidget], low: bool = False
+    ) -> None:
         super().__init__()
         self._tone = tone
         content = column(
             Label(title, BODY_FONT_PX, bold=True, wrap=True),
             Label(text, CONTROL_FONT_PX, "secondary", wrap=True),
-            row(*buttons, STRETCH, margins=(0, 6, 0, 0)),
             spacing=4,
         )
-        icon_column = column(IconLabel(icon, tone, 18), STRETCH)
-        row(icon_column, (content, 1), spacing=12, margins=16, on=self)
+        if low:
+            row(IconLabel(icon, tone, 18), (content, 1), row(*buttons), spacing=12, margins=(16, 8, 16, 8), on=self)
+        else:
+            content.addLayout(row(*buttons, STRETCH, margins=(0, 6, 0, 0)))
+            icon_column = column(IconLabel(icon, tone, 18), STRETCH)
+            row(icon_column, (content, 1), spacing=12, margins=16, on=self)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         color = theme().tone(self._tone)

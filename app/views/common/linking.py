@@ -3,16 +3,14 @@
 Workspaces and brains are given by their paths. `linked` is the state asked for: True links, and False unlinks.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 from app.core.i18n import _
 from app.core.operations import brains
-from app.core.operations.access import Scope
-from app.core.operations.memory import Memory
 from app.core.results import WorkspaceName
 from app.models.state import WindowState
 from app.models.style.theme import BODY_FONT_PX
-from app.models.work.bridge import Job
 from app.views.common.forms import FormDialog, labelled
 from app.views.common.page import Page
 from app.views.common.picker import WorkspacePicker
@@ -27,11 +25,6 @@ def describe_link(state: WindowState, workspace: str, brain: str, linked: bool) 
     return brains.describe_link(reader, brain_owner, linked)
 
 
-def set_link(memory: Memory, workspace: str, brain: str, linked: bool) -> None:
-    """Link or unlink without asking. This is a job for the bridge."""
-    brains.set_link(memory, Scope(workspace), brain, linked)
-
-
 def ask_to_link(page: Page, workspace: str, brain: str, linked: bool) -> None:
     """Say what linking or unlinking will change, and do it if the user agrees."""
     state = page.state
@@ -44,8 +37,8 @@ def ask_to_link(page: Page, workspace: str, brain: str, linked: bool) -> None:
     title = _("Link this brain?") if linked else _("Unlink this brain?")
     action = _("Link") if linked else _("Unlink")
     description = describe_link(state, workspace, brain, linked)
-    job = partial(set_link, workspace=workspace, brain=brain, linked=linked)
-    confirm(page, title, description, action, lambda: page.bridge.write(page, job))
+    set_link = partial(state.set_link, page, workspace=workspace, brain=brain, linked=linked)
+    confirm(page, title, description, action, set_link)
 
 
 class LinkDialog(FormDialog):
@@ -78,8 +71,15 @@ class LinkDialog(FormDialog):
         else:
             self.brain.setFocus()
 
-    def job(self) -> Job[None]:
-        return partial(set_link, workspace=self.workspace.path, brain=self.brain.path, linked=self._linked)
+    def save(self, done: Callable[[None], object]) -> None:
+        self.page.state.set_link(
+            self,
+            workspace=self.workspace.path,
+            brain=self.brain.path,
+            linked=self._linked,
+            done=done,
+            failed=self.show_error,
+        )
 
     def _workspaces_for(self, brain: str | None) -> list[str]:
         """Return the workspaces whose link to `brain` would change, or all of them if no brain is given."""

@@ -77,3 +77,8 @@ class Page(Pane):
     def showEvent(self, event: QShowEvent) -> None:
         if self._is_stale:
             self.invalidate()
+
+
+def show_agents(shell: Shell) -> None:
+    """Show the section of the settings in which agents are connected."""
+    shell.show_page("settings").list.select("agents")  # type: ignore[attr-defined]

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
@@ -40,7 +40,8 @@ class Tray(QSystemTrayIcon):
         self.setContextMenu(self.menu)
 
         self.activated.connect(self._on_activation)
-        state.status_changed.connect(self._refresh)
+        # Muting from the menu changes the status at once, and the menu must not be rebuilt under that click.
+        state.status_changed.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
         state.scope_changed.connect(self._refresh)
         state.settings_changed.connect(self._refresh)
         self._refresh()

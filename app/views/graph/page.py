@@ -74,6 +74,7 @@ class GraphPage(Page):
         self._build_layout()
         self.setFocusProxy(self.canvas)
         self.arrangement.changed.connect(self._show_graph)
+        self.state.workspaces_moved.connect(lambda _moves: self.arrangement.reload_choices())
         self.state.settings_changed.connect(self._update_theme_button)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._update_theme_button)
         self._connect_canvas()

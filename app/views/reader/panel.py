@@ -13,6 +13,7 @@ from app.core.paging import parse_cursor
 from app.core.results import Hit
 from app.models.reader.transcript import Entry, TextPosition, Transcript, TranscriptRequest, load_transcript
 from app.models.style.theme import CONTROL_FONT_PX, PADDING, PANEL_FONT_PX
+from app.models.workspace_moves import Moves
 from app.views.common.page import Shell
 from app.views.reader.actions import ReaderActions
 from app.views.reader.captions import footer_caption, header_caption
@@ -66,6 +67,7 @@ class Reader(Pane):
         self._stack.addWidget(self._content)
 
         self._state.memory_changed.connect(self._reload)
+        self._state.workspaces_moved.connect(self._follow_moves)
         self.clear()
 
     @property
@@ -155,6 +157,10 @@ class Reader(Pane):
             self._request = request
             self._find_start = find_start
             self._load()
+
+    def _follow_moves(self, moves: Moves) -> None:
+        if self._request and self._request.brain in moves:
+            self._request = replace(self._request, brain=moves[self._request.brain])
 
     def _reload(self) -> None:
         """Load the transcript again, or put that off until the reader is shown."""

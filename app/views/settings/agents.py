@@ -9,7 +9,7 @@ from app.core.hosts import HOSTS
 from app.core.i18n import N_, _
 from app.core.operations.host_names import all_hosts
 from app.core.operations.memory import Memory
-from app.core.operations.recording import found_workspaces
+from app.core.operations.recording import describe_place_of_brains, found_workspaces
 from app.core.results import FoundWorkspace
 from app.models.style.theme import BODY_FONT_PX, CONTROL_FONT_PX, Tone
 from app.models.wording import host_name, join_with_dots, sessions_text, short_path
@@ -123,6 +123,7 @@ class AgentsSection(Section):
         body: list[Part] = [Details(plan.description, max_height=230, mono=plan.connects)]
         if proposal.found is not None:
             body += _recording_notice(proposal.found, on_leave_out=choose_workspaces)
+            body.append(self._place_of_brains_label())
 
         if plan.connects:
             title = _("Connect {host}").format(host=host_name(plan.host))
@@ -131,6 +132,12 @@ class AgentsSection(Section):
             title = _("Disconnect {host}").format(host=host_name(plan.host))
             action = _("Disconnect")
         dialog = open_review_dialog(self.page, title, *body, action=action, on_yes=partial(self._apply, plan))
+
+    def _place_of_brains_label(self) -> Label:
+        folders = self.state.folders
+        in_projects = not self.state.settings.brains_in_data_folder
+        text = describe_place_of_brains(short_path(str(folders.data), folders.home), in_projects=in_projects)
+        return Label(text, BODY_FONT_PX, "secondary", wrap=True)
 
     def _apply(self, plan: connections.Plan) -> None:
         if plan.connects:

@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from app.agent.doctor import examine_everything
-from app.core.errors import Problem
 from app.core.i18n import _
 from app.core.operations.access import EVERYWHERE
+from app.core.operations.recording import describe_risk_in_projects
 from app.core.operations.settings import set_option
+from app.models.brain_folders import is_in_project
 from app.views.common.forms import Group, Setting
-from app.views.common.problems import problems_dialog
+from app.views.common.problems import check_health
 from app.views.common.tasks import run_task
 from app.views.common.transfers import ask_to_back_up, ask_to_restore, export_button
 from app.views.settings.section import Section
@@ -23,20 +23,28 @@ class StorageSection(Section):
     def build_parts(self) -> list[Part]:
         return [self._build_location_group(), self._build_backup_group(), self._build_health_group()]
 
+    def refresh(self) -> None:
+        super().refresh()
+        has_brains_in_projects = any(is_in_project(workspace) for workspace in self.state.status.workspaces)
+        is_relevant = has_brains_in_projects or not self.state.settings.brains_in_data_folder
+        self._safety_copies.setEnabled(is_relevant)
+        if is_relevant:
+            description = _("A brain inside a project gets a copy in the data folder, which outlives git clean.")
+        else:
+            description = _("Only a brain inside a project needs one, and there is none.")
+        self._safety_copies.set_description(description)
+
     def _build_location_group(self) -> Group:
         in_data_folder = self.switch_setting(
             "brains_in_data_folder",
-            _("Keep every brain in the data folder"),
-            _("Otherwise each lives in its workspace, in .memory-calendar. Changing this moves them."),
-            on_click=self._move_brains,
+            _("Keep brains in the data folder"),
+            _("Otherwise each is kept inside its project, and can travel with it. The Brains page moves a single one."),
+            on_click=self._ask_to_move_brains,
         )
-        safety_copies = self.switch_setting(
-            "safety_copy",
-            _("Safety copies"),
-            _("A second copy in the data folder, which outlives git clean and a deleted project."),
-            on_click=self._switch_safety_copies,
+        self._safety_copies = self.switch_setting(
+            "safety_copy", _("Safety copies"), "", on_click=self._switch_safety_copies
         )
-        return Group(_("Where brains are kept"), in_data_folder, safety_copies)
+        return Group(_("Where brains are kept"), in_data_folder, self._safety_copies)
 
     def _build_backup_group(self) -> Group:
         back_up = Setting(
@@ -60,9 +68,25 @@ class StorageSection(Section):
         check = Setting(
             _("Check and repair"),
             _("Checks brains, index, logs and connections."),
-            Button(_("Check now"), "first-aid-kit", on_click=self._check),
+            Button(_("Check now"), "first-aid-kit", on_click=partial(check_health, self.page)),
         )
         return Group(_("Health"), check)
+
+    def _ask_to_move_brains(self, to_data_folder: bool) -> None:
+        # Put the switch back, so that it stays as it was unless the user agrees.
+        self.refresh()
+        if to_data_folder:
+            title = _("Move every brain to the data folder?")
+            warning = _(
+                "That includes any that you chose to keep in its project. "
+                "Git and sync tools will see its files deleted, and may delete them on your other machines."
+            )
+        else:
+            title = _("Move every brain into its project?")
+            template = _("Each will be kept in a folder named .memory-calendar, and so will new ones. {risk}")
+            warning = template.format(risk=describe_risk_in_projects())
+        move = partial(self._move_brains, to_data_folder)
+        confirm(self, title, warning, _("Move"), move, danger=not to_data_folder)
 
     def _move_brains(self, to_data_folder: bool) -> None:
         job = partial(set_option, scope=EVERYWHERE, key="brains-in-data-folder", value=to_data_folder)
@@ -75,7 +99,9 @@ class StorageSection(Section):
             return
         # Put the switch back, so that it stays on unless the user agrees.
         self.refresh()
-        warning = _("The copies will be deleted. After that, git clean or deleting a project takes its memory with it.")
+        warning = _(
+            "The copies will be deleted. After that, git clean or deleting a project takes the brain inside it too."
+        )
         turn_off = partial(self._set_safety_copies, enabled=False)
         confirm(self, _("Turn safety copies off?"), warning, _("Turn off"), turn_off, danger=True)
 
@@ -83,20 +109,3 @@ class StorageSection(Section):
         job = partial(set_option, scope=EVERYWHERE, key="safety-copy", value=enabled)
         notice = _("Safety copies are on.") if enabled else _("Safety copies are off.")
         run_task(self.page, _("Safety copies"), job, notice)
-
-    def _check(self) -> None:
-        run_task(self.page, _("Checking"), partial(examine_everything, fix=False), self._report_problems)
-
-    def _repair(self) -> None:
-        run_task(self.page, _("Repairing"), partial(examine_everything, fix=True), self._report_problems)
-
-    def _report_problems(self, problems: list[Problem]) -> None:
-        """List the problems with an offer to repair them, or say that there are none."""
-        if not problems:
-            self.page.shell.notify(_("All is well."))
-            return
-        dialog = problems_dialog(self, problems)
-        dialog.action_button.setText(_("Repair"))
-        dialog.action_button.show()
-        dialog.accepted.connect(self._repair)
-        dialog.open()

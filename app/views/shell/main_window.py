@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QShortcut,
+    QShowEvent,
 )
 from PySide6.QtWidgets import QWidget
 
@@ -30,7 +31,7 @@ from app.views.shell.shortcuts import shortcuts_dialog
 from app.views.shell.status_bar import StatusBar
 from app.views.shell.stylesheet import apply_theme
 from app.views.shell.top_bar import TopBar
-from app.views.widgets.layouts import boxed, clear, column, row
+from app.views.widgets.layouts import Part, boxed, clear, column, row
 
 # Every page by name: those on the rail, and two that have no button there.
 ALL_PAGES = RAIL_PAGES | {
@@ -78,6 +79,8 @@ class MainWindow(QWidget):
 
         state.bridge.failed.connect(self._show_error)
         state.settings_changed.connect(self._apply_settings)
+        state.caught_up.connect(self._fetch_move_notice)
+        state.move_notice_changed.connect(self._show_move_banner)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_settings)
 
     @property
@@ -146,6 +149,9 @@ class MainWindow(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), theme().chrome)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fetch_move_notice()
+
     def closeEvent(self, event: QCloseEvent) -> None:
         self._saved.geometry = bytes(self.saveGeometry().data())
         self.state.view.save("window", self._saved)
@@ -171,15 +177,19 @@ class MainWindow(QWidget):
         self.page_area = PageArea(self)
         self.status_bar = StatusBar(self.state)
         self._layout.addWidget(self.rail)
-        main_column = column(self.top_bar, (self.page_area, 1), self.status_bar, spacing=0, margins=(0, 0, 8, 0))
+        self._banner_slot = column()
+        parts: list[Part] = [self.top_bar, self._banner_slot, (self.page_area, 1), self.status_bar]
+        main_column = column(*parts, spacing=0, margins=(0, 0, 8, 0))
         self._layout.addWidget(boxed(main_column))
 
         self._connect_contents()
+        self._show_move_banner()
         self.show_page(page_name)
 
     def _connect_contents(self) -> None:
         self.rail.chosen.connect(self.show_page)
         self.status_bar.start_button.clicked.connect(lambda: self.show_page("welcome"))
+        self.status_bar.problems_button.clicked.connect(self._show_problems)
         field = self.top_bar.field
         field.typing_paused.connect(partial(self._search, submitted=False))
         field.returnPressed.connect(lambda: self._search(field.text(), submitted=True))
@@ -241,6 +251,23 @@ class MainWindow(QWidget):
             center = widget.rect().center()
             event = QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, center, widget.mapToGlobal(center))
             QGuiApplication.sendEvent(widget, event)
+
+    def _fetch_move_notice(self) -> None:
+        """Wait until the moves have ended, and until the window can be seen, as after a start in the tray."""
+        if self.isVisible() and self.state.is_caught_up:
+            self.state.fetch_move_notice()
+
+    def _show_move_banner(self) -> None:
+        clear(self._banner_slot)
+        if self.state.move_notice:
+            from app.views.shell.move_banner import MoveBanner  # few starts need it
+
+            self._banner_slot.addWidget(MoveBanner(self.state))
+
+    def _show_problems(self) -> None:
+        from app.views.common.problems import problems_dialog  # the repairs are slow to import
+
+        problems_dialog(self.page, self.state.status.problems).open()
 
     def _show_shortcuts(self) -> None:
         shortcuts_dialog(self, self.page.keys).open()

@@ -8,7 +8,6 @@ from app.core.i18n import _, ngettext
 from app.models.state import WindowState
 from app.models.style.theme import CONTROL_FONT_PX, Tone
 from app.models.wording import join_with_dots, moment_text, packs_text
-from app.views.common.problems import problems_dialog
 from app.views.widgets.buttons import Button
 from app.views.widgets.labels import IconLabel, Label
 from app.views.widgets.layouts import STRETCH, Part, row
@@ -37,7 +36,7 @@ class StatusBar(QWidget):
         self.progress.setFixedWidth(120)
         self.progress.setAccessibleName(_("Storing conversations"))
         self.start_button = Button(_("Start recording…"), kind="link")
-        self.problems_button = Button(icon="warning", kind="link", on_click=self._open_problems)
+        self.problems_button = Button(icon="warning", kind="link")
         storage_icon, storage_label = _storage_note(state.demo)
 
         left: list[Part] = [self._dot, self.label, self.progress, self.start_button]
@@ -92,9 +91,6 @@ class StatusBar(QWidget):
             return packs_text(pack_count)
         time = moment_text(last_checkpoint, state.clock.today())
         return join_with_dots(packs_text(pack_count), _("last checkpoint {time}").format(time=time))
-
-    def _open_problems(self) -> None:
-        problems_dialog(self, self._state.status.problems).open()
 
 
 def _storage_note(demo: bool) -> tuple[IconLabel, Label]:

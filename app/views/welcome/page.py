@@ -1,19 +1,23 @@
 """The Welcome page: it lists the workspaces found in the logs, and asks whether to start recording them."""
 
+from functools import partial
+
 from PySide6.QtCore import QModelIndex, QProcess, QRect, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from app.core.i18n import N_, _
 from app.core.operations.host_names import any_host
-from app.core.operations.recording import found_workspaces, start_recording
+from app.core.operations.memory import Memory
+from app.core.operations.recording import choose_place_of_brains, found_workspaces, start_recording
 from app.core.results import FoundWorkspace
 from app.core.system.platform import own_command
 from app.models.list_model import ListModel
 from app.models.style.painting import RIGHT, draw_text
 from app.models.style.theme import BODY_FONT_PX, CONTROL_FONT_PX, META_FONT_PX, PADDING, TITLE_FONT_PX, theme
 from app.models.wording import host_name, join_with_dots, sessions_text, short_path, workspaces_text
-from app.views.common.page import Page, Shell
+from app.views.common.page import Page, Shell, show_agents
+from app.views.common.tasks import run_task
 from app.views.welcome.introduction import Introduction
 from app.views.widgets.buttons import Button, draw_check
 from app.views.widgets.labels import Label
@@ -22,6 +26,12 @@ from app.views.widgets.lists import ListView, RowDelegate
 from app.views.widgets.panels import EmptyState, Footer, PageHeader
 
 ROW_HEIGHT = 56
+
+
+def _agree_to_recording(memory: Memory, skipped: set[str], in_projects: bool) -> None:
+    # The place comes first, so that nothing is written to the other one.
+    choose_place_of_brains(memory, in_projects=in_projects)
+    start_recording(memory, skipped)
 
 
 class _WorkspaceList(ListView):
@@ -34,7 +44,7 @@ class _WorkspaceList(ListView):
 
 
 class _WorkspaceDelegate(RowDelegate[FoundWorkspace]):
-    """Paints a workspace's check box, name, hosts and number of sessions, and below them where it will be stored."""
+    """Paints a workspace's check box, name, hosts and number of sessions, and below them its path."""
 
     def __init__(self, page: "WelcomePage") -> None:
         super().__init__(page.list, page.model)
@@ -56,12 +66,7 @@ class _WorkspaceDelegate(RowDelegate[FoundWorkspace]):
         name_color = colors.text if is_ticked else colors.muted
         draw_text(painter, name_rect, row.name, name_color, TITLE_FONT_PX, bold=True)
 
-        if is_ticked:
-            folder = short_path(row.folder, self._page.state.folders.home)
-            destination = _("Writes to {folder}").format(folder=folder)
-        else:
-            destination = _("Left out")
-        draw_text(painter, line.translated(0, 20), destination, colors.muted, CONTROL_FONT_PX)
+        draw_text(painter, line.translated(0, 20), self._page.detail(row), colors.muted, CONTROL_FONT_PX)
 
 
 class WelcomePage(Page):
@@ -82,12 +87,24 @@ class WelcomePage(Page):
         self._stack.addWidget(self._empty_pane)
         self._stack.addWidget(self._workspaces_pane)
         row(self._introduction, Divider(vertical=True), (self._stack, 1), spacing=0, on=self)
+        # The setting for the place of brains, as the check box last took it over.
+        self._saved_in_projects = False
 
     def refresh(self) -> None:
+        # The setting may have been changed elsewhere. Unless it was, the user's tick stays.
+        in_projects = not self.state.settings.brains_in_data_folder
+        if in_projects != self._saved_in_projects:
+            self._saved_in_projects = in_projects
+            self._introduction.in_projects.setChecked(in_projects)
         self.bridge.read(self, found_workspaces, self._show_workspaces)
 
+    def detail(self, workspace: FoundWorkspace) -> str:
+        """Return the second line of a workspace's row."""
+        left_out = _("Left out") if workspace.path in self.skipped else ""
+        return join_with_dots(left_out, short_path(workspace.path, self.state.folders.home))
+
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._introduction.fit_to_page(self.width())
+        self._introduction.fit_to_page(self.size())
 
     def _build_empty_pane(self) -> QWidget:
         text = _(
@@ -121,8 +138,7 @@ class WelcomePage(Page):
         return boxed(column(self._header, hint_row, self.list, footer, spacing=0))
 
     def _accessible_text(self, workspace: FoundWorkspace) -> str:
-        destination = _("Left out") if workspace.path in self.skipped else workspace.folder
-        return join_with_dots(workspace.name, destination)
+        return join_with_dots(workspace.name, self.detail(workspace))
 
     def _show_workspaces(self, workspaces: list[FoundWorkspace]) -> None:
         self.model.update(workspaces)
@@ -158,18 +174,18 @@ class WelcomePage(Page):
         self.list.viewport().update()
 
     def _start_recording(self) -> None:
-        # The job runs on another thread, so it gets a copy.
-        skipped = set(self.skipped)
-        self.bridge.write(self, lambda memory: start_recording(memory, skipped), self._offer_to_connect_agent)
+        in_projects = self._introduction.in_projects.isChecked()
+        # The job runs elsewhere, so it gets a copy.
+        job = partial(_agree_to_recording, skipped=set(self.skipped), in_projects=in_projects)
+        if in_projects == self._saved_in_projects:
+            self.bridge.write(self, job, self._offer_to_connect_agent)
+        else:  # Brains that exist already are moved, which is heavy work.
+            run_task(self, _("Start recording"), job, self._offer_to_connect_agent)
 
     def _offer_to_connect_agent(self, _result: object) -> None:
         # The notice may outlive this page, so its action holds only the shell.
-        shell = self.shell
-
-        def show_agents() -> None:
-            shell.show_page("settings").list.select("agents")  # type: ignore[attr-defined]
-
-        shell.notify(_("Recording has started. Let your agent recall too?"), _("Connect an agent…"), show_agents)
+        connect = partial(show_agents, self.shell)
+        self.shell.notify(_("Recording has started. Let your agent recall too?"), _("Connect an agent…"), connect)
 
     def _open_demo(self) -> None:
         """Start the demo as a separate process, which uses folders of its own."""

@@ -32,8 +32,8 @@ class Dialog(QDialog):
         self.cancel_button = Button(cancel_text, on_click=self.reject)
         self.action_button = Button(action, kind="danger" if danger else "primary", on_click=self.accept)
 
-        buttons = row(STRETCH, self.cancel_button, self.action_button)
-        layout = column(self.title, *body, 4, buttons, spacing=12, margins=PADDING, on=self)
+        self.button_row = row(STRETCH, self.cancel_button, self.action_button)
+        layout = column(self.title, *body, 4, self.button_row, spacing=12, margins=PADDING, on=self)
         self.action_button.setVisible(bool(action))
         self.setMinimumWidth(width)
         self.resize(width, layout.totalHeightForWidth(width))

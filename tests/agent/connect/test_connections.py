@@ -101,8 +101,8 @@ def test_at_a_terminal_workspaces_are_left_out_by_number(machine, monkeypatch):
         machine.talk("Hello", workspace=workspace)
     monkeypatch.setattr("app.cli.agents.is_interactive", lambda: True)
     monkeypatch.setattr("app.cli.context.is_interactive", lambda: True)
-    # A number out of range, then a valid one typed in full width, then the confirmation.
-    answers = "7\n２，\ny\n"
+    # A number out of range, then a valid one typed in full width, the default place, then the confirmation.
+    answers = "7\n２，\n\ny\n"
 
     machine.run("connect", "dsh", stdin=answers.encode())
 

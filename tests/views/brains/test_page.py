@@ -54,7 +54,7 @@ def test_mute_rename_and_raw_archive(ui, store, page):
 def test_a_new_brain_is_linked_to_every_workspace_in_one_step(ui, store, page):
     ui.press("Ctrl+N", "Ctrl+A")
     ui.type("通用经验")
-    assert f"will be able to read the brain in {store.home / '通用经验'}" in ui.answer()
+    assert f"will be able to read the brain of {store.home / '通用经验'}" in ui.answer()
     assert brains_of(store, "main") == ["main", "通用经验"]
     assert brains_of(store, "other") == ["other", "通用经验"]
     assert page.pane.path == str(store.home / "通用经验")
@@ -88,7 +88,7 @@ def test_the_old_plugins_links_are_kept_or_declined(ui, store):
     assert not page.list.current().needs_attention
 
 
-def test_a_brain_that_git_tracks_waits_to_be_accepted(ui, store, brains_in_projects):
+def test_a_brain_that_git_tracks_waits_to_be_accepted(ui, brains_in_projects, store):
     clone = store.workspace("clone")
     shutil.copytree(store.workspace("other") / ".memory-calendar", clone / ".memory-calendar")
     subprocess.run(["git", "init", "-q"], cwd=clone, check=True)
@@ -96,13 +96,14 @@ def test_a_brain_that_git_tracks_waits_to_be_accepted(ui, store, brains_in_proje
     assert not store.found("冰锥", workspace="clone")
 
     ui.open("brains", clone)
+    assert "A brain came with this project" in ui.text()
     ui.click("Accept…")
     assert "will recall whatever the brain in that folder holds" in ui.answer()
     assert store.found("冰锥", workspace="clone")
-    assert "Git tracks" not in ui.text()
+    assert "came with" not in ui.text()
 
 
-def test_a_vanished_brain_is_restored_or_forgotten(ui, store, brains_in_projects):
+def test_a_vanished_brain_is_restored_or_forgotten(ui, brains_in_projects, store):
     for name in ("main", "other"):
         remove_folder(store.workspace(name) / ".memory-calendar")
     ui.open("brains", store.workspace())

@@ -107,7 +107,7 @@ def test_connecting_shows_the_change_and_the_workspaces_first(ui, machine):
     ui.click("Connect Claude Code")
     assert str(config) in details(ui)
     assert str(machine.workspace()) in details(ui)
-    ui.answer(yes=False)
+    assert "outside the project" in ui.answer(yes=False)
     assert not config.exists()
     assert not machine.ask("config")["recording"]
 
@@ -121,12 +121,36 @@ def test_connecting_shows_the_change_and_the_workspaces_first(ui, machine):
     assert not config.exists()
 
 
-def test_moving_brains_and_giving_up_safety_copies(ui, store, brains_in_projects):
+def test_moving_every_brain_asks_first_and_says_what_it_risks(ui, store):
+    switch_name = "Keep brains in the data folder"
     open_section(ui, "storage")
-    ui.click("Keep every brain in the data folder")
+    ui.click(switch_name)
+    assert "can then carry your conversations" in ui.answer(yes=False)
+    assert ui.button(switch_name).isChecked()
+    assert not list(store.workspace().rglob("*.zst"))
+
+    ui.click(switch_name)
+    ui.answer()
+    assert not ui.button(switch_name).isChecked()
+    assert list(store.workspace().rglob("*.zst"))
+
+    ui.click(switch_name)
+    assert "may delete them on your other machines" in ui.answer()
+    assert ui.button(switch_name).isChecked()
     assert not list(store.workspace().rglob("*.zst"))
     assert store.found("nginx")
 
+
+def test_safety_copies_are_offered_only_with_a_brain_inside_a_project(ui, store):
+    open_section(ui, "storage")
+    assert not ui.button("Safety copies").isEnabled()
+    store.run("brain", "move", "project", "-w", store.workspace(), "--yes")
+    open_section(ui, "storage")
+    assert ui.button("Safety copies").isEnabled()
+
+
+def test_giving_up_safety_copies(ui, brains_in_projects, store):
+    open_section(ui, "storage")
     ui.click("Safety copies")
     assert "will be deleted" in ui.answer(yes=False)
     assert store.ask("config")["safety-copy"] is True
@@ -162,7 +186,7 @@ def test_a_backup_restores_into_a_folder_that_has_moved(ui, store, tmp_path):
     assert store.found("nginx", workspace="moved")
 
 
-def test_doctor_finds_and_repairs(ui, store, brains_in_projects):
+def test_doctor_finds_and_repairs(ui, brains_in_projects, store):
     remove_folder(store.workspace() / ".memory-calendar")
     open_section(ui, "storage")
     ui.click("Check now")

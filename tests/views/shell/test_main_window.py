@@ -99,7 +99,7 @@ def test_tab_reaches_every_control_and_each_has_a_name(ui, window, page):
     assert [widget for widget in controls if not widget.accessibleName()] == []
 
 
-def test_a_problem_is_shown_with_its_remedy(ui, store, brains_in_projects):
+def test_a_problem_is_shown_with_its_remedy(ui, brains_in_projects, store):
     remove_folder(store.workspace("other") / ".memory-calendar")
     ui.open()
     ui.click("1 problem")

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from app.core.system.folders import Folders
+from app.models.wording import short_path
 
 
 def test_nothing_is_stored_before_the_user_agrees_and_an_unticked_workspace_never_is(ui, machine):
@@ -15,6 +16,7 @@ def test_nothing_is_stored_before_the_user_agrees_and_an_unticked_workspace_neve
     assert "Found 3 workspaces" in ui.text()
     brains = Folders.of_user().data / "brains"
     assert page.model.rows[0].folder == str(brains)
+    assert f"{short_path(str(brains.parent), machine.home)}, outside the project" in ui.text()
     ui.click_row(page.list, 1)
     ui.press("Down", "Space")
     assert page.session_count.text() == "2 sessions will be stored"
@@ -27,6 +29,35 @@ def test_nothing_is_stored_before_the_user_agrees_and_an_unticked_workspace_neve
     assert machine.texts() == ["about kept", "OK.", "about kept", "OK."]
     assert not list(machine.home.glob("work/*/*"))
     assert ui.open().page_name == "calendar"
+
+
+def test_brains_go_inside_the_projects_only_if_the_user_asks(ui, machine):
+    for name in ("kept", "kept", "private"):
+        machine.talk(f"about {name}", workspace=name)
+    machine.run("pin", "Pinned before the first run", "-w", machine.workspace("pinned"))
+    window = ui.open(recording=True)
+    assert not ui.button("Keep brains inside the projects").isChecked()
+    assert "can then carry your conversations" in ui.text()
+    ui.click_row(window.page.list, 1)
+    ui.click("Keep brains inside the projects")
+    assert "is kept inside the project" in ui.text()
+    assert machine.ask("config")["brains-in-data-folder"] is True
+
+    ui.click("Start recording")
+    assert window.page_name == "calendar"
+    ui.wait(lambda: len(window.page.model.rows) == 2)
+    assert sorted(path.parent.name for path in machine.home.glob("work/*/.memory-calendar")) == ["kept", "pinned"]
+    assert not list(Folders.of_user().data.glob("brains/*"))
+    assert not machine.files_holding("about private")
+
+
+def test_a_place_that_was_chosen_beforehand_is_shown_and_can_be_taken_back(ui, machine):
+    machine.run("config", "brains-in-data-folder", "false")
+    ui.open()
+    assert ui.button("Keep brains inside the projects").isChecked()
+    ui.click("Keep brains inside the projects")
+    ui.click("Start recording")
+    assert machine.ask("config")["brains-in-data-folder"] is True
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="a shell script stands in for the command")
