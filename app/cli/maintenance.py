@@ -67,7 +67,7 @@ def forget(
 @json_option
 @click.pass_obj
 def redact(app: App, keep: bool, yes: bool, as_json: bool) -> None:
-    """Take newly recognised secrets out of stored conversations whose logs are gone."""
+    """Take newly recognised secrets out of stored conversations."""
     found = old_secrets.list_old_secrets(app.memory)
     if found.secrets:
         confirm(old_secrets.describe(found, keep=keep), yes)

@@ -127,13 +127,15 @@ class Stretch(Struct, rename="camel"):
     end: int
 
 
-class Masking(Struct, frozen=True):
+class Masking(Struct, frozen=True, omit_defaults=True):
     """The forgotten parts of one wording of a text. Another parser or other redaction rules give another wording."""
 
     # These two identify the wording. The checksum is taken after masking, so it tells nothing of what was forgotten.
     length: int
     checksum: int
     ranges: tuple[TextRange, ...]
+    # Whether this is the log's own wording, before redaction. If that has secrets, the checksum leaves out its letters.
+    logged: bool = False
 
 
 class Tombstone(Versioned, kw_only=True):
@@ -144,6 +146,7 @@ class Tombstone(Versioned, kw_only=True):
     # The keys of the messages, other events and pins that were forgotten entirely.
     ids: list[str] = []
     # The forgotten parts of texts that otherwise remain, by key, for each wording that was known.
+    # For a pin's tags, each tag is a wording.
     maskings: dict[str, list[Masking]] = {}
     # What format 1 has in place of `maskings`. These ranges hold only for a text that format 1 stored.
     ranges: dict[str, list[TextRange]] = {}

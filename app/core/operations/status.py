@@ -30,7 +30,8 @@ def all_problems(memory: Memory) -> list[Problem]:
     workspaces = store.registry.all()
     problems = store.placement.vanished_brains(workspaces) + memory.catch_up_problems()
     problems += store.placement.undecided_brains(workspaces)
-    problems += _old_secrets_problems(store)
+    if not memory.report.indexing:  # Otherwise the logs that take them out may not have been read yet.
+        problems += _old_secrets_problems(store)
     problems += store.catalog.problems.current() + memory.recorder.feed_problems()
     return list(dict.fromkeys(problems))
 
@@ -65,8 +66,8 @@ def _old_secrets_problems(store: Store) -> list[Problem]:
     if not count:
         return []
     template = ngettext(
-        "{count:,} stored file holds what is now recognised as a secret, and its log is gone.",
-        "{count:,} stored files hold what is now recognised as a secret, and their logs are gone.",
+        "{count:,} stored file holds what is now recognised as a secret.",
+        "{count:,} stored files hold what is now recognised as a secret.",
         count,
     )
     remedy = _("`memory-calendar redact` lists them, and asks before it takes them out.")

@@ -109,9 +109,8 @@ class LogImport:
 
         self._save_state(row, state, reader, stamp=self._log.stamp)
         self._report_damage(state, is_torn=reader.torn)
-        if self._workspace.raw_archive:
-            for item in packer.items(touched_pack_ids):
-                raw_archive.archive_pack(self._transaction, self._workspace, item)
+        for item in packer.items(touched_pack_ids):
+            raw_archive.archive_pack(self._transaction, self._workspace, item)
 
     def _bookmark_packs(self, packer: Packer, pack_ids: list[str], bookmark: Bookmark) -> None:
         """Remember a place shortly before these packs, so that `expand` need not read a long log from its start."""

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import cast
 
 from app.core.errors import Problem
-from app.core.hosts import HOSTS, id_scope, tool_calls
+from app.core.hosts import HOSTS, tool_calls
 from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
 from app.core.hosts.reader import Bookmark, LogReader
+from app.core.recording.forgotten_words import ForgottenWords
 from app.core.recording.log_problems import unreadable_log_problem
 from app.core.recording.packing.event_filter import MESSAGE_KINDS
-from app.core.records import BORROWED, REDACTION, EventKind, Pack, RawEvent
+from app.core.records import BORROWED, REDACTION, EventKind, Message, Pack, RawEvent
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.logs import LogRow
@@ -62,39 +63,45 @@ def presentable_events(
     problems: list[Problem] | None = None,
 ) -> Iterator[RawEvent]:
     """Yield the pack's events from its log, without secrets and without what was forgotten or said while muted."""
-    scope = id_scope(item.host, item.session)
+    words = ForgottenWords(forgotten, pack, lambda: pack_events(catalog, item, pack))
     # The pack has the masks of these messages, whatever wording the log and the redaction rules give now.
-    masked_messages = {
+    stored_messages = {
         block_id: message
         for message in pack.messages
-        if forgotten.touches(scope + message.id)
+        if message.erased or words.may_be_unmarked
         for block_id in (message.id, *message.joined)
     }
     for event in pack_events(catalog, item, pack, problems):
-        if message := masked_messages.get(event.id):
+        if message := stored_messages.get(event.id):
             if event.id == message.id:
-                erased = forgotten.masking_ids(scope + message.id)
-                yield RawEvent(message.id, message.role, message.time, message.text, redaction=REDACTION, erased=erased)
+                yield _as_event(message)
         elif event.kind in MESSAGE_KINDS or not workspace.was_silent(event.time):
-            if remaining := forgotten.entry(item.host, item.session, _redacted(event)):
+            original = unredacted_text_of(event)
+            if remaining := words.remaining(_redacted(event, original), original):
                 yield remaining
 
 
-def _redacted(event: LogEvent) -> RawEvent:
+def _as_event(message: Message) -> RawEvent:
+    return RawEvent(
+        id=message.id,
+        kind=message.role,
+        time=message.time,
+        text=message.text,
+        redaction=message.redaction,
+        erased=message.erased,
+    )
+
+
+def _redacted(event: LogEvent, original: str) -> RawEvent:
     return RawEvent(
         id=event.id,
         kind=cast("EventKind", event.kind),
         time=event.time,
-        text=text_of(event),
+        text=redact(original),
         name=event.name,
         call_id=event.call_id,
         redaction=REDACTION,
     )
-
-
-def text_of(event: LogEvent) -> str:
-    """Return the event's text as it is shown."""
-    return redact(unredacted_text_of(event))
 
 
 def unredacted_text_of(event: LogEvent) -> str:

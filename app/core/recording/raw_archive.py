@@ -3,6 +3,7 @@
 from app.core.recording.originals import presentable_events
 from app.core.records import Pack, RawArchive, RawEvent, raw_file
 from app.core.store.catalog.items import Item
+from app.core.store.redaction import redacted_further
 from app.core.store.store import Store
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
@@ -14,17 +15,23 @@ TRUNCATED_EVENT_CHARS = 200
 
 
 def archive_pack(transaction: Transaction, workspace: Workspace, item: Item) -> None:
-    """Write the pack's raw archive, if its log holds more events than are archived already."""
-    pack = transaction.load_pack(workspace, item.file)
+    """Add to the pack's raw archive what its log has gained, if the workspace asks for that, and redact it anew."""
+    file_name = raw_file(item.file)
+    has_old_redaction = transaction.catalog.old_redactions.state(workspace.id, file_name) is not None
+    pack = transaction.load_pack(workspace, item.file) if workspace.raw_archive or has_old_redaction else None
     if not pack:
         return
-    events = _events_to_archive(transaction, workspace, item, pack)
-    file_name = raw_file(item.file)
+    transaction.flush(workspace, file_name)
     old_archive = transaction.brain(workspace).load(file_name, RawArchive)
-    archived_count = len(old_archive.events) if old_archive else 0
-    has_old_redaction = transaction.catalog.old_redactions.state(workspace.id, file_name) is not None
-    # A log that was cut short must not shorten the archive.
-    if len(events) > archived_count or (has_old_redaction and len(events) == archived_count):
+    archived = old_archive.events if old_archive else []
+    archived_ids = {event.id for event in archived}
+    logged = _events_to_archive(transaction, workspace, item, pack)
+    if not workspace.raw_archive:
+        logged = [event for event in logged if event.id in archived_ids]
+    if not has_old_redaction and all(event.id in archived_ids for event in logged):
+        return
+    events = _merged(pack, archived, logged)
+    if events != archived:
         archive = RawArchive(host=item.host, session_id=item.session, events=events)
         transaction.save_raw_archive(workspace, archive, file_name)
 
@@ -39,6 +46,27 @@ def set_raw_archive(store: Store, workspace: Workspace, keep: bool) -> None:
     for item in store.catalog.items.newest([workspace.id], "pack"):
         with store.writing() as transaction:
             archive_pack(transaction, edited, item)
+
+
+def _merged(pack: Pack, archived: list[RawEvent], logged: list[RawEvent]) -> list[RawEvent]:
+    """The events from the log, and the archived ones that it no longer gives: it may have been cut short."""
+    logged_by_id = {event.id: event for event in logged}
+    missing_ids = {event.id for event in archived} - logged_by_id.keys()
+    if not missing_ids:
+        return logged
+    # A message with masks is given as one event. The archive keeps the separate records that it has of it.
+    separate_ids: set[str] = set()
+    for message in pack.messages:
+        if message.id in logged_by_id and not missing_ids.isdisjoint(message.joined):
+            separate_ids.update([message.id], message.joined)
+    events = []
+    for event in archived:
+        from_log = logged_by_id.pop(event.id, None)
+        if event.id in separate_ids or (event.erased and not from_log):
+            events.append(redacted_further(event))
+        else:
+            events.append(from_log or event)
+    return events + list(logged_by_id.values())
 
 
 def _events_to_archive(transaction: Transaction, workspace: Workspace, item: Item, pack: Pack) -> list[RawEvent]:

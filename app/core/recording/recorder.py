@@ -114,6 +114,9 @@ class Recorder:
         self._store.upgrade_if_needed(run.lock_wait)
         if run.thorough:
             self._retry_logs_and_feeds(run)
+        # Any catch-up finishes a `forget` that was interrupted, whichever workspaces it is for.
+        if self._store.decisions.owed() and not self._update(self._owed_workspaces, run, brains_only=True):
+            return False
         while True:
             epoch = self._store.catalog.state.epoch()
             if epoch != self._epoch:
@@ -129,6 +132,10 @@ class Recorder:
                     transaction.erase_cache()
             if not self.is_outdated:
                 return True
+
+    def _owed_workspaces(self) -> list[Workspace]:
+        owed_ids = self._store.decisions.owed().keys()
+        return [workspace for workspace in self._store.registry.all() if not owed_ids.isdisjoint(workspace.ids)]
 
     def _retry_logs_and_feeds(self, run: CatchUpRun) -> None:
         if self._store.catalog.logs.any_has_problem() or self.feed_problems():

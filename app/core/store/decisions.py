@@ -70,7 +70,7 @@ class Decisions:
         self.folder.write(name, encode(name, _Forgetting(tombstones=tombstones)))
 
     def owed(self) -> dict[str, list[Tombstone]]:
-        """The tombstones that have not reached their brains yet, by workspace id."""
+        """The tombstones that their brains may lack or may not have applied yet, by workspace id."""
         owed: dict[str, list[Tombstone]] = {}
         for forgetting in self._unfinished().values():
             for workspace_id, tombstone in forgetting.tombstones.items():
@@ -78,7 +78,7 @@ class Decisions:
         return owed
 
     def mark_delivered(self, workspace_id: str) -> None:
-        """Note that the workspace's brain holds all that it was owed."""
+        """Note that the workspace's brain holds all that it was owed, and nothing that this erases."""
         for name, forgetting in self._unfinished().items():
             if not forgetting.tombstones.pop(workspace_id, None):
                 continue

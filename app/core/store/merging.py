@@ -24,8 +24,11 @@ def merge_packs(packs: Sequence[Pack]) -> Pack:
 
 
 def merge_archives(archives: Sequence[RawArchive]) -> RawArchive:
-    """The version with the most events and, among equals, the newest redaction."""
-    return max(archives, key=lambda archive: (len(archive.events), sum(event.redaction for event in archive.events)))
+    """The version with the most events, each of them under the newest redaction rules that any version has."""
+    fullest = max(archives, key=lambda archive: len(archive.events))
+    newest = {event.id: event for event in _merge_entries(archive.events for archive in archives)}
+    events = [max(event, newest[event.id], key=lambda version: version.redaction) for event in fullest.events]
+    return replace(fullest, events=events)
 
 
 def merge_tree_files(name: str, versions: Sequence[bytes]) -> bytes:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from app.core.records import Message, Pack, TextRange
-from app.core.store.tombstones import masked
+from app.core.text.hidden import masked
 from app.core.text.marks import find_marks
 from app.core.text.terms import terms_of
 

@@ -136,8 +136,12 @@ class Reconciler:
         if not pack:
             return
         self._transaction.index_pack(self._workspace, pack, file.name)
-        if self._catalog.old_redactions.state(self._workspace.id, file.name):
-            self._catalog.logs.reread_session(pack.session_id)  # Its log has the words to redact anew.
+        self._reread_log_if_redaction_is_old(file.name, pack.session_id)
+
+    def _reread_log_if_redaction_is_old(self, name: str, session: str) -> None:
+        """The log has the words to redact anew."""
+        if self._catalog.old_redactions.state(self._workspace.id, name):
+            self._catalog.logs.reread_session(session)
 
     def _reread_log_if_shrunk(self, name: str, pack: Pack | None) -> None:
         """If a pack has lost messages since it was indexed, have its session's log read again."""
@@ -191,6 +195,7 @@ class Reconciler:
         self._store_record(file, archive, versions)
         if archive:
             self._transaction.index_redaction(self._workspace, archive, file.name)
+            self._reread_log_if_redaction_is_old(file.name, archive.session_id)
 
     def _reconcile_tombstone(self, file: _FileVersions) -> None:
         versions = self._decode(file, Tombstone)
@@ -324,6 +329,7 @@ def take_in(transaction: Transaction, workspace: Workspace, thorough: bool) -> I
     if errors:
         raise FilesLeftOut(errors[0])
     catalog.files.put_folder_stamps(workspace.id, differences.folder_stamps)
+    transaction.finish_forgetting(workspace)
 
 
 def _without_messages(pack: Pack, message_ids: set[str]) -> Pack | None:

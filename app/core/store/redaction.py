@@ -6,10 +6,8 @@ from msgspec.structs import replace
 
 from app.core.records import REDACTION, Action, Entry, Message, Pack, RawArchive, RawEvent
 from app.core.store.catalog.old_redactions import RedactionState
+from app.core.text.hidden import MARK_START
 from app.core.text.secrets.redact import redact
-
-# How every mark starts that stands for a secret.
-_MARK_START = "[REDACTED:"
 
 
 def old_entries(record: Pack | RawArchive) -> list[Message | Action | RawEvent]:
@@ -32,23 +30,20 @@ def redaction_state(record: Pack | RawArchive) -> RedactionState | None:
     texts = old_texts(record)
     if any(redact(text) != text for text in texts):
         return "has-secrets"
-    if any(_MARK_START in text for text in texts):
+    if any(MARK_START in text for text in texts):
         return "has-marks"
     return None
 
 
-def redacted_further(entry: Entry, masking_ids: tuple[str, ...]) -> Entry:
-    """An old entry without the secrets that the present rules find in its stored text.
-
-    `masking_ids` are the tombstones whose masks it has. Their positions do not hold for the new text.
-    """
+def redacted_further(entry: Entry) -> Entry:
+    """An old entry without the secrets that the present rules find in its stored text."""
     text = redact(entry.text) if entry.redaction < REDACTION else entry.text
-    return entry if text == entry.text else renewed(entry, text, masking_ids)
+    return entry if text == entry.text else renewed(entry, text)
 
 
-def renewed(entry: Entry, text: str, masking_ids: tuple[str, ...]) -> Entry:
-    """The entry with a text that counts as redacted by the present rules."""
-    result = replace(entry, text=text, redaction=REDACTION, erased=tuple(sorted({*entry.erased, *masking_ids})))
+def renewed(entry: Entry, text: str) -> Entry:
+    """The entry with a text that counts as redacted by the present rules. It must have the masks that the entry had."""
+    result = replace(entry, text=text, redaction=REDACTION)
     if isinstance(result, Message) and text != entry.text:
         result.echo = ()  # These are positions in the old text.
     return result

@@ -4,11 +4,11 @@ A tombstone names what it erases by key. The key of a message or another event i
 Titles and pins have the keys that `title_key`, `pin_key` and `tags_key` give.
 
 Where only a part of a text was forgotten, the tombstone has the positions of that part in each wording that was known.
-A text in any other wording is dropped whole, because nobody can tell where the part is in it.
+One of them is the log's own, which holds under any redaction rules. A text in any other wording is dropped whole,
+because nobody can tell where the part is in it.
 """
 
-import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -28,42 +28,18 @@ from app.core.records import (
     Tombstone,
 )
 from app.core.store.brain import Brain
+from app.core.store.maskings import has_masks_at, with_masks
+from app.core.text.hidden import masked
 
-# Erased characters are masked rather than cut out, so that a text keeps its length and several tombstones can apply.
-MASK = "█"
 PIN_KEY_PREFIX = "pin/"
-# A pin's tags are masked as one text, with this between them.
-TAG_SEPARATOR = "\0"
-# A longer checksum would help to guess a secret in the rest of the text.
-_CHECKSUM_BITS = 0xFFFF
 
 
-class _Format1Ranges(NamedTuple):
-    """Positions in a text as format 1 stored it, and when they were forgotten."""
+class _Format1Tag(NamedTuple):
+    """A forgotten part of a tag. Format 1 named the tag by its position among the pin's tags."""
 
+    tombstone_id: str
+    position: int
     ranges: list[TextRange]
-    time: int
-
-
-def masked(text: str, ranges: Iterable[TextRange], mask: str = MASK) -> str:
-    """`text` with `mask` for each character in the ranges, which may overlap or reach past its end."""
-    pieces = []
-    position = 0
-    for start, end in sorted(ranges):
-        start = max(start, position)
-        end = min(end, len(text))
-        if start < end:
-            pieces.append(text[position:start])
-            pieces.append(mask * (end - start))
-            position = end
-    return "".join(pieces) + text[position:]
-
-
-def masking_of(text: str, ranges: Iterable[TextRange]) -> Masking:
-    """What a tombstone keeps in order to mask these ranges in this wording."""
-    ordered = tuple(sorted(ranges))
-    checksum = zlib.crc32(masked(text, ordered).encode(errors="replace")) & _CHECKSUM_BITS
-    return Masking(len(text), checksum, ordered)
 
 
 def title_key(host: str, session: str) -> str:
@@ -98,30 +74,40 @@ class Forgotten:
 
     def __init__(self, tombstones: Mapping[str, Tombstone] | None = None) -> None:
         """`tombstones` are by file name."""
-        self._ids: set[str] = set()
+        # When each tombstone was made, by its id.
+        self._times: dict[str, int] = {}
         self._erased_keys: set[str] = set()
         self._stretches_by_session: dict[str, list[Stretch]] = {}
         # These two are by key, and then by the tombstone's id.
         self._maskings: dict[str, dict[str, list[Masking]]] = {}
-        self._format_1_ranges: dict[str, dict[str, _Format1Ranges]] = {}
+        self._format_1_ranges: dict[str, dict[str, list[TextRange]]] = {}
+        # By the pin's key.
+        self._format_1_tags: dict[str, list[_Format1Tag]] = {}
         for name, tombstone in (tombstones or {}).items():
             self.add(name, tombstone)
 
     def __bool__(self) -> bool:
-        return bool(self._ids)
+        return bool(self._times)
 
     def add(self, name: str, tombstone: Tombstone) -> None:
         tombstone_id = name.removeprefix("tombstones/").partition(".")[0]
-        if tombstone_id in self._ids:
+        if tombstone_id in self._times:
             return
-        self._ids.add(tombstone_id)
+        self._times[tombstone_id] = tombstone.time
         self._erased_keys.update(tombstone.ids)
         for stretch in tombstone.stretches:
             self._stretches_by_session.setdefault(stretch.session_id, []).append(stretch)
         for key, maskings in tombstone.maskings.items():
             self._maskings.setdefault(key, {})[tombstone_id] = maskings
         for key, ranges in tombstone.ranges.items():
-            self._format_1_ranges.setdefault(key, {})[tombstone_id] = _Format1Ranges(ranges, tombstone.time)
+            self._add_format_1_ranges(tombstone_id, key, ranges)
+
+    def _add_format_1_ranges(self, tombstone_id: str, key: str, ranges: list[TextRange]) -> None:
+        pin, _separator, position = key.partition("#")
+        if key.startswith(PIN_KEY_PREFIX) and position.isdecimal():
+            self._format_1_tags.setdefault(pin, []).append(_Format1Tag(tombstone_id, int(position), ranges))
+        else:
+            self._format_1_ranges.setdefault(key, {})[tombstone_id] = ranges
 
     def covers(self, key: str, session: str, time: int) -> bool:
         """Whether an event was forgotten entirely, by its key or by its time in its session."""
@@ -138,27 +124,45 @@ class Forgotten:
         """The ids of the tombstones that mask a part of the text with this key."""
         return (*self._maskings.get(key, ()), *self._format_1_ranges.get(key, ()))
 
+    def saw_log(self, tombstone_id: str, key: str) -> bool:
+        """Whether a tombstone was made with the log of this text at hand, so that it names all that the log had."""
+        return any(masking.logged for masking in self._maskings.get(key, {}).get(tombstone_id, ()))
+
+    def time_of(self, tombstone_id: str) -> int:
+        return self._times.get(tombstone_id, 0)
+
+    def part_count(self, key: str) -> int:
+        """How many separate parts of the text with this key were forgotten."""
+        count = sum(len(ranges) for ranges in self._format_1_ranges.get(key, {}).values())
+        for maskings in self._maskings.get(key, {}).values():
+            count += max((len(masking.ranges) for masking in maskings), default=0)
+        return count
+
     def keeps_title(self, host: str, session: str) -> bool:
         """False if the title that the host gave to the session was forgotten."""
         return title_key(host, session) not in self._erased_keys
 
-    def entry(self, host: str, session: str, entry: Entry) -> Entry | None:
-        """What remains of a message, an action or an event."""
+    def entry(self, host: str, session: str, entry: Entry, original: str | None = None) -> Entry | None:
+        """What remains of a message, an action or an event. `original` is what its text was just redacted from."""
         key = id_scope(host, session) + entry.id
         if self.covers(key, session, entry.time):
             return None
-        if not self.touches(key):
-            return entry
+        return self._masked_entry(key, entry, original) if self.touches(key) else entry
+
+    def _masked_entry(self, key: str, entry: Entry, original: str | None) -> Entry | None:
         text = entry.text
-        for tombstone_id, old in self._format_1_ranges.get(key, {}).items():
+        for tombstone_id, ranges in self._format_1_ranges.get(key, {}).items():
+            if tombstone_id in entry.erased:
+                continue
             if entry.redaction == FIRST_REDACTION:
-                text = masked(text, old.ranges)
-            elif tombstone_id not in entry.erased and not _has_masks_at(text, old.ranges):
+                text = masked(text, ranges)
+            elif not has_masks_at(original or text, ranges):
                 return None
-        remaining = self._masked(key, text, entry.erased)
+        has_masks = bool(entry.erased) or key in self._format_1_ranges
+        remaining = with_masks(text, self._unapplied(key, entry.erased), original=original, has_masks=has_masks)
         if remaining is None:
             return None
-        return replace(entry, text=remaining, erased=self._with_ids(entry.erased, key))
+        return replace(entry, text=remaining, erased=tuple(sorted({*entry.erased, *self.masking_ids(key)})))
 
     def pack(self, pack: Pack) -> Pack | None:
         """What remains of a pack. If it has changed, its tags and any title taken from a prompt are cleared."""
@@ -186,48 +190,51 @@ class Forgotten:
         key = pin_key(pin.id)
         if key in self._erased_keys:
             return None
-        text = self._masked(key, pin.text, pin.erased)
-        if text is None:
+        text = pin.text
+        for ranges in self._format_1_ranges.get(key, {}).values():
+            text = masked(text, ranges)  # A pin's text is never changed, so its positions always hold.
+        erased = {*pin.erased, *self._format_1_ranges.get(key, ())}
+        erased.update(tag.tombstone_id for tag in self._format_1_tags.get(key, ()))
+        remaining = with_masks(text, self._unapplied(key, pin.erased), has_masks=bool(erased))
+        if remaining is None:
             return None
-        for old in self._format_1_ranges.get(key, {}).values():
-            text = masked(text, old.ranges)  # A pin's text is never changed, so its positions always hold.
-        erased = self._with_ids(self._with_ids(pin.erased, key), tags_key(pin.id))
-        return replace(pin, text=text, tags=self._remaining_tags(pin), erased=erased)
+        tags = self._remaining_tags(pin, has_masks=bool(erased))
+        erased.update(self.masking_ids(key), self.masking_ids(tags_key(pin.id)))
+        return replace(pin, text=remaining, tags=tags, erased=tuple(sorted(erased)))
 
-    def _remaining_tags(self, pin: Pin) -> list[str]:
-        tags = list(pin.tags)
-        # Format 1 named a tag by its position, which holds only until the tags are next edited.
-        for position in range(len(tags)):
-            for old in self._format_1_ranges.get(f"{pin_key(pin.id)}#{position}", {}).values():
-                if pin.edited <= old.time:
-                    tags[position] = masked(tags[position], old.ranges)
-        if tags_key(pin.id) not in self._maskings:
-            return tags
-        joined = self._masked(tags_key(pin.id), TAG_SEPARATOR.join(tags), pin.erased)
-        return joined.split(TAG_SEPARATOR) if joined else []
+    def _remaining_tags(self, pin: Pin, *, has_masks: bool) -> list[str]:
+        tags = pin.tags
+        for forgotten in self._format_1_tags.get(pin_key(pin.id), ()):
+            is_edited_since = pin.edited > self._times[forgotten.tombstone_id]
+            if forgotten.tombstone_id not in pin.erased and not is_edited_since:
+                tags = _with_format_1_masks(tags, forgotten, stored_tags=pin.tags)
+        unapplied = self._unapplied(tags_key(pin.id), pin.erased)
+        remaining = [with_masks(tag, unapplied, has_masks=has_masks) for tag in tags]
+        return [tag for tag in remaining if tag is not None]
 
     def _entries(self, host: str, session: str, entries: Sequence[Entry]) -> list[Entry]:
         remaining = [self.entry(host, session, entry) for entry in entries]
         return [entry for entry in remaining if entry]
 
-    def _masked(self, key: str, text: str, applied_ids: tuple[str, ...]) -> str | None:
-        """The text with the masks that it still lacks, or None if a tombstone does not know its wording."""
-        fitting = []
-        for tombstone_id, maskings in self._maskings.get(key, {}).items():
-            if tombstone_id in applied_ids:
-                continue
-            same_length = [masking for masking in maskings if masking.length == len(text)]
-            if not same_length:
-                return None
-            fitting += same_length
-        # Masks of other tombstones change the checksum, so with those only the length can be compared.
-        if fitting and MASK not in text and not any(masking == masking_of(text, masking.ranges) for masking in fitting):
-            return None
-        return masked(text, [span for masking in fitting for span in masking.ranges])
-
-    def _with_ids(self, applied_ids: tuple[str, ...], key: str) -> tuple[str, ...]:
-        return tuple(sorted({*applied_ids, *self._maskings.get(key, ())}))
+    def _unapplied(self, key: str, applied_ids: tuple[str, ...]) -> list[list[Masking]]:
+        """The maskings of each tombstone whose masks a text still lacks."""
+        by_id = self._maskings.get(key, {})
+        return [maskings for tombstone_id, maskings in by_id.items() if tombstone_id not in applied_ids]
 
 
-def _has_masks_at(text: str, ranges: list[TextRange]) -> bool:
-    return all(text[start:end] == MASK * (end - start) for start, end in ranges)
+def _with_format_1_masks(tags: list[str], forgotten: _Format1Tag, *, stored_tags: list[str]) -> list[str]:
+    """The tags may have had another order, so each is masked in which the ranges are whole words."""
+    if any(has_masks_at(tag, forgotten.ranges) for tag in stored_tags):
+        return tags
+    positions = [position for position, tag in enumerate(stored_tags) if _are_words(tag, forgotten.ranges)]
+    positions = positions or [forgotten.position]
+    return [masked(tag, forgotten.ranges) if position in positions else tag for position, tag in enumerate(tags)]
+
+
+def _are_words(tag: str, ranges: list[TextRange]) -> bool:
+    """Whether the ranges lie within the tag, and no ASCII letter or digit adjoins them."""
+    for start, end in ranges:
+        neighbours = tag[max(start - 1, 0) : start] + tag[end : end + 1]
+        if end > len(tag) or any(character.isascii() and character.isalnum() for character in neighbours):
+            return False
+    return True

@@ -199,15 +199,20 @@ class Transaction:
     def deliver_tombstones(self, workspace: Workspace) -> bool:
         """Store the tombstones that `Decisions.begin_forgetting` has for the workspace.
 
-        Returns whether there were any. If so, the caller must erase the cache.
+        Returns whether the brain lacked any. If so, the caller must erase the cache.
         """
         owed = self.decisions.owed()
-        owed_ids = [workspace_id for workspace_id in workspace.ids if workspace_id in owed]
-        for workspace_id in owed_ids:
-            for tombstone in owed[workspace_id]:
-                self.save_tombstone(workspace, tombstone)
+        tombstones = [tombstone for workspace_id in workspace.ids for tombstone in owed.get(workspace_id, ())]
+        missing = [tombstone for tombstone in tombstones if self.brain(workspace).folder.read(tombstone.file) is None]
+        for tombstone in missing:
+            self.save_tombstone(workspace, tombstone)
+        return bool(missing)
+
+    def finish_forgetting(self, workspace: Workspace) -> None:
+        """Note that the delivered tombstones have been applied to every file of the workspace's brain."""
+        for workspace_id in self.decisions.owed().keys() & workspace.ids:
+            self._pending.flush()
             self.decisions.mark_delivered(workspace_id)
-        return bool(owed_ids)
 
     def add_tombstone(self, workspace: Workspace, name: str, tombstone: Tombstone) -> None:
         """Let a tombstone that is in the workspace's brain take effect, there and on all that arrives anywhere."""

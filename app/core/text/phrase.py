@@ -2,22 +2,26 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 
 import tantivy
 
+from app.core.records import TextRange
+from app.core.text.hidden import MARK_START, MASK
+from app.core.text.phrase_remains import HIDDEN_PARTS, remains_of
+from app.core.text.secrets.redact import redact
 from app.core.text.terms import CJK_RUN, simplified
 
-# A word with a redacted secret or a forgotten part in it, after folding. It may stand for any typed word.
-_HIDDEN_WORD = r"\S{0,80}? (?: \[redacted:[a-z-]+\] | █ ) [^\s,;，。；]*"
-_HIDDEN_PART = re.compile(r"\[redacted:[a-z-]+\]|█")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+_ACCENTS_AND_VARIATION_SELECTORS = re.compile("[\u0300-\u036f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+# Folding takes a Hangul syllable or a voiced kana apart. A match must not end before one of these later parts.
+_END_OF_CHARACTER = "(?![\u1160-\u11ff\u3099\u309a])"
+# Folding leaves the characters of this block of Han as they are, or gives other Han characters.
+_NEITHER_ASCII_NOR_HAN = re.compile("[^\x00-\x7f\u4e00-\u9fff]+")
+_ZERO_WIDTH_SPACE = "\u200b"
 # A text that was cut short holds the phrase if it ends with at least this many bytes of its start.
 _MIN_CUT_BYTES = 3
-_ELLIPSIS = "…"
-
-Range = tuple[int, int]
+_ELLIPSIS = "..."
 
 
 class _FoldingTable(dict[int, str]):
@@ -27,7 +31,7 @@ class _FoldingTable(dict[int, str]):
         character = chr(code)
         folded = ""
         if unicodedata.category(character) not in ("Cf", "Cs"):  # such as a zero-width space
-            plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", character))
+            plain = _ACCENTS_AND_VARIATION_SELECTORS.sub("", unicodedata.normalize("NFKD", character))
             plain = simplified(plain) if CJK_RUN.match(plain) else "".join(_ascii_folder().analyze(plain))
             folded = plain.casefold()
         self[code] = folded
@@ -49,32 +53,59 @@ def folded(text: str) -> str:
 
 
 class Phrase:
-    """A phrase as it was typed, and any other wordings that stand for it."""
+    """A phrase as it was typed. It is false if nothing of it is visible."""
 
-    def __init__(self, typed: str, *other_wordings: str) -> None:
-        words = folded(typed).split()
-        self._folded = " ".join(words)
-        self._word_count = len(words)
-        wordings = [" ".join(folded(wording).split()) for wording in other_wordings]
-        # A wording that is nothing but a mark would match every other secret.
-        wordings = [wording for wording in wordings if any(map(str.isalnum, _HIDDEN_PART.sub("", wording)))]
-        self._wordings = list(dict.fromkeys([self._folded, *wordings]))
-        self._pattern = re.compile("|".join(_pattern_of(wording) for wording in self._wordings))
-        either_words = [f"(?: {_pattern_of(word)} | ({_HIDDEN_WORD}) )" for word in words]
-        self._partly_hidden_pattern = re.compile(r"[\s,;，。；]+".join(either_words), re.VERBOSE)
+    def __init__(self, typed: str) -> None:
+        self._typed = typed
+        self._folded = _plain(typed)
+        self._pattern = _pattern_of([self._folded, _plain(typed.replace(_ZERO_WIDTH_SPACE, " "))])
+        # Any text that holds the phrase has this once it is folded, also where the phrase's hidden parts are visible.
+        visible = CJK_RUN.sub(" ", HIDDEN_PARTS.sub(" ", _plain(typed.replace(_ZERO_WIDTH_SPACE, " "))))
+        self._longest_word = max(visible.split(), key=len, default="")
+        self._han = CJK_RUN.findall(self._folded)
 
     def __bool__(self) -> bool:
-        return bool(self._folded.strip("█"))
+        return bool(self._folded.strip(f"{MASK} "))
+
+    @property
+    def has_hidden_parts(self) -> bool:
+        """Whether it was copied from a stored text, with a mark or a mask in it."""
+        return HIDDEN_PARTS.search(self._folded) is not None
+
+    def may_be_in(self, text: str) -> bool:
+        """A quick test, which rules out most of the texts that do not hold the phrase."""
+        if text.isascii():
+            return not self._han and self._longest_word in text.lower()
+        if not self._longest_word:
+            return True
+        return self._longest_word in _NEITHER_ASCII_NOR_HAN.sub(lambda run: folded(run[0]), text).lower()
 
     def is_in(self, text: str) -> bool:
-        return bool(self._folded_ranges(folded(text)))
+        return bool(self.ranges_in(text))
 
-    def ranges_in(self, text: str, *, may_be_cut: bool = False) -> list[Range]:
-        """Where the phrase is in the text. With `may_be_cut`, its start before a final ellipsis counts too."""
+    def ranges_in(self, text: str, *, guess: bool = False, may_be_cut: bool = False) -> list[TextRange]:
+        """Where the phrase is in the text, in order.
+
+        With `guess`, what may be left of it beside a mark or a mask counts too. With `may_be_cut`, so does its start
+        before a final ellipsis.
+        """
+        guess = guess and (MASK in text or MARK_START in text)
+        may_be_cut = may_be_cut and text.endswith(("…", _ELLIPSIS))
+        if not self or not (guess or may_be_cut or self.may_be_in(text)):
+            return []
+        ranges = self._ranges_in(text, guess=guess, may_be_cut=may_be_cut)
+        if _ZERO_WIDTH_SPACE in text:  # It may be inside a word, or between two.
+            ranges += self._ranges_in(text.replace(_ZERO_WIDTH_SPACE, " "), guess=guess, may_be_cut=may_be_cut)
+        return _merged(ranges)
+
+    def _ranges_in(self, text: str, *, guess: bool, may_be_cut: bool) -> list[TextRange]:
         folded_text = folded(text)
-        ranges = self._folded_ranges(folded_text)
-        if may_be_cut and text.endswith(_ELLIPSIS):
-            ranges += self._cut_range(folded(text.removesuffix(_ELLIPSIS)).rstrip())
+        ranges = [match.span() for match in self._pattern.finditer(folded_text)]
+        if guess:
+            ranges += [match.span() for match in self._redacted_pattern.finditer(folded_text)]
+            ranges += remains_of(self._folded, folded_text)
+        if may_be_cut and folded_text.endswith(_ELLIPSIS):
+            ranges += self._cut_range(folded_text.removesuffix(_ELLIPSIS).rstrip())
         if not ranges or text.isascii():
             return ranges
         # For each folded character, the position of the character that it came from.
@@ -82,33 +113,53 @@ class Phrase:
         origins.append(len(text))
         return [(origins[start], max(origins[end], origins[end - 1] + 1)) for start, end in ranges]
 
-    def _folded_ranges(self, folded_text: str) -> list[Range]:
-        ranges = [match.span() for match in self._pattern.finditer(folded_text)]
-        if self._word_count > 1 and _HIDDEN_PART.search(folded_text):
-            for match in self._partly_hidden_pattern.finditer(folded_text):
-                hidden_count = sum(word is not None for word in match.groups())
-                if 0 < hidden_count <= self._word_count / 2:
-                    ranges.append(match.span())
-        return ranges
+    @cached_property
+    def _redacted(self) -> str:
+        """How the phrase is stored if it holds a secret. A wording that is only a mark would match every secret."""
+        wording = _plain(redact(self._typed))
+        return wording if any(map(str.isalnum, HIDDEN_PARTS.sub("", wording))) else self._folded
 
-    def _cut_range(self, folded_text: str) -> list[Range]:
-        for wording in self._wordings:
+    @cached_property
+    def _redacted_pattern(self) -> re.Pattern[str]:
+        return _pattern_of([self._redacted])
+
+    def _cut_range(self, folded_text: str) -> list[TextRange]:
+        for wording in (self._folded, self._redacted):
             for length in range(min(len(wording), len(folded_text)), 0, -1):
                 start = wording[:length]
-                if len(start.encode()) >= _MIN_CUT_BYTES and folded_text.endswith(start):
+                if folded_text.endswith(start) and len(start.encode()) >= _MIN_CUT_BYTES:
                     return [(len(folded_text) - length, len(folded_text))]
         return []
 
 
-def _pattern_of(wording: str) -> str:
+def _plain(text: str) -> str:
+    return " ".join(folded(text).split())
+
+
+def _pattern_of(wordings: list[str]) -> re.Pattern[str]:
+    return re.compile("|".join(_expression_of(wording) + _END_OF_CHARACTER for wording in dict.fromkeys(wordings)))
+
+
+def _expression_of(wording: str) -> str:
     """Any white space matches a space. Beside a Chinese character, white space may be there or not."""
     pieces: list[str] = []
     for previous, character in pairwise(" " + wording):
         if character != " ":
             is_beside_chinese = bool(pieces) and CJK_RUN.search(pieces[-1] + character) is not None
             if is_beside_chinese:
-                pieces.append(r"\s*")
+                pieces.append(r"\s*+")
             elif previous == " " and pieces:
-                pieces.append(r"\s+")
+                pieces.append(r"\s++")
             pieces.append(re.escape(character))
     return "".join(pieces)
+
+
+def _merged(ranges: list[TextRange]) -> list[TextRange]:
+    """Sorts ranges, and joins those that overlap."""
+    merged: list[TextRange] = []
+    for start, end in sorted(ranges):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged

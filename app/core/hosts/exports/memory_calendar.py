@@ -24,13 +24,14 @@ from app.core.records import (
 PACK_KEY = "packageId"
 
 
-class ExportAction(Struct, kw_only=True):
+class ExportAction(Struct, kw_only=True, omit_defaults=True):
     """An `Action` with its time in ISO 8601."""
 
     id: str
     time: str
     kind: Literal["command", "edit"]
     text: str
+    erased: tuple[str, ...] = ()
 
 
 class ExportCheckpoint(Struct, kw_only=True):
@@ -59,6 +60,7 @@ class ExportLine(Struct, rename="camel", kw_only=True, omit_defaults=True):
     line: int = 0
     joined: tuple[str, ...] = ()
     echo: tuple[TextRange, ...] = ()
+    erased: tuple[str, ...] = ()
     # What happened between this message and the next.
     actions: list[ExportAction] = []
     checkpoints: list[ExportCheckpoint] = []
@@ -73,7 +75,7 @@ def read_entry(records: list[Any]) -> Pack | Pin:
 
 
 def _pin(line: ExportLine) -> Pin:
-    pin = Pin(id=line.id, time=iso_time(line.time), text=line.text, tags=line.tags)
+    pin = Pin(id=line.id, time=iso_time(line.time), text=line.text, tags=line.tags, erased=line.erased)
     # A pin's id becomes the name of its file, so it must not be able to name any other path.
     if not PIN_FILE.fullmatch(pin.file):
         raise ValueError(_("not a conversation"))
@@ -111,11 +113,12 @@ def _message(line: ExportLine) -> Message:
         line=line.line,
         joined=line.joined,
         echo=line.echo,
+        erased=line.erased,
     )
 
 
 def _action(action: ExportAction) -> Action:
-    return Action(id=action.id, time=iso_time(action.time), kind=action.kind, text=action.text)
+    return Action(id=action.id, time=iso_time(action.time), kind=action.kind, text=action.text, erased=action.erased)
 
 
 def _checkpoint(checkpoint: ExportCheckpoint) -> Checkpoint:

@@ -1,5 +1,7 @@
 """Carries out a plan. A tombstone is written first; applying it to every file is then the ordinary reconciling."""
 
+from contextlib import suppress
+
 from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.operations.forgetting.plans import ForgetPlan
@@ -25,12 +27,16 @@ def forget(memory: Memory, plan: ForgetPlan) -> None:
 
 def _save_tombstones(store: Store, plan: ForgetPlan) -> None:
     with store.writing() as transaction:
-        # Open every brain first, so that one that refuses does so before anything is forgotten.
+        # A brain that cannot be written is still owed its tombstone. The catch-up tries it again, and reports it.
         for erasure in plan.erasures:
-            transaction.brain(erasure.workspace)
+            with suppress(OSError):
+                transaction.brain(erasure.workspace)  # One in a newer format refuses before anything is forgotten.
         store.decisions.begin_forgetting({erasure.workspace.id: erasure.tombstone for erasure in plan.erasures})
         for erasure in plan.erasures:
-            transaction.deliver_tombstones(erasure.workspace)
+            try:
+                transaction.deliver_tombstones(erasure.workspace)
+            except OSError:
+                transaction.roll_back()
         transaction.erase_cache()
         delete_format_1_cache(store.folders.cache)  # On Windows, the upgrade cannot while an old process has it open.
 

@@ -1,18 +1,20 @@
-"""Secrets that older redaction rules missed, in packs whose logs are gone. Taking them out is for good, so it asks."""
+"""Secrets that older redaction rules missed, in packs that no log could renew. It asks before it takes them out."""
 
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from app.core.hosts import id_scope
 from app.core.i18n import _
 from app.core.operations.memory import Memory
+from app.core.recording.packing.session_packs import SessionPacks
+from app.core.recording.packing.titles import safe_title
 from app.core.records import PACK_FILE, REDACTION, Entry, Pack, RawArchive
 from app.core.results import OldSecret, OldSecrets
-from app.core.store.redaction import old_texts, renewed
+from app.core.store.redaction import old_texts, redacted_further, renewed
 from app.core.store.store import Store
-from app.core.store.tombstones import Forgotten
+from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
+from app.core.text.hidden import MARK_START
 from app.core.text.secrets.redact import redact
 
 # How much of a line with a secret is shown, and how much of that may come before the first change.
@@ -52,40 +54,32 @@ def settle_old_secrets(memory: Memory, *, keep: bool) -> None:
     def settle() -> None:
         with store.writing() as transaction:
             for workspace, name, record in _records_with_secrets(store):
-                renewal = _Renewal(transaction.forgotten_anywhere, id_scope(record.host, record.session_id), keep)
                 if isinstance(record, Pack):
-                    transaction.save_pack(workspace, renewal.pack(record), name)
+                    _settle_pack(transaction, workspace, name, keep=keep)
                 else:
-                    transaction.save_raw_archive(
-                        workspace, replace(record, events=renewal.entries(record.events)), name
-                    )
+                    transaction.save_raw_archive(workspace, replace(record, events=_settled(record.events, keep)), name)
 
     memory.maintain(settle)
     memory.catch_up()  # This empties the cache, whose files still hold the secrets.
 
 
-class _Renewal:
-    """Brings the old entries of one session's records under the present rules."""
+def _settle_pack(transaction: Transaction, workspace: Workspace, name: str, *, keep: bool) -> None:
+    pack = transaction.load_pack(workspace, name)
+    if not pack:
+        return
+    pack = replace(pack, messages=_settled(pack.messages, keep), actions=_settled(pack.actions, keep))
+    transaction.save_pack(workspace, pack, name)
+    if pack.titled_by_host and not keep:
+        # The title may have been cut inside a secret of the first prompt, and all of the session's packs have it.
+        packs = SessionPacks(transaction, workspace, pack.host, pack.session_id)
+        packs.save(host_title=safe_title(pack.title, packs.first_prompt()))
 
-    def __init__(self, forgotten: Forgotten, scope: str, keep: bool) -> None:
-        self._forgotten = forgotten
-        self._scope = scope
-        self._keep = keep
 
-    def pack(self, pack: Pack) -> Pack:
-        messages = self.entries(pack.messages)
-        return replace(pack, title=self._text(pack.title), messages=messages, actions=self.entries(pack.actions))
-
-    def entries(self, entries: Sequence[Entry]) -> list[Entry]:
-        result = []
-        for entry in entries:
-            if entry.redaction < REDACTION:
-                entry = renewed(entry, self._text(entry.text), self._forgotten.masking_ids(self._scope + entry.id))
-            result.append(entry)
-        return result
-
-    def _text(self, text: str) -> str:
-        return text if self._keep else redact(text)
+def _settled(entries: Sequence[Entry], keep: bool) -> list[Entry]:
+    """Entries without a secret stay old, so that a log which comes back can still undo their marks."""
+    if keep:
+        return [renewed(entry, entry.text) if entry.redaction < REDACTION else entry for entry in entries]
+    return [redacted_further(entry) for entry in entries]
 
 
 def _records_with_secrets(store: Store) -> Iterator[tuple[Workspace, str, Pack | RawArchive]]:
@@ -102,5 +96,5 @@ def _changed_lines(text: str) -> Iterator[str]:
     old_lines = set(text.splitlines())
     for line in redact(text).splitlines():
         if line not in old_lines:
-            start = max(line.find("[REDACTED:") - SHOWN_CHARS_BEFORE, 0)
+            start = max(line.find(MARK_START) - SHOWN_CHARS_BEFORE, 0)
             yield line[start : start + SHOWN_CHARS].strip()

@@ -7,8 +7,8 @@ from msgspec import Struct
 from app.core.errors import UserError
 from app.core.i18n import _, ngettext
 from app.core.operations.access import Scope
-from app.core.operations.forgetting.text_search import TextSearch, phrase_to_forget
-from app.core.operations.forgetting.untouched import host_logs, note_files, stray_files
+from app.core.operations.forgetting.text_search import TextSearch
+from app.core.operations.forgetting.untouched import host_logs, note_files, stray_files, unread_brains
 from app.core.operations.forgetting.whole_items import tombstone_for
 from app.core.operations.memory import Memory
 from app.core.recall.reading import find_item
@@ -16,6 +16,7 @@ from app.core.records import Tombstone
 from app.core.store.catalog.items import Item
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
+from app.core.text.phrase import Phrase
 
 # How many titles or files a list in a description names. The rest are only counted.
 MAX_LISTED = 8
@@ -89,7 +90,9 @@ def plan_text(memory: Memory, scope: Scope, text: str, *, anywhere: bool = False
         workspace = scope.workspace(memory.store)
         is_outside = workspace is not None and not workspace.id
         workspaces = _workspaces(memory.store, scope, with_others=anywhere and is_outside)
-        return _plan_text(memory.store, workspaces, text)
+        plan = _plan_text(memory.store, workspaces, text)
+        plan.untouched = list(dict.fromkeys(plan.untouched + unread_brains(memory)))
+        return plan
 
     return memory.maintain(plan)
 
@@ -144,7 +147,7 @@ def _plan_everything(store: Store, workspace: Workspace) -> ForgetPlan:
 
 def _plan_text(store: Store, workspaces: Sequence[Workspace], text: str) -> ForgetPlan:
     """Every workspace is searched, so that the others whose brains hold the text can be named as untouched."""
-    phrase = phrase_to_forget(text)
+    phrase = Phrase(text)
     if not phrase:
         raise UserError(_("Give the text to forget."))
     plan = ForgetPlan(erasures=[], untouched=[], is_text=True)
@@ -152,8 +155,7 @@ def _plan_text(store: Store, workspaces: Sequence[Workspace], text: str) -> Forg
     for workspace in store.registry.all():
         search = TextSearch(store, workspace, text)
         if workspace.id not in chosen_ids:
-            search.search_brain()
-            if search.tombstone.maskings:
+            if _may_hold_text(search):
                 plan.untouched.append(str(store.placement.brain(workspace).own.path))
             continue
         plan.untouched += search.search_logs()
@@ -165,6 +167,15 @@ def _plan_text(store: Store, workspaces: Sequence[Workspace], text: str) -> Forg
             )
             plan.untouched += stray_files(store, workspace)
     return plan
+
+
+def _may_hold_text(search: TextSearch) -> bool:
+    """A brain that cannot be read must not keep the text from being forgotten in another."""
+    try:
+        search.search_brain()
+    except (OSError, UserError):
+        return True
+    return bool(search.tombstone.maskings)
 
 
 def _whole_erasure(store: Store, workspace: Workspace, items: list[Item], sessions: set[str]) -> Erasure:

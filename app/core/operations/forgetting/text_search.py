@@ -1,43 +1,47 @@
 """Finds a text wherever a workspace holds it, and builds the tombstone that erases it there."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from app.core.hosts import id_scope
+from msgspec.structs import replace
+
+from app.core.hosts import id_scope, tool_calls
+from app.core.hosts.base import LogEvent
+from app.core.operations.forgetting.titles import TitleSearch
 from app.core.recall.reading import load_pack
-from app.core.recording.originals import log_events, text_of, unredacted_text_of
-from app.core.records import Pack, RawArchive, TextRange, Tombstone, raw_file
+from app.core.recording.originals import log_events, unredacted_text_of
+from app.core.recording.packing.event_filter import MESSAGE_KINDS, on_one_line
+from app.core.records import REDACTION, Masking, Message, RawArchive, RawEvent, TextRange, Tombstone, raw_file
 from app.core.store.brain import Brain
 from app.core.store.catalog.items import Item
+from app.core.store.catalog.logs import LogRow
+from app.core.store.maskings import masking_of
 from app.core.store.store import Store
-from app.core.store.tombstones import TAG_SEPARATOR, masking_of, pin_key, tags_key, title_key
+from app.core.store.tombstones import Forgotten, pin_key, tags_key
 from app.core.store.workspaces import Workspace
 from app.core.text.phrase import Phrase
 from app.core.text.secrets.redact import redact
-from app.core.text.terms import terms_of
 
 
 class _Wording(NamedTuple):
-    """One stored text, and where the phrase is in it."""
+    """One text, and where the phrase is in it."""
 
     key: str
     text: str
     ranges: list[TextRange]
 
 
-def phrase_to_forget(typed: str) -> Phrase:
-    """The typed text may hold a secret, which is stored as a mark."""
-    return Phrase(typed, redact(typed))
-
-
 class TextSearch:
-    """A search of one workspace. What it finds is added to its attributes."""
+    """A search of one workspace. Call `search_logs` and then `search_brain`. What they find is in the attributes."""
 
     def __init__(self, store: Store, workspace: Workspace, typed: str) -> None:
         self._store = store
         self._workspace = workspace
-        self._phrase = phrase_to_forget(typed)
-        # A single Chinese character is too common to show that a title retells the text.
-        self._terms = {term for term in terms_of(typed) if len(term) > 1}
+        self._phrase = Phrase(typed)
+        self._title_search = TitleSearch(store, workspace, typed, self._phrase)
+        # The keys of the texts that the logs show not to hold the phrase, whatever their marks and masks hide.
+        self._cleared_keys: set[str] = set()
         self.tombstone = Tombstone(time=store.clock.now())
         # The titles of the packs whose messages hold the text.
         self.titles: list[str] = []
@@ -46,22 +50,9 @@ class TextSearch:
         self.pins = 0
 
     def search_logs(self) -> list[str]:
-        """Mark the text in what `expand` would show of the hosts' logs, and return the logs that hold it.
-
-        Call this before `search_brain`, which adds the stored wording of every text that is marked here.
-        """
-        paths = []
-        for log in self._store.catalog.logs.of_brain(self._workspace.id):
-            for event in log_events(log):
-                if not self._phrase.is_in(unredacted_text_of(event)):
-                    continue
-                paths.append(log.path)
-                if event.kind == "title":
-                    self._drop_title(log.host, log.session)
-                elif event.id:
-                    # It is marked even if redaction hides the text now, because other rules may not.
-                    self._mark(self._wording(id_scope(log.host, log.session) + event.id, text_of(event)))
-        return list(dict.fromkeys(paths))
+        """Mark the text in the hosts' logs, and return their files that hold it."""
+        paths = [log.path for log in self._store.catalog.logs.of_brain(self._workspace.id) if self._search_log(log)]
+        return paths + self._title_search.search_title_files()
 
     def search_brain(self) -> None:
         """Mark the text in the workspace's pins, packs and raw archives."""
@@ -71,15 +62,65 @@ class TextSearch:
                 self._search_pin(item)
             else:
                 self._search_pack(brain, item)
+        self.tombstone.ids = self._title_search.keys_to_erase()
+        self.titles = list(dict.fromkeys(self.titles))
+
+    def _search_log(self, log: LogRow) -> bool:
+        """Return whether the log holds the text."""
+        log_holds_text = False
+        for events in _grouped_by_message(log_events(log)):
+            first = events[0]
+            if first.kind == "title":
+                holds_text = self._title_search.on_title(log.host, log.session, first.text)
+            else:
+                holds_text = bool(first.id) and self._search_logged(log, events)
+            if first.kind == "tool-call":
+                self._search_actions(log, first)
+            elif first.kind in MESSAGE_KINDS:
+                is_prompt = first.kind == "user"
+                self._title_search.on_logged_message(log.host, log.session, is_prompt=is_prompt, holds_text=holds_text)
+            log_holds_text = log_holds_text or holds_text
+        return log_holds_text
+
+    def _search_actions(self, log: LogRow, call: LogEvent) -> None:
+        for number, (_kind, text) in enumerate(tool_calls.actions(call)):
+            self._search_logged(log, [LogEvent("other", f"{call.id}#{number}", call.time, on_one_line(text))])
+
+    def _search_logged(self, log: LogRow, events: Sequence[LogEvent]) -> bool:
+        """Search one event, or the records that make up one message. Return whether they hold the text."""
+        scope = id_scope(log.host, log.session)
+        keys = [scope + event.id for event in events]
+        texts = [unredacted_text_of(event) for event in events]
+        # A phrase that was copied with its marks or masks is only in a text as that is shown.
+        is_logged = not self._phrase.has_hidden_parts
+        if not is_logged and any(self._phrase.may_be_in(text) for text in texts):
+            texts = [self._as_shown(log, event, text) for event, text in zip(events, texts, strict=True)]
+        ranges = self._phrase.ranges_in("\n".join(texts))
+        if not ranges:
+            self._cleared_keys.update(keys)
+            return False
+        for wording in _split(keys, texts, ranges):
+            has_secrets = is_logged and redact(wording.text) != wording.text
+            self._add(wording.key, masking_of(wording.text, wording.ranges, logged=is_logged, has_secrets=has_secrets))
+        return True
+
+    def _as_shown(self, log: LogRow, event: LogEvent, original: str) -> str:
+        redacted = RawEvent(event.id, "other", event.time, redact(original), redaction=REDACTION)
+        return (self._forgotten.entry(log.host, log.session, redacted, original) or redacted).text
+
+    @cached_property
+    def _forgotten(self) -> Forgotten:
+        return self._store.forgotten_for(self._workspace)
 
     def _search_pin(self, item: Item) -> None:
-        wordings = [
-            self._wording(pin_key(item.id), item.body),
-            self._wording(tags_key(item.id), TAG_SEPARATOR.join(item.tags)),
-        ]
+        wordings = [self._wording(pin_key(item.id), item.body)]
+        wordings += [self._wording(tags_key(item.id), tag) for tag in item.tags]
+        if not any(wording.ranges for wording in wordings):
+            return
+        self.pins += 1
+        # An older version of the pin may have a further tag with the text, so only today's tags are let through.
+        self.tombstone.maskings[tags_key(item.id)] = []
         self._mark_found(wordings)
-        if any(wording.ranges for wording in wordings):
-            self.pins += 1
 
     def _search_pack(self, brain: Brain, item: Item) -> None:
         pack = load_pack(self._store, item)
@@ -87,47 +128,73 @@ class TextSearch:
         archive = brain.load(raw_file(item.file), RawArchive)
         events = archive.events if archive else []
         messages = [self._wording(scope + message.id, message.text) for message in pack.messages]
-        actions = [self._wording(scope + action.id, action.text, may_be_cut=True) for action in pack.actions]
-        archived = [self._wording(scope + event.id, event.text, may_be_cut=True) for event in events]
-        self._mark_found(messages + actions + archived)
+        wordings = [self._wording(scope + action.id, action.text, may_be_cut=True) for action in pack.actions]
+        wordings += [self._wording(scope + event.id, event.text, may_be_cut=True) for event in events]
+        for message, wording in zip(pack.messages, messages, strict=True):
+            if wording.ranges and message.joined:
+                wordings = self._with_blocks(wordings, scope, message, events)
+        self._mark_found(messages + wordings)
 
-        holds_text = [bool(wording.ranges) for wording in messages]
-        if pack.titled_by_host and self._is_retold_by_title(pack, holds_text):
-            # Forks inherit the title.
-            for host, session in self._store.catalog.items.sessions_titled(self._workspace.id, [pack.title]):
-                if session == item.session or self._shares_words(pack.title):
-                    self._drop_title(host, session)
-        self.messages += sum(holds_text)
-        if any(holds_text) and item.title not in self.titles:
+        self._title_search.on_pack(pack, holds_text=[bool(wording.ranges) for wording in messages])
+        message_count = sum(bool(wording.ranges) for wording in messages)
+        if message_count:
+            self.messages += message_count
             self.titles.append(item.title)
 
-    def _is_retold_by_title(self, pack: Pack, holds_text: list[bool]) -> bool:
-        """Whether the host's title may give the text away. Hosts make it from the first prompt, in other words."""
-        if self._phrase.ranges_in(pack.title, may_be_cut=True):
-            return True
-        is_in_first_prompt = not pack.follows and holds_text[0]
-        return is_in_first_prompt or (any(holds_text) and self._shares_words(pack.title))
-
-    def _shares_words(self, title: str) -> bool:
-        return not self._terms.isdisjoint(terms_of(title))
+    def _with_blocks(
+        self, wordings: list[_Wording], scope: str, message: Message, events: list[RawEvent]
+    ) -> list[_Wording]:
+        """Search the archived records of a joined message together, since the text may run from one into the next."""
+        block_ids = (message.id, *message.joined)
+        for block_id in block_ids:
+            self.tombstone.maskings.setdefault(scope + block_id, [])  # A record in an unknown wording is dropped.
+        blocks = [event for event in events if event.id in block_ids]
+        keys = [scope + block.id for block in blocks]
+        texts = [block.text for block in blocks]
+        ranges = self._wording(scope + message.id, "\n".join(texts)).ranges
+        return [wording for wording in wordings if wording.key not in keys] + list(_split(keys, texts, ranges))
 
     def _wording(self, key: str, text: str, *, may_be_cut: bool = False) -> _Wording:
-        return _Wording(key, text, self._phrase.ranges_in(text, may_be_cut=may_be_cut))
+        is_in_doubt = key not in self._cleared_keys or key in self.tombstone.maskings
+        return _Wording(
+            key, text, self._phrase.ranges_in(text, guess=is_in_doubt, may_be_cut=may_be_cut and is_in_doubt)
+        )
 
     def _mark_found(self, wordings: list[_Wording]) -> None:
         """Mark every wording of each text in which the phrase was found. One that is not marked would be dropped."""
         found_keys = {wording.key for wording in wordings if wording.ranges}
         for wording in wordings:
             if wording.key in found_keys or wording.key in self.tombstone.maskings:
-                self._mark(wording)
+                self._add(wording.key, masking_of(wording.text, wording.ranges))
 
-    def _mark(self, wording: _Wording) -> None:
-        masking = masking_of(wording.text, wording.ranges)
-        maskings = self.tombstone.maskings.setdefault(wording.key, [])
-        if masking not in maskings:
+    def _add(self, key: str, masking: Masking) -> None:
+        maskings = self.tombstone.maskings.setdefault(key, [])
+        if masking not in maskings and replace(masking, logged=True) not in maskings:
             maskings.append(masking)
 
-    def _drop_title(self, host: str, session: str) -> None:
-        key = title_key(host, session)
-        if key not in self.tombstone.ids:
-            self.tombstone.ids.append(key)
+
+def _grouped_by_message(events: Iterable[LogEvent]) -> Iterator[list[LogEvent]]:
+    """Yield the records that make up one reply together, and every other event alone."""
+    reply: list[LogEvent] = []
+    for event in events:
+        if reply and event.continues == reply[0].id:
+            reply.append(event)
+            continue
+        if reply and event.kind in MESSAGE_KINDS:
+            yield reply
+            reply = []
+        if event.kind == "assistant":
+            reply = [event]
+        else:
+            yield [event]
+    if reply:
+        yield reply
+
+
+def _split(keys: list[str], texts: list[str], ranges: list[TextRange]) -> Iterator[_Wording]:
+    """Deal out the ranges of texts that were joined by line breaks."""
+    offset = 0
+    for key, text in zip(keys, texts, strict=True):
+        clipped = [(max(start - offset, 0), min(end - offset, len(text))) for start, end in ranges]
+        yield _Wording(key, text, [(start, end) for start, end in clipped if start < end])
+        offset += len(text) + 1

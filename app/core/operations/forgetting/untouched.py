@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from app.core.operations.memory import Memory
 from app.core.predecessors import plugin
 from app.core.records import Tombstone
 from app.core.store.brain import SET_ASIDE, BrainFolder
@@ -20,6 +21,13 @@ def host_logs(store: Store, tombstone: Tombstone) -> list[str]:
     sessions = [stretch.session_id for stretch in tombstone.stretches]
     logs = store.catalog.logs.of_sessions(sessions)
     return [log.path for log in logs if os.path.exists(log.path)]
+
+
+def unread_brains(memory: Memory) -> list[str]:
+    """Return the brains that the latest catch-up could not bring up to date, so that they were not wholly searched."""
+    failed_paths = {problem.path for problem in memory.report.problems}
+    failed = [workspace for workspace in memory.store.registry.all() if workspace.path in failed_paths]
+    return [str(memory.store.placement.brain(workspace).own.path) for workspace in failed]
 
 
 def note_files(store: Store, workspace: Workspace, phrase: Phrase | None = None) -> list[str]:

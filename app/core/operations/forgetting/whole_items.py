@@ -9,11 +9,15 @@ from app.core.store.store import Store
 from app.core.store.tombstones import pin_key, title_key
 from app.core.store.workspaces import Workspace
 
+# Between events that a wrong clock dated in the future, a longer pause is left out, because talk may yet fall into it.
+MAX_FUTURE_PAUSE_MS = 60_000
+
 
 def tombstone_for(store: Store, workspace: Workspace, items: list[Item], sessions: set[str]) -> Tombstone:
     """Return a tombstone for the packs and pins in `items`, and for all that was said in `sessions` until now."""
     tombstone = Tombstone(time=store.clock.now())
-    session_ends = _last_logged_times(store, sessions)
+    session_times = _logged_times(store, sessions)
+    logged_sessions = {session for session, times in session_times.items() if times}
     titles = set()
     for item in items:
         if item.kind == "pin":
@@ -22,13 +26,16 @@ def tombstone_for(store: Store, workspace: Workspace, items: list[Item], session
         pack = load_pack(store, item)
         tombstone.ids += _event_keys(item, pack)
         if item.session in sessions:
-            session_ends[item.session] = max(session_ends[item.session], item.end)
+            session_times[item.session].update(message.time for message in pack.messages)
         else:
             # Erasing by time also catches the old plugin's copies, which have no ids.
             tombstone.stretches.append(_own_stretch(store, item))
         if not pack.follows or item.session in sessions:
             titles.add(item.title)
-    tombstone.stretches += [Stretch(session, 0, end) for session, end in session_ends.items()]
+    for session, times in session_times.items():
+        # Without its log, nothing tells when a session began.
+        all_times = times if session in logged_sessions else times | {0}
+        tombstone.stretches += _stretches(session, sorted(all_times), now=tombstone.time)
 
     # A host's title retells the first prompt, and forks inherit it, so it goes from other sessions too.
     # When several sessions are erased at once, it goes only from those that the items belong to.
@@ -39,13 +46,23 @@ def tombstone_for(store: Store, workspace: Workspace, items: list[Item], session
     return tombstone
 
 
-def _last_logged_times(store: Store, sessions: set[str]) -> dict[str, int]:
-    """Return the time of each session's last event in its logs. The clock may be wrong, and swallow later talk."""
-    times = dict.fromkeys(sorted(sessions), 0)
+def _logged_times(store: Store, sessions: set[str]) -> dict[str, set[int]]:
+    """Return the times of each session's events in its logs."""
+    times: dict[str, set[int]] = {session: set() for session in sorted(sessions)}
     for log in store.catalog.logs.of_sessions(sessions):
-        last_time = max((event.time for event in log_events(log)), default=0)
-        times[log.session] = max(times[log.session], last_time)
+        times[log.session].update(event.time for event in log_events(log))
     return times
+
+
+def _stretches(session: str, times: list[int], now: int) -> list[Stretch]:
+    """Return stretches that cover these times, which are in order. They follow the log, as a clock may be wrong."""
+    stretches: list[Stretch] = []
+    for time in times:
+        if stretches and (time <= now or time - stretches[-1].end <= MAX_FUTURE_PAUSE_MS):
+            stretches[-1].end = time
+        else:
+            stretches.append(Stretch(session, time, time))
+    return stretches
 
 
 def _event_keys(item: Item, pack: Pack) -> list[str]:

@@ -19,7 +19,7 @@ from app.core.operations.access import Access, Scope
 from app.core.operations.memory import Memory
 from app.core.recall.reading import load_pack
 from app.core.recording.packing.pack_importer import by_preceding_message
-from app.core.records import Action, Checkpoint, Pack
+from app.core.records import Action, Checkpoint, Pack, Pin
 from app.core.store.catalog.items import Item
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
@@ -129,7 +129,7 @@ def _json_lines(store: Store, workspaces: Sequence[Workspace]) -> Iterator[bytes
             for item in packs:
                 yield encoder.encode_lines(_pack_lines(store.clock, workspace, load_pack(store, item)))
         for pin in store.catalog.items.pins(workspace.id):
-            yield encoder.encode_lines([_pin_line(store.clock, workspace, pin)])
+            yield encoder.encode_lines([_pin_line(store, workspace, pin)])
 
 
 def _pack_lines(clock: Clock, workspace: Workspace, pack: Pack) -> list[ExportLine]:
@@ -151,6 +151,7 @@ def _pack_lines(clock: Clock, workspace: Workspace, pack: Pack) -> list[ExportLi
             line=message.line,
             joined=message.joined,
             echo=message.echo,
+            erased=message.erased,
             actions=[_export_action(clock, action) for action in actions[position]],
             checkpoints=[_export_checkpoint(clock, checkpoint) for checkpoint in checkpoints[position]],
         )
@@ -159,14 +160,17 @@ def _pack_lines(clock: Clock, workspace: Workspace, pack: Pack) -> list[ExportLi
 
 
 def _export_action(clock: Clock, action: Action) -> ExportAction:
-    return ExportAction(id=action.id, time=_exact_time(clock, action.time), kind=action.kind, text=action.text)
+    return ExportAction(
+        id=action.id, time=_exact_time(clock, action.time), kind=action.kind, text=action.text, erased=action.erased
+    )
 
 
 def _export_checkpoint(clock: Clock, checkpoint: Checkpoint) -> ExportCheckpoint:
     return ExportCheckpoint(time=_exact_time(clock, checkpoint.time), reason=checkpoint.reason)
 
 
-def _pin_line(clock: Clock, workspace: Workspace, pin: Item) -> ExportLine:
+def _pin_line(store: Store, workspace: Workspace, pin: Item) -> ExportLine:
+    stored = store.placement.brain(workspace).load(pin.file, Pin)
     return ExportLine(
         workspace=workspace.path,
         host=None,
@@ -175,9 +179,10 @@ def _pin_line(clock: Clock, workspace: Workspace, pin: Item) -> ExportLine:
         id=pin.id,
         title=pin.title,
         role="pin",
-        time=_exact_time(clock, pin.start),
+        time=_exact_time(store.clock, pin.start),
         text=pin.body,
         tags=pin.tags,
+        erased=stored.erased if stored else (),
     )
 
 

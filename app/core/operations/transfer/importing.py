@@ -89,8 +89,9 @@ def _catch_up_or_refuse(memory: Memory, workspace: Workspace) -> None:
     """Raise `UserError` if the brain cannot be brought up to date, because what it already holds is then unknown."""
     # The recorder is used directly, because a progress display is open already.
     problems = memory.recorder.catch_up(lambda: [workspace]).problems
-    if problems:
-        raise UserError(problems[0].reason)
+    for problem in problems:
+        if problem.path in (workspace.path, str(memory.folders.data)):
+            raise UserError(problem.reason)
 
 
 def _store_entry(transaction: Transaction, workspace: Workspace, settings: Settings, entry: ExportEntry) -> _Added:

@@ -3,15 +3,19 @@
 from collections.abc import Container
 from typing import Literal
 
+from msgspec.structs import replace
+
 from app.core.hosts import id_scope
 from app.core.hosts.base import LogEvent
-from app.core.records import REDACTION, Entry, Message, Role
+from app.core.records import REDACTION, Action, Entry, Message, Role
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
 from app.core.text.secrets.redact import redact
+from app.core.text.tags import one_line
 
 # The kinds of event that are messages.
 MESSAGE_KINDS = ("user", "assistant")
+MAX_ACTION_CHARS = 300
 
 # A message is "withheld" if it must not be stored, "known" if it is stored already, and otherwise "new".
 MessageStatus = Literal["withheld", "known", "new"]
@@ -41,26 +45,42 @@ class EventFilter:
             return True
         return self._workspace.was_silent(event.time)
 
-    def message_status(self, message: LogEvent, stored_keys: Container[str]) -> MessageStatus:
+    def message_status(
+        self, message: LogEvent, stored_keys: Container[str], erased: tuple[str, ...] = ()
+    ) -> MessageStatus:
         """Classify a message, given the keys of the messages that the brain holds. Only a new one is stored."""
         if self.is_withheld(message):
             return "withheld"
         if self.key(message) in stored_keys:
             return "known"
-        if self._forgotten.touches(self.key(message)) and not self.admit(message_of(message)):
+        if self._forgotten.touches(self.key(message)) and not self.message(message, erased):
             return "withheld"  # A part of it was forgotten, in a wording other than this one.
         return "new"
 
-    def admit(self, entry: Entry) -> Entry | None:
-        """Return a new message or action with its forgotten parts masked, or None if it must not be stored."""
-        return self._forgotten.entry(self._host, self._session, entry) if self._can_withhold else entry
+    def message(self, event: LogEvent, erased: tuple[str, ...] = ()) -> Message | None:
+        """Return a prompt or a reply redacted and masked, or None if it must not be stored.
 
-    def masking_ids(self, entry: Entry) -> tuple[str, ...]:
-        """Return the ids of the tombstones that mask a part of a message or an action."""
-        return self._forgotten.masking_ids(self._id_scope + entry.id)
+        `erased` are the tombstones whose masks the event has already, because it comes from an export.
+        """
+        role: Role = "user" if event.kind == "user" else "assistant"
+        message = Message(
+            event.id, role, event.time, redact(event.text), event.line, redaction=REDACTION, erased=erased
+        )
+        return self._admit(message, original=event.text)
+
+    def action(self, original: Action) -> Action | None:
+        """Return an action redacted, masked and shortened, or None if it must not be stored."""
+        redacted = redact(original.text)
+        action = replace(original, text=one_line(redacted, MAX_ACTION_CHARS), redaction=REDACTION)
+        if admitted := self._admit(action, original=None):
+            return admitted
+        # A tombstone may know only the whole command, so that is masked before it is shortened.
+        whole = self._admit(replace(action, text=on_one_line(redacted)), original=on_one_line(original.text))
+        return replace(whole, text=one_line(whole.text, MAX_ACTION_CHARS)) if whole else None
+
+    def _admit(self, entry: Entry, original: str | None) -> Entry | None:
+        return self._forgotten.entry(self._host, self._session, entry, original) if self._can_withhold else entry
 
 
-def message_of(event: LogEvent) -> Message:
-    """Return the redacted message for a prompt or a reply."""
-    role: Role = "user" if event.kind == "user" else "assistant"
-    return Message(event.id, role, event.time, redact(event.text), event.line, redaction=REDACTION)
+def on_one_line(action_text: str) -> str:
+    return " ".join(action_text.split())

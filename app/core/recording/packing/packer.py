@@ -7,7 +7,7 @@ from msgspec import Struct
 from app.core.hosts import tool_calls
 from app.core.hosts.base import LogEvent
 from app.core.recording.packing.echo import MessageRef, Turn
-from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter, message_of
+from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter
 from app.core.recording.packing.reredaction import Reredaction
 from app.core.recording.packing.session_packs import SessionPacks
 from app.core.recording.packing.titles import safe_title
@@ -19,7 +19,6 @@ from app.core.store.merging import merge_packs
 from app.core.store.transaction import Transaction, prompt_title
 from app.core.store.workspaces import Workspace
 from app.core.text.secrets.redact import redact
-from app.core.text.tags import one_line
 
 # A longer pause between two messages ends a pack.
 MAX_PAUSE_MS = 2 * 3600 * 1000
@@ -27,7 +26,6 @@ MAX_PAUSE_MS = 2 * 3600 * 1000
 FULL_PACK_CHARS = 48_000
 FULL_PACK_MESSAGES = 120
 MAX_PACK_ACTIONS = 5000
-MAX_ACTION_CHARS = 300
 # The percentages of the context window at which a checkpoint is made, highest first.
 PRESSURE_TIERS: dict[int, CheckpointReason] = {85: "85", 70: "70", 50: "50"}
 
@@ -65,7 +63,7 @@ class Packer:
         self._forgotten = transaction.forgotten_anywhere
         self._filter = EventFilter(workspace, self._forgotten, host, session)
         self._packs = SessionPacks(transaction, workspace, host, session)
-        self._reredaction = Reredaction(self._packs, self._filter)
+        self._reredaction = Reredaction(self._packs, self._filter, self._forgotten)
         # Filled at first use by `_claim_duplicate`.
         self._duplicate_candidates: dict[tuple[int, str], list[str]] | None = None
         # The messages that were passed to `adopt`, by id.
@@ -135,7 +133,7 @@ class Packer:
         }
 
     def _on_message(self, event: LogEvent, pack_ids_by_key: dict[str, str]) -> None:
-        status = self._filter.message_status(event, pack_ids_by_key)
+        status = self._filter.message_status(event, pack_ids_by_key, self._applied_tombstones(event))
         if status == "withheld":
             if event.kind == "user":
                 self._state.turn = None
@@ -159,6 +157,10 @@ class Packer:
             turn.add_reply(MessageRef(holder_id, event.continues or event.id))
             if turn.searches:
                 self._mark_echoes(turn)
+
+    def _applied_tombstones(self, event: LogEvent) -> tuple[str, ...]:
+        adopted = self._adopted.get(event.id)
+        return adopted.erased if adopted else ()
 
     def _claim_duplicate(self, event: LogEvent) -> str | None:
         """Return the id of the pack that holds this message under another id, if one does.
@@ -187,7 +189,7 @@ class Packer:
     def _store_message(self, event: LogEvent) -> Pack:
         """Add a new message, or a further block of the latest one, and return the pack that it went into."""
         pack = self._packs.get(self._state.pack)
-        message = self._filter.admit(message_of(event))
+        message = self._filter.message(event, self._applied_tombstones(event))
         assert message, "`EventFilter.message_status` has found it to be new"
         if pack and event.continues and event.continues == pack.messages[-1].id:
             self._append_block(pack.messages[-1], message)
@@ -204,9 +206,7 @@ class Packer:
     def _append_block(self, message: Message, block: Message) -> None:
         message.text = redact(f"{message.text}\n{block.text}")
         message.joined = (*message.joined, block.id)
-        # Its masks are in place, and their positions would not hold for the new text.
         message.redaction = REDACTION
-        message.erased = tuple(sorted({*message.erased, *self._filter.masking_ids(message)}))
 
     def _complete_new_message(self, message: Message) -> None:
         """Add to an adopted message what its event could not carry."""
@@ -281,7 +281,7 @@ class Packer:
             action_id = f"{call.id}#{number}"
             action = Action(action_id, call.time, kind, text)
             if action_id in known_ids:
-                self._reredaction.on_stored_action(pack, action, _summary_of)
+                self._reredaction.on_stored_action(pack, action)
             elif self._add_action(pack, action):
                 self._packs.mark_changed(pack)
 
@@ -289,8 +289,7 @@ class Packer:
         """Add an action that is not redacted yet, unless it is withheld or the pack is full. Return whether it was."""
         if len(pack.actions) >= MAX_PACK_ACTIONS:
             return False
-        redacted = Action(action.id, action.time, action.kind, _summary_of(action.text), redaction=REDACTION)
-        admitted = self._filter.admit(redacted)
+        admitted = self._filter.action(action)
         if admitted:
             pack.actions.append(admitted)
         return admitted is not None
@@ -299,9 +298,14 @@ class Packer:
         """If the tool call searched memory, mark its words as echoes in the current turn."""
         query = tool_calls.searched_words(call)
         turn = self._state.turn
-        if query and turn and not self._forgotten.touches(self._filter.key(call)):
+        if query and turn and not self._may_quote_forgotten_words(call, turn):
             turn.add_search(call.call_id, query)
             self._mark_echoes(turn)
+
+    def _may_quote_forgotten_words(self, search: LogEvent, turn: Turn) -> bool:
+        """The words of a search are saved with the log's read position, where no tombstone reaches them."""
+        prompt = LogEvent("user", turn.messages[0].message_id, search.time)
+        return any(self._forgotten.touches(self._filter.key(event)) for event in (search, prompt))
 
     def _on_tool_result(self, event: LogEvent) -> None:
         turn = self._state.turn
@@ -323,18 +327,7 @@ class Packer:
 
     def _on_title(self, event: LogEvent) -> None:
         if event.text.strip() and self._may_keep_title():
-            self._state.title = safe_title(event.text, self._first_prompt())
+            self._state.title = safe_title(event.text, self._packs.first_prompt())
 
     def _may_keep_title(self) -> bool:
         return self._forgotten.keeps_title(self._host, self._session)
-
-    def _first_prompt(self) -> str:
-        pack = self._packs.first()
-        if not pack:
-            return ""
-        prompts = (message.text for message in pack.messages if message.role == "user")
-        return next(prompts, "")
-
-
-def _summary_of(action_text: str) -> str:
-    return one_line(redact(action_text), MAX_ACTION_CHARS)

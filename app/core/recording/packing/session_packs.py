@@ -56,10 +56,12 @@ class SessionPacks:
             self._has_old_redaction[pack_id] = state is not None
         return self._has_old_redaction[pack_id]
 
-    def first(self) -> Pack | None:
-        """Return the first stored pack or, if none is stored yet, the first that was added."""
+    def first_prompt(self) -> str:
+        """Return the first prompt of the first stored pack or, if none is stored yet, of the first that was added."""
         pack_ids = self._items or self._loaded
-        return self.get(next(iter(pack_ids), ""))
+        pack = self.get(next(iter(pack_ids), ""))
+        messages = pack.messages if pack else []
+        return next((message.text for message in messages if message.role == "user"), "")
 
     def stored(self) -> Iterator[Pack]:
         """Load and yield every stored pack."""
@@ -77,6 +79,10 @@ class SessionPacks:
         """Have `save` store the pack. `added_chars` is the length of any message text that was added to it."""
         self._changed_ids.add(pack.id)
         self._char_counts[pack.id] = self._char_counts.get(pack.id, 0) + added_chars
+
+    def mark_secret_removed(self) -> None:
+        """Have the cache emptied, whose files still hold the secret."""
+        self._transaction.catalog.state.set_holds_redacted_secrets()
 
     def save(self, host_title: str) -> None:
         """Store the changed packs, and unload all. A `host_title` becomes the title of every pack of the session."""

@@ -1,13 +1,10 @@
 """Makes the title that a host gave a session safe to store."""
 
-import re
-
+from app.core.text.hidden import MARK
 from app.core.text.secrets.redact import redact
 from app.core.text.tags import one_line
 
 MAX_HOST_TITLE_CHARS = 200
-# What redaction puts in place of a secret, such as `[REDACTED:api-key]`.
-_REDACTION_MARK = re.compile(r"\[REDACTED:[a-z-]+\]")
 
 
 def safe_title(title: str, redacted_prompt: str) -> str:
@@ -18,7 +15,7 @@ def safe_title(title: str, redacted_prompt: str) -> str:
     """
     title = one_line(redact(title), MAX_HOST_TITLE_CHARS)
     prompt = one_line(redacted_prompt, MAX_HOST_TITLE_CHARS * 2)
-    for mark in _REDACTION_MARK.finditer(prompt):
+    for mark in MARK.finditer(prompt):
         before_secret = prompt[: mark.start()]
         through_secret = prompt[: mark.end()]
         if not title.startswith(through_secret) and _runs_into_secret(title, before_secret):

@@ -1,0 +1,106 @@
+"""Masks forgotten words in a log's events where the tombstones cannot say where they are.
+
+That is so for a wording that a tombstone does not know, and for a tombstone that was made without the log or by
+format 1. A pack's masked messages, laid beside the log, tell what the words were.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from app.core.hosts import id_scope
+from app.core.hosts.base import LogEvent
+from app.core.records import Action, Message, Pack, RawEvent, TextRange
+from app.core.store.tombstones import Forgotten
+from app.core.text.hidden import MARKS_AND_MASKS, MASK, align, masked
+from app.core.text.phrase import Phrase
+
+
+class _Words(NamedTuple):
+    """What was forgotten in one message, and by which tombstones."""
+
+    tombstone_ids: tuple[str, ...]
+    phrases: list[Phrase]
+
+
+def tombstones_without_log(forgotten: Forgotten, pack: Pack) -> set[str]:
+    """The ids of the pack's tombstones that may not name all the places in which its log has their words."""
+    scope = id_scope(pack.host, pack.session_id)
+    entries: list[Message | Action] = [*pack.messages, *pack.actions]
+    return {
+        tombstone_id
+        for entry in entries
+        for tombstone_id in entry.erased
+        if not forgotten.saw_log(tombstone_id, scope + entry.id)
+    }
+
+
+class ForgottenWords:
+    """Applies tombstones to the events behind one pack. It reads the log a second time only if it needs the words."""
+
+    def __init__(self, forgotten: Forgotten, pack: Pack, read_events: Callable[[], Iterable[LogEvent]]) -> None:
+        self._forgotten = forgotten
+        self._pack = pack
+        self._read_events = read_events
+        self._ids_without_log = tombstones_without_log(forgotten, pack)
+
+    @property
+    def may_be_unmarked(self) -> bool:
+        """Whether the log may have forgotten words in events that no tombstone names."""
+        return bool(self._ids_without_log)
+
+    def remaining(self, event: RawEvent, original: str) -> RawEvent | None:
+        """What remains of an event that was just redacted from `original`."""
+        pack = self._pack
+        remaining = self._forgotten.entry(pack.host, pack.session_id, event, original) or self._with_words_masked(event)
+        # What is said again after the forgetting is not forgotten.
+        later_ids = {id for id in self._ids_without_log if event.time <= self._forgotten.time_of(id)}
+        if not remaining or not later_ids:
+            return remaining
+        return replace(remaining, text=masked(remaining.text, self._ranges_in(remaining.text, later_ids)))
+
+    def _with_words_masked(self, event: RawEvent) -> RawEvent | None:
+        """None unless the words of all its tombstones are known, and are found as often as they were forgotten."""
+        key = id_scope(self._pack.host, self._pack.session_id) + event.id
+        if self._forgotten.covers(key, self._pack.session_id, event.time):
+            return None
+        tombstone_ids = set(self._forgotten.masking_ids(key))
+        known_ids = {tombstone_id for words in self._words for tombstone_id in words.tombstone_ids}
+        ranges = self._ranges_in(event.text, tombstone_ids)
+        if not tombstone_ids <= known_ids or len(ranges) < self._forgotten.part_count(key):
+            return None
+        return replace(event, text=masked(event.text, ranges), erased=tuple(sorted(tombstone_ids)))
+
+    def _ranges_in(self, text: str, tombstone_ids: set[str]) -> set[TextRange]:
+        phrases = {
+            phrase
+            for words in self._words
+            if not tombstone_ids.isdisjoint(words.tombstone_ids)
+            for phrase in words.phrases
+        }
+        return {span for phrase in phrases for span in phrase.ranges_in(text, guess=True)}
+
+    @cached_property
+    def _words(self) -> list[_Words]:
+        messages = [message for message in self._pack.messages if message.erased and MASK in message.text]
+        wanted_ids = {block_id for message in messages for block_id in (message.id, *message.joined)}
+        originals = (
+            {event.id: event.text for event in self._read_events() if event.id in wanted_ids} if messages else {}
+        )
+        phrases: dict[str, Phrase] = {}
+        found = []
+        for message in messages:
+            original = "\n".join(originals.get(block_id, "") for block_id in (message.id, *message.joined))
+            if texts := _masked_originals(message.text, original):
+                phrases |= {text: Phrase(text) for text in texts - phrases.keys()}
+                found.append(_Words(message.erased, [phrases[text] for text in texts]))
+        return found
+
+
+def _masked_originals(stored: str, original: str) -> set[str]:
+    """What the masks of a stored text stand for. It is empty unless all of that is certain."""
+    alignment = align(stored, original, MARKS_AND_MASKS)
+    texts = set(alignment.masked_originals()) if alignment else set()
+    return set() if None in texts else {text for text in texts if text}
