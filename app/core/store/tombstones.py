@@ -28,8 +28,8 @@ from app.core.records import (
     Tombstone,
 )
 from app.core.store.brain import Brain
-from app.core.store.maskings import has_masks_at, with_masks
 from app.core.text.hidden import masked
+from app.core.text.maskings import has_masks_at, with_masks
 
 PIN_KEY_PREFIX = "pin/"
 

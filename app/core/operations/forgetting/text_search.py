@@ -16,10 +16,10 @@ from app.core.records import REDACTION, Masking, Message, RawArchive, RawEvent, 
 from app.core.store.brain import Brain
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.logs import LogRow
-from app.core.store.maskings import masking_of
 from app.core.store.store import Store
 from app.core.store.tombstones import Forgotten, pin_key, tags_key
 from app.core.store.workspaces import Workspace
+from app.core.text.maskings import masking_of
 from app.core.text.phrase import Phrase
 from app.core.text.secrets.redact import redact
 

@@ -78,8 +78,8 @@ def action_texts(machine):
 
 def test_an_export_has_a_place_for_every_stored_field():
     line_fields = set(ExportLine.__struct_fields__)
-    # An import redacts and masks anew, so it has no use for these.
-    set_on_import = {"redaction", "erased"}
+    # An import redacts anew, so it has no use for this.
+    set_on_import = {"redaction"}
     assert set(Message.__struct_fields__) - line_fields == set_on_import
     assert set(Pack.__struct_fields__) - line_fields == {"format", "messages"}
     assert set(ExportAction.__struct_fields__) == set(Action.__struct_fields__) - set_on_import
@@ -88,6 +88,7 @@ def test_an_export_has_a_place_for_every_stored_field():
 
 def test_a_new_home_gets_the_same_packs_and_pins(machine, new_home):
     work(machine)
+    machine.run("forget", "--text", "record", "--all", "--yes")
     rows = rows_of(machine)
     packs = stored_packs(machine)
     used_fields = {field for row in rows for field in row}
