@@ -9,9 +9,9 @@ from contextlib import ExitStack
 
 from app.core.operations.memory import Memory
 from app.core.recall import search as recall
-from app.core.store.tombstones import MASK
 from app.core.system.folders import Folders
 from app.core.system.platform import own_command
+from app.core.text.hidden import MASK
 from tests.agent.client import DirectClient, StdioClient
 from tests.core.store.places import temporary_files
 

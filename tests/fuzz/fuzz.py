@@ -28,7 +28,7 @@ with atheris.instrument_imports(include=["app"]):
     from app.core.hosts.reader import LogReader
     from app.core.predecessors.plugin_store import PluginStore
     from app.core.recall.question import understand
-    from app.core.recording.originals import text_of
+    from app.core.recording.originals import unredacted_text_of
     from app.core.text.secrets.redact import redact
     from app.core.tree import archive
     from app.core.tree.markdown import sections
@@ -61,7 +61,7 @@ def fuzz_log(host, data):
         assert abs(header.started) < 2**63
         reader = LogReader(host, path, header, detail=True)
         for event in reader.events():
-            msgspec.json.encode([event.id, text_of(event), tool_calls.actions(event)])
+            msgspec.json.encode([event.id, redact(unredacted_text_of(event)), tool_calls.actions(event)])
             tool_calls.searched_words(event)
         resumed_reader = LogReader(host, path, header, reader.bookmark())
         assert not list(resumed_reader.events())
