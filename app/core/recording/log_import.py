@@ -132,9 +132,8 @@ class LogImport:
 
         self._save_state(row, state, reader, stamp=self._log.stamp)
         self._report_damage(state, is_torn=reader.torn)
-        if self._workspace.raw_archive:
-            for item in packer.items(touched_pack_ids):
-                raw_archive.archive_pack(self._transaction, self._workspace, item)
+        for item in packer.items(touched_pack_ids):
+            raw_archive.archive_pack(self._transaction, self._workspace, item)
 
     def _other_first_workspace(self, row: LogRow) -> Workspace | None:
         """For a moved part, return the workspace in which the session began, unless that is this one."""

@@ -78,14 +78,17 @@ def action_texts(machine):
 
 def test_an_export_has_a_place_for_every_stored_field():
     line_fields = set(ExportLine.__struct_fields__)
-    assert set(Message.__struct_fields__) <= line_fields
+    # An import redacts anew, so it has no use for this.
+    set_on_import = {"redaction"}
+    assert set(Message.__struct_fields__) - line_fields == set_on_import
     assert set(Pack.__struct_fields__) - line_fields == {"format", "messages"}
-    assert ExportAction.__struct_fields__ == Action.__struct_fields__
+    assert set(ExportAction.__struct_fields__) == set(Action.__struct_fields__) - set_on_import
     assert ExportCheckpoint.__struct_fields__ == Checkpoint.__struct_fields__
 
 
 def test_a_new_home_gets_the_same_packs_and_pins(machine, new_home):
     work(machine)
+    machine.run("forget", "--text", "record", "--all", "--yes")
     rows = rows_of(machine)
     packs = stored_packs(machine)
     used_fields = {field for row in rows for field in row}
