@@ -65,11 +65,16 @@ class Settings(Versioned, forbid_unknown_fields=True):
         """The default settings, with the folders that these settings leave out."""
         return Settings(exclude=self.exclude, skipped=self.skipped)
 
-    def context_window(self, model: str, tokens: int) -> int:
-        """The size of a model's context window: from the settings, or guessed from its name and the `tokens` in use."""
+    def context_window(self, model: str, tokens: int, likely_window: int = 0) -> int:
+        """The size of a model's context window.
+
+        It is the one in the settings, the one that the host's parser expects, or a guess from the `tokens` in use.
+        """
         for pattern, window in self.context_windows.items():
             if fnmatch(model, pattern):
                 return window
+        if likely_window:
+            return likely_window
         if tokens > DEFAULT_CONTEXT_WINDOW or "[1m]" in model:
             return LARGE_CONTEXT_WINDOW
         return DEFAULT_CONTEXT_WINDOW

@@ -54,6 +54,18 @@ def reading_host_file(path: str | Path) -> Iterator[None]:
         raise ReaderFailure(error) from error
 
 
+class RemovedWorktree(Struct, frozen=True, kw_only=True):
+    """What a log tells of the project of a worktree that its host made, and has removed. Any part may be empty."""
+
+    # The name of the project's folder.
+    name: str
+    # For a fork, the session that it continues, and the folder that it came from.
+    parent_session: str
+    parent_folder: str
+    origin_url: str
+    commit: str
+
+
 class LogHeader(Struct, frozen=True):
     """What the start of a log says about its session."""
 
@@ -66,6 +78,8 @@ class LogHeader(Struct, frozen=True):
     parent: str = ""
     # True for the part of a session that took place after it moved to `cwd`. See `reading/moves.py`.
     moved: bool = False
+    # Set if `cwd` is in one.
+    removed_worktree: RemovedWorktree | None = None
 
 
 class LogEvent(Struct, gc=False):
@@ -86,6 +100,10 @@ class LogEvent(Struct, gc=False):
     # For a pressure reading: the tokens in use, and the size of the context window if the log has it.
     tokens: int = 0
     window: int = 0
+    # If the log does not have the window's size, what the parser expects it to be. The person's setting wins over it.
+    likely_window: int = 0
+    # Another id under which the same message may have been stored or forgotten.
+    alias: str = ""
     # The number of the log's line or record that it came from.
     line: int = 0
 
@@ -128,6 +146,9 @@ class Parser(Struct, kw_only=True):
     def parse(self, line: bytes) -> Sequence[LogEvent]:
         """Raises `ValueError` for a bad record."""
         raise NotImplementedError
+
+    def finish_batch(self, events: list[LogEvent]) -> None:
+        """Remove from a batch's events those that later records have shown to be wrong."""
 
 
 class ToolNames(Struct, frozen=True, kw_only=True):
@@ -192,6 +213,8 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
     archived_sessions: Callable[[Path], set[str]] = lambda _root: set()
     # By path, the names that the user has given to workspaces in the host.
     workspace_names: Callable[[Path], dict[str, str]] = lambda _root: {}
+    # The folders that the host has been used in, among which a `RemovedWorktree`'s project is looked for.
+    project_folders: Callable[[Path], set[str]] = lambda _root: set()
 
     def root(self, folders: Folders) -> Path:
         return self.root_location.path(folders)

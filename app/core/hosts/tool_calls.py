@@ -5,6 +5,7 @@ from typing import Literal
 
 from app.core.hosts import HOSTS
 from app.core.hosts.base import LogEvent
+from app.core.hosts.own_command import own_commands
 
 # An event does not say which host it came from, so a name is looked up among the tools of all hosts.
 SHELL_TOOLS = frozenset(name.lower() for host in HOSTS.values() for name in host.tools.shell)
@@ -20,15 +21,8 @@ OWN_TOOL = re.compile(
     """,
     re.VERBOSE,
 )
-OWN_COMMAND = re.compile(
-    r"""
-    memory-calendar (?:\.exe)? ['"]? [ ]+   # the program, whose path may be quoted
-    (?: tree [ ]+ )?
-    (?P<subcommand> [a-z]+ )
-    (?P<arguments> [^|;&\n]* )              # up to the next command
-    """,
-    re.VERBOSE,
-)
+# A script can call one of our tools, or run our program.
+OWN_IN_SCRIPT = re.compile(r"""__memory_|memory-calendar(?:\.exe)?[\\'"]* +[a-z]""")
 PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 
 
@@ -36,20 +30,18 @@ def own_tool(call: LogEvent) -> str:
     """Return a tool's name if the call uses Memory Calendar, even from a shell or a script, and otherwise ""."""
     if match := OWN_TOOL.search(call.name):
         return match["tool"]
-    if call.name in SCRIPT_TOOLS and "__memory_" in str(call.arguments):
+    if call.name in SCRIPT_TOOLS and OWN_IN_SCRIPT.search(_script(call)):
         return call.name
-    if match := OWN_COMMAND.search(_shell_command(call)):
-        return f"memory_{match['subcommand']}"
-    return ""
+    command = next(own_commands(_shell_command(call)), None)
+    return f"memory_{command.subcommand}" if command else ""
 
 
 def searched_words(call: LogEvent) -> str:
     """Return what the call searched memory for, or "" if it is no such search."""
-    if own_tool(call) != "memory_search":
-        return ""
-    if match := OWN_COMMAND.search(_shell_command(call)):
-        return match["arguments"]
-    return _argument(call, "query")
+    if match := OWN_TOOL.search(call.name):
+        return _argument(call, "query") if match["tool"] == "memory_search" else ""
+    searches = [command for command in own_commands(_shell_command(call)) if command.subcommand == "search"]
+    return " ".join(word for search in searches for word in search.arguments)
 
 
 def actions(call: LogEvent) -> list[tuple[Literal["command", "edit"], str]]:
@@ -57,7 +49,7 @@ def actions(call: LogEvent) -> list[tuple[Literal["command", "edit"], str]]:
     name = call.name.lower()
     if name in SHELL_TOOLS:
         command = _shell_command(call)
-        return [("command", command)] if command and not OWN_COMMAND.search(command) else []
+        return [("command", command)] if command and not any(own_commands(command)) else []
     # Some edit tools can also just show a file.
     if name in EDIT_TOOLS and _argument(call, "command") != "view":
         path = _argument(call, "file_path", "filePath", "notebook_path", "path")
@@ -66,6 +58,11 @@ def actions(call: LogEvent) -> list[tuple[Literal["command", "edit"], str]]:
         patch = call.arguments if isinstance(call.arguments, str) else _argument(call, "input", "patch", "patchText")
         return [("edit", path) for path in PATCHED_FILE.findall(patch)]
     return []
+
+
+def _script(call: LogEvent) -> str:
+    """Another host's shell tool may have the name of a script tool. Its command is no script."""
+    return "" if _shell_command(call) else str(call.arguments)
 
 
 def _shell_command(call: LogEvent) -> str:

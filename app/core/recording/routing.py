@@ -8,6 +8,7 @@ from app.core.hosts.base import Host, LogHeader, UnreadableLog, reading_host_fil
 from app.core.hosts.reading.moves import moved_parts
 from app.core.recording.log_places import host_roots
 from app.core.recording.log_problems import unreadable_log_problem
+from app.core.recording.removed_worktrees import WorktreeProjects
 from app.core.recording.scanner import LogFile
 from app.core.store.locating.routes import Route
 from app.core.store.locating.tracker import Predecessor
@@ -42,13 +43,15 @@ class Router:
         self._settings = store.settings
         # By the host's `cwd_is_workspace` and the session's start folder.
         self._cache: dict[tuple[bool, str], tuple[Workspace, Predecessor | None]] = {}
+        # By host.
+        self._worktree_projects: dict[str, WorktreeProjects] = {}
 
     def home_of(self, host: Host, header: LogHeader, written_ns: int | None = None) -> Workspace:
         """Like `workspace`, but a session without a route stays in a brain that holds some of it already."""
         routed = self._routed(host, header)
         if routed:
             return routed
-        by_folder = self._by_folder(host, header.cwd, written_ns)
+        by_folder = self._by_header(host, header, written_ns)
         items = self._store.catalog.items.of_session(header.session)
         holder_ids = [item.brain for item in items if item.host == host.host]
         if header.moved or not holder_ids or by_folder.id in holder_ids:
@@ -60,7 +63,7 @@ class Router:
 
         `written_ns` is when the log was last written, which may be before the folder was replaced by another.
         """
-        return self._routed(host, header) or self._by_folder(host, header.cwd, written_ns)
+        return self._routed(host, header) or self._by_header(host, header, written_ns)
 
     def host_names(self) -> dict[str, str]:
         """Return by path what the user calls workspaces in the hosts, where that is not the folder's name."""
@@ -74,6 +77,15 @@ class Router:
     def _routed(self, host: Host, header: LogHeader) -> Workspace | None:
         workspace_id = self._store.decisions.routes.workspace_id(*route_of(host, header, "").key)
         return self._store.registry.by_id(workspace_id) if workspace_id else None
+
+    def _by_header(self, host: Host, header: LogHeader, written_ns: int | None) -> Workspace:
+        workspace = self._by_folder(host, header.cwd, written_ns)
+        if not header.removed_worktree or workspace.id or self._store.exclusions().leaves_out(workspace.path):
+            return workspace
+        if host.host not in self._worktree_projects:
+            self._worktree_projects[host.host] = WorktreeProjects(self._store, host)
+        folder = self._worktree_projects[host.host].folder_of(header.removed_worktree)
+        return self._by_folder(host, folder, written_ns) if folder else workspace
 
     def _by_folder(self, host: Host, cwd: str, written_ns: int | None) -> Workspace:
         key = (host.cwd_is_workspace, cwd)

@@ -1,5 +1,6 @@
 """Codex's files: the logs at `sessions/YYYY/MM/DD/rollout-….jsonl[.zst]`, the archived ones, and the titles."""
 
+import glob
 import os
 import re
 from contextlib import suppress
@@ -11,6 +12,9 @@ from msgspec import Struct
 from app.core.hosts.reading.lines import all_lines
 
 ARCHIVE_FOLDER = "archived_sessions"
+# The first versions keep their logs directly in `sessions`.
+LOG_FOLDERS = ("sessions/*/*/*", "sessions", ARCHIVE_FOLDER)
+CONFIG_FILE = "config.toml"
 SESSION_INDEX = "session_index.jsonl"
 # A log's name holds its session's id, which is a UUID.
 SESSION_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -26,6 +30,35 @@ def pick_logs(names: list[str]) -> list[str]:
     plain = {name for name in names if name.endswith(".jsonl")}
     compressed = [name for name in names if name.endswith(".jsonl.zst") and name.removesuffix(".zst") not in plain]
     return [*plain, *compressed]
+
+
+def root_of(log: str) -> Path:
+    """Return the root folder that a log lies in."""
+    folders = Path(log).parents
+    for folder in folders[: len(LOG_FOLDERS[0].split("/"))]:
+        if folder.name in ("sessions", ARCHIVE_FOLDER):
+            return folder.parent
+    return folders[0]
+
+
+def find_logs(root: Path, session: str = "") -> list[str]:
+    """Return the paths of one session's logs, or of all, with the oldest first."""
+    pattern = f"*{glob.escape(session)}*.jsonl*" if session else "*.jsonl*"
+    paths = []
+    for folder in LOG_FOLDERS:
+        paths += glob.glob(os.path.join(glob.escape(str(root)), folder, pattern))
+    return sorted(paths, key=os.path.basename)
+
+
+def configured_projects(root: Path) -> set[str]:
+    """Return the folders that the person has said whether to trust."""
+    import tomllib  # slow to import, and rarely needed
+
+    try:
+        projects = tomllib.loads((root / CONFIG_FILE).read_text("utf-8")).get("projects")
+    except (OSError, ValueError):
+        return set()
+    return set(projects) if isinstance(projects, dict) else set()
 
 
 def session_titles(root: Path) -> dict[str, str]:

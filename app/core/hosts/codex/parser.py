@@ -1,142 +1,198 @@
 """Turns Codex's logs into events.
 
-A log has two kinds of records. "event_msg" records hold what Codex showed to the user, and messages are taken from
-them. "response_item" records hold what it exchanged with the model: tool calls, and the same messages again, mixed
-with injected text. Messages are taken from these only in a log that has no message events.
+A log has two main kinds of records. "event_msg" records hold what Codex showed to the user, and messages are taken
+from them. "response_item" records hold what it exchanged with the model: tool calls, and the same messages again, mixed
+with injected text. Messages are taken from these only in a log that has no message events. Until September 2025, a log
+holds nothing but response items, with no wrapper and no time.
 """
 
-import hashlib
-import re
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any, Self
+from typing import Self
 
-from app.core.hosts.base import LogEvent, LogHeader, Parser, UnreadableLog, tool_call, tool_result
-from app.core.hosts.codex.schema import Payload, decode_payload, decode_record, decode_session_meta
-from app.core.hosts.reading.lines import all_lines, first_line
+import msgspec
+from msgspec import Raw, field
+
+from app.core.hosts import asking
+from app.core.hosts.base import LogEvent, LogHeader, Parser, tool_call, tool_result
+from app.core.hosts.codex import SCRIPT_TOOL, forks, schema, scripts, speech
+from app.core.hosts.codex.header import read_header
+from app.core.hosts.codex.messages import Messages
+from app.core.hosts.codex.schema import Payload, decode_payload, decode_record, texts_of
+from app.core.hosts.codex.scripts import Scripts
+from app.core.hosts.codex.speech import ROLES
+from app.core.hosts.reading.lines import all_lines
+from app.core.hosts.unknown_records import unknown_record_events
 from app.core.hosts.values import iso_time, parse_arguments
-from app.core.i18n import _
-from app.core.records import Role
 
-# Text that starts like this was put into a response item by Codex, not typed.
-INJECTED_OPENINGS = (
-    "# AGENTS.md instructions",
-    "<environment_context>",
-    "<user_instructions>",
-    "<turn_aborted>",
-    "<subagent_notification>",
-)
-# The IDE extension describes the open files, then puts this heading before what the user typed.
-IDE_REQUEST_HEADING = re.compile(r"^## My request(?: for Codex)?:\s*", re.MULTILINE)
-MESSAGE_EVENT = re.compile(rb'"type": ?"(?:user_message|agent_message|UserMessage|AgentMessage)"')
-# By the role of a response item, or by the type of an event in any version of Codex.
-ROLES: dict[str, Role] = {
-    "user": "user",
-    "user_message": "user",
-    "UserMessage": "user",
-    "assistant": "assistant",
-    "agent_message": "assistant",
-    "AgentMessage": "assistant",
-}
-MESSAGE_ID_BYTES = 12
+QUESTION_TOOL = "request_user_input"
+GOAL_TOOL = "create_goal"
+# The id of a turn that /import has copied from another host's log starts with this.
+IMPORTED_TURN_PREFIX = "external-import-turn-"
+# The id of an item that migration has made from an event starts with this.
+MIGRATED_ITEM_PREFIX = "item-"
+# Early versions log a compaction as a reply with this text.
+COMPACTION_NOTICE = "Compact task completed"
+# The reply that ends an import.
+IMPORT_NOTICE = "<EXTERNAL SESSION IMPORTED>"
+VOICE_TYPES = ("transcript_segment", "frame")
 
 
 class CodexParser(Parser):
     # Whether messages are taken from response items.
     from_response_items: bool = False
-    # The id of the current turn.
-    turn: str = ""
-    # How often each message has occurred in this turn, by its digest.
-    repeats: dict[str, int] = {}
+    started: int = 0
+    # How much of a fork's log is copied from its parent.
+    inherited_lines: int = 0
+    is_in_imported_turn: bool = False
+    # The ids of the calls that await the person's answer.
+    question_calls: list[str] = []
+    # Whether the model's latest call sets a goal. Otherwise a goal is the person's.
+    model_sets_goal: bool = False
+    messages: Messages = field(default_factory=Messages)
+    scripts: Scripts = field(default_factory=Scripts)
 
     @classmethod
     def read_header(cls, path: str) -> LogHeader | None:
-        line = first_line(path)
-        if line is None:
-            return None
-        with suppress(ValueError, RecursionError):
-            record = decode_record(line)
-            if record.type == "session_meta":
-                meta = decode_session_meta(record.payload)
-                return LogHeader(
-                    session=meta.id,
-                    cwd=meta.cwd or "",
-                    started=iso_time(record.timestamp),
-                    subagent=isinstance(meta.source, dict) and "subagent" in meta.source,
-                    parent=meta.parent_thread_id or "",
-                )
-        raise UnreadableLog(_("It is damaged or not a Codex log: it does not start with session_meta."))
+        return read_header(path)
 
     @classmethod
-    def start(cls, path: str, header: LogHeader) -> Self:
-        return cls(session=header.session, from_response_items=_lacks_message_events(path))
+    def start(cls, path: str, header: LogHeader) -> Self | None:
+        inherited_lines = forks.last_copied_line(path)
+        if inherited_lines is None:
+            return None
+        return cls(
+            session=header.session,
+            from_response_items=_lacks_message_events(path),
+            started=header.started,
+            inherited_lines=inherited_lines,
+            messages=Messages(turn=header.session),
+        )
 
     def parse(self, line: bytes) -> Sequence[LogEvent]:
+        # A copy is parsed too, because the ids of later messages depend on it.
+        events = self._parse_record(line)
+        return () if self.is_in_imported_turn or self.line <= self.inherited_lines else events
+
+    def _parse_record(self, line: bytes) -> Sequence[LogEvent]:
         record = decode_record(line)
+        if record.type in schema.IGNORED_RECORDS or not record.type:
+            return ()
+        if not record.payload:
+            # The line's number stands in for the time, so that the events keep their order.
+            return self._parse_response_item(Raw(line), self.started + self.line)
+        time = iso_time(record.timestamp)
         if record.type == "event_msg":
-            return self._parse_event(decode_payload(record.payload), iso_time(record.timestamp))
+            return self._parse_event(record.payload, time)
         if record.type == "response_item":
-            return self._parse_response_item(decode_payload(record.payload), iso_time(record.timestamp))
-        return ()
+            return self._parse_response_item(record.payload, time)
+        fields = msgspec.json.decode(record.payload)
+        payload_type = asking.text_in(fields, "type")
+        if record.type == "retained_context" and payload_type == "verified_answer":
+            return self._answer_events(asking.text_in(fields, "call_id"), speech.verified_answers(fields), time)
+        if record.type == "realtime_item":
+            return self.messages.voice_events(fields, time) if payload_type in VOICE_TYPES else ()
+        return unknown_record_events(f"{record.type}/{payload_type}".rstrip("/"), record.payload, time)
 
-    def _parse_event(self, payload: Payload, time: int) -> list[LogEvent]:
+    def _parse_event(self, raw: Raw, time: int) -> list[LogEvent]:
+        payload = decode_payload(raw)
         # Newer versions of Codex wrap an event in an item.
-        if payload.type == "item_completed" and payload.item:
-            event_type = payload.item.type
-            content = payload.item.content
-        else:
-            event_type = payload.type
-            content = payload.message
-
-        if event_type in ROLES:
-            if self.from_response_items:  # the log has message events after all
-                self.from_response_items = False
-                self.repeats = {}
-            return self._message(ROLES[event_type], _texts(content), time)
-        if event_type == "task_started" and payload.turn_id:
-            self.turn = payload.turn_id
-            self.repeats = {}
+        item = payload.item if payload.type == "item_completed" else None
+        event_type = item.type if item else payload.type
+        if event_type in schema.IGNORED_EVENTS:
             return []
+        if event_type == "token_count":
+            return _pressure_events(payload, time)
+        if event_type in ROLES:
+            self.scripts.logs_commands = bool(item and not str(item.id).startswith(MIGRATED_ITEM_PREFIX))
+            return self._message_events(event_type, texts_of(item.content if item else payload.message), time)
+        if event_type in scripts.CALL_TYPES:
+            call_id = str((item.id if item else payload.call_id) or "")
+            if not self.scripts.made_call(call_id):
+                return []
+            fields = msgspec.json.decode(raw)
+            return self.scripts.call_events(call_id, fields["item"] if item else fields, time)
+        if event_type == "task_started":
+            self._start_turn(payload.turn_id or "")
+            return []
+        if event_type in ("task_complete", "turn_aborted"):
+            self.scripts.running = ""
+            self.model_sets_goal = False
+            was_imported = self.is_in_imported_turn
+            self.is_in_imported_turn = False
+            return [] if was_imported else [LogEvent("turn-end", "", time)]
         if event_type in ("context_compacted", "ContextCompaction"):
             return [LogEvent("compaction", "", time)]
-        if event_type in ("task_complete", "turn_aborted"):
-            return [LogEvent("turn-end", "", time)]
-        if event_type == "token_count" and payload.info and payload.info.last_token_usage:
-            tokens = payload.info.last_token_usage.total_tokens
-            window = payload.info.model_context_window or 0
-            return [LogEvent("pressure", "", time, tokens=tokens, window=window)]
-        return []
+        if event_type == "Plan" and item:
+            return self.messages.plan_events("\n".join(texts_of(item.text)), time)
+        if event_type == "thread_goal_updated":
+            return self.messages.goal_events("assistant" if self.model_sets_goal else "user", payload.goal, time)
+        return unknown_record_events(f"event_msg/{event_type}", raw, time)
 
-    def _parse_response_item(self, payload: Payload, time: int) -> list[LogEvent]:
+    def _start_turn(self, turn: str) -> None:
+        self.is_in_imported_turn = turn.startswith(IMPORTED_TURN_PREFIX)
+        if turn:
+            self.messages.start_turn(turn)
+
+    def _message_events(self, event_type: str, texts: list[str], time: int) -> list[LogEvent]:
+        if self.from_response_items:  # the log has message events after all
+            self.from_response_items = False
+            self.messages.repeats = {}
+        role = ROLES[event_type]
+        if role == "assistant" and texts == [COMPACTION_NOTICE]:
+            return [LogEvent("compaction", "", time)]
+        if role == "assistant" and texts == [IMPORT_NOTICE]:
+            return []
+        return self.messages.message(role, texts, time)
+
+    def _parse_response_item(self, raw: Raw, time: int) -> list[LogEvent]:
+        payload = decode_payload(raw)
         call_id = payload.call_id or f"{self.session}:{time}"
         if payload.type.endswith("_call_output"):
-            return [tool_result(call_id, time, "\n".join(_texts(payload.output)))]
+            return self._result_events(tool_result(call_id, time, "\n".join(_output_texts(payload))))
         if payload.type.endswith("_call"):
             arguments = parse_arguments(payload.arguments or payload.input or payload.action)
-            return [tool_call(call_id, time, name=_tool_name(payload), arguments=arguments)]
+            return self._call_events(tool_call(call_id, time, name=_tool_name(payload), arguments=arguments))
         if payload.type == "reasoning":
-            text = "\n".join(_texts(payload.summary) + _texts(payload.content))
-            return [LogEvent("reasoning", f"reasoning-{time}", time, text)] if text and self.detail else []
+            text = "\n".join(texts_of(payload.summary) + texts_of(payload.content)) if self.detail else ""
+            return [LogEvent("reasoning", f"reasoning-{time}", time, text)] if text else []
         if self.from_response_items and payload.role in ROLES:
-            texts = [text for text in _texts(payload.content) if not text.lstrip().startswith(INJECTED_OPENINGS)]
-            return self._message(ROLES[payload.role], texts, time)
-        return []
-
-    def _message(self, role: Role, texts: list[str], time: int) -> list[LogEvent]:
-        text = "\n".join(texts)
-        if role == "user":
-            text = IDE_REQUEST_HEADING.split(text, maxsplit=1)[-1]
-        if not text.strip():
+            texts = [text for text in texts_of(payload.content) if not speech.is_injected(text)]
+            return self.messages.message(ROLES[payload.role], texts, time)
+        if payload.role or payload.type in schema.IGNORED_RESPONSE_ITEMS:
             return []
-        return [LogEvent(role, self._next_message_id(role, text), time, text)]
+        return unknown_record_events(f"response_item/{payload.type}", raw, time)
 
-    def _next_message_id(self, role: Role, text: str) -> str:
-        """Make an id from the turn and the text. Codex's own ids and line numbers change when it migrates a log."""
-        identity = f"{self.turn or self.session}\0{role}\0{text}"
-        digest = hashlib.blake2b(identity.encode(), digest_size=MESSAGE_ID_BYTES).hexdigest()
-        count = self.repeats.get(digest, 0) + 1
-        self.repeats[digest] = count
-        return f"{digest}-{count}"
+    def _call_events(self, call: LogEvent) -> list[LogEvent]:
+        self.model_sets_goal = call.name.endswith(GOAL_TOOL)
+        if call.name == SCRIPT_TOOL:
+            self.model_sets_goal = GOAL_TOOL in str(call.arguments)
+            return [call, *self.scripts.start(call)]
+        self.scripts.running = ""
+        if call.name.endswith(QUESTION_TOOL):
+            self.question_calls = asking.with_open_call(self.question_calls, call.call_id)
+            question = asking.question_text(call.arguments, "id")
+            return [*self.messages.said_through_call("assistant", question, call.time, call.call_id), call]
+        return [call]
+
+    def _result_events(self, result: LogEvent) -> list[LogEvent]:
+        if result.call_id == self.scripts.running:
+            self.scripts.running = ""
+        if result.call_id not in self.question_calls:
+            return [result]
+        return [result, *self._answer_events(result.call_id, speech.answers_in_output(result.text), result.time)]
+
+    def _answer_events(self, call_id: str, answer: str, time: int) -> list[LogEvent]:
+        """Newer versions log an answer in a record of its own, before the call's output."""
+        if answer and call_id in self.question_calls:
+            self.question_calls.remove(call_id)
+        return self.messages.said_through_call("user", answer, time, call_id)
+
+
+def _pressure_events(payload: Payload, time: int) -> list[LogEvent]:
+    if not payload.info or not payload.info.last_token_usage:
+        return []
+    tokens = payload.info.last_token_usage.total_tokens
+    return [LogEvent("pressure", "", time, tokens=tokens, window=payload.info.model_context_window or 0)]
 
 
 def _lacks_message_events(path: str) -> bool:
@@ -144,7 +200,7 @@ def _lacks_message_events(path: str) -> bool:
     has_other_events = False
     has_reply = False
     for line in all_lines(path):
-        if MESSAGE_EVENT.search(line):
+        if schema.MESSAGE_EVENT.search(line):
             return False
         has_other_events = has_other_events or b'"event_msg"' in line
         has_reply = has_reply or b'"output_text"' in line
@@ -158,8 +214,6 @@ def _tool_name(call: Payload) -> str:
     return call.name or call.namespace or call.type.removesuffix("_call")
 
 
-def _texts(content: Any) -> list[str]:
-    """Return the texts of content that is either a string or a list of blocks."""
-    if isinstance(content, list):
-        return [block["text"] for block in content if isinstance(block, dict) and isinstance(block.get("text"), str)]
-    return [content] if isinstance(content, str) else []
+def _output_texts(result: Payload) -> list[str]:
+    """The earliest versions put the output into an object."""
+    return texts_of(result.output.get("content") if isinstance(result.output, dict) else result.output)

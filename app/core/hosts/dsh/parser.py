@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Self
 
 from app.core.clock import LATEST_MS
+from app.core.hosts import asking
 from app.core.hosts.base import LogEvent, LogHeader, Parser, UnreadableLog, tool_call, tool_result
 from app.core.hosts.dsh.files import NEWEST_FORMAT
 from app.core.hosts.dsh.schema import (
+    IGNORED_TYPES,
     Block,
     Header,
     Message,
@@ -18,8 +20,15 @@ from app.core.hosts.dsh.schema import (
     decode_record,
 )
 from app.core.hosts.reading.lines import all_lines, first_line
+from app.core.hosts.unknown_records import unknown_record_events
 from app.core.hosts.values import parse_arguments, token_sum, valid_time
 from app.core.i18n import _
+
+QUESTION_TOOL = "ask_user_question"
+PLAN_TOOL = "exit_plan_mode"
+GOAL_TOOLS = ("create_goal", "update_goal")
+# In the result of a plan that was not approved, what the person typed follows this.
+PLAN_FEEDBACK = "keep planning; their feedback: "
 
 
 class DshParser(Parser):
@@ -28,6 +37,14 @@ class DshParser(Parser):
     inherited_seqs: int = 0
     # The size of the model's context window, as last logged.
     window: int = 0
+    # The ids of the calls that await the person's answer, and of those that await the review of a plan.
+    question_calls: list[str] = []
+    plan_calls: list[str] = []
+    # The ids of the latest plan and goal.
+    plan: str = ""
+    goal: str = ""
+    # The id of the running call that sets a goal. Without one, a goal is the person's.
+    goal_call: str = ""
 
     @classmethod
     def read_header(cls, path: str) -> LogHeader | None:
@@ -55,14 +72,20 @@ class DshParser(Parser):
 
     def parse(self, line: bytes) -> Sequence[LogEvent]:
         record = decode_record(line)
+        if record.type in IGNORED_TYPES:
+            return ()
         if record.type == "request/context":
             self.window = decode_fields(record.data).context_window or self.window
             return ()
         if record.type == "session/title":
             return [LogEvent("title", "", valid_time(record.time), decode_fields(record.data).title or "")]
-        read_events = _READERS_BY_TYPE.get(record.type)
-        if not read_events or self._is_inherited(record):
+        if self._is_inherited(record):
+            if record.type == "goal/change":
+                self.goal = _goal_id(decode_fields(record.data).goal)
             return ()
+        read_events = _READERS_BY_TYPE.get(record.type)
+        if not read_events:
+            return unknown_record_events(record.type, line, valid_time(max(record.time, 0)))
         return list(read_events(self, record, valid_time(record.time)))
 
     def _is_inherited(self, record: Record) -> bool:
@@ -78,6 +101,9 @@ class DshParser(Parser):
                 yield LogEvent("user", message_id, time, text)
             if self.detail and (names := _attachment_names(message)):
                 yield LogEvent("other", f"{message_id}#attachments", time, "\n".join(names), name="attachments")
+        elif source == "user-question-reply":  # it came after the call had stopped waiting
+            if answer := _answer_text(text):
+                yield LogEvent("user", message_id, time, answer)
         elif source == "compact-checkpoint":
             return  # this summary retells earlier turns, which may have been muted or forgotten
         elif self.detail:
@@ -98,25 +124,62 @@ class DshParser(Parser):
     def _call(self, record: Record, time: int) -> Iterator[LogEvent]:
         call = decode_fields(record.data)
         call_id = call.sub_call_id or call.call_id
-        yield tool_call(call_id, time, name=call.name, arguments=parse_arguments(call.arguments))
+        arguments = parse_arguments(call.arguments)
+        if call.name == QUESTION_TOOL:
+            self.question_calls = asking.with_open_call(self.question_calls, call_id)
+            if question := asking.question_text(arguments, "id"):
+                yield LogEvent("assistant", f"question-{time}-{call_id}", time, question)
+        elif call.name == PLAN_TOOL:
+            self.plan_calls = asking.with_open_call(self.plan_calls, call_id)
+            plan = asking.plan_event(asking.text_in(arguments, "plan"), time)
+            if plan.text and plan.id != self.plan:
+                self.plan = plan.id
+                yield plan
+        elif call.name in GOAL_TOOLS:
+            self.goal_call = call_id
+        yield tool_call(call_id, time, name=call.name, arguments=arguments)
 
     def _result(self, record: Record, time: int) -> Iterator[LogEvent]:
         message = decode_envelope(record.data).message
-        yield tool_result(message.source.call_id, time, _text(message.content))
+        return self._result_events(message.source.call_id, _text(message.content), time)
 
     def _result_in_script(self, record: Record, time: int) -> Iterator[LogEvent]:
         call_id = decode_fields(record.data).sub_call_id
-        yield tool_result(call_id, time, _text(decode_message(record.data).content))
+        return self._result_events(call_id, _text(decode_message(record.data).content), time)
+
+    def _result_events(self, call_id: str, output: str, time: int) -> Iterator[LogEvent]:
+        """A result may be logged again, shortened. Only the first is searched for the person's words."""
+        yield tool_result(call_id, time, output)
+        answer = ""
+        if call_id in self.question_calls:
+            self.question_calls.remove(call_id)
+            answer = _answer_text(output)
+        elif call_id in self.plan_calls:
+            self.plan_calls.remove(call_id)
+            answer = output.partition(PLAN_FEEDBACK)[2].strip()
+        elif call_id == self.goal_call:
+            self.goal_call = ""
+        if answer:
+            yield LogEvent("user", f"answer-{time}-{call_id}", time, answer)
+
+    def _goal(self, record: Record, time: int) -> Iterator[LogEvent]:
+        """A goal is logged again whenever it is paused, resumed or reached."""
+        goal = decode_fields(record.data).goal
+        objective = asking.text_in(goal, "objective").strip()
+        if objective and _goal_id(goal) != self.goal:
+            self.goal = _goal_id(goal)
+            yield LogEvent("assistant" if self.goal_call else "user", f"{self.goal}-{time}", time, objective)
 
     def _compaction(self, record: Record, time: int) -> Iterator[LogEvent]:
         if not decode_fields(record.data).error:
             yield LogEvent("compaction", "", time)
 
     def _turn_end(self, _record: Record, time: int) -> Iterator[LogEvent]:
+        self.goal_call = ""
         yield LogEvent("turn-end", "", time)
 
 
-# "ptc" marks the calls that the model makes from a script.
+# "ptc", or "code" in older formats, marks the calls that the model makes from a script.
 _READERS_BY_TYPE = {
     "user/message": DshParser._user_message,
     "assistant/message": DshParser._assistant_message,
@@ -124,6 +187,9 @@ _READERS_BY_TYPE = {
     "tool/result": DshParser._result,
     "tool/ptc-dispatch-start": DshParser._call,
     "tool/ptc-dispatch": DshParser._result_in_script,
+    "tool/code-dispatch-start": DshParser._call,
+    "tool/code-dispatch": DshParser._result_in_script,
+    "goal/change": DshParser._goal,
     "compaction/end": DshParser._compaction,
     "turn/end": DshParser._turn_end,
 }
@@ -139,6 +205,18 @@ def _text(content: list[Block] | str, block_type: str = "text") -> str:
         if text:
             texts.append(text)
     return "\n".join(texts)
+
+
+def _answer_text(json_text: str) -> str:
+    answers = []
+    for answer in asking.objects_in(parse_arguments(json_text), "answers"):
+        parts = [", ".join(asking.texts_in(answer, "selected")), asking.text_in(answer, "custom")]
+        answers.append(asking.Answer(asking.text_in(answer, "id"), parts))
+    return asking.answer_text(answers)
+
+
+def _goal_id(goal: object) -> str:
+    return "goal-" + asking.digest(asking.text_in(goal, "id"), asking.text_in(goal, "objective").strip())
 
 
 def _attachment_names(message: Message) -> list[str]:

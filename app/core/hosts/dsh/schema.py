@@ -5,6 +5,68 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct, field
 
+# The types of records that hold nothing that was said, or only repeat it.
+IGNORED_TYPES = frozenset(
+    {
+        "agent-preset/selected",
+        "agent/inbox/spliced",
+        "approval/asked",
+        "approval/decided",
+        "approval/policy",
+        "assistant/attempt",
+        "assistant/chunk",
+        "command/done",
+        "command/run",
+        "compaction/prune",
+        "compaction/start",
+        "compaction/summary",
+        "deliverables/presented",
+        "developer/message",
+        "feedback/message-delete",
+        "feedback/message-put",
+        "feedback/record",
+        "hook/invoked",
+        "hook/result",
+        "image/offload",
+        "job/registered",
+        "job/settled",
+        "llm/retry",
+        "llm/retry-started",
+        "model/selection",
+        "permission/preset",
+        "plan/mode",
+        "reasoning-chunks",
+        "request/header",
+        "sandbox/mode",
+        "schedule/change",
+        "session",
+        "session-log-deepseek/delivery-accepted",
+        "session/end-seed",
+        "session/title-llm-request",
+        "step/end",
+        "step/start",
+        "subagent/catalog",
+        "subagent/descriptor",
+        "subagent/model-selection-policy",
+        "system/message",
+        "team/member",
+        "team/message/delivered",
+        "team/message/queued",
+        "team/task",
+        "text-chunks",
+        "todo/write",
+        "tool-call-chunks",
+        "tool-workflow/agent-end",
+        "tool-workflow/agent-start",
+        "tool-workflow/run-end",
+        "tool-workflow/run-start",
+        "turn/start",
+        "web/deepseek-search-llm-request",
+        "working-directory/change",
+        "workspace/changes",
+    }
+)
+
 
 class Header(Struct, rename="camel"):
     """The first line of a log."""
@@ -71,6 +133,7 @@ class Fields(Struct, rename="camel", gc=False):
     context_window: int | None = None
     error: Any = None
     inherited: bool = False
+    goal: Any = None
 
 
 decode_header = msgspec.json.Decoder(Header).decode

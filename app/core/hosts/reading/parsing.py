@@ -33,6 +33,7 @@ def parse_records(parser: Parser, records: Iterable[bytes], events: list[LogEven
         for event in record_events:
             event.line = parser.line
             events.append(event)
+    parser.finish_batch(events)
 
 
 def _parse_bad_record(parser: Parser, record: bytes, faults: list[str]) -> Sequence[LogEvent]:

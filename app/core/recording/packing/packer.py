@@ -249,7 +249,7 @@ class Packer:
 
     def _on_pressure(self, event: LogEvent) -> None:
         """Make a checkpoint if the context window has filled up to a higher tier."""
-        window = event.window or self._settings.context_window(event.name, event.tokens)
+        window = event.window or self._settings.context_window(event.name, event.tokens, event.likely_window)
         percent = event.tokens * 100 // window
         for tier, reason in PRESSURE_TIERS.items():
             if self._state.tier < tier <= percent:

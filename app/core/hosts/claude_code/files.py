@@ -1,0 +1,79 @@
+"""Reads what a Claude Code log says in places other than the record being parsed."""
+
+import os
+import re
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+from app.core.hosts.base import LogHeader
+from app.core.hosts.claude_code.schema import Content, decode_queue_operation, decode_record
+from app.core.hosts.reading.lines import all_lines
+from app.core.hosts.reading.parsing import without_half_characters
+from app.core.hosts.values import iso_time
+
+# The session's start folder is looked for in this many of its own records.
+HEADER_RECORDS = 200
+RECORD_ID = re.compile(rb'"uuid": ?"([^"]+)"')
+
+
+class LogIndex(NamedTuple):
+    record_ids: set[bytes]
+    # What was typed while the assistant was working, by the timestamp at which it was queued.
+    queued_prompts: dict[str, Content]
+
+
+def read_header(path: str) -> LogHeader | None:
+    """The log has no header line, so the first time and the first folder are taken from any of its records.
+
+    A log that /branch made starts with a copy of its parent's records. Its session starts after them, in the folder
+    that the parent had reached.
+    """
+    session = os.path.basename(path).removesuffix(".jsonl")
+    started = 0
+    parent_folder = ""
+    own_records = 0
+    is_worth_reading = False
+    for line in all_lines(path, require_line=True):
+        own_records += 1
+        if own_records > HEADER_RECORDS:
+            break
+        try:
+            record = decode_record(line)
+            if not started and record.timestamp and not record.forked_from:
+                started = iso_time(record.timestamp)
+        except (ValueError, RecursionError):
+            is_worth_reading = True  # reading the log reports the bad record
+            continue
+        if record.forked_from:
+            own_records = 0
+            parent_folder = parent_folder or record.cwd or ""
+        elif record.cwd:
+            cwd = parent_folder or record.cwd
+            return LogHeader(session=session, cwd=cwd, started=started, subagent=bool(record.is_sidechain))
+        elif record.relocated_cwd and parent_folder:
+            parent_folder = record.relocated_cwd
+        elif record.type in ("user", "assistant"):
+            is_worth_reading = True
+    return LogHeader(session=session, cwd=parent_folder, started=started) if is_worth_reading else None
+
+
+def index_of(path: str) -> LogIndex:
+    """Read the whole log. Only a few records of older versions need this."""
+    if not path:
+        return LogIndex(set(), {})
+    status = os.stat(path)
+    return _read_index(path, status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=1)
+def _read_index(path: str, _size: int, _modified_ns: int) -> LogIndex:
+    index = LogIndex(set(), {})
+    for line in all_lines(path):
+        index.record_ids.update(RECORD_ID.findall(line))
+        if b'"enqueue"' in line:
+            with suppress(ValueError, RecursionError):
+                queued = decode_queue_operation(without_half_characters(line))
+                if queued.operation == "enqueue" and queued.content:
+                    index.queued_prompts[queued.timestamp] = queued.content
+    return index

@@ -1,0 +1,101 @@
+"""Finds the copy of the parent's history with which a fork starts in the legacy format.
+
+The copy has new times, and nothing marks its end. It repeats the parent's messages, and is written all at once.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from app.core.hosts.base import UnreadableLog
+from app.core.hosts.codex import files, schema
+from app.core.hosts.codex.header import read_session_meta
+from app.core.hosts.codex.speech import ROLES
+from app.core.hosts.reading.lines import all_lines
+from app.core.hosts.reading.parsing import without_half_characters
+from app.core.hosts.values import iso_time
+
+# The messages of a copy follow each other within this time.
+MAX_GAP_IN_COPY_MS = 250
+
+
+class _Message(NamedTuple):
+    line: int
+    time: int
+    # Its role and its texts.
+    wording: tuple[str, list[str]]
+
+
+def last_copied_line(path: str) -> int | None:
+    """Return the number of the copy's last line, 0 if there is no copy, or None while it may still be growing."""
+    first = read_session_meta(path)
+    if not first:
+        return None
+    record, meta = first
+    parent = meta.forked_from_id or _session_of_second_line(path)
+    if meta.history_base or parent in ("", meta.id):
+        return 0
+
+    started = iso_time(record.timestamp)
+    parent_logs = files.find_logs(files.root_of(path), parent)
+    originals = _readable_messages(parent_logs[0]) if parent_logs else None
+    last_time = started
+    # How many of the messages so far were written without a pause since the log's start.
+    at_once = 0
+    for copied, message in enumerate(_messages(path)):
+        if at_once == copied and message.time - last_time <= MAX_GAP_IN_COPY_MS:
+            at_once += 1
+        follows_pause = at_once <= copied
+        if originals is None:
+            is_copy = not follows_pause
+        else:
+            # A prompt that was taken back and sent again matches the parent's next one, but comes after a pause.
+            original = next(originals, None)
+            is_copy = bool(original and original.wording == message.wording) and not (follows_pause and at_once > 1)
+        if not is_copy:
+            return _line_before_turn(path, message.line) if copied else 0
+        last_time = max(last_time, message.time)
+    return None
+
+
+def _session_of_second_line(path: str) -> str:
+    """The oldest forks do not name their parent, but have copied its first line too."""
+    for line in islice(all_lines(path), 1, 2):
+        with suppress(ValueError, RecursionError):
+            record = schema.decode_record(line)
+            if record.type == "session_meta":
+                return schema.decode_session_meta(record.payload).id
+    return ""
+
+
+def _line_before_turn(path: str, message_line: int) -> int:
+    """A turn that a goal has started does its work before its first message, so look for the turn's start."""
+    last = message_line - 1
+    for number, line in enumerate(islice(all_lines(path), message_line), 1):
+        if b'"task_complete"' in line or b'"turn_aborted"' in line:
+            last = number
+        elif number < message_line and schema.MESSAGE_EVENT.search(line):
+            last = message_line - 1
+    return last
+
+
+def _readable_messages(path: str) -> Iterator[_Message]:
+    with suppress(UnreadableLog, OSError):
+        yield from _messages(path)
+
+
+def _messages(path: str) -> Iterator[_Message]:
+    for number, line in enumerate(all_lines(path), 1):
+        if not schema.MESSAGE_EVENT.search(line):
+            continue
+        try:
+            record = schema.decode_record(without_half_characters(line))
+            payload = schema.decode_payload(record.payload)
+            time = iso_time(record.timestamp)
+        except (ValueError, RecursionError):
+            continue  # it is reported when the line is parsed
+        event_type = payload.item.type if payload.item else payload.type
+        content = payload.item.content if payload.item else payload.message
+        if record.type == "event_msg" and event_type in ROLES:
+            yield _Message(number, time, (ROLES[event_type], schema.texts_of(content)))
