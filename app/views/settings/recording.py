@@ -56,7 +56,7 @@ class RecordingSection(Section):
             placeholder=_("A folder"),
             can_browse=True,
         )
-        template = _("For checkpoints, where a log does not say. Other models count as {tokens:,} tokens.")
+        template = _("For checkpoints, where a log does not say. Unknown models count as {tokens:,} tokens.")
         context_windows = self._list_setting(
             "context_windows",
             title=_("Context windows by model"),

@@ -152,7 +152,8 @@ class ClaudeCodeParser(Parser):
         prompts = files.index_of(self.path).queued_prompts
         events = []
         for timestamp in timestamps:
-            if content := prompts.get(timestamp):
+            content = prompts.get(timestamp)
+            if content and not speech.is_bare_slash_command(content):
                 prompt_id = f"queued-{asking.digest(self.session, timestamp)}"
                 events += self._user_events(Record(uuid=prompt_id, timestamp=timestamp), content)
         return events

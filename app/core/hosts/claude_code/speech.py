@@ -34,6 +34,7 @@ PLACEHOLDERS = frozenset({"(no content)", "[Empty text removed]", "No response r
 # How much of a text is looked at to see how it starts.
 OPENING_CHARS = 64
 COMMAND_NAME = re.compile(r"<command-name>([^<]*)")
+BARE_SLASH_COMMAND = re.compile(r"/[\w:-]+\s*")
 # Context that may stand before the typed text, in the same block.
 LEADING_CONTEXT = re.compile(r"\s*<(system-reminder|ide_\w+)>.*?</\1>\s*", re.DOTALL)
 LEADING_REASONING = re.compile(r"\s*<thinking>.*?</thinking>\s*", re.DOTALL)
@@ -100,6 +101,10 @@ def reply_text(text: str) -> str:
     if opening.startswith("<thinking>") and (reasoning := LEADING_REASONING.match(text)):
         return text[reasoning.end() :]
     return text if opening or text.strip() else ""
+
+
+def is_bare_slash_command(typed: object) -> bool:
+    return isinstance(typed, str) and bool(BARE_SLASH_COMMAND.fullmatch(typed))
 
 
 def split_plan_prompt(prompt: str) -> tuple[str, str]:

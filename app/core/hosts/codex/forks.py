@@ -3,6 +3,7 @@
 The copy has new times, and nothing marks its end. It repeats the parent's messages, and is written all at once.
 """
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -18,6 +19,11 @@ from app.core.hosts.values import iso_time
 
 # The messages of a copy follow each other within this time.
 MAX_GAP_IN_COPY_MS = 250
+# A parent that is not named is looked for among this many older logs, by this many of its first messages.
+MAX_SEARCHED_LOGS = 100
+OPENING_MESSAGES = 2
+# The copies of those messages are written within this time.
+MAX_OPENING_MS = 5
 
 
 class _Message(NamedTuple):
@@ -33,12 +39,18 @@ def last_copied_line(path: str) -> int | None:
     if not first:
         return None
     record, meta = first
-    parent = meta.forked_from_id or _session_of_second_line(path)
-    if meta.history_base or parent in ("", meta.id):
+    if meta.history_base:
         return 0
-
     started = iso_time(record.timestamp)
-    parent_logs = files.find_logs(files.root_of(path), parent)
+    parent = meta.forked_from_id or _session_of_second_line(path)
+    if parent and parent != meta.id:
+        return _last_line_copied_from(files.find_logs(files.root_of(path), parent), path, started)
+    if meta.history_mode == "paginated" and (parent_logs := _logs_with_same_opening(path, started)):
+        return _last_line_copied_from(parent_logs, path, started) or 0
+    return 0
+
+
+def _last_line_copied_from(parent_logs: list[str], path: str, started: int) -> int | None:
     originals = _readable_messages(parent_logs[0]) if parent_logs else None
     last_time = started
     # How many of the messages so far were written without a pause since the log's start.
@@ -67,6 +79,24 @@ def _session_of_second_line(path: str) -> str:
             if record.type == "session_meta":
                 return schema.decode_session_meta(record.payload).id
     return ""
+
+
+def _logs_with_same_opening(path: str, started: int) -> list[str]:
+    """Migration removes the copied first line. Such a fork has a reply sooner than any model could give one."""
+    opening = list(islice(_messages(path), OPENING_MESSAGES))
+    if len(opening) < OPENING_MESSAGES or not 0 <= opening[-1].time - started <= MAX_GAP_IN_COPY_MS:
+        return []
+    if opening[-1].time - opening[0].time > MAX_OPENING_MS:
+        return []
+    if not any(b'"rollout-' in line for line in islice(all_lines(path), opening[0].line)):
+        return []  # migration has not made up its turn ids, so it is too new
+    wordings = [message.wording for message in opening]
+    name = os.path.basename(path)
+    older_logs = [log for log in files.find_logs(files.root_of(path)) if os.path.basename(log) < name]
+    for log in reversed(older_logs[-MAX_SEARCHED_LOGS:]):
+        if [message.wording for message in islice(_readable_messages(log), OPENING_MESSAGES)] == wordings:
+            return [log]
+    return []
 
 
 def _line_before_turn(path: str, message_line: int) -> int:

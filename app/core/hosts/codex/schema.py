@@ -98,6 +98,7 @@ class SessionMeta(Struct):
     forked_from_id: str | None = None
     # Set if the log refers to its earlier history instead of copying it.
     history_base: Any = None
+    history_mode: Any = None
     git: Any = None
 
 
