@@ -28,6 +28,8 @@ BORROWED = "~"
 # Versions of the redaction rules. Raise `REDACTION` when they change, and stored texts are redacted again.
 FIRST_REDACTION = 1
 REDACTION = 2
+# The version of the hosts' readers. Raise it when they keep more, and packs are filled in from the logs that remain.
+READERS = 2
 
 # The names of a brain's files, such as packs/2026-05/pk-0123456789abcd.json.zst.
 PACK_FILE = re.compile(r"packs/\d{4}-\d\d/pk-[0-9a-f]{14}\.json\.zst")
@@ -153,6 +155,8 @@ class Tombstone(Versioned, kw_only=True):
     stretches: list[Stretch] = []
     # True if the tombstone only keeps a removed pin from coming back.
     unpin: bool = False
+    # The version of the readers whose events it names. Later readers may find the same words in further events.
+    readers: int = 1
 
     @property
     def file(self) -> str:

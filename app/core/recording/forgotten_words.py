@@ -93,13 +93,13 @@ class ForgottenWords:
         found = []
         for message in messages:
             original = "\n".join(originals.get(block_id, "") for block_id in (message.id, *message.joined))
-            if texts := _masked_originals(message.text, original):
+            if texts := masked_originals(message.text, original):
                 phrases |= {text: Phrase(text) for text in texts - phrases.keys()}
                 found.append(_Words(message.erased, [phrases[text] for text in texts]))
         return found
 
 
-def _masked_originals(stored: str, original: str) -> set[str]:
+def masked_originals(stored: str, original: str) -> set[str]:
     """What the masks of a stored text stand for. It is empty unless all of that is certain."""
     alignment = align(stored, original, MARKS_AND_MASKS)
     texts = set(alignment.masked_originals()) if alignment else set()

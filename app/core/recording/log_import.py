@@ -10,6 +10,7 @@ from app.core.hosts.reading.moves import moved_parts
 from app.core.hosts.reading.reader import Bookmark, LogReader
 from app.core.hosts.storage import without_last_name
 from app.core.recording import raw_archive
+from app.core.recording.later_events import extend_tombstones
 from app.core.recording.log_problems import MAX_LISTED_FAULTS, damaged_log_problem, unreadable_log_problem
 from app.core.recording.moved_talk import take_back_from_first_folder
 from app.core.recording.packing.packer import Packer, PackerState
@@ -77,6 +78,8 @@ class LogImport:
             if not self._holds_same_session(row):
                 return
             state = LogState()
+        if not state.bookmark:
+            extend_tombstones(self._transaction, self._workspace, row)
 
         packer = Packer(
             self._transaction, self._workspace, self._settings, host=host.host, session=row.session, state=state.packer

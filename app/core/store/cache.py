@@ -5,7 +5,7 @@ import sqlite3
 import time
 from pathlib import Path
 
-from app.core.records import REDACTION
+from app.core.records import READERS, REDACTION
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.database import error_code
 from app.core.store.index import DamagedIndex, Index
@@ -15,7 +15,7 @@ from app.core.system.locks import locked
 # The name of the cache's folder. Raise it when the catalog's tables or the index's terms change.
 # New redaction rules need a new cache too, since the catalog lists the files that they may treat differently.
 # It must not start with "v", because a process of format 1 that is still running deletes such folders.
-VERSION = f"cache-3.{REDACTION}"
+VERSION = f"cache-4.{REDACTION}.{READERS}"
 _FORMAT_1_VERSION = "v2"
 _CATALOG_FILE = "catalog.sqlite"
 _INDEX_FOLDER = "index"

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from app.core.hosts import id_scope
 from app.core.records import (
     FIRST_REDACTION,
+    READERS,
     TOMBSTONE_FILE,
     Entry,
     Masking,
@@ -83,6 +84,8 @@ class Forgotten:
         self._format_1_ranges: dict[str, dict[str, list[TextRange]]] = {}
         # By the pin's key.
         self._format_1_tags: dict[str, list[_Format1Tag]] = {}
+        # The tombstones of parts of texts or of stretches that were made with earlier readers, by id.
+        self.of_earlier_readers: dict[str, Tombstone] = {}
         for name, tombstone in (tombstones or {}).items():
             self.add(name, tombstone)
 
@@ -94,6 +97,8 @@ class Forgotten:
         if tombstone_id in self._times:
             return
         self._times[tombstone_id] = tombstone.time
+        if tombstone.readers < READERS and (tombstone.maskings or tombstone.ranges or tombstone.stretches):
+            self.of_earlier_readers[tombstone_id] = tombstone
         self._erased_keys.update(tombstone.ids)
         for stretch in tombstone.stretches:
             self._stretches_by_session.setdefault(stretch.session_id, []).append(stretch)

@@ -13,7 +13,7 @@ MASK = "█"
 MARK_START = "[REDACTED:"
 MARK = re.compile(r"\[REDACTED:[a-z-]+\]")
 MARKS = re.compile(f"(?:{MARK.pattern})+")
-MARKS_AND_MASKS = re.compile(f"(?:{MARK.pattern}|{MASK})++")
+MARKS_AND_MASKS = re.compile(f"(?:{MARK.pattern}|{MASK})+")
 
 
 def masked(text: str, ranges: Iterable[TextRange], mask: str = MASK) -> str:

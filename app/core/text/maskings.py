@@ -44,6 +44,11 @@ def with_masks(
     return masked(text, ranges)
 
 
+def masked_parts(maskings: Sequence[Masking], wording: str) -> set[str]:
+    """The forgotten parts of a text, if one of the maskings was made for this wording."""
+    return {wording[start:end] for masking in _matching(maskings, wording) for start, end in masking.ranges}
+
+
 def has_masks_at(text: str, ranges: Iterable[TextRange]) -> bool:
     return all(text[start:end] == MASK * (end - start) for start, end in ranges)
 

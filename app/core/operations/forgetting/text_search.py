@@ -13,7 +13,7 @@ from app.core.operations.forgetting.titles import TitleSearch
 from app.core.recall.reading import load_pack
 from app.core.recording.originals import log_events, unredacted_text_of
 from app.core.recording.packing.event_filter import MESSAGE_KINDS, on_one_line
-from app.core.records import REDACTION, Masking, Message, RawArchive, RawEvent, TextRange, Tombstone, raw_file
+from app.core.records import READERS, REDACTION, Masking, Message, RawArchive, RawEvent, TextRange, Tombstone, raw_file
 from app.core.store.brain import Brain
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.logs import LogRow
@@ -43,7 +43,7 @@ class TextSearch:
         self._title_search = TitleSearch(store, workspace, typed, self._phrase)
         # The keys of the texts that the logs show not to hold the phrase, whatever their marks and masks hide.
         self._cleared_keys: set[str] = set()
-        self.tombstone = Tombstone(time=store.clock.now())
+        self.tombstone = Tombstone(time=store.clock.now(), readers=READERS)
         # The titles of the packs whose messages hold the text.
         self.titles: list[str] = []
         # The numbers of messages and of pins that hold it.

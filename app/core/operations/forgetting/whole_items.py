@@ -3,7 +3,7 @@
 from app.core.hosts import id_scope
 from app.core.recall.reading import load_pack
 from app.core.recording.originals import log_events
-from app.core.records import Pack, Stretch, Tombstone
+from app.core.records import READERS, Pack, Stretch, Tombstone
 from app.core.store.catalog.items import Item
 from app.core.store.store import Store
 from app.core.store.tombstones import pin_key, title_key
@@ -15,7 +15,7 @@ MAX_FUTURE_PAUSE_MS = 60_000
 
 def tombstone_for(store: Store, workspace: Workspace, items: list[Item], sessions: set[str]) -> Tombstone:
     """Return a tombstone for the packs and pins in `items`, and for all that was said in `sessions` until now."""
-    tombstone = Tombstone(time=store.clock.now())
+    tombstone = Tombstone(time=store.clock.now(), readers=READERS)
     session_times = _logged_times(store, sessions)
     logged_sessions = {session for session, times in session_times.items() if times}
     titles = set()

@@ -121,14 +121,3 @@ class PackImporter(Packer):
         for pack_id in set(self._holder_ids.values()):
             if pack := self._packs.get(pack_id):
                 yield pack
-
-    def _has_forgotten_words(self) -> bool:
-        """Return whether a part of any of the session's stored messages was forgotten."""
-        if not self._forgotten:
-            return False
-        for pack in self._packs.stored():
-            for message in pack.messages:
-                event = LogEvent(message.role, message.id, message.time)
-                if self._forgotten.touches(self._filter.key(event)):
-                    return True
-        return False

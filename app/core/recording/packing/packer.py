@@ -1,6 +1,8 @@
 """Puts one session's events into packs: each message once, with the session's checkpoints, actions and title."""
 
+from bisect import insort
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -8,7 +10,8 @@ from app.core.hosts import tool_calls
 from app.core.hosts.base import LogEvent
 from app.core.recording.packing.echo import MessageRef, Turn
 from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter
-from app.core.recording.packing.reredaction import Reredaction
+from app.core.recording.packing.gaps import MAX_PAUSE_MS, place_of
+from app.core.recording.packing.revision import Revision
 from app.core.recording.packing.session_packs import SessionPacks
 from app.core.recording.packing.titles import safe_title
 from app.core.records import BORROWED, REDACTION, Action, Checkpoint, CheckpointReason, Message, Pack, pack_id
@@ -20,8 +23,6 @@ from app.core.store.transaction import Transaction, prompt_title
 from app.core.store.workspaces import Workspace
 from app.core.text.secrets.redact import redact
 
-# A longer pause between two messages ends a pack.
-MAX_PAUSE_MS = 2 * 3600 * 1000
 # A pack of either size ends before the next prompt. One twice as large ends before a reply too.
 FULL_PACK_CHARS = 48_000
 FULL_PACK_MESSAGES = 120
@@ -35,6 +36,8 @@ class PackerState(Struct, omit_defaults=True):
 
     # The id of the current pack, which is the one that holds the latest message.
     pack: str = ""
+    # The id of the latest message.
+    message: str = ""
     # The title that the host gave the session.
     title: str = ""
     # The highest of the `PRESSURE_TIERS` reached since the last compaction.
@@ -63,7 +66,7 @@ class Packer:
         self._forgotten = transaction.forgotten_anywhere
         self._filter = EventFilter(workspace, self._forgotten, host, session)
         self._packs = SessionPacks(transaction, workspace, host, session)
-        self._reredaction = Reredaction(self._packs, self._filter, self._forgotten)
+        self._revision = Revision(self._packs, self._filter, self._forgotten)
         # Filled at first use by `_claim_duplicate`.
         self._duplicate_candidates: dict[tuple[int, str], list[str]] | None = None
         # The messages that were passed to `adopt`, by id.
@@ -142,14 +145,18 @@ class Packer:
         key = self._filter.key(event)
         holder_id = pack_ids_by_key[key] if status == "known" else self._claim_duplicate(event)
         if holder_id is None:
-            holder_id = self._store_message(event).id
+            holder = self._store_message(event)
+            if not holder:
+                return
+            holder_id = holder.id
             pack_ids_by_key[key] = holder_id
         else:
-            self._reredaction.on_stored_message(holder_id, event)
+            self._revision.on_stored_message(holder_id, event, only_if_longer=event.id in self._adopted)
 
         if holder_id and holder_id != self._state.pack:
             self._entered_pack_ids.append(holder_id)
         self._state.pack = holder_id
+        self._state.message = event.continues or event.id
         self._must_start_pack = False
         if event.kind == "user":
             self._state.turn = Turn([MessageRef(holder_id, event.id)])
@@ -186,22 +193,39 @@ class Packer:
                         candidates.setdefault((message.time, message.role), []).append(pack.id)
         return candidates
 
-    def _store_message(self, event: LogEvent) -> Pack:
-        """Add a new message, or a further block of the latest one, and return the pack that it went into."""
+    def _store_message(self, event: LogEvent) -> Pack | None:
+        """Add a new message, or a further block of the latest one, and return the pack that it went into, if any."""
         pack = self._packs.get(self._state.pack)
         message = self._filter.message(event, self._applied_tombstones(event))
         assert message, "`EventFilter.message_status` has found it to be new"
-        if pack and event.continues and event.continues == pack.messages[-1].id:
-            self._append_block(pack.messages[-1], message)
+        if pack and event.continues and (earlier := _message_with_id(pack, event.continues)):
+            self._append_block(earlier, message)
         else:
             self._complete_new_message(message)
-            if pack and not self._must_start_pack and not self._ends_before(pack, message):
-                pack.messages.append(message)
-            else:
-                pack = self._start_pack(message)
-            self.added += 1
-        self._packs.mark_changed(pack, added_chars=len(message.text))
+            pack = self._add_message(message, pack)
+        if pack:
+            self._packs.mark_changed(pack, added_chars=len(message.text))
         return pack
+
+    def _add_message(self, message: Message, current: Pack | None) -> Pack | None:
+        pack, position = place_of(message, self._packs, current, self._state.message)
+        if pack and position is not None:
+            # Without a log, nothing tells whether it repeats words that were forgotten in this session.
+            if message.id in self._adopted and self._has_forgotten_words():
+                return None
+            pack.messages.insert(position, message)
+        elif pack and not self._must_start_pack and not self._ends_before(pack, message):
+            pack.messages.append(message)
+        else:
+            pack = self._start_pack(message, previous=pack)
+        self.added += 1
+        return pack
+
+    def _has_forgotten_words(self) -> bool:
+        """Return whether a part of any of the session's stored messages was forgotten."""
+        return bool(self._forgotten) and any(
+            message.erased for pack in self._packs.stored() for message in pack.messages
+        )
 
     def _append_block(self, message: Message, block: Message) -> None:
         message.text = redact(f"{message.text}\n{block.text}")
@@ -228,19 +252,17 @@ class Packer:
     def _new_pack_id(self, first_message: Message) -> str:
         return pack_id(self._host, self._session, first_message.id)
 
-    def _start_pack(self, first_message: Message) -> Pack:
+    def _start_pack(self, first_message: Message, previous: Pack | None) -> Pack:
         new_id = self._new_pack_id(first_message)
         if existing := self._packs.get(new_id):
             # The pack had lost the message that its id was made from, and gets it back.
             existing.messages.insert(0, first_message)
             return existing
-        pack = Pack(
-            id=new_id, host=self._host, session_id=self._session, follows=self._state.pack, messages=[first_message]
-        )
+        follows = previous.id if previous else self._state.pack
+        pack = Pack(id=new_id, host=self._host, session_id=self._session, follows=follows, messages=[first_message])
         # A file sync may just have brought this pack from another machine, before the catalog knows of it.
         if synced := self._transaction.load_pack(self._workspace, pack.file):
             pack = merge_packs([synced, pack])
-        previous = self._packs.get(self._state.pack)
         if previous and previous.titled_by_host:
             pack.title = previous.title
             pack.titled_by_host = True
@@ -254,8 +276,14 @@ class Packer:
         for tier, reason in PRESSURE_TIERS.items():
             if self._state.tier < tier <= percent:
                 self._state.tier = tier
-                self._add_checkpoint(event.time, reason)
+                if self._is_at_end_of_pack():
+                    self._add_checkpoint(event.time, reason)
                 return
+
+    def _is_at_end_of_pack(self) -> bool:
+        """False in the middle of a stored pack, which was made with another idea of the context window."""
+        pack = self._packs.get(self._state.pack)
+        return pack is not None and pack.messages[-1].id == self._state.message
 
     def _on_compaction(self, event: LogEvent) -> None:
         self._state.tier = 0
@@ -281,7 +309,7 @@ class Packer:
             action_id = f"{call.id}#{number}"
             action = Action(action_id, call.time, kind, text)
             if action_id in known_ids:
-                self._reredaction.on_stored_action(pack, action)
+                self._revision.on_stored_action(pack, action)
             elif self._add_action(pack, action):
                 self._packs.mark_changed(pack)
 
@@ -291,7 +319,7 @@ class Packer:
             return False
         admitted = self._filter.action(action)
         if admitted:
-            pack.actions.append(admitted)
+            insort(pack.actions, admitted, key=attrgetter("time"))
         return admitted is not None
 
     def _note_search(self, call: LogEvent) -> None:
@@ -331,3 +359,7 @@ class Packer:
 
     def _may_keep_title(self) -> bool:
         return self._forgotten.keeps_title(self._host, self._session)
+
+
+def _message_with_id(pack: Pack, message_id: str) -> Message | None:
+    return next((message for message in reversed(pack.messages) if message.id == message_id), None)

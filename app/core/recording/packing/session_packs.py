@@ -48,6 +48,17 @@ class SessionPacks:
                 self._char_counts[pack_id] = item.chars
         return self._loaded.get(pack_id)
 
+    def following(self, pack_id: str) -> Pack | None:
+        """Return the stored pack that directly follows this one or, for "", the one that begins the session."""
+        if not self._items or pack_id == next(reversed(self._items)):
+            return None
+        pack_ids = ["", *self._items]
+        if pack_id not in pack_ids:
+            return None
+        pack = self.get(pack_ids[pack_ids.index(pack_id) + 1])
+        # Otherwise the pack between them was lost, and is being stored again.
+        return pack if pack and pack.follows == pack_id else None
+
     def has_old_redaction(self, pack_id: str) -> bool:
         """Return whether the present rules may redact a stored pack differently. This does not load it."""
         if pack_id not in self._has_old_redaction:

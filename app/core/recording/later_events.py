@@ -1,0 +1,157 @@
+"""Extends old tombstones to the events that only later readers find, before older packs are filled in with them.
+
+A tombstone names events by id. A plan that release 0.1 saw only as a tool call is now a message with an id of its own,
+and must lose the same words.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from app.core.hosts import id_scope, tool_calls
+from app.core.recording.forgotten_words import masked_originals
+from app.core.recording.originals import log_events, unredacted_text_of
+from app.core.recording.packing.event_filter import MESSAGE_KINDS, on_one_line
+from app.core.recording.packing.session_packs import SessionPacks
+from app.core.records import READERS, Action, Message, TextRange, Tombstone
+from app.core.store.catalog.logs import LogRow
+from app.core.store.transaction import Transaction
+from app.core.store.workspaces import Workspace
+from app.core.text.maskings import masked_parts, masking_of
+from app.core.text.phrase import Phrase, folded
+from app.core.text.secrets.redact import redact
+
+# Format 1 counted positions after redacting. They hold for the log only if nothing before them may have been redacted.
+_MAY_HAVE_BEEN_REDACTED = re.compile(
+    r"""
+    pass | pwd | secret | token | key | auth | cred | cookie | bearer | 密 | 口令 | 令牌 | 秘
+    | ://\S*@ | \s--?[pua]       # an address or a flag with a password
+    | [0-9][\w-]{12} | [\w-]{20}  # a provider's key
+    """,
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+
+
+class _Text(NamedTuple):
+    """One message, action or other event of a log, before redaction."""
+
+    id: str
+    kind: str
+    time: int
+    text: str
+
+
+def extend_tombstones(transaction: Transaction, workspace: Workspace, log: LogRow) -> None:
+    """Save a tombstone for what a log's newly read events repeat of things that were forgotten in its session."""
+    if not transaction.forgotten_anywhere.of_earlier_readers:
+        return
+    packs = SessionPacks(transaction, workspace, log.host, log.session)
+    if packs.has_stored_packs:
+        tombstone = _Extension(transaction, log, packs).build()
+        if tombstone.ids or tombstone.maskings:
+            transaction.save_tombstone(workspace, tombstone)
+
+
+class _Extension:
+    def __init__(self, transaction: Transaction, log: LogRow, packs: SessionPacks) -> None:
+        self._forgotten = transaction.forgotten_anywhere
+        self._log = log
+        self._packs = packs
+        self._scope = id_scope(log.host, log.session)
+        # The session's stored messages and actions, by the id of each log record in them.
+        self._stored: dict[str, Message | Action] = {}
+        self._tombstone = Tombstone(time=0, readers=READERS)
+
+    def build(self) -> Tombstone:
+        old_tombstones = self._forgotten.of_earlier_readers
+        # The log is read several times rather than kept in memory. Most logs need only the first reading.
+        masking_ids = {id for text in self._texts() for id in self._forgotten.masking_ids(self._scope + text.id)}
+        maskers = {id: old_tombstones[id] for id in masking_ids & old_tombstones.keys()}
+        cutters = [old for old in old_tombstones.values() if self._cuts_session(old)]
+        if not maskers and not cutters:
+            return self._tombstone
+        for pack in self._packs.stored():
+            self._stored |= {action.id: action for action in pack.actions}
+            self._stored |= {id: message for message in pack.messages for id in (message.id, *message.joined)}
+        self._tombstone.time = max(old.time for old in [*maskers.values(), *cutters])
+        if cutters:
+            self._drop_rest_of_forgotten_turns()
+        if maskers:
+            self._mask_words(maskers)
+        return self._tombstone
+
+    def _cuts_session(self, old: Tombstone) -> bool:
+        return any(stretch.session_id == self._log.session for stretch in old.stretches)
+
+    def _drop_rest_of_forgotten_turns(self) -> None:
+        """A forgotten pack's stretch ends at its last message of that time. What follows it belonged to it too."""
+        follows_forgotten = False
+        for text in self._texts_before_forgetting():
+            is_forgotten = self._forgotten.covers(self._scope + text.id, self._log.session, text.time)
+            if text.kind in MESSAGE_KINDS and (is_forgotten or text.id in self._stored):
+                follows_forgotten = is_forgotten
+            elif follows_forgotten and not is_forgotten and text.id not in self._stored:
+                self._tombstone.ids.append(self._scope + text.id)
+
+    def _mask_words(self, maskers: dict[str, Tombstone]) -> None:
+        words_by_tombstone = [self._words_of(id, old) for id, old in maskers.items()]
+        phrases = [Phrase(words) for found in words_by_tombstone for words in found]
+        for text in self._texts_before_forgetting():
+            key = self._scope + text.id
+            if self._forgotten.touches(key) or self._forgotten.covers(key, self._log.session, text.time):
+                continue
+            stored = self._stored.get(text.id)
+            is_kept_in_packs = text.kind in (*MESSAGE_KINDS, "action")
+            if not all(words_by_tombstone) and is_kept_in_packs and not stored:
+                self._tombstone.ids.append(key)  # Nobody can tell whether it has the words.
+            elif ranges := _ranges_of(phrases, text.text):
+                self._add_maskings(key, text, ranges, stored, phrases)
+
+    def _add_maskings(
+        self, key: str, text: _Text, ranges: set[TextRange], stored: Message | Action | None, phrases: list[Phrase]
+    ) -> None:
+        if stored and _ranges_of(phrases, stored.text):
+            return  # It was stored with these words, and they were not forgotten there.
+        maskings = [masking_of(text.text, ranges, logged=True, has_secrets=redact(text.text) != text.text)]
+        if stored and stored.id == text.id:
+            maskings.append(masking_of(stored.text, ()))  # An unknown wording would be dropped.
+        self._tombstone.maskings[key] = maskings
+
+    def _words_of(self, tombstone_id: str, old: Tombstone) -> set[str]:
+        """What a tombstone has masked in this session, as the log has it. It is empty if that cannot be told."""
+        certain: set[str] = set()
+        by_position: set[str] = set()
+        for text in self._texts():
+            key = self._scope + text.id
+            stored = self._stored.get(text.id)
+            certain |= masked_parts(old.maskings.get(key, ()), text.text)
+            if isinstance(stored, Message) and stored.erased == (tombstone_id,):
+                certain |= masked_originals(stored.text, text.text)
+            if text.kind == "tool-call" or text.kind == "tool-result":  # Their wording is as in format 1.
+                by_position |= _words_at(text.text, old.ranges.get(key, []))
+        is_one_phrase = len({folded(words) for words in by_position}) == 1
+        return certain or (by_position if is_one_phrase else set())
+
+    def _texts_before_forgetting(self) -> Iterator[_Text]:
+        return (text for text in self._texts() if text.time <= self._tombstone.time)
+
+    def _texts(self) -> Iterator[_Text]:
+        for event in log_events(self._log):
+            if not event.id:
+                continue
+            yield _Text(event.id, event.kind, event.time, unredacted_text_of(event))
+            actions = tool_calls.actions(event) if event.kind == "tool-call" else []
+            for number, (_kind, text) in enumerate(actions):
+                yield _Text(f"{event.id}#{number}", "action", event.time, on_one_line(text))
+
+
+def _words_at(text: str, ranges: list[TextRange]) -> set[str]:
+    return {
+        text[start:end]
+        for start, end in ranges
+        if end <= len(text) and not _MAY_HAVE_BEEN_REDACTED.search(text, 0, end)
+    }
+
+
+def _ranges_of(phrases: list[Phrase], text: str) -> set[TextRange]:
+    return {span for phrase in phrases for span in phrase.ranges_in(text)}

@@ -1,0 +1,117 @@
+"""Revises stored texts from their log: a message that has changed under its id, and any text after new redaction rules.
+
+Redacting anew works both ways: harmless text that was hidden comes back.
+"""
+
+from msgspec.structs import replace
+
+from app.core.hosts.base import LogEvent
+from app.core.recording.forgotten_words import tombstones_without_log
+from app.core.recording.packing.event_filter import EventFilter
+from app.core.recording.packing.session_packs import SessionPacks
+from app.core.records import REDACTION, Action, Entry, Message, Pack
+from app.core.store.redaction import redacted_further, renewed
+from app.core.store.tombstones import Forgotten
+from app.core.text.hidden import MARKS, MARKS_AND_MASKS, align
+from app.core.text.secrets.redact import redact
+
+
+class Revision:
+    """Is shown the events of one session that are stored already, and changes the packs that need it."""
+
+    def __init__(self, packs: SessionPacks, event_filter: EventFilter, forgotten: Forgotten) -> None:
+        self._packs = packs
+        self._filter = event_filter
+        self._forgotten = forgotten
+        # The log records that make up one message, by id, until all of them are seen.
+        self._blocks: dict[str, LogEvent] = {}
+        self._last_position = 0
+
+    def on_stored_message(self, pack_id: str, event: LogEvent, *, only_if_longer: bool) -> None:
+        """`only_if_longer` is for an export, which may be older than what is stored."""
+        pack = self._packs.get(pack_id)
+        position = self._position_in(pack, event.continues or event.id) if pack else None
+        if not pack or position is None:
+            return
+        message = pack.messages[position]
+        blocks = self._all_blocks(message, event)
+        if not blocks:
+            return
+        original = "\n".join(block.text for block in blocks)
+        needs_redacting = message.redaction < REDACTION and self._packs.has_old_redaction(pack_id)
+        if message.text == original and not needs_redacting:
+            return
+        if align(message.text, original, MARKS_AND_MASKS if message.erased else MARKS):
+            if needs_redacting:
+                self._renew(pack, pack.messages, position, self._from_log(blocks))
+            return
+        changed = self._from_log(blocks)
+        if changed and self._may_replace(pack, message, changed, only_if_longer=only_if_longer):
+            pack.messages[position] = renewed(message, changed.text)
+            self._packs.mark_changed(pack, added_chars=len(changed.text) - len(message.text))
+            if needs_redacting:
+                self._packs.mark_secret_removed()
+        elif needs_redacting:
+            self._renew(pack, pack.messages, position, from_log=None)
+
+    def _position_in(self, pack: Pack, message_id: str) -> int | None:
+        """Messages come in order, so the search starts where the last one ended."""
+        count = len(pack.messages)
+        for offset in range(count):
+            position = (self._last_position + offset) % count
+            if pack.messages[position].id == message_id:
+                self._last_position = position
+                return position
+        return None
+
+    def _all_blocks(self, message: Message, event: LogEvent) -> list[LogEvent]:
+        """Return the log records that make up a stored message, once the last of them is seen."""
+        if not message.joined:
+            return [event]
+        if not event.continues:
+            self._blocks = {}
+        self._blocks[event.id] = event
+        block_ids = (message.id, *message.joined)
+        is_complete = event.id == block_ids[-1] and all(block_id in self._blocks for block_id in block_ids)
+        return [self._blocks[block_id] for block_id in block_ids] if is_complete else []
+
+    def _may_replace(self, pack: Pack, stored: Message, changed: Message, *, only_if_longer: bool) -> bool:
+        # Tombstones know only the stored wording. The start of a text is what an older copy of the log has.
+        if stored.erased or changed.erased or stored.text.startswith(changed.text):
+            return False
+        if only_if_longer:
+            return changed.text.startswith(stored.text) and not any(message.erased for message in pack.messages)
+        return True
+
+    def on_stored_action(self, pack: Pack, original: Action) -> None:
+        has_old_redaction = self._packs.has_old_redaction(pack.id)
+        for position, action in enumerate(pack.actions):
+            # A command may have been cut inside a secret, whose start alone no rule recognises.
+            if action.id == original.id and action.redaction < REDACTION:
+                if has_old_redaction or action.text.endswith("…"):
+                    self._renew(pack, pack.actions, position, self._filter.action(original))
+
+    def _from_log(self, blocks: list[LogEvent]) -> Message | None:
+        """The message as it would be stored now. None if a tombstone forbids it."""
+        admitted = [self._filter.message(block) for block in blocks]
+        messages = [message for message in admitted if message]
+        if len(messages) < len(blocks):
+            return None
+        return replace(messages[0], text=redact("\n".join(message.text for message in messages)))
+
+    def _renew(self, pack: Pack, entries: list[Entry], position: int, from_log: Entry | None) -> None:
+        """Give an old entry the text from the log. If that is not safe, only take more secrets out."""
+        entry = entries[position]
+        if from_log and from_log.text == entry.text:
+            return
+        # An old mark may hide a forgotten word, which only a tombstone that saw the log knows of.
+        if from_log and not tombstones_without_log(self._forgotten, pack):
+            new_entry = replace(renewed(entry, from_log.text), erased=from_log.erased)
+        else:
+            new_entry = redacted_further(entry)
+        if new_entry.text == entry.text:
+            return
+        entries[position] = new_entry
+        self._packs.mark_changed(pack)
+        if not align(entry.text, new_entry.text):  # Otherwise marks have only given way to text.
+            self._packs.mark_secret_removed()
