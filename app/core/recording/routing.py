@@ -52,9 +52,11 @@ class Router:
         if routed:
             return routed
         by_folder = self._by_header(host, header, written_ns)
+        if header.moved or self._store.decisions.routes.has_moved(host.host, header.session):
+            return by_folder  # Another brain may hold another part of it.
         items = self._store.catalog.items.of_session(header.session)
         holder_ids = [item.brain for item in items if item.host == host.host]
-        if header.moved or not holder_ids or by_folder.id in holder_ids:
+        if not holder_ids or by_folder.id in holder_ids:
             return by_folder
         return self._store.registry.by_id(holder_ids[0]) or by_folder
 

@@ -44,6 +44,7 @@ def test_a_dry_run_counts_what_a_sync_then_stores(machine):
     original = ClaudeLog(machine, machine.workspace(), "original").turn("in both logs")
     fork = ClaudeLog(machine, machine.workspace(), "fork")
     shutil.copy(original.path, fork.path)
+    fork.time = original.time
     fork.turn("only in the fork")
     assert machine.ask("sync", "--dry-run")["messages"] == 4
     assert machine.ask("sync")["messages"] == 4

@@ -45,12 +45,18 @@ class Routes:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._workspace_ids: dict[tuple[str, str, str], str] = {}
+        # The hosts and ids of the sessions that have a route for a further folder.
+        self._moved_sessions: set[tuple[str, str]] = set()
         self._bytes_read = 0
 
     def workspace_id(self, host: str, session: str, folder: str = "") -> str:
         """The id of the session's workspace, or nothing if it has no route yet."""
         self._read_new_lines()
         return self._workspace_ids.get((host, session, folder), "")
+
+    def has_moved(self, host: str, session: str) -> bool:
+        self._read_new_lines()
+        return (host, session) in self._moved_sessions
 
     def add(self, routes: Iterable[Route]) -> None:
         """Make these routes durable. The caller holds the writing lock."""
@@ -83,3 +89,5 @@ class Routes:
         self._bytes_read += len(lines) + len(newline)
         for route in decode_routes(lines):
             self._workspace_ids[route.key] = route.workspace
+            if route.folder:
+                self._moved_sessions.add((route.host, route.session_id))

@@ -119,7 +119,7 @@ def test_another_wording_of_the_parser_shows_no_forgotten_word_and_masks_no_othe
     reworded()
     remove_cache()
     assert_gone(machine, "quokka")
-    assert machine.texts() == ["the ██████ lives here", "Noted."]
+    assert machine.texts() == ["the ██████ lives here", "Said: Noted."]
     assert expanded(machine)[0] == "the ██████ lives here"
 
     remove_records(machine, "packs")

@@ -47,7 +47,7 @@ def fill(machine, rules):
     log.turn("second pack", "OK.")
     claude = ClaudeLog(machine, machine.workspace(), start=START + 2 * DAY)
     claude.add("user", TEXT)
-    reply_in_blocks(claude, TEXT, TEXT)
+    reply_in_blocks(claude, TEXT, f"Again: {TEXT}")
     codex_session(machine, "codex", "Hello", title=TEXT)
     machine.run("sync")
     machine.run("config", "raw-archive", "true", "-w", machine.workspace())
@@ -56,7 +56,7 @@ def fill(machine, rules):
 
 
 def assert_stored(machine, text):
-    assert sorted(machine.texts()) == sorted(["Hello", text, "second pack", "OK.", text, f"{text}\n{text}"])
+    assert sorted(machine.texts()) == sorted(["Hello", text, "second pack", "OK.", text, f"{text}\nAgain: {text}"])
     assert commands(machine) == [text]
     assert set(titles(machine).values()) == {text}
 
@@ -101,7 +101,7 @@ def test_where_the_log_remains_both_ways_without_a_trace(machine, rules, rebuild
     assert len(rebuilds) == 1
 
     remove_logs(machine)
-    assert expanded(machine).count(NEW) == 5
+    assert [text.removeprefix("Again: ") for text in expanded(machine)].count(NEW) == 5
     assert notices(machine) == []
 
 

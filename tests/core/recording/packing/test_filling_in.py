@@ -1,0 +1,133 @@
+"""Stored packs follow their logs: when a message changes, and when the readers learn to keep more."""
+
+import pytest
+
+from app.core.hosts.reading.reader import LogReader
+from app.core.operations.forgetting import text_search, whole_items
+from app.core.system.folders import Folders
+from tests.core.hosts.claude_code.claude_records import use_tool
+from tests.support import DAY, ClaudeLog, remove_folder
+
+PLAN = "Plan: move the quokka to the barn"
+
+
+@pytest.fixture
+def log(machine):
+    return ClaudeLog(machine, machine.workspace(), start=1_790_000_000_000)
+
+
+@pytest.fixture
+def upgrade(machine):
+    """Until the returned function is called, the readers do not keep plans as messages."""
+    patch = pytest.MonkeyPatch()
+    batches = LogReader.batches
+
+    def without_plans(reader):
+        for events in batches(reader):
+            yield [event for event in events if not (event.kind == "assistant" and event.text.startswith("Plan:"))]
+
+    patch.setattr(LogReader, "batches", without_plans)
+    patch.setattr(text_search, "READERS", 1)
+    patch.setattr(whole_items, "READERS", 1)
+
+    def run():
+        patch.undo()
+        remove_folder(Folders.of_user().cache)
+        machine.run("sync")
+
+    yield run
+    patch.undo()
+
+
+def propose(log, plan=PLAN):
+    use_tool(log, "ExitPlanMode", {"plan": plan}, "Approved.")
+
+
+def pack_ids(machine):
+    return list(dict.fromkeys(row["packageId"] for row in machine.exported()))
+
+
+def rewrite(log, old, new):
+    log.path.write_text(log.path.read_text("utf-8").replace(old, new), "utf-8")
+
+
+def test_a_changed_message_is_updated_and_found_by_its_new_words(machine, log):
+    log.turn("Which port?", "Use wombat")
+    log.turn("Thanks", "Welcome.")
+    machine.run("sync")
+    ids = pack_ids(machine)
+    rewrite(log, "Use wombat", "Use the quokka, with API_KEY=" + "9f8Kq2" * 5)
+
+    assert machine.texts() == ["Which port?", "Use the quokka, with API_KEY=[REDACTED:api-key]", "Thanks", "Welcome."]
+    assert pack_ids(machine) == ids
+    assert machine.found("quokka") == [log.id]
+    assert machine.found("wombat") == []
+
+
+def test_a_shorter_copy_of_a_message_takes_nothing_away(machine, log):
+    log.turn("Which port?", "The port is 8188.")
+    machine.run("sync")
+    rewrite(log, "The port is 8188.", "The port")
+    assert machine.texts() == ["Which port?", "The port is 8188."]
+
+
+def test_a_changed_message_does_not_bring_a_forgotten_word_back(machine, log):
+    log.turn("Who?", "The quokka")
+    machine.run("sync")
+    machine.run("forget", "--text", "quokka", "--all", "--yes")
+    rewrite(log, "The quokka", "It is the quokka")
+    assert machine.texts() == ["Who?", "The ██████"]
+
+
+def test_new_messages_take_their_places_in_the_old_packs(machine, log, upgrade):
+    log.add("user", "first")
+    propose(log, "Plan: one")
+    log.turn("second", "Done.")
+    propose(log, "Plan: two")
+    log.time += DAY
+    log.turn("third", "Done again.")
+    machine.run("sync")
+    ids = pack_ids(machine)
+    assert len(machine.texts()) == 5
+
+    upgrade()
+    assert machine.texts() == ["first", "Plan: one", "second", "Done.", "Plan: two", "third", "Done again."]
+    assert pack_ids(machine) == ids
+
+
+@pytest.mark.parametrize("prompt", ["Where does the quokka go?", "Where does it go?"])
+def test_words_that_were_forgotten_are_masked_in_the_new_text(machine, log, upgrade, prompt):
+    log.add("user", prompt)
+    propose(log)
+    log.turn("Go", "Done.")
+    machine.run("sync")
+    machine.run("forget", "--text", "quokka", "--all", "--yes")
+
+    upgrade()
+    assert "Plan: move the ██████ to the barn" in machine.texts()
+    assert "quokka" not in machine.run("expand", pack_ids(machine)[0]).out
+    assert machine.files_holding("quokka") == []
+
+
+def test_a_session_is_not_filled_in_where_its_forgotten_words_cannot_be_told(machine, log, upgrade):
+    log.add("user", "Where does the quokka go?")
+    propose(log)
+    machine.run("sync")
+    machine.run("forget", "--text", "quokka", "--all", "--yes")
+    rewrite(log, "Where does", "Now, where does")
+    rewrite(log, "the barn", "the old barn")
+
+    upgrade()
+    assert machine.texts() == ["Where does the ██████ go?"]
+
+
+def test_the_end_of_a_forgotten_pack_stays_forgotten(machine, log, upgrade):
+    log.add("user", "first")
+    propose(log)
+    log.time += DAY
+    log.turn("second", "Done.")
+    machine.run("sync")
+    machine.run("forget", "--pack", pack_ids(machine)[0], "--yes")
+
+    upgrade()
+    assert machine.texts() == ["second", "Done."]
