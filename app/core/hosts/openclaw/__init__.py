@@ -15,7 +15,7 @@ DATABASE_NAME = "openclaw-agent.sqlite"
 _LOG_NAME = r"[^.]+(?:\.\d+)?\.jsonl(?:\.(?:reset|deleted)\..+)?"
 
 
-def _pick_logs(names: list[str]) -> list[str]:
+def pick_logs(names: list[str]) -> list[str]:
     return [name for name in names if name == DATABASE_NAME or re.fullmatch(_LOG_NAME, name)]
 
 
@@ -48,7 +48,7 @@ HOST = Host(
     program="openclaw",
     root_location=Location(".openclaw", {"OPENCLAW_STATE_DIR": "", "OPENCLAW_HOME": ".openclaw"}),
     log_folders=("agents/*/agent", "agents/*/sessions"),
-    pick_logs=_pick_logs,
+    pick_logs=pick_logs,
     storages=(Database(_load_database_parser, suffixes=(DATABASE_NAME,)), AppendedLines(_load_file_parser)),
     tools=ToolNames(shell=("exec", "bash"), edit=("edit", "write"), patch=("apply_patch",)),
     forks_share_ids=True,

@@ -10,10 +10,11 @@ import msgspec
 from msgspec import Struct
 
 from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
-from app.core.hosts.openclaw import speech
+from app.core.hosts.openclaw import pick_logs, speech
 from app.core.hosts.openclaw.parser import OpenClawParser, is_subagent_key
+from app.core.hosts.pi.parser import session_header, time_of
 from app.core.hosts.pi.schema import decode_entry, decode_message
-from app.core.hosts.reading.lines import all_lines
+from app.core.hosts.reading.lines import all_lines, first_line
 from app.core.hosts.reading.rewritten import read_json
 from app.core.system import files
 
@@ -33,7 +34,7 @@ class IndexRow(Struct, rename="camel"):
 class OpenClawFileParser(OpenClawParser):
     @classmethod
     def read_header(cls, path: str) -> LogHeader | None:
-        header = super().read_header(path)
+        header = _header_of(path)
         if not header:
             return None
         row = index_row(path, header.session)
@@ -48,7 +49,7 @@ class OpenClawFileParser(OpenClawParser):
 
     @classmethod
     def read_title(cls, path: str) -> LogEvent | None:
-        header = super().read_header(path)
+        header = _header_of(path)
         label = index_row(path, header.session).label if header else None
         return LogEvent("title", "", int(os.path.getmtime(path) * 1000), label) if label else None
 
@@ -73,6 +74,28 @@ def _read_index(path: str, _stamp: str) -> dict[str, IndexRow]:
                 row = msgspec.json.decode(raw_row, type=IndexRow)
                 rows[row.session_id or ""] = msgspec.structs.replace(row, key=key)
     return rows
+
+
+def _header_of(path: str) -> LogHeader | None:
+    """OpenClaw can go on writing to a log that it has moved away, which leaves a log with no header."""
+    line = first_line(path)
+    if line is None:
+        return None
+    with suppress(ValueError, RecursionError):
+        entry = decode_entry(line)
+        if entry.type != "session":
+            session = os.path.basename(path).partition(".")[0]
+            return LogHeader(session, cwd=_agent_workspace(os.path.dirname(path)), started=time_of(entry.timestamp))
+    return session_header(line)
+
+
+def _agent_workspace(folder: str) -> str:
+    """Return the folder that the agent's other logs name, or "" unless they agree."""
+    workspaces = set()
+    for name in pick_logs(os.listdir(folder)):
+        with suppress(UnreadableLog, OSError):
+            workspaces.add(session_header(first_line(os.path.join(folder, name)) or b"").cwd)
+    return workspaces.pop() if len(workspaces) == 1 else ""
 
 
 def _opens_as_subagent(path: str) -> bool:

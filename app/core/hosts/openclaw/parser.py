@@ -1,5 +1,6 @@
 """Turns OpenClaw's entries into events. They are Pi's, but not every message in them was said."""
 
+import re
 import zlib
 from collections.abc import Sequence
 
@@ -7,11 +8,10 @@ from app.core.hosts.base import LogEvent
 from app.core.hosts.openclaw import speech
 from app.core.hosts.pi.parser import PiParser
 from app.core.hosts.pi.schema import Entry, Message, text_of
-from app.core.hosts.values import questions_text
+from app.core.hosts.values import questions_text, token_sum
 
 QUESTION_TOOL = "ask_user"
-# The "model" of a reply that repeats what was sent to a chat channel.
-MIRROR_MODEL = "delivery-mirror"
+_NOT_A_WORD = re.compile(r"\W+")
 # Older versions have ids of this length, which are unique only within a session.
 SHORT_ID_CHARS = 8
 
@@ -32,10 +32,11 @@ class OpenClawParser(PiParser):
         self.last_entry_id = entry.id or ""
         return super()._parse_entry(entry, line)
 
+    def _parse_message(self, entry: Entry, message: Message, time: int) -> Sequence[LogEvent]:
+        return () if self._is_copy(message, time) else super()._parse_message(entry, message, time)
+
     def _is_copy(self, message: Message, time: int) -> bool:
         """To shorten a tool's result, OpenClaw writes all later entries again, on a new branch and under new ids."""
-        if super()._is_copy(message, time):
-            return True
         if message.role not in ("user", "assistant") or not isinstance(message.timestamp, int):
             return False
         latest = self.latest_messages.get(message.role, (0, 0))
@@ -49,7 +50,7 @@ class OpenClawParser(PiParser):
     def _message_id(self, entry: Entry, time: int) -> str:
         id_from_time = super()._message_id(entry, time)
         if not entry.id:
-            return f"{self.session}-{id_from_time}"
+            return id_from_time
         return entry.id if len(entry.id) > SHORT_ID_CHARS else f"{entry.id}-{time}"
 
     def _prompt(self, message_id: str, message: Message, time: int) -> Sequence[LogEvent]:
@@ -60,10 +61,10 @@ class OpenClawParser(PiParser):
         return self._injected(message_id, time, text)
 
     def _reply_text(self, message: Message) -> str:
-        """A mirrored reply counts if the model did not write it as a reply, but sent it with a tool."""
+        """OpenClaw logs a reply again, with no usage, as it was formatted for a chat channel."""
         text = speech.reply_text(message)
-        checksum = _checksum(text)
-        if message.model == MIRROR_MODEL and checksum == self.last_reply_checksum:
+        checksum = _checksum(_NOT_A_WORD.sub("", text) or text)
+        if checksum == self.last_reply_checksum and not token_sum(message.usage, "output"):
             return ""
         self.last_reply_checksum = checksum or self.last_reply_checksum
         return text

@@ -11,10 +11,14 @@ SUBAGENT_OPENING = "[Subagent Context]"
 # A prompt that starts like this was made by OpenClaw: a heartbeat, a scheduled job, a reset, or another session's news.
 GENERATED_OPENINGS = (
     SUBAGENT_OPENING,
-    "[OpenClaw ",
+    "[OpenClaw heartbeat poll]",
+    "[OpenClaw exec completion]",
+    "[OpenClaw cron wake]",
+    "[OpenClaw session event]",
     "[cron:",
     "[Inter-session message]",
     "[System Message]",
+    "[System] ",
     "Read HEARTBEAT.md if it exists",
     "Follow the heartbeat monitor scratch context",
     "Run the following periodic tasks",
@@ -24,7 +28,11 @@ GENERATED_OPENINGS = (
     "OpenClaw runtime context (internal):",
 )
 # The model answers with one of these to say nothing.
-SILENT_REPLIES = ("NO_REPLY", "HEARTBEAT_OK", "ANNOUNCE_SKIP", "REPLY_SKIP")
+SILENT_REPLIES = ("NO_REPLY", "ANNOUNCE_SKIP", "REPLY_SKIP")
+# OpenClaw does not deliver a reply to a heartbeat that has at most this much text beside its mark.
+HEARTBEAT_MARK = "HEARTBEAT_OK"
+HEARTBEAT_REMARK_CHARS = 300
+FAILURE_PLACEHOLDER = "[assistant turn failed before producing content]"
 
 _ADDED_TO_PROMPT = re.compile(
     r"""
@@ -33,7 +41,10 @@ _ADDED_TO_PROMPT = re.compile(
     | ^(?:Context:\n)? <active_memory_plugin> .*? (?: </active_memory_plugin> | \Z )
     | ^[^\n]{1,200} (?: ⟦openclaw:ctx⟧ | \(untrusted[^()\n]*\): ) \n   # a heading, in the new and the old form
       (?: ```json\n .*? (?: \n``` | \Z ) | .*? (?: \n\n | \Z ) )      # and its block or paragraph
-    | ^\[message_id:[^\]\n]*\]$
+    | ^\[ (?: message_id: | System:[ ] ) [^\n]* \]$
+    | ^\[Queued[ ]messages[ ]while[ ]agent[ ]was[ ]busy\]$ | ^---\nQueued[ ]\#\d+ [^\n]*
+    | \A\[Bootstrap[ ]pending\] .* \n (?= \[[A-Z][a-z]{2}[ ]\d{4}- )  # the instructions, up to the prompt's time
+    | ^System:[ ]\[[^\n]* Post-Compaction[ ]Audit: .*? (?: after[ ]memory[ ]compaction\. | \Z )
     | ^System(?:[ ]\(untrusted\))?:[ ]\[\d{4}-\d\d-\d\d [^\n]*        # an event, such as a finished command
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
@@ -54,8 +65,8 @@ class _QuestionResult(msgspec.Struct):
 
 def prompt_text(message: Message) -> str:
     """Return a prompt without what OpenClaw has added to it."""
-    text = _ADDED_TO_PROMPT.sub("", text_of(message.content))
-    return _ENVELOPE.sub("", text.strip())
+    pieces = _ADDED_TO_PROMPT.split(text_of(message.content))
+    return "\n\n".join(_ENVELOPE.sub("", piece.strip()) for piece in pieces if piece.strip())
 
 
 def is_from_owner(message: Message, text: str) -> bool:
@@ -70,7 +81,9 @@ def is_from_owner(message: Message, text: str) -> bool:
 def reply_text(message: Message) -> str:
     text = _DELIVERY_TAG.sub("", text_of(message.content)).strip()
     is_notice = message.model == "gateway-injected" or message.display is False
-    return "" if is_notice or text in SILENT_REPLIES else text
+    has_mark = text.startswith(HEARTBEAT_MARK) or text.endswith(HEARTBEAT_MARK)
+    is_heartbeat = has_mark and len(text) <= len(HEARTBEAT_MARK) + HEARTBEAT_REMARK_CHARS
+    return "" if is_notice or is_heartbeat or text in SILENT_REPLIES or text == FAILURE_PLACEHOLDER else text
 
 
 def answers_text(result: Message) -> str:

@@ -25,5 +25,6 @@ HOST = Host(
     pick_logs=_pick_logs,
     storages=(AppendedLines(_load_parser),),
     tools=ToolNames(shell=("bash", "powershell"), edit=("edit", "write")),
+    forks_share_ids=True,
     resume_command=("pi", "--session"),
 )

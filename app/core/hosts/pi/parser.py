@@ -1,5 +1,6 @@
 """Turns Pi's entries into events. They form a tree, and every branch is read, because all of it was said."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -20,17 +21,19 @@ from app.core.i18n import _
 
 # The summaries among these retell earlier turns, which may have been muted or forgotten.
 IGNORED_TYPES = frozenset(
-    {"model_change", "thinking_level_change", "usage", "label", "custom", "context_edit", "branch_summary", "leaf"}
+    {"session", "model_change", "thinking_level_change", "usage", "label", "custom", "context_edit", "leaf"}
+    | {"branch_summary"}
 )
 IGNORED_ROLES = frozenset({"system", "branchSummary", "compactionSummary"})
+FAMILY_BYTES = 6
 # Pi puts these in front of a prompt: the files named with "@" on its command line, or the text of a skill.
 _ATTACHED_FILES = re.compile(r'\A(?:<file name="[^"\n]*">.*?</file>\n?)+', re.DOTALL)
 _SKILL = re.compile(r'\A<skill name="(?P<name>[^"\n]+)" location="[^"\n]+">\n.*?\n</skill>\s*', re.DOTALL)
 
 
 class PiParser(Parser):
-    # In a fork, when it was made. What is older is a copy from its parent.
-    forked: int = 0
+    # A digest of the first message. A session has it in common with its forks, and with no other session.
+    family: str = ""
     # The id of the latest reply. Some models number their tool calls anew in each.
     reply_id: str = ""
     # The time of the latest message, and how many messages were no later than one before them.
@@ -48,27 +51,24 @@ class PiParser(Parser):
     def _parse_entry(self, entry: Entry, line: bytes) -> Sequence[LogEvent]:
         if entry.type in IGNORED_TYPES:
             return ()
-        if entry.type == "session":
-            header = decode_header(line)
-            self.forked = _time_of(header.timestamp) if header.parent_session or header.branched_from else 0
-            return ()
         if entry.type not in ("message", "session_info", "compaction", "reset", "custom_message"):
             return [LogEvent("unknown", "", self.latest_time, name=entry.type)] if holds_text(line) else ()
 
-        time = _time_of(entry.timestamp)
+        time = time_of(entry.timestamp)
         if entry.type == "message":
             return self._parse_message(entry, decode_message(entry.message), time)
-        if time < self.forked:
-            return ()
         if entry.type == "session_info":
             return [LogEvent("title", "", time, entry.name)] if isinstance(entry.name, str) else ()
         if entry.type == "custom_message":
-            return self._injected(f"custom-{time}", time, text_of(decode_content(entry.content)))
+            return self._injected(f"{self.family}-custom-{time}", time, text_of(decode_content(entry.content)))
         return [LogEvent("compaction", "", time)]
 
     def _parse_message(self, entry: Entry, message: Message, time: int) -> Sequence[LogEvent]:
-        if message.role in IGNORED_ROLES or self._is_copy(message, time):
+        if message.role in IGNORED_ROLES:
             return ()
+        if not self.family:
+            first_message = f"{time} {text_of(message.content)}"
+            self.family = hashlib.blake2b(first_message.encode(), digest_size=FAMILY_BYTES).hexdigest()
         if message.role == "user":
             return self._prompt(self._message_id(entry, time), message, time)
         if message.role == "assistant":
@@ -82,24 +82,16 @@ class PiParser(Parser):
             return [call, tool_result(call_id, time, message.output or "")]
         text = text_of(message.content)
         if message.role in ("custom", "hookMessage"):
-            return self._injected(f"custom-{time}", time, text)
+            return self._injected(f"{self.family}-custom-{time}", time, text)
         return [LogEvent("unknown", "", time, name=f"message/{message.role}")] if text else ()
 
-    def _is_copy(self, message: Message, time: int) -> bool:
-        """A copy in a log of version 1 has a new time on its entry, so that of the message counts too."""
-        made = message.timestamp if isinstance(message.timestamp, int) else time
-        if min(made, time) < self.forked:
-            return True
-        self.forked = 0  # from here on a clock that is set back loses nothing
-        return False
-
     def _message_id(self, entry: Entry, time: int) -> str:
-        """Make an id from the time. Entries of version 1 have no id, and get a random one when Pi migrates the log."""
+        """Pi's own ids repeat across sessions, and entries of version 1 get random ones when Pi migrates the log."""
         if time > self.latest_time:
             self.latest_time = time
-            return str(time)
+            return f"{self.family}-{time}"
         self.out_of_order_count += 1
-        return f"{time}-{self.out_of_order_count}"
+        return f"{self.family}-{time}-{self.out_of_order_count}"
 
     def _prompt(self, message_id: str, message: Message, time: int) -> Sequence[LogEvent]:
         text = _ATTACHED_FILES.sub("", text_of(message.content))
@@ -143,11 +135,11 @@ def session_header(line: bytes) -> LogHeader:
     with suppress(ValueError, RecursionError):
         header = decode_header(line)
         if header.type == "session" and header.id:
-            return LogHeader(session=header.id, cwd=header.cwd or "", started=_time_of(header.timestamp))
+            return LogHeader(session=header.id, cwd=header.cwd or "", started=time_of(header.timestamp))
     raise UnreadableLog(_("It is damaged: it does not start with a session header."))
 
 
-def _time_of(timestamp: str | float | None) -> int:
+def time_of(timestamp: str | float | None) -> int:
     if timestamp is None:
         raise ValueError("no time")
     return iso_time(timestamp) if isinstance(timestamp, str) else valid_time(timestamp)

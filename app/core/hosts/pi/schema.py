@@ -20,14 +20,11 @@ class Entry(Struct, rename="camel"):
     name: Any = None
 
 
-class Header(Struct, rename="camel"):
+class Header(Struct):
     type: str
     id: str
     timestamp: str | float
     cwd: str | None = None
-    # The log that this one was forked from. The second name is that of version 1.
-    parent_session: str | None = None
-    branched_from: str | None = None
 
 
 class Block(Struct):

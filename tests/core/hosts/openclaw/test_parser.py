@@ -84,6 +84,9 @@ def test_entries_written_again_on_a_new_branch_are_stored_once(machine):
         ('Sender (untrusted metadata):\n```json\n{"id": 7}\n```\n\nHi', {}, ["Hi"]),
         ('Sender: ⟦openclaw:ctx⟧\n```json\n{"id": 7}\n```\n\nHi\n\nContext: ⟦openclaw:ctx⟧\nTopic', {}, ["Hi"]),
         ("[2026-03-02 10:00] error in my log", {}, ["[2026-03-02 10:00] error in my log"]),
+        ("[Queued messages while agent was busy]\n\n---\nQueued #1\nOne\n\n---\nQueued #2\nTwo", {}, ["One\n\nTwo"]),
+        ("[Bootstrap pending]\nRules\n\n[Mon 2026-03-02 10:00 UTC] Hello", {}, ["Hello"]),
+        ("System: [2026-03-02 10:00:00 UTC] Exec failed\n\nHi\n\n[System: A permission is missing]", {}, ["Hi"]),
         ("[OpenClaw heartbeat poll]", {}, []),
         ("[cron:7 daily] Check the mail", {}, []),
         ("From a stranger", {"__openclaw": {"senderIsOwner": False}}, []),
@@ -99,9 +102,10 @@ def test_replies_are_stored_once_and_questions_with_their_answers(machine):
     answered = {"status": "answered", "answers": {"answers": {"where": ["Staging"]}}}
     write(
         machine,
+        message(0, "assistant", "HEARTBEAT_OK\n\nAll is quiet."),
         message(1, "assistant", "NO_REPLY"),
         message(2, "assistant", "[[reply_to_current]] Ready."),
-        message(3, "assistant", "Ready.", model="delivery-mirror"),
+        message(3, "assistant", "*Ready.*", model="delivery-mirror"),
         message(4, "assistant", "Sent with a tool.", model="delivery-mirror"),
         message(5, "assistant", [call("ask_user", questions=[{"id": "where", "question": "Where to?"}])]),
         message(6, "toolResult", [], toolCallId="call_0", toolName="ask_user", details=answered),
@@ -133,3 +137,11 @@ def test_older_logs_are_read_and_importing_them_into_the_database_doubles_nothin
 
     write(machine, first)
     assert said_texts(machine) == ["first", "before a reset", "reply 2"]
+
+
+def test_a_log_without_a_header_belongs_where_the_agents_other_logs_do(machine):
+    folder = machine.home / ".openclaw/agents/main/sessions"
+    append_records(folder / "c1.jsonl", header(machine.workspace(), "c1"))
+    append_records(folder / "c2.jsonl", message(1, "user", "walrus"))
+    assert said(machine) == [("c2", "user", "walrus")]
+    assert machine.found("walrus") == ["c2"]

@@ -71,3 +71,10 @@ def test_a_variable_names_a_flat_folder_of_sessions(machine, monkeypatch):
     append_records(machine.home / "flat/p1.jsonl", header(machine.workspace()), message(1, "user", "found"))
     monkeypatch.setenv("PI_CODING_AGENT_SESSION_DIR", "~/flat")
     assert said_texts(machine) == ["found"]
+
+
+def test_a_fork_whose_parent_is_gone_keeps_the_history(machine):
+    write(
+        machine, "p2", header(machine.workspace(), "p2", second=5, parentSession="/gone"), message(1, "user", "shared")
+    )
+    assert said_texts(machine) == ["shared"]
