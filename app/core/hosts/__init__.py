@@ -4,7 +4,7 @@ To add one, write a package here that declares a `Host`, and list it below. Ever
 start-up, so a host's package must import its parser, and any large library, only when it is needed.
 """
 
-from app.core.hosts import claude_code, cline, codex, dsh, openclaw, opencode, pi
+from app.core.hosts import claude_code, cline, codex, cursor, dsh, openclaw, opencode, pi
 from app.core.hosts.base import Host
 from app.core.hosts.exports import SERVICE_LABELS
 
@@ -17,6 +17,7 @@ _ALL_HOSTS = [
     pi.HOST,
     openclaw.HOST,
     cline.HOST,
+    cursor.HOST,
 ]
 
 # By id.

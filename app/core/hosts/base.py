@@ -233,7 +233,8 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
         """Return those of `variable_names` that are set, with values that hold in any working folder."""
         values = self.root_location.moved_by(folders)
         for other in self.other_logs:
-            values |= other.location.moved_by(folders)
+            if other.location.path(folders) != folders.home / other.location.default:
+                values |= other.location.moved_by(folders)
         if file := self.named_log_file(folders):
             values[self.log_file_variable] = str(file)
         return values
