@@ -9,6 +9,7 @@ import msgspec
 from app.core.clock import LATEST_MS
 
 _TEXT_FIELD = re.compile(rb'"(?:text|content|message|prompt)": ?"[^"]')
+_NUMBER_TYPES = (int, float)
 
 
 def valid_time(ms: float) -> int:
@@ -35,8 +36,12 @@ def token_sum(usage: Any, *names: str) -> int:
     """
     if not isinstance(usage, dict):
         return 0
-    counts = [usage.get(name) for name in names]
-    return sum(int(count) for count in counts if isinstance(count, int | float))
+    total = 0
+    for name in names:
+        count = usage.get(name)
+        if count and isinstance(count, _NUMBER_TYPES):
+            total += int(count)
+    return total
 
 
 def parse_arguments(logged: Any) -> Any:

@@ -36,10 +36,11 @@ class Replays(Struct, omit_defaults=True, gc=False):
         """Take note of the log's next message, and return whether it is a replay."""
         checksum = crc32(message.text.encode(), message.kind == "user")
         by_time = (message.time & TIME_MASK) << CHECKSUM_BITS | checksum
-        by_id = crc32(provider_id.encode()) << CHECKSUM_BITS | checksum
+        by_id = crc32(provider_id.encode()) << CHECKSUM_BITS | checksum if provider_id else checksum
         fingerprints = self.fingerprints
         is_repeated = by_id in fingerprints
-        if by_time in fingerprints or (is_repeated and provider_id) or self.covers(message.time):
+        is_known = by_time in fingerprints or (is_repeated and provider_id)
+        if is_known or (self.is_replaying and message.time < self.latest_time):
             if self.repeated_prompt and provider_id:
                 self.replayed_prompts.append(self.repeated_prompt)
             self.repeated_prompt = 0

@@ -142,6 +142,8 @@ def release_of(version: str) -> tuple[int, ...]:
 def blocks_of(content: Content) -> list[Block]:
     if isinstance(content, str):
         return [Block("text", content)]
+    if len(content) == 1 and isinstance(content[0], Block):  # the usual case
+        return [content[0]]
     return [Block("text", block) if isinstance(block, str) else block for block in content]
 
 

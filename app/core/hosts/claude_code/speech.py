@@ -1,6 +1,7 @@
 """Separates what was said from what Claude Code wraps around it, or writes in the person's or the model's name."""
 
 import re
+import string
 from typing import Any
 
 from app.core.hosts.asking import Answer, answer_text, fields_in, objects_in, text_in, texts_in
@@ -31,6 +32,8 @@ INJECTED_OPENINGS = (
 )
 # These stand in for an empty message.
 PLACEHOLDERS = frozenset({"(no content)", "[Empty text removed]", "No response requested."})
+# A text that starts with none of these has no wrapper at its start, and is no placeholder.
+SPECIAL_FIRST_CHARACTERS = frozenset(text[:1] for text in [*INJECTED_OPENINGS, *PLACEHOLDERS, *string.whitespace, ""])
 # How much of a text is looked at to see how it starts.
 OPENING_CHARS = 64
 COMMAND_NAME = re.compile(r"<command-name>([^<]*)")
@@ -76,6 +79,8 @@ ANSWER_IN_OUTPUT = re.compile(
 
 def typed_text(text: str) -> str:
     """Return what the person typed or pasted to produce a text block, or "" if the block is not theirs."""
+    if text[:1] not in SPECIAL_FIRST_CHARACTERS and "</pasted_content" not in text:  # the usual case
+        return text
     opening = text[:OPENING_CHARS].lstrip()
     if opening.startswith("<"):
         text = _without_leading_context(text)
@@ -95,6 +100,8 @@ def typed_text(text: str) -> str:
 
 def reply_text(text: str) -> str:
     """Return what the model said to the person in a text block, which may be nothing."""
+    if text[:1] not in SPECIAL_FIRST_CHARACTERS:  # the usual case
+        return text
     opening = text[:OPENING_CHARS].strip()
     if opening in PLACEHOLDERS:
         return ""
