@@ -1,6 +1,5 @@
 """Reads the kinds of values that the logs of all hosts have: times, token counts and the arguments of tool calls."""
 
-import re
 from datetime import datetime
 from typing import Any
 
@@ -8,7 +7,6 @@ import msgspec
 
 from app.core.clock import LATEST_MS
 
-_TEXT_FIELD = re.compile(rb'"(?:text|content|message|prompt)": ?"[^"]')
 _NUMBER_TYPES = (int, float)
 
 
@@ -52,17 +50,3 @@ def parse_arguments(logged: Any) -> Any:
         return msgspec.json.decode(logged)
     except ValueError:
         return logged
-
-
-def holds_text(record: bytes) -> bool:
-    """Return whether a record of an unknown type has a field of the kind in which hosts keep what was said."""
-    return bool(_TEXT_FIELD.search(record))
-
-
-def questions_text(arguments: Any) -> str:
-    """Return, one on each line, the questions in the arguments of a tool that asks the person."""
-    questions = arguments.get("questions", [arguments]) if isinstance(arguments, dict) else None
-    if not isinstance(questions, list):
-        return ""
-    texts = [question.get("question") for question in questions if isinstance(question, dict)]
-    return "\n".join(text for text in texts if isinstance(text, str)).strip()

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import msgspec
 
+from app.core.hosts.asking import text_in, texts_in
 from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog, tool_call, tool_result
 from app.core.hosts.cline import LOG_SUFFIX, manifest_path
 from app.core.hosts.cline.schema import (
@@ -21,7 +22,7 @@ from app.core.hosts.cline.schema import (
     decode_transcript,
 )
 from app.core.hosts.reading.rewritten import RewrittenFileParser, read_json
-from app.core.hosts.values import iso_time, parse_arguments, questions_text, token_sum, valid_time
+from app.core.hosts.values import iso_time, parse_arguments, token_sum, valid_time
 from app.core.i18n import _
 
 QUESTION_TOOL = "ask_question"
@@ -134,7 +135,7 @@ class ClineParser(RewrittenFileParser):
     def _call(self, call_id: str, name: str, arguments: Any) -> Iterator[LogEvent]:
         if name == QUESTION_TOOL:
             self.question_ids.append(call_id)
-            if question := questions_text(arguments):
+            if question := _question_text(arguments):
                 yield LogEvent("assistant", f"{call_id}#question", self.time, question)
         elif name == SUBMIT_TOOL and isinstance(arguments, dict) and arguments.get("summary"):
             yield LogEvent("assistant", f"{call_id}#summary", self.time, str(arguments["summary"]))
@@ -167,6 +168,11 @@ def _is_generated(role: str, metadata: MessageMetadata) -> bool:
     if metadata.display_role in ("system", "status", "error"):
         return True
     return role == "user" and (metadata.user_run_span == 0 or metadata.kind in GENERATED_KINDS)
+
+
+def _question_text(arguments: Any) -> str:
+    options = [f"- {option}" for option in texts_in(arguments, "options")]
+    return "\n".join([text_in(arguments, "question"), *options]).strip()
 
 
 def _command_lines(commands: Any) -> str:

@@ -4,11 +4,12 @@ import re
 import zlib
 from collections.abc import Sequence
 
+from app.core.hosts.asking import question_text
 from app.core.hosts.base import LogEvent
 from app.core.hosts.openclaw import speech
 from app.core.hosts.pi.parser import PiParser
 from app.core.hosts.pi.schema import Entry, Message, text_of
-from app.core.hosts.values import questions_text, token_sum
+from app.core.hosts.values import token_sum
 
 QUESTION_TOOL = "ask_user"
 _NOT_A_WORD = re.compile(r"\W+")
@@ -71,7 +72,7 @@ class OpenClawParser(PiParser):
 
     def _call(self, call_id: str, time: int, name: str, arguments: object) -> Sequence[LogEvent]:
         events = super()._call(call_id, time, name, arguments)
-        if name == QUESTION_TOOL and (questions := questions_text(arguments)):
+        if name == QUESTION_TOOL and (questions := question_text(arguments, "id")):
             return [LogEvent("assistant", f"{call_id}#question", time, questions), *events]
         return events
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from app.core.hosts.asking import Answer, answer_text, fields_in, texts_in
 from app.core.hosts.pi.schema import Message, text_of
 
 SUBAGENT_OPENING = "[Subagent Context]"
@@ -54,15 +55,6 @@ _ENVELOPE = re.compile(r"\A\[(?:[A-Z][^\]\n]{0,200} )\d{4}-\d\d-\d\d[ T]\d\d:\d\
 _DELIVERY_TAG = re.compile(r"\[\[\s*(?:audio_as_voice|reply_to_current|reply_to\s*:[^\]\n]+)\s*\]\] *")
 
 
-class _Answers(msgspec.Struct):
-    # The chosen or typed answers, by the question's id.
-    answers: dict[str, list[str]] = {}
-
-
-class _QuestionResult(msgspec.Struct):
-    answers: _Answers | None = None
-
-
 def prompt_text(message: Message) -> str:
     """Return a prompt without what OpenClaw has added to it."""
     pieces = _ADDED_TO_PROMPT.split(text_of(message.content))
@@ -88,11 +80,8 @@ def reply_text(message: Message) -> str:
 
 def answers_text(result: Message) -> str:
     """Take the result of the tool "ask_user", and return the person's answers."""
-    try:
-        answers = msgspec.json.decode(result.details, type=_QuestionResult).answers
-    except ValueError:
-        return ""
-    return "\n".join(", ".join(chosen) for chosen in answers.answers.values()) if answers else ""
+    chosen = fields_in(fields_in(msgspec.json.decode(result.details), "answers"), "answers")
+    return answer_text([Answer(question_id, texts_in(chosen, question_id)) for question_id in chosen])
 
 
 def _field(fields: Any, name: str) -> Any:

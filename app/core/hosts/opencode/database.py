@@ -29,7 +29,7 @@ _MESSAGES = """
     FROM message WHERE session_id = ? ORDER BY time_created, id"""
 _LAST_TIME = "SELECT max(time_created) FROM message WHERE session_id = ?"
 _MESSAGE = "SELECT CAST(data AS BLOB) FROM message WHERE id = ?"
-_PARTS = "SELECT id, CAST(data AS BLOB) FROM part WHERE message_id = ? ORDER BY time_created, id"
+_PARTS = "SELECT id, CAST(data AS BLOB) FROM part WHERE message_id = ? ORDER BY id"
 # The folders in which the replies were made, from some time on.
 _REPLY_FOLDERS = """
     SELECT CASE WHEN json_valid(data) THEN json_extract(data, '$.path.cwd') END AS folder FROM message

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
+from app.core.hosts.asking import Answer, answer_text, objects_in, question_text, text_in
 from app.core.hosts.base import LogEvent, Parser, tool_call, tool_result
 from app.core.hosts.opencode.schema import Part, QuestionMetadata, Record, ToolState, decode_part, decode_record
-from app.core.hosts.values import holds_text, questions_text, token_sum, valid_time
+from app.core.hosts.unknown_records import unknown_record_events
+from app.core.hosts.values import token_sum, valid_time
 
 # A "subtask" has the prompt that a command gives to a subagent.
 KNOWN_PARTS = frozenset(
@@ -33,9 +35,10 @@ class OpenCodeParser(Parser):
         events = [LogEvent("move", "", time, record.folder)]
         parts = {}
         for part_id, part_json in record.parts:
-            parts[part_id] = part = decode_part(part_json)
-            if part.type not in KNOWN_PARTS and holds_text(bytes(part_json)):
-                events.append(LogEvent("unknown", "", time, name=f"part/{part.type}"))
+            part = decode_part(part_json)
+            parts[part_id] = part
+            if part.type not in KNOWN_PARTS:
+                events += unknown_record_events(f"part/{part.type}", part_json, time)
         if record.message.role == "user":
             events += self._prompt(record, list(parts.values()), time)
         elif record.message.role == "assistant":
@@ -95,7 +98,7 @@ def _spoken_text(parts: list[Part]) -> str:
 def _tool_events(call_id: str, tool: str, state: ToolState, reply_time: int) -> Iterator[LogEvent]:
     """`call_id` is the part's id, because some models number their calls anew in each reply."""
     start = valid_time(state.time.start or reply_time)
-    if tool == QUESTION_TOOL and (questions := questions_text(state.input)):
+    if tool == QUESTION_TOOL and (questions := question_text(state.input, "header")):
         yield LogEvent("assistant", f"{call_id}#question", start, questions)
     elif tool == "write" and (plan := _written_plan(state)):
         yield LogEvent("assistant", f"{call_id}#plan", start, plan)
@@ -123,4 +126,5 @@ def _answers(state: ToolState) -> str:
         answers = msgspec.json.decode(state.metadata, type=QuestionMetadata).answers
     except ValueError:
         return ""
-    return "\n".join(", ".join(chosen) for chosen in answers if chosen)
+    labels = [text_in(question, "header") for question in objects_in(state.input, "questions")]
+    return answer_text([Answer(label, chosen) for label, chosen in zip(labels, answers, strict=False)])

@@ -16,7 +16,8 @@ from app.core.hosts.pi.schema import (
     text_of,
 )
 from app.core.hosts.reading.lines import first_line
-from app.core.hosts.values import holds_text, iso_time, token_sum, valid_time
+from app.core.hosts.unknown_records import unknown_record_events
+from app.core.hosts.values import iso_time, token_sum, valid_time
 from app.core.i18n import _
 
 # The summaries among these retell earlier turns, which may have been muted or forgotten.
@@ -52,7 +53,7 @@ class PiParser(Parser):
         if entry.type in IGNORED_TYPES:
             return ()
         if entry.type not in ("message", "session_info", "compaction", "reset", "custom_message"):
-            return [LogEvent("unknown", "", self.latest_time, name=entry.type)] if holds_text(line) else ()
+            return unknown_record_events(entry.type, line, self.latest_time)
 
         time = time_of(entry.timestamp)
         if entry.type == "message":

@@ -48,7 +48,13 @@ def test_only_speech_is_stored_and_the_rest_is_detail(machine):
         message(8, "user", text('<user_command slash="team">tidy up</user_command>')),
         message(9, "user", text("SUMMARY"), metadata={"kind": "compaction_summary"}),
     )
-    assert said_texts(machine) == ["Explain </user_input> tags", "Looking.", "Which queue?", "NATS", "/team tidy up"]
+    assert said_texts(machine) == [
+        "Explain </user_input> tags",
+        "Looking.",
+        "Which queue?\n- A\n- B",
+        "NATS",
+        "/team tidy up",
+    ]
     assert tool_calls.actions(events("cline", log, "tool-call")[0]) == [("command", "ls\ngit status")]
     assert [event.text for event in events("cline", log, "reasoning", "tool-result")] == ["Hmm", "a.txt", "NATS"]
     assert [event.tokens for event in events("cline", log, "pressure", "compaction")] == [123, 0]
