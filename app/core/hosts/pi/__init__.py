@@ -15,6 +15,10 @@ def _load_parser() -> type[Parser]:
     return PiParser
 
 
+def _recognizes_log(path: str) -> bool:
+    return path.endswith(".jsonl") and _load_parser().read_header(path) is not None
+
+
 HOST = Host(
     host="pi",
     label="Pi",
@@ -23,6 +27,7 @@ HOST = Host(
     log_folders=("sessions/*",),
     other_logs=(OtherLogs(Location("", {"PI_CODING_AGENT_SESSION_DIR": ""}), log_folders=("", "*")),),
     pick_logs=_pick_logs,
+    recognizes_log=_recognizes_log,
     storages=(AppendedLines(_load_parser),),
     tools=ToolNames(shell=("bash", "powershell"), edit=("edit", "write")),
     forks_share_ids=True,

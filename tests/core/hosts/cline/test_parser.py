@@ -84,3 +84,9 @@ def test_a_session_waits_for_its_manifest(machine):
     assert "c1.json" in machine.ask("sync")["problems"][0]["reason"]
     write(machine, prompt(1, "first"))
     assert said_texts(machine) == ["first"]
+
+
+def test_in_an_added_folder_no_other_host_reads_clines_files(machine):
+    write(machine, prompt(1, "first")).with_name("hooks.jsonl").write_text('{"hook": "start"}\n')
+    machine.run("config", "log-folders", (machine.home / ".cline/data").rename(machine.home / "share"))
+    assert said_texts(machine) == ["first"]
