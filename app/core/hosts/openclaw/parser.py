@@ -38,7 +38,7 @@ class OpenClawParser(PiParser):
 
     def _is_copy(self, message: Message, time: int) -> bool:
         """To shorten a tool's result, OpenClaw writes all later entries again, on a new branch and under new ids."""
-        if message.role not in ("user", "assistant") or not isinstance(message.timestamp, int):
+        if message.role not in ("user", "assistant") or type(message.timestamp) is not int:
             return False
         latest = self.latest_messages.get(message.role, (0, 0))
         current = (message.timestamp, _checksum(text_of(message.content)))
