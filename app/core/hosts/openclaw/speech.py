@@ -5,16 +5,21 @@ from typing import Any
 
 import msgspec
 
+from app.core.hosts.asking import Answer, answer_text, fields_in, texts_in
 from app.core.hosts.pi.schema import Message, text_of
 
 SUBAGENT_OPENING = "[Subagent Context]"
 # A prompt that starts like this was made by OpenClaw: a heartbeat, a scheduled job, a reset, or another session's news.
 GENERATED_OPENINGS = (
     SUBAGENT_OPENING,
-    "[OpenClaw ",
+    "[OpenClaw heartbeat poll]",
+    "[OpenClaw exec completion]",
+    "[OpenClaw cron wake]",
+    "[OpenClaw session event]",
     "[cron:",
     "[Inter-session message]",
     "[System Message]",
+    "[System] ",
     "Read HEARTBEAT.md if it exists",
     "Follow the heartbeat monitor scratch context",
     "Run the following periodic tasks",
@@ -24,7 +29,11 @@ GENERATED_OPENINGS = (
     "OpenClaw runtime context (internal):",
 )
 # The model answers with one of these to say nothing.
-SILENT_REPLIES = ("NO_REPLY", "HEARTBEAT_OK", "ANNOUNCE_SKIP", "REPLY_SKIP")
+SILENT_REPLIES = ("NO_REPLY", "ANNOUNCE_SKIP", "REPLY_SKIP")
+# OpenClaw does not deliver a reply to a heartbeat that has at most this much text beside its mark.
+HEARTBEAT_MARK = "HEARTBEAT_OK"
+HEARTBEAT_REMARK_CHARS = 300
+FAILURE_PLACEHOLDER = "[assistant turn failed before producing content]"
 
 _ADDED_TO_PROMPT = re.compile(
     r"""
@@ -33,7 +42,10 @@ _ADDED_TO_PROMPT = re.compile(
     | ^(?:Context:\n)? <active_memory_plugin> .*? (?: </active_memory_plugin> | \Z )
     | ^[^\n]{1,200} (?: ⟦openclaw:ctx⟧ | \(untrusted[^()\n]*\): ) \n   # a heading, in the new and the old form
       (?: ```json\n .*? (?: \n``` | \Z ) | .*? (?: \n\n | \Z ) )      # and its block or paragraph
-    | ^\[message_id:[^\]\n]*\]$
+    | ^\[ (?: message_id: | System:[ ] ) [^\n]* \]$
+    | ^\[Queued[ ]messages[ ]while[ ]agent[ ]was[ ]busy\]$ | ^---\nQueued[ ]\#\d+ [^\n]*
+    | \A\[Bootstrap[ ]pending\] .* \n (?= \[[A-Z][a-z]{2}[ ]\d{4}- )  # the instructions, up to the prompt's time
+    | ^System:[ ]\[[^\n]* Post-Compaction[ ]Audit: .*? (?: after[ ]memory[ ]compaction\. | \Z )
     | ^System(?:[ ]\(untrusted\))?:[ ]\[\d{4}-\d\d-\d\d [^\n]*        # an event, such as a finished command
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
@@ -43,19 +55,10 @@ _ENVELOPE = re.compile(r"\A\[(?:[A-Z][^\]\n]{0,200} )\d{4}-\d\d-\d\d[ T]\d\d:\d\
 _DELIVERY_TAG = re.compile(r"\[\[\s*(?:audio_as_voice|reply_to_current|reply_to\s*:[^\]\n]+)\s*\]\] *")
 
 
-class _Answers(msgspec.Struct):
-    # The chosen or typed answers, by the question's id.
-    answers: dict[str, list[str]] = {}
-
-
-class _QuestionResult(msgspec.Struct):
-    answers: _Answers | None = None
-
-
 def prompt_text(message: Message) -> str:
     """Return a prompt without what OpenClaw has added to it."""
-    text = _ADDED_TO_PROMPT.sub("", text_of(message.content))
-    return _ENVELOPE.sub("", text.strip())
+    pieces = _ADDED_TO_PROMPT.split(text_of(message.content))
+    return "\n\n".join(_ENVELOPE.sub("", piece.strip()) for piece in pieces if piece.strip())
 
 
 def is_from_owner(message: Message, text: str) -> bool:
@@ -70,16 +73,15 @@ def is_from_owner(message: Message, text: str) -> bool:
 def reply_text(message: Message) -> str:
     text = _DELIVERY_TAG.sub("", text_of(message.content)).strip()
     is_notice = message.model == "gateway-injected" or message.display is False
-    return "" if is_notice or text in SILENT_REPLIES else text
+    has_mark = text.startswith(HEARTBEAT_MARK) or text.endswith(HEARTBEAT_MARK)
+    is_heartbeat = has_mark and len(text) <= len(HEARTBEAT_MARK) + HEARTBEAT_REMARK_CHARS
+    return "" if is_notice or is_heartbeat or text in SILENT_REPLIES or text == FAILURE_PLACEHOLDER else text
 
 
 def answers_text(result: Message) -> str:
     """Take the result of the tool "ask_user", and return the person's answers."""
-    try:
-        answers = msgspec.json.decode(result.details, type=_QuestionResult).answers
-    except ValueError:
-        return ""
-    return "\n".join(", ".join(chosen) for chosen in answers.answers.values()) if answers else ""
+    chosen = fields_in(fields_in(msgspec.json.decode(result.details), "answers"), "answers")
+    return answer_text([Answer(question_id, texts_in(chosen, question_id)) for question_id in chosen])
 
 
 def _field(fields: Any, name: str) -> Any:

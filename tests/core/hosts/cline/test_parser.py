@@ -48,7 +48,13 @@ def test_only_speech_is_stored_and_the_rest_is_detail(machine):
         message(8, "user", text('<user_command slash="team">tidy up</user_command>')),
         message(9, "user", text("SUMMARY"), metadata={"kind": "compaction_summary"}),
     )
-    assert said_texts(machine) == ["Explain </user_input> tags", "Looking.", "Which queue?", "NATS", "/team tidy up"]
+    assert said_texts(machine) == [
+        "Explain </user_input> tags",
+        "Looking.",
+        "Which queue?\n- A\n- B",
+        "NATS",
+        "/team tidy up",
+    ]
     assert tool_calls.actions(events("cline", log, "tool-call")[0]) == [("command", "ls\ngit status")]
     assert [event.text for event in events("cline", log, "reasoning", "tool-result")] == ["Hmm", "a.txt", "NATS"]
     assert [event.tokens for event in events("cline", log, "pressure", "compaction")] == [123, 0]
@@ -77,4 +83,10 @@ def test_a_session_waits_for_its_manifest(machine):
     log.with_name("c1.json").unlink()
     assert "c1.json" in machine.ask("sync")["problems"][0]["reason"]
     write(machine, prompt(1, "first"))
+    assert said_texts(machine) == ["first"]
+
+
+def test_in_an_added_folder_no_other_host_reads_clines_files(machine):
+    write(machine, prompt(1, "first")).with_name("hooks.jsonl").write_text('{"hook": "start"}\n')
+    machine.run("config", "log-folders", (machine.home / ".cline/data").rename(machine.home / "share"))
     assert said_texts(machine) == ["first"]
