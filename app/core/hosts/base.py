@@ -195,7 +195,7 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
     cwd_is_workspace: bool = False
     # Whether message ids are unique across sessions, so that one seen in an earlier session marks a fork's copy.
     forks_share_ids: bool = False
-    # If a session can move to another folder: bytes that are in each line for which the parser gives a "move" event.
+    # If a session can move to another folder: bytes that are in the log of every session that has moved.
     move_marker: bytes = b""
     # The command that continues a session, without the session's id at its end. Empty if there is none.
     resume_command: tuple[str, ...] = ()

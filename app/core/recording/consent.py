@@ -107,6 +107,7 @@ def _count_new_messages(
             with reading_host_file(log.path):
                 reader = LogReader(log.source, log.path, header)
                 for event in reader.events():
+                    event_filter.resolve_alias(event, stored_keys)
                     starts_message = event.kind in MESSAGE_KINDS and not event.continues
                     if starts_message and event_filter.message_status(event, stored_keys) == "new":
                         stored_keys.add(event_filter.key(event))

@@ -139,6 +139,8 @@ class _Extension:
         for event in log_events(self._log):
             if not event.id:
                 continue
+            if event.alias and (event.alias in self._stored or self._forgotten.names(self._scope + event.alias)):
+                event.id = event.alias
             yield _Text(event.id, event.kind, event.time, unredacted_text_of(event))
             actions = tool_calls.actions(event) if event.kind == "tool-call" else []
             for number, (_kind, text) in enumerate(actions):

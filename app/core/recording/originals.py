@@ -136,6 +136,10 @@ class _PackMessages:
             if message.id.startswith(BORROWED):
                 self._borrowed_times_and_roles.add((message.time, message.role))
 
+    def resolve_alias(self, event: LogEvent) -> None:
+        if event.alias in self._ids:
+            event.id = event.alias
+
     def includes(self, event: LogEvent) -> bool:
         return event.id in self._ids or (event.time, event.kind) in self._borrowed_times_and_roles
 
@@ -158,6 +162,7 @@ def _events_within(pack: Pack, events: Iterable[LogEvent]) -> Iterator[LogEvent]
     tool_names: dict[str, str] = {}
     for event in events:
         if event.kind in MESSAGE_KINDS:
+            pack_messages.resolve_alias(event)
             is_inside = pack_messages.includes(event)
             if not is_inside:
                 if has_seen_last:

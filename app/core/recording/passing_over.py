@@ -66,4 +66,5 @@ def _keys_in_silence(catalog: Catalog, log: LogRow, silence: Silence) -> Iterato
 
 
 def _is_stored(catalog: Catalog, log: LogRow, scope: str, message: LogEvent) -> bool:
-    return bool(catalog.messages.packs_holding([message_key(log.brain, scope + message.id)]))
+    keys = [message_key(log.brain, scope + id) for id in (message.id, message.alias) if id]
+    return bool(catalog.messages.packs_holding(keys))

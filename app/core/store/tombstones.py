@@ -125,6 +125,10 @@ class Forgotten:
         """Whether a part of the text with this key was forgotten."""
         return key in self._maskings or key in self._format_1_ranges
 
+    def names(self, key: str) -> bool:
+        """Whether any tombstone has this key."""
+        return key in self._erased_keys or self.touches(key)
+
     def masking_ids(self, key: str) -> tuple[str, ...]:
         """The ids of the tombstones that mask a part of the text with this key."""
         return (*self._maskings.get(key, ()), *self._format_1_ranges.get(key, ()))

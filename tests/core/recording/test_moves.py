@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from app.core.hosts import HOSTS
+from app.core.hosts.reading.moves import present_part
 from app.core.system.folders import Folders
 from tests.support import ClaudeLog, append_records, remove_folder
 
@@ -86,3 +87,16 @@ def test_talk_that_was_stored_with_the_first_folder_moves(machine, log, monkeypa
     remove_folder(Folders.of_user().cache)
     assert prompts_by_workspace(machine) == {"alpha": ["in alpha"], "beta": ["in beta"]}
     assert machine.found("beta", workspace="alpha") == []
+
+
+def test_a_session_that_is_resumed_in_its_first_folder_is_there_again(machine, log):
+    host = HOSTS["claude-code"]
+    move(log, machine.workspace("beta"))
+    log.turn("in beta", "Heard.")
+    header = host.header(str(log.path))
+    assert present_part(host, str(log.path), header).cwd == str(machine.workspace("beta"))
+
+    log.cwd = str(machine.workspace("alpha"))
+    log.turn("resumed", "Heard again.")
+    assert present_part(host, str(log.path), header) == header
+    assert prompts_by_workspace(machine) == {"alpha": ["in alpha", "resumed"], "beta": ["in beta"]}

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from app.core.hosts.base import Host, LogEvent, LogHeader, reading_host_file
 from app.core.hosts.reading.lines import BATCH_BYTES, LineReader, ReadPosition
-from app.core.hosts.reading.parsing import parse_records
+from app.core.hosts.reading.passes import Bookmark, LinePass
 from app.core.hosts.storage import AppendedLines, Database
 
 # The search for moves goes on where it stopped in this many of the latest large logs.
@@ -21,9 +21,12 @@ REMEMBERED_SEARCHES = 64
 
 
 class _Search(Struct):
-    """How far a log has been searched for moves, and their folders so far."""
+    """How far a log has been searched for moves."""
 
-    position: ReadPosition = ReadPosition()
+    # Up to here the log does not have the host's marker, so the session has not moved.
+    without_marker: ReadPosition = ReadPosition()
+    # Once the marker is found, the log is parsed: how far, and the folders of its moves so far.
+    bookmark: Bookmark | None = None
     folders: list[str] = []
 
 
@@ -78,7 +81,7 @@ class PartFilter:
 
 
 def _moves(host: Host, file: str, header: LogHeader) -> list[str]:
-    """Return the folders that the session has moved to, in order. Only the lines with the host's marker are parsed."""
+    """Return the folders that the session has moved to, in order."""
     storage = host.storage_of(file)
     if isinstance(storage, Database) and storage.has_moves:
         with reading_host_file(file):
@@ -90,19 +93,30 @@ def _moves(host: Host, file: str, header: LogHeader) -> list[str]:
         is_small = os.path.getsize(file) <= BATCH_BYTES
         if is_small and not _holds(file, host.move_marker):
             return []
-        parser = storage.load_parser().start(file, replace(header, cwd=""))
-        lines = LineReader(file)
         search = _Search() if is_small else _search_of(file)
-        if not lines.continues(search.position):
-            search.position = ReadPosition()
+        if not search.bookmark and not _gains_marker(search, file, host.move_marker):
+            return []
+        lines = LinePass(storage.load_parser(), file, header, search.bookmark)
+        if not lines.resumed:
             search.folders = []
-        for batch, position in lines.batches(search.position):
-            events: list[LogEvent] = []
-            if parser:
-                parse_records(parser, [line for line in batch if host.move_marker in line], events, faults=[])
+        events: list[LogEvent] = []
+        for _step in lines.read_batches(lines.parser, events) if lines.parser else ():
             search.folders += [event.text for event in events if event.kind == "move"]
-            search.position = position
+            search.bookmark = lines.bookmark()
+            events.clear()
         return search.folders
+
+
+def _gains_marker(search: _Search, file: str, marker: bytes) -> bool:
+    """Return whether the marker is in the part of the log that was not searched yet."""
+    lines = LineReader(file)
+    if not lines.continues(search.without_marker):
+        search.without_marker = ReadPosition()
+    for batch, position in lines.batches(search.without_marker):
+        if any(marker in line for line in batch):
+            return True
+        search.without_marker = position
+    return False
 
 
 def _holds(file: str, marker: bytes) -> bool:

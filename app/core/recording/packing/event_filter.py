@@ -37,6 +37,17 @@ class EventFilter:
         """Return the name of the event within the brain. A fork's copy of a message has the key of the original."""
         return self._id_scope + event.id
 
+    def alias_key(self, message: LogEvent) -> str:
+        return self._id_scope + message.alias
+
+    def resolve_alias(self, message: LogEvent, stored_keys: Container[str]) -> None:
+        """Give a message its other id, if it was stored or forgotten under that one and not under its own."""
+        if not message.alias or self.key(message) in stored_keys:
+            return
+        key = self.alias_key(message)
+        if key in stored_keys or self._forgotten.names(key):
+            message.id = message.alias
+
     def is_withheld(self, event: LogEvent) -> bool:
         """Return whether the event was forgotten, or happened while the workspace was muted."""
         if not self._can_withhold:

@@ -127,6 +127,7 @@ class Packer:
         The id is empty if another session holds the message. Here it is a fork's copy, and belongs to no pack.
         """
         keys = [self._filter.key(event) for event in events if event.kind in MESSAGE_KINDS]
+        keys += [self._filter.alias_key(event) for event in events if event.alias]
         catalog_keys = {key: message_key(self._workspace.id, key) for key in keys}
         item_numbers = self._transaction.catalog.messages.packs_holding(list(catalog_keys.values()))
         return {
@@ -136,6 +137,7 @@ class Packer:
         }
 
     def _on_message(self, event: LogEvent, pack_ids_by_key: dict[str, str]) -> None:
+        self._filter.resolve_alias(event, pack_ids_by_key)
         status = self._filter.message_status(event, pack_ids_by_key, self._applied_tombstones(event))
         if status == "withheld":
             if event.kind == "user":

@@ -1,6 +1,7 @@
 """Stored packs follow their logs: when a message changes, and when the readers learn to keep more."""
 
 import pytest
+from msgspec.structs import replace
 
 from app.core.hosts.reading.reader import LogReader
 from app.core.operations.forgetting import text_search, whole_items
@@ -131,3 +132,20 @@ def test_the_end_of_a_forgotten_pack_stays_forgotten(machine, log, upgrade):
 
     upgrade()
     assert machine.texts() == ["second", "Done."]
+
+
+@pytest.mark.parametrize(("option", "expected"), [("--text", ["the ██████", "OK."]), ("--everything", [])])
+def test_a_message_that_was_stored_under_its_alias_is_the_same_message(machine, log, monkeypatch, option, expected):
+    log.turn("the quokka")
+    machine.run("sync")
+    machine.run("forget", option, *(["quokka"] if option == "--text" else []), "-w", machine.workspace(), "--yes")
+    batches = LogReader.batches
+
+    def with_new_ids(reader):
+        for events in batches(reader):
+            yield [replace(event, id=f"new-{event.id}", alias=event.id) for event in events if event.id]
+
+    monkeypatch.setattr(LogReader, "batches", with_new_ids)
+    remove_folder(Folders.of_user().cache)
+    assert machine.texts() == expected
+    assert not any("quokka" in machine.run("expand", pack_id).out for pack_id in pack_ids(machine))
