@@ -55,8 +55,8 @@ def test_a_refused_write_is_never_counted_as_stored(machine, monkeypatch):
 def test_search_goes_on_when_the_catalog_has_no_room(machine, monkeypatch):
     open_database = Database.__init__
 
-    def open_without_room(database, path):
-        open_database(database, path)
+    def open_without_room(database, path, **options):
+        open_database(database, path, **options)
         database.execute("PRAGMA max_page_count = 1")
 
     machine.talk("the beaver", id="s")

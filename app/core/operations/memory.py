@@ -76,6 +76,9 @@ class Memory:
         """Catch up, then run `action`. It runs again if the cache proves damaged, or was emptied meanwhile."""
 
         def attempt() -> T:
+            if self.store.cache.is_read_only:  # As in an agent's sandbox. Talk that cannot be stored is a problem.
+                with self.store.pretending():
+                    return action(self.access(requester))
             while True:
                 result = action(self.access(requester))
                 if not self._lost_cache():

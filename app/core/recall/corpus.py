@@ -29,7 +29,7 @@ class Corpus:
         self._packs: dict[int, Pack | None] = {}
         # By brain id.
         self._read_errors: dict[str, list[OSError]] = {}
-        self.view = store.cache.index.view()
+        self.view = store.index_view(workspaces)
         self.brain_ids = [workspace.id for workspace in workspaces]
         self.notes_only = options.notes_only
         # The first and last millisecond that may be searched.

@@ -1,5 +1,6 @@
 """The catalog and the index together. Deleting them loses nothing: they are rebuilt from brains and logs."""
 
+import errno
 import os
 import sqlite3
 import time
@@ -43,6 +44,8 @@ class Cache:
         self.folder = root / VERSION
         self._index: Index | None = None
         self._identity = ""
+        # True in a sandbox, say. The catalog can still be read, but not the index.
+        self.is_read_only = _is_read_only(self.folder)
         self.catalog = self._open_catalog()
 
     @property
@@ -70,7 +73,7 @@ class Cache:
             self._identity = _identity_of(self.folder)
             try:
                 if self._identity:
-                    return Catalog(self.folder / _CATALOG_FILE)
+                    return Catalog(self.folder / _CATALOG_FILE, read_only=self.is_read_only)
                 _create_cache(self.folder)
             except (OSError, sqlite3.Error, DamagedIndex):
                 if not attempts_left:
@@ -113,6 +116,15 @@ def _create_cache(folder: Path) -> None:
         catalog.create_tables()
         catalog.close()
         files.write_atomically(folder / _READY_FILE, os.urandom(8).hex().encode())
+
+
+def _is_read_only(folder: Path) -> bool:
+    """Only trying tells, because a sandbox does not show in a file's permissions."""
+    try:
+        os.close(os.open(folder / _READY_FILE, os.O_WRONLY))
+    except OSError as error:
+        return isinstance(error, PermissionError) or error.errno == errno.EROFS
+    return False
 
 
 def _identity_of(folder: Path) -> str:

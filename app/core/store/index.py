@@ -13,6 +13,7 @@ from tantivy import Occur, Query
 from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.records import ItemKind
+from app.core.store.catalog.items import Item
 from app.core.store.passages import ITEM_SHIFT, Passage
 from app.core.system import files
 from app.core.text.terms import analyzer, index_text
@@ -129,10 +130,23 @@ class Index:
             writer.wait_merging_threads()
 
 
+def view_in_memory(items: Iterable[tuple[Item, Iterable[Passage]]]) -> "IndexView":
+    """Index these items without touching the disk."""
+    index = tantivy.Index(_schema())
+    index.register_tokenizer("terms", analyzer())
+    writer = IndexWriter(index.writer(WRITER_BYTES, _WRITER_THREADS), folder=None)
+    for item, passages in items:
+        writer.put(item.number, item.brain, item.kind, passages)
+    writer.commit()
+    writer.close()
+    index.reload()
+    return IndexView(index.searcher(), index.schema)
+
+
 class IndexWriter:
     """Adds and removes items' passages. Only one may be open at a time, across all processes."""
 
-    def __init__(self, writer: tantivy.IndexWriter, folder: Path) -> None:
+    def __init__(self, writer: tantivy.IndexWriter, folder: Path | None) -> None:
         self._writer = writer
         self._folder = folder
 

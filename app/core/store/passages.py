@@ -1,12 +1,13 @@
 """Cuts items into the passages that are indexed and ranked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from app.core.records import Message, Pack, TextRange
+from app.core.store.catalog.items import Item
 from app.core.text.hidden import masked
 from app.core.text.marks import find_marks
 from app.core.text.terms import terms_of
@@ -146,3 +147,8 @@ def _searchable_title(pack: Pack) -> str:
         for start, end in message.echo:
             echoed_terms.update(terms_of(message.text[start:end]))
     return masked(pack.title, find_marks(pack.title, echoed_terms), " ")
+
+
+def of_pin_or_note(item: Item) -> Iterable[Passage]:
+    heading = " ".join(item.tags) if item.kind == "pin" else item.title
+    return of_text(heading, item.body, item.start)

@@ -1,19 +1,23 @@
 """The store's parts, put together, and the lock that guards all writing to them."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from app.core.clock import Clock
+from app.core.records import Pack
 from app.core.settings import Exclusions, Settings
-from app.core.store import upgrades
+from app.core.store import passages, upgrades
 from app.core.store.cache import Cache, delete_format_1_cache, discard_cache, format_1_catalog, is_cache_damage
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.format_1 import routed_sessions
+from app.core.store.catalog.items import Item
 from app.core.store.decisions import Decisions
+from app.core.store.index import IndexView, view_in_memory
 from app.core.store.locating.locator import Locator
 from app.core.store.locating.routes import Route
+from app.core.store.passages import Passage
 from app.core.store.placement import Placement
 from app.core.store.tombstones import Forgotten, tombstones_of
 from app.core.store.workspaces import Registry, Workspace
@@ -105,6 +109,24 @@ class Store:
     @property
     def catalog(self) -> Catalog:
         return self.cache.catalog
+
+    def index_view(self, workspaces: Sequence[Workspace]) -> IndexView:
+        """The index, with at least these workspaces' items.
+
+        Even reading the index on disk needs a lock file. Where none can be written, the items are indexed in memory.
+        """
+        if not self.cache.is_read_only:
+            return self.cache.index.view()
+        return view_in_memory(self._items_with_passages(workspaces))
+
+    def _items_with_passages(self, workspaces: Sequence[Workspace]) -> Iterator[tuple[Item, Iterable[Passage]]]:
+        for workspace in workspaces:
+            brain = self.placement.brain(workspace)
+            for item in self.catalog.items.packs_and_pins(workspace.id) + self.catalog.items.notes([workspace.id]):
+                if item.kind != "pack":
+                    yield item, passages.of_pin_or_note(item)
+                elif pack := brain.load(item.file, Pack):
+                    yield item, passages.of_pack(pack)
 
     @contextmanager
     def writing(self, wait: Wait = PATIENTLY) -> Iterator["Transaction"]:

@@ -188,7 +188,7 @@ class Transaction:
             tags=pin.tags,
             body=pin.text,
         )
-        self.put_item(workspace, item, passages.of_text(" ".join(pin.tags), pin.text, pin.time))
+        self.put_item(workspace, item, passages.of_pin_or_note(item))
 
     def save_tombstone(self, workspace: Workspace, tombstone: Tombstone) -> None:
         """Store a tombstone. It is durable on return, so it reaches the disk before anything is erased."""

@@ -108,7 +108,7 @@ def _put_item_if_changed(transaction: Transaction, scan: Scan, note: ScannedNote
         tags=list(dict.fromkeys(tags)),
         body=body,
     )
-    transaction.put_item(scan.workspace, item, passages.of_text(section.title, body, time))
+    transaction.put_item(scan.workspace, item, passages.of_pin_or_note(item))
 
 
 def _time_written(scan: Scan, id: str, cached: Item | None) -> int:

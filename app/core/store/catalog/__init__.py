@@ -40,8 +40,8 @@ _TABLES = ("items", "messages", "files", "folders", "logs", "bookmarks", "proble
 class Catalog:
     """An open catalog. Each table is reached through an attribute, such as `items` or `logs`."""
 
-    def __init__(self, path: Path) -> None:
-        self._database = Database(path)
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        self._database = Database(path, read_only=read_only)
         try:
             # Losing the last commit in a power cut only means reading a little of a log again.
             self._database.execute("PRAGMA synchronous = NORMAL")

@@ -1,5 +1,6 @@
 """The SQLite connection behind the catalog's tables."""
 
+import os
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path
@@ -25,11 +26,18 @@ def to_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
+def _read_only_uri(path: Path) -> str:
+    """Without a write-ahead log no other process has the file open, and SQLite must not try to create one."""
+    is_in_use = os.path.exists(f"{path}-wal")
+    return path.as_uri() + ("?mode=ro" if is_in_use else "?immutable=1")
+
+
 class Database(sqlite3.Connection):
     """A connection that reports a full or read-only disk as an `OSError`, like any other file."""
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(path, isolation_level=None, check_same_thread=False, timeout=_BUSY_SECONDS)
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        name = _read_only_uri(path) if read_only else path
+        super().__init__(name, uri=read_only, isolation_level=None, check_same_thread=False, timeout=_BUSY_SECONDS)
         self._folder = path.parent
 
     def run(self, query: str, *values: object) -> sqlite3.Cursor:
