@@ -34,7 +34,7 @@ with atheris.instrument_imports(include=["app"]):
     from app.core.tree.markdown import sections
 
     # The product imports these on first use, which would be too late for them to be instrumented.
-    from app.core.hosts import zstd_lines  # noqa: F401  # isort: skip
+    from app.core.hosts.reading import zstd_lines  # noqa: F401  # isort: skip
 
     for registered_host in HOSTS.values():
         for storage in registered_host.storages:
@@ -52,9 +52,9 @@ def write_scratch_file(name, data):
     return path
 
 
-def fuzz_log(host, data):
+def fuzz_log(host, data, name="session.jsonl"):
     """Whatever is read from a log can be stored, and is not read again after the bookmark."""
-    path = str(write_scratch_file("session.jsonl", data))
+    path = str(write_scratch_file(name, data))
     with suppress(UnreadableLog):
         header = host.header(path)
         if not header:
@@ -66,6 +66,18 @@ def fuzz_log(host, data):
             tool_calls.searched_words(event)
         resumed_reader = LogReader(host, path, header, reader.bookmark())
         assert not list(resumed_reader.events())
+
+
+def fuzz_kimi(data):
+    """The first line serves as the session's state."""
+    state, _newline, log = data.partition(b"\n")
+    write_scratch_file("sessions/w/s/state.json", state)
+    fuzz_log(HOSTS["kimi"], log, name="sessions/w/s/agents/main/wire.jsonl")
+
+
+def fuzz_copilot_title(data):
+    write_scratch_file("s/workspace.yaml", data)
+    fuzz_log(HOSTS["copilot"], b'{"type": "session.start"}\n', name="s/events.jsonl")
 
 
 def fuzz_lines(data):
@@ -167,8 +179,14 @@ def value_places(value):
 
 
 LOG_TARGETS = {host_id: partial(fuzz_log, host) for host_id, host in HOSTS.items()}
+LOG_TARGETS |= {
+    "gemini": partial(fuzz_log, HOSTS["gemini"], name="tmp/p/chats/session-1.jsonl"),
+    "gemini-json": partial(fuzz_log, HOSTS["gemini"], name="tmp/p/chats/session-1.json"),
+    "kimi": fuzz_kimi,
+}
 JSON_TARGETS = LOG_TARGETS | {"exports": fuzz_exports, "plugin": fuzz_plugin}
 TARGETS = JSON_TARGETS | {
+    "copilot-title": fuzz_copilot_title,
     "lines": fuzz_lines,
     "questions": fuzz_questions,
     "redaction": fuzz_redaction,

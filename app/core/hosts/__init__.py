@@ -4,7 +4,21 @@ To add one, write a package here that declares a `Host`, and list it below. Ever
 start-up, so a host's package must import its parser, and any large library, only when it is needed.
 """
 
-from app.core.hosts import claude_code, cline, codex, cursor, dsh, openclaw, opencode, pi
+from app.core.hosts import (
+    claude_code,
+    cline,
+    codebuddy,
+    codex,
+    copilot,
+    cursor,
+    dsh,
+    gemini,
+    kimi,
+    openclaw,
+    opencode,
+    pi,
+    qwen,
+)
 from app.core.hosts.base import Host
 from app.core.hosts.exports import SERVICE_LABELS
 
@@ -14,8 +28,13 @@ _ALL_HOSTS = [
     claude_code.HOST,
     codex.HOST,
     opencode.HOST,
+    gemini.HOST,
+    qwen.HOST,
+    kimi.HOST,
     pi.HOST,
     openclaw.HOST,
+    copilot.HOST,
+    codebuddy.HOST,
     cline.HOST,
     cursor.HOST,
 ]

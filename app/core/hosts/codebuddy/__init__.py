@@ -1,0 +1,36 @@
+"""CodeBuddy Code. Its logs are `projects/<slug>/<session id>.jsonl`. Subagents' logs lie deeper and are not stored."""
+
+from app.core.hosts.base import Host, Parser, ToolNames
+from app.core.hosts.locations import Location
+from app.core.hosts.storage import AppendedLines
+
+
+def _pick_logs(names: list[str]) -> list[str]:
+    return [name for name in names if name.endswith(".jsonl")]
+
+
+def _recognizes_log(path: str) -> bool:
+    from app.core.hosts.codebuddy.schema import is_own_log
+
+    return is_own_log(path)
+
+
+def _load_parser() -> type[Parser]:
+    from app.core.hosts.codebuddy.parser import CodeBuddyParser
+
+    return CodeBuddyParser
+
+
+HOST = Host(
+    host="codebuddy",
+    label="CodeBuddy",
+    program="codebuddy",
+    root_location=Location(".codebuddy", {"CODEBUDDY_CONFIG_DIR": ""}),
+    log_folders=("projects/*",),
+    pick_logs=_pick_logs,
+    recognizes_log=_recognizes_log,
+    storages=(AppendedLines(_load_parser),),
+    tools=ToolNames(shell=("Bash", "PowerShell"), edit=("Edit", "Write", "MultiEdit", "NotebookEdit")),
+    forks_share_ids=True,
+    resume_command=("codebuddy", "--resume"),
+)

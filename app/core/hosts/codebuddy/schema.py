@@ -1,0 +1,92 @@
+"""The parts of CodeBuddy's log records that are read."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from app.core.hosts.dialogue import first_records, names
+
+IGNORED_TYPES = names(
+    """
+    acp-terminal-state agent-spawned checkpoint-restore credit-usage file-history-snapshot goal-progress goal-result
+    model-usage request-recovery resend-fork-notice session-meta summary team-member-spawned turn-metrics turn-stats
+    """
+)
+
+
+class Block(Struct, gc=False):
+    text: str | None = None
+
+
+Content = str | Block | list[Block] | None
+
+
+class ToolResult(Struct, rename="camel", gc=False):
+    raw_response: Any = None
+
+
+class ProviderData(Struct, rename="camel", gc=False):
+    model: str | None = None
+    agent: Any = None
+    # Set if CodeBuddy handled the message itself, as with a local command.
+    skip_run: bool | None = None
+    is_meta: bool | None = None
+    is_additional_data: bool | None = None
+    is_sub_agent: bool | None = None
+    teammate_message: Any = None
+    is_compact_internal: bool | None = None
+    is_compacted: bool | None = None
+    is_summary: bool | None = None
+    goal_status: Any = None
+    tool_result: ToolResult | None = None
+
+
+class Usage(Struct, gc=False):
+    usage: Any = None
+
+
+class Envelope(Struct, gc=False):
+    """What is needed of every line, to place the log and to tell whether the rest is read."""
+
+    type: str = ""
+    timestamp: float | str | None = None
+    cwd: str | None = None
+    meta: Any = None
+
+
+class Record(Struct, rename="camel", gc=False):
+    """The fields of all types that are read."""
+
+    id: str | None = None
+    role: str = ""
+    content: Content = None
+    raw_content: Content = None
+    call_id: str = ""
+    name: str = ""
+    arguments: Any = None
+    output: Content = None
+    message: Usage | None = None
+    provider_data: ProviderData | None = None
+    custom_title: Any = None
+    ai_title: Any = None
+    topic: Any = None
+
+
+decode_envelope = msgspec.json.Decoder(Envelope).decode
+decode_record = msgspec.json.Decoder(Record).decode
+
+
+def texts_of(content: Content) -> list[str]:
+    if isinstance(content, str):
+        return [content]
+    blocks = content if isinstance(content, list) else [content]
+    return [block.text for block in blocks if block and block.text]
+
+
+def is_own_log(path: str) -> bool:
+    """Claude Code lays out its logs in the same way, but writes its times as text."""
+    for record in first_records(path, decode_envelope):
+        if record and record.timestamp is not None:
+            return not isinstance(record.timestamp, str)
+    return False

@@ -1,0 +1,42 @@
+"""Gemini CLI. Its logs are `tmp/<project>/chats/session-….jsonl`, formerly `.json`. Subagents' logs lie deeper."""
+
+from typing import TYPE_CHECKING
+
+from app.core.hosts.base import Host, Parser, ToolNames
+from app.core.hosts.locations import Location
+from app.core.hosts.storage import AppendedLines, RewrittenFile
+
+if TYPE_CHECKING:
+    from app.core.hosts.reading.rewritten import RewrittenFileParser
+
+
+def _pick_logs(names: list[str]) -> list[str]:
+    """Resuming a session copies its ".json" file to a ".jsonl" file, which takes its place."""
+    logs = {name for name in names if name.startswith("session-") and name.endswith((".json", ".jsonl"))}
+    return [name for name in logs if f"{name}l" not in logs]
+
+
+def _load_parser() -> type[Parser]:
+    from app.core.hosts.gemini.parser import GeminiParser
+
+    return GeminiParser
+
+
+def _load_file_parser() -> "type[RewrittenFileParser]":
+    from app.core.hosts.gemini.parser import GeminiFileParser
+
+    return GeminiFileParser
+
+
+HOST = Host(
+    host="gemini",
+    label="Gemini CLI",
+    program="gemini",
+    root_location=Location(".gemini", {"GEMINI_CLI_HOME": ".gemini"}),
+    log_folders=("tmp/*/chats",),
+    pick_logs=_pick_logs,
+    storages=(RewrittenFile(_load_file_parser, suffixes=(".json",)), AppendedLines(_load_parser)),
+    tools=ToolNames(shell=("run_shell_command",), edit=("replace", "write_file")),
+    forks_share_ids=True,
+    resume_command=("gemini", "--resume"),
+)

@@ -1,0 +1,49 @@
+"""Kimi Code. Its logs are `sessions/<workspace>/<session id>/agents/main/wire.jsonl`, beside those of subagents."""
+
+import os
+from pathlib import Path
+
+from app.core.hosts.base import Host, Parser, ToolNames
+from app.core.hosts.locations import Location
+from app.core.hosts.storage import AppendedLines
+
+LOG_NAME = "wire.jsonl"
+
+
+def state_path(log: str) -> str:
+    """Return the path of the file with the session's folder and title."""
+    agents_folder = os.path.dirname(os.path.dirname(log))
+    return os.path.join(os.path.dirname(agents_folder), "state.json")
+
+
+def _pick_logs(names: list[str]) -> list[str]:
+    return [name for name in names if name == LOG_NAME]
+
+
+def _archived_sessions(root: Path) -> set[str]:
+    from app.core.hosts.kimi.files import archived_sessions
+
+    return archived_sessions(root)
+
+
+def _load_parser() -> type[Parser]:
+    from app.core.hosts.kimi.parser import KimiParser
+
+    return KimiParser
+
+
+HOST = Host(
+    host="kimi",
+    label="Kimi Code",
+    program="kimi",
+    root_location=Location(".kimi-code", {"KIMI_CODE_HOME": ""}),
+    log_folders=("sessions/*/*/agents/main",),
+    pick_logs=_pick_logs,
+    usual_log=LOG_NAME,
+    storages=(AppendedLines(_load_parser, side_file=state_path),),
+    # "Shell", "WriteFile" and "StrReplaceFile" are in the sessions that were migrated from Kimi CLI.
+    tools=ToolNames(shell=("Bash", "Shell"), edit=("Edit", "Write", "WriteFile", "StrReplaceFile")),
+    forks_share_ids=True,
+    resume_command=("kimi", "--session"),
+    archived_sessions=_archived_sessions,
+)
