@@ -10,6 +10,7 @@ from app.core.hosts import HOST_LABELS
 from app.core.i18n import _, language, ngettext
 
 HALF_YEAR_DAYS = 183
+MAX_HOSTS_IN_LINE = 2
 
 
 def locale() -> QLocale:
@@ -84,6 +85,13 @@ def range_text(days: DayRange, today: date) -> str:
 
 def host_name(host: str) -> str:
     return HOST_LABELS.get(host, host)
+
+
+def hosts_text(hosts: list[str]) -> str:
+    """Return the hosts' names for a line of details, such as "A · B" or "A · B +3"."""
+    text = join_with_dots(*map(host_name, hosts[:MAX_HOSTS_IN_LINE]))
+    other_count = len(hosts) - MAX_HOSTS_IN_LINE
+    return f"{text} +{other_count}" if other_count > 0 else text
 
 
 def size_text(size: int) -> str:

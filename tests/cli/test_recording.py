@@ -13,9 +13,9 @@ def next_report(process):
 
 
 def test_without_logs_the_hosts_are_named_in_the_users_language(machine):
-    assert "No logs of DSH, Claude Code or Codex were found." in machine.run("sync").out
+    assert "No logs of DSH, Claude Code, Codex or " in machine.run("sync").out
     machine.run("config", "language", "zh")
-    assert "没有找到 DSH、Claude Code 或 Codex 的日志。" in machine.run("sync").out
+    assert "没有找到日志（查找了 DSH、Claude Code、Codex 及其他 " in machine.run("sync").out
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")

@@ -119,7 +119,7 @@ class BrainPane(QWidget):
         page = self._page
         import_row = Setting(
             _("Import"),
-            _("A ChatGPT or Claude.ai export, or one of ours. Importing twice adds nothing."),
+            _("A ChatGPT, Claude.ai or DeepSeek export, or one of ours. Importing twice adds nothing."),
             import_button(page, get_workspace=lambda: self.path),
         )
         export_row = Setting(

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from app.core.i18n import _
-from app.core.operations.host_names import any_host
 from app.models.state import WindowState
 from app.views.widgets.buttons import Button
 from app.views.widgets.panels import EmptyState
@@ -37,6 +36,6 @@ class NoPacks(EmptyState):
             text = _("Link one on the Brains page to record and search here.")
         else:
             title = _("No packs yet")
-            text = _("Talk to {hosts}. Each turn appears here by itself.").format(hosts=any_host())
+            text = _("Talk to your coding agent. Each turn appears here by itself.")
         self._clear_button.setVisible(is_filtered)
         self.show_message(ICON, title, text)

@@ -1,14 +1,10 @@
 """The Recording section of the settings: which folders are left out, and how logs are read."""
 
-from functools import partial
-
 from app.core.i18n import _
-from app.core.operations.host_names import host_folders
 from app.core.settings import DEFAULT_CONTEXT_WINDOW
-from app.views.common.forms import Banner, Group, Setting
+from app.views.common.forms import Group, Setting
 from app.views.settings.entry_list import Entry, EntryList
 from app.views.settings.section import Section
-from app.views.widgets.buttons import Button
 from app.views.widgets.layouts import Part
 
 
@@ -18,19 +14,7 @@ class RecordingSection(Section):
     def build_parts(self) -> list[Part]:
         # Each list's editor, by the name of its field in the settings.
         self.lists: dict[str, EntryList] = {}
-        return [self._build_banner(), self._build_left_out_group(), self._build_logs_group()]
-
-    def _build_banner(self) -> Banner:
-        show_welcome_page = partial(self.page.shell.show_page, "welcome")
-        banner = Banner(
-            icon="pause-circle",
-            tone="accent",
-            title=_("Not recording"),
-            text=_("Nothing is stored until you say yes."),
-            buttons=[Button(_("Choose workspaces…"), kind="primary", on_click=show_welcome_page)],
-        )
-        self.bind("recording", banner.setHidden)
-        return banner
+        return [self.not_recording_banner(), self._build_left_out_group(), self._build_logs_group()]
 
     def _build_left_out_group(self) -> Group:
         excluded = self._list_setting(
@@ -52,7 +36,7 @@ class RecordingSection(Section):
         log_folders = self._list_setting(
             "log_folders",
             title=_("More log folders"),
-            description=_("Read as well as {folders}, and laid out like one of them.").format(folders=host_folders()),
+            description=_("Read as well as the hosts' own folders, and laid out like one of them, such as ~/.claude."),
             placeholder=_("A folder"),
             can_browse=True,
         )

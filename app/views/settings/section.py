@@ -1,15 +1,16 @@
 """The base class of the sections of the Settings page."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import _
 from app.models.style.theme import PADDING
-from app.views.common.forms import Setting
+from app.views.common.forms import Banner, Setting
 from app.views.common.page import Page
-from app.views.widgets.buttons import Switch
+from app.views.widgets.buttons import Button, Switch
 from app.views.widgets.layouts import STRETCH, Part, boxed, column, row
 from app.views.widgets.segmented import Segmented
 
@@ -66,6 +67,19 @@ class Section(QWidget):
         control.chosen.connect(lambda value: self._save_field(field, value))
         self.bind(field, control.set_value)
         return Setting(title, description, control)
+
+    def not_recording_banner(self) -> Banner:
+        """Return a banner that shows until the user has agreed to recording."""
+        show_welcome_page = partial(self.page.shell.show_page, "welcome")
+        banner = Banner(
+            icon="pause-circle",
+            tone="accent",
+            title=_("Not recording"),
+            text=_("Nothing is stored until you say yes."),
+            buttons=[Button(_("Choose workspaces…"), kind="primary", on_click=show_welcome_page)],
+        )
+        self.bind("recording", banner.setHidden)
+        return banner
 
     def disabled_in_demo(self, setting: Setting) -> Setting:
         """Return `setting`, disabled if this is the demo. Use it for whatever would reach the user's own files."""

@@ -9,6 +9,7 @@ from PySide6.QtGui import (
     QCloseEvent,
     QContextMenuEvent,
     QGuiApplication,
+    QHideEvent,
     QKeyEvent,
     QKeySequence,
     QPainter,
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.core import i18n
 from app.core.i18n import _
+from app.models.new_hosts import NewHosts
 from app.models.state import WindowState
 from app.models.style.theme import theme
 from app.views.common.page import Page
@@ -67,6 +69,7 @@ class MainWindow(QWidget):
         self._layout = row(spacing=0, on=self)
         self.notice = Notice(self)
         self._qt_translator = QtTranslator(self)
+        self._new_hosts = NewHosts(self, state)
 
         self.setMinimumSize(900, 600)
         self.resize(1280, 800)
@@ -81,6 +84,7 @@ class MainWindow(QWidget):
         state.settings_changed.connect(self._apply_settings)
         state.caught_up.connect(self._fetch_move_notice)
         state.move_notice_changed.connect(self._show_move_banner)
+        self._new_hosts.changed.connect(self._show_new_hosts_banner)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_settings)
 
     @property
@@ -151,6 +155,10 @@ class MainWindow(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._fetch_move_notice()
+        self._new_hosts.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._new_hosts.stop()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._saved.geometry = bytes(self.saveGeometry().data())
@@ -177,13 +185,15 @@ class MainWindow(QWidget):
         self.page_area = PageArea(self)
         self.status_bar = StatusBar(self.state)
         self._layout.addWidget(self.rail)
-        self._banner_slot = column()
-        parts: list[Part] = [self.top_bar, self._banner_slot, (self.page_area, 1), self.status_bar]
+        self._move_slot = column()
+        self._new_hosts_slot = column()
+        parts: list[Part] = [self.top_bar, self._move_slot, self._new_hosts_slot, (self.page_area, 1), self.status_bar]
         main_column = column(*parts, spacing=0, margins=(0, 0, 8, 0))
         self._layout.addWidget(boxed(main_column))
 
         self._connect_contents()
         self._show_move_banner()
+        self._show_new_hosts_banner()
         self.show_page(page_name)
 
     def _connect_contents(self) -> None:
@@ -258,11 +268,18 @@ class MainWindow(QWidget):
             self.state.fetch_move_notice()
 
     def _show_move_banner(self) -> None:
-        clear(self._banner_slot)
+        clear(self._move_slot)
         if self.state.move_notice:
             from app.views.shell.move_banner import MoveBanner  # few starts need it
 
-            self._banner_slot.addWidget(MoveBanner(self.state))
+            self._move_slot.addWidget(MoveBanner(self.state))
+
+    def _show_new_hosts_banner(self) -> None:
+        clear(self._new_hosts_slot)
+        if self._new_hosts.ids:
+            from app.views.shell.new_hosts_banner import NewHostsBanner  # few starts need it
+
+            self._new_hosts_slot.addWidget(NewHostsBanner(self, self._new_hosts.ids))
 
     def _show_problems(self) -> None:
         from app.views.common.problems import problems_dialog  # the repairs are slow to import

@@ -15,7 +15,7 @@ from app.core.system.platform import own_command
 from app.models.list_model import ListModel
 from app.models.style.painting import RIGHT, draw_text
 from app.models.style.theme import BODY_FONT_PX, CONTROL_FONT_PX, META_FONT_PX, PADDING, TITLE_FONT_PX, theme
-from app.models.wording import host_name, join_with_dots, sessions_text, short_path, workspaces_text
+from app.models.wording import hosts_text, join_with_dots, sessions_text, short_path, workspaces_text
 from app.views.common.page import Page, Shell, show_agents
 from app.views.common.tasks import run_task
 from app.views.welcome.introduction import Introduction
@@ -59,8 +59,7 @@ class _WorkspaceDelegate(RowDelegate[FoundWorkspace]):
         draw_check(painter, QRect(box.x() + 12, box.y() + 20, 16, 16), is_ticked)
 
         line = QRect(box.x() + 40, box.y() + 7, box.width() - 52, 22)
-        hosts = [host_name(host) for host in row.hosts]
-        summary = join_with_dots(*hosts, sessions_text(row.sessions))
+        summary = join_with_dots(hosts_text(row.hosts), sessions_text(row.sessions))
         summary_width = draw_text(painter, line, summary, colors.muted, META_FONT_PX, align=RIGHT)
         name_rect = line.adjusted(0, 0, -summary_width - 12, 0)
         name_color = colors.text if is_ticked else colors.muted

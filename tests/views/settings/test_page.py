@@ -102,6 +102,7 @@ def test_a_rate_is_saved_or_refused(ui, store):
 
 def test_connecting_shows_the_change_and_the_workspaces_first(ui, machine):
     machine.talk("Hello")
+    (machine.home / ".claude").mkdir()
     host = open_section(ui, "agents").hosts["claude-code"]
     config = machine.home / ".claude.json"
     ui.click("Connect Claude Code")
