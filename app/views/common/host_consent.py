@@ -18,7 +18,7 @@ from app.views.widgets.layouts import STRETCH, Part, column, row
 
 # The check boxes of the hosts stand in this many columns.
 HOST_COLUMNS = 3
-WORKSPACES_HEIGHT = 160
+MAX_WORKSPACES_HEIGHT = 160
 
 
 def save_answers(state: WindowState, answers: Mapping[str, bool]) -> None:
@@ -44,9 +44,12 @@ def review_new_hosts(page: Page, hosts: list[str], found: list[FoundWorkspace]) 
     def ticked_hosts() -> list[str]:
         return [host for host in hosts if host not in boxes or boxes[host].isChecked()]
 
-    def show_workspaces() -> None:
+    def describe_workspaces() -> str:
         lines = workspace_lines(page.state, found, ticked_hosts())
-        workspaces.setPlainText("\n".join(lines) or _("No workspace would be recorded for now."))
+        return "\n".join(lines) or _("No workspace would be recorded for now.")
+
+    def show_workspaces() -> None:
+        workspaces.setPlainText(describe_workspaces())
         dialog.action_button.setEnabled(bool(ticked_hosts()))
 
     def agree() -> None:
@@ -58,9 +61,10 @@ def review_new_hosts(page: Page, hosts: list[str], found: list[FoundWorkspace]) 
     if len(hosts) > 1:
         boxes = {host: CheckBox(host_name(host), checked=True) for host in hosts}
         body.append(_in_columns(list(boxes.values())))
-    explanation = _("Conversations in these workspaces will be recorded, earlier ones too. So will those in new ones.")
-    workspaces = Details("")
-    workspaces.setFixedHeight(WORKSPACES_HEIGHT)
+    explanation = _(
+        "Conversations in these workspaces will be recorded, earlier ones too. New workspaces are recorded as well."
+    )
+    workspaces = Details(describe_workspaces(), max_height=MAX_WORKSPACES_HEIGHT)
     body += [
         Label(explanation, BODY_FONT_PX, "secondary", wrap=True),
         workspaces,
@@ -72,7 +76,6 @@ def review_new_hosts(page: Page, hosts: list[str], found: list[FoundWorkspace]) 
     dialog = open_review_dialog(page, title, *body, action=_("Record"), on_yes=agree)
     for box in boxes.values():
         box.clicked.connect(show_workspaces)
-    show_workspaces()
 
 
 def _in_columns(boxes: list[CheckBox]) -> Part:
