@@ -10,6 +10,9 @@ BRAIN_FILE_BYTES = 256 * 2**20
 EXPANSION_RATIO = 2_000
 # The length of the JSON of one conversation in an export.
 CONVERSATION_CHARS = 60_000_000
+# The number of zips in an export, and how many may lie inside one another. They expand no further than a log.
+EXPORT_ZIPS = 200
+EXPORT_ZIP_DEPTH = 3
 # The length of a query, a pin and a note.
 QUERY_CHARS = 10_000
 PIN_CHARS = 100_000

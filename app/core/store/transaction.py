@@ -22,6 +22,7 @@ from app.core.store.redaction import redaction_state
 from app.core.store.tombstones import Forgotten, tombstones_of
 from app.core.store.workspaces import Workspace
 from app.core.text.tags import TITLE_CHARS, choose_tags, one_line
+from app.core.text.titles import is_useless_title, title_from
 
 # How much of a pack's last message the catalog keeps, for lists to show.
 PREVIEW_CHARS = 120
@@ -298,16 +299,28 @@ def message_keys(workspace: Workspace, pack: Pack) -> dict[int, str]:
 
 
 def prompt_title(messages: Sequence[Message]) -> str:
-    """The start of the first prompt, or of the first message if there is no prompt."""
-    prompts = (message for message in messages if message.role == "user")
-    first = next(prompts, messages[0])
-    return one_line(first.text, TITLE_CHARS)
+    """The start of the first prompt that says something, or else of the first such reply, or else of any message."""
+    prompts_first = sorted(messages, key=lambda message: message.role != "user")
+    titles = (title_from(message.text) for message in prompts_first)
+    return next(filter(None, titles), "") or one_line(prompts_first[0].text, TITLE_CHARS)
+
+
+def has_outdated_title(pack: Pack) -> bool:
+    """Whether saving the pack would give it another title, as it may if an older release stored it."""
+    return not _has_useful_host_title(pack) and pack.title != prompt_title(pack.messages)
+
+
+def _has_useful_host_title(pack: Pack) -> bool:
+    prompts = (message.text for message in pack.messages if message.role == "user")
+    first_prompt = "" if pack.follows else next(prompts, "")
+    return pack.titled_by_host and not is_useless_title(pack.title, first_prompt)
 
 
 def set_title_and_tags(pack: Pack) -> None:
-    """Give a pack its tags, and a title unless the host gave one."""
-    if not pack.titled_by_host:
+    """Give a pack its tags, and a title unless the host gave one that says something."""
+    if not _has_useful_host_title(pack):
         pack.title = prompt_title(pack.messages)
+        pack.titled_by_host = False
     prompts = [message.text for message in pack.messages if message.role == "user"]
     replies = [message.text for message in pack.messages if message.role == "assistant"]
     # A session's later packs share the host's title, but may be about anything.

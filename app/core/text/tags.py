@@ -1,7 +1,7 @@
 """Shortens text to a one-line title, and chooses the tags of a pack."""
 
 import re
-import string
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -63,8 +63,14 @@ _PART_OF_SPEECH_WEIGHTS = {
     "b": 0.5,  # attributive word
 }
 
+# Latin letters, with and without accents, as the inside of a character class.
+_LETTERS = "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ"
+# Accents that follow their letter. Some remain after NFC, because no single character stands for the pair.
+_ACCENTS = "\u0300-\u036f"
+_LETTERS_AND_DIGITS = f"{_LETTERS}{_ACCENTS}0-9"
+
 # "#todo" or "＃部署", but not the "#top" of "a.html#top".
-_HASHTAG = re.compile(rf"(?<![A-Za-z0-9_&/#=:'\"(])[#＃]([A-Za-z{CJK}][\w-]{{1,23}})")
+_HASHTAG = re.compile(rf"(?<![{_LETTERS_AND_DIGITS}_&/#=:'\"(])[#＃]([{_LETTERS}{CJK}][\w{_ACCENTS}-]{{1,23}})")
 _NOT_A_HASHTAG = re.compile(
     r"""
       [0-9a-fA-F]{3} | [0-9a-fA-F]{6} | [0-9a-fA-F]{8}  # CSS colours
@@ -75,10 +81,10 @@ _NOT_A_HASHTAG = re.compile(
 # A fenced block, closed or not, or a code span.
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
 # Redaction marks, URLs, the language names of code fences and blacked-out words.
-_NOISE = re.compile(r"\[REDACTED:[\w-]*\]|https?://\S+|```\w*|█+\w*", re.ASCII)
-# A word or an identifier, such as "redis", "user_id", "node.js" or "C++".
-_WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[_.-][A-Za-z0-9]+)*(?:\+\+|#)?")
-_WORD_CHARACTERS = string.ascii_letters + string.digits + "_.-"
+_NOISE = re.compile(rf"\[REDACTED:[\w-]*\]|https?://\S+|```\w*|█+[{_LETTERS_AND_DIGITS}_]*", re.ASCII)
+# A word or an identifier, such as "redis", "user_id", "node.js", "café" or "C++".
+_WORD = re.compile(rf"[{_LETTERS}][{_LETTERS_AND_DIGITS}]*(?:[_.-][{_LETTERS_AND_DIGITS}]+)*(?:\+\+|#)?")
+_WORD_CHARACTERS = re.compile(rf"[{_LETTERS_AND_DIGITS}_.-]*")
 # Part of a hash or of a long number.
 _HASH = re.compile(r"\d[a-f]+\d|\d{5}")
 # Such as "e.g" and "i.e".
@@ -99,7 +105,7 @@ def hashtags(text: str) -> list[str]:
     """Returns the #tags written in a text outside code, without their signs."""
     if "#" not in text and "＃" not in text:
         return []
-    prose = _CODE.sub(" ", text)
+    prose = _composed(_CODE.sub(" ", text))
     return [tag for tag in _HASHTAG.findall(prose) if not _NOT_A_HASHTAG.fullmatch(tag)]
 
 
@@ -126,7 +132,7 @@ def _score_candidates(
     spellings: dict[str, str] = {}
     sources = [(title, _TITLE_WEIGHT), (_sample(prompts), _PROMPT_WEIGHT), (_sample(replies), _REPLY_WEIGHT)]
     for text, source_weight in sources:
-        for word, word_weight in _candidates(_NOISE.sub(" ", text)):
+        for word, word_weight in _candidates(_NOISE.sub(" ", _composed(text))):
             lowered = word.lower()
             scores[lowered] += source_weight * word_weight
             spellings.setdefault(lowered, word)
@@ -137,7 +143,7 @@ def _weigh_by_repetition(scores: dict[str, float], prompts: Sequence[str], repli
     """Keeps the best candidates, and multiplies each score by the square root of the word's count."""
     turns = zip_longest(prompts[:_MAX_COUNTED_TURNS], replies[:_MAX_COUNTED_TURNS], fillvalue="")
     openings = [message[:_MAX_COUNTED_MESSAGE_CHARS] for turn in turns for message in turn]
-    text = "\n".join(openings)[:_MAX_COUNTED_CHARS].lower()
+    text = _composed("\n".join(openings)[:_MAX_COUNTED_CHARS]).lower()
     weighted = {}
     for word, score in _best_first(scores)[:_MAX_COUNTED_WORDS]:
         repeats = min(text.count(word), _MAX_COUNTED_REPEATS)
@@ -160,7 +166,14 @@ def _opening(text: str, max_chars: int) -> str:
     """Returns the beginning of a text, without a last word that may have been cut in two."""
     if len(text) <= max_chars:
         return text
-    return text[:max_chars].rstrip(_WORD_CHARACTERS)
+    opening = text[:max_chars]
+    last_word = _WORD_CHARACTERS.match(opening[::-1])
+    return opening[: max_chars - last_word.end()] if last_word else opening
+
+
+def _composed(text: str) -> str:
+    """Joins letters and their accents, which macOS writes apart, so that a word has one spelling."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _candidates(text: str) -> list[tuple[str, float]]:

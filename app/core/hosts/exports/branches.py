@@ -1,6 +1,6 @@
 """Follows one branch of a conversation in which edits and retries have made a tree of messages."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 
 def branch_to(leaf: str | None, parents: Mapping[str, str | None]) -> list[str]:
@@ -11,3 +11,10 @@ def branch_to(leaf: str | None, parents: Mapping[str, str | None]) -> list[str]:
         ancestors[current] = None
         current = parents[current]
     return list(reversed(ancestors))
+
+
+def newest_leaf(parents: Mapping[str, str | None], time_of: Callable[[str], float]) -> str | None:
+    """Return the id of the newest message that has no answer. Of several equally new ones, the last wins."""
+    parent_ids = set(parents.values())
+    leaves = [node_id for node_id in reversed(list(parents)) if node_id not in parent_ids]
+    return max(leaves, key=time_of, default=None)

@@ -1,20 +1,28 @@
 """Reads a conversation of ChatGPT's export. It is a tree of edits, of which only the current branch is kept."""
 
-import re
 from typing import Any
 
 import msgspec
 from msgspec import Struct, field
 
+from app.core.hosts.asking import text_in
 from app.core.hosts.exports import CHATGPT
-from app.core.hosts.exports.branches import branch_to
+from app.core.hosts.exports.branches import branch_to, newest_leaf
+from app.core.hosts.exports.chatgpt_text import (
+    canvas_text,
+    own_canvases,
+    research_report,
+    without_source_marks,
+    without_spans,
+)
 from app.core.hosts.values import valid_time
+from app.core.i18n import _
 from app.core.records import Conversation, Message, Role
 
-# A record with any of these keys is a ChatGPT conversation.
+# A record with any of these keys is a ChatGPT conversation, unless it holds another service's messages.
 IDENTIFYING_KEYS = frozenset({"mapping", "current_node", "create_time", "conversation_id"})
-# A reference to a source, which ChatGPT puts into the text between two private-use characters.
-CITATION = re.compile("\ue200cite[^\ue200\ue201]*\ue201")
+# The start of the names of the tools that write a canvas.
+CANVAS_TOOLS = "canmore."
 
 
 class _Author(Struct):
@@ -24,6 +32,8 @@ class _Author(Struct):
 class _Content(Struct):
     content_type: str = ""
     parts: list[Any] | None = None
+    # In place of `parts`, if the type is `code`.
+    text: Any = None
 
 
 class _Message(Struct):
@@ -59,11 +69,23 @@ def read_conversation(record: dict[str, Any]) -> Conversation:
     chat = msgspec.convert(record, _Conversation)
     chat_id = chat.id or chat.conversation_id
     if not chat_id:
-        raise ValueError("it has no id")
+        raise ValueError(_("it has no id"))
     nodes = chat.mapping or {}
-    seconds = chat.create_time or 0
+    parents = {node_id: node.parent for node_id, node in nodes.items()}
+    start_seconds = chat.create_time or 0
+    messages = _messages(nodes, branch_to(chat.current_node, parents), start_seconds)
+    if not messages:
+        leaf = newest_leaf(parents, lambda node_id: nodes[node_id].seconds)
+        messages = _messages(nodes, branch_to(leaf, parents), start_seconds)
+    return Conversation(host=CHATGPT, session_id=chat_id, title=chat.title or "", messages=messages)
+
+
+def _messages(nodes: dict[str, _Node], branch: list[str], start_seconds: float) -> list[Message]:
+    seconds = start_seconds
     messages = []
-    for node_id in _current_branch(nodes, chat.current_node):
+    # The same report can come with several messages.
+    reports = set()
+    for node_id in branch:
         node = nodes[node_id]
         seconds = node.seconds or seconds
         if not node.message:
@@ -72,27 +94,38 @@ def read_conversation(record: dict[str, Any]) -> Conversation:
         if text.strip():
             role: Role = "user" if node.message.author.role == "user" else "assistant"
             messages.append(Message(node.message.id or node_id, role, valid_time(seconds * 1000), text))
-    return Conversation(host=CHATGPT, session_id=chat_id, title=chat.title or "", messages=messages)
-
-
-def _current_branch(nodes: dict[str, _Node], current_node: str | None) -> list[str]:
-    """Return the ids of the nodes down to the current one or, failing that, to the newest leaf."""
-    parents = {node_id: node.parent for node_id, node in nodes.items()}
-    if current_node in nodes:
-        return branch_to(current_node, parents)
-    parent_ids = set(parents.values())
-    # Reversed, so that the last of several equally new leaves wins.
-    leaves = [node_id for node_id in reversed(nodes) if node_id not in parent_ids]
-    newest_leaf = max(leaves, key=lambda node_id: nodes[node_id].seconds, default=None)
-    return branch_to(newest_leaf, parents)
+        report = research_report(node.message.metadata)
+        if report.strip() and report not in reports:
+            reports.add(report)
+            messages.append(Message(f"{node_id}#report", "assistant", valid_time(seconds * 1000), report))
+    return messages
 
 
 def _visible_text(message: _Message) -> str:
-    """Return the text that the user saw. Messages to and from tools, and hidden ones, have none."""
-    is_spoken = message.author.role in ("user", "assistant") and message.recipient in (None, "all")
-    is_hidden = (message.metadata or {}).get("is_visually_hidden_from_conversation")
+    """Return the text that the user saw or heard. Hidden messages have none, nor have tools, except for canvases."""
+    role = message.author.role
     content = message.content
-    if not is_spoken or is_hidden or not content or content.content_type not in ("text", "multimodal_text"):
+    recipient = message.recipient or "all"
+    is_hidden = (message.metadata or {}).get("is_visually_hidden_from_conversation")
+    if role not in ("user", "assistant") or is_hidden or not content:
         return ""
-    texts = [part for part in content.parts or () if isinstance(part, str) and part]
-    return CITATION.sub("", "\n".join(texts))
+    if role == "assistant" and recipient.startswith(CANVAS_TOOLS):
+        text = canvas_text(content.text if isinstance(content.text, str) else _joined_parts(content))
+    elif recipient == "all" and content.content_type in ("text", "multimodal_text"):
+        text = _joined_parts(content)
+    else:
+        return ""
+    text = without_spans(text)
+    if role == "assistant":
+        return without_source_marks(text)
+    paragraphs = [text]
+    paragraphs += own_canvases(message.metadata)
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _joined_parts(content: _Content) -> str:
+    """What was spoken comes last, so that it extends a message that was stored with only what was typed."""
+    parts = content.parts or ()
+    typed = [part for part in parts if isinstance(part, str)]
+    spoken = [text_in(part, "text") for part in parts if text_in(part, "content_type") == "audio_transcription"]
+    return "\n".join(text for text in typed + spoken if text)

@@ -6,16 +6,24 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from app.core.hosts.asking import fields_in, objects_in, text_in
 from app.core.hosts.exports import CLAUDE_AI
 from app.core.hosts.exports.branches import branch_to
 from app.core.hosts.values import iso_time
 from app.core.records import Conversation, Message, Role
 
-# A record with any of these keys is a Claude.ai conversation.
+# A record with any of these keys is a Claude.ai conversation, unless it holds another service's messages.
 IDENTIFYING_KEYS = frozenset({"chat_messages"})
 ROLES_BY_SENDER: dict[str, Role] = {"human": "user", "assistant": "assistant"}
 # Reasoning inside a reply, up to its closing tag or the end of the text.
 THINKING = re.compile(r"<antThinking>.*?(?:</antThinking>\s*|\Z)", re.DOTALL)
+# The tags around an artifact, which older replies have inside their text.
+ARTIFACT_TAG = re.compile(r"<antArtifact\b[^<>]*>|</antArtifact>")
+ARTIFACT_TITLE = re.compile(r'\btitle="([^"]*)"')
+# A long paste becomes an attachment with no name or with one of these. Other attachments are uploaded files.
+PASTE_NAME = re.compile(r"(?:paste(?:-\d+)?\.txt)?")
+# The files that Claude writes in this folder are shown to the person as artifacts.
+OUTPUTS_FOLDER = "/mnt/user-data/outputs/"
 
 
 class _Message(Struct):
@@ -24,6 +32,7 @@ class _Message(Struct):
     created_at: str | None = None
     text: str | None = None
     content: list[dict[str, Any]] | None = None
+    attachments: list[Any] | None = None
     parent_message_uuid: str | None = None
 
 
@@ -33,6 +42,10 @@ class _Conversation(Struct):
     name: str | None = None
     created_at: str | None = None
     current_leaf_message_uuid: str | None = None
+
+
+def holds_messages(record: dict[str, Any]) -> bool:
+    return any("sender" in message for message in objects_in(record, "chat_messages"))
 
 
 def read_conversation(record: dict[str, Any]) -> Conversation:
@@ -65,9 +78,44 @@ def _current_branch(chat: _Conversation) -> list[_Message]:
 
 
 def _visible_text(message: _Message) -> str:
-    if message.content:
-        texts = [block.get("text") for block in message.content if block.get("type") == "text"]
+    """Pastes and artifacts come last, so that they extend a message that was stored without them."""
+    blocks = message.content or []
+    if blocks:
+        texts = [block.get("text") for block in blocks if block.get("type") == "text"]
         text = "\n".join(part for part in texts if isinstance(part, str))
     else:
         text = message.text or ""
-    return THINKING.sub("", text) if message.sender == "assistant" else text
+    if message.sender == "assistant":
+        text = ARTIFACT_TAG.sub(_artifact_title, THINKING.sub("", text))
+    paragraphs = [text]
+    paragraphs += [_pasted_text(attachment) for attachment in message.attachments or ()]
+    for block in blocks:
+        paragraphs += _document_parts(block)
+    return "\n\n".join(paragraph for paragraph in paragraphs if paragraph.strip())
+
+
+def _artifact_title(tag: re.Match[str]) -> str:
+    title = ARTIFACT_TITLE.search(tag[0])
+    return f"{title[1]}\n" if title else ""
+
+
+def _pasted_text(attachment: Any) -> str:
+    is_paste = PASTE_NAME.fullmatch(text_in(attachment, "file_name"))
+    return text_in(attachment, "extracted_content") if is_paste else ""
+
+
+def _document_parts(block: dict[str, Any]) -> list[str]:
+    """Return the title and text of a document that the block writes for the person, or the new text of an update."""
+    if block.get("type") == "voice_note":
+        return [text_in(block, "title"), text_in(block, "text")]
+    if block.get("type") != "tool_use":
+        return []
+    arguments = fields_in(block, "input")
+    if "artifact" in text_in(block, "name"):
+        text = text_in(arguments, "content") or text_in(arguments, "new_str")
+        return [text_in(arguments, "title"), text] if text else []
+    path = text_in(arguments, "path")
+    if path.startswith(OUTPUTS_FOLDER):
+        text = text_in(arguments, "file_text") or text_in(arguments, "new_str")
+        return [path.removeprefix(OUTPUTS_FOLDER), text] if text else []
+    return []

@@ -1,29 +1,29 @@
-"""Opens an export, which may be a JSON file, a folder or a zip, and streams the conversations and pins in it."""
+"""Opens an export (a JSON file, a folder, a zip or a manifest) and streams the conversations and pins in it."""
 
 import io
 import json
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
-from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from app.core.errors import Problem, UserError
-from app.core.hosts.exports import chatgpt, claude_ai, memory_calendar
+from app.core.hosts.exports import chatgpt, claude_ai, deepseek, memory_calendar
+from app.core.hosts.exports.finding import FileFinder
 from app.core.hosts.exports.json_stream import json_values
 from app.core.hosts.exports.memory_calendar import PACK_KEY
 from app.core.i18n import _
 from app.core.records import Conversation, Pack, Pin
 
-# The files that hold the conversations in a folder or zip. A large export has several, numbered.
-CONVERSATIONS_FILE = re.compile(r"(?:.*/)?conversations(?:-\d+)?\.json")
 READ_CHARS = 2**20
+# The fields in which the services keep the words of a message.
+TEXT_KEYS = ("text", "content", "parts")
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -31,87 +31,75 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 ExportEntry = Conversation | Pack | Pin | Problem
 
 
-class _JsonFile(NamedTuple):
-    """One of an export's files, on disk or in a zip."""
-
-    name: str
-    size: int
-    open: Callable[[], IO[bytes]]
+class _NotAConversation(ValueError):
+    """A record is of no known kind."""
 
 
 class Export:
-    """Iterating over it raises `UserError` if it is damaged or of no known kind."""
+    """Iterating over it raises `UserError` if it is damaged, of no known kind, or has nothing to store."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         # For showing progress through all of its files.
         self.total_bytes = 0
         self.read_bytes = 0
+        # What was wrong with the first conversation that had nothing to store.
+        self._first_cause = ""
 
     def __iter__(self) -> Iterator[ExportEntry]:
-        is_known_kind = False
+        has_content = False
         try:
             for entry in self._read_files():
-                if not isinstance(entry, Problem):
-                    is_known_kind = True
+                has_content = has_content or not isinstance(entry, Problem)
                 yield entry
         except (ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             cause = error.msg if isinstance(error, json.JSONDecodeError) else error
             message = _("{path} is damaged or not UTF-8 JSON ({cause}). Nothing was imported; export it again.")
             raise UserError(message.format(path=self._path, cause=cause)) from None
-        if not is_known_kind:
-            message = _(
-                "{path} is not a known export. Expected ChatGPT's or Claude.ai's conversations.json, its zip or "
-                "folder, or the output of `memory-calendar export`."
-            )
-            raise UserError(message.format(path=self._path))
+        if not has_content:
+            raise UserError(self._why_empty())
+
+    def _why_empty(self) -> str:
+        if self._first_cause:
+            message = _("No conversation in {path} could be imported. The first was skipped because: {cause}.")
+            return message.format(path=self._path, cause=self._first_cause)
+        message = _(
+            "{path} is not a known export. Expected ChatGPT's, Claude.ai's or DeepSeek's conversations.json, its zip "
+            "or folder, or the output of `memory-calendar export`."
+        )
+        return message.format(path=self._path)
 
     def _read_files(self) -> Iterator[ExportEntry]:
         with ExitStack() as stack:
-            json_files = _find_json_files(self._path, stack)
+            finder = FileFinder(self._path, stack)
+            json_files = finder.find()
+            yield from finder.problems
             self.total_bytes = sum(json_file.size for json_file in json_files)
             finished_bytes = 0
             for json_file in json_files:
                 with json_file.open() as binary, io.TextIOWrapper(binary, "utf-8-sig") as text:
-                    for entry in _entries(json_file.name, json_values(text, READ_CHARS)):
+                    for entry in self._entries(json_file.path, json_values(text, READ_CHARS)):
                         self.read_bytes = finished_bytes + binary.tell()
                         yield entry
                 finished_bytes += json_file.size
 
-
-def _find_json_files(path: Path, stack: ExitStack) -> list[_JsonFile]:
-    """A zip stays open until `stack` is closed."""
-    if not path.exists():
-        raise UserError(_("{path} does not exist. Check the path.").format(path=path))
-    if path.is_dir():
-        candidates = sorted([*path.glob("*.json"), *path.glob("*/*.json")])
-        return [_file_on_disk(candidate) for candidate in candidates if CONVERSATIONS_FILE.fullmatch(candidate.name)]
-    if path.suffix.lower() == ".zip" or zipfile.is_zipfile(path):
-        archive = stack.enter_context(zipfile.ZipFile(path))
-        return [
-            _JsonFile(f"{path}/{name}", archive.getinfo(name).file_size, partial(archive.open, name))
-            for name in sorted(archive.namelist())
-            if CONVERSATIONS_FILE.fullmatch(name)
-        ]
-    return [_file_on_disk(path)]
-
-
-def _file_on_disk(path: Path) -> _JsonFile:
-    return _JsonFile(str(path), path.stat().st_size, lambda: path.open("rb"))
-
-
-def _entries(file_name: str, records: Iterator[Any]) -> Iterator[ExportEntry]:
-    for _key, group in groupby(enumerate(records, 1), _entry_key):
-        numbered_records = list(group)
-        try:
-            entry = _read_entry([record for _number, record in numbered_records])
-            _replace_lone_surrogates(entry)
-        except ValueError as error:
-            first_number, _record = numbered_records[0]
-            reason = _("Skipped conversation {number}: {cause}.").format(number=first_number, cause=error)
-            yield Problem(file_name, reason, _("The rest is stored."))
-        else:
-            yield entry
+    def _entries(self, file_name: str, records: Iterator[Any]) -> Iterator[ExportEntry]:
+        for _key, group in groupby(enumerate(records, 1), _entry_key):
+            numbered_records = list(group)
+            try:
+                entry = _read_entry([record for _number, record in numbered_records])
+                _replace_lone_surrogates(entry)
+            except ValueError as error:
+                if not isinstance(error, _NotAConversation):
+                    self._first_cause = self._first_cause or str(error)
+                first_number, _record = numbered_records[0]
+                reason = _("Skipped conversation {number}: {cause}.").format(number=first_number, cause=error)
+                yield Problem(file_name, reason, _("The rest is stored."))
+                continue
+            if isinstance(entry, Conversation) and not entry.messages:
+                self._first_cause = self._first_cause or _("it has no text")
+            else:
+                yield entry
 
 
 def _entry_key(numbered_record: tuple[int, Any]) -> object:
@@ -123,14 +111,36 @@ def _entry_key(numbered_record: tuple[int, Any]) -> object:
 
 def _read_entry(records: list[Any]) -> Conversation | Pack | Pin:
     first = records[0]
-    if isinstance(first, dict):
-        if PACK_KEY in first:
-            return memory_calendar.read_entry(records)
-        if first.keys() & chatgpt.IDENTIFYING_KEYS:
-            return chatgpt.read_conversation(first)
-        if first.keys() & claude_ai.IDENTIFYING_KEYS:
-            return claude_ai.read_conversation(first)
-    raise ValueError(_("not a conversation"))
+    if not isinstance(first, dict):
+        raise _NotAConversation(_("not a conversation"))
+    if PACK_KEY in first and "role" in first:
+        return memory_calendar.read_entry(records)
+    conversation = _read_conversation(first)
+    if not conversation.messages and _holds_text(first):
+        raise ValueError(_("none of its text is in a known kind of prompt or reply"))
+    return conversation
+
+
+def _read_conversation(record: dict[str, Any]) -> Conversation:
+    """The messages tell the service, because the other fields of one may have the names of another's."""
+    if claude_ai.holds_messages(record):
+        return claude_ai.read_conversation(record)
+    if deepseek.holds_messages(record):
+        return deepseek.read_conversation(record)
+    if record.keys() & claude_ai.IDENTIFYING_KEYS and not record.get("mapping"):
+        return claude_ai.read_conversation(record)
+    if record.keys() & chatgpt.IDENTIFYING_KEYS:
+        return chatgpt.read_conversation(record)
+    raise _NotAConversation(_("not a conversation"))
+
+
+def _holds_text(value: Any, key: str = "") -> bool:
+    """Return whether there are words anywhere in a record where a message would have them."""
+    if isinstance(value, dict):
+        return any(_holds_text(field, name) for name, field in value.items())
+    if isinstance(value, list):
+        return any(_holds_text(entry, key) for entry in value)
+    return key in TEXT_KEYS and isinstance(value, str) and bool(value.strip())
 
 
 def _replace_lone_surrogates(entry: Conversation | Pack | Pin) -> None:

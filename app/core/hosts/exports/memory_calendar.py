@@ -19,6 +19,7 @@ from app.core.records import (
     TextRange,
     pack_id,
 )
+from app.core.text.tags import TITLE_CHARS, one_line
 
 # Every line has this key. Its value is the same for the messages of one pack, and null for a pin.
 PACK_KEY = "packageId"
@@ -98,10 +99,18 @@ def _pack(lines: list[ExportLine]) -> Pack:
         actions=[_action(action) for line in lines for action in line.actions],
         checkpoints=[_checkpoint(checkpoint) for line in lines for checkpoint in line.checkpoints],
     )
+    if not pack.titled_by_host and pack.title == _start_of_first_prompt(messages):
+        pack.title = ""
     # A pack's id also names its file, and lines that a script wrote may have any id.
     if not PACK_FILE.fullmatch(pack.file):
         pack.id = pack_id(pack.host, pack.session_id, first.id)
     return pack
+
+
+def _start_of_first_prompt(messages: list[Message]) -> str:
+    """The title that older releases gave a pack. Release 0.1 did not say whether a title was the host's instead."""
+    first = next((message for message in messages if message.role == "user"), messages[0])
+    return one_line(first.text, TITLE_CHARS)
 
 
 def _message(line: ExportLine) -> Message:

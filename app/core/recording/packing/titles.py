@@ -3,12 +3,13 @@
 from app.core.text.hidden import MARK
 from app.core.text.secrets.redact import redact
 from app.core.text.tags import one_line
+from app.core.text.titles import is_useless_title
 
 MAX_HOST_TITLE_CHARS = 200
 
 
 def safe_title(title: str, redacted_prompt: str) -> str:
-    """Return the title redacted, on one line and of limited length.
+    """Return the title redacted, on one line and of limited length, or "" if it says nothing.
 
     A host may make the title by cutting off the first prompt in the middle of a secret, and no pattern recognizes
     the start of a secret alone. Such a title is replaced by the redacted prompt, up to and including that secret.
@@ -20,6 +21,9 @@ def safe_title(title: str, redacted_prompt: str) -> str:
         through_secret = prompt[: mark.end()]
         if not title.startswith(through_secret) and _runs_into_secret(title, before_secret):
             return through_secret
+    # A title with a mark must replace the one in older packs, which may still show the secret.
+    if not MARK.search(title) and is_useless_title(title, redacted_prompt):
+        return ""
     return title
 
 

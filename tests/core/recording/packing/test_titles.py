@@ -1,4 +1,4 @@
-"""Storing a host's titles without secrets."""
+"""Storing a host's titles, without secrets and only if they say something."""
 
 import pytest
 
@@ -18,3 +18,12 @@ def test_a_title_cut_inside_a_secret_keeps_none_of_it(machine, prompt, host_titl
     log.event("session/title", title=host_title)
     assert machine.exported()[0]["title"].startswith(stored_start)
     assert machine.files_holding("a1B2c3D4") == []
+
+
+@pytest.mark.parametrize(("host_title", "stored"), [("New chat", "Mend the hive"), ("Bees", "Bees")])
+def test_a_useless_title_gives_way_to_the_first_prompt_that_says_something(machine, host_title, stored):
+    log = machine.talk("hi", "Hello.")
+    log.turn("## Task\nMend the hive", "Mended.")
+    machine.run("sync")
+    log.event("session/title", title=host_title)
+    assert {row["title"] for row in machine.exported()} == {stored}
