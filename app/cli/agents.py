@@ -3,11 +3,13 @@
 import os
 import re
 import unicodedata
+from typing import TYPE_CHECKING
 
 import click
 
 from app.cli import output
 from app.cli.context import YES_ANSWERS, App, confirm, is_interactive, json_option, yes_option
+from app.core.errors import UserError
 from app.core.hosts import CONNECTABLE_HOSTS
 from app.core.i18n import _, ngettext
 from app.core.operations.host_names import all_hosts
@@ -17,15 +19,19 @@ from app.core.operations.recording import (
     describe_place_of_brains,
     describe_risk_in_projects,
     found_workspaces,
+    new_hosts,
     path_to_skip,
 )
 from app.core.operations.workspaces import workspace_path
 from app.core.results import FoundWorkspace
 
+if TYPE_CHECKING:
+    from app.agent.connect.connections import Plan
+
 # An entry in a typed list, such as "1" and "3" in "1, 3" or "1、3".
 _LIST_ENTRY = re.compile(r"[^\s,;、]+")
 
-host_argument = click.argument("host", type=click.Choice(list(CONNECTABLE_HOSTS), case_sensitive=False))
+HOST_CHOICE = click.Choice(list(CONNECTABLE_HOSTS), case_sensitive=False)
 
 
 @click.command()
@@ -50,22 +56,60 @@ def _absolute_folder(memory: Memory, folder: str) -> str:
 
 
 @click.command()
-@host_argument
+@click.argument("host", type=HOST_CHOICE, required=False)
 @click.option(
     "--skip", "skips", multiple=True, metavar="DIR", help="Leave this workspace out of recording; repeatable."
 )
 @yes_option
 @json_option
 @click.pass_obj
-def connect(app: App, host: str, skips: tuple[str, ...], yes: bool, as_json: bool) -> None:
-    """Give a host's agents the memory tools, and start recording."""
+def connect(app: App, host: str | None, skips: tuple[str, ...], yes: bool, as_json: bool) -> None:
+    """Give a host's agents the memory tools, and start recording. With no host, do so for every one found here."""
     from app.agent.connect.connections import apply, plan
 
     memory = app.memory
-    planned = plan(memory.folders, host, connect=True)
-    if not planned.changes and memory.settings.recording and not skips:
-        _print_outcome(planned.description, host, planned.path, as_json=as_json, connected=True, changed=False)
-        return
+    # By host, why it cannot be connected. With several hosts, that does not stop the others.
+    errors: dict[str, UserError] = {}
+    plans = [plan(memory.folders, host, connect=True)] if host else _plan_found_hosts(memory, errors)
+    is_due = any(planned.changes for planned in plans) or skips or not memory.settings.recording or new_hosts(memory)
+    if plans and is_due:
+        skipped = _confirm_connecting(memory, plans, skips, yes)
+        for planned in plans:
+            try:
+                apply(memory, planned, skipped)
+            except UserError as error:
+                errors[planned.host] = error
+
+    connected = [planned for planned in plans if planned.host not in errors]
+    if not as_json:
+        for planned in connected:
+            output.say(_describe_connected(planned))
+    elif not host:
+        output.print_json({"hosts": [_outcome(planned) for planned in connected]})
+    elif connected:
+        output.print_json(_outcome(connected[0]))
+    if errors:
+        raise UserError("\n".join(str(error) for error in errors.values()))
+
+
+def _plan_found_hosts(memory: Memory, errors: dict[str, UserError]) -> list["Plan"]:
+    from app.agent.connect.connections import found_hosts, plan
+
+    hosts = found_hosts(memory.folders)
+    if not hosts:
+        message = _("No host was found on this computer. To connect one anyway, name it: {hosts}.")
+        raise UserError(message.format(hosts=", ".join(CONNECTABLE_HOSTS)))
+    plans = []
+    for host in hosts:
+        try:
+            plans.append(plan(memory.folders, host, connect=True))
+        except UserError as error:
+            errors[host] = error
+    return plans
+
+
+def _confirm_connecting(memory: Memory, plans: list["Plan"], skips: tuple[str, ...], yes: bool) -> set[str]:
+    """Show all that will change, and ask. Return the paths of the workspaces to leave out."""
     found = found_workspaces(memory)
     skipped = set(memory.settings.skipped)
     skipped.update(path_to_skip(memory, found, folder) for folder in skips)
@@ -74,20 +118,24 @@ def connect(app: App, host: str, skips: tuple[str, ...], yes: bool, as_json: boo
         offered = [workspace for workspace in found if workspace.path not in skipped]
         skipped |= _ask_which_to_skip(offered)
         in_projects = in_projects or _ask_to_keep_in_projects(memory)
-    paragraphs = [planned.description, _describe_recording(found, skipped)]
+    paragraphs = [planned.description for planned in plans]
+    paragraphs.append(_describe_recording(found, skipped))
     if not memory.settings.recording:
         paragraphs.append(describe_place_of_brains(str(memory.folders.data), in_projects=in_projects))
     confirm("\n\n".join(paragraphs), yes)
     choose_place_of_brains(memory, in_projects=in_projects)
-    apply(memory, planned, skipped)
-    message = _("Connected. Restart {host}, then ask it about an earlier conversation.").format(
-        host=CONNECTABLE_HOSTS[host].label
-    )
-    _print_outcome(message, host, planned.path, as_json=as_json, connected=True, changed=planned.changes)
+    return skipped
+
+
+def _describe_connected(planned: "Plan") -> str:
+    if not planned.changes:
+        return planned.description
+    message = _("Connected. Restart {host}, then ask it about an earlier conversation.")
+    return message.format(host=CONNECTABLE_HOSTS[planned.host].label)
 
 
 @click.command()
-@host_argument
+@click.argument("host", type=HOST_CHOICE)
 @yes_option
 @json_option
 @click.pass_obj
@@ -101,14 +149,14 @@ def disconnect(app: App, host: str, yes: bool, as_json: bool) -> None:
         confirm(planned.description, yes)
         apply(app.memory, planned)
         message = _("Disconnected. {host} drops the tools when it restarts.").format(host=CONNECTABLE_HOSTS[host].label)
-    _print_outcome(message, host, planned.path, as_json=as_json, connected=False, changed=planned.changes)
-
-
-def _print_outcome(text: str, host: str, path: str, *, as_json: bool, connected: bool, changed: bool) -> None:
     if as_json:
-        output.print_json({"host": host, "path": path, "connected": connected, "changed": changed})
+        output.print_json(_outcome(planned))
     else:
-        output.say(text)
+        output.say(message)
+
+
+def _outcome(planned: "Plan") -> dict[str, object]:
+    return {"host": planned.host, "path": planned.path, "connected": planned.connects, "changed": planned.changes}
 
 
 def _describe_workspace(workspace: FoundWorkspace) -> str:

@@ -1,153 +1,158 @@
-"""Reads a host's config file, works out its text with and without our entry, and writes it."""
+"""Reads one of a host's config files, works out its text with and without our parts, and writes it."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
 
-import msgspec
-
-from app.agent.connect.editor import Editor
-from app.agent.connect.json_editor import JsonEditor
-from app.agent.connect.toml_editor import TomlEditor
-from app.agent.connect.undo import Undo
-from app.agent.connect.yaml_editor import YamlEditor
+from app.agent.connect.editor import Editor, ParsedConfig
+from app.agent.connect.parts import Part
+from app.agent.connect.undo import Correction, Undo
 from app.core.errors import UserError
-from app.core.hosts import HOSTS
-from app.core.hosts.base import Host
-from app.core.hosts.mcp_config import ServerEntry, Syntax
 from app.core.i18n import _
-from app.core.system import files, platform
+from app.core.system import files
 from app.core.system.folders import Folders
 
-EDITORS: dict[Syntax, type[Editor]] = {"json": JsonEditor, "toml": TomlEditor, "yaml": YamlEditor}
-# The environment variables that move our own folders.
-STORE_VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
 BOM = "\ufeff"
 # A parser's error message is cut to this length.
 MAX_CAUSE_CHARS = 120
 
 
+class Version(NamedTuple):
+    """A text for a config file, which is None for no file, and how to undo each part that was added to it."""
+
+    text: str | None
+    corrections: dict[str, Correction]
+
+
 class ConfigFile:
-    """One host's config as it was when it was read. Wherever this has a text, None stands for no file.
+    """One file as it was when it was read.
 
     Raises `UserError` for a file that cannot be read, or cannot be edited without changing anything else in it.
     """
 
-    def __init__(self, folders: Folders, host: Host) -> None:
-        assert host.mcp_config, "only a host that can be connected has a config"
-        self.path = host.mcp_config_path(folders)
-        self._folders = folders
-        self._host = host
-        self._config = host.mcp_config
-        self._editor = EDITORS[self._config.syntax](self._config.servers_key)
-        self._undo = Undo(folders, self.path)
+    def __init__(self, folders: Folders, path: Path, parts: list[Part]) -> None:
+        self.path = path
+        self._parts = parts
+        self._undo = Undo(folders, path)
+        with as_user_error(path):
+            text = path.read_bytes().decode() if path.exists() else None
+        self._bom = BOM if text and text.startswith(BOM) else ""
+        self.original = Version(text and text.removeprefix(BOM), self._undo.corrections())
 
-        self.text: str | None = None
-        self._bom = ""
-        # Our entry, if the file has one.
-        self.entry: ServerEntry | None = None
-        with self._as_user_error():
-            if self.path.exists():
-                text = self.path.read_bytes().decode()
-                self._bom = BOM if text.startswith(BOM) else ""
-                self.text = text.removeprefix(BOM)
-            ours, self._other_settings = self._editor.parse(self.text or "")
-            if ours is not None:
-                self.entry = msgspec.convert(self._config.server_fields(ours), ServerEntry)
+    def find(self, part: Part) -> ParsedConfig:
+        with as_user_error(self.path):
+            return part.editor.parse(self.original.text or "")
 
-    def connected_text(self) -> str | None:
-        """Return the text with an entry that starts this installation."""
-        wanted = self._new_entry()
-        wanted.env |= self._users_own_variables()
-        if self.entry == wanted:
-            return self.text
-        if not os.path.isfile(wanted.command):
-            raise UserError(_("{path} is missing. Install Memory Calendar again.").format(path=wanted.command))
-        with self._as_user_error():
-            fields = self._config.entry_fields(wanted, self._other_settings)
-            text = self._editor.with_entry(self._text_without_our_entries(), fields)
-            self._check_other_settings(text)
-        return text
+    def connected(self) -> Version:
+        """If any part is due, all are taken out and put in again, so that they can be undone in reverse order."""
+        with as_user_error(self.path):
+            if not self._due_parts():
+                return self.original
+            text = self.disconnected().text
+            corrections = {}
+            for part in self._parts:
+                if part.editor.parse(text or "").value is None:
+                    text, corrections[part.name] = _add(part.editor, text, part.wanted(self.find(part)))
+            return Version(text, corrections)
 
-    def disconnected_text(self) -> str | None:
-        """Return the text with no entry of ours."""
-        if not self.entry:
-            return self.text
-        with self._as_user_error():
-            text = self._text_without_our_entries()
-            self._check_other_settings(text)
-            return self._undo.original(text)
+    def disconnected(self) -> Version:
+        text = self.original.text
+        with as_user_error(self.path):
+            for part in reversed(self._parts):
+                correction = self.original.corrections.get(part.name)
+                value = part.editor.parse(text or "").value
+                if text and part.is_ours(value, was_added=correction is not None):
+                    text = _remove(part.editor, text, new_parents=correction.new_parents if correction else 0)
+                    if correction:
+                        text = correction.original(text)
+        return Version(text, {})
 
-    def entry_preview(self) -> str:
-        """Return our entry as it would stand in an empty file. It has nothing from the real file, such as keys."""
-        fields = self._config.entry_fields(self._new_entry(), self._editor.parse("").rest)
-        return self._editor.with_entry("", fields).rstrip()
+    def preview(self) -> str:
+        """Return the parts that are due as they would stand in an empty file, so without the real file's secrets."""
+        text = ""
+        for part in self._due_parts():
+            text = part.editor.with_value(text, part.wanted(ParsedConfig(value=None, rest=self.find(part).rest)))
+        return text.rstrip()
 
-    def connect(self) -> None:
-        text = self.connected_text()
-        if text and not self.entry:
-            self._undo.remember(original=self.text, after_removal=self._editor.without_entry(text))
-        self._write(text)
+    def removal_preview(self) -> str:
+        """Return, in the same way, what disconnecting removes besides our entry."""
+        text = ""
+        for part in self._parts:
+            value = self.find(part).value
+            if part.name and part.is_ours(value, was_added=part.name in self.original.corrections):
+                text = part.editor.with_value(text, value)
+        return text.rstrip()
 
-    def disconnect(self) -> None:
-        self._write(self.disconnected_text())
+    def write(self, version: Version) -> None:
+        """Whenever this is interrupted, each of our parts in the file has its correction saved."""
+        self._undo.save(self._undo.corrections() | version.corrections)
+        with as_user_error(self.path):
+            self._write_text(version.text)
+        self._undo.save(version.corrections)
 
-    def _write(self, text: str | None) -> None:
-        if text == self.text:
-            return
+    def _write_text(self, text: str | None) -> None:
         target = self.path.resolve()  # keeps a symlink
         if text is None:
-            target.unlink()
-        elif self.text is None:
+            target.unlink(missing_ok=True)
+            self._undo.remove_folders()
+        elif not target.exists():
+            self._undo.make_folders()
             target.parent.mkdir(parents=True, exist_ok=True)
             files.write_atomically(target, text.encode())  # it makes the file private, as hosts keep keys in it
-        else:
-            files.rewrite_users_file(target, (self._bom + text).encode())
+        elif (data := (self._bom + text).encode()) != target.read_bytes():
+            files.rewrite_users_file(target, data)
 
-    def _new_entry(self) -> ServerEntry:
-        """Hosts do not pass on their environment, so the entry has the variables that lead to the logs and store."""
-        folders = self._folders
-        variables: dict[str, str] = {}
-        for host in HOSTS.values():
-            variables |= host.variables(folders)
-            if host is self._host:
-                root_names = [name for name, below in host.root_location.variables.items() if not below]
-                variables |= dict.fromkeys(root_names[:1], str(host.root(folders)))
-        for name in STORE_VARIABLES:
-            if value := folders.environment.get(name):
-                variables[name] = value
-        return ServerEntry(command=str(platform.own_command()), args=["mcp"], env=variables)
+    def _due_parts(self) -> list[Part]:
+        due = []
+        for part in self._parts:
+            found = self.find(part)
+            if part.wanted(found) is not found.value:
+                due.append(part)
+        return due
 
-    def _users_own_variables(self) -> dict[str, object]:
-        """Return the variables that the user has added to our entry."""
-        if not self.entry:
-            return {}
-        managed_names = set(STORE_VARIABLES) | {name for host in HOSTS.values() for name in host.variable_names()}
-        return {name: value for name, value in self.entry.env.items() if name not in managed_names}
 
-    def _text_without_our_entries(self) -> str:
-        text = self.text or ""
-        while self._editor.parse(text).ours is not None:
-            shorter = self._editor.without_entry(text)
-            if shorter == text:
-                raise ValueError(_("its layout is unusual"))
-            text = shorter
-        return text
+@contextmanager
+def as_user_error(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, RecursionError, OSError) as error:
+        cause = error.strerror if isinstance(error, OSError) else " ".join(str(error).split())[:MAX_CAUSE_CHARS]
+        message = _("{path} cannot be edited ({cause}), and was left as it is. Correct it, then try again.")
+        raise UserError(message.format(path=path, cause=cause)) from None
 
-    def _check_other_settings(self, edited_text: str) -> None:
-        """Raise `ValueError` if an edit has changed more than our entry."""
-        if _comparable(self._other_settings) != _comparable(self._editor.parse(edited_text).rest):
+
+def _add(editor: Editor, original: str | None, value: object) -> tuple[str, Correction]:
+    text = original or ""
+    new_parents = sum(parent.parse(text).value is None for parent in editor.parents())
+    longer = editor.with_value(text, value)
+    if editor.parse(longer).value is None:
+        raise ValueError(_("its layout is unusual"))
+    _check_rest(editor, text, longer)
+    after_removal = _remove(editor, longer, new_parents=new_parents)
+    return longer, Correction.between(after_removal=after_removal, original=original, new_parents=new_parents)
+
+
+def _remove(editor: Editor, original: str, *, new_parents: int) -> str:
+    """Remove every copy of the value, and those of the parents that came with it which are then empty."""
+    text = original
+    while editor.parse(text).value is not None:
+        shorter = editor.without_value(text)
+        if shorter == text:
             raise ValueError(_("its layout is unusual"))
+        text = shorter
+    for parent in editor.parents()[:new_parents]:
+        if parent.parse(text).value in ({}, []):
+            text = parent.without_value(text)
+    _check_rest(editor, original, text)
+    return text
 
-    @contextmanager
-    def _as_user_error(self) -> Iterator[None]:
-        try:
-            yield
-        except (ValueError, RecursionError, OSError) as error:
-            cause = error.strerror if isinstance(error, OSError) else " ".join(str(error).split())[:MAX_CAUSE_CHARS]
-            message = _("{path} cannot be edited ({cause}), and was left as it is. Correct it, then try again.")
-            raise UserError(message.format(path=self.path, cause=cause)) from None
+
+def _check_rest(editor: Editor, text: str, edited_text: str) -> None:
+    """Raise `ValueError` if an edit has changed more than the editor's value."""
+    if _comparable(editor.parse(text).rest) != _comparable(editor.parse(edited_text).rest):
+        raise ValueError(_("its layout is unusual"))
 
 
 def _comparable(settings: object) -> str:

@@ -1,85 +1,128 @@
-"""Edits a JSON config that has an object of servers by name."""
+"""Edits a config in JSON, JSONC or JSON5. What it adds is plain JSON, which is valid in all three."""
 
 import json
-import re
 from typing import Any
 
-from app.agent.connect.editor import Editor, ParsedConfig, split_server_table
-from app.agent.connect.splicing import Extent, line_ending, line_start, without_item
-from app.core.hosts.mcp_config import ENTRY_NAME
+from app.agent.connect.editor import Editor, ParsedConfig, is_item, split_item, split_value
+from app.agent.connect.json_reader import Container, JsonReader, Member
+from app.agent.connect.splicing import line_ending, line_start, with_lines
+from app.core.hosts.mcp_config import Keys, Syntax
 
 INDENT_STEP = "  "
-# What may stand before, between and after the names and values of an object.
-_SEPARATORS = re.compile(r"[\s,:]+")
 
 
 class JsonEditor(Editor):
+    """Edits a member of nested objects."""
+
+    def __init__(self, syntax: Syntax, keys: Keys) -> None:
+        self._syntax = syntax
+        self._keys = keys
+
     def parse(self, text: str) -> ParsedConfig:
-        return split_server_table(json.loads(text.strip() or "{}"), self.servers_key)
+        return split_value(JsonReader(text, self._syntax).document(), self._keys)
 
-    def with_entry(self, text: str, fields: dict[str, Any]) -> str:
-        if not text.strip():
-            text = "{}\n"
-        settings = _JsonObject(text, text.index("{"))
-        if self.servers_key in settings.names:
-            return settings.child(self.servers_key).with_member(ENTRY_NAME, fields)
-        return settings.with_member(self.servers_key, {ENTRY_NAME: fields})
+    def with_value(self, text: str, value: Any) -> str:
+        if JsonReader(text, self._syntax).is_empty():
+            text = with_lines(text, len(text), ["{}"])
+        container, missing_keys = _descend(JsonReader(text, self._syntax), self._keys[:-1])
+        name, *inner_keys = [*missing_keys, self._keys[-1]]
+        for key in reversed(inner_keys):
+            value = {key: value}
+        return _with_member(text, container, f"{_json_text(name)}: {_json_text(value)}")
 
-    def without_entry(self, text: str) -> str:
-        settings = _JsonObject(text, text.index("{"))
-        return settings.child(self.servers_key).without_member(ENTRY_NAME)
+    def without_value(self, text: str) -> str:
+        container, _missing_keys = _descend(JsonReader(text, self._syntax), self._keys[:-1])
+        member = container.member(self._keys[-1])
+        return _without_member(text, container, member) if member else text
+
+    def parents(self) -> list[Editor]:
+        return [JsonEditor(self._syntax, self._keys[:length]) for length in range(len(self._keys) - 1, 0, -1)]
 
 
-class _JsonObject:
-    """Knows where the members of one object stand in a text of valid JSON. Its edits return the whole text."""
+class JsonItemEditor(Editor):
+    """Edits one item of a list in nested objects."""
 
-    def __init__(self, text: str, opening_brace: int) -> None:
-        self._text = text
-        self.names: list[str] = []
-        # From the start of each member's name to the end of its value.
-        self._members: list[Extent] = []
-        self._value_starts: dict[str, int] = {}
+    def __init__(self, syntax: Syntax, keys: Keys, item: Any) -> None:
+        self._syntax = syntax
+        self._keys = keys
+        self._item = item
+        self._list_editor = JsonEditor(syntax, keys)
 
-        decoder = json.JSONDecoder()
-        position = self._skip_separators(opening_brace + 1)
-        while text[position] != "}":
-            name, name_end = decoder.raw_decode(text, position)
-            value_start = self._skip_separators(name_end)
-            _value, value_end = decoder.raw_decode(text, value_start)
-            self.names.append(name)
-            self._members.append(Extent(position, value_end))
-            self._value_starts[name] = value_start
-            position = self._skip_separators(value_end)
-        self._between_braces = Extent(opening_brace + 1, position)
+    def parse(self, text: str) -> ParsedConfig:
+        return split_item(JsonReader(text, self._syntax).document(), self._keys, self._item)
 
-    def child(self, name: str) -> "_JsonObject":
-        return _JsonObject(self._text, self._value_starts[name])
+    def with_value(self, text: str, value: Any) -> str:
+        if self._list_editor.parse(text).value is None:
+            return self._list_editor.with_value(text, [value])
+        return _with_member(text, self._list(text), _json_text(value))
 
-    def with_member(self, name: str, value: object) -> str:
-        """Add a last member, indented like the one before it or one step deeper than the object."""
-        text = self._text
-        if self._members:
-            last = self._members[-1]
-            member = self._format_member(name, value, indent=self._indent_at(last.start))
-            return text[: last.end] + "," + member + text[last.end :]
-        start, end = self._between_braces
-        indent = self._indent_at(start)
-        member = self._format_member(name, value, indent=indent + INDENT_STEP)
-        return text[:start] + member + line_ending(text) + indent + text[end:]
+    def without_value(self, text: str) -> str:
+        items = self._list(text)
+        matching = [member for member in items.members if is_item(member.value, self._item)]
+        return _without_member(text, items, matching[-1])
 
-    def without_member(self, name: str) -> str:
-        return without_item(self._text, self._members, self.names.index(name), between_brackets=self._between_braces)
+    def parents(self) -> list[Editor]:
+        return [self._list_editor, *self._list_editor.parents()]
 
-    def _format_member(self, name: str, value: object, *, indent: str) -> str:
-        """Each line of the result starts with a line break."""
-        member = f'"{name}": {json.dumps(value, ensure_ascii=False, indent=INDENT_STEP)}'
-        ending = line_ending(self._text)
-        return "".join(ending + indent + line for line in member.split("\n"))
+    def _list(self, text: str) -> Container:
+        items, _missing_keys = _descend(JsonReader(text, self._syntax), self._keys)
+        return items
 
-    def _indent_at(self, position: int) -> str:
-        line = self._text[line_start(self._text, position) : position]
-        return line.removesuffix(line.lstrip())
 
-    def _skip_separators(self, position: int) -> int:
-        match = _SEPARATORS.match(self._text, position)
-        return match.end() if match else position
+def _descend(reader: JsonReader, keys: Keys) -> tuple[Container, Keys]:
+    """Follow the keys as far as they exist. Return the container that is reached, and the keys that are left."""
+    container = reader.container(reader.start)
+    for index, key in enumerate(keys):
+        member = container.member(key)
+        if not member:
+            return container, keys[index:]
+        container = reader.container(member.value_start)
+    return container, ()
+
+
+def _with_member(text: str, container: Container, member: str) -> str:
+    """Add a last member, after any comments. It is indented like the one before it, or one step deeper."""
+    ending = line_ending(text)
+    last = container.members[-1] if container.members else None
+    outer_indent = _indent_at(text, container.opening)
+    indent = _indent_at(text, last.start) if last else outer_indent + INDENT_STEP
+    lines = "".join(ending + indent + line for line in member.split("\n"))
+
+    before = text[: container.closing].rstrip()
+    after = text[len(before) :]
+    if not last:
+        line_break = "" if "\n" in after else ending + outer_indent
+        return before + lines + line_break + after
+    if last.comma is not None:
+        return f"{before}{lines},{after}"
+    return f"{before[: last.end]},{before[last.end :]}{lines}{after}"
+
+
+def _without_member(text: str, container: Container, member: Member) -> str:
+    """Remove a member with its comma and the space before it. Comments around it stay."""
+    index = container.members.index(member)
+    before = text[: member.start]
+    after = text[member.end :]
+    if member.comma is not None:
+        after = text[member.end : member.comma] + text[member.comma + 1 :]
+    elif index > 0 and (comma := container.members[index - 1].comma):
+        before = before[:comma] + before[comma + 1 :]
+
+    trimmed = before.rstrip()
+    if len(trimmed) == container.opening + 1 and after.lstrip().startswith(text[container.closing]):
+        return trimmed + after.lstrip()
+
+    gap_start = container.members[index - 1].end if index > 0 else container.opening
+    follows_line_comment = "//" in text[gap_start : member.start]
+    if follows_line_comment and after.partition("\n")[0].strip():
+        return before + after  # without the line break, the rest of the line would become part of that comment
+    return trimmed + after
+
+
+def _json_text(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=INDENT_STEP)
+
+
+def _indent_at(text: str, position: int) -> str:
+    line = text[line_start(text, position) : position]
+    return line.removesuffix(line.lstrip())

@@ -1,63 +1,139 @@
-"""Edits a TOML config that has a table of servers by name."""
+"""Edits a TOML config.
+
+Tables with a header are cut out by hand, because tomlkit would also remove the comments that follow one, which are
+about the next table. It is used for what is written inline, which TOML does not allow adding to from elsewhere.
+"""
 
 import re
 import tomllib
 from typing import Any
 
 import tomlkit
-from tomlkit.items import InlineTable
+from tomlkit.items import Array, InlineTable
 
-from app.agent.connect.editor import Editor, ParsedConfig, split_server_table
+from app.agent.connect.editor import Editor, ParsedConfig, is_item, split_item, split_value
 from app.agent.connect.splicing import with_lines
-from app.core.hosts.mcp_config import ENTRY_NAME
+from app.core.hosts.mcp_config import Keys
+
+# Lines such as "#:schema", which must stay at the top of the file.
+_DIRECTIVES = re.compile(r"(?:#:.*\n)*")
 
 
-class TomlEditor(Editor):
+class TomlSettingEditor(Editor):
+    """Edits a value that is outside all tables."""
+
+    def __init__(self, key: str) -> None:
+        self._key = key
+
     def parse(self, text: str) -> ParsedConfig:
-        return split_server_table(tomllib.loads(text), self.servers_key)
+        return split_value(tomllib.loads(text), (self._key,))
 
-    def with_entry(self, text: str, fields: dict[str, Any]) -> str:
-        values = {key: _inline_table(value) if isinstance(value, dict) else value for key, value in fields.items()}
+    def with_value(self, text: str, value: Any) -> str:
+        directives = _DIRECTIVES.match(text)
+        return with_lines(text, directives.end() if directives else 0, _value_lines({self._key: value}))
+
+    def without_value(self, text: str) -> str:
+        line = rf"^{_keys_pattern((self._key,))}=.*\n?"
+        return re.sub(line, "", text, count=1, flags=re.MULTILINE)
+
+
+class TomlTableEditor(Editor):
+    """Edits a table that is inside another."""
+
+    def __init__(self, keys: Keys) -> None:
+        self._keys = keys
+
+    def parse(self, text: str) -> ParsedConfig:
+        return split_value(tomllib.loads(text), self._keys)
+
+    def with_value(self, text: str, value: Any) -> str:
         document = tomlkit.parse(text)
-        servers = document.get(self.servers_key)
-        if isinstance(servers, InlineTable):  # TOML does not allow adding to one from elsewhere in the file
-            servers[ENTRY_NAME] = _inline_table(values)
+        parent = _find(document, self._keys[:-1])
+        if isinstance(parent, InlineTable):
+            parent[self._keys[-1]] = _inline(value)
             return document.as_string()
+        return _with_table(text, f"[{'.'.join(self._keys)}]", value)
 
-        lines = [""] if text else []
-        lines.append(f"[{self.servers_key}.{ENTRY_NAME}]")
-        for key, value in values.items():
-            lines.append(f"{key} = {tomlkit.item(value).as_string()}")
-        return with_lines(text, len(text), lines)
-
-    def without_entry(self, text: str) -> str:
-        # A table with a header is cut out by hand, because tomlkit would also remove the comments that follow it,
-        # which are about the next table.
-        shorter = self._our_table_pattern().sub("", text)
+    def without_value(self, text: str) -> str:
+        table_or_subtable = _table_pattern(rf"\[ {_keys_pattern(self._keys)} [.\]]")
+        shorter = table_or_subtable.sub("", text)
         if shorter != text:
             return shorter
-        document: Any = tomlkit.parse(text)
-        del document[self.servers_key][ENTRY_NAME]
-        return str(document.as_string())
-
-    def _our_table_pattern(self) -> re.Pattern[str]:
-        """Match our table, or one of its subtables, from its header to its last value."""
-        return re.compile(
-            rf"""
-            (?: ^ \r?\n )?                              # a blank line before the header
-            ^ [ \t]* \[ \s* {re.escape(self.servers_key)} \s* \. \s*
-            ["']? {re.escape(ENTRY_NAME)} ["']? \s*
-            [.\]] .* \n?                                # the rest of the header's line
-            (?:
-                (?: [ \t]* (?:\#.*)? \r?\n )*           # blank lines and comments, if a value follows them
-                [ \t]* [^\s\[\#] .* \n?                 # a line of a value
-            )*
-            """,
-            re.MULTILINE | re.VERBOSE,
-        )
+        document = tomlkit.parse(text)
+        del _find(document, self._keys[:-1])[self._keys[-1]]
+        return document.as_string()
 
 
-def _inline_table(values: dict[str, Any]) -> InlineTable:
-    table = tomlkit.inline_table()
-    table.update(values)
-    return table
+class TomlItemEditor(Editor):
+    """Edits one table in a list of tables."""
+
+    def __init__(self, keys: Keys, item: dict[str, Any]) -> None:
+        self._keys = keys
+        self._item = item
+
+    def parse(self, text: str) -> ParsedConfig:
+        return split_item(tomllib.loads(text), self._keys, self._item)
+
+    def with_value(self, text: str, value: Any) -> str:
+        document = tomlkit.parse(text)
+        items = _find(document, self._keys)
+        if isinstance(items, Array):
+            items.append(_inline(value))
+            return document.as_string()
+        return _with_table(text, f"[[{'.'.join(self._keys)}]]", value)
+
+    def without_value(self, text: str) -> str:
+        for table in _table_pattern(rf"\[\[ {_keys_pattern(self._keys)} \]\]").finditer(text):
+            if self.parse(table.group()).value:
+                return text[: table.start()] + text[table.end() :]
+        document = tomlkit.parse(text)
+        items = _find(document, self._keys)
+        del items[next(index for index, item in enumerate(items) if is_item(item, self._item))]
+        return document.as_string()
+
+
+def _find(document: Any, keys: Keys) -> Any:
+    for key in keys:
+        document = document.get(key, {})
+    return document
+
+
+def _with_table(text: str, header: str, values: dict[str, Any]) -> str:
+    lines = ["", header] if text else [header]
+    return with_lines(text, len(text), lines + _value_lines(values))
+
+
+def _value_lines(values: dict[str, Any]) -> list[str]:
+    return [f"{tomlkit.key(key).as_string()} = {_inline(value).as_string()}" for key, value in values.items()]
+
+
+def _inline(value: Any) -> Any:
+    """Return a tomlkit item that is written on one line."""
+    if isinstance(value, dict):
+        table = tomlkit.inline_table()
+        table.update({key: _inline(inner) for key, inner in value.items()})
+        return table
+    if isinstance(value, list):
+        array = tomlkit.array()
+        array.extend(_inline(inner) for inner in value)
+        return array
+    return tomlkit.item(value)
+
+
+def _keys_pattern(keys: Keys) -> str:
+    return r"\.".join(rf"""[ \t]*["']?{re.escape(key)}["']?[ \t]*""" for key in keys)
+
+
+def _table_pattern(header_start: str) -> re.Pattern[str]:
+    """Match a table from its header to its last value."""
+    return re.compile(
+        rf"""
+        (?: ^ \r?\n )?                              # a blank line before the header
+        ^ [ \t]* {header_start} .* \n?
+        (?:
+            (?: [ \t]* (?:\#.*)? \r?\n )*           # blank lines and comments, if a value follows them
+            [ \t]* [^\s\[\#] .* \n?                 # a line of a value
+        )*
+        """,
+        re.MULTILINE | re.VERBOSE,
+    )

@@ -1,11 +1,14 @@
-"""Restores a config's exact text after disconnecting.
+"""Remembers what connecting has added to a config, and restores its exact text after disconnecting.
 
-Removing our entry does not undo everything that adding it did: the file may not have existed, or may have had a `[]`
-or no final line break. So the remaining difference is saved when connecting.
+Removing a value does not undo everything that adding it did: the file may not have existed, or may have had a `[]`
+or no final line break. So the remaining difference is saved when connecting, for each part by itself.
 """
 
 import hashlib
+import os
+from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 from msgspec import Struct
 
@@ -15,7 +18,7 @@ from app.core.system.versioned import Versioned
 
 
 class Correction(Struct):
-    """Replaces one part of a text. It holds only the characters that differ, because configs hold secrets."""
+    """Replaces one piece of a text. It holds only the characters that differ, because configs hold secrets."""
 
     # The digest of the text that it applies to.
     digest: str
@@ -23,36 +26,77 @@ class Correction(Struct):
     end: int
     # None if there was no file.
     text: str | None
+    # How many of the tables and lists around the value were added with it.
+    new_parents: int = 0
 
-
-class Corrections(Versioned):
-    # By the config's path.
-    files: dict[str, Correction] = {}
-
-
-class Undo:
-    def __init__(self, folders: Folders, config_path: Path) -> None:
-        self._file = JsonFile(folders.data / "connections.json", Corrections)
-        self._key = str(config_path)
-
-    def remember(self, *, original: str | None, after_removal: str) -> None:
-        """Save how to get from the text that removing our entry leaves to the original, which is None for no file."""
+    @classmethod
+    def between(cls, *, after_removal: str, original: str | None, new_parents: int) -> Self:
+        """Lead from the text that removing a part leaves to the original, which is None for no file."""
         original_text = original or ""
         start = _common_prefix_length(original_text, after_removal)
         suffix_length = _common_suffix_length(original_text[start:], after_removal[start:])
         replacement = None if original is None else original[start : len(original) - suffix_length]
         end = len(after_removal) - suffix_length
-        with self._file.edit() as corrections:
-            corrections.files[self._key] = Correction(_digest(after_removal), start=start, end=end, text=replacement)
+        return cls(_digest(after_removal), start=start, end=end, text=replacement, new_parents=new_parents)
 
     def original(self, after_removal: str) -> str | None:
-        """Return the text from before connecting, or None for no file. A text edited since is returned as it is."""
-        correction = self._file.read().files.get(self._key)
-        if not correction or correction.digest != _digest(after_removal):
+        """Return the text from before the part was added. A text edited since is returned as it is."""
+        if self.digest != _digest(after_removal):
             return after_removal
-        if correction.text is None:
+        if self.text is None:
             return None
-        return after_removal[: correction.start] + correction.text + after_removal[correction.end :]
+        return after_removal[: self.start] + self.text + after_removal[self.end :]
+
+
+class Corrections(Versioned):
+    # For our entries, by the config's path.
+    files: dict[str, Correction] = {}
+    # For what was added outside them, by the config's path and then the part's name.
+    additions: dict[str, dict[str, Correction]] = {}
+    # The folders that were made for a new config.
+    folders: list[str] = []
+
+
+class Undo:
+    def __init__(self, folders: Folders, config_path: Path) -> None:
+        self._file = JsonFile(folders.data / "connections.json", Corrections)
+        self._path = config_path
+
+    def corrections(self) -> dict[str, Correction]:
+        """Return one for each part that was added, by the part's name."""
+        saved = self._file.read()
+        of_entry = saved.files.get(str(self._path))
+        return saved.additions.get(str(self._path), {}) | ({"": of_entry} if of_entry else {})
+
+    def save(self, corrections: dict[str, Correction]) -> None:
+        if corrections == self.corrections():
+            return
+        key = str(self._path)
+        with self._file.edit() as saved:
+            saved.files.pop(key, None)
+            saved.additions.pop(key, None)
+            for name, correction in corrections.items():
+                if name:
+                    saved.additions.setdefault(key, {})[name] = correction
+                else:
+                    saved.files[key] = correction
+
+    def make_folders(self) -> None:
+        """Make the missing folders around the config."""
+        missing = [str(folder) for folder in self._path.parents if not os.path.lexists(folder)]
+        if missing:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with self._file.edit() as saved:
+                saved.folders = sorted({*saved.folders, *missing})
+
+    def remove_folders(self) -> None:
+        """Remove the folders that were made for the config, if they are empty. They would pass for an installation."""
+        for folder in self._path.parents:
+            if str(folder) in self._file.read().folders:
+                with suppress(OSError):
+                    folder.rmdir()
+                    with self._file.edit() as saved:
+                        saved.folders = [other for other in saved.folders if other != str(folder)]
 
 
 def _common_prefix_length(one: str, other: str) -> int:

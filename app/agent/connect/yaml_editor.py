@@ -19,38 +19,45 @@ from app.core.i18n import _
 
 
 class YamlEditor(Editor):
+    """Edits our entry."""
+
+    parses_exactly = False  # every scalar is read as text, without its tag
+
+    def __init__(self, servers_key: str) -> None:
+        self._servers_key = servers_key
+
     def parse(self, text: str) -> ParsedConfig:
         ours = None
         other_rows = []
         for row in _plain_value(_read_rows(text)) or []:
-            entries = row.get(self.servers_key) if isinstance(row, dict) else None
+            entries = row.get(self._servers_key) if isinstance(row, dict) else None
             if isinstance(entries, list) and any(_is_ours(entry) for entry in entries):
                 ours = next(entry for entry in entries if _is_ours(entry))
-                row[self.servers_key] = [entry for entry in entries if not _is_ours(entry)]
-                if row == {self.servers_key: []}:
+                row[self._servers_key] = [entry for entry in entries if not _is_ours(entry)]
+                if row == {self._servers_key: []}:
                     continue  # the row holds nothing else, so it is ours too
             other_rows.append(row)
-        return ParsedConfig(ours=ours, rest=other_rows)
+        return ParsedConfig(value=ours, rest=other_rows)
 
-    def with_entry(self, text: str, fields: dict[str, Any]) -> str:
+    def with_value(self, text: str, value: Any) -> str:
         """Our entry gets a row of its own, after all others."""
         rows = _read_rows(text)
         if not rows:
-            return with_lines(text, len(text), self._block_row(fields))
+            return with_lines(text, len(text), self._block_row(value))
         if not rows.flow_style:
-            return _append_to_block_list(text, rows, self._block_row(fields))
+            return _append_to_block_list(text, rows, self._block_row(value))
         if not rows.value:
-            return _replace_empty_list(text, rows, self._block_row(fields))
-        row = {self.servers_key: [{"id": ENTRY_NAME, **fields}]}
+            return _replace_empty_list(text, rows, self._block_row(value))
+        row = {self._servers_key: [{"id": ENTRY_NAME, **value}]}
         end_of_last_row = rows.value[-1].end_mark.index
         return f"{text[:end_of_last_row]}, {_flow_text(row)}{text[end_of_last_row:]}"
 
-    def without_entry(self, text: str) -> str:
+    def without_value(self, text: str) -> str:
         rows = _read_rows(text)
         assert rows
         for row_index, row in enumerate(rows.value):
             row_fields = {key.value: value for key, value in row.value} if isinstance(row, MappingNode) else {}
-            entries = row_fields.get(self.servers_key)
+            entries = row_fields.get(self._servers_key)
             if not isinstance(entries, SequenceNode):
                 continue
             for entry_index, entry in enumerate(entries.value):
@@ -64,7 +71,7 @@ class YamlEditor(Editor):
 
     def _block_row(self, fields: dict[str, Any]) -> list[str]:
         """Return the lines of our row in block style."""
-        lines = [f"- {self.servers_key}:", f"    - id: {ENTRY_NAME}"]
+        lines = [f"- {self._servers_key}:", f"    - id: {ENTRY_NAME}"]
         for key, value in fields.items():
             if isinstance(value, dict) and value:
                 lines.append(f"      {key}:")

@@ -245,9 +245,7 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
 
     def mcp_config_path(self, folders: Folders) -> Path:
         assert self.mcp_config, "only a host that can be connected is asked"
-        is_in_home = self.mcp_config.in_home_by_default and not self.is_root_moved(folders)
-        folder = folders.home if is_in_home else self.root(folders)
-        return folder / self.mcp_config.file_name
+        return self.mcp_config.file.path(folders, self.root_location)
 
     def storage_of(self, log: str) -> Storage:
         """Takes the name of a log, or the path of a database."""

@@ -26,6 +26,7 @@ STATUS_LOOKS: dict[connections.State, _StatusLook] = {
     "connected": _StatusLook("green", N_("Connected")),
     "not-connected": _StatusLook("muted", N_("Not connected")),
     "not-installed": _StatusLook("muted", N_("Not found here")),
+    "outdated": _StatusLook("yellow", N_("Needs connecting again")),
     "command-gone": _StatusLook("yellow", N_("Needs connecting again")),
     "unreadable": _StatusLook("danger", N_("Its config cannot be read")),
 }

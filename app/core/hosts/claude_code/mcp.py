@@ -1,18 +1,10 @@
-"""Claude Code's MCP configuration. The same file holds its live state, so it may change at any time."""
+"""Claude Code's MCP configuration. The file with the servers also holds its live state, and may change at any time."""
 
-from typing import Any
-
-from app.core.hosts.mcp_config import McpConfig, ServerEntry
-
-
-def _entry_fields(server: ServerEntry, _other_settings: Any) -> dict[str, Any]:
-    return {"type": "stdio", **server.as_dict()}
-
+from app.core.hosts.mcp_config import AllowList, McpConfig, SettingsFile, qualified_tool_name
 
 MCP_CONFIG = McpConfig(
-    file_name=".claude.json",
-    in_home_by_default=True,
-    syntax="json",
-    servers_key="mcpServers",
-    entry_fields=_entry_fields,
+    file=SettingsFile((), "json", name_in_home=".claude.json", is_locked=True),
+    # Without `alwaysLoad`, the first request does not wait for the server, and the model must look the tools up.
+    options={"type": "stdio", "alwaysLoad": True},
+    allow_list=AllowList(SettingsFile(("settings.json",), "json"), ("permissions", "allow"), qualified_tool_name),
 )

@@ -1,15 +1,17 @@
-"""Codex's MCP configuration."""
+"""Codex's MCP configuration. Codex does not ask before it runs a tool that is marked as read-only."""
 
-from typing import Any
-
-from app.core.hosts.mcp_config import McpConfig, ServerEntry
+from app.core.hosts.mcp_config import McpConfig, Setting, SettingsFile
 
 # Codex allows a server 10 seconds by default, which the first start after an install can exceed.
 STARTUP_SECONDS = 30
+_FILE = SettingsFile(("config.toml",), "toml")
 
-
-def _entry_fields(server: ServerEntry, _other_settings: Any) -> dict[str, Any]:
-    return {**server.as_dict(), "startup_timeout_sec": STARTUP_SECONDS}
-
-
-MCP_CONFIG = McpConfig(file_name="config.toml", syntax="toml", servers_key="mcp_servers", entry_fields=_entry_fields)
+MCP_CONFIG = McpConfig(
+    file=_FILE,
+    servers_keys=("mcp_servers",),
+    # Deferred tools are hidden from the model, with all but the first line of the instructions.
+    options={"startup_timeout_sec": STARTUP_SECONDS, "omit_tools_from": ["deferred"]},
+    # By default the first request waits one second for servers. `required = true` in our entry would also make it
+    # wait, but Codex would then refuse to start once our command is gone.
+    settings=(Setting(_FILE, ("mcp_optional_startup_grace_ms",), STARTUP_SECONDS * 1000),),
+)

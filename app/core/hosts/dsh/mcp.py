@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from app.core.hosts.mcp_config import ENTRY_NAME, McpConfig, ServerEntry
+from app.core.hosts.mcp_config import ENTRY_NAME, McpConfig, ServerEntry, SettingsFile
 
 CLIENT_PLUGIN = "@deepseek-ai/dsh-mcp-client"
 # DSH makes the server's name part of each tool's name, so a short one is used unless another server has it.
@@ -21,9 +21,8 @@ def _server_fields(plugin: dict[str, Any]) -> Any:
 
 
 MCP_CONFIG = McpConfig(
-    file_name="cordis.patch.yml",
-    syntax="yaml",
-    servers_key="insert",
+    file=SettingsFile(("cordis.patch.yml",), "yaml"),
+    servers_keys=("insert",),
     entry_fields=_plugin_fields,
     server_fields=_server_fields,
 )
