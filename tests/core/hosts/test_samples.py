@@ -196,3 +196,16 @@ def test_the_old_plugins_store_is_read_beside_the_logs(machine, search_before_sy
     machine.run("unpin", PLUGIN_PIN, "-w", alpha)
     remove_cache()
     assert len(machine.exported()) == len(rows) - 1
+
+
+@pytest.mark.parametrize("host", ["gemini", "qwen", "kimi", "copilot", "codebuddy"])
+def test_hosts_with_appended_logs_give_exactly_what_was_said(machine, host):
+    sample = SAMPLES / "more-hosts" / host
+    lay_out_sample(sample / "home", machine.home, {})
+    assert machine.ask("sync")["problems"] == []
+    rows = machine.exported()
+    assert stored_messages(rows) == expected_messages(json.loads((sample / "expected.json").read_bytes())["sessions"])
+    assert checkpoint_reasons(machine, "--all") == ["compaction"]
+    events = machine.ask("expand", row_containing(rows, "notes.txt。")["packageId"])["events"]
+    assert any(event["kind"] == "reasoning" and "REASONING" in event["text"] for event in events)
+    assert any(event["kind"] == "tool-result" and "TOOL-OUTPUT" in event["text"] for event in events)

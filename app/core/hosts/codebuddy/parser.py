@@ -13,6 +13,7 @@ from app.core.hosts.codebuddy.schema import (
     Record,
     decode_envelope,
     decode_record,
+    fork_time,
     texts_of,
 )
 from app.core.hosts.codebuddy.windows import context_window
@@ -57,7 +58,7 @@ class CodeBuddyParser(DialogueParser):
             if record and not started and isinstance(record.timestamp, float):
                 started = clamped_time(record.timestamp)
             if record and record.cwd:
-                return LogHeader(session=session, cwd=record.cwd, started=started)
+                return LogHeader(session=session, cwd=record.cwd, started=fork_time(path) or started)
         return LogHeader(session=session, cwd="", started=started) if is_worth_reading else None
 
     @classmethod

@@ -1,11 +1,15 @@
 """The parts of CodeBuddy's log records that are read."""
 
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from app.core.hosts.asking import text_in
 from app.core.hosts.dialogue import first_records, names
+from app.core.hosts.reading.lines import LineReader, ReadPosition
+from app.core.hosts.values import clamped_time
 
 IGNORED_TYPES = names(
     """
@@ -90,3 +94,18 @@ def is_own_log(path: str) -> bool:
         if record and record.timestamp is not None:
             return not isinstance(record.timestamp, str)
     return False
+
+
+def fork_time(path: str) -> int:
+    """Return when a fork was made, or 0 for another session. That is logged only after the copies from its parent."""
+    times_by_parent: dict[str, float] = {}
+    for lines, _position in LineReader(path).batches(ReadPosition()):
+        for line in lines:
+            if b'"forkedFrom"' in line:
+                with suppress(ValueError, RecursionError):
+                    record = decode_envelope(line)
+                    parent = text_in(record.meta, "forkedFrom")
+                    if parent and isinstance(record.timestamp, float):
+                        times_by_parent.setdefault(parent, record.timestamp)
+    # A fork of a fork may have its parent's record too.
+    return clamped_time(max(times_by_parent.values(), default=0))

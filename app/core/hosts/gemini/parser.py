@@ -79,12 +79,18 @@ class GeminiParser(DialogueParser):
 
     def _message_events(self, record: Record) -> list[LogEvent]:
         time = iso_time(record.timestamp) if record.timestamp else self.time
+        if time < min(self.time, self.latest_time) and self._is_restated(record):
+            return []
         if abs(time - self.time) > COPYING_PAUSE_MS:
             self.is_copying = False
         self.time = time
         events = self._user_events(record) if record.type == "user" else self._reply_events(record)
         self.latest_time = max(self.latest_time, time)
         return events
+
+    def _is_restated(self, record: Record) -> bool:
+        """Some versions log earlier replies again when they shorten the results of their calls."""
+        return record.id != self.reply.id and any(call.result for call in record.tool_calls or ())
 
     def _user_events(self, record: Record) -> list[LogEvent]:
         record_id = self._record_id(record.id)
@@ -168,6 +174,9 @@ class GeminiFileParser(GeminiParser, RewrittenFileParser):
         if session.summary:
             records.append(msgspec.json.encode({"$set": {"summary": session.summary}}))
         return records
+
+    def _is_restated(self, record: Record) -> bool:
+        return False  # such a file has each message once, even if the clock was set back
 
 
 def _reasoning(record: Record) -> str:

@@ -95,3 +95,11 @@ def test_in_an_added_folder_its_logs_are_told_from_claude_codes(machine):
     machine.run("sync")
     hosts = {row["text"]: row["host"] for row in machine.exported()}
     assert hosts == {"For CodeBuddy": "codebuddy", "For Claude": "claude-code"}
+
+
+def test_a_fork_stores_only_its_own_turns(machine):
+    # The fork comes first by name, and its copies have their old times.
+    shared = message("user", "Shared")
+    write(machine, shared, session="z")
+    write(machine, shared, {"type": "session-meta", "meta": {"forkedFrom": "z"}}, message("user", "Own"), session="a")
+    assert said(machine) == [("z", "user", "Shared"), ("a", "user", "Own")]

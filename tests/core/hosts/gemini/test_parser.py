@@ -197,3 +197,10 @@ def test_the_list_of_projects_names_a_hashed_folder(machine):
     (machine.home / ".gemini/projects.json").write_text(json.dumps({"projects": {str(machine.workspace()): "main"}}))
     machine.run("sync")
     assert machine.exported()[0]["workspace"] == str(machine.workspace())
+
+
+def test_an_earlier_reply_that_is_logged_again_gives_no_events(machine):
+    earlier = reply(2, "Looking.", call("glob", "a.txt"))
+    log = write(machine, header(), earlier, reply(3, "Done."), earlier, reply(1, "The clock was set back."))
+    texts = [event.text for event in events("gemini", log, "assistant", "tool-result")]
+    assert texts == ["Looking.", "a.txt", "Done.", "The clock was set back."]
