@@ -26,6 +26,7 @@ class State(Struct, rename="camel"):
     created_at: float | str | None = None
     title: str | None = None
     title_kind: str | None = None
+    is_custom_title: bool | None = None
     archived: bool | None = None
 
     def started(self) -> int:
@@ -36,8 +37,11 @@ class State(Struct, rename="camel"):
         return 0
 
     def own_title(self) -> str:
-        """A "replaceable" title only repeats the first prompt."""
-        return "" if self.title_kind == "replaceable" or self.title == NO_TITLE else self.title or ""
+        """Return the title, unless it only repeats the first prompt. Older versions do not name a title's kind."""
+        repeats_prompt = self.title_kind == "replaceable" if self.title_kind else self.is_custom_title is False
+        if repeats_prompt or self.title == NO_TITLE:
+            return ""
+        return self.title or ""
 
 
 _decode_state = msgspec.json.Decoder(State).decode
