@@ -5,7 +5,8 @@ from collections.abc import Collection
 from app.core.callers.lookup import Caller, HostLookup, newest
 from app.core.callers.open_calls import OpenCalls
 from app.core.errors import UserError
-from app.core.hosts import HOST_FOR_OTHER_CLIENTS, HOSTS, HOSTS_BY_CALLER_PRIORITY
+from app.core.hosts import HOST_FOR_CLIENTS_WITHOUT_ROOTS, HOST_FOR_OTHER_CLIENTS, HOSTS
+from app.core.hosts.base import Host
 from app.core.hosts.caller_rule import CALL_TIMEOUT_MS, UNKNOWN, Log, Request, TooEarly
 from app.core.store.store import Store
 from app.core.store.workspaces import canonical
@@ -29,9 +30,9 @@ class Callers:
         lookups = self._lookups(request, logs, waited)
         if self._given_folder:
             return self._caller_in_given_folder(self._given_folder, request, logs, lookups)
-        for host in HOSTS_BY_CALLER_PRIORITY:
-            if host.caller_rule and host.caller_rule.recognizes(request):
-                return host.caller_rule.identify(lookups[host.host])
+        host = _calling_host(request)
+        if host and host.caller_rule:
+            return host.caller_rule.identify(lookups[host.host])
 
         # Any other client is taken to work where its roots say.
         if request.roots is None:
@@ -78,9 +79,20 @@ class Callers:
         return [call.log for call in matching if call.time >= fresh_since or call.time == latest]
 
 
+def _calling_host(request: Request) -> Host | None:
+    """A client's name counts before all else, because hosts imitate one another's metadata."""
+    for host in HOSTS.values():
+        if host.caller_rule and host.caller_rule.is_client(request):
+            return host
+    for host in HOSTS.values():
+        if host.caller_rule and host.caller_rule.is_like_client(request):
+            return host
+    return HOST_FOR_CLIENTS_WITHOUT_ROOTS if request.roots == [] else None
+
+
 def _named_log(lookups: _Lookups) -> Log | None:
     """Return the log that an id in the request leads to, whichever host the id is from."""
-    for host in HOSTS_BY_CALLER_PRIORITY:
+    for host in HOSTS.values():
         if host.caller_rule and (log := host.caller_rule.named_log(lookups[host.host])):
             return log
     return None

@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterable
 from msgspec import Struct
 
 from app.core.callers.open_calls import OpenCalls
+from app.core.errors import UserError
 from app.core.hosts.base import Host, LogHeader, UnreadableLog
-from app.core.hosts.caller_rule import Log, Lookup, OpenCall, Request
-from app.core.hosts.reading.moves import present_part
+from app.core.hosts.caller_rule import FILE_TIME_SLACK_MS, UNKNOWN, Log, Lookup, OpenCall, Request
+from app.core.hosts.reading.moves import moved_parts, present_part
 from app.core.recording.routing import Router
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
@@ -70,6 +71,13 @@ class HostLookup(Lookup[Caller]):
     def open_calls(self, logs: list[Log], since: int) -> list[OpenCall]:
         return self._open_calls.find(logs, since)
 
+    def logs_in_a_turn(self, logs: list[Log], since: int) -> list[Log]:
+        return self._open_calls.logs_in_a_turn(logs, since)
+
+    def logs_that_left(self, place: Caller) -> list[Log]:
+        since_ns = (self.server_started - FILE_TIME_SLACK_MS) * 1_000_000
+        return [log for log in self.newest_logs() if log.modified_ns >= since_ns and self._has_left(log, place)]
+
     def close_call(self, call: OpenCall) -> None:
         self._open_calls.close(call)
 
@@ -86,13 +94,28 @@ class HostLookup(Lookup[Caller]):
         is_left_out = any(caller.is_left_out for caller in callers)
         return Caller(callers[0].workspace, sorted(sessions), is_left_out)
 
-    def caller_in_folders(self, folders: Iterable[str]) -> Caller | None:
+    def caller_in_folders(self, folders: Collection[str]) -> Caller | None:
+        if any("\0" in folder for folder in folders):
+            raise UserError(UNKNOWN)
         headers = [LogHeader(session="", cwd=folder, started=0) for folder in folders if os.path.isabs(folder)]
         callers = [self._caller(header) for header in headers]
         return callers[0] if _are_in_one_workspace(callers) else None
 
     def share_workspace(self, one: Caller, other: Caller) -> bool:
         return one.workspace == other.workspace
+
+    def _has_left(self, log: Log, place: Caller) -> bool:
+        try:
+            header = self._host.header(log.path)
+            moved = moved_parts(self._host, log.path, header) if header else {}
+        except (UnreadableLog, OSError):
+            return False
+        if not header or not moved:
+            return False
+        present = self.caller_of_log(log)
+        if present and self.share_workspace(present, place):
+            return False
+        return any(self.share_workspace(self._caller(part), place) for part in [header, *moved.values()])
 
     def _top_session_header(self, log: Log) -> LogHeader | None:
         """A subagent calls on behalf of the session that started it, even if it works in another folder."""

@@ -27,6 +27,8 @@ class _Tail:
         self.open_calls: dict[str, OpenCall] = {}
         # The time of the earliest event read.
         self.first_time: int | None = None
+        # The time of the last prompt, call or result, unless a reply or the end of the turn has followed.
+        self.busy_at = 0
         # The log's stamp when it was last read.
         self.stamp = ""
         self._position = ReadPosition(offset)
@@ -70,6 +72,11 @@ class _Tail:
 
     def _apply(self, log: Log, event: LogEvent) -> None:
         self.first_time = self.first_time or event.time
+        if event.kind in ("user", "tool-call", "tool-result"):
+            self.busy_at = event.time
+        elif event.kind in ("assistant", "turn-end"):
+            self.busy_at = 0
+
         if event.kind == "tool-call":
             self.open_calls[event.call_id] = OpenCall(
                 log=log, id=event.call_id, name=event.name, arguments=event.arguments, time=event.time
@@ -95,6 +102,11 @@ class OpenCalls:
             with suppress(UnreadableLog, OSError), reading_host_file(log.path):
                 self._tails[log.path] = _current_tail(log, old_tails.get(log.path), since)
         return [call for tail in self._tails.values() for call in tail.open_calls.values()]
+
+    def logs_in_a_turn(self, logs: list[Log], since: int) -> list[Log]:
+        """Return the logs that end in a prompt, a tool call or a result from `since` on."""
+        self.find(logs, since)
+        return [log for log in logs if log.path in self._tails and self._tails[log.path].busy_at >= since]
 
     def close(self, call: OpenCall) -> None:
         """Leave a call of the latest search out of later ones."""

@@ -45,11 +45,10 @@ CONNECTABLE_HOSTS = {host.host: host for host in _ALL_HOSTS if host.mcp_config}
 # The display names of all places that a stored conversation can come from, by id.
 HOST_LABELS = {host.host: host.label for host in _ALL_HOSTS} | SERVICE_LABELS
 
-# The first host whose caller rule recognizes a request handles it. DSH's must come last, because it accepts every
-# client that names no roots.
-HOSTS_BY_CALLER_PRIORITY = list(reversed(_ALL_HOSTS))
 # The roots of a client that no rule recognizes are mapped to workspaces in the way of this host's folders.
 HOST_FOR_OTHER_CLIENTS = claude_code.HOST
+# Such a client that names no roots is looked for by this host's rule.
+HOST_FOR_CLIENTS_WITHOUT_ROOTS = dsh.HOST
 
 
 def id_scope(host: str, session: str) -> str:

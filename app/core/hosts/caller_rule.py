@@ -1,11 +1,13 @@
 """The interface of a host's rule for telling which session made a tool call. `app.core.callers` applies the rules."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
 
 from msgspec import Struct
 
+from app.core.errors import UserError
 from app.core.system.folders import Folders
 
 if TYPE_CHECKING:
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 CALL_TIMEOUT_MS = 60_000
 # How long to wait for a record to reach a log. Hosts write in batches, about 0.2 s apart.
 FLUSH_SECONDS = 0.4
+# How long to wait for the logs to show a single caller before refusing.
+MAX_WAIT_SECONDS = 1.2
 # A file's modification time may be this much earlier than the moment at which it was written.
 FILE_TIME_SLACK_MS = 2000
 
@@ -70,7 +74,9 @@ class OpenCall(Struct):
     time: int
 
     def matches(self, request: Request) -> bool:
-        return self.name.endswith(f"__{request.tool}") and (self.arguments or {}) == request.arguments
+        """Hosts put the server's name in front of a tool's, with underscores or a dash in between."""
+        is_same_tool = self.name.endswith((f"_{request.tool}", f"-{request.tool}"))
+        return is_same_tool and (self.arguments or {}) == request.arguments
 
 
 class Lookup(Protocol[CallerT]):
@@ -95,6 +101,12 @@ class Lookup(Protocol[CallerT]):
     def open_calls(self, logs: list[Log], since: int) -> list[OpenCall]:
         """Return the logs' open calls: all that were made from `since` on, and perhaps earlier ones."""
 
+    def logs_in_a_turn(self, logs: list[Log], since: int) -> list[Log]:
+        """Return the logs that end in a prompt, a tool call or a result from `since` on."""
+
+    def logs_that_left(self, place: CallerT) -> list[Log]:
+        """Return the logs, written since the server started, whose session has moved out of this workspace."""
+
     def close_call(self, call: OpenCall) -> None:
         """Stop treating a call as open, without waiting for its result to reach the log."""
 
@@ -104,8 +116,11 @@ class Lookup(Protocol[CallerT]):
     def caller_of_logs(self, logs: list[Log]) -> CallerT | None:
         """Return a caller who may be the session of any of the logs, or None unless they share one workspace."""
 
-    def caller_in_folders(self, folders: Iterable[str]) -> CallerT | None:
-        """Return a caller with no known session, or None unless all the folders lie in one workspace."""
+    def caller_in_folders(self, folders: Collection[str]) -> CallerT | None:
+        """Return a caller with no known session, or None unless all the folders lie in one workspace.
+
+        Raises `UserError` if one of them cannot be a path.
+        """
 
     def share_workspace(self, one: CallerT, other: CallerT) -> bool:
         """Return whether two callers are in the same workspace."""
@@ -115,8 +130,12 @@ class CallerRule(ABC):
     """How the calls of one host are traced to their session. A wrong answer shows one project another's memory."""
 
     @abstractmethod
-    def recognizes(self, request: Request) -> bool:
-        """Return whether the request comes from this host."""
+    def is_client(self, request: Request) -> bool:
+        """Return whether the client has this host's name."""
+
+    def is_like_client(self, request: Request) -> bool:
+        """Return whether to treat a client that has no host's name as this host."""
+        return False
 
     @abstractmethod
     def identify(self, lookup: Lookup[CallerT]) -> CallerT:
@@ -125,3 +144,25 @@ class CallerRule(ABC):
     def named_log(self, lookup: Lookup[CallerT]) -> Log | None:
         """Return the caller's log if the request has an id of this host's that leads to it."""
         return None
+
+
+def server_folder(lookup: Lookup[CallerT]) -> list[str]:
+    """Return the folder that the server was started in, unless it is gone, or is the home or root folder."""
+    try:
+        folder = Path.cwd()
+    except OSError:
+        return []
+    is_root = folder == folder.parent
+    return [] if is_root or folder == lookup.folders.home.resolve() else [str(folder)]
+
+
+def refuse_if_left(lookup: Lookup[CallerT], place: CallerT) -> None:
+    """A session that has moved keeps its server, whose folder, variables and roots may still name the former place."""
+    if lookup.logs_that_left(place):
+        raise UserError(UNKNOWN)
+
+
+def wait_or_refuse(waited: float, reason: str) -> NoReturn:
+    if waited < MAX_WAIT_SECONDS:
+        raise TooEarly
+    raise UserError(reason)

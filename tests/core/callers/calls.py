@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from app.core.hosts.dsh import caller
+from app.core.hosts import caller_rule
 from tests.agent.client import DirectClient
 from tests.support import now
 
@@ -12,7 +12,7 @@ PINS_TOOL = "mcp__memory__memory_pins"
 @contextmanager
 def client_for_two_workspaces(machine, monkeypatch):
     """The workspaces "a" and "b" each have one pin, so a list of pins shows which one a call was answered from."""
-    monkeypatch.setattr(caller, "MAX_WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(caller_rule, "MAX_WAIT_SECONDS", 0.1)
     for name in ("a", "b"):
         machine.run("pin", f"of {name}", "-w", machine.workspace(name))
     machine.run("sync")

@@ -1,7 +1,7 @@
 """Tells which Claude Code session made a tool call.
 
 A request has the id of its tool call, which is looked for in the logs. Failing that, the client's roots and the
-server's environment tell the workspace, and sometimes the session.
+server's environment tell the workspace, and sometimes the session. After /cd they may name the former workspace.
 """
 
 import glob
@@ -19,6 +19,7 @@ from app.core.hosts.caller_rule import (
     Lookup,
     Request,
     TooEarly,
+    refuse_if_left,
 )
 
 # A key of a request's metadata.
@@ -28,8 +29,11 @@ SUBAGENT_TAIL_BYTES = 2**18
 
 
 class ClaudeCodeCallerRule(CallerRule):
-    def recognizes(self, request: Request) -> bool:
-        return request.client == "claude-code" or TOOL_USE_ID in request.meta
+    def is_client(self, request: Request) -> bool:
+        return request.client == "claude-code"
+
+    def is_like_client(self, request: Request) -> bool:
+        return TOOL_USE_ID in request.meta
 
     def named_log(self, lookup: Lookup[CallerT]) -> Log | None:
         """Return the log of the one session that made the call, either itself or through a subagent."""
@@ -59,12 +63,19 @@ class ClaudeCodeCallerRule(CallerRule):
             return by_session
         if not by_folder:
             raise UserError(UNKNOWN)
+        if by_session and _own_log(lookup) in lookup.logs_that_left(by_folder):
+            return by_session
+        refuse_if_left(lookup, by_folder)
         return by_folder
+
+
+def _own_log(lookup: Lookup[CallerT]) -> Log | None:
+    return lookup.session_log(lookup.folders.environment.get("CLAUDE_CODE_SESSION_ID", ""))
 
 
 def _session_that_started_server(lookup: Lookup[CallerT]) -> CallerT | None:
     """Return None if a newer log lies beside that session's: `/clear` starts a new session and keeps the server."""
-    own_log = lookup.session_log(lookup.folders.environment.get("CLAUDE_CODE_SESSION_ID", ""))
+    own_log = _own_log(lookup)
     if not own_log:
         return None
     folder = os.path.dirname(own_log.path) + os.sep

@@ -3,6 +3,8 @@
 from typing import TYPE_CHECKING
 
 from app.core.hosts.base import Host, ToolNames
+from app.core.hosts.cline.caller import CALLER_RULE
+from app.core.hosts.cline.mcp import MCP_CONFIG
 from app.core.hosts.locations import Location, OtherLogs
 from app.core.hosts.storage import RewrittenFile
 
@@ -38,4 +40,6 @@ HOST = Host(
     tools=ToolNames(shell=("run_commands",), edit=("editor",), patch=("apply_patch",)),
     forks_share_ids=True,
     resume_command=("cline", "--id"),
+    mcp_config=MCP_CONFIG,
+    caller_rule=CALLER_RULE,
 )

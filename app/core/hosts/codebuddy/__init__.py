@@ -1,6 +1,8 @@
 """CodeBuddy Code. Its logs are `projects/<slug>/<session id>.jsonl`. Subagents' logs lie deeper and are not stored."""
 
 from app.core.hosts.base import Host, Parser, ToolNames
+from app.core.hosts.codebuddy.caller import CALLER_RULE
+from app.core.hosts.codebuddy.mcp import MCP_CONFIG
 from app.core.hosts.locations import Location
 from app.core.hosts.storage import AppendedLines
 
@@ -33,4 +35,6 @@ HOST = Host(
     tools=ToolNames(shell=("Bash", "PowerShell"), edit=("Edit", "Write", "MultiEdit", "NotebookEdit")),
     forks_share_ids=True,
     resume_command=("codebuddy", "--resume"),
+    mcp_config=MCP_CONFIG,
+    caller_rule=CALLER_RULE,
 )

@@ -4,6 +4,8 @@ import os
 import re
 
 from app.core.hosts.base import Host, Parser, ToolNames
+from app.core.hosts.copilot.caller import CALLER_RULE
+from app.core.hosts.copilot.mcp import MCP_CONFIG
 from app.core.hosts.locations import Location
 from app.core.hosts.storage import AppendedLines
 
@@ -41,4 +43,6 @@ HOST = Host(
     forks_share_ids=True,
     move_marker=b'"cwd"',
     resume_command=("copilot", "--resume"),
+    mcp_config=MCP_CONFIG,
+    caller_rule=CALLER_RULE,
 )

@@ -3,6 +3,8 @@
 from typing import TYPE_CHECKING
 
 from app.core.hosts.base import Host, ToolNames
+from app.core.hosts.cursor.caller import CALLER_RULE
+from app.core.hosts.cursor.mcp import MCP_CONFIG
 from app.core.hosts.locations import Location, OtherLogs
 from app.core.hosts.storage import Database
 from app.core.system import platform
@@ -44,4 +46,6 @@ HOST = Host(
     storages=(Database(_load_parser),),
     tools=ToolNames(shell=("run_terminal_cmd", "run_terminal_command_v2"), edit=("edit_file", "edit_file_v2")),
     forks_share_ids=True,
+    mcp_config=MCP_CONFIG,
+    caller_rule=CALLER_RULE,
 )

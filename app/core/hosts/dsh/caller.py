@@ -4,9 +4,6 @@ DSH does not name the caller, but it logs a call before sending it. So the calle
 this very call open. Only a script's calls are logged after they are sent.
 """
 
-from typing import NoReturn
-
-from app.core.errors import UserError
 from app.core.hosts.caller_rule import (
     AMBIGUOUS,
     CALL_TIMEOUT_MS,
@@ -19,20 +16,18 @@ from app.core.hosts.caller_rule import (
     OpenCall,
     Request,
     TooEarly,
+    wait_or_refuse,
 )
 
 # With the `ptc` preset, the model calls other tools from scripts that this tool runs.
 SCRIPT_TOOL = "run_code"
 # A script that has been open for longer was left behind by a host that crashed.
 SCRIPT_TIMEOUT_MS = 600_000
-# How long to wait for the logs to show a single caller before refusing.
-MAX_WAIT_SECONDS = 1.2
 
 
 class DshCallerRule(CallerRule):
-    def recognizes(self, request: Request) -> bool:
-        """DSH names no roots. Any other client that names none can only be found in the same way."""
-        return request.client.startswith("dsh") or request.roots == []
+    def is_client(self, request: Request) -> bool:
+        return request.client.startswith("dsh")
 
     def identify(self, lookup: Lookup[CallerT]) -> CallerT:
         request = lookup.request
@@ -44,7 +39,7 @@ class DshCallerRule(CallerRule):
 
         matching = [call for call in open_calls if call.time >= calls_since and call.matches(request)]
         if not matching:
-            _wait_or_refuse(lookup.waited, UNKNOWN)
+            wait_or_refuse(lookup.waited, UNKNOWN)
 
         # The request may come from a script in another session, whose log does not show it yet.
         script_paths = {call.log.path for call in open_calls if call.time >= scripts_since and _is_memory_script(call)}
@@ -54,7 +49,7 @@ class DshCallerRule(CallerRule):
 
         caller = lookup.caller_of_logs([call.log for call in matching])
         if not caller:
-            _wait_or_refuse(lookup.waited, AMBIGUOUS)
+            wait_or_refuse(lookup.waited, AMBIGUOUS)
         if len(matching) == 1 and not script_paths:
             # A call is sent only once, so a later request with the same arguments is not this call.
             lookup.close_call(matching[0])
@@ -64,9 +59,3 @@ class DshCallerRule(CallerRule):
 def _is_memory_script(call: OpenCall) -> bool:
     """Return whether the call runs a script that may use our tools."""
     return call.name == SCRIPT_TOOL and "memory" in str(call.arguments)
-
-
-def _wait_or_refuse(waited: float, reason: str) -> NoReturn:
-    if waited < MAX_WAIT_SECONDS:
-        raise TooEarly
-    raise UserError(reason)

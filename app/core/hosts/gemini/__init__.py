@@ -3,6 +3,8 @@
 from typing import TYPE_CHECKING
 
 from app.core.hosts.base import Host, Parser, ToolNames
+from app.core.hosts.gemini.caller import CALLER_RULE
+from app.core.hosts.gemini.mcp import MCP_CONFIG
 from app.core.hosts.locations import Location
 from app.core.hosts.storage import AppendedLines, RewrittenFile
 
@@ -39,4 +41,6 @@ HOST = Host(
     tools=ToolNames(shell=("run_shell_command",), edit=("replace", "write_file")),
     forks_share_ids=True,
     resume_command=("gemini", "--resume"),
+    mcp_config=MCP_CONFIG,
+    caller_rule=CALLER_RULE,
 )

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 
 from app.core.hosts.base import Host, Parser, ToolNames
+from app.core.hosts.kimi.caller import CALLER_RULE
+from app.core.hosts.kimi.mcp import MCP_CONFIG
 from app.core.hosts.locations import Location
 from app.core.hosts.storage import AppendedLines
 
@@ -46,4 +48,6 @@ HOST = Host(
     forks_share_ids=True,
     resume_command=("kimi", "--session"),
     archived_sessions=_archived_sessions,
+    mcp_config=MCP_CONFIG,
+    caller_rule=CALLER_RULE,
 )

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from app.core.hosts.base import Host, Parser, ToolNames
 from app.core.hosts.locations import Location
+from app.core.hosts.openclaw.caller import CALLER_RULE
+from app.core.hosts.openclaw.mcp import MCP_CONFIG
 from app.core.hosts.storage import AppendedLines, Database, log_file
 
 if TYPE_CHECKING:
@@ -54,4 +56,6 @@ HOST = Host(
     forks_share_ids=True,
     resume_command=("openclaw", "tui", "--session"),
     resume_name=_session_key,
+    mcp_config=MCP_CONFIG,
+    caller_rule=CALLER_RULE,
 )

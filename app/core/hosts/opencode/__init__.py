@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from app.core.hosts.base import Host, ToolNames
 from app.core.hosts.locations import Location
+from app.core.hosts.opencode.caller import CALLER_RULE
+from app.core.hosts.opencode.mcp import MCP_CONFIG
 from app.core.hosts.storage import Database, RewrittenFile
 
 if TYPE_CHECKING:
@@ -53,4 +55,6 @@ HOST = Host(
     ),
     tools=ToolNames(shell=("bash",), edit=("edit", "write", "multiedit"), patch=("apply_patch", "patch")),
     resume_command=("opencode", "-s"),
+    mcp_config=MCP_CONFIG,
+    caller_rule=CALLER_RULE,
 )

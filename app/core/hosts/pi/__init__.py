@@ -2,6 +2,8 @@
 
 from app.core.hosts.base import Host, Parser, ToolNames
 from app.core.hosts.locations import Location, OtherLogs
+from app.core.hosts.pi.caller import CALLER_RULE
+from app.core.hosts.pi.mcp import MCP_CONFIG
 from app.core.hosts.storage import AppendedLines
 
 
@@ -32,4 +34,6 @@ HOST = Host(
     tools=ToolNames(shell=("bash", "powershell"), edit=("edit", "write")),
     forks_share_ids=True,
     resume_command=("pi", "--session"),
+    mcp_config=MCP_CONFIG,
+    caller_rule=CALLER_RULE,
 )

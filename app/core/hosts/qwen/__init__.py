@@ -4,6 +4,8 @@ from pathlib import Path
 
 from app.core.hosts.base import Host, Parser, ToolNames
 from app.core.hosts.locations import Location, OtherLogs
+from app.core.hosts.qwen.caller import CALLER_RULE
+from app.core.hosts.qwen.mcp import MCP_CONFIG
 from app.core.hosts.storage import AppendedLines
 
 ARCHIVE_FOLDERS = "projects/*/chats/archive"
@@ -37,4 +39,6 @@ HOST = Host(
     move_marker=b'"cwd"',
     resume_command=("qwen", "--resume"),
     archived_sessions=_archived_sessions,
+    mcp_config=MCP_CONFIG,
+    caller_rule=CALLER_RULE,
 )

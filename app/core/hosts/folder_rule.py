@@ -1,0 +1,138 @@
+"""The caller rule that most hosts share.
+
+A host declares what says where the caller works, and whether that can be relied on. The logs confirm it, and tell
+the session. Another process of the same host may make the very same call in another project, so a log that
+contradicts a reliable folder leads to a refusal.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from app.core.errors import UserError
+from app.core.hosts.caller_rule import (
+    AMBIGUOUS,
+    CALL_TIMEOUT_MS,
+    FILE_TIME_SLACK_MS,
+    FLUSH_SECONDS,
+    UNKNOWN,
+    CallerRule,
+    CallerT,
+    Log,
+    Lookup,
+    Request,
+    TooEarly,
+    refuse_if_left,
+    wait_or_refuse,
+)
+
+# A turn in which nothing has happened for this long is taken to be over.
+TURN_TIMEOUT_MS = 600_000
+
+
+def client_roots(lookup: Lookup[CallerT]) -> list[str]:
+    if lookup.request.roots is None:
+        raise TooEarly
+    return lookup.request.roots
+
+
+class FolderRule(CallerRule):
+    def __init__(
+        self,
+        *,
+        client: str,
+        folders: Callable[[Lookup[Any]], list[str]],
+        is_reliable: bool,
+    ) -> None:
+        """`client` is a pattern for the client's whole name. `folders` is `client_roots` or `server_folder`."""
+        self._client = client
+        self._folders = folders
+        self._is_reliable = is_reliable
+
+    def is_client(self, request: Request) -> bool:
+        return re.fullmatch(self._client, request.client) is not None
+
+    def named_session(self, lookup: Lookup[CallerT]) -> str:
+        """Return the id of the calling session, if the host tells it."""
+        return ""
+
+    def named_log(self, lookup: Lookup[CallerT]) -> Log | None:
+        return lookup.session_log(self.named_session(lookup))
+
+    def identify(self, lookup: Lookup[CallerT]) -> CallerT:
+        log = self.named_log(lookup)
+        if log and (caller := lookup.caller_of_log(log)):
+            return caller
+        folders = self._folders(lookup)
+        by_folder = lookup.caller_in_folders(folders)
+        # If the named session has no log, a call in any log is another session's.
+        calling_logs = [] if self.named_session(lookup) else _logs_with_call(lookup)
+        if self._is_reliable and folders:
+            return _caller_in_reliable_folders(lookup, folders, by_folder, calling_logs)
+        return _caller_by_logs(lookup, by_folder, calling_logs)
+
+
+def _caller_in_reliable_folders(
+    lookup: Lookup[CallerT], folders: list[str], by_folder: CallerT | None, calling_logs: list[Log]
+) -> CallerT:
+    """`by_folder` is None if the folders lie in several workspaces. The logs then choose between them."""
+    places = [place for folder in folders if (place := lookup.caller_in_folders([folder]))]
+    moved_logs = [log for place in places for log in lookup.logs_that_left(place)]
+    own_logs = [log for log in calling_logs if log in moved_logs or _is_in_any(lookup, log, places)]
+    if own_logs:
+        return lookup.caller_of_logs(own_logs) or wait_or_refuse(lookup.waited, AMBIGUOUS)
+    _wait_for_logs(lookup)
+    if calling_logs:
+        raise UserError(AMBIGUOUS)
+    if not by_folder:
+        raise UserError(UNKNOWN)
+    refuse_if_left(lookup, by_folder)
+    busy_logs = [log for log in _busy_logs(lookup) if _is_in_any(lookup, log, [by_folder])]
+    return lookup.caller_of_logs(busy_logs) or by_folder
+
+
+def _caller_by_logs(lookup: Lookup[CallerT], by_folder: CallerT | None, calling_logs: list[Log]) -> CallerT:
+    """`by_folder` may be wrong, so it only serves to confirm what the logs show."""
+    by_call = lookup.caller_of_logs(calling_logs)
+    if by_call and by_folder and lookup.share_workspace(by_call, by_folder):
+        return by_call
+    _wait_for_logs(lookup)
+    busy_logs = _busy_logs(lookup)
+    if calling_logs:
+        # The call may also be that of a session in the folder, which has not logged it.
+        has_rival = by_folder and any(_is_in_any(lookup, log, [by_folder]) for log in busy_logs)
+        if not by_call or has_rival:
+            wait_or_refuse(lookup.waited, AMBIGUOUS)
+        return by_call
+
+    # The call is not logged, as when a subagent makes it. Its session is one of those that are in the middle of a turn.
+    by_turn = lookup.caller_of_logs(busy_logs)
+    if not (by_turn and by_folder and lookup.share_workspace(by_turn, by_folder)):
+        wait_or_refuse(lookup.waited, UNKNOWN)
+    return by_turn
+
+
+def _logs_with_call(lookup: Lookup[CallerT]) -> list[Log]:
+    request = lookup.request
+    since = max(lookup.server_started, request.time - CALL_TIMEOUT_MS)
+    open_calls = lookup.open_calls(_recent_logs(lookup), since)
+    return [call.log for call in open_calls if call.time >= since and call.matches(request)]
+
+
+def _busy_logs(lookup: Lookup[CallerT]) -> list[Log]:
+    return lookup.logs_in_a_turn(_recent_logs(lookup), since=lookup.request.time - TURN_TIMEOUT_MS)
+
+
+def _recent_logs(lookup: Lookup[CallerT]) -> list[Log]:
+    since_ns = (lookup.request.time - TURN_TIMEOUT_MS - FILE_TIME_SLACK_MS) * 1_000_000
+    return [log for log in lookup.logs() if log.modified_ns >= since_ns]
+
+
+def _is_in_any(lookup: Lookup[CallerT], log: Log, places: list[CallerT]) -> bool:
+    caller = lookup.caller_of_log(log)
+    return caller is not None and any(lookup.share_workspace(caller, place) for place in places)
+
+
+def _wait_for_logs(lookup: Lookup[CallerT]) -> None:
+    if lookup.waited < FLUSH_SECONDS:
+        raise TooEarly
