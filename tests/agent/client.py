@@ -81,7 +81,11 @@ class StdioClient:
 class DirectClient:
     """Calls the service in this process, which saves the second that the SDK takes to import."""
 
-    def __init__(self, folder=None):
+    def __init__(self, folder=None, *, name="dsh-mcp-client", roots=None):
+        self.name = name
+        # None if the client cannot list any.
+        self.roots = roots
+        self.meta = {}
         self._memory = Memory()
         self._runner = asyncio.Runner()
         self._service = Service(self._memory, folder and str(folder), self._memory.clock.now())
@@ -95,8 +99,10 @@ class DirectClient:
 
     def text(self, tool, **arguments):
         """Return a tool's answer as the JSON text that the agent gets."""
-        request = Request(tool, arguments, meta={}, client="dsh-mcp-client", time=self._memory.clock.now(), roots=[])
-        return self._runner.run(self._service.answer(request, ask_roots=None))
+        time = self._memory.clock.now()
+        roots = [] if self.roots is None else None
+        request = Request(tool, arguments, meta=self.meta, client=self.name, time=time, roots=roots)
+        return self._runner.run(self._service.answer(request, ask_roots=self._list_roots))
 
     def call(self, tool, **arguments):
         """Return a tool's answer, parsed. A refusal is returned as the server would send it."""
@@ -116,3 +122,6 @@ class DirectClient:
     def idle(self, seconds):
         """Let the service's background task run."""
         self._runner.run(asyncio.sleep(seconds))
+
+    async def _list_roots(self):
+        return [str(root) for root in self.roots]

@@ -69,6 +69,8 @@ def test_it_lists_its_tools_within_the_limit_and_touches_no_file(home):
     with StdioClient() as client:
         tools = client.request("tools/list")["result"]["tools"]
     assert len(json.dumps([tools, client.instructions])) <= 6000
+    first_line = client.instructions.splitlines()[0]
+    assert all(word in first_line for word in ("上次", "memory_search", "memory_pin"))
     is_read_only = {tool["name"].removeprefix("memory_"): tool["annotations"]["readOnlyHint"] for tool in tools}
     reading = [name for name in is_read_only if is_read_only[name]]
     writing = [name for name in is_read_only if not is_read_only[name]]
