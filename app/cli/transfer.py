@@ -50,7 +50,7 @@ def _write_json_lines(lines: bytes) -> None:
 @json_option
 @click.pass_obj
 def import_(app: App, path: Path, folder: str | None, as_json: bool) -> None:
-    """Store a ChatGPT or Claude.ai export (zip, folder or JSON), or one of ours, in the workspace."""
+    """Store a ChatGPT, Claude.ai or DeepSeek export (zip, folder or JSON), or one of ours, in the workspace."""
     report = import_export(app.memory, scope_of(folder), path.expanduser())
     print_report(report, as_json)
 

@@ -41,8 +41,8 @@ class Router:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._settings = store.settings
-        # By the host's `cwd_is_workspace` and the session's start folder.
-        self._cache: dict[tuple[bool, str], tuple[Workspace, Predecessor | None]] = {}
+        # By the host's id and the session's start folder.
+        self._cache: dict[tuple[str, str], tuple[Workspace, Predecessor | None]] = {}
         # By host.
         self._worktree_projects: dict[str, WorktreeProjects] = {}
 
@@ -90,7 +90,7 @@ class Router:
         return self._by_folder(host, folder, written_ns) if folder else workspace
 
     def _by_folder(self, host: Host, cwd: str, written_ns: int | None) -> Workspace:
-        key = (host.cwd_is_workspace, cwd)
+        key = (host.host, cwd)
         if key not in self._cache:
             workspace = self._workspace_of_folder(host, cwd)
             self._cache[key] = (workspace, self._store.locator.tracker.predecessor(workspace.path))

@@ -3,6 +3,10 @@
 import os
 import shutil
 
+from app.core.hosts import HOSTS
+from app.core.hosts.base import LogHeader
+from app.core.operations.memory import Memory
+from app.core.recording.routing import Router
 from app.core.system.folders import Folders
 from tests.support import ClaudeLog, git, remove_folder
 
@@ -30,3 +34,11 @@ def test_a_subfolder_and_a_worktree_join_their_repository(machine):
     remove_folder(Folders.of_user().cache)
     assert workspace_names_by_session() == {"c0": "repo", "c1": "repo", "c2": "forged", "c3": "plain", "dsh": "src"}
     assert len(machine.exported()) == 10
+
+
+def test_each_host_has_a_placeholder_of_its_own_for_sessions_without_a_folder(machine):
+    with Memory() as memory:
+        router = Router(memory.store)
+        header = LogHeader(session="s", cwd="", started=0)
+        paths = [router.workspace(HOSTS[host], header).path for host in ("claude-code", "codex")]
+    assert paths == ["(Claude Code)", "(Codex)"]

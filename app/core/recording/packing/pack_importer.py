@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from app.core.hosts.base import LogEvent
+from app.core.recording.packing.imported_words import masked_messages
 from app.core.recording.packing.packer import Packer, PackerState
 from app.core.records import Action, Checkpoint, Message, Pack
 from app.core.settings import Settings
@@ -77,7 +78,7 @@ class PackImporter(Packer):
             return
         # A tombstone marks forgotten words only in the texts that were here then, and an action may hold them too.
         has_old_messages = not self._new_message_ids.issuperset(self._holder_ids)
-        may_fill_in = has_old_messages and not self._has_forgotten_words()
+        may_fill_in = has_old_messages and not masked_messages(self._packs)
         messages = self._exported.messages
         for message, actions in zip(messages, by_preceding_message(messages, missing), strict=True):
             pack = self._holder(message)

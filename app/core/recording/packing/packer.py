@@ -9,8 +9,10 @@ from msgspec import Struct
 from app.core.hosts import tool_calls
 from app.core.hosts.base import LogEvent
 from app.core.recording.packing.echo import MessageRef, Turn
+from app.core.recording.packing.echo_marker import EchoMarker
 from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter
 from app.core.recording.packing.gaps import MAX_PAUSE_MS, place_of
+from app.core.recording.packing.imported_words import without_forgotten_words
 from app.core.recording.packing.revision import Revision
 from app.core.recording.packing.session_packs import SessionPacks
 from app.core.recording.packing.titles import safe_title
@@ -67,6 +69,7 @@ class Packer:
         self._filter = EventFilter(workspace, self._forgotten, host, session)
         self._packs = SessionPacks(transaction, workspace, host, session)
         self._revision = Revision(self._packs, self._filter, self._forgotten)
+        self._echoes = EchoMarker(self._packs, self._filter, self._forgotten)
         # Filled at first use by `_claim_duplicate`.
         self._duplicate_candidates: dict[tuple[int, str], list[str]] | None = None
         # The messages that were passed to `adopt`, by id.
@@ -89,15 +92,19 @@ class Packer:
             elif self._filter.is_withheld(event):
                 continue
             elif event.kind == "tool-call":
-                self._note_search(event)
+                self._echoes.on_tool_call(event, self._state.turn)
                 self._add_actions(event)
             elif event.kind == "tool-result":
-                self._on_tool_result(event)
+                self._echoes.on_tool_result(event, self._state.turn)
             elif event.kind == "title":
                 self._on_title(event)
 
     def adopt(self, messages: Sequence[Message], title: str = "") -> None:
         """Take in messages that do not come from a log. They start a new pack."""
+        if self._forgotten:
+            messages = without_forgotten_words(messages, self._packs, self._forgotten)
+        if not messages:
+            return
         self._adopted = {message.id: message for message in messages}
         self._must_start_pack = True
         # A title that only repeats the prompt is not kept as the host's.
@@ -147,10 +154,7 @@ class Packer:
         key = self._filter.key(event)
         holder_id = pack_ids_by_key[key] if status == "known" else self._claim_duplicate(event)
         if holder_id is None:
-            holder = self._store_message(event)
-            if not holder:
-                return
-            holder_id = holder.id
+            holder_id = self._store_message(event).id
             pack_ids_by_key[key] = holder_id
         else:
             self._revision.on_stored_message(holder_id, event, only_if_longer=event.id in self._adopted)
@@ -165,7 +169,7 @@ class Packer:
         elif turn := self._state.turn:
             turn.add_reply(MessageRef(holder_id, event.continues or event.id))
             if turn.searches:
-                self._mark_echoes(turn)
+                self._echoes.mark(turn)
 
     def _applied_tombstones(self, event: LogEvent) -> tuple[str, ...]:
         adopted = self._adopted.get(event.id)
@@ -195,8 +199,8 @@ class Packer:
                         candidates.setdefault((message.time, message.role), []).append(pack.id)
         return candidates
 
-    def _store_message(self, event: LogEvent) -> Pack | None:
-        """Add a new message, or a further block of the latest one, and return the pack that it went into, if any."""
+    def _store_message(self, event: LogEvent) -> Pack:
+        """Add a new message, or a further block of the latest one, and return the pack that it went into."""
         pack = self._packs.get(self._state.pack)
         message = self._filter.message(event, self._applied_tombstones(event))
         assert message, "`EventFilter.message_status` has found it to be new"
@@ -205,16 +209,12 @@ class Packer:
         else:
             self._complete_new_message(message)
             pack = self._add_message(message, pack)
-        if pack:
-            self._packs.mark_changed(pack, added_chars=len(message.text))
+        self._packs.mark_changed(pack, added_chars=len(message.text))
         return pack
 
-    def _add_message(self, message: Message, current: Pack | None) -> Pack | None:
+    def _add_message(self, message: Message, current: Pack | None) -> Pack:
         pack, position = place_of(message, self._packs, current, self._state.message)
         if pack and position is not None:
-            # Without a log, nothing tells whether it repeats words that were forgotten in this session.
-            if message.id in self._adopted and self._has_forgotten_words():
-                return None
             pack.messages.insert(position, message)
         elif pack and not self._must_start_pack and not self._ends_before(pack, message):
             pack.messages.append(message)
@@ -222,12 +222,6 @@ class Packer:
             pack = self._start_pack(message, previous=pack)
         self.added += 1
         return pack
-
-    def _has_forgotten_words(self) -> bool:
-        """Return whether a part of any of the session's stored messages was forgotten."""
-        return bool(self._forgotten) and any(
-            message.erased for pack in self._packs.stored() for message in pack.messages
-        )
 
     def _append_block(self, message: Message, block: Message) -> None:
         message.text = redact(f"{message.text}\n{block.text}")
@@ -323,37 +317,6 @@ class Packer:
         if admitted:
             insort(pack.actions, admitted, key=attrgetter("time"))
         return admitted is not None
-
-    def _note_search(self, call: LogEvent) -> None:
-        """If the tool call searched memory, mark its words as echoes in the current turn."""
-        query = tool_calls.searched_words(call)
-        turn = self._state.turn
-        if query and turn and not self._may_quote_forgotten_words(call, turn):
-            turn.add_search(call.call_id, query)
-            self._mark_echoes(turn)
-
-    def _may_quote_forgotten_words(self, search: LogEvent, turn: Turn) -> bool:
-        """The words of a search are saved with the log's read position, where no tombstone reaches them."""
-        prompt = LogEvent("user", turn.messages[0].message_id, search.time)
-        return any(self._forgotten.touches(self._filter.key(event)) for event in (search, prompt))
-
-    def _on_tool_result(self, event: LogEvent) -> None:
-        turn = self._state.turn
-        if turn and turn.add_result(event):
-            self._mark_echoes(turn)
-
-    def _mark_echoes(self, turn: Turn) -> None:
-        for reference in turn.messages:
-            pack = self._packs.get(reference.pack_id)
-            if not pack:
-                continue
-            for message in pack.messages:
-                if message.id != reference.message_id:
-                    continue
-                echoes = turn.echoes_in(message)
-                if echoes != message.echo:
-                    message.echo = echoes
-                    self._packs.mark_changed(pack)
 
     def _on_title(self, event: LogEvent) -> None:
         if event.text.strip() and self._may_keep_title():

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from app.core.records import Pack
 from app.core.store.catalog.items import Item
-from app.core.store.transaction import Transaction
+from app.core.store.transaction import Transaction, has_outdated_title
 from app.core.store.workspaces import Workspace
 
 
@@ -97,7 +97,11 @@ class SessionPacks:
 
     def save(self, host_title: str) -> None:
         """Store the changed packs, and unload all. A `host_title` becomes the title of every pack of the session."""
-        pack_ids = [pack_id for pack_id in self._loaded if pack_id in self._changed_ids]
+        pack_ids = [
+            pack_id
+            for pack_id, pack in self._loaded.items()
+            if pack_id in self._changed_ids or has_outdated_title(pack)
+        ]
         if host_title:
             pack_ids += [pack_id for pack_id, item in self._items.items() if item.title != host_title]
         for pack_id in dict.fromkeys(pack_ids):

@@ -1,13 +1,17 @@
 """Stored packs follow their logs: when a message changes, and when the readers learn to keep more."""
 
+import json
+
 import pytest
 from msgspec.structs import replace
 
 from app.core.hosts.reading.reader import LogReader
 from app.core.operations.forgetting import text_search, whole_items
+from app.core.recording.packing import titles
+from app.core.store import transaction
 from app.core.system.folders import Folders
 from tests.core.hosts.claude_code.claude_records import use_tool
-from tests.support import DAY, ClaudeLog, remove_folder
+from tests.support import DAY, ClaudeLog, append_records, remove_folder
 
 PLAN = "Plan: move the quokka to the barn"
 
@@ -149,3 +153,32 @@ def test_a_message_that_was_stored_under_its_alias_is_the_same_message(machine, 
     remove_folder(Folders.of_user().cache)
     assert machine.texts() == expected
     assert not any("quokka" in machine.run("expand", pack_id).out for pack_id in pack_ids(machine))
+
+
+def test_a_useless_title_that_was_stored_gives_way_when_the_log_is_read_again(machine, log, monkeypatch):
+    log.turn("Where does the quokka sleep?")
+    append_records(log.path, {"type": "ai-title", "aiTitle": "New chat"})
+    with monkeypatch.context() as patch:
+        patch.setattr(transaction, "is_useless_title", lambda *_texts: False)
+        patch.setattr(titles, "is_useless_title", lambda *_texts: False)
+        machine.run("sync")
+        assert machine.exported()[0]["title"] == "New chat"
+
+    remove_folder(Folders.of_user().cache)
+    assert machine.exported()[0]["title"] == "Where does the quokka sleep?"
+
+
+def test_a_later_import_adds_no_word_that_was_forgotten_in_its_conversation(machine):
+    def import_messages(*texts):
+        messages = [
+            {"uuid": text, "sender": "human", "created_at": f"2026-03-02T10:00:0{text[0]}Z", "text": text}
+            for text in texts
+        ]
+        export = machine.home / "conversations.json"
+        export.write_text(json.dumps([{"uuid": "c", "name": "Animals", "chat_messages": messages}]))
+        machine.run("import", export, "-w", machine.workspace())
+
+    import_messages("1 the quokka", "3 the wombat")
+    machine.run("forget", "--text", "quokka", "--all", "--yes")
+    import_messages("1 the quokka", "2 a Quokka again", "3 the wombat", "4 quokka at last")
+    assert machine.texts() == ["1 the ██████", "2 a ██████ again", "3 the wombat", "4 ██████ at last"]
