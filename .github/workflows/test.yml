@@ -16,7 +16,14 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - if: runner.os == 'Linux'
-        run: bash .ci/run
+        uses: actions/setup-node@v4
+        with:
+          node-version: "^24.16.0"
+      - if: runner.os == 'Linux'
+        # The real hosts run in namespaces, which Ubuntu keeps from ordinary users.
+        run: |
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          bash .ci/run
       - if: runner.os != 'Linux'
         run: |
           python -m pip install --constraint constraints.txt --editable ".[dev]"

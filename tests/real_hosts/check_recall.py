@@ -16,6 +16,8 @@ from tests.real_hosts.model import ScriptedModel, Turn
 from tests.real_hosts.user import User, start_loopback
 
 HOSTS = chosen_hosts(os.environ.get("MEMORY_CALENDAR_HOSTS", "").split())
+# Only these are allowed by `connect`, and without a terminal Gemini CLI leaves out the tools that need approval.
+READING_TOOLS = [name for name, tool in TOOLS.items() if tool.effect == "reads"]
 # These are words, because a number could turn up by chance in an id or a path.
 SHOP_SERVER = "quillfeather"
 LEDGER_SERVER = "marrowgate"
@@ -48,7 +50,7 @@ def test_a_connected_host_recalls_its_own_project_and_no_other(host, user):
     )
     user.talk(user.ledger, in_ledger)
     assert_has_our_tools(in_ledger)
-    assert '"found"' in in_ledger.search_result
+    assert "not-found" in in_ledger.search_result
     assert not in_ledger.has_seen(SHOP_SERVER)
 
     back_in_shop = Turn(prompt="上次那个 staging server 叫什么来着？", query="staging server", reply="找到了。")
@@ -72,7 +74,7 @@ def test_a_connected_host_recalls_its_own_project_and_no_other(host, user):
 
 
 def assert_has_our_tools(turn):
-    missing = [tool for tool in TOOLS if not turn.offered_name(tool)]
+    missing = [tool for tool in READING_TOOLS if not turn.offered_name(tool)]
     assert not missing, f"The first request has only {turn.first_tools}"
 
 

@@ -29,6 +29,7 @@ class RealHost:
     program: str
     # With the prompt after them, these run one turn of a new session.
     arguments: list[str]
+    prompt_on_stdin: bool = False
     # By their path under the home folder: a text, or a value to write as JSON.
     files: dict = field(default_factory=dict)
     variables: dict = field(default_factory=dict)
@@ -42,6 +43,7 @@ CLAUDE_CODE = RealHost(
     arguments=["--print"],
     files={
         ".claude.json": {"hasCompletedOnboarding": True},
+        # The automatic mode needs Anthropic's servers.
         ".claude/settings.json": {"permissions": {"defaultMode": "default"}},
     },
     variables={
@@ -127,6 +129,7 @@ KIMI = RealHost(
     package="@moonshot-ai/kimi-code",
     version="2.11.1",
     program=".bin/kimi",
+    # In this mode Kimi Code approves all tools.
     arguments=["--prompt"],
     variables={
         "KIMI_MODEL_API_KEY": KEY,
@@ -192,6 +195,8 @@ OPENCODE = RealHost(
     version="1.19.5",
     program="opencode-linux-*/bin/opencode",
     arguments=["run", "--pure"],
+    # OpenCode puts quotation marks around an argument that has spaces.
+    prompt_on_stdin=True,
     files={
         ".config/opencode/opencode.json": {
             "$schema": "https://opencode.ai/config.json",
@@ -260,7 +265,8 @@ CLINE = RealHost(
     package="cline",
     version="3.0.76",
     program="@cline/cli-linux-*/bin/cline",
-    arguments=["--auto-approve", "false"],
+    # Cline approves all tools by default, and has no rule for single ones.
+    arguments=["--act"],
     files={
         ".cline/data/settings/providers.json": {
             "version": 1,
@@ -272,8 +278,8 @@ CLINE = RealHost(
 )
 
 ALL_HOSTS = [CLAUDE_CODE, CODEX, GEMINI, QWEN, KIMI, PI, OPENCLAW, OPENCODE, COPILOT, CODEBUDDY, CLINE]
-# The others take too long to install or to start for every run of CI.
-DEFAULT_HOSTS = [CLAUDE_CODE, CODEX, KIMI, PI, COPILOT]
+# All of them would take too long for every run of CI.
+DEFAULT_HOSTS = [CLAUDE_CODE, CODEX, GEMINI, QWEN, PI]
 
 
 def chosen_hosts(names):

@@ -65,13 +65,17 @@ class User:
         variables = {name: self._filled_in(value) for name, value in self._host.variables.items()}
         values = {PROJECT: project.name, SESSION: uuid.uuid4().hex}
         arguments = [values.get(argument, argument) for argument in self._host.arguments]
-        output = self._run(project, [program_of(self._host), *arguments, turn.prompt], variables)
+        command = [program_of(self._host), *arguments]
+        if self._host.prompt_on_stdin:
+            output = self._run(project, command, variables, typed=turn.prompt)
+        else:
+            output = self._run(project, [*command, turn.prompt], variables)
         assert turn.reply in output
 
     def _filled_in(self, setting):
         return setting.replace(URL, self._model.url).replace(SHOP, str(self.shop)).replace(LEDGER, str(self.ledger))
 
-    def _run(self, folder, command, variables=None):
+    def _run(self, folder, command, variables=None, typed=""):
         """Return the command's output. Its errors go to pytest, which shows them if the test fails."""
         environment = self._environment | {"PWD": str(folder)} | (variables or {})
         # A pipe would stay open for as long as a daemon that the host has started.
@@ -80,7 +84,7 @@ class User:
                 command,
                 cwd=folder,
                 env=environment,
-                stdin=subprocess.DEVNULL,
+                input=typed.encode(),
                 stdout=output_file,
                 timeout=TIMEOUT_SECONDS,
             )
