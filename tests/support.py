@@ -53,6 +53,8 @@ class Machine:
 
     def __init__(self, home):
         self.home = home
+        # Where commands run.
+        self.current_folder = home
         self._sessions = 0
 
     def workspace(self, name="main"):
@@ -84,7 +86,7 @@ class Machine:
             contextlib.redirect_stdout(out),
             contextlib.redirect_stderr(err),
             patch("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin), encoding="utf-8")),
-            contextlib.chdir(self.home),
+            contextlib.chdir(self.current_folder),
         ):
             actual = run([str(argument) for argument in arguments], lambda tray, demo: 0)
         done = SimpleNamespace(out=out.buffer.getvalue().decode(), err=err.buffer.getvalue().decode())

@@ -115,7 +115,7 @@ def accept(app: App, folder: str | None, yes: bool) -> None:
 def move(app: App, place: Place, folder: str | None, yes: bool) -> None:
     """Keep the workspace's brain in the data folder, or inside the project."""
     scope = scope_of(folder)
-    path = brains.list_brains(app.memory, scope).path
+    path = placing.workspace_to_move(app.memory, scope).path
     confirm(placing.describe_move(path, place), yes)
     new_folder = placing.move_brain(app.memory, scope, place)
     output.say(_("The brain is in {folder}.").format(folder=new_folder))

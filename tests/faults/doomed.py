@@ -22,10 +22,15 @@ def die():
 
 
 def is_change(event, arguments):
+    """Making what is there already changes nothing, nor does removing what is not."""
     if event == "open":
-        _path, _mode, flags = arguments
-        return bool(flags & os.O_CREAT)
-    return event in ("os.rename", "os.remove", "os.mkdir")
+        path, _mode, flags = arguments
+        return bool(flags & os.O_CREAT) and not str(path).endswith(".lock")
+    if event == "os.mkdir":
+        return not os.path.isdir(arguments[0])
+    if event in ("os.remove", "os.rmdir"):
+        return not os.path.isabs(arguments[0]) or os.path.lexists(arguments[0])
+    return event == "os.rename"
 
 
 def on_audit_event(event, arguments):

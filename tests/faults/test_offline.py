@@ -7,6 +7,7 @@ import sys
 
 from app.cli.main import COMMANDS
 from tests.agent.client import StdioClient
+from tests.every_use import every_command, every_tool_call
 
 # Installed as `sitecustomize`, so that each Python process runs it as it starts.
 AUDIT_HOOK = """
@@ -37,42 +38,6 @@ for command in json.loads(sys.argv[1]):
 """
 
 
-def every_command(pack_id, pin_id):
-    """A use of each command other than `mcp`, as lists of arguments."""
-    lines = [
-        "sync",
-        "status",
-        "checkpoint",
-        "checkpoints",
-        "search 海狸",
-        "timeline",
-        f"read {pack_id}",
-        f"expand {pack_id}",
-        "pin new",
-        "pins",
-        f"unpin {pin_id}",
-        "mute",
-        "unmute",
-        "brain list",
-        "tree init -y",
-        "tree sediment --content dams",
-        "tree visualize",
-        "issue create x",
-        "export --out exported",
-        "import exported",
-        "backup saved",
-        "restore saved -y",
-        "forget --text new -y",
-        "redact -y",
-        "doctor",
-        "config",
-        "connect dsh -y",
-        "disconnect dsh -y",
-        "sync --watch",
-    ]
-    return [line.split() for line in lines]
-
-
 def test_no_command_and_no_tool_opens_a_socket(machine, tmp_path, monkeypatch):
     events_file = tmp_path / "events"
     (tmp_path / "sitecustomize.py").write_text(AUDIT_HOOK)
@@ -89,16 +54,9 @@ def test_no_command_and_no_tool_opens_a_socket(machine, tmp_path, monkeypatch):
     assert tested_names == {name for names in COMMANDS.values() for name in names}
     subprocess.run([sys.executable, "-c", RUN_COMMANDS, json.dumps(commands)], cwd=folder, check=True, timeout=60)
 
-    arguments_by_tool = {
-        "memory_search": {"query": "beaver"},
-        "memory_pin": {"text": "x"},
-        "memory_sediment": {"content": "y"},
-        "memory_timeline": {},
-        "memory_read": {"packageId": pack_id},
-        "memory_expand": {"packageId": pack_id},
-    }
+    new_pin_id = machine.ask("pin", "for an agent to remove", "-w", folder)["id"]
     with StdioClient("-w", folder) as client:
-        for tool, arguments in arguments_by_tool.items():
+        for tool, arguments in every_tool_call(pack_id, new_pin_id).items():
             assert "error" not in client.call(tool, **arguments)
 
     # Each of the two processes has noted that its hook is installed, and nothing else.

@@ -1,5 +1,7 @@
 """Where brains are kept: accepting one that came with a project, moving one, and joining two."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from app.core.errors import UserError
@@ -53,12 +55,19 @@ def accept_brain(memory: Memory, scope: Scope) -> None:
         with access.writing() as transaction:
             with store.registry.edit(store.placement.registered(access.own)) as workspace:
                 workspace.accepted = True
-                workspace.move = workspace.move or "unless-shared"
+                if not store.placement.belongs_in_data_folder(workspace):
+                    workspace.move = workspace.move or "unless-shared"
             transaction.catalog.files.retry_unread(workspace.id)
             transaction.catalog.problems.remove(str(project_brain(workspace.path).path))
 
     memory.change(scope, accept)
     scope.catch_up(memory)
+
+
+def workspace_to_move(memory: Memory, scope: Scope) -> Workspace:
+    """The scope's workspace. If the upgrade has yet to move its brain, that is not begun before the person decides."""
+    workspace = scope.access(memory).own
+    return workspace if workspace.move else memory.access(scope).own
 
 
 def describe_move(path: str, place: Place) -> str:
@@ -73,23 +82,34 @@ def describe_move(path: str, place: Place) -> str:
 def move_brain(memory: Memory, scope: Scope, place: Place) -> str:
     """Keep one workspace's brain in this place, whatever the setting for all brains says. Returns its folder."""
     store = memory.store
-    workspace = store.placement.registered(memory.access(scope).own)
+    workspace = store.placement.registered(workspace_to_move(memory, scope))
     if place == "project":
         _check_may_hold_brain(store, workspace)
-    with store.registry.edit(workspace) as edited:
-        edited.chosen_place = place
-        edited.move = "agreed"
-    finish_moves(memory, [workspace])
+    _move(memory, [workspace], place)
     return str(store.placement.brain(store.registry.refreshed(workspace)).own.path)
 
 
 def move_all_brains(memory: Memory) -> None:
     """Move every brain to where the setting for all brains says."""
-    with memory.store.registry.file.edit() as listing:
+    _move(memory, memory.store.registry.all(), chosen_place="")
+
+
+def _move(memory: Memory, workspaces: list[Workspace], chosen_place: Place | Literal[""]) -> None:
+    """Move brains with the person's agreement."""
+    store = memory.store
+    ids = {workspace.id for workspace in workspaces}
+    waiting_ids = [workspace.id for workspace in workspaces if workspace.move == "waiting"]
+    with store.registry.file.edit() as listing:
         for workspace in listing.workspaces:
-            workspace.chosen_place = ""
-            workspace.move = "agreed"
-    finish_moves(memory, listing.workspaces)
+            if workspace.id in ids:
+                workspace.chosen_place = chosen_place
+                workspace.move = "agreed"
+                workspace.move_untold = False
+    if waiting_ids:
+        with store.writing() as transaction:
+            for workspace_id in waiting_ids:
+                transaction.catalog.logs.reread_brain(workspace_id)  # While it waited, it was not redacted anew.
+    finish_moves(memory, workspaces)
 
 
 def finish_moves(memory: Memory, workspaces: list[Workspace]) -> None:
@@ -98,10 +118,11 @@ def finish_moves(memory: Memory, workspaces: list[Workspace]) -> None:
     report = memory.catch_up(
         lambda: [registry.refreshed(workspace) for workspace in workspaces], thorough=True, label=_("Moving")
     )
-    if report.problems:
-        raise UserError(
-            _("Nothing is lost, but the move is not finished: {cause}").format(cause=report.problems[0].reason)
-        )
+    reasons = {problem.path: problem.reason for problem in report.problems}
+    for workspace in map(registry.refreshed, workspaces):
+        if workspace.move and workspace.path in reasons:
+            message = _("Nothing is lost, but the move is not finished: {cause}")
+            raise UserError(message.format(cause=reasons[workspace.path]))
 
 
 def plan_join(memory: Memory, scope: Scope, other_folder: str) -> JoinPlan:
@@ -126,10 +147,7 @@ def join(memory: Memory, plan: JoinPlan) -> None:
     store = memory.store
     absorbed = store.registry.owner(plan.absorbed_id)
     # Its brain is then found by its id, and is merged in like the old place of any brain that has moved.
-    with store.registry.edit(absorbed) as edited:
-        edited.chosen_place = "data"
-        edited.move = "agreed"
-    finish_moves(memory, [absorbed])
+    _move(memory, [absorbed], chosen_place="data")
     with store.writing() as transaction:
         transaction.catalog.state.set_erasing(True)  # The cache lists items under the id that is about to go.
         transaction.commit()
@@ -137,7 +155,8 @@ def join(memory: Memory, plan: JoinPlan) -> None:
         with store.registry.file.edit() as listing:
             absorb_workspace(listing, kept_id=plan.kept_id, absorbed_id=plan.absorbed_id)
         transaction.erase_cache()
-    finish_moves(memory, store.registry.all())
+    memory.catch_up(label=_("Moving"))
+    finish_moves(memory, [store.registry.owner(plan.kept_id)])
 
 
 def _check_may_hold_brain(store: Store, workspace: Workspace) -> None:

@@ -39,12 +39,13 @@ def all_problems(memory: Memory) -> list[Problem]:
 def take_move_notice(memory: Memory) -> str:
     """Say, once, which brains the upgrade has moved out of their workspaces. Empty if there is nothing to say."""
     store = memory.store
-    if not any(workspace.move_untold for workspace in store.registry.all()):
+    if not _with_untold_moves(store.registry.all()):
         return ""
+    paths = []
     with store.registry.file.edit() as listing:
-        paths = [workspace.path for workspace in listing.workspaces if workspace.move_untold]
-        for workspace in listing.workspaces:
+        for workspace in _with_untold_moves(listing.workspaces):
             workspace.move_untold = False
+            paths.append(workspace.path)
     if not paths:  # Another process has just said it.
         return ""
     heading = ngettext(
@@ -58,6 +59,11 @@ def take_move_notice(memory: Memory) -> str:
         lines.append("  " + _("and {count:,} more").format(count=len(paths) - MAX_NAMED_WORKSPACES))
     lines.append(_("To keep one inside its project, run `memory-calendar brain move project` there."))
     return "\n".join(lines)
+
+
+def _with_untold_moves(workspaces: list[Workspace]) -> list[Workspace]:
+    """Until a move is finished, the old files may still be in the project."""
+    return [workspace for workspace in workspaces if workspace.move_untold and not workspace.move]
 
 
 def _old_secrets_problems(store: Store) -> list[Problem]:

@@ -17,7 +17,8 @@ TRUNCATED_EVENT_CHARS = 200
 def archive_pack(transaction: Transaction, workspace: Workspace, item: Item) -> None:
     """Add to the pack's raw archive what its log has gained, if the workspace asks for that, and redact it anew."""
     file_name = raw_file(item.file)
-    has_old_redaction = transaction.catalog.old_redactions.state(workspace.id, file_name) is not None
+    old_redaction = transaction.catalog.old_redactions.state(workspace.id, file_name)
+    has_old_redaction = old_redaction is not None and workspace.may_redact_anew
     pack = transaction.load_pack(workspace, item.file) if workspace.raw_archive or has_old_redaction else None
     if not pack:
         return

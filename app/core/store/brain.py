@@ -67,18 +67,23 @@ class BrainFolder:
         """Make this folder a brain, if it is not. `owner` is the workspace's id, which identifies it after a move."""
         if self.is_owned_by(owner) and self.exists() and os.path.exists(self.path / ".gitignore"):
             return
+        self.claim(owner, workspace_path)
+        self.write(MARKER_FILE, readable_json(_Marker()))
+
+    def claim(self, owner: str, workspace_path: str) -> None:
+        """Make the folder private, hide it from git, and note whose it is. It does not count as a brain yet."""
         self.path.mkdir(mode=0o700, exist_ok=True)
         self.path.chmod(0o700)
         self.write(".gitignore", b"*\n")
         self.write(f"{OWNERS_FOLDER}/{owner}", os.fsencode(workspace_path))
-        self.write(MARKER_FILE, readable_json(_Marker()))
 
     def owners(self) -> set[str]:
         """The ids of the workspaces, on any machine, that have used this brain."""
         try:
-            return {name.removeprefix(f"{OWNERS_FOLDER}/") for name in self.names_in(OWNERS_FOLDER)}
+            names = {entry.name for entry in self._entries(OWNERS_FOLDER) if entry.is_file(follow_symlinks=False)}
         except PermissionError:
             return set()
+        return {name for name in names if not name.startswith(".")}  # such as a temporary file, or .DS_Store
 
     def is_owned_by(self, owner: str) -> bool:
         return os.path.isfile(self.path / OWNERS_FOLDER / owner)
@@ -203,6 +208,10 @@ class BrainFolder:
         # The owners go last: they tell that this folder is ours to clear, if that is interrupted.
         for owner in self.names_in(OWNERS_FOLDER):
             self.remove(owner)
+        self.remove_empty_folders()
+
+    def remove_empty_folders(self) -> None:
+        """The last step of `remove_if_emptied`, by when nothing tells whose folder this was."""
         for emptied in (self.path / OWNERS_FOLDER, self.path):
             with suppress(OSError):
                 emptied.rmdir()

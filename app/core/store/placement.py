@@ -2,6 +2,7 @@
 
 import os
 import stat
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -45,6 +46,10 @@ class Placement:
         brain = self.brain(workspace)
         if not brain.vanished and not workspace.in_data_folder and not can_hold_brain(workspace.path):
             brain = self._replace_unwritable_brain(workspace)
+        elif self._has_nothing_to_move(workspace, brain):
+            with self._registry.edit(workspace) as edited:
+                edited.in_data_folder = True
+            brain = self.brain(edited)
         for place in brain.places:
             if place.path.parent in (self.brains, self.safety_copies):
                 files.make_private_folder(place.path.parent)
@@ -59,14 +64,14 @@ class Placement:
             return True
         if not can_hold_brain(workspace.path):
             return True
-        return not project_brain(workspace.path).is_owned_by(workspace.id) and self.awaits_trust(workspace)
+        return not owns_project_brain(workspace) and self.awaits_trust(workspace)
 
     def awaits_trust(self, workspace: Workspace) -> bool:
         """Whether the workspace's folder holds a brain that git tracks or that is not ours, and is not accepted."""
         inside = project_brain(workspace.path)
         if workspace.accepted or not os.path.isdir(inside.path):
             return False
-        is_foreign = inside.exists() and not inside.is_owned_by(workspace.id)
+        is_foreign = inside.exists() and not owns_project_brain(workspace)
         return is_foreign or bool(git.tracked_files(inside.path))
 
     def holds_memory(self, path: str) -> bool:
@@ -139,17 +144,36 @@ class Placement:
         return problems
 
     def undecided_brains(self, workspaces: Iterable[Workspace]) -> list[Problem]:
-        """A problem for each brain inside a workspace that waits for the person to accept it, or to let it move."""
+        """A problem for each brain inside a workspace that waits to be accepted, or cannot be moved out yet."""
         problems = []
         for workspace in workspaces:
             inside = project_brain(workspace.path)
+            if not inside.exists():
+                continue
             if workspace.move == "waiting":
                 problems.append(_waiting_problem(workspace, inside))
-            elif workspace.in_data_folder and not workspace.accepted and inside.exists():
-                is_left_behind = bool(workspace.move) and inside.is_owned_by(workspace.id)
-                if not is_left_behind:
-                    problems.append(untrusted_problem(inside.path))
+            elif workspace.in_data_folder and workspace.move and owns_project_brain(workspace):
+                if not can_hold_brain(workspace.path):
+                    problems.append(_left_behind_problem(inside))
+            elif workspace.in_data_folder and not workspace.accepted:
+                problems.append(untrusted_problem(inside.path))
         return problems
+
+    def keep_trusting(self, workspace: Workspace, checksums: Mapping[str, int]) -> None:
+        """Give a brain that git tracks a safety copy of the files that have these checksums, if it has none.
+
+        Only that copy tells the person's own files, tombstones among them, from those that came with a pull.
+        """
+        brain = self.brain(workspace)
+        copy = BrainFolder(self.safety_copies / workspace.id)
+        if not checksums or workspace.in_data_folder or copy.exists() or not self.awaits_trust(workspace):
+            return
+        files.make_private_folder(copy.path)
+        for name, checksum in checksums.items():
+            data = brain.own.read(name)
+            if data is not None and zlib.crc32(data) == checksum:
+                copy.write(name, data)
+        copy.create(workspace.id, workspace.path)
 
     def is_move_due(self, workspace: Workspace) -> bool:
         """Whether the brain is to be moved, and some of that can be done now."""
@@ -162,9 +186,8 @@ class Placement:
     def old_places(self, workspace: Workspace) -> list[BrainFolder]:
         """The folders that still hold files of the workspace's brain, although the brain is somewhere else."""
         places = [BrainFolder(parent / id) for id in workspace.ids for parent in (self.brains, self.safety_copies)]
-        inside = project_brain(workspace.path)
-        if inside.is_owned_by(workspace.id) and can_hold_brain(workspace.path):
-            places.insert(0, inside)
+        if owns_project_brain(workspace) and can_hold_brain(workspace.path):
+            places.insert(0, project_brain(workspace.path))
         brain = self.brain(workspace)
         paths_in_use = [] if brain.vanished else [place.path for place in brain.places]
         return [place for place in places if place.path not in paths_in_use and os.path.isdir(place.path)]
@@ -184,7 +207,8 @@ class Placement:
         target.check_format()
         if to_data_folder:
             files.make_private_folder(self.brains)
-        target.path.mkdir(mode=0o700, exist_ok=True)
+        if not target.is_owned_by(workspace.id):
+            target.claim(workspace.id, workspace.path)
         for name in source.folder.all_names():
             if not source.is_untrusted(name) and target.read(name) is None:
                 source.folder.copy_file(name, target)
@@ -193,7 +217,7 @@ class Placement:
         target.create(workspace.id, workspace.path)
         with self._registry.edit(workspace) as edited:
             has_left_workspace = to_data_folder and not edited.in_data_folder
-            edited.move_untold = has_left_workspace and edited.move == "unless-shared"
+            edited.move_untold = has_left_workspace and edited.move in ("unless-shared", "waiting")
             edited.in_data_folder = to_data_folder
             if edited.move != "agreed":
                 edited.move = "unless-shared"
@@ -207,6 +231,12 @@ class Placement:
         if in_data_folder:
             return self.brains / workspace.id
         return Path(workspace.path, BRAIN_FOLDER)
+
+    def _has_nothing_to_move(self, workspace: Workspace, brain: Brain) -> bool:
+        """Whether a brain is to leave the workspace before anything was stored, so that none must be created there."""
+        if workspace.in_data_folder or not workspace.move or brain.folder.exists() or brain.folder.names():
+            return False
+        return self.belongs_in_data_folder(workspace)
 
     def _replace_unwritable_brain(self, workspace: Workspace) -> Brain:
         is_reachable = os.path.isdir(workspace.path) and os.access(workspace.path, os.X_OK)
@@ -236,6 +266,12 @@ def project_brain(workspace_path: str) -> BrainFolder:
     return BrainFolder(Path(workspace_path, BRAIN_FOLDER))
 
 
+def owns_project_brain(workspace: Workspace) -> bool:
+    """Whether the folder inside the workspace is or was its brain."""
+    inside = project_brain(workspace.path)
+    return any(inside.is_owned_by(id) for id in workspace.ids)
+
+
 def can_hold_brain(workspace_path: str) -> bool:
     """Whether a brain can be written inside this workspace."""
     folder = Path(workspace_path)
@@ -260,3 +296,8 @@ def _waiting_problem(workspace: Workspace, inside: BrainFolder) -> Problem:
     move = shell_line(["memory-calendar", "brain", "move", "data", "-w", workspace.path])
     remedy = _("Move it with `{move}`, or keep it there with `brain move project`.").format(move=move)
     return Problem(str(inside.path), reason, remedy)
+
+
+def _left_behind_problem(inside: BrainFolder) -> Problem:
+    reason = _("The brain has moved to the data folder, but this old copy is read-only and could not be removed.")
+    return Problem(str(inside.path), reason, _("It is removed as soon as the folder can be written."))

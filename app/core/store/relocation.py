@@ -4,18 +4,19 @@ First the files are copied and read back, and only then does the workspace switc
 is in any old place is merged in, made durable, and removed there. The workspace's `move` is cleared last.
 """
 
+import zlib
 from collections.abc import Iterator
 
 from app.core import limits
 from app.core.store.brain import MARKER_FILE, Brain, BrainFolder
 from app.core.store.brain_files import is_record
-from app.core.store.placement import can_hold_brain, project_brain
+from app.core.store.placement import can_hold_brain, owns_project_brain, project_brain
 from app.core.store.reconcile import Reconciler
 from app.core.store.store import Store
 from app.core.store.survey import ForgottenElsewhere
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import MoveState, Workspace
-from app.core.system import git
+from app.core.system import files, git
 from app.core.system.machine import machine_id
 
 # An old place is emptied this many files at a time, so that a move which is often interrupted still gets on.
@@ -25,6 +26,7 @@ FILES_PER_STEP = 200
 def move_steps(store: Store, transaction: Transaction, workspace: Workspace) -> Iterator[None]:
     """Carry out a move that is due, in small steps. After any step the caller may commit, or stop."""
     placement = store.placement
+    workspace = store.registry.refreshed(workspace)  # Opening a brain that cannot be written has switched it.
     to_data_folder = placement.belongs_in_data_folder(workspace)
     must_stay = to_data_folder and workspace.move == "unless-shared" and _is_shared(store, workspace)
     if not must_stay and (placement.brain(workspace).vanished or workspace.in_data_folder != to_data_folder):
@@ -32,38 +34,53 @@ def move_steps(store: Store, transaction: Transaction, workspace: Workspace) -> 
         yield from placement.switch(workspace, to_data_folder=to_data_folder)
         workspace = store.registry.refreshed(workspace)
     for old_place in placement.old_places(workspace):
-        if not must_stay or old_place.path != project_brain(workspace.path).path:
-            yield from _gather(transaction, workspace, old_place)
-    if must_stay and not workspace.in_data_folder:
+        is_kept = must_stay and old_place.path == project_brain(workspace.path).path
+        yield from _gather(transaction, workspace, old_place, is_kept=is_kept)
+    # A folder that is out of reach or read-only may still hold the old brain, so its move stays unfinished.
+    if must_stay:
         _set_move(store, workspace, "waiting")
     elif can_hold_brain(workspace.path) or not workspace.in_data_folder:
-        # Otherwise the folder is out of reach or read-only, and may still hold the old brain. The move goes on later.
+        project_brain(workspace.path).remove_empty_folders()  # A killed move may have left them.
         _set_move(store, workspace, "")
 
 
-def _gather(transaction: Transaction, workspace: Workspace, old_place: BrainFolder) -> Iterator[None]:
-    """Merge an old place's files into the brain, and delete them there."""
+def _gather(transaction: Transaction, workspace: Workspace, old_place: BrainFolder, *, is_kept: bool) -> Iterator[None]:
+    """Merge an old place's files into the brain and, unless the place `is_kept`, delete them there."""
     brain = transaction.brain(workspace)
     reconciler = Reconciler(transaction, workspace)
     is_inside_workspace = old_place.path == project_brain(workspace.path).path
     untrusted = git.tracked_files(old_place.path) if is_inside_workspace and not workspace.accepted else set()
     names = old_place.all_names()
     for start in range(0, len(names), FILES_PER_STEP):
-        safe_names = []
+        copied_names = []
+        merged_names = []
         for name in names[start : start + FILES_PER_STEP]:
             data = old_place.read(name)
             if data is None or len(data) >= limits.BRAIN_FILE_BYTES:
                 continue
-            is_copied = data == brain.folder.read(name)
-            if is_copied or (name not in untrusted and _merge(reconciler, brain, old_place, name, data)):
-                safe_names.append(name)
+            if data == brain.folder.read(name):
+                copied_names.append(name)
+            elif name not in untrusted and _merge(reconciler, brain, old_place, name, data):
+                merged_names.append(name)
         if reconciler.met_tombstone:
             raise ForgottenElsewhere
         transaction.commit()
-        for name in safe_names:
-            old_place.remove(name)
+        for name in merged_names:
+            _check_reads_back(transaction, workspace, name)
+        if not is_kept:
+            for name in copied_names + merged_names:
+                old_place.remove(name)
         yield
-    old_place.remove_if_emptied()
+    if not is_kept:
+        old_place.remove_if_emptied()
+
+
+def _check_reads_back(transaction: Transaction, workspace: Workspace, name: str) -> None:
+    """Raise `OSError` if a file of the brain is not what was written."""
+    folder = transaction.brain(workspace).folder
+    checksum = transaction.catalog.files.checksum(workspace.id, name)
+    if checksum and zlib.crc32(folder.read(name) or b"") != checksum:
+        raise files.unwritable(folder.path)
 
 
 def _merge(reconciler: Reconciler, brain: Brain, old_place: BrainFolder, name: str, data: bytes) -> bool:
@@ -79,7 +96,7 @@ def _merge(reconciler: Reconciler, brain: Brain, old_place: BrainFolder, name: s
 def _is_shared(store: Store, workspace: Workspace) -> bool:
     """Whether git or another machine has the workspace's own brain too, so that removing it would spread."""
     inside = project_brain(workspace.path)
-    if workspace.in_data_folder and not inside.is_owned_by(workspace.id):
+    if workspace.in_data_folder and not owns_project_brain(workspace):
         return False
     if any(not store.registry.by_id(owner) for owner in inside.owners()):
         return True
@@ -93,3 +110,5 @@ def _is_shared(store: Store, workspace: Workspace) -> bool:
 def _set_move(store: Store, workspace: Workspace, move: MoveState) -> None:
     with store.registry.edit(workspace) as edited:
         edited.move = move
+        if move == "waiting":
+            edited.move_untold = False

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from app.core.clock import Clock
@@ -10,7 +10,7 @@ from app.core.settings import Exclusions, Settings
 from app.core.store import upgrades
 from app.core.store.cache import Cache, delete_format_1_cache, discard_cache, format_1_catalog, is_cache_damage
 from app.core.store.catalog import Catalog
-from app.core.store.catalog.format_1 import routed_sessions
+from app.core.store.catalog.format_1 import file_checksums, routed_sessions
 from app.core.store.decisions import Decisions
 from app.core.store.locating.locator import Locator
 from app.core.store.locating.routes import Route
@@ -79,19 +79,40 @@ class Store:
 
     def upgrade_if_needed(self, wait: Wait = PATIENTLY) -> None:
         """Take a store of format 1 to format 2, which older processes refuse. Its brains move as they are caught up."""
-        if not self.registry.file.read().upgrading and not self.settings_file.is_outdated:
+        if not self._needs_upgrade():
             return
         with self.lock.held(wait):
-            with self.settings_file.edit():
-                pass  # Reading upgrades the content, and editing saves it.
-            sessions = routed_sessions(format_1_catalog(self.folders.cache))
-            self.decisions.routes.add(
-                Route(host=host, session_id=session, workspace=workspace_id) for host, session, workspace_id in sessions
-            )
+            if not self._needs_upgrade():  # Another process has just done it.
+                return
+            with self.registry.file.edit() as listing:  # Saving it shuts out older processes.
+                listing.upgrading = True
+            # A settings file that is read-only stays as it is, and is upgraded whenever it is read.
+            with suppress(OSError), self.settings_file.edit():
+                pass
             self.placement.find_strays()
-            delete_format_1_cache(self.folders.cache)
+            self._take_over_format_1_cache()
             with self.registry.file.edit() as listing:
                 listing.upgrading = False
+
+    def _needs_upgrade(self) -> bool:
+        if self.registry.file.read().upgrading:
+            return True
+        # If the registry was lost, only the cache tells of format 1.
+        return not self.registry.file.path.exists() and format_1_catalog(self.folders.cache).exists()
+
+    def _take_over_format_1_cache(self) -> None:
+        """Keep what only that cache knows, and delete it."""
+        catalog_file = format_1_catalog(self.folders.cache)
+        routes = self.decisions.routes
+        routes.add(
+            Route(host=host, session_id=session, workspace=workspace_id)
+            for host, session, workspace_id in routed_sessions(catalog_file)
+            if not routes.workspace_id(host, session)
+        )
+        for workspace in self.registry.all():
+            with suppress(OSError):  # One brain that cannot be read must not stop the upgrade.
+                self.placement.keep_trusting(workspace, file_checksums(catalog_file, workspace.id))
+        delete_format_1_cache(self.folders.cache)
 
     @property
     def cache(self) -> Cache:

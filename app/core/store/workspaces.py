@@ -59,7 +59,7 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
     # Where the person wants this one brain. If empty, the setting for all brains decides.
     chosen_place: Place | Literal[""] = ""
     move: MoveState = ""
-    # The upgrade has moved its brain out of the workspace, and the person has not been told yet.
+    # The upgrade has taken its brain out of the workspace. The person is told when the move is finished.
     move_untold: bool = False
     # Whether it reads and writes its own brain.
     own_link: bool = True
@@ -97,6 +97,11 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
         return self.own_link and not self.muted
 
     @property
+    def may_redact_anew(self) -> bool:
+        """False while its brain waits to be moved, because git or a sync tool would spread the changed files."""
+        return self.move != "waiting"
+
+    @property
     def open_silence(self) -> Silence | None:
         """The silence that is still going on, if any."""
         return next((silence for silence in self.silences if silence.end is None), None)
@@ -117,6 +122,26 @@ class WorkspaceList(Versioned, forbid_unknown_fields=True):
     left_out: dict[str, FolderMark] = {}
     # The paths and patterns that the person has stopped leaving out. A backup does not bring them back.
     lifted_exclusions: list[str] = []
+
+
+def _with_stray_entries(listing: WorkspaceList, stray: WorkspaceList) -> WorkspaceList:
+    """Add what a process of format 1 has listed while the file was lost. It knew nothing of the earlier entries."""
+    by_id = {id: workspace for workspace in listing.workspaces for id in workspace.ids}
+    by_path = {workspace.path: workspace for workspace in listing.workspaces}
+    for entry in stray.workspaces:
+        known = by_id.get(entry.id) or by_path.get(entry.path)
+        if not known:
+            listing.workspaces.append(entry)
+            continue
+        if entry.id not in known.ids:  # That process has made a second brain, which is to be merged in.
+            known.former_ids.append(entry.id)
+            known.move = known.move or "unless-shared"
+        if known.records and not entry.records:
+            known.muted = entry.muted
+            known.own_link = entry.own_link
+            known.silences += [silence for silence in entry.silences if silence not in known.silences]
+    listing.upgrading = True
+    return listing
 
 
 def require_recording(workspace: Workspace) -> None:
@@ -141,7 +166,7 @@ class Registry:
     """Looks up and changes the known workspaces. Every call sees the file as it is at that moment."""
 
     def __init__(self, folders: Folders) -> None:
-        spare = Spare[WorkspaceList](folders.decisions / "workspaces.json", part=lambda whole: whole)
+        spare = Spare(folders.decisions / "workspaces.json", part=lambda whole: whole, merge=_with_stray_entries)
         self.file = JsonFile(folders.config / "workspaces.json", WorkspaceList, upgrades.upgrade_workspaces, spare)
         # The content of the file from which the lookup tables were built.
         self._indexed: WorkspaceList | None = None

@@ -32,6 +32,14 @@ class Spare(NamedTuple, Generic[T]):
     path: Path
     # Gives the part of the record that must outlive such a loss.
     part: Callable[[T], T]
+    # Adds the spare's record to one in an older format, which an older process has written after such a loss.
+    merge: Callable[[T, T], T] | None = None
+
+
+class _Loaded(NamedTuple, Generic[T]):
+    value: T
+    # It was upgraded from an older format.
+    is_outdated: bool
 
 
 class JsonFile(Generic[T]):
@@ -46,16 +54,11 @@ class JsonFile(Generic[T]):
         self._spare = spare
         self._stamp = ""
         self._value = kind()
-        self._is_outdated = False
+        # The file is lost or in an older format, so the next `edit` saves it even if nothing changes.
+        self._needs_rewrite = False
         # The content that the spare was last compared with.
         self._spared: T | None = None
         self._is_pretending = False
-
-    @property
-    def is_outdated(self) -> bool:
-        """Whether the file is in an older format. `read` upgrades what it returns, and `edit` the file."""
-        self.read()
-        return self._is_outdated
 
     def read(self) -> T:
         """The current content, the same object until the file changes. Change it only through `edit`."""
@@ -78,7 +81,7 @@ class JsonFile(Generic[T]):
             return
         with locked(self.path.with_suffix(".lock")):
             value = self._load()
-            before = b"" if self._is_outdated else msgspec.json.encode(value)
+            before = b"" if self._needs_rewrite else msgspec.json.encode(value)
             yield value
             self._write_spare(value)
             if msgspec.json.encode(value) != before:
@@ -97,11 +100,16 @@ class JsonFile(Generic[T]):
             self._stamp = "changed"
 
     def update_spare(self) -> None:
-        """Bring the spare in line with a file that was edited by hand."""
+        """Bring the spare in line with a file that was edited by hand, or write a lost file again from the spare."""
         value = self.read()
-        if value is not self._spared and not self._is_outdated and self._spare_differs(value):
+        if value is self._spared:
+            return
+        if self._needs_rewrite and not self.path.exists():
             with self.edit():
                 pass
+        elif self._spare_differs(value):
+            with locked(self.path.with_suffix(".lock")):
+                self._write_spare(self._load())
         self._spared = value
 
     def _spare_differs(self, value: T) -> bool:
@@ -119,16 +127,25 @@ class JsonFile(Generic[T]):
             files.write_atomically(self._spare.path, readable_json(self._spare.part(value)))
 
     def _load(self) -> T:
-        self._is_outdated = False
-        paths = [self.path, self._spare.path] if self._spare else [self.path]
-        for path in paths:
-            try:
-                text = path.read_text("utf-8-sig")
-                value = decode_versioned(text, self._kind, path, self._upgrade)
-            except FileNotFoundError:
-                continue
-            except ValueError as error:
-                raise DamagedSettings(path, error) from None
-            self._is_outdated = bool(self._upgrade) and stated_format(text) < value.format
-            return value
-        return self._kind()
+        loaded = self._decode(self.path)
+        if loaded and not loaded.is_outdated:
+            self._needs_rewrite = False
+            return loaded.value
+        spare = self._decode(self._spare.path) if self._spare else None
+        self._needs_rewrite = bool(loaded or spare)
+        if not loaded:
+            return spare.value if spare else self._kind()
+        if spare and self._spare and self._spare.merge:
+            return self._spare.merge(spare.value, loaded.value)
+        return loaded.value
+
+    def _decode(self, path: Path) -> _Loaded[T] | None:
+        """The record in a file, or None if there is no such file."""
+        try:
+            text = path.read_text("utf-8-sig")
+            value = decode_versioned(text, self._kind, path, self._upgrade)
+        except FileNotFoundError:
+            return None
+        except ValueError as error:
+            raise DamagedSettings(path, error) from None
+        return _Loaded(value, is_outdated=bool(self._upgrade) and stated_format(text) < value.format)

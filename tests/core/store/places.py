@@ -1,7 +1,7 @@
 """Where the store keeps its files in the scratch home, for tests that damage or delete them."""
 
 from app.core.store.store import Store
-from app.core.system.folders import Folders
+from app.core.system.folders import BRAIN_FOLDER, Folders
 from tests.support import remove_folder
 
 
@@ -37,3 +37,15 @@ def remove_dsh_logs(machine):
 
 def temporary_files(machine):
     return list(machine.home.rglob("*.mc-tmp"))
+
+
+def project_brain_folder(machine, name="main"):
+    """The folder inside a workspace, whether or not a brain is there."""
+    return machine.home / "work" / name / BRAIN_FOLDER
+
+
+def remove_config():
+    """The files are deleted one by one, because on some systems the config folder is also the data folder."""
+    store = Store()
+    store.settings_file.path.unlink(missing_ok=True)
+    store.registry.file.path.unlink(missing_ok=True)

@@ -53,7 +53,7 @@ class SessionPacks:
         if pack_id not in self._has_old_redaction:
             item = self._items.get(pack_id)
             state = self._transaction.catalog.old_redactions.state(item.brain, item.file) if item else None
-            self._has_old_redaction[pack_id] = state is not None
+            self._has_old_redaction[pack_id] = state is not None and self._workspace.may_redact_anew
         return self._has_old_redaction[pack_id]
 
     def first_prompt(self) -> str:
