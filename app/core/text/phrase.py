@@ -16,8 +16,9 @@ from app.core.text.terms import CJK_RUN, simplified
 _ACCENTS_AND_VARIATION_SELECTORS = re.compile("[\u0300-\u036f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 # Folding takes a Hangul syllable or a voiced kana apart. A match must not end before one of these later parts.
 _END_OF_CHARACTER = "(?![\u1160-\u11ff\u3099\u309a])"
-# Folding leaves the characters of this block of Han as they are, or gives other Han characters.
-_NEITHER_ASCII_NOR_HAN = re.compile("[^\x00-\x7f\u4e00-\u9fff]+")
+# The characters that folding may turn into a letter or a digit other than Han. Most Chinese text has none.
+_MAY_FOLD_INTO_WORD = re.compile("[^\x00-\x7f\u4e00-\u9fff，。、：；！？（）《》「」【】“”‘’…—]+")
+_WORD = re.compile(r"\w+")
 _ZERO_WIDTH_SPACE = "\u200b"
 # A text that was cut short holds the phrase if it ends with at least this many bytes of its start.
 _MIN_CUT_BYTES = 3
@@ -61,8 +62,8 @@ class Phrase:
         self._pattern = _pattern_of([self._folded, _plain(typed.replace(_ZERO_WIDTH_SPACE, " "))])
         # Any text that holds the phrase has this once it is folded, also where the phrase's hidden parts are visible.
         visible = CJK_RUN.sub(" ", HIDDEN_PARTS.sub(" ", _plain(typed.replace(_ZERO_WIDTH_SPACE, " "))))
-        self._longest_word = max(visible.split(), key=len, default="")
-        self._han = CJK_RUN.findall(self._folded)
+        self._longest_word = max(_WORD.findall(visible), key=len, default="")
+        self._has_cjk = CJK_RUN.search(self._folded) is not None
 
     def __bool__(self) -> bool:
         return bool(self._folded.strip(f"{MASK} "))
@@ -75,10 +76,10 @@ class Phrase:
     def may_be_in(self, text: str) -> bool:
         """A quick test, which rules out most of the texts that do not hold the phrase."""
         if text.isascii():
-            return not self._han and self._longest_word in text.lower()
+            return not self._has_cjk and self._longest_word in text.lower()
         if not self._longest_word:
             return True
-        return self._longest_word in _NEITHER_ASCII_NOR_HAN.sub(lambda run: folded(run[0]), text).lower()
+        return self._longest_word in _MAY_FOLD_INTO_WORD.sub(lambda run: folded(run[0]), text).lower()
 
     def is_in(self, text: str) -> bool:
         return bool(self.ranges_in(text))
