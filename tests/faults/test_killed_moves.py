@@ -12,7 +12,6 @@ from app.core.store.store import Store
 from tests.core.store import format_1
 from tests.core.store.places import (
     brain_folder,
-    contents_of,
     project_brain_folder,
     remove_dsh_logs,
     safety_copies,
@@ -66,14 +65,14 @@ def test_the_upgrade_survives_a_kill_at_every_change(machine):
         registry["workspaces"] = [entry for entry in registry["workspaces"] if entry["id"] == FORMAT_1_IDS["main"]]
     catalog_file = format_1.write_cache(machine, routes={"routed": "main"})
     brain = project_brain_folder(machine)
-    records = {name: data for name, data in contents_of(brain).items() if "/" in name}
+    records = format_1.records_in(brain)
     (format_1.safety_copy() / format_1.PACK_FILE).unlink()
     (brain / format_1.PIN_FILE).unlink()
     append_records(brain / "episodes.json", "the old plugin's")
 
     for _kill in killed_runs(machine, ["status"], stride=1):
         assert machine.texts() == FORMAT_1_TEXTS[:5]
-        assert records.items() <= contents_of(brain_folder(machine)).items()
+        assert format_1.records_in(brain_folder(machine)) == records
         assert sorted(os.listdir(brain)) == [".gitignore", "episodes.json"]
         assert list(safety_copies().iterdir()) == []
         assert not catalog_file.parent.exists()

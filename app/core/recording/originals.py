@@ -63,6 +63,8 @@ def presentable_events(
     problems: list[Problem] | None = None,
 ) -> Iterator[RawEvent]:
     """Yield the pack's events from its log, without secrets and without what was forgotten or said while muted."""
+    if not workspace.may_renew_files:  # The pack's file may lack the ids of its tombstones.
+        pack = forgotten.pack(pack) or pack
     words = ForgottenWords(forgotten, pack, lambda: pack_events(catalog, item, pack))
     # The pack has the masks of these messages, whatever wording the log and the redaction rules give now.
     stored_messages = {

@@ -18,7 +18,7 @@ def archive_pack(transaction: Transaction, workspace: Workspace, item: Item) -> 
     """Add to the pack's raw archive what its log has gained, if the workspace asks for that, and redact it anew."""
     file_name = raw_file(item.file)
     old_redaction = transaction.catalog.old_redactions.state(workspace.id, file_name)
-    has_old_redaction = old_redaction is not None and workspace.may_redact_anew
+    has_old_redaction = old_redaction is not None and workspace.may_renew_files
     pack = transaction.load_pack(workspace, item.file) if workspace.raw_archive or has_old_redaction else None
     if not pack:
         return

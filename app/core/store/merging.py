@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from app.core.records import Checkpoint, Entry, Pack, RawArchive
+from app.core.records import Checkpoint, Entry, Pack, Pin, RawArchive
+from app.core.system.versioned import Versioned
 
 
 def merge_packs(packs: Sequence[Pack]) -> Pack:
@@ -44,6 +45,21 @@ def merge_tree_files(name: str, versions: Sequence[bytes]) -> bytes:
         if new_lines:
             merged = b"\n".join([merged.removesuffix(b"\n"), *new_lines, b""])
     return merged
+
+
+def wording(record: Versioned) -> object:
+    """The part of a record that forgetting can change, without the notes of which tombstones were applied."""
+    if isinstance(record, Pack):
+        return _texts(record.messages), _texts(record.actions), record.titled_by_host
+    if isinstance(record, RawArchive):
+        return _texts(record.events)
+    if isinstance(record, Pin):
+        return record.text, record.tags
+    return record
+
+
+def _texts(entries: Sequence[Entry]) -> list[str]:
+    return [entry.text for entry in entries]
 
 
 def _merge_entries(versions: Iterable[Sequence[Entry]]) -> list[Entry]:

@@ -26,7 +26,7 @@ from app.core.records import (
 )
 from app.core.store.brain import SET_ASIDE, untrusted_problem
 from app.core.store.brain_files import decode, encode
-from app.core.store.merging import merge_archives, merge_packs, merge_tree_files
+from app.core.store.merging import merge_archives, merge_packs, merge_tree_files, wording
 from app.core.store.pending import BrainsNotWritten
 from app.core.store.survey import ForgottenElsewhere, survey
 from app.core.store.tombstones import PIN_KEY_PREFIX, Forgotten
@@ -263,8 +263,16 @@ class Reconciler:
             self._store_bytes(file, None)
         elif record == versions[file.distinct()[0]]:
             self._store_bytes(file, file.distinct()[0])
+        elif self._can_stay_as_it_is(file, record, versions):
+            self._store_bytes(file, file.own)
+            self._skip(file.name)  # It only lacks the ids of its tombstones, and gets them when the brain is settled.
         else:
             self._store_bytes(file, encode(file.name, record))
+
+    def _can_stay_as_it_is(self, file: _FileVersions, record: T, versions: dict[bytes, T]) -> bool:
+        if self._workspace.may_renew_files or file.own is None or len(versions) > 1:
+            return False
+        return wording(record) == wording(versions[file.own])
 
     def _store_bytes(self, file: _FileVersions, data: bytes | None) -> None:
         """Write `data` wherever the file differs from it, or delete the file for None."""

@@ -41,6 +41,8 @@ def move_steps(store: Store, transaction: Transaction, workspace: Workspace) -> 
         _set_move(store, workspace, "waiting")
     elif can_hold_brain(workspace.path) or not workspace.in_data_folder:
         project_brain(workspace.path).remove_empty_folders()  # A killed move may have left them.
+        transaction.catalog.files.retry_unread(workspace.id)  # Its files may be renewed from now on.
+        transaction.commit()
         _set_move(store, workspace, "")
 
 

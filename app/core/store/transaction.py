@@ -100,7 +100,10 @@ class Transaction:
         pending_data = self._pending.get(workspace.id, name)
         if pending_data is not None:
             return decode(name, pending_data, Pack)
-        return self.brain(workspace).load(name, Pack)
+        pack = self.brain(workspace).load(name, Pack)
+        if pack and not workspace.may_renew_files:  # Its file may lack the ids of its tombstones.
+            return self.forgotten(workspace).pack(pack)
+        return pack
 
     def save_pack(self, workspace: Workspace, pack: Pack, name: str = "") -> Item | None:
         """Store a pack without what was forgotten, or delete it if nothing remains.

@@ -97,9 +97,12 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
         return self.own_link and not self.muted
 
     @property
-    def may_redact_anew(self) -> bool:
-        """False while its brain waits to be moved, because git or a sync tool would spread the changed files."""
-        return self.move != "waiting"
+    def may_renew_files(self) -> bool:
+        """Whether files of its brain may be rewritten to bring them up to date with this version.
+
+        Not while it is open whether the brain leaves its project, because git or a sync tool would spread the changes.
+        """
+        return self.in_data_folder or self.move not in ("unless-shared", "waiting")
 
     @property
     def open_silence(self) -> Silence | None:

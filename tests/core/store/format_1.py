@@ -12,9 +12,16 @@ from tests.core.store.places import contents_of, project_brain_folder, safety_co
 from tests.released_stores import FORMAT_1_IDS, FORMAT_1_TEXTS
 from tests.support import git, remove_folder
 
-# Files of the main workspace's brain.
+# These are in the main workspace's brain.
+MASKED_PACK_ID = "pk-ee5a27b825054f"
 PIN_FILE = "pins/pin-8c5ff7d5bdfc77.json"
 PACK_FILE = "packs/2026-09/pk-2c45736c899189.json.zst"
+
+
+def records_in(brain):
+    """The content of each record, by name. Of a masked one only the name counts: it gains its tombstone's id."""
+    records = {name: data for name, data in contents_of(brain).items() if "/" in name}
+    return {name: None if MASKED_PACK_ID in name else data for name, data in records.items()}
 
 
 def safety_copy(name="main"):

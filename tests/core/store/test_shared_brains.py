@@ -5,7 +5,7 @@ import pytest
 from app.core.records import Pack
 from app.core.store.brain_files import decode, encode
 from tests.core.store import format_1
-from tests.core.store.format_1 import assert_upgraded, assert_whole
+from tests.core.store.format_1 import assert_upgraded, assert_whole, records_in
 from tests.core.store.places import brain_folder, contents_of, project_brain_folder, remove_cache, safety_copies
 from tests.released_stores import unpack_home
 from tests.support import git
@@ -45,6 +45,12 @@ def test_it_waits_untouched_and_is_searched(machine, brain):
     assert contents_of(brain) == before
 
 
+def test_a_masked_text_gets_its_tombstones_id_once_the_brain_has_moved(machine, brain):
+    assert "erased" not in machine.exported()[0]
+    machine.run("brain", "move", "data", "-w", machine.workspace(), "--yes")
+    assert machine.exported()[0]["erased"]
+
+
 def test_it_goes_on_recording_where_it_is(machine, brain):
     machine.talk("said since")
     assert_whole(machine, added=["said since", "OK."])
@@ -60,12 +66,12 @@ def test_it_moves_when_the_person_agrees(machine, brain, command):
 
 
 def test_it_stays_for_good_when_the_person_says_so(machine, brain):
-    before = contents_of(brain)
+    before = records_in(brain)
     machine.run("sync")
     machine.run("brain", "move", "project", "-w", machine.workspace(), "--yes")
     assert_whole(machine)
     assert machine.ask("doctor")["problems"] == []
-    assert contents_of(brain) == before
+    assert records_in(brain) == before
 
 
 @pytest.mark.parametrize("has_safety_copies", [True, False])

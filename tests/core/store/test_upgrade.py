@@ -13,7 +13,7 @@ from app.core.system import files
 from app.core.system.folders import Folders
 from tests.agent.client import DirectClient
 from tests.core.store import format_1
-from tests.core.store.format_1 import PACK_FILE, PIN_FILE, assert_upgraded, assert_whole, safety_copy
+from tests.core.store.format_1 import PACK_FILE, PIN_FILE, assert_upgraded, assert_whole, records_in, safety_copy
 from tests.core.store.places import (
     brain_folder,
     contents_of,
@@ -30,10 +30,6 @@ from tests.support import append_records, git, remove_folder
 @pytest.fixture(autouse=True)
 def old_store(machine):
     unpack_home(machine)
-
-
-def records_in(brain):
-    return {name: data for name, data in contents_of(brain).items() if "/" in name}
 
 
 def test_brains_move_with_every_file_unchanged(machine):
@@ -71,7 +67,7 @@ def test_a_dry_run_changes_nothing(machine):
 @pytest.mark.parametrize("command", [["config", "brains-in-data-folder", "false"], ["brain", "move", "project", "-y"]])
 def test_a_first_command_can_keep_a_brain_where_it_is(machine, command, monkeypatch):
     brain = project_brain_folder(machine)
-    before = contents_of(brain)
+    before = records_in(brain)
     real_remove = BrainFolder.remove
 
     def remove_elsewhere(folder, name):
@@ -82,7 +78,7 @@ def test_a_first_command_can_keep_a_brain_where_it_is(machine, command, monkeypa
     workspace_option = ["-w", machine.workspace()] if command[0] == "brain" else []
     machine.run(*command, *workspace_option)
     assert_whole(machine)
-    assert contents_of(brain) == before
+    assert records_in(brain) == before
     assert machine.ask("doctor")["problems"] == []
 
 
@@ -294,6 +290,6 @@ def test_settings_that_cannot_be_written_do_not_stop_the_upgrade(machine, monkey
 
 def test_settings_that_were_written_by_hand_keep_their_choice(machine):
     Store().settings_file.path.write_text(json.dumps({"recording": True, "brainsInDataFolder": False}))
-    before = contents_of(machine.home / "work")
+    before = records_in(machine.home / "work")
     assert_whole(machine)
-    assert contents_of(machine.home / "work") == before
+    assert records_in(machine.home / "work") == before

@@ -56,8 +56,9 @@ def settle_old_secrets(memory: Memory, *, keep: bool) -> None:
             for workspace, name, record in _records_with_secrets(store):
                 if isinstance(record, Pack):
                     _settle_pack(transaction, workspace, name, keep=keep)
-                else:
-                    transaction.save_raw_archive(workspace, replace(record, events=_settled(record.events, keep)), name)
+                elif archive := transaction.forgotten(workspace).raw(record):  # This adds its tombstones' ids.
+                    events = _settled(archive.events, keep)
+                    transaction.save_raw_archive(workspace, replace(archive, events=events), name)
 
     memory.maintain(settle)
     memory.catch_up()  # This empties the cache, whose files still hold the secrets.

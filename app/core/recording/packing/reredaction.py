@@ -42,7 +42,7 @@ class Reredaction:
         for position, action in enumerate(pack.actions):
             # A command may have been cut inside a secret, whose start alone no rule recognises.
             if action.id == original.id and action.redaction < REDACTION:
-                if has_old_redaction or action.text.endswith("…"):
+                if has_old_redaction or (action.text.endswith("…") and self._packs.may_be_renewed):
                     self._renew(pack, pack.actions, position, self._filter.action(original))
 
     def _from_log(self, stored: Message, blocks: list[LogEvent]) -> Message | None:

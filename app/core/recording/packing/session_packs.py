@@ -31,6 +31,10 @@ class SessionPacks:
     def has_stored_packs(self) -> bool:
         return bool(self._items)
 
+    @property
+    def may_be_renewed(self) -> bool:
+        return self._workspace.may_renew_files
+
     def id_of(self, item_number: int) -> str:
         """Return the id of the pack with this number in the catalog, or "" if it is not one of this session's."""
         return self._ids_by_number.get(item_number, "")
@@ -53,7 +57,7 @@ class SessionPacks:
         if pack_id not in self._has_old_redaction:
             item = self._items.get(pack_id)
             state = self._transaction.catalog.old_redactions.state(item.brain, item.file) if item else None
-            self._has_old_redaction[pack_id] = state is not None and self._workspace.may_redact_anew
+            self._has_old_redaction[pack_id] = state is not None and self.may_be_renewed
         return self._has_old_redaction[pack_id]
 
     def first_prompt(self) -> str:
