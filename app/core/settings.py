@@ -78,6 +78,7 @@ class Exclusions:
 
     def __init__(self, settings: Settings, home: Path) -> None:
         self.settings = settings
+        self._home = PurePath(os.path.realpath(home))
         self._skipped = {os.path.normcase(path) for path in settings.skipped}
         self._patterns = [_normalized_pattern(typed, home) for typed in settings.exclude]
         self._answers: dict[str, bool] = {}
@@ -96,6 +97,14 @@ class Exclusions:
     def skips(self, folder: str) -> bool:
         """Whether exactly this folder is listed as skipped."""
         return os.path.normcase(folder) in self._skipped
+
+    def skips_above(self, folder: str) -> bool:
+        """Whether a folder lies below a skipped one, other than the home folder."""
+        return any(self.skips(str(parent)) for parent in PurePath(folder).parents if parent != self._home)
+
+    def names(self, folder: str) -> bool:
+        """Whether a folder is left out on its own account, and not for lying below another."""
+        return self.skips(folder) or (self.excludes(folder) and not self.excludes(os.path.dirname(folder)))
 
     def named_folders(self) -> list[str]:
         """The skipped folders, and the patterns that may each be the path of a folder."""

@@ -74,7 +74,7 @@ class HostLookup(Lookup[Caller]):
 
     def caller_of_log(self, log: Log) -> Caller | None:
         header = self._top_session_header(log)
-        return self._caller(header) if header else None
+        return self._caller(header, log.path) if header else None
 
     def caller_of_logs(self, logs: list[Log]) -> Caller | None:
         found = [self.caller_of_log(log) for log in logs]
@@ -111,18 +111,12 @@ class HostLookup(Lookup[Caller]):
         except (UnreadableLog, OSError):
             return None  # recording reports it
 
-    def _caller(self, header: LogHeader) -> Caller:
-        router = Router(self._store)
-        if header.session:
-            workspace = router.home_of(self._host, header)
-            sessions = [header.session]
-        else:
-            workspace = router.workspace(self._host, header)
-            sessions = []
-        is_left_out = self._store.exclusions().leaves_out(workspace.path, header.cwd)
+    def _caller(self, header: LogHeader, log_path: str = "") -> Caller:
+        workspace, _project, is_left_out = Router(self._store).destination(self._host, header, log_path)
+        sessions = [header.session] if header.session else []
         # A folder that is not registered yet may already hold a brain.
         placement = self._store.placement
-        if not workspace.id and not is_left_out and placement.holds_memory(workspace.path):
+        if not workspace.is_registered and not is_left_out and placement.holds_memory(workspace.path):
             workspace = placement.registered(workspace)
         return Caller(workspace, sessions, is_left_out)
 

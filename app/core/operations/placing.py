@@ -131,7 +131,7 @@ def plan_join(memory: Memory, scope: Scope, other_folder: str) -> JoinPlan:
     memory.catch_up(thorough=True)
     kept = scope.access(memory).own
     absorbed = placement.find_workspace(other_folder)
-    if not absorbed.id:
+    if not absorbed.is_registered:
         raise UserError(_("Nothing is stored for {path}, so there is nothing to join.").format(path=absorbed.path))
     if absorbed.id == kept.id:
         raise UserError(_("Both folders are the workspace {path} already.").format(path=kept.path))
@@ -151,7 +151,7 @@ def join(memory: Memory, plan: JoinPlan) -> None:
     with store.writing() as transaction:
         transaction.catalog.state.set_erasing(True)  # The cache lists items under the id that is about to go.
         transaction.commit()
-        store.locator.left_out.carry_over(absorbed.path, store.registry.owner(plan.kept_id).path)
+        store.locator.left_out.carry_over(absorbed, store.registry.owner(plan.kept_id).path)
         with store.registry.file.edit() as listing:
             absorb_workspace(listing, kept_id=plan.kept_id, absorbed_id=plan.absorbed_id)
         transaction.erase_cache()

@@ -60,10 +60,13 @@ def start_recording(memory: Memory, skipped: Iterable[str] | None = None) -> Non
     """Note the person's consent. `skipped` replaces the list of workspaces that are left out."""
     if memory.settings.recording and skipped is None:
         return
-    with memory.store.locator.left_out.editing() as settings:
+    locator = memory.store.locator
+    locator.tracker.check_all()  # `skipped` has the paths that the folders have now.
+    with locator.left_out.editing() as settings:
         settings.recording = True
         if skipped is not None:
             settings.skipped = sorted(set(skipped))
+    locator.tracker.check_left_out()
 
 
 def sync(memory: Memory) -> SyncReport:

@@ -21,6 +21,8 @@ from app.core.store.workspaces import typed_path
 WORKSPACE_KEYS = ("name", "raw-archive")
 # The settings that are lists of folders.
 FOLDER_LIST_KEYS = ("log-folders", "skipped")
+# The settings that keep folders out of recording.
+LEFT_OUT_KEYS = ("exclude", "skipped")
 # How typed text starts when it is JSON for a whole list or table, and not one entry.
 JSON_OPENINGS = ("[]", '["', "{")
 BOOLEAN_WORDS = {
@@ -61,6 +63,8 @@ def option(memory: Memory, scope: Scope, key: str) -> Any:
     # Only a workspace's own settings need the logs. An exclusion must be in place before any log is read.
     if key in WORKSPACE_KEYS:
         memory.access(scope)
+    elif key in LEFT_OUT_KEYS:
+        memory.store.locator.tracker.check_all()  # The lists follow folders that have moved.
     values = options(memory, scope)
     if key not in values:
         raise UserError(_("There is no setting {key!r}. `memory-calendar config` lists them.").format(key=key[:60]))
@@ -102,6 +106,8 @@ def _set_own_option(memory: Memory, key: str, value: Any) -> None:
         setattr(field.owner, field.name, _converted(key, value, field.declared_type()))
     if key == "brains-in-data-folder":
         move_all_brains(memory)
+    elif key in LEFT_OUT_KEYS:
+        store.locator.tracker.check_left_out()
     elif key == "log-folders":
         doubt_open_silences(store.registry)
     elif key == "safety-copy":

@@ -10,7 +10,7 @@ def workspace_path(memory: Memory, folder: str) -> str:
 
 def is_known(memory: Memory, folder: str) -> bool:
     """Whether `folder` lies in a workspace for which anything was ever stored or set."""
-    return bool(memory.store.placement.find_workspace(folder).id)
+    return memory.store.placement.find_workspace(folder).is_registered
 
 
 def known_paths(memory: Memory) -> list[str]:

@@ -136,7 +136,7 @@ def _needs_takeover(store: Store, workspace: Workspace) -> bool:
     """Settings are taken over once, for a registered workspace or for one with a store that is not left out."""
     if workspace.plugin_seen:
         return False
-    if workspace.id:
+    if workspace.is_registered:
         return True
     return bool(stamp(store, workspace)) and not store.exclusions().leaves_out(workspace.path)
 

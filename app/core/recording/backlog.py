@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from app.core.errors import Problem
 from app.core.hosts.base import Host, LogHeader
-from app.core.recording.routing import Router, read_header
+from app.core.recording.routing import Destination, Router, read_header
 from app.core.recording.scanner import LogFile, LogScanner, host_roots
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.logs import LogRow, LogStatus
@@ -32,11 +32,9 @@ class _LogSelection(NamedTuple):
 
 
 class _RoutedLog(NamedTuple):
-    """A log and the workspace that it is to be recorded in, which may not be registered yet."""
-
     log: LogFile
     header: LogHeader
-    workspace: Workspace
+    destination: Destination
 
 
 class Backlog:
@@ -98,27 +96,26 @@ class Backlog:
         """Give each unrouted log its workspace, and register the workspaces that are new."""
         # Another process may have routed some of them before this one got the lock.
         self._classify(list(self._unrouted.values()))
-        self._store.locator.left_out.remember()
+        self._store.locator.tracker.check_left_out()
         router = Router(self._store)
-        routed_logs = self._choose_workspaces(transaction.catalog, router)
-        new_paths = [routed.workspace.path for routed in routed_logs if not routed.workspace.id]
-        if new_paths:
-            self._store.placement.register(new_paths, router.host_names())
-        new_ids = {path: self._store.locator.at(path).id for path in set(new_paths)}
+        routed_logs = self._choose_destinations(transaction.catalog, router)
+        workspaces = self._listed_workspaces([routed.destination for routed in routed_logs], router)
+        exclusions_stamp = self._exclusions_stamp()
         routes = []
-        for log, header, workspace in routed_logs:
-            workspace_id = workspace.id or new_ids[workspace.path]
-            routes.append(Route(host=log.source.host, session_id=header.session, workspace=workspace_id))
+        for (log, header, destination), workspace in zip(routed_logs, workspaces, strict=True):
+            routes.append(Route(host=log.source.host, session_id=header.session, workspace=workspace.id))
             row = LogRow(
                 path=log.path,
                 host=log.source.host,
                 session=header.session,
-                brain=workspace_id,
+                brain=workspace.id,
+                stamp=log.stamp + exclusions_stamp if workspace.hidden else "",
                 started=header.started,
                 cwd=header.cwd,
             )
             transaction.catalog.logs.put(row)
-            self._add_pending(log, workspace_id, header.started)
+            if not destination.is_left_out:
+                self._add_pending(log, workspace.id, header.started)
         transaction.decisions.routes.add(routes)
         self._unrouted = {}
 
@@ -150,10 +147,9 @@ class Backlog:
         self._last_scan_seconds = time.thread_time() - scan_start
         return changed_logs
 
-    def _choose_workspaces(self, catalog: Catalog, router: Router) -> list[_RoutedLog]:
-        """Return the unrouted logs that are to be recorded. Mark the others in the catalog as not recorded."""
+    def _choose_destinations(self, catalog: Catalog, router: Router) -> list[_RoutedLog]:
+        """Return the unrouted logs of sessions. Mark the others in the catalog as not recorded."""
         routed_logs = []
-        left_out_paths = set()
         for path in sorted(self._unrouted):
             log = self._unrouted[path]
             header = read_header(log)
@@ -161,28 +157,34 @@ class Backlog:
             if isinstance(header, Problem):
                 catalog.problems.put("", header)
             elif header and not header.subagent:
-                workspace = router.home_of(log.source, header, log.modified_ns)
-                if not self._store.exclusions().leaves_out(workspace.path, header.cwd):
-                    routed_logs.append(_RoutedLog(log, header, workspace))
-                    continue
-                left_out_paths.update([workspace.path, header.cwd])
-            self._mark_not_recorded(catalog, log)
-        self._store.locator.left_out.remember(left_out_paths)
+                routed_logs.append(_RoutedLog(log, header, router.destination(log.source, header, path)))
+                continue
+            # A file that may not be read gets no stamp, so that the next process tries it again even if unchanged.
+            stamp = log.stamp if os.access(path, os.R_OK) else ""
+            catalog.logs.put(LogRow(path, log.source.host, stamp=stamp))
         return routed_logs
 
-    def _mark_not_recorded(self, catalog: Catalog, log: LogFile) -> None:
-        # A file that may not be read gets no stamp, so that the next process tries it again even if it is unchanged.
-        is_readable = os.access(log.path, os.R_OK)
-        stamp = log.stamp + self._exclusions_stamp() if is_readable else ""
-        catalog.logs.put(LogRow(log.path, log.source.host, stamp=stamp))
+    def _listed_workspaces(self, destinations: list[Destination], router: Router) -> list[Workspace]:
+        """Return each destination's entry in the registry. A new one is hidden while all its sessions are left out."""
+        registry = self._store.registry
+        recorded = [destination.workspace for destination in destinations if not destination.is_left_out]
+        new_paths = [registry.refreshed(workspace).path for workspace in recorded if not workspace.is_registered]
+        if new_paths:
+            self._store.placement.register(new_paths, router.host_names())
+        follow = self._store.locator.tracker.follow
+        workspaces = [destination.workspace for destination in destinations]
+        return [registry.by_id(workspace.id) or follow(workspace.path) for workspace in workspaces]
 
     def _exclusions_stamp(self) -> str:
-        """Return a checksum of the excluded and skipped folders.
+        """Return a checksum of the excluded and skipped folders, and of the mutes, which may cover them too.
 
-        It is appended to the stamp of each log that is not recorded, so the log is routed again when they change.
+        It is appended to the stamp of a hidden workspace's log, so that the log is routed again when they change.
         """
         settings = self._store.settings
-        exclusions = repr((settings.exclude, settings.skipped))
+        if not settings.exclude and not settings.skipped:
+            return ":"
+        muted_ids = [workspace.id for workspace in self._store.registry.all() if not workspace.records]
+        exclusions = repr((settings.exclude, settings.skipped, muted_ids))
         return f":{zlib.crc32(exclusions.encode())}"
 
     def _classify(self, logs: list[LogFile]) -> None:
@@ -192,15 +194,15 @@ class Backlog:
         statuses = self._catalog_statuses(logs)
         unknown_status = LogStatus()
         exclusions_stamp = self._exclusions_stamp()
-        exclusions = self._store.exclusions()
+        left_out = self._store.locator.left_out
         workspaces = {workspace.id: workspace for workspace in self._store.registry.all()}
         for log in logs:
             status = statuses.get(log.path, unknown_status)
             self._unrouted.pop(log.path, None)
             if workspace := workspaces.get(status.brain):
-                if status.stamp != log.stamp and not exclusions.leaves_out(workspace.path, status.cwd):
+                if status.stamp != log.stamp and not left_out.includes(workspace, status.cwd):
                     self._add_pending(log, workspace.id, status.started)
-            elif status.stamp != log.stamp + exclusions_stamp:
+            elif status.stamp != log.stamp + (exclusions_stamp if status.brain else ""):
                 self._unrouted[log.path] = log
 
     def _catalog_statuses(self, logs: list[LogFile]) -> dict[str, LogStatus]:

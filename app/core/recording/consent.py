@@ -17,6 +17,7 @@ from app.core.recording.routing import Router, read_header
 from app.core.recording.scanner import LogFile, LogScanner, host_roots
 from app.core.records import PACK_FILE, Pack
 from app.core.results import FoundWorkspace, SyncReport
+from app.core.store.access import drop_future_silences
 from app.core.store.brain import Brain
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
@@ -33,6 +34,7 @@ class _SessionLog(NamedTuple):
 def found_workspaces(store: Store) -> list[FoundWorkspace]:
     """Return the workspaces that the logs name, those with the most sessions first."""
     with store.pretending():
+        store.locator.tracker.check_all()
         return _found_workspaces(store)
 
 
@@ -42,7 +44,7 @@ def _found_workspaces(store: Store) -> list[FoundWorkspace]:
     session_counts = Counter[str]()
     hosts: dict[str, set[str]] = defaultdict(set)
     for log, header in _session_logs(store, problems=[]):
-        workspace = router.workspace(log.source, header, log.modified_ns)
+        workspace = router.destination(log.source, header, log.path, uses_cache=False).project
         if not store.exclusions().excludes(workspace.path):
             workspaces[workspace.path] = workspace
             session_counts[workspace.path] += 1
@@ -68,6 +70,7 @@ def dry_run(store: Store) -> SyncReport:
     problems: list[Problem] = []
     new_messages = Counter[str]()
     with store.pretending():
+        store.locator.tracker.check_all()
         for path, session_logs in _recorded_logs_by_workspace(store, problems).items():
             try:
                 new_messages += _count_new_messages(store, store.registry.at(path), session_logs, problems)
@@ -80,10 +83,10 @@ def _recorded_logs_by_workspace(store: Store, problems: list[Problem]) -> dict[s
     """Return the logs that a sync would read, by workspace path."""
     router = Router(store)
     logs_by_workspace = defaultdict(list)
-    for session_log in _session_logs(store, problems):
-        workspace = router.workspace(session_log.log.source, session_log.header, session_log.log.modified_ns)
-        if workspace.records and not store.exclusions().leaves_out(workspace.path, session_log.header.cwd):
-            logs_by_workspace[workspace.path].append(session_log)
+    for log, header in _session_logs(store, problems):
+        destination = router.destination(log.source, header, log.path, uses_cache=False)
+        if destination.workspace.records and not destination.is_left_out:
+            logs_by_workspace[destination.workspace.path].append(_SessionLog(log, header))
     return logs_by_workspace
 
 
@@ -93,7 +96,8 @@ def _count_new_messages(
     """Count by session the messages that a sync would add to one workspace. Faulty logs are added to `problems`."""
     stored_keys: set[str] = set()
     forgotten = store.decisions.forgotten()
-    if workspace.id:
+    if workspace.is_registered:
+        workspace = drop_future_silences(store.registry, workspace, store.clock.now())
         stored_keys = _message_keys(store.placement.brain(workspace))
         forgotten = store.forgotten_for(workspace)
 

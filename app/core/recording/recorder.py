@@ -205,7 +205,9 @@ class Recorder:
         self, candidates: Sequence[Workspace], run: CatchUpRun, *, brains_only: bool
     ) -> list[Workspace]:
         """Return the workspaces that have something to store, and tell `run` how much that is."""
-        workspaces = [workspace for workspace in candidates if workspace.id and not run.has_failed(workspace)]
+        workspaces = [
+            workspace for workspace in candidates if workspace.is_registered and not run.has_failed(workspace)
+        ]
         owed_ids = self._store.decisions.owed().keys()
         bytes_left: dict[str, int] = {}
         for workspace in workspaces:

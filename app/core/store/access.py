@@ -26,7 +26,7 @@ def link_everywhere(registry: Registry, brain: Workspace, now: int) -> None:
     """Let every known workspace read the brain of `brain`."""
     with registry.file.edit() as current:
         for workspace in current.workspaces:
-            if workspace.id != brain.id:
+            if workspace.id != brain.id and not workspace.hidden:
                 change_link(workspace, brain, linked=True)
                 note_change(workspace, now)
 

@@ -6,6 +6,8 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from app.core.errors import Problem, UserError
 from app.core.i18n import _
 from app.core.settings import Settings
@@ -80,7 +82,7 @@ class Placement:
 
     def planned_folder(self, workspace: Workspace) -> Path:
         """Where the workspace's brain is, or where it will go once the workspace is registered."""
-        if workspace.id:
+        if workspace.is_registered:
             return self.brain(workspace).own.path
         if self.belongs_in_data_folder(workspace):
             return self.brains
@@ -102,7 +104,8 @@ class Placement:
 
     def registered(self, workspace: Workspace) -> Workspace:
         """The workspace's current entry in the registry, which is added if it is missing."""
-        if known := self._registry.by_id(workspace.id):
+        known = self._registry.by_id(workspace.id)
+        if known and not known.hidden:
             return known
         self.register([workspace.path])
         return self._locator.at(workspace.path)
@@ -113,11 +116,12 @@ class Placement:
         orphan_ids = self._orphan_ids()
         new_workspaces = []
         for path in dict.fromkeys(paths):
-            if self._locator.at(path).id:
+            found = self._locator.at(path)
+            if found.is_registered:
                 continue
-            workspace = Workspace(
-                id=orphan_ids.get(path) or new_id(), path=path, title=titles.get(path, ""), mark=marks.mark_of(path)
-            )
+            workspace = replace(found, id=orphan_ids.get(path) or found.id or new_id(), hidden=False)
+            workspace.title = titles.get(path, "")
+            workspace.mark = found.mark or marks.mark_of(path)
             is_there_already = BrainFolder(self.brains / workspace.id).exists()
             workspace.in_data_folder = is_there_already or self.belongs_in_data_folder(workspace)
             if path in orphan_ids and not is_there_already:
@@ -132,7 +136,6 @@ class Placement:
         """Register the brains that the list of workspaces has lost, and look for folders that were renamed."""
         self.register(self._orphan_ids())
         self._locator.tracker.check_all()
-        self._locator.left_out.remember()
 
     def vanished_brains(self, workspaces: Iterable[Workspace]) -> list[Problem]:
         """A problem for each workspace whose brain is gone, so that its safety copy is in use."""

@@ -75,7 +75,9 @@ class _FileVersions(Struct):
 class Reconciler:
     """Reconciles the files of one workspace's brain, one at a time."""
 
-    def __init__(self, transaction: Transaction, workspace: Workspace) -> None:
+    def __init__(self, transaction: Transaction, workspace: Workspace, kept_out: Forgotten | None = None) -> None:
+        """`kept_out` is what a version from elsewhere must not bring. By default, that is all that was forgotten."""
+        self._kept_out = kept_out
         self._transaction = transaction
         self._catalog = transaction.catalog
         self._workspace = workspace
@@ -223,7 +225,8 @@ class Reconciler:
         for data, version in versions.items():
             record = erase(self._transaction.forgotten(self._workspace), version)
             if record and data not in (file.own, file.copy):
-                record = erase(self._transaction.forgotten_anywhere, record)
+                kept_out = self._transaction.forgotten_anywhere if self._kept_out is None else self._kept_out
+                record = erase(kept_out, record)
             if record:
                 remaining.append(record)
         return remaining

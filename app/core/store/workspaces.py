@@ -40,12 +40,16 @@ class Silence(Struct, rename="camel", omit_defaults=True, forbid_unknown_fields=
 class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
     """A project folder, with its links and its own settings."""
 
-    # Empty for a folder that is not registered.
+    # Empty for a folder that is not listed.
     id: str
     path: str
     title: str = ""
     # Where it was before it moved. Old logs still name these paths.
     former_paths: list[str] = []
+    # When its folder came to this path, by the file system's clock. It is 0 unless the folder has moved.
+    arrived_ns: int = 0
+    # It is listed only so that its left-out folder can be followed. It has no brain, and `Registry.all` omits it.
+    hidden: bool = False
     # What identifies its folder. None until the folder has been seen.
     mark: FolderMark | None = None
     # The identities of other folders that count as this workspace: those that its folder replaced, or that were joined.
@@ -87,6 +91,11 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
         return self.title or folder_name(self.path)
 
     @property
+    def is_registered(self) -> bool:
+        """Whether anything was ever stored or set for it."""
+        return bool(self.id) and not self.hidden
+
+    @property
     def ids(self) -> list[str]:
         """Its id, and all that it has had."""
         return [self.id, *self.former_ids]
@@ -121,8 +130,6 @@ class WorkspaceList(Versioned, forbid_unknown_fields=True):
     workspaces: list[Workspace] = []
     # It was read from format 1, and `Store.upgrade_if_needed` has not finished yet.
     upgrading: bool = False
-    # The marks of skipped and excluded folders, by path, so that they stay left out under a new name.
-    left_out: dict[str, FolderMark] = {}
     # The paths and patterns that the person has stopped leaving out. A backup does not bring them back.
     lifted_exclusions: list[str] = []
 
@@ -173,11 +180,17 @@ class Registry:
         self.file = JsonFile(folders.config / "workspaces.json", WorkspaceList, upgrades.upgrade_workspaces, spare)
         # The content of the file from which the lookup tables were built.
         self._indexed: WorkspaceList | None = None
+        self._registered: list[Workspace] = []
         self._by_id: dict[str, Workspace] = {}
         self._by_path: dict[str, Workspace] = {}
+        self._by_former_path: dict[str, Workspace] = {}
         self._by_folder: dict[str, Workspace] = {}
 
     def all(self) -> list[Workspace]:
+        self._refresh()
+        return self._registered
+
+    def all_with_hidden(self) -> list[Workspace]:
         return self._refresh().workspaces
 
     def by_id(self, id: str) -> Workspace | None:
@@ -188,12 +201,17 @@ class Registry:
         """The workspace listed with this canonical path, or an unregistered one. `Locator.at` checks the folder too."""
         self._refresh()
         key = os.path.normcase(path)
-        if known := self._by_path.get(key):
-            is_current_path = os.path.normcase(known.path) == key
-            # A former path counts only while nothing is there. A new project in that place is a workspace of its own.
-            if is_current_path or not os.path.isdir(path):
-                return known
+        if key in self._by_path:
+            return self._by_path[key]
+        # A former path counts only while nothing is there. A new project in that place is a workspace of its own.
+        if key in self._by_former_path and not os.path.isdir(path):
+            return self._by_former_path[key]
         return Workspace(id="", path=path)
+
+    def formerly_at(self, path: str) -> Workspace | None:
+        """The workspace that has left this path, or that had a worktree there."""
+        self._refresh()
+        return self._by_former_path.get(os.path.normcase(path))
 
     def by_folder(self, identity: str) -> Workspace | None:
         """The workspace of the folder with this `FolderMark.identity`, under whatever path."""
@@ -220,7 +238,7 @@ class Registry:
         """The workspaces whose brains a person sees from `workspace`, muted ones too. None means every workspace."""
         if workspace is None:
             return self.all()
-        return [other for other in self.read_by(workspace) if other.id]
+        return [other for other in self.read_by(workspace) if other.is_registered]
 
     def searchable(self, workspace: Workspace | None) -> list[Workspace]:
         """The workspaces whose brains take part in a search from `workspace`, and so all that its agents may see."""
@@ -229,12 +247,15 @@ class Registry:
         return [other for other in self.browsable(workspace) if not other.muted]
 
     def register(self, new: Iterable[Workspace]) -> None:
-        """Add the workspaces whose paths are not listed yet."""
+        """Add the workspaces whose paths are not listed yet. One that is not hidden replaces one that is."""
         with self.file.edit() as current:
-            known_paths = {os.path.normcase(workspace.path) for workspace in current.workspaces}
+            listed_by_path = {os.path.normcase(workspace.path): workspace for workspace in current.workspaces}
             for workspace in new:
-                if os.path.normcase(workspace.path) not in known_paths:
+                listed = listed_by_path.setdefault(os.path.normcase(workspace.path), workspace)
+                if listed is workspace:
                     current.workspaces.append(workspace)
+                elif listed.hidden and not workspace.hidden:
+                    current.workspaces[current.workspaces.index(listed)] = workspace
 
     @contextmanager
     def edit(self, workspace: Workspace) -> Iterator[Workspace]:
@@ -247,13 +268,15 @@ class Registry:
         current = self.file.read()
         if current is self._indexed:
             return current
+        self._registered = [workspace for workspace in current.workspaces if not workspace.hidden]
         self._by_id = {}
         self._by_path = {}
+        self._by_former_path = {}
         self._by_folder = {}
         for workspace in current.workspaces:
             worktrees = workspace.mark.worktrees if workspace.mark else []
             for path in worktrees + workspace.former_paths:
-                self._by_path[os.path.normcase(path)] = workspace
+                self._by_former_path[os.path.normcase(path)] = workspace
             self._by_id.update(dict.fromkeys(workspace.former_ids, workspace))
             self._by_folder.update(dict.fromkeys(workspace.other_folders, workspace))
         # What a workspace is now comes second, so that it wins over what another one was.

@@ -88,7 +88,7 @@ def plan_text(memory: Memory, scope: Scope, text: str, *, anywhere: bool = False
 
     def plan() -> ForgetPlan:
         workspace = scope.workspace(memory.store)
-        is_outside = workspace is not None and not workspace.id
+        is_outside = workspace is not None and not workspace.is_registered
         workspaces = _workspaces(memory.store, scope, with_others=anywhere and is_outside)
         plan = _plan_text(memory.store, workspaces, text)
         plan.untouched = list(dict.fromkeys(plan.untouched + unread_brains(memory)))

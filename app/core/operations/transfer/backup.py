@@ -12,7 +12,6 @@ from app.core.results import Progress
 from app.core.settings import Settings
 from app.core.store.brain_files import encode, is_record
 from app.core.store.decisions import ROUTES_FILE
-from app.core.store.locating.marks import FolderMark
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, canonical
 from app.core.system import files
@@ -33,8 +32,8 @@ class Manifest(Versioned, kw_only=True):
     home: str
     settings: Settings = field(default_factory=Settings)
     workspaces: list[Workspace]
-    # See `WorkspaceList.left_out`.
-    left_out: dict[str, FolderMark] = {}
+    # See `WorkspaceList.lifted_exclusions`.
+    lifted_exclusions: list[str] = []
 
 
 def backup(memory: Memory, file: Path) -> int:
@@ -55,8 +54,8 @@ def _write_backup(store: Store, file: Path, progress: ProgressCallback | None) -
         time=store.clock.now(),
         home=canonical(store.folders.home),
         settings=store.settings,
-        workspaces=workspaces,
-        left_out=store.registry.file.read().left_out,
+        workspaces=store.registry.all_with_hidden(),
+        lifted_exclusions=store.registry.file.read().lifted_exclusions,
     )
     with files.replacing(file.resolve()) as out, zipfile.ZipFile(out, "w") as archive:
         archive.writestr(MANIFEST_NAME, readable_json(manifest))

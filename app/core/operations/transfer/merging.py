@@ -82,6 +82,7 @@ def _absorb(local: Workspace, other: Workspace) -> None:
     paths = [*other.former_paths, other.path, *local.former_paths]
     local.former_paths = _distinct(path for path in paths if path != local.path)
     local.links = _distinct(local.links + other.links)
+    local.hidden &= other.hidden
     local.title = local.title or other.title
     local.agent = local.agent or other.agent
     local.raw_archive |= other.raw_archive

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from pathlib import Path
 
 from msgspec import Struct
@@ -25,6 +25,7 @@ from app.core.results import Progress
 from app.core.store.locating import marks
 from app.core.store.reconcile import Reconciler
 from app.core.store.store import Store
+from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace, canonical
 from app.core.system import files
 from app.core.system.folders import VIEW_FILE
@@ -62,10 +63,11 @@ def plan_restore(memory: Memory, file: Path, moved: Mapping[str, str] | None = N
     with open_backup(file) as backup:
         names_by_id = backup.checked_brain_files()
     paths = _path_map(store, backup.manifest, moved)
-    targets = [
-        Target(saved, _local_path(store, saved, paths), names_by_id[saved.id]) for saved in backup.manifest.workspaces
-    ]
-    return RestorePlan(file, moved, targets, description=_describe_targets(store, targets, paths))
+    with store.pretending():
+        store.locator.tracker.check_all()
+        shown = [saved for saved in backup.manifest.workspaces if not saved.hidden]
+        targets = [Target(saved, _local_path(store, saved, paths), names_by_id[saved.id]) for saved in shown]
+        return RestorePlan(file, moved, targets, description=_describe_targets(store, targets, paths))
 
 
 def restore(memory: Memory, plan: RestorePlan) -> None:
@@ -80,7 +82,7 @@ def describe_recovery(memory: Memory, scope: Scope) -> str:
     placement = memory.store.placement
     workspace = memory.access(scope).own
     brain = placement.brain(workspace)
-    if not workspace.id or not (brain.vanished or brain.copy):
+    if not workspace.is_registered or not (brain.vanished or brain.copy):
         raise UserError(_("{path} has no safety copy. Give a backup file to restore from.").format(path=workspace.path))
     if not brain.vanished:
         return _("The brain is in place. Any file that it lacks will be taken from the safety copy.")
@@ -113,7 +115,7 @@ def _local_path(store: Store, saved: Workspace, paths: PathMap) -> str:
         return told_path
     if known := store.registry.by_id(saved.id):
         return known.path
-    expected_path = paths.expected(saved.path)
+    expected_path = paths.expected(saved.awaited_path or saved.path)
     if os.path.isdir(saved.path) and not os.path.isdir(expected_path):
         return canonical(saved.path)
     return expected_path
@@ -134,15 +136,15 @@ def _describe_targets(store: Store, targets: list[Target], paths: PathMap) -> st
 def _restore(store: Store, plan: RestorePlan, progress: ProgressCallback | None) -> None:
     with open_backup(plan.file) as backup:
         paths = _path_map(store, backup.manifest, plan.moved)
+        saved_tombstones = backup.tombstones()
         with store.writing() as transaction:
             # What must stay out comes first, in case the rest is interrupted.
-            for name, tombstone in backup.tombstones().items():
+            for name, tombstone in saved_tombstones.items():
                 store.decisions.keep(name, tombstone)
-            _restore_settings(store, backup, paths)
             store.placement.find_strays()
+            _restore_settings(store, backup, paths)
             listed_ids = {workspace.id for workspace in store.registry.all()}
-            for target in plan.targets:
-                _restore_entry(store, target, paths)
+            _restore_entries(store, backup.manifest.workspaces, paths)
             with store.registry.file.edit() as listing:
                 update_links(listing)
             routes = store.decisions.routes
@@ -152,7 +154,7 @@ def _restore(store: Store, plan: RestorePlan, progress: ProgressCallback | None)
         done = 0
         total = sum(len(target.names) for target in plan.targets)
         for target in plan.targets:
-            for file_count in _restore_brain(store, backup, target):
+            for file_count in _restore_brain(store, backup, target, saved_tombstones.keys()):
                 done += file_count
                 if progress:
                     progress(Progress(done, total))
@@ -166,8 +168,8 @@ def _restore_settings(store: Store, backup: BackupReader, paths: PathMap) -> Non
         merge_exclusions(settings, manifest.settings, paths, store.registry.file.read().lifted_exclusions)
         if is_new_machine:
             merge_settings(settings, manifest.settings, paths)
-    with store.registry.file.edit() as listing:
-        listing.left_out = manifest.left_out | listing.left_out
+    lifted = manifest.lifted_exclusions
+    store.locator.left_out.note_lifted([*lifted, *map(paths.expected, lifted)])
     view_path = store.folders.config / VIEW_FILE
     view = backup.view()
     if view and not view_path.exists():
@@ -175,19 +177,34 @@ def _restore_settings(store: Store, backup: BackupReader, paths: PathMap) -> Non
         files.write_atomically(view_path, view)
 
 
-def _restore_entry(store: Store, target: Target, paths: PathMap) -> None:
-    """Make the registry know a workspace of the backup by its id, at its path here."""
-    saved = target.saved
+def _restore_entries(store: Store, workspaces: list[Workspace], paths: PathMap) -> None:
+    """Make the registry know each workspace of the backup by its id, at its path here."""
+    local_paths = [_local_path(store, saved, paths) for saved in workspaces]
+    # All folders are looked at first. Later, one could be taken for another workspace of the backup that has moved.
+    for path in local_paths:
+        store.locator.at(path)
+    for saved, path in zip(workspaces, local_paths, strict=True):
+        _restore_entry(store, saved, path, paths)
+
+
+def _restore_entry(store: Store, saved: Workspace, path: str, paths: PathMap) -> None:
     is_told = paths.as_told(saved.path) is not None
-    at_path = store.locator.at(target.path)
+    at_path = store.registry.at(path)
+    if at_path.path != path:  # That workspace has left the path.
+        at_path = Workspace(id="", path=path)
     local = store.registry.by_id(saved.id)
     if local and is_told and local.id != at_path.id:
         _move_entry(store, local, at_path)
     elif not local and not (at_path.id and (is_told or _is_same_project(saved, at_path))):
-        path = store.locator.tracker.unused_path(target.path) if at_path.id else target.path
+        if at_path.id:
+            path = store.locator.tracker.unused_path(path)
+            store.locator.left_out.carry_over(at_path, path)
         store.registry.register([_new_entry(store, saved, path, paths)])
         return
-    with store.registry.edit(store.registry.by_id(saved.id) or at_path) as edited:
+    local = store.registry.by_id(saved.id) or at_path
+    if not saved.hidden:
+        local = store.placement.registered(local)
+    with store.registry.edit(local) as edited:
         merge_workspace(edited, saved)
 
 
@@ -202,21 +219,22 @@ def _move_entry(store: Store, workspace: Workspace, at_path: Workspace) -> None:
 
 def _is_same_project(saved: Workspace, local: Workspace) -> bool:
     """False if both are repositories, and not the same one."""
-    if not saved.mark or not local.mark or not os.path.isdir(local.path):
+    saved_mark = marks.portable(saved.mark)
+    if not saved_mark or not local.mark or not os.path.isdir(local.path):
         return True
-    return marks.is_same_project(marks.FolderMark(repository=saved.mark.repository), local.mark, local.path)
+    return marks.is_same_project(saved_mark, local.mark, local.path)
 
 
 def _new_entry(store: Store, saved: Workspace, path: str, paths: PathMap) -> Workspace:
     """Return the entry for a workspace that this machine does not know."""
     entry = copy.deepcopy(saved)
     entry.path = path
+    entry.arrived_ns = 0
     entry.move = ""
     entry.move_untold = False
     if silence := entry.open_silence:
         silence.caught_up = False  # This machine's logs were not stored when it began.
-    # The folder here is probably not the one that was marked, so only its repository can be compared.
-    entry.mark = marks.FolderMark(repository=saved.mark.repository) if saved.mark else None
+    entry.mark = marks.portable(saved.mark)
     if path != saved.path:
         entry.former_paths.append(saved.path)
         entry.other_folders = []
@@ -226,20 +244,22 @@ def _new_entry(store: Store, saved: Workspace, path: str, paths: PathMap) -> Wor
         entry.mark = None
     # Another home folder's files are not ours to write, even if they are within reach.
     is_foreign = paths.is_in_other_home(path)
-    if is_foreign:
-        entry.awaited_path = paths.expected(path)
-    entry.in_data_folder = is_foreign or store.placement.belongs_in_data_folder(entry)
+    entry.awaited_path = paths.expected(path) if is_foreign else ""
+    entry.in_data_folder = is_foreign or entry.hidden or store.placement.belongs_in_data_folder(entry)
     return entry
 
 
-def _restore_brain(store: Store, backup: BackupReader, target: Target) -> Iterator[int]:
+def _restore_brain(store: Store, backup: BackupReader, target: Target, saved_tombstones: Set[str]) -> Iterator[int]:
     """Merge a brain's files in, a batch at a time. Yields the number of files after each batch."""
     for start in range(0, len(target.names), FILES_PER_TRANSACTION):
         batch = target.names[start : start + FILES_PER_TRANSACTION]
         with store.writing() as transaction:
             workspace = _put_back_if_vanished(store, store.registry.owner(target.saved.id))
+            # What one workspace had forgotten when the backup was made, another may have kept.
+            tombstones = store.decisions.tombstones()
+            forgotten_since = Forgotten({name: tombstones[name] for name in tombstones.keys() - saved_tombstones})
             # The reconciler reads the files and the tombstones themselves, so it is right even on an empty cache.
-            reconciler = Reconciler(transaction, workspace)
+            reconciler = Reconciler(transaction, workspace, kept_out=forgotten_since)
             for name in batch:
                 reconciler.settle(name, backup.read(member_name(target.saved, name)))
             if reconciler.met_tombstone:

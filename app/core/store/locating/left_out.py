@@ -1,19 +1,17 @@
-"""Keeps skipped and excluded folders left out when they are renamed or moved."""
+"""Keeps the settings' skipped and excluded folders in step with renames, and notes what the person takes off them."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from app.core.settings import Exclusions, Settings
-from app.core.store.locating import marks
-from app.core.store.locating.marks import FolderMark
-from app.core.store.workspaces import Registry
+from app.core.store.workspaces import Registry, Workspace
 from app.core.system.json_file import JsonFile
+from app.core.system.paths import rebased
 
 
 class LeftOutFolders:
-    """Remembers the marks of the folders that the settings leave out, and adds their new paths to the settings."""
+    """Reads and changes the two lists. `FolderTracker` finds the folders on them, and says when one has moved."""
 
     def __init__(self, home: Path, settings: JsonFile[Settings], registry: Registry) -> None:
         self._home = home
@@ -22,87 +20,51 @@ class LeftOutFolders:
         self._exclusions: Exclusions | None = None
 
     def exclusions(self) -> Exclusions:
-        """The exclusions as they are now. Finding a workspace may add to them."""
+        """The exclusions as they are now. Finding a workspace may change them."""
         settings = self._settings.read()
         if not self._exclusions or self._exclusions.settings is not settings:
             self._exclusions = Exclusions(settings, self._home)
         return self._exclusions
 
+    def includes(self, workspace: Workspace, start_folder: str) -> bool:
+        """Whether a session is left out, by its workspace or by its start folder, which may have moved with that."""
+        exclusions = self.exclusions()
+        moved_folders = [rebased(start_folder, former, workspace.path) for former in workspace.former_paths]
+        return any(exclusions.leaves_out(workspace.path, folder) for folder in (start_folder, *moved_folders))
+
     @contextmanager
     def editing(self) -> Iterator[Settings]:
-        """Yield the settings for a change by the person, and take note of any change to what they leave out."""
+        """Yield the settings for a change, and note what it stops leaving out."""
         with self._settings.edit() as settings:
             before = {*settings.skipped, *settings.exclude}
             yield settings
             after = {*settings.skipped, *settings.exclude}
-        if after == before:
-            return
+        if after != before:
+            self.note_lifted(before)
+
+    def note_lifted(self, entries: Iterable[str]) -> None:
+        """Keep a backup from bringing back those of the entries that are on neither list."""
+        settings = self._settings.read()
         with self._registry.file.edit() as listing:
-            listing.lifted_exclusions = sorted({*listing.lifted_exclusions, *before} - after)
-        self.remember()
+            lifted = {*listing.lifted_exclusions, *entries} - {*settings.skipped, *settings.exclude}
+            listing.lifted_exclusions = sorted(lifted)
 
-    def remember(self, more_paths: Iterable[str] = ()) -> None:
-        """Save the marks of the folders that the settings name, and of `more_paths`, which a pattern may match."""
-        self._follow_replaced()
+    def carry_over(self, workspace: Workspace, new_path: str) -> None:
+        """If a workspace is left out, leave it out at another path too."""
         exclusions = self.exclusions()
-        saved = self._saved_marks()
-        current = {}
-        for path in {*saved, *exclusions.named_folders(), *more_paths}:
-            if not exclusions.leaves_out(path):
-                continue
-            earlier = saved.get(path)
-            mark = marks.mark_of(path, earlier)
-            if mark:
-                current[path] = marks.with_earlier_worktrees(mark, earlier)
-            elif earlier:
-                current[path] = earlier  # It may turn up under another name.
-        if current != saved:
-            with self._registry.file.edit() as listing:
-                listing.left_out = current
+        must_exclude = exclusions.excludes(workspace.path) and not exclusions.excludes(new_path)
+        # A folder that is not a workspace yet is skipped with the project that it lies in.
+        leaves_skipped_project = exclusions.skips_above(workspace.path) and not exclusions.skips_above(new_path)
+        is_skipped = exclusions.skips(workspace.path) or (workspace.hidden and leaves_skipped_project)
+        if must_exclude:
+            with self._settings.edit() as settings:
+                settings.exclude.append(new_path)
+        if is_skipped and not exclusions.skips(new_path):
+            with self._settings.edit() as settings:
+                settings.skipped.append(new_path)
 
-    def follow(self, folder: str) -> None:
-        """If a folder, or one above it, was left out under another name, leave it out under this one too."""
-        saved = self._saved_marks()
-        if not saved:
-            return
-        for ancestor in (Path(folder), *Path(folder).parents):
-            path = str(ancestor)
-            mark = None if path in saved else marks.mark_of(path)
-            if not mark:
-                continue
-            for old_path, old_mark in saved.items():
-                is_same_folder = bool(mark.identity) and mark.identity == old_mark.identity
-                if is_same_folder or (marks.is_same_checkout(old_mark, mark) and not os.path.isdir(old_path)):
-                    self.carry_over(old_path, path)
-
-    def carry_over(self, old_path: str, new_path: str) -> None:
-        """If a folder was left out at its old path, leave it out at its new one. Old logs still name the old one."""
-        exclusions = self.exclusions()
-        if not exclusions.leaves_out(old_path) or exclusions.leaves_out(new_path):
-            return
-        with self._settings.edit() as settings:
-            listed = settings.exclude if exclusions.excludes(old_path) else settings.skipped
-            listed.append(new_path)
-        # From now on only the new path stands for the folder, so that the person can take it off the list.
-        with self._registry.file.edit() as listing:
-            mark = listing.left_out.pop(old_path, None)
-            if mark:
-                listing.left_out[new_path] = mark
-
-    def checkout_of(self, worktree: str) -> str | None:
-        """The left-out repository that a removed worktree belonged to, if any."""
-        for path, mark in self._saved_marks().items():
-            if worktree in mark.worktrees:
-                return path
-        return None
-
-    def _follow_replaced(self) -> None:
-        """Where another folder has taken a remembered path, look for the one that had it, before its mark is lost."""
-        for path, mark in self._saved_marks().items():
-            if marks.identity_of(path) in (None, mark.identity):
-                continue
-            if new_path := marks.find_nearby(path, mark):
-                self.carry_over(path, new_path)
-
-    def _saved_marks(self) -> dict[str, FolderMark]:
-        return self._registry.file.read().left_out
+    def free(self, path: str) -> None:
+        """Stop skipping a path that its folder has left. An exclusion is about the place too, so it stays."""
+        if path in self._settings.read().skipped:
+            with self.editing() as settings:
+                settings.skipped = [skipped for skipped in settings.skipped if skipped != path]

@@ -14,34 +14,34 @@ from app.core.system.json_file import JsonFile
 
 
 class Locator:
-    """All paths that it takes are canonical. A workspace that it returns has an empty id if it is not registered."""
+    """All paths that it takes are canonical. A workspace that it returns need not be registered."""
 
     def __init__(self, home: Path, settings: JsonFile[Settings], registry: Registry, clock: Clock) -> None:
         self._home = home
+        self._registry = registry
         self.left_out = LeftOutFolders(home, settings, registry)
         self.tracker = FolderTracker(registry, self.left_out, clock)
 
     def at(self, folder: str) -> Workspace:
         """The workspace of exactly this folder."""
-        self.left_out.follow(folder)
         return self.tracker.at(folder)
 
     def around(self, folder: str, *, outside_repository: bool = False) -> Workspace:
         """The workspace that a folder lies in.
 
-        Inside a repository, that is the nearest known workspace above it, or else the repository's top. Elsewhere it
-        is the folder itself, or with `outside_repository` the nearest known workspace below the home folder. In both
-        cases, a folder that went away with a moved or deleted project belongs to that project.
+        Inside a repository, that is the nearest known or skipped workspace above it, or else the repository's top.
+        Elsewhere it is the folder itself, or with `outside_repository` the nearest such workspace below the home
+        folder. In both cases, a folder that went away with a deleted repository belongs to that repository.
         """
         exact = self.at(folder)
-        if exact.id or not os.path.isabs(folder):
+        if self._stands_alone(exact) or not os.path.isabs(folder):
             return exact
         start, top = self._in_main_checkout(folder)
-        for ancestor in self._upwards(start, top):
-            candidate = self.tracker.at(ancestor)
-            if ancestor == top:
+        for candidate in self._upwards(start, top):
+            was_repository = candidate.mark and candidate.mark.repository and not os.path.isdir(folder)
+            if candidate.path == top or was_repository:
                 return candidate
-            if candidate.id and (top or outside_repository or _went_away_with(folder, candidate, ancestor)):
+            if self._stands_alone(candidate) and (top or outside_repository):
                 return candidate
         return exact
 
@@ -50,19 +50,20 @@ class Locator:
 
         The search ends at another repository or known workspace, and below the home folder.
         """
-        if workspace.id or not os.path.isabs(workspace.path):
+        if workspace.is_registered or not os.path.isabs(workspace.path):
             return workspace
-        exclusions = self.left_out.exclusions()
-        if exclusions.leaves_out(workspace.path):
-            return workspace
-        for ancestor in self._upwards(*self._in_main_checkout(workspace.path)):
-            checkout = None if os.path.isdir(ancestor) else self.left_out.checkout_of(ancestor)
-            candidate = self.tracker.at(checkout or ancestor)
-            if not candidate.records or self.left_out.exclusions().leaves_out(candidate.path):
+        left_out = []
+        for candidate in self._upwards(*self._in_main_checkout(workspace.path)):
+            if not candidate.records:
                 return candidate
-            if candidate.id:
+            if self.left_out.exclusions().leaves_out(candidate.path):
+                left_out.append(candidate)
+            if candidate.is_registered:
                 break
-        return workspace
+        return left_out[0] if left_out else workspace
+
+    def _stands_alone(self, workspace: Workspace) -> bool:
+        return workspace.is_registered or self.left_out.exclusions().skips(workspace.path)
 
     def _in_main_checkout(self, folder: str) -> tuple[Path, str | None]:
         """A folder and the top of its repository, if any. For a folder in a worktree, both are the main checkout's."""
@@ -70,26 +71,18 @@ class Locator:
         if not top:
             return Path(folder), None
         main_checkout = git.main_checkout(top)
-        if main_checkout != top:
-            self.left_out.follow(str(main_checkout))
         return main_checkout / Path(folder).relative_to(top), str(main_checkout)
 
-    def _upwards(self, start: Path, top: str | None) -> Iterator[str]:
-        """A folder and those above it, up to `top`, and without the home folder and the root."""
+    def _upwards(self, start: Path, top: str | None) -> Iterator[Workspace]:
+        """The workspaces of a folder and of those above it, up to `top`, and without the home folder and the root."""
         home = self._canonical_home()
+        self.tracker.at(str(start))  # This brings the registry in step with all these folders.
         for ancestor in (start, *start.parents):
             if ancestor in (home, ancestor.parent):
                 return
-            yield str(ancestor)
+            yield self._registry.at(str(ancestor))
             if str(ancestor) == top:
                 return
 
     def _canonical_home(self) -> Path:
         return Path(canonical(self._home))
-
-
-def _went_away_with(folder: str, workspace: Workspace, ancestor: str) -> bool:
-    """Whether a folder was part of the workspace that was at `ancestor`, before that moved or was deleted."""
-    has_moved = workspace.path != ancestor
-    was_repository = workspace.mark is not None and workspace.mark.repository is not None
-    return has_moved or (was_repository and not os.path.isdir(folder))

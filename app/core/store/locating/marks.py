@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import stat
+import sys
 from pathlib import Path
 
 from msgspec import Struct
@@ -68,6 +69,17 @@ def identity_of(path: str) -> str | None:
     return f"{status.st_ino}:{born}" if born else ""
 
 
+def arrival_ns(path: str) -> int:
+    """The latest time at which a folder can have been moved to this path. A move changes both it and its parent."""
+    try:
+        times = [os.stat(os.path.dirname(path)).st_mtime_ns]
+        if sys.platform != "win32":  # There, `st_ctime` is the birth time.
+            times.append(os.stat(path).st_ctime_ns)
+    except (OSError, ValueError):
+        return 0
+    return min(times)
+
+
 def mark_of(path: str, earlier: FolderMark | None = None) -> FolderMark | None:
     """The mark of the folder at the path, if there is one. It is `earlier` itself if nothing has changed."""
     identity = identity_of(path)
@@ -78,6 +90,11 @@ def mark_of(path: str, earlier: FolderMark | None = None) -> FolderMark | None:
     if earlier and earlier.identity == identity and earlier_stamp == stamp:
         return earlier
     return FolderMark(identity, _repository_mark(Path(path), stamp) if stamp else None)
+
+
+def portable(mark: FolderMark | None) -> FolderMark | None:
+    """What a mark says about the same project on another machine, where only its repository can be compared."""
+    return FolderMark(repository=mark.repository) if mark else None
 
 
 def with_earlier_worktrees(mark: FolderMark, earlier: FolderMark | None) -> FolderMark:
@@ -109,6 +126,15 @@ def is_same_repository(old: FolderMark, new: FolderMark, path: str) -> bool:
     if old.repository.origin and old.repository.origin == new.repository.origin:
         return True
     return bool(old.repository.commits) and git.has_any_commit(Path(path), old.repository.commits)
+
+
+def is_still_at(path: str, mark: FolderMark | None) -> bool:
+    """Whether the folder with this mark, or a clone of its repository, is at the path."""
+    present = mark_of(path, mark)
+    if not mark or not present:
+        return False
+    is_same_folder = bool(mark.identity) and mark.identity == present.identity
+    return is_same_folder or is_same_repository(mark, present, path)
 
 
 def is_same_checkout(old: FolderMark, new: FolderMark) -> bool:

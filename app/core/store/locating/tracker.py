@@ -1,5 +1,6 @@
 """Keeps the registry in step with folders that are renamed, moved, cloned afresh or replaced."""
 
+import math
 import os
 from collections.abc import Iterator
 from itertools import chain, count
@@ -11,19 +12,20 @@ from app.core.store.brain import BrainFolder
 from app.core.store.locating import marks
 from app.core.store.locating.left_out import LeftOutFolders
 from app.core.store.locating.marks import FolderMark
-from app.core.store.workspaces import Registry, Silence, Workspace, new_id
-from app.core.system.folders import BRAIN_FOLDER
+from app.core.store.workspaces import Registry, Silence, Workspace, canonical, new_id
+from app.core.system.folders import BRAIN_FOLDER, folder_name
+from app.core.system.paths import rebased
 
 # How many earlier folders of one workspace are remembered.
 MAX_OTHER_FOLDERS = 20
 
 
-class Predecessor(NamedTuple):
-    """A workspace whose path another folder has taken."""
+class Move(NamedTuple):
+    """A folder has moved with its workspace."""
 
-    workspace: Workspace
-    # When that folder was created.
-    replaced_ns: int
+    new_path: str
+    # When another folder took the old path, by the file system's clock. It is infinite if none has.
+    replaced_ns: float
 
 
 class FolderTracker:
@@ -35,11 +37,69 @@ class FolderTracker:
         self._clock = clock
 
     def at(self, path: str) -> Workspace:
-        """The workspace of exactly the folder at this canonical path, registered or not."""
+        """The workspace of exactly the folder at this canonical path, listed or not."""
+        # The folders above come first, because one that has moved or was replaced takes those in it along.
+        for parent in reversed(Path(path).parents):
+            self._look_at(str(parent))
+        return self._look_at(path)
+
+    def check_all(self) -> None:
+        """Look at every listed or left-out folder, and for those that are missing, at the folders beside them."""
+        for workspace in self._registry.all_with_hidden():
+            if workspace.awaited_path:
+                self.at(workspace.awaited_path)
+        searched_parents = set()
+        for path in sorted(workspace.path for workspace in self._registry.all_with_hidden()):
+            self._look_at(path)
+            parent = os.path.dirname(path)
+            if not os.path.isdir(path) and os.path.isabs(parent) and parent not in searched_parents:
+                searched_parents.add(parent)
+                for sibling in marks.siblings(path):
+                    self._look_at(sibling)
+        self.check_left_out()
+
+    def check_left_out(self) -> None:
+        """Look at the folders that the settings name, so that they are recognised later under other names."""
+        for path in self._left_out.exclusions().named_folders():
+            self.at(canonical(path))
+
+    def follow(self, path: str) -> Workspace:
+        """The workspace of a folder, which is listed as a hidden one if need be."""
+        if not self._registry.at(path).id:
+            hidden = Workspace(new_id(), path, hidden=True, in_data_folder=True, mark=marks.mark_of(path))
+            self._registry.register([hidden])
+        return self._registry.at(path)
+
+    def moves_from(self, path: str) -> list[Move]:
+        """Where the folders are that once had this path, by the workspaces that they lay in, the nearest first."""
+        self.at(path)
+        moves = []
+        for ancestor in map(str, (Path(path), *Path(path).parents)):
+            present = self._registry.at(ancestor)
+            earlier = self._registry.formerly_at(ancestor)
+            mark = marks.mark_of(ancestor, present.mark)
+            if earlier and present.path != ancestor:
+                moves.append(Move(rebased(path, ancestor, earlier.path) or path, math.inf))
+            elif earlier and mark and self._registry.by_folder(mark.identity) is not earlier:
+                moves.append(Move(rebased(path, ancestor, earlier.path) or path, present.arrived_ns or mark.born_ns))
+            if present.id and not mark:
+                break
+        return moves
+
+    def _look_at(self, path: str) -> Workspace:
+        workspace = self._recognize(path)
+        if not workspace.id and self._left_out.exclusions().names(path) and os.path.isdir(path):
+            return self.follow(path)
+        return workspace
+
+    def _recognize(self, path: str) -> Workspace:
         listed = self._registry.at(path)
         mark = marks.mark_of(path, listed.mark)
         if mark is None or mark is listed.mark:
             return listed
+        if not listed.id and (awaited := self._awaited_at(path)):
+            self._move(awaited, path, marks.portable(awaited.mark), frees_path=False)
+            return self._recognize(path)
         if moved := self._moved_here(path, mark, listed):
             return self._arrive(moved, path, mark, listed)
         if not listed.id:
@@ -49,22 +109,8 @@ class FolderTracker:
         self._make_room(listed)
         return self._registry.at(path)
 
-    def check_all(self) -> None:
-        """Look at every workspace's folder, and for those that are missing, at the folders beside them."""
-        searched_parents = set()
-        for workspace in self._registry.all():
-            self.at(workspace.path)
-            parent = os.path.dirname(workspace.path)
-            if not os.path.isdir(workspace.path) and os.path.isabs(parent) and parent not in searched_parents:
-                searched_parents.add(parent)
-                for sibling in marks.siblings(workspace.path):
-                    self.at(sibling)
-
-    def predecessor(self, path: str) -> Predecessor | None:
-        """The workspace that had this path before the folder that is there now."""
-        earlier = [workspace for workspace in self._registry.all() if path in workspace.former_paths]
-        mark = marks.mark_of(path) if earlier else None
-        return Predecessor(earlier[-1], mark.born_ns) if mark else None
+    def _awaited_at(self, path: str) -> Workspace | None:
+        return next((other for other in self._registry.all_with_hidden() if other.awaited_path == path), None)
 
     def _moved_here(self, path: str, mark: FolderMark, listed: Workspace) -> Workspace | None:
         """The workspace, other than the one `listed` for the path, that this folder is."""
@@ -72,12 +118,8 @@ class FolderTracker:
             return None if owner.id == listed.id else owner
         # A workspace without a history may be an empty folder into which an earlier one is now cloned again.
         has_history = listed.mark and listed.mark.repository and listed.mark.repository.commits
-        for other in self._registry.all():
-            if other.id == listed.id:
-                continue
-            if other.awaited_path == path and not listed.id:
-                return other
-            if not has_history and self._is_cloned_back(other, path, mark):
+        for other in self._registry.all_with_hidden():
+            if other.id != listed.id and not has_history and self._is_cloned_back(other, path, mark):
                 return other
         return None if listed.id else next(self._missing_originals(path, mark), None)
 
@@ -90,24 +132,42 @@ class FolderTracker:
     def _missing_originals(self, path: str, mark: FolderMark) -> Iterator[Workspace]:
         """The workspaces whose folders are gone, and of which this folder is a copy, as after a move between disks."""
         brain_owners = BrainFolder(Path(path, BRAIN_FOLDER)).owners()
-        for workspace in self._registry.all():
+        if not brain_owners and not mark.repository:
+            return
+        for workspace in self._registry.all_with_hidden():
             old_mark = workspace.mark or FolderMark()
             is_copy = workspace.id in brain_owners or marks.is_same_checkout(old_mark, mark)
-            if is_copy and not os.path.isdir(workspace.path) and not marks.find_nearby(workspace.path, old_mark):
+            if not is_copy or os.path.isdir(workspace.path) or marks.find_nearby(workspace.path, old_mark):
+                continue
+            if workspace.id in brain_owners or self._is_made_from(workspace, path, mark):
                 yield workspace
+
+    def _is_made_from(self, missing: Workspace, path: str, mark: FolderMark) -> bool:
+        """Whether a copy was made from the missing checkout. It may also be its template, or another copy of that."""
+        missing_born_ns = missing.mark.born_ns if missing.mark else 0
+        if 0 < mark.born_ns < missing_born_ns:
+            return False
+        if folder_name(missing.path) == folder_name(path):
+            return True
+        if mark.born_ns and not missing_born_ns:  # It is known only from a backup.
+            return False
+        listed = [other.mark for other in self._registry.all_with_hidden() if other.id != missing.id]
+        beside = (marks.mark_of(sibling) for sibling in marks.siblings(path))
+        return not any(other and marks.is_same_checkout(other, mark) for other in chain(listed, beside))
 
     def _arrive(self, moved: Workspace, path: str, mark: FolderMark, listed: Workspace) -> Workspace:
         """Give a workspace the path at which its folder was found, unless it still has a folder of its own."""
         if listed.id:
             is_same_folder = listed.mark is not None and listed.mark.identity == mark.identity
-            self._set_aside(listed)
+            self._move(listed, self.unused_path(path), listed.mark, frees_path=not is_same_folder)
             if is_same_folder:  # What was said there before the clone arrived stays within reach.
                 with self._registry.edit(moved) as edited:
                     edited.links.append(listed.id)
+        moved = self._registry.refreshed(moved)
         own_identity = marks.identity_of(moved.path)
         keeps_own_folder = moved.mark is not None and own_identity == moved.mark.identity
-        if keeps_own_folder and moved.awaited_path != path:
-            return self._registry.refreshed(moved)
+        if keeps_own_folder:
+            return moved
         return self.settle(moved, path, mark)
 
     def _carries_on(self, listed: Workspace, path: str, mark: FolderMark) -> bool:
@@ -124,17 +184,14 @@ class FolderTracker:
         """Another project has taken a workspace's path, and starts empty."""
         new_path = marks.find_nearby(old.path, old.mark) if old.mark else None
         if new_path:
-            self.at(new_path)
+            self._look_at(new_path)
             return
-        self._set_aside(old)
-        if not old.records:  # The person may have meant the place, and to record by mistake cannot be undone.
+        # The person may have meant the place, and to record by mistake cannot be undone. So a skip or a mute stays.
+        self._move(old, self.unused_path(old.path), old.mark, frees_path=False)
+        if not old.records:
             successor = Workspace(new_id(), old.path, in_data_folder=True, muted=True, silences=[Silence(start=0)])
             successor.mark = marks.mark_of(old.path)
             self._registry.register([successor])
-
-    def _set_aside(self, workspace: Workspace) -> None:
-        """Free a workspace's path, until its own folder is seen again."""
-        self.settle(workspace, self.unused_path(workspace.path), workspace.mark)
 
     def unused_path(self, path: str) -> str:
         """A path that names no folder, for a workspace whose own path another one has."""
@@ -144,16 +201,44 @@ class FolderTracker:
 
     def settle(self, workspace: Workspace, path: str, mark: FolderMark | None) -> Workspace:
         """Save a workspace's present path and mark."""
-        if path != workspace.path:
-            self._left_out.carry_over(workspace.path, path)
-        with self._registry.edit(workspace) as edited:
+        if path == workspace.path:
+            self._save(workspace, path, mark, arrived_ns=0)
+        else:
+            self._move(workspace, path, mark, frees_path=True)
+        return self._registry.refreshed(workspace)
+
+    def _move(self, workspace: Workspace, path: str, mark: FolderMark | None, *, frees_path: bool) -> None:
+        """Give another path to a workspace and to those inside it. With `frees_path`, the old one is not skipped."""
+        arrived_ns = marks.arrival_ns(path)
+        moves = [(workspace, path, mark)]
+        moves += [(inner, inner_path, inner.mark) for inner, inner_path in self._moving_along(workspace, path)]
+        for moving, new_path, new_mark in moves:
+            self._left_out.carry_over(moving, new_path)
+            self._save(moving, new_path, new_mark, arrived_ns)
+        for moved, _new_path, _new_mark in moves if frees_path else []:
+            self._left_out.free(moved.path)
+
+    def _moving_along(self, outer: Workspace, new_path: str) -> Iterator[tuple[Workspace, str]]:
+        """The workspaces whose folders leave with `outer`, each with its new path."""
+        workspaces = self._registry.all_with_hidden()
+        taken_paths = {workspace.path for workspace in workspaces} | {new_path}
+        for inner in workspaces:
+            inner_path = rebased(inner.path, outer.path, new_path)
+            if inner_path and inner_path not in taken_paths and not marks.is_still_at(inner.path, inner.mark):
+                yield inner, inner_path
+
+    def _save(self, workspace: Workspace, path: str, mark: FolderMark | None, arrived_ns: int) -> None:
+        with self._registry.file.edit() as listing:
+            edited = next(listed for listed in listing.workspaces if listed.id == workspace.id)
             if path != edited.path:
-                paths = [*edited.former_paths, edited.path]
-                edited.former_paths = [former for former in paths if former != path]
+                for other in listing.workspaces:  # An old path stands for the last workspace that had it.
+                    other.former_paths = [former for former in other.former_paths if former != edited.path]
+                edited.former_paths = [former for former in (*edited.former_paths, edited.path) if former != path]
                 edited.path = path
+                edited.arrived_ns = arrived_ns
                 edited.awaited_path = ""
             if mark and edited.mark and edited.mark.identity not in ("", mark.identity):
-                edited.other_folders = [*edited.other_folders, edited.mark.identity][-MAX_OTHER_FOLDERS:]
+                identities = dict.fromkeys([*edited.other_folders, edited.mark.identity])
+                edited.other_folders = list(identities)[-MAX_OTHER_FOLDERS:]
             if mark:
                 edited.mark = marks.with_earlier_worktrees(mark, edited.mark)
-        return edited

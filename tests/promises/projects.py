@@ -1,0 +1,156 @@
+"""The steps of a random history that change folders, the clock or our own files, while the program is not running."""
+
+from collections import defaultdict
+from contextlib import contextmanager
+
+from app.core.system.folders import Folders
+from tests.promises import person
+from tests.promises.model import TOP
+from tests.promises.world import MINUTE
+from tests.support import git, remove_folder
+
+NAMES = ["app", "shop", "diary", "项目"]
+CLOCK_CHANGES_IN_MINUTES = [-600, -20, -6, 6, 600]
+
+
+class ProjectChanges:
+    def __init__(self, world):
+        self.world = world
+        self.model = world.model
+        # The histories that each name has held.
+        self._histories = defaultdict(set)
+
+    def actions(self):
+        return [
+            self.create,
+            self.copy,
+            self.rename,
+            self.swap,
+            self.delete,
+            self.clone_again,
+            self.add_or_remove_worktree,
+            self.lose_cache,
+            self.lose_config,
+            self.change_clock,
+        ]
+
+    def create(self):
+        world = self.world
+        if name := world.pick(self._free_names()):
+            kind = world.pick(["plain", "repository", "repository", "with a remote"])
+            world.happen(f"create {name}: {kind}")
+            person.make_project(world.path(name), kind)
+            history = None if kind == "plain" else world.new_name("history")
+            self._note_change(self.model.create(name, history))
+
+    def copy(self):
+        """The copy is used at once. One that is first seen after its original is deleted looks like a move."""
+        world = self.world
+        original = world.pick_project()
+        name = original and world.pick(self._free_names(new_to=original.history))
+        if name:
+            world.happen(f"copy {original.name} to {name}")
+            person.copy(world.path(original.name), world.path(name))
+            project = self.model.create(name, original.history)
+            self._note_change(project)
+            self._note_change(original)
+            world.start_session(project, TOP)
+
+    def rename(self):
+        world = self.world
+        project = world.pick_project(lambda project: project.top.is_known or project.top.is_skipped)
+        name = project and world.pick(self._free_names())
+        if name:
+            with self._renaming({project.name: name}):
+                person.rename(world.path(project.name), world.path(name))
+
+    def swap(self):
+        world = self.world
+        known = [project for project in self.model.projects.values() if project.top.is_known or project.top.is_skipped]
+        if len(known) >= 2:
+            one, other = world.random.sample(known, 2)
+            with self._renaming({one.name: other.name, other.name: one.name}):
+                person.swap(world.path(one.name), world.path(other.name))
+
+    @contextmanager
+    def _renaming(self, new_names):
+        """A project that moves to an excluded place is recorded until the product has seen it there."""
+        world = self.world
+        enters_exclusion = self.model.excluded_names.intersection(new_names.values())
+        self._let_program_see(*(self.model.projects[name] for name in new_names))
+        if enters_exclusion:
+            world.sync()
+        world.happen(f"rename {new_names}")
+        yield
+        self.model.rename(new_names)
+        for name in new_names.values():
+            project = self.model.projects[name]
+            self._note_change(project)
+            if project.worktree:
+                git(world.path(name), "worktree", "repair")
+        if enters_exclusion:
+            world.sync()
+
+    def delete(self):
+        """Its history is kept elsewhere, to be cloned again."""
+        world = self.world
+        if project := world.pick_project(lambda project: project.top.is_known or project.top.is_skipped):
+            self._let_program_see(project)
+            world.happen(f"delete {project.name}")
+            if project.worktree:
+                person.remove_worktree(world.path(project.name), world.worktree_path(project))
+            if project.history and not (world.folder / project.history).exists():
+                person.copy(world.path(project.name), world.folder / project.history)
+            person.delete(world.path(project.name))
+            self.model.delete(project)
+
+    def clone_again(self):
+        world = self.world
+        if project := world.pick(project for project in self.model.deleted.values() if project.history):
+            world.happen(f"clone {project.name} again")
+            person.clone(world.folder / project.history, world.path(project.name))
+            self._note_change(self.model.create(project.name, project.history))
+
+    def add_or_remove_worktree(self):
+        world = self.world
+        project = world.pick_project(lambda project: project.history)
+        if project and project.worktree:
+            self._let_program_see(project)
+            world.happen(f"remove the worktree of {project.name}")
+            person.remove_worktree(world.path(project.name), world.worktree_path(project))
+            project.worktree = None
+        elif project:
+            self.model.add_worktree(project, world.new_name("tree"))
+            world.happen(f"add a worktree to {project.name}")
+            person.add_worktree(world.path(project.name), world.worktree_path(project))
+            self._note_change(project)
+
+    def lose_cache(self):
+        self.world.happen("lose the cache")
+        if Folders.of_user().cache.exists():
+            remove_folder(Folders.of_user().cache)
+
+    def lose_config(self):
+        self.world.happen("lose the config folder")
+        if Folders.of_user().config.exists():
+            remove_folder(Folders.of_user().config)
+        self.world.is_recording = False
+
+    def change_clock(self):
+        minutes = self.world.pick(CLOCK_CHANGES_IN_MINUTES)
+        self.world.happen(f"change the clock by {minutes} minutes")
+        self.world.now += minutes * MINUTE
+
+    def _free_names(self, new_to=None):
+        """A repository under a name that its history has had before counts as a fresh clone, and not as a copy."""
+        free = [name for name in NAMES if name not in self.model.projects]
+        return [name for name in free if not new_to or new_to not in self._histories[name]]
+
+    def _note_change(self, project):
+        self.world.changed.add(project)
+        self._histories[project.name].add(project.history)
+
+    def _let_program_see(self, *projects):
+        """Nothing tells the product what a folder was that came and went between two of its runs."""
+        if self.world.changed.intersection(projects):
+            self.world.sync()
