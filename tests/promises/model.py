@@ -37,6 +37,8 @@ class Project:
     history: str | None
     # The name of its worktree, if it has one.
     worktree: str | None = None
+    # Whether it was deleted on an earlier machine, so that only a backup tells what it was.
+    is_only_in_backup: bool = False
     top: Workspace = field(default_factory=Workspace)
     subfolder: Workspace = field(default_factory=Workspace)
 
@@ -90,6 +92,7 @@ class Model:
         earlier = self.deleted.pop(name, None)
         if earlier and earlier.history == history:
             project = earlier
+            project.is_only_in_backup = False
         else:
             project = Project(name, history)
             self.workspaces += [project.top, project.subfolder]
@@ -245,6 +248,8 @@ class Model:
         """Only the backup and the projects' folders come along, and perhaps the hosts' logs."""
         for project in self.projects.values():
             project.worktree = None
+        for project in self.deleted.values():
+            project.is_only_in_backup = True
         for workspace in self.workspaces:
             workspace.is_muted_by_time = workspace.is_muted
         if not with_logs:

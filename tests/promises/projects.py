@@ -36,18 +36,18 @@ class ProjectChanges:
 
     def create(self):
         world = self.world
-        if name := world.pick(self._free_names()):
-            kind = world.pick(["plain", "repository", "repository", "with a remote"])
+        kind = world.pick(["plain", "repository", "repository", "with a remote"])
+        history = None if kind == "plain" else world.new_name("history")
+        if name := world.pick(self._names_for_new(history)):
             world.happen(f"create {name}: {kind}")
             person.make_project(world.path(name), kind)
-            history = None if kind == "plain" else world.new_name("history")
             self._note_change(self.model.create(name, history))
 
     def copy(self):
         """The copy is used at once. One that is first seen after its original is deleted looks like a move."""
         world = self.world
         original = world.pick_project()
-        name = original and world.pick(self._free_names(new_to=original.history))
+        name = original and world.pick(self._names_for_new(original.history))
         if name:
             world.happen(f"copy {original.name} to {name}")
             person.copy(world.path(original.name), world.path(name))
@@ -141,10 +141,19 @@ class ProjectChanges:
         self.world.happen(f"change the clock by {minutes} minutes")
         self.world.now += minutes * MINUTE
 
-    def _free_names(self, new_to=None):
-        """A repository under a name that its history has had before counts as a fresh clone, and not as a copy."""
-        free = [name for name in NAMES if name not in self.model.projects]
-        return [name for name in free if not new_to or new_to not in self._histories[name]]
+    def _free_names(self):
+        return [name for name in NAMES if name not in self.model.projects]
+
+    def _names_for_new(self, history):
+        return [name for name in self._free_names() if not self._is_ambiguous(name, history)]
+
+    def _is_ambiguous(self, name, history):
+        """Whether a new folder under this name cannot be told from an earlier project that is put back."""
+        if history and history in self._histories[name]:
+            return True  # A copy looks like a fresh clone.
+        # On a new machine, a repository may be unpacked without its history, and a plain folder may have got one.
+        earlier = self.model.deleted.get(name)
+        return earlier and earlier.is_only_in_backup and bool(earlier.history) != bool(history)
 
     def _note_change(self, project):
         self.world.changed.add(project)

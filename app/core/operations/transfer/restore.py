@@ -142,11 +142,8 @@ def _restore(store: Store, plan: RestorePlan, progress: ProgressCallback | None)
             for name, tombstone in saved_tombstones.items():
                 store.decisions.keep(name, tombstone)
             store.placement.find_strays()
-            _restore_settings(store, backup, paths)
             listed_ids = {workspace.id for workspace in store.registry.all()}
-            _restore_entries(store, backup.manifest.workspaces, paths)
-            with store.registry.file.edit() as listing:
-                update_links(listing)
+            _restore_settings_and_entries(store, backup, paths)
             routes = store.decisions.routes
             routes.add([route for route in backup.routes() if not routes.workspace_id(route.host, route.session_id)])
             if not listed_ids <= {workspace.id for workspace in store.registry.all()}:
@@ -158,6 +155,19 @@ def _restore(store: Store, plan: RestorePlan, progress: ProgressCallback | None)
                 done += file_count
                 if progress:
                     progress(Progress(done, total))
+
+
+def _restore_settings_and_entries(store: Store, backup: BackupReader, paths: PathMap) -> None:
+    workspaces = backup.manifest.workspaces
+    local_paths = [_local_path(store, saved, paths) for saved in workspaces]
+    # All folders are looked at first. Half way through, one could be taken for another workspace of the backup.
+    for path in local_paths:
+        store.locator.at(path)
+    _restore_settings(store, backup, paths)
+    for saved, path in zip(workspaces, local_paths, strict=True):
+        _restore_entry(store, saved, path, paths)
+    with store.registry.file.edit() as listing:
+        update_links(listing)
 
 
 def _restore_settings(store: Store, backup: BackupReader, paths: PathMap) -> None:
@@ -177,17 +187,8 @@ def _restore_settings(store: Store, backup: BackupReader, paths: PathMap) -> Non
         files.write_atomically(view_path, view)
 
 
-def _restore_entries(store: Store, workspaces: list[Workspace], paths: PathMap) -> None:
-    """Make the registry know each workspace of the backup by its id, at its path here."""
-    local_paths = [_local_path(store, saved, paths) for saved in workspaces]
-    # All folders are looked at first. Later, one could be taken for another workspace of the backup that has moved.
-    for path in local_paths:
-        store.locator.at(path)
-    for saved, path in zip(workspaces, local_paths, strict=True):
-        _restore_entry(store, saved, path, paths)
-
-
 def _restore_entry(store: Store, saved: Workspace, path: str, paths: PathMap) -> None:
+    """Make the registry know a workspace of the backup by its id, at its path here."""
     is_told = paths.as_told(saved.path) is not None
     at_path = store.registry.at(path)
     if at_path.path != path:  # That workspace has left the path.

@@ -14,7 +14,7 @@ from app.core.store.locating.left_out import LeftOutFolders
 from app.core.store.locating.marks import FolderMark
 from app.core.store.workspaces import Registry, Silence, Workspace, canonical, new_id
 from app.core.system.folders import BRAIN_FOLDER, folder_name
-from app.core.system.paths import rebased
+from app.core.system.paths import is_within, rebased
 
 # How many earlier folders of one workspace are remembered.
 MAX_OTHER_FOLDERS = 20
@@ -73,18 +73,21 @@ class FolderTracker:
     def moves_from(self, path: str) -> list[Move]:
         """Where the folders are that once had this path, by the workspaces that they lay in, the nearest first."""
         self.at(path)
-        moves = []
+        # An outer folder comes later, and knows better when the inner ones that went with it were replaced.
+        replaced_ns_by_path: dict[str, float] = {}
         for ancestor in map(str, (Path(path), *Path(path).parents)):
             present = self._registry.at(ancestor)
             earlier = self._registry.formerly_at(ancestor)
             mark = marks.mark_of(ancestor, present.mark)
-            if earlier and present.path != ancestor:
-                moves.append(Move(rebased(path, ancestor, earlier.path) or path, math.inf))
-            elif earlier and mark and self._registry.by_folder(mark.identity) is not earlier:
-                moves.append(Move(rebased(path, ancestor, earlier.path) or path, present.arrived_ns or mark.born_ns))
-            if present.id and not mark:
+            if earlier:
+                new_path = rebased(path, ancestor, earlier.path) or path
+                if present.path != ancestor:
+                    replaced_ns_by_path[new_path] = math.inf
+                elif mark and self._registry.by_folder(mark.identity) is not earlier:
+                    replaced_ns_by_path[new_path] = present.arrived_ns or mark.born_ns
+            if present.id and not mark and present.path == ancestor:
                 break
-        return moves
+        return [Move(new_path, replaced_ns) for new_path, replaced_ns in replaced_ns_by_path.items()]
 
     def _look_at(self, path: str) -> Workspace:
         workspace = self._recognize(path)
@@ -232,7 +235,7 @@ class FolderTracker:
             edited = next(listed for listed in listing.workspaces if listed.id == workspace.id)
             if path != edited.path:
                 for other in listing.workspaces:  # An old path stands for the last workspace that had it.
-                    other.former_paths = [former for former in other.former_paths if former != edited.path]
+                    other.former_paths = [former for former in other.former_paths if not is_within(former, edited.path)]
                 edited.former_paths = [former for former in (*edited.former_paths, edited.path) if former != path]
                 edited.path = path
                 edited.arrived_ns = arrived_ns
