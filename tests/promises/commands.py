@@ -2,7 +2,7 @@
 
 import shutil
 
-from tests.promises import person
+from tests.promises import folders
 from tests.promises.checks import exported_from, words_in
 
 
@@ -144,14 +144,14 @@ class Commands:
             self._copy_logs(old_home)
         for step in steps:
             step()
-        person.delete(old_home)
+        folders.delete(old_home)
         self.model.change_machine(with_logs=with_logs)
         world.changed = set(self.model.projects.values())
 
     def _copy_projects(self, old_home):
         self.world.happen("copy the projects to a new machine")
         for name in self.model.projects:
-            person.copy(old_home / "work" / name, self.world.path(name))
+            folders.copy(old_home / "work" / name, self.world.path(name))
 
     def _copy_logs(self, old_home):
         self.world.happen("copy the logs to a new machine")

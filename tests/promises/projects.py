@@ -4,9 +4,9 @@ from collections import defaultdict
 from contextlib import contextmanager
 
 from app.core.system.folders import Folders
-from tests.promises import person
+from tests.promises import folders
 from tests.promises.model import TOP
-from tests.promises.world import MINUTE
+from tests.promises.person import MINUTE
 from tests.support import git, remove_folder
 
 NAMES = ["app", "shop", "diary", "项目"]
@@ -40,7 +40,7 @@ class ProjectChanges:
         history = None if kind == "plain" else world.new_name("history")
         if name := world.pick(self._names_for_new(history)):
             world.happen(f"create {name}: {kind}")
-            person.make_project(world.path(name), kind)
+            folders.make_project(world.path(name), kind)
             self._note_change(self.model.create(name, history))
 
     def copy(self):
@@ -50,7 +50,7 @@ class ProjectChanges:
         name = original and world.pick(self._names_for_new(original.history))
         if name:
             world.happen(f"copy {original.name} to {name}")
-            person.copy(world.path(original.name), world.path(name))
+            folders.copy(world.path(original.name), world.path(name))
             project = self.model.create(name, original.history)
             self._note_change(project)
             self._note_change(original)
@@ -62,7 +62,7 @@ class ProjectChanges:
         name = project and world.pick(self._free_names())
         if name:
             with self._renaming({project.name: name}):
-                person.rename(world.path(project.name), world.path(name))
+                folders.rename(world.path(project.name), world.path(name))
 
     def swap(self):
         world = self.world
@@ -70,7 +70,7 @@ class ProjectChanges:
         if len(known) >= 2:
             one, other = world.random.sample(known, 2)
             with self._renaming({one.name: other.name, other.name: one.name}):
-                person.swap(world.path(one.name), world.path(other.name))
+                folders.swap(world.path(one.name), world.path(other.name))
 
     @contextmanager
     def _renaming(self, new_names):
@@ -98,17 +98,17 @@ class ProjectChanges:
             self._let_program_see(project)
             world.happen(f"delete {project.name}")
             if project.worktree:
-                person.remove_worktree(world.path(project.name), world.worktree_path(project))
+                folders.remove_worktree(world.path(project.name), world.worktree_path(project))
             if project.history and not (world.folder / project.history).exists():
-                person.copy(world.path(project.name), world.folder / project.history)
-            person.delete(world.path(project.name))
+                folders.copy(world.path(project.name), world.folder / project.history)
+            folders.delete(world.path(project.name))
             self.model.delete(project)
 
     def clone_again(self):
         world = self.world
         if project := world.pick(project for project in self.model.deleted.values() if project.history):
             world.happen(f"clone {project.name} again")
-            person.clone(world.folder / project.history, world.path(project.name))
+            folders.clone(world.folder / project.history, world.path(project.name))
             self._note_change(self.model.create(project.name, project.history))
 
     def add_or_remove_worktree(self):
@@ -117,12 +117,12 @@ class ProjectChanges:
         if project and project.worktree:
             self._let_program_see(project)
             world.happen(f"remove the worktree of {project.name}")
-            person.remove_worktree(world.path(project.name), world.worktree_path(project))
+            folders.remove_worktree(world.path(project.name), world.worktree_path(project))
             project.worktree = None
         elif project:
             self.model.add_worktree(project, world.new_name("tree"))
             world.happen(f"add a worktree to {project.name}")
-            person.add_worktree(world.path(project.name), world.worktree_path(project))
+            folders.add_worktree(world.path(project.name), world.worktree_path(project))
             self._note_change(project)
 
     def lose_cache(self):

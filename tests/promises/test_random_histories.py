@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, Phase
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from tests.promises import person
+from tests.promises import folders
 from tests.promises.checks import check_everything
 from tests.promises.commands import Commands
 from tests.promises.projects import ProjectChanges
@@ -57,7 +57,7 @@ class Histories(RuleBasedStateMachine):
             check_everything(self.world.machine, self.world.model)
 
     def teardown(self):
-        person.delete(self.world.folder)
+        folders.delete(self.world.folder)
 
 
 def test_nothing_private_appears_and_nothing_else_is_lost(tmp_path, monkeypatch):

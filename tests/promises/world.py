@@ -1,6 +1,5 @@
 """The machine and the model of one random history, and what all its steps share: talking and running the program."""
 
-from datetime import UTC, datetime
 from itertools import count
 
 from hypothesis import note
@@ -8,11 +7,8 @@ from hypothesis import note
 from app.core.clock import Clock
 from tests.promises.checks import made_up_word
 from tests.promises.model import SUBFOLDER, TOP, WORKTREE, Model, Session
-from tests.promises.person import SESSION_TYPES
+from tests.promises.person import MINUTE, SESSION_TYPES, START
 from tests.support import Machine, use_home
-
-START = int(datetime(2026, 3, 2, 9, tzinfo=UTC).timestamp() * 1000)
-MINUTE = 60_000
 
 
 class World:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from app.core.callers.open_calls import OpenCalls
 from app.core.hosts.base import Host, LogHeader, UnreadableLog
 from app.core.hosts.caller_rule import Log, Lookup, OpenCall, Request
-from app.core.recording.routing import Router
+from app.core.recording.routing import SessionStart, find_destinations
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 
@@ -112,7 +112,9 @@ class HostLookup(Lookup[Caller]):
             return None  # recording reports it
 
     def _caller(self, header: LogHeader, log_path: str = "") -> Caller:
-        workspace, _project, is_left_out = Router(self._store).destination(self._host, header, log_path)
+        (destination,) = find_destinations(self._store, [SessionStart(self._host, header, log_path)])
+        workspace = destination.workspace
+        is_left_out = destination.is_left_out
         sessions = [header.session] if header.session else []
         # A folder that is not registered yet may already hold a brain.
         placement = self._store.placement

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from app.core.errors import Problem
-from app.core.hosts.base import Host, LogHeader
-from app.core.recording.routing import Destination, Router, read_header
+from app.core.hosts.base import Host
+from app.core.recording.routing import Destination, SessionStart, find_destinations, names_in_hosts, read_header
 from app.core.recording.scanner import LogFile, LogScanner, host_roots
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.logs import LogRow, LogStatus
@@ -29,12 +29,6 @@ class _LogSelection(NamedTuple):
 
     roots: list[tuple[Host, Path]]
     exclusions_stamp: str
-
-
-class _RoutedLog(NamedTuple):
-    log: LogFile
-    header: LogHeader
-    destination: Destination
 
 
 class Backlog:
@@ -97,12 +91,14 @@ class Backlog:
         # Another process may have routed some of them before this one got the lock.
         self._classify(list(self._unrouted.values()))
         self._store.locator.tracker.check_left_out()
-        router = Router(self._store)
-        routed_logs = self._choose_destinations(transaction.catalog, router)
-        workspaces = self._listed_workspaces([routed.destination for routed in routed_logs], router)
+        sessions = self._read_headers(transaction.catalog)
+        destinations = find_destinations(self._store, sessions)
+        workspaces = self._listed_workspaces(destinations)
         exclusions_stamp = self._exclusions_stamp()
         routes = []
-        for (log, header, destination), workspace in zip(routed_logs, workspaces, strict=True):
+        for session, destination, workspace in zip(sessions, destinations, workspaces, strict=True):
+            log = self._unrouted[session.log_path]
+            header = session.header
             routes.append(Route(host=log.source.host, session_id=header.session, workspace=workspace.id))
             row = LogRow(
                 path=log.path,
@@ -147,9 +143,9 @@ class Backlog:
         self._last_scan_seconds = time.thread_time() - scan_start
         return changed_logs
 
-    def _choose_destinations(self, catalog: Catalog, router: Router) -> list[_RoutedLog]:
-        """Return the unrouted logs of sessions. Mark the others in the catalog as not recorded."""
-        routed_logs = []
+    def _read_headers(self, catalog: Catalog) -> list[SessionStart]:
+        """Return the sessions of the unrouted logs. Mark the other logs in the catalog as not recorded."""
+        sessions = []
         for path in sorted(self._unrouted):
             log = self._unrouted[path]
             header = read_header(log)
@@ -157,20 +153,20 @@ class Backlog:
             if isinstance(header, Problem):
                 catalog.problems.put("", header)
             elif header and not header.subagent:
-                routed_logs.append(_RoutedLog(log, header, router.destination(log.source, header, path)))
+                sessions.append(SessionStart(log.source, header, path))
                 continue
             # A file that may not be read gets no stamp, so that the next process tries it again even if unchanged.
             stamp = log.stamp if os.access(path, os.R_OK) else ""
             catalog.logs.put(LogRow(path, log.source.host, stamp=stamp))
-        return routed_logs
+        return sessions
 
-    def _listed_workspaces(self, destinations: list[Destination], router: Router) -> list[Workspace]:
+    def _listed_workspaces(self, destinations: list[Destination]) -> list[Workspace]:
         """Return each destination's entry in the registry. A new one is hidden while all its sessions are left out."""
         registry = self._store.registry
         recorded = [destination.workspace for destination in destinations if not destination.is_left_out]
-        new_paths = [registry.refreshed(workspace).path for workspace in recorded if not workspace.is_registered]
+        new_paths = [workspace.path for workspace in recorded if not workspace.is_registered]
         if new_paths:
-            self._store.placement.register(new_paths, router.host_names())
+            self._store.placement.register(new_paths, names_in_hosts(self._store))
         follow = self._store.locator.tracker.follow
         workspaces = [destination.workspace for destination in destinations]
         return [registry.by_id(workspace.id) or follow(workspace.path) for workspace in workspaces]

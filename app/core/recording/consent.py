@@ -4,7 +4,6 @@ Nothing in this module writes a file.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from app.core.errors import Problem, describe
@@ -13,7 +12,7 @@ from app.core.hosts.base import LogHeader, UnreadableLog, reading_host_file
 from app.core.hosts.reader import LogReader
 from app.core.recording.log_problems import damaged_log_problem, unreadable_log_problem
 from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter
-from app.core.recording.routing import Router, read_header
+from app.core.recording.routing import Destination, SessionStart, find_destinations, names_in_hosts, read_header
 from app.core.recording.scanner import LogFile, LogScanner, host_roots
 from app.core.records import PACK_FILE, Pack
 from app.core.results import FoundWorkspace, SyncReport
@@ -29,32 +28,31 @@ class _SessionLog(NamedTuple):
 
     log: LogFile
     header: LogHeader
+    destination: Destination
 
 
 def found_workspaces(store: Store) -> list[FoundWorkspace]:
     """Return the workspaces that the logs name, those with the most sessions first."""
     with store.pretending():
-        store.locator.tracker.check_all()
         return _found_workspaces(store)
 
 
 def _found_workspaces(store: Store) -> list[FoundWorkspace]:
-    router = Router(store)
     workspaces: dict[str, Workspace] = {}
     session_counts = Counter[str]()
     hosts: dict[str, set[str]] = defaultdict(set)
-    for log, header in _session_logs(store, problems=[]):
-        workspace = router.destination(log.source, header, log.path, uses_cache=False).project
+    for log, _header, destination in _session_logs(store, problems=[]):
+        workspace = destination.project
         if not store.exclusions().excludes(workspace.path):
             workspaces[workspace.path] = workspace
             session_counts[workspace.path] += 1
             hosts[workspace.path].add(log.source.host)
 
-    names_in_hosts = router.host_names()
+    names = names_in_hosts(store)
     found = [
         FoundWorkspace(
             path=path,
-            name=workspace.title or names_in_hosts.get(path) or workspace.name,
+            name=workspace.title or names.get(path) or workspace.name,
             folder=str(store.placement.planned_folder(workspace)),
             hosts=sorted(hosts[path]),
             sessions=session_counts[path],
@@ -70,7 +68,6 @@ def dry_run(store: Store) -> SyncReport:
     problems: list[Problem] = []
     new_messages = Counter[str]()
     with store.pretending():
-        store.locator.tracker.check_all()
         for path, session_logs in _recorded_logs_by_workspace(store, problems).items():
             try:
                 new_messages += _count_new_messages(store, store.registry.at(path), session_logs, problems)
@@ -81,12 +78,11 @@ def dry_run(store: Store) -> SyncReport:
 
 def _recorded_logs_by_workspace(store: Store, problems: list[Problem]) -> dict[str, list[_SessionLog]]:
     """Return the logs that a sync would read, by workspace path."""
-    router = Router(store)
     logs_by_workspace = defaultdict(list)
-    for log, header in _session_logs(store, problems):
-        destination = router.destination(log.source, header, log.path, uses_cache=False)
+    for session_log in _session_logs(store, problems):
+        destination = session_log.destination
         if destination.workspace.records and not destination.is_left_out:
-            logs_by_workspace[destination.workspace.path].append(_SessionLog(log, header))
+            logs_by_workspace[destination.workspace.path].append(session_log)
     return logs_by_workspace
 
 
@@ -102,7 +98,7 @@ def _count_new_messages(
         forgotten = store.forgotten_for(workspace)
 
     counts = Counter[str]()
-    for log, header in sorted(session_logs, key=lambda session_log: session_log.header.started):
+    for log, header, _destination in sorted(session_logs, key=lambda session_log: session_log.header.started):
         event_filter = EventFilter(workspace, forgotten, log.source.host, header.session)
         try:
             with reading_host_file(log.path):
@@ -132,13 +128,20 @@ def _message_keys(brain: Brain) -> set[str]:
     return keys
 
 
-def _session_logs(store: Store, problems: list[Problem]) -> Iterator[_SessionLog]:
-    """Yield every log except those of subagents. Logs and folders that cannot be read are added to `problems`."""
+def _session_logs(store: Store, problems: list[Problem]) -> list[_SessionLog]:
+    """Return every log except those of subagents. Logs and folders that cannot be read are added to `problems`."""
+    store.locator.tracker.check_all()
     scanner = LogScanner()
+    sessions = []
     for log in scanner.scan(host_roots(store.folders, store.settings)):
         header = read_header(log)
         if isinstance(header, Problem):
             problems.append(header)
         elif header and not header.subagent:
-            yield _SessionLog(log, header)
+            sessions.append(SessionStart(log.source, header, log.path))
     problems.extend(scanner.problems)
+    destinations = find_destinations(store, sessions, uses_cache=False)
+    return [
+        _SessionLog(scanner.logs[session.log_path], session.header, destination)
+        for session, destination in zip(sessions, destinations, strict=True)
+    ]

@@ -49,18 +49,15 @@ def _keys_in_silence(catalog: Catalog, log: LogRow, silence: Silence) -> Iterato
     scope = id_scope(log.host, log.session)
     # Whether the latest message was said in the silence. The events that follow it count with it.
     is_in_silence = silence.caught_up and reader.resumed
-    has_earlier_talk = reader.resumed
     for event in reader.events():
         if event.kind in MESSAGE_KINDS:
-            is_in_silence = not _is_stored(catalog, log, scope, event) and (
-                silence.caught_up or event.time >= silence.start
-            )
-            has_earlier_talk |= not is_in_silence
+            may_be_in_silence = silence.caught_up or event.time >= silence.start
+            is_in_silence = may_be_in_silence and not _is_stored(catalog, log, scope, event)
         if not is_in_silence:
             continue
         if event.id:
             yield scope + event.id
-        if event.kind == "title" or not has_earlier_talk:  # A title retells what was said.
+        if event.kind == "title" or event.kind in MESSAGE_KINDS:  # Any later title may retell what was said.
             yield title_key(log.host, log.session)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
@@ -15,6 +16,9 @@ from app.core.store.workspaces import Workspace, canonical
 from app.core.system.birth_time import birth_time_ns
 from app.core.system.paths import is_within
 
+# How often the sessions are gone through at most, while that goes on changing the registry.
+MAX_ATTEMPTS = 3
+
 
 def read_header(log: LogFile) -> LogHeader | Problem | None:
     """Return the log's header, a problem if it cannot be read, or None if too little has been written yet."""
@@ -22,6 +26,15 @@ def read_header(log: LogFile) -> LogHeader | Problem | None:
         return log.source.header(log.path)
     except (UnreadableLog, OSError) as error:
         return unreadable_log_problem(log.path, error)
+
+
+class SessionStart(NamedTuple):
+    """What tells where a session belongs."""
+
+    host: Host
+    header: LogHeader
+    # Empty for a caller who has no log.
+    log_path: str = ""
 
 
 class Destination(NamedTuple):
@@ -33,12 +46,37 @@ class Destination(NamedTuple):
     is_left_out: bool
 
 
-class Router:
-    """Finds the workspaces of sessions. It caches its answers, so make a new one when workspaces or settings change."""
+def find_destinations(store: Store, sessions: Sequence[SessionStart], *, uses_cache: bool = True) -> list[Destination]:
+    """Return where each session's route leads, or else its start folder.
 
-    def __init__(self, store: Store) -> None:
+    With `uses_cache`, a session without a route stays in a brain that holds some of it already.
+    """
+    for _attempt in range(MAX_ATTEMPTS):
+        listing = store.registry.file.read()
+        router = _Router(store, uses_cache=uses_cache)
+        destinations = [router.destination(session) for session in sessions]
+        # One session's folder may have shown that a workspace has moved, which changes the answer for another.
+        if store.registry.file.read() is listing:
+            break
+    return destinations
+
+
+def names_in_hosts(store: Store) -> dict[str, str]:
+    """Return by path what the user calls workspaces in the hosts, where that is not the folder's name."""
+    names = {}
+    for host, root in host_roots(store.folders, store.settings):
+        with suppress(UnreadableLog, OSError), reading_host_file(root):
+            for path, name in host.workspace_names(root).items():
+                names[canonical(path)] = name
+    return {path: name for path, name in names.items() if name != os.path.basename(path)}
+
+
+class _Router:
+    """Looks at each folder only once, however many sessions started in it."""
+
+    def __init__(self, store: Store, *, uses_cache: bool) -> None:
         self._store = store
-        self._settings = store.settings
+        self._uses_cache = uses_cache
         locator = store.locator
         self._canonical = cache(canonical)
         self._moves_from = cache(locator.tracker.moves_from)
@@ -46,50 +84,37 @@ class Router:
         self._around = cache(locator.around)
         self._covering = cache(lambda path: locator.covering(locator.at(path)))
 
-    def destination(self, host: Host, header: LogHeader, log_path: str = "", *, uses_cache: bool = True) -> Destination:
-        """Return where the session's route leads, or else its start folder.
-
-        With `uses_cache`, a session without a route stays in a brain that holds some of it already.
-        """
-        own = self._routed(host, header) or self._by_folder(host, header.cwd, log_path)
-        if uses_cache and header.session and not self._routed(host, header):
-            own = self._holder(host, header, own)
+    def destination(self, session: SessionStart) -> Destination:
+        own = self._routed(session) or self._holder(session, by_folder=self._by_folder(session))
         project = own if own.is_registered else self._covering(own.path)
-        is_left_out = self._store.locator.left_out.includes(project, header.cwd)
+        is_left_out = self._store.locator.left_out.includes(project, session.header.cwd)
         # When a skip is lifted, each subfolder becomes the workspace that it would have been.
         stays_apart = is_left_out and project.records and is_within(own.path, project.path)
         return Destination(own if stays_apart else project, project, is_left_out)
 
-    def host_names(self) -> dict[str, str]:
-        """Return by path what the user calls workspaces in the hosts, where that is not the folder's name."""
-        names = {}
-        for host, root in host_roots(self._store.folders, self._settings):
-            with suppress(UnreadableLog, OSError), reading_host_file(root):
-                for path, name in host.workspace_names(root).items():
-                    names[canonical(path)] = name
-        return {path: name for path, name in names.items() if name != os.path.basename(path)}
-
-    def _routed(self, host: Host, header: LogHeader) -> Workspace | None:
-        workspace_id = self._store.decisions.routes.workspace_id(host.host, header.session)
+    def _routed(self, session: SessionStart) -> Workspace | None:
+        workspace_id = self._store.decisions.routes.workspace_id(session.host.host, session.header.session)
         return self._store.registry.by_id(workspace_id) if workspace_id else None
 
-    def _holder(self, host: Host, header: LogHeader, by_folder: Workspace) -> Workspace:
-        items = self._store.catalog.items.of_session(header.session)
-        holder_ids = [item.brain for item in items if item.host == host.host]
+    def _holder(self, session: SessionStart, by_folder: Workspace) -> Workspace:
+        if not self._uses_cache or not session.header.session:
+            return by_folder
+        items = self._store.catalog.items.of_session(session.header.session)
+        holder_ids = [item.brain for item in items if item.host == session.host.host]
         if not holder_ids or by_folder.id in holder_ids:
             return by_folder
         return self._store.registry.by_id(holder_ids[0]) or by_folder
 
-    def _by_folder(self, host: Host, cwd: str, log_path: str) -> Workspace:
+    def _by_folder(self, session: SessionStart) -> Workspace:
         # A log that names no folder gets a placeholder. In a real workspace, that workspace's agents would see it.
+        cwd = session.header.cwd
         names_folder = bool(cwd) and "\0" not in cwd
-        folder = self._canonical(cwd) if names_folder else f"({host.label})"
+        folder = self._canonical(cwd) if names_folder else f"({session.host.label})"
         for move in self._moves_from(folder):
-            if _began_ns(log_path) < move.replaced_ns:
+            if _began_ns(session.log_path) < move.replaced_ns:
                 folder = move.new_path
                 break
-        workspace = self._at(folder) if host.cwd_is_workspace else self._around(folder)
-        return self._store.registry.refreshed(workspace)  # Looking at another folder may have shown it to have moved.
+        return self._at(folder) if session.host.cwd_is_workspace else self._around(folder)
 
 
 def _began_ns(log_path: str) -> int:

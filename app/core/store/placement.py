@@ -136,6 +136,7 @@ class Placement:
         """Register the brains that the list of workspaces has lost, and look for folders that were renamed."""
         self.register(self._orphan_ids())
         self._locator.tracker.check_all()
+        self._settings.update_spare()
 
     def vanished_brains(self, workspaces: Iterable[Workspace]) -> list[Problem]:
         """A problem for each workspace whose brain is gone, so that its safety copy is in use."""

@@ -15,6 +15,7 @@ from app.core.store.brain_files import decode, is_record, record_type, tombstone
 from app.core.store.decisions import ROUTES_FILE
 from app.core.store.locating.routes import Route, decode_routes
 from app.core.store.upgrades import upgrade_manifest
+from app.core.store.workspaces import Workspace
 from app.core.system.folders import VIEW_FILE
 from app.core.system.versioned import decode_versioned
 
@@ -29,10 +30,7 @@ class BackupReader:
         self._archive = archive
         self._members = set(archive.namelist())
         self.manifest = decode_versioned(self.read(MANIFEST_NAME), Manifest, file, upgrade_manifest)
-        for workspace in self.manifest.workspaces:
-            # An id becomes the name of a folder.
-            if not all(id.isascii() and id.isalnum() for id in workspace.ids):
-                raise ValueError(_("it holds the unexpected id {id!r}").format(id=workspace.id[:80]))
+        _check_workspaces(self.manifest.workspaces)
 
     def read(self, member: str) -> bytes:
         if self._archive.getinfo(member).file_size > limits.BRAIN_FILE_BYTES:
@@ -73,6 +71,16 @@ class BackupReader:
             if kind := record_type(name):
                 decode(name, data, kind)
         return {id: tombstones_first(names) for id, names in names_by_id.items()}
+
+
+def _check_workspaces(workspaces: list[Workspace]) -> None:
+    seen_ids = set()
+    for workspace in workspaces:
+        are_ids_safe = all(id.isascii() and id.isalnum() for id in workspace.ids)  # An id becomes a folder's name.
+        has_path = workspace.path and "\0" not in workspace.path
+        if not are_ids_safe or not has_path or workspace.id in seen_ids:
+            raise ValueError(_("it holds the unexpected id {id!r}").format(id=workspace.id[:80]))
+        seen_ids.add(workspace.id)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 from app.core.settings import Exclusions, Settings
 from app.core.store.workspaces import Registry, Workspace
 from app.core.system.json_file import JsonFile
-from app.core.system.paths import rebased
+from app.core.system.paths import is_within, rebased
 
 
 class LeftOutFolders:
@@ -27,10 +27,18 @@ class LeftOutFolders:
         return self._exclusions
 
     def includes(self, workspace: Workspace, start_folder: str) -> bool:
-        """Whether a session is left out, by its workspace or by its start folder, which may have moved with that."""
+        """Whether a session is left out, by its workspace or by its start folder, under its old or its new name."""
         exclusions = self.exclusions()
-        moved_folders = [rebased(start_folder, former, workspace.path) for former in workspace.former_paths]
-        return any(exclusions.leaves_out(workspace.path, folder) for folder in (start_folder, *moved_folders))
+        if exclusions.leaves_out(workspace.path, start_folder):
+            return True
+        if not exclusions.settings.skipped and not exclusions.settings.exclude:
+            return False
+        for ancestor in map(str, (Path(start_folder), *Path(start_folder).parents)):
+            moved = self._registry.formerly_at(ancestor)
+            if moved and is_within(moved.path, workspace.path):
+                if exclusions.leaves_out(workspace.path, rebased(start_folder, ancestor, moved.path)):
+                    return True
+        return False
 
     @contextmanager
     def editing(self) -> Iterator[Settings]:

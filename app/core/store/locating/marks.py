@@ -144,6 +144,13 @@ def is_same_checkout(old: FolderMark, new: FolderMark) -> bool:
     return bool(old.repository.checkout) and old.repository.checkout == new.repository.checkout
 
 
+def is_gone(path: str, mark: FolderMark) -> bool:
+    """Whether the project with this mark is neither at its path nor beside it."""
+    present = mark_of(path, mark)
+    is_at_path = present is not None and (present is mark or is_same_project(mark, present, path))
+    return not is_at_path and not find_nearby(path, mark)
+
+
 def siblings(path: str) -> list[str]:
     """The paths of the entries beside `path`, among which a renamed folder is looked for."""
     parent = os.path.dirname(path)

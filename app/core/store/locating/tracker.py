@@ -124,7 +124,9 @@ class FolderTracker:
         for other in self._registry.all_with_hidden():
             if other.id != listed.id and not has_history and self._is_cloned_back(other, path, mark):
                 return other
-        return None if listed.id else next(self._missing_originals(path, mark), None)
+        if listed.id and self._carries_on(listed, path, mark):
+            return None
+        return next((other for other in self._missing_originals(path, mark) if other.id != listed.id), None)
 
     def _is_cloned_back(self, workspace: Workspace, path: str, mark: FolderMark) -> bool:
         """Whether a workspace has lost its folder at this path, and the repository here is a clone of it."""
@@ -140,7 +142,7 @@ class FolderTracker:
         for workspace in self._registry.all_with_hidden():
             old_mark = workspace.mark or FolderMark()
             is_copy = workspace.id in brain_owners or marks.is_same_checkout(old_mark, mark)
-            if not is_copy or os.path.isdir(workspace.path) or marks.find_nearby(workspace.path, old_mark):
+            if not is_copy or not marks.is_gone(workspace.path, old_mark):
                 continue
             if workspace.id in brain_owners or self._is_made_from(workspace, path, mark):
                 yield workspace
@@ -168,8 +170,7 @@ class FolderTracker:
                     edited.links.append(listed.id)
         moved = self._registry.refreshed(moved)
         own_identity = marks.identity_of(moved.path)
-        keeps_own_folder = moved.mark is not None and own_identity == moved.mark.identity
-        if keeps_own_folder:
+        if own_identity and moved.mark and own_identity == moved.mark.identity:
             return moved
         return self.settle(moved, path, mark)
 
