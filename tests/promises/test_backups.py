@@ -173,7 +173,10 @@ def test_an_older_backup_undoes_no_later_decision(person):
     person.run("mute", "-w", person.path("app"))
     person.run("config", "skipped", person.path("skipped"), "--remove")
     person.run("forget", "--everything", "-w", person.path("app"), "--yes")
+    person.run("config", "skipped", person.path("excluded"))
+    person.run("config", "exclude", person.path("excluded"), "--remove")
     person.run("restore", file, "--yes")
+    assert person.machine.ask("config", "exclude") == {"exclude": []}
     for name in NAMES:
         person.talk(person.path(name), "later")
     assert person.stored() == {"muted": ["heron", "later"], "skipped": ["later"]}

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from app.core.errors import UserError
 from app.core.i18n import _
@@ -123,6 +123,13 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
         return any(silence.covers(time) for silence in self.silences)
 
 
+class Lifted(Struct, omit_defaults=True):
+    """What was taken off the settings' two lists of left-out folders. A backup does not bring it back."""
+
+    skipped: list[str] = []
+    exclude: list[str] = []
+
+
 class WorkspaceList(Versioned, forbid_unknown_fields=True):
     """The content of `workspaces.json`."""
 
@@ -130,8 +137,7 @@ class WorkspaceList(Versioned, forbid_unknown_fields=True):
     workspaces: list[Workspace] = []
     # It was read from format 1, and `Store.upgrade_if_needed` has not finished yet.
     upgrading: bool = False
-    # The paths and patterns that the person has stopped leaving out. A backup does not bring them back.
-    lifted_exclusions: list[str] = []
+    lifted: Lifted = field(default_factory=Lifted)
 
 
 def _with_stray_entries(listing: WorkspaceList, stray: WorkspaceList) -> WorkspaceList:

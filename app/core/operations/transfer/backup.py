@@ -13,7 +13,7 @@ from app.core.settings import Settings
 from app.core.store.brain_files import encode, is_record
 from app.core.store.decisions import ROUTES_FILE
 from app.core.store.store import Store
-from app.core.store.workspaces import Workspace, canonical
+from app.core.store.workspaces import Lifted, Workspace, canonical
 from app.core.system import files
 from app.core.system.folders import VIEW_FILE
 from app.core.system.versioned import Versioned, readable_json
@@ -32,8 +32,7 @@ class Manifest(Versioned, kw_only=True):
     home: str
     settings: Settings = field(default_factory=Settings)
     workspaces: list[Workspace]
-    # See `WorkspaceList.lifted_exclusions`.
-    lifted_exclusions: list[str] = []
+    lifted: Lifted = field(default_factory=Lifted)
 
 
 def backup(memory: Memory, file: Path) -> int:
@@ -55,7 +54,7 @@ def _write_backup(store: Store, file: Path, progress: ProgressCallback | None) -
         home=canonical(store.folders.home),
         settings=store.settings,
         workspaces=store.registry.all_with_hidden(),
-        lifted_exclusions=store.registry.file.read().lifted_exclusions,
+        lifted=store.registry.file.read().lifted,
     )
     with files.replacing(file.resolve()) as out, zipfile.ZipFile(out, "w") as archive:
         archive.writestr(MANIFEST_NAME, readable_json(manifest))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from app.core.operations.transfer.path_map import PathMap
 from app.core.settings import Settings
-from app.core.store.workspaces import Silence, Workspace, WorkspaceList
+from app.core.store.workspaces import Lifted, Silence, Workspace, WorkspaceList
 
 # The person is asked again on each machine before anything is recorded, and exclusions are merged on their own.
 _UNMERGED_SETTINGS = ("recording", "skipped", "exclude")
@@ -25,16 +25,15 @@ def merge_settings(settings: Settings, saved: Settings, paths: PathMap) -> None:
             setattr(settings, name, saved_value)
 
 
-def merge_exclusions(settings: Settings, saved: Settings, paths: PathMap, lifted: list[str]) -> None:
+def merge_exclusions(settings: Settings, saved: Settings, paths: PathMap, lifted: Lifted) -> None:
     """Leave out all that the backup leaves out, except what the person has `lifted` here."""
 
-    def merged(local: list[str], saved_entries: list[str]) -> list[str]:
+    def merged(local: list[str], saved_entries: list[str], lifted_entries: list[str]) -> list[str]:
         # The old paths stay too, because logs that were copied from the other machine name them.
-        entries = [*saved_entries, *(paths.expected(entry) for entry in saved_entries)]
-        return _distinct(local + [entry for entry in entries if entry not in lifted])
+        return _distinct(local + [entry for entry in paths.old_and_new(saved_entries) if entry not in lifted_entries])
 
-    settings.skipped = merged(settings.skipped, saved.skipped)
-    settings.exclude = merged(settings.exclude, saved.exclude)
+    settings.skipped = merged(settings.skipped, saved.skipped, lifted.skipped)
+    settings.exclude = merged(settings.exclude, saved.exclude, lifted.exclude)
 
 
 def merge_workspace(local: Workspace, saved: Workspace) -> None:

@@ -28,6 +28,10 @@ class PathMap:
         in_new_home = rebased(path, self._old_home, self._new_home)
         return canonical(in_new_home) if in_new_home else path
 
+    def old_and_new(self, paths: list[str]) -> list[str]:
+        """The paths, followed by where they should be on this machine."""
+        return paths + [self.expected(path) for path in paths]
+
     def is_in_other_home(self, path: str) -> bool:
         """Whether a path lies in the backup's home folder and not in this one."""
         return is_within(path, self._old_home) and not is_within(path, self._new_home)

@@ -26,7 +26,7 @@ from app.core.store.locating import marks
 from app.core.store.reconcile import Reconciler
 from app.core.store.store import Store
 from app.core.store.tombstones import Forgotten
-from app.core.store.workspaces import Workspace, canonical
+from app.core.store.workspaces import Lifted, Workspace, canonical
 from app.core.system import files
 from app.core.system.folders import VIEW_FILE
 
@@ -175,11 +175,13 @@ def _restore_settings(store: Store, backup: BackupReader, paths: PathMap) -> Non
     manifest = backup.manifest
     is_new_machine = not any(store.registry.by_id(saved.id) for saved in manifest.workspaces)
     with store.settings_file.edit() as settings:
-        merge_exclusions(settings, manifest.settings, paths, store.registry.file.read().lifted_exclusions)
+        merge_exclusions(settings, manifest.settings, paths, store.registry.file.read().lifted)
         if is_new_machine:
             merge_settings(settings, manifest.settings, paths)
-    lifted = manifest.lifted_exclusions
-    store.locator.left_out.note_lifted([*lifted, *map(paths.expected, lifted)])
+    lifted = Lifted(
+        skipped=paths.old_and_new(manifest.lifted.skipped), exclude=paths.old_and_new(manifest.lifted.exclude)
+    )
+    store.locator.left_out.note_lifted(lifted)
     view_path = store.folders.config / VIEW_FILE
     view = backup.view()
     if view and not view_path.exists():

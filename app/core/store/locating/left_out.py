@@ -1,11 +1,11 @@
 """Keeps the settings' skipped and excluded folders in step with renames, and notes what the person takes off them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from app.core.settings import Exclusions, Settings
-from app.core.store.workspaces import Registry, Workspace
+from app.core.store.workspaces import Lifted, Registry, Workspace
 from app.core.system.json_file import JsonFile
 from app.core.system.paths import is_within, rebased
 
@@ -44,18 +44,18 @@ class LeftOutFolders:
     def editing(self) -> Iterator[Settings]:
         """Yield the settings for a change, and note what it stops leaving out."""
         with self._settings.edit() as settings:
-            before = {*settings.skipped, *settings.exclude}
+            before = Lifted(skipped=list(settings.skipped), exclude=list(settings.exclude))
             yield settings
-            after = {*settings.skipped, *settings.exclude}
-        if after != before:
+        if (settings.skipped, settings.exclude) != (before.skipped, before.exclude):
             self.note_lifted(before)
 
-    def note_lifted(self, entries: Iterable[str]) -> None:
-        """Keep a backup from bringing back those of the entries that are on neither list."""
+    def note_lifted(self, entries: Lifted) -> None:
+        """Keep a backup from bringing back those of the entries that the settings do not have."""
         settings = self._settings.read()
         with self._registry.file.edit() as listing:
-            lifted = {*listing.lifted_exclusions, *entries} - {*settings.skipped, *settings.exclude}
-            listing.lifted_exclusions = sorted(lifted)
+            lifted = listing.lifted
+            lifted.skipped = sorted({*lifted.skipped, *entries.skipped} - set(settings.skipped))
+            lifted.exclude = sorted({*lifted.exclude, *entries.exclude} - set(settings.exclude))
 
     def carry_over(self, workspace: Workspace, new_path: str) -> None:
         """If a workspace is left out, leave it out at another path too."""
