@@ -145,7 +145,7 @@ class Commands:
         for step in steps:
             step()
         folders.delete(old_home)
-        self.model.change_machine(with_logs=with_logs)
+        self.model.change_machine(old_home.name, with_logs=with_logs)
         world.changed = set(self.model.projects.values())
 
     def _copy_projects(self, old_home):

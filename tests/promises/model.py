@@ -244,7 +244,7 @@ class Model:
         workspace.is_known = True
         workspace.words |= words - self.forgotten
 
-    def change_machine(self, *, with_logs):
+    def change_machine(self, old_machine, *, with_logs):
         """Only the backup and the projects' folders come along, and perhaps the hosts' logs."""
         for project in self.projects.values():
             project.worktree = None
@@ -252,9 +252,11 @@ class Model:
             project.is_only_in_backup = True
         for workspace in self.workspaces:
             workspace.is_muted_by_time = workspace.is_muted
-        if not with_logs:
-            for session in self.sessions:
-                session.has_log = False
+        # The logs name folders on the old machine. Those stay excluded as they were, and no others are.
+        self.excluded_names |= {f"{name} on {old_machine}" for name in self.excluded_names}
+        for session in self.sessions:
+            session.project_name += f" on {old_machine}"
+            session.has_log &= with_logs
 
     def stored_words(self):
         return {word for workspace in self.workspaces for word in workspace.words}
