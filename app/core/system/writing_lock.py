@@ -96,9 +96,11 @@ class WritingLock:
                 if now - renewed > _SIGNAL_SECONDS:
                     _touch(ticket)
                     renewed = now
-                is_first = not any(name < ticket.name and self._is_waiting(name) for name in self._ticket_names())
+                is_first = self._is_first(ticket)
                 if is_first and self._try_lock(stack):
-                    return
+                    if self._is_first(ticket):
+                        return
+                    stack.close()  # An earlier ticket has appeared meanwhile.
                 stamp = files.stamp(self._progress_file)
                 if stamp != progress_stamp:
                     progress_stamp = stamp
@@ -109,6 +111,9 @@ class WritingLock:
         finally:
             with suppress(OSError):
                 ticket.unlink()
+
+    def _is_first(self, ticket: Path) -> bool:
+        return not any(name < ticket.name and self._is_waiting(name) for name in self._ticket_names())
 
     def _try_lock(self, stack: ExitStack) -> bool:
         try:
