@@ -15,6 +15,9 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
+
+from app.core.system.folders import Folders
 
 # The folder with the recall sets, the log generator and the scorer, which are not part of this repository.
 SHARED = Path(os.environ.get("MEMORY_CALENDAR_SHARED", Path(__file__).resolve().parents[2] / "shared"))
@@ -78,6 +81,12 @@ def home_with_logs(new_home: NewHome, write_logs: Callable[[Path], object]) -> P
 def main_workspace(home: Path) -> Path:
     """Returns the workspace that the benchmarks ask in. `homes.write_scale` puts half of its sessions there."""
     return home / "work/main"
+
+
+def product_folders(home: Path) -> Folders:
+    """Returns the folders that the product uses when it is run in `home`."""
+    with patch.dict(os.environ, product.environment(home), clear=True):
+        return Folders.of_user()
 
 
 def sample_questions(count: int) -> list[str]:

@@ -1,11 +1,19 @@
+"""Fixtures for every test: a scratch home, a clock, and a machine that has both."""
+
 import os
+from pathlib import Path
 
 import pytest
 
 from app.core import i18n
-from tests.support import Machine, use_home
+from app.core.clock import Clock
+from tests.support import FIXED_CLOCK, Machine, use_home
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+TESTS = Path(__file__).parent
+# The tests under these paths run as if they were marked `system_clock`.
+SYSTEM_CLOCK_PATHS = (TESTS / "faults", TESTS / "core/operations/test_brains.py")
 
 
 @pytest.fixture(autouse=True)
@@ -22,8 +30,17 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def machine(home):
-    return Machine(home)
+def clock(request):
+    """The fixed clock, unless the test is marked `system_clock`."""
+    is_listed = any(request.path.is_relative_to(path) for path in SYSTEM_CLOCK_PATHS)
+    if is_listed or request.node.get_closest_marker("system_clock"):
+        return Clock()
+    return FIXED_CLOCK
+
+
+@pytest.fixture
+def machine(home, clock):
+    return Machine(home, clock)
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,6 @@ import pytest
 
 from app.core import limits
 from app.core.operations import agent_calls
-from app.core.operations.memory import Memory
 from app.core.recording import recorder
 from app.models import state
 from tests.agent.client import DirectClient
@@ -25,7 +24,7 @@ def unfinished_import(machine):
     machine.talk("stored", days_ago=2)
     machine.run("sync")
     machine.talk("not stored yet", days_ago=1)
-    with Memory() as importer, importer.store.lock.held():
+    with machine.memory() as importer, importer.store.lock.held():
         yield
     assert machine.ask("checkpoints", "--all")["checkpoints"] == []
 
@@ -49,14 +48,14 @@ def test_the_command_line_refuses_a_checkpoint_during_an_import(machine, unfinis
 def test_mcp_refuses_a_checkpoint_during_an_import(machine, unfinished_import, monkeypatch):
     monkeypatch.setattr(agent_calls, "WAIT_SECONDS", SHORT_WAIT_SECONDS)
     monkeypatch.setattr(agent_calls, "SLICE_SECONDS", SHORT_WAIT_SECONDS)
-    with DirectClient(machine.workspace()) as client:
+    with DirectClient(machine.workspace(), machine.clock) as client:
         assert client.call("memory_checkpoint") == {"error": STILL_IMPORTING}
 
 
 @pytest.mark.qt_log_ignore("This plugin does not support", extend=True)  # The offscreen platform says this.
 def test_the_window_refuses_a_checkpoint_during_an_import(machine, unfinished_import, monkeypatch, qtbot):
     monkeypatch.setattr(state, "CHECKPOINT_WAIT_SECONDS", SHORT_WAIT_SECONDS)
-    with closing(Driver(qtbot)) as ui:
+    with closing(Driver(qtbot, machine.clock)) as ui:
         window = ui.open(workspace=machine.workspace())
         ui.press("Ctrl+S")
         assert window.notice.label.text() == STILL_IMPORTING
@@ -82,7 +81,7 @@ def test_learnings_that_are_too_long_for_a_note_leave_the_issue_open(machine, tr
 
 
 def test_mcp_limits_the_length_of_a_note(machine, tree_workspace):
-    with DirectClient(tree_workspace) as client:
+    with DirectClient(tree_workspace, machine.clock) as client:
         error = client.call("memory_sediment", content=TOO_LONG_NOTE)["error"]
         assert f"at most {limits.NOTE_CHARS} characters" in error
         assert note_ids(machine) == []

@@ -15,6 +15,7 @@ from app import __version__
 from app.cli.context import App, OpenWindow
 from app.cli.output import printable, progress_bar
 from app.core import i18n
+from app.core.clock import Clock
 from app.core.errors import UserError, describe, is_text
 from app.core.i18n import _
 from app.core.operations.memory import Memory
@@ -102,13 +103,13 @@ def _open_window(context: click.Context, tray: bool, demo: bool) -> None:
     context.exit(app.open_window(tray, demo))
 
 
-def run(arguments: Sequence[str], open_window: OpenWindow) -> int:
+def run(arguments: Sequence[str], open_window: OpenWindow, clock: Clock | None = None) -> int:
     """Run a command line and return its exit code. A failure is reported in one line on standard error."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A GBK console cannot show an emoji.
     try:
-        with Memory(progress=progress_bar) as memory:
+        with Memory(clock=clock, progress=progress_bar) as memory:
             return _run_command(App(memory, open_window), arguments)
     except click.ClickException as error:
         error.show()

@@ -5,7 +5,8 @@ import time
 import unicodedata
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from typing import Literal
+from functools import partial
+from typing import Literal, Self
 
 from msgspec import Struct
 
@@ -45,6 +46,12 @@ class Clock:
         self._seconds = seconds
         self._zone = zone
 
+    @classmethod
+    def starting_at(cls, moment: datetime) -> Self:
+        """A clock in the zone of `moment` that runs on from there. It can be pickled for a worker process."""
+        shift_seconds = moment.timestamp() - time.time()
+        return cls(partial(_shifted_time, shift_seconds), moment.tzinfo)
+
     def now(self) -> int:
         """The current time in Unix milliseconds."""
         return int(self._seconds() * 1000)
@@ -70,6 +77,10 @@ class Clock:
             return start, LATEST_MS
         day_after = min(days.last, LAST_DAY) + timedelta(days=1)
         return start, self.day_start(day_after) - 1
+
+
+def _shifted_time(shift_seconds: float) -> float:
+    return time.time() + shift_seconds
 
 
 def parse_day(text: str) -> date:

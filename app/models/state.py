@@ -50,16 +50,16 @@ class WindowState(QObject):
     progress_changed = Signal()
     checkpoints_made = Signal(list)
 
-    def __init__(self, folders: Folders, demo: bool = False) -> None:
+    def __init__(self, folders: Folders, demo: bool = False, clock: Clock | None = None) -> None:
         """Raises `UserError` if the settings are damaged."""
         super().__init__()
         self.folders = folders
         self.demo = demo
-        self.clock = Clock()
+        self.clock = clock or Clock()
         self.settings = Memory(folders).settings
-        self.bridge = Bridge(self, folders)
+        self.bridge = Bridge(self, folders, self.clock)
         self.view = ViewState(self, folders.config, self.bridge)
-        self.recording = Recording(self, folders)
+        self.recording = Recording(self, folders, self.clock)
         self.scope = self.view.load("scope", Scope)
         self.status = Status([], [], self.settings.recording)
         # Whether `status` has been read yet.

@@ -81,8 +81,9 @@ class StdioClient:
 class DirectClient:
     """Calls the service in this process, which saves the second that the SDK takes to import."""
 
-    def __init__(self, folder=None):
-        self._memory = Memory()
+    def __init__(self, folder=None, clock=None):
+        """Without `clock`, it uses the system's."""
+        self._memory = Memory(clock=clock)
         self._runner = asyncio.Runner()
         self._service = Service(self._memory, folder and str(folder), self._memory.clock.now())
 

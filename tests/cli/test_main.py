@@ -67,6 +67,7 @@ def test_without_a_display_the_window_points_to_the_command_line(machine, monkey
     assert "memory-calendar --help" in machine.run(*arguments, code=1).err
 
 
+@pytest.mark.system_clock
 def test_a_search_imports_nothing_heavy(machine):
     machine.talk("hello")
     machine.run("sync")

@@ -1,11 +1,11 @@
 """`search`, `read` and `timeline` on the command line."""
 
-from datetime import datetime
+from datetime import date
 
-from tests.support import DAY
+from tests.support import DAY, time_of
 
-# Noon in the local time zone on Thursday, 1 January 2026, in milliseconds.
-NEW_YEARS_NOON = int(datetime(2026, 1, 1, 12).timestamp() * 1000)
+# This day is a Thursday.
+NEW_YEARS_NOON = time_of(date(2026, 1, 1), hour=12)
 
 
 def timeline_counts(machine, *options):

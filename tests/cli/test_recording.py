@@ -18,6 +18,7 @@ def test_without_logs_the_hosts_are_named_in_the_users_language(machine):
     assert "没有找到 DSH、Claude Code 或 Codex 的日志。" in machine.run("sync").out
 
 
+@pytest.mark.system_clock
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
 def test_watching_stores_new_turns_until_interrupted(machine):
     log = machine.talk("first")

@@ -3,12 +3,10 @@
 import json
 import shutil
 from datetime import UTC, datetime, timedelta
-from functools import partial
 
 import pytest
 
 from app.core.clock import Clock
-from app.core.operations.memory import Memory
 from tests.agent.client import DirectClient
 from tests.support import SHARED, needs_samples
 
@@ -29,10 +27,10 @@ SAMPLE_NOTES = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def fixed_clock(monkeypatch):
+@pytest.fixture
+def clock():
     """Commands run at `NOW`, because a note's confidence depends on the day."""
-    monkeypatch.setattr("app.cli.main.Memory", partial(Memory, clock=Clock(NOW.timestamp, UTC)))
+    return Clock(NOW.timestamp, UTC)
 
 
 @pytest.fixture
@@ -192,5 +190,5 @@ def test_cleanup_says_why_a_faded_note_stays_and_so_does_an_agents_search(machin
     result = machine.ask("tree", "cleanup", "-w", folder)
     assert result["archived"] == []
     assert len(result["problems"]) == 1
-    with DirectClient(folder) as agent:
+    with DirectClient(folder, machine.clock) as agent:
         assert agent.call("memory_search", query="marmalade")["problems"] == result["problems"]

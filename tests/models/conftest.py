@@ -1,15 +1,14 @@
 import pytest
 
-from app.core.system.folders import Folders
 from app.models.state import WindowState
 
 
 @pytest.fixture
-def open_state(qapp):
+def open_state(qapp, machine):
     opened = []
 
     def open_state():
-        opened.append(WindowState(Folders.of_user()))
+        opened.append(WindowState(machine.folders, clock=machine.clock))
         return opened[-1]
 
     yield open_state

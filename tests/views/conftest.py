@@ -5,9 +5,9 @@ from tests.views.driver import Driver
 
 
 @pytest.fixture
-def ui(qtbot):
+def ui(qtbot, clock):
     """Opens windows on the scratch home, and works them as a person would."""
-    driver = Driver(qtbot)
+    driver = Driver(qtbot, clock)
     yield driver
     driver.close()
     i18n.use_language("en")

@@ -16,14 +16,15 @@ WAIT_TIMEOUT_MS = 15_000
 class Driver:
     """The `ui` fixture. It owns one window at a time, and waits for background work after each click or key."""
 
-    def __init__(self, qtbot):
+    def __init__(self, qtbot, clock):
         self.qtbot = qtbot
+        self.clock = clock
         self.window = None
 
     def open(self, page=None, workspace=None, recording=False, folders=None):
         """Open a window and return it. The previous window is closed first, so a second call acts as a restart."""
         self.close()
-        state = WindowState(folders or Folders.of_user())
+        state = WindowState(folders or Folders.of_user(), clock=self.clock)
         if workspace:
             state.choose_workspace(str(workspace))
         self.window = MainWindow(state)

@@ -100,23 +100,23 @@ class _DemoFile(Struct):
 
 def fill_demo(memory: Memory) -> str:
     """Fill the home folder of `memory` with the demo. Returns the workspace to start in, which has the most packs."""
-    build_demo(memory.folders.home)
+    build_demo(memory.folders.home, memory.clock)
     largest = max(status(memory).workspaces, key=lambda workspace: workspace.packs)
     return largest.path
 
 
-def build_demo(home: Path) -> Folders:
+def build_demo(home: Path, clock: Clock) -> Folders:
     """Build the demo in `home`, and return the product's folders there."""
     folders = Folders.inside(home.resolve())
     paths = sorted(resource("demo").glob("*.json"))
     contents = [msgspec.json.decode(path.read_bytes(), type=_DemoFile) for path in paths]
-    with Memory(folders) as memory:
+    with Memory(folders, clock) as memory:
         store = memory.store
         for workspace_index, content in enumerate(contents):
             (folders.home / content.workspace).mkdir(parents=True)
             for session_index, session in enumerate(content.sessions):
                 session_id = f"demo-{workspace_index}-{session_index}"
-                _write_host_log(folders, store.clock, content.workspace, session_id, session)
+                _write_host_log(folders, clock, content.workspace, session_id, session)
         sync(memory)
         for content in contents:
             workspace = store.placement.find_workspace(folders.home / content.workspace)

@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
 from app.core import i18n
+from app.core.clock import Clock
 from app.core.errors import describe
 from app.core.operations.memory import Memory
 from app.core.results import Progress
@@ -52,9 +53,10 @@ class Bridge(QObject):
     # The ticket, whether the job succeeded, and its result or its error's message.
     _answered = Signal(int, bool, object)
 
-    def __init__(self, parent: QObject, folders: Folders) -> None:
+    def __init__(self, parent: QObject, folders: Folders, clock: Clock) -> None:
         super().__init__(parent)
         self._folders = folders
+        self._clock = clock
         self._tickets = count()
         self._closed = False
         self._requests: dict[int, _Request] = {}
@@ -112,7 +114,7 @@ class Bridge(QObject):
                 progress(value)
 
         ticket = self._register(_Request(owner, done, failed, refreshes=True))
-        process = WorkerProcess(self, Order(self._folders, i18n.language(), job))
+        process = WorkerProcess(self, Order(self._folders, self._clock, i18n.language(), job))
         process.succeeded.connect(partial(self._deliver, ticket, True))
         process.failed.connect(partial(self._deliver, ticket, False))
         process.progressed.connect(show_progress)
@@ -137,7 +139,7 @@ class Bridge(QObject):
 
     def _serve(self, queue: _JobQueue) -> None:
         # Storing is heavy Python, which would stall the GUI thread. The recording process does it instead.
-        with Memory(self._folders, catches_up=False) as memory:
+        with Memory(self._folders, self._clock, catches_up=False) as memory:
             while work := queue.get():
                 ticket, job = work
                 is_cancelled_read = queue is self._reads and ticket not in self._requests

@@ -7,6 +7,7 @@ import time
 from PySide6.QtCore import QObject, QProcess, QTimer, Signal
 
 from app.core import i18n
+from app.core.clock import Clock
 from app.core.i18n import _
 from app.core.system import log
 from app.core.system.folders import Folders
@@ -84,9 +85,10 @@ class Recording(QObject):
     reported = Signal(object)
     failed = Signal(str)
 
-    def __init__(self, parent: QObject, folders: Folders) -> None:
+    def __init__(self, parent: QObject, folders: Folders, clock: Clock) -> None:
         super().__init__(parent)
         self._folders = folders
+        self._clock = clock
         self._retry_delay_ms = FIRST_RETRY_MS
         self._started = 0.0
         self.process: WorkerProcess | None = None
@@ -95,7 +97,7 @@ class Recording(QObject):
 
     def start(self) -> None:
         if not self.process:
-            self.process = WorkerProcess(self, Order(self._folders, i18n.language()))
+            self.process = WorkerProcess(self, Order(self._folders, self._clock, i18n.language()))
             self.process.progressed.connect(self.progressed)
             self.process.reported.connect(self.reported)
             self.process.failed.connect(self._on_failure)

@@ -14,6 +14,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from app.core import i18n
+from app.core.clock import Clock
 from app.core.errors import describe
 from app.core.operations.memory import Memory
 from app.core.results import Progress
@@ -33,6 +34,7 @@ class Order(Struct):
     """What a worker is to do."""
 
     folders: Folders
+    clock: Clock
     language: str
     # With None, the worker records until the window has gone.
     job: Callable[[Memory], Any] | None = None
@@ -79,7 +81,7 @@ def main() -> None:
         log.start(order.folders.log_file, "worker" if order.job else "recorder")
         log.log_uncaught_errors()
         i18n.use_language(order.language)
-        with Memory(order.folders, progress=lambda _label: nullcontext(channel.send_progress)) as memory:
+        with Memory(order.folders, order.clock, progress=lambda _label: nullcontext(channel.send_progress)) as memory:
             if order.job:
                 channel.send("result", order.job(memory))
             else:

@@ -6,7 +6,6 @@ import stat
 import pytest
 
 from app.agent.connect.connections import connection_problems
-from app.core.operations.memory import Memory
 from app.core.system.folders import Folders
 from app.core.system.platform import own_command
 from tests.agent.connect.host_configs import CONFIG_PATHS, connection_state, our_entry, write_config
@@ -82,7 +81,7 @@ def test_without_a_yes_it_shows_the_change_and_the_workspaces_and_changes_nothin
     assert str(machine.workspace("游戏")) in shown
     assert "dsh-mcp-client" in shown
     assert not (home / CONFIG_PATHS["dsh"]).exists()
-    assert not Memory().settings.recording
+    assert not machine.memory().settings.recording
 
 
 def test_a_yes_starts_recording_without_the_skipped_workspaces(machine):
@@ -106,4 +105,4 @@ def test_at_a_terminal_workspaces_are_left_out_by_number(machine, monkeypatch):
 
     machine.run("connect", "dsh", stdin=answers.encode())
 
-    assert Memory().settings.skipped == [str(machine.workspace("secret"))]
+    assert machine.memory().settings.skipped == [str(machine.workspace("secret"))]

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from app.agent.connect import connections
-from app.core.operations.memory import Memory
 from app.core.system.folders import Folders
 from app.core.system.platform import own_command
 from tests.agent.connect.host_configs import connection_state, our_entry, write_config
@@ -113,7 +112,7 @@ def test_state_that_the_host_writes_meanwhile_survives(machine, home):
     path = write_config(home, "claude-code", '{"starts": 1}')
     planned = connections.plan(Folders.of_user(), "claude-code", connect=True)
     path.write_text('{"starts": 2}')
-    connections.apply(Memory(), planned)
+    connections.apply(machine.memory(), planned)
 
     state = json.loads(path.read_bytes())
     state["mcpServers"]["other"] = {}
@@ -145,4 +144,4 @@ def test_a_config_that_cannot_be_parsed_is_refused_untouched(machine, home, host
 
     assert path.read_bytes() == data
     assert connection_state(host) == "unreadable"
-    assert not Memory().settings.recording
+    assert not machine.memory().settings.recording

@@ -16,7 +16,7 @@ START = 1_767_268_800_000
 @pytest.fixture
 def client(machine):
     machine.run("sync")
-    with DirectClient(machine.workspace()) as client:
+    with DirectClient(machine.workspace(), machine.clock) as client:
         yield client
 
 

@@ -8,7 +8,7 @@ from tests.agent.client import DirectClient
 @pytest.fixture
 def client(machine):
     machine.run("sync")
-    with DirectClient(machine.workspace()) as client:
+    with DirectClient(machine.workspace(), machine.clock) as client:
         yield client
 
 

@@ -6,9 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from app.core.system.folders import Folders
+from app.core.clock import Clock
 from tests.agent.dsh_host import LOW_PRESSURE, DshHost, answers, eventually, text, tool_use
-from tests.support import Machine, remove_folder
+from tests.support import Machine
+
+pytestmark = pytest.mark.system_clock
 
 
 def use_home(patch, home):
@@ -27,16 +29,16 @@ def dsh(tmp_path_factory):
     home.mkdir()
     with pytest.MonkeyPatch.context() as patch:
         use_home(patch, home)
-        Machine(home).run("connect", "dsh", "--yes")
+        Machine(home, Clock()).run("connect", "dsh", "--yes")
     with DshHost(home) as host:
         yield host
 
 
 @pytest.fixture
-def user(dsh, home, monkeypatch):
+def user(dsh, home, clock, monkeypatch):
     """The command line, in the shared host's home."""
     use_home(monkeypatch, dsh.home)
-    return Machine(dsh.home)
+    return Machine(dsh.home, clock)
 
 
 def sessions_of(answer):
@@ -169,7 +171,7 @@ def test_muting_stops_recording_and_recall_and_deletes_nothing(dsh, user):
     assert all("muted" in answer["error"] for answer in refused)
 
     user.run("unmute", "-w", project)
-    remove_folder(Folders.of_user().cache)
+    user.remove_cache()
     calls = (tool_use("memory_search", query="heron"), tool_use("memory_search", query="pelican"))
     heron, pelican = answers(session.say("And now?", *calls, "OK."))
     assert sessions_of(heron) == [session.id]

@@ -10,6 +10,8 @@ import pytest
 from tests.agent.client import StdioClient
 from tests.support import append_records
 
+pytestmark = pytest.mark.system_clock
+
 
 @pytest.fixture
 def projects(machine):

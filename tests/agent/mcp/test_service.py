@@ -3,20 +3,19 @@
 import pytest
 
 from app.core.operations import agent_access, agent_calls
-from app.core.operations.memory import Memory
 from tests.agent.client import DirectClient
 
 
 @pytest.fixture
 def client(machine):
     machine.run("sync")
-    with DirectClient(machine.workspace()) as client:
+    with DirectClient(machine.workspace(), machine.clock) as client:
         yield client
 
 
-def stored_packs():
+def stored_packs(machine):
     """Count the packs without catching up, which would do the service's work for it."""
-    with Memory() as memory:
+    with machine.memory() as memory:
         totals_by_brain = memory.store.catalog.activity.totals_by_brain()
     return sum(totals.packs for totals in totals_by_brain.values())
 
@@ -41,7 +40,7 @@ def test_a_large_import_answers_early_and_goes_on_by_itself(machine, client, mon
 
     monkeypatch.setattr(agent_calls, "SLICE_SECONDS", 0.5)
     for _attempt in range(300):
-        if stored_packs() == 41:
+        if stored_packs(machine) == 41:
             break
         client.idle(0.05)
     assert machine.files_holding("marmot")
@@ -55,7 +54,7 @@ def test_while_another_process_writes_it_still_reads_and_says_why_it_cannot_writ
     monkeypatch.setattr(agent_calls, "WAIT_SECONDS", 0)
     monkeypatch.setattr(agent_calls, "SLICE_SECONDS", 0.05)
     monkeypatch.setattr(agent_access, "LOCK_SECONDS", 0.05)
-    with Memory().store.lock.held():
+    with machine.memory().store.lock.held():
         answer = client.call("memory_search", query="beaver")
         assert answer["found"]
         assert answer["indexing"]

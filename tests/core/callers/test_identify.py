@@ -4,9 +4,10 @@ import os
 
 import pytest
 
-from app.core.operations.memory import Memory
 from tests.agent.client import DirectClient
 from tests.core.callers.calls import ask_for_pins, log_call
+
+pytestmark = pytest.mark.system_clock
 
 
 def test_an_old_session_is_found_when_it_is_resumed(machine, client, monkeypatch):
@@ -27,7 +28,7 @@ def test_an_old_session_is_found_when_it_is_resumed(machine, client, monkeypatch
 def test_a_workspace_that_is_left_out_gets_no_memory(machine, client, setting):
     folder = machine.workspace("private")
     log = machine.session("private")
-    with Memory().store.settings_file.edit() as settings:
+    with machine.memory().store.settings_file.edit() as settings:
         setattr(settings, setting, [str(folder)])
     log_call(log, "mcp__memory__memory_pin", text="x")
     log_call(log, "mcp__memory__memory_search", query="of")
@@ -37,7 +38,7 @@ def test_a_workspace_that_is_left_out_gets_no_memory(machine, client, setting):
     assert not search["found"]
     assert "left this workspace out" in search["problems"][0]["reason"]
     assert not list(folder.iterdir())
-    assert len(Memory().store.registry.all()) == 2
+    assert len(machine.memory().store.registry.all()) == 2
 
 
 def test_before_recording_starts_nothing_is_imported_and_the_answer_says_how_to_start(machine):

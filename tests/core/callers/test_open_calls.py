@@ -2,8 +2,12 @@
 
 import os
 
+import pytest
+
 from app.core.hosts.lines import LineReader
 from tests.core.callers.calls import ask_for_pins, log_call
+
+pytestmark = pytest.mark.system_clock
 
 
 def test_only_the_end_of_a_long_log_is_read(machine, client, monkeypatch):

@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-from app.core.system.folders import Folders
 from tests.support import SHARED, lay_out_sample, needs_samples, remove_folder
 
 pytestmark = needs_samples
@@ -55,10 +54,6 @@ def checkpoint_reasons(machine, *options):
     return [checkpoint["reason"] for checkpoint in machine.ask("checkpoints", *options)["checkpoints"]]
 
 
-def remove_cache():
-    remove_folder(Folders.of_user().cache)
-
-
 @pytest.mark.parametrize("version", ["0.1.1rc1", "0.1.5rc1", "0.2.1rc2"])
 def test_dsh_gives_exactly_what_was_said(machine, version):
     sessions = lay_out_dsh(machine, version)
@@ -78,12 +73,12 @@ def test_dsh_gives_exactly_what_was_said(machine, version):
 
     # Nothing is stored twice, even after the cache is lost.
     assert machine.ask("sync") == {"sessions": 0, "messages": 0, "problems": []}
-    remove_cache()
+    machine.remove_cache()
     assert machine.ask("sync")["messages"] == 0
 
     # What is stored outlasts the logs.
     remove_folder(machine.home / ".dsh")
-    remove_cache()
+    machine.remove_cache()
     assert machine.exported() == rows
     assert comfy_row["sessionId"] in machine.found("我之前问过 ComfyUI 端口吗？", workspace="alpha")
     assert machine.ask("expand", comfy_row["packageId"])["source"] == "pack"
@@ -194,5 +189,5 @@ def test_the_old_plugins_store_is_read_beside_the_logs(machine, search_before_sy
 
     # A pin that is removed does not come back from the plugin's store.
     machine.run("unpin", PLUGIN_PIN, "-w", alpha)
-    remove_cache()
+    machine.remove_cache()
     assert len(machine.exported()) == len(rows) - 1

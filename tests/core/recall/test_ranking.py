@@ -46,8 +46,9 @@ def pack_titles(memory, query):
     return [hit.title for hit in result.hits if hit.kind == "pack"]
 
 
-def test_recall_on_the_demo(tmp_path):
-    with Memory(build_demo(tmp_path / "demo")) as memory:
+def test_recall_on_the_demo(tmp_path, clock):
+    folders = build_demo(tmp_path / "demo", clock)
+    with Memory(folders, clock) as memory:
         titles = {query: pack_titles(memory, query) for query in ANSWERED}
         wrongly_found = [query for query in UNANSWERED if search(memory, EVERYWHERE, query).found]
 

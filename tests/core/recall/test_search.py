@@ -1,13 +1,12 @@
 """Searching as a person does it, from recorded logs to the hits."""
 
-import time
-from datetime import date, datetime, timedelta
+from datetime import timedelta
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.support import DAY
+from tests.support import DAY, time_of
 
 # The prompt and the reply of each session, by its id.
 SESSIONS = {
@@ -147,7 +146,7 @@ def test_time_phrases_are_preferred_and_dates_are_strict(machine):
     machine.talk("顺便说一下，那台机器的端口也换了", id="yesterday", days_ago=1)
     machine.talk("别的事", id="other", days_ago=1)
     machine.run("sync")
-    day = (date.today() - timedelta(days=1)).isoformat()
+    day = (machine.clock.today() - timedelta(days=1)).isoformat()
     assert machine.found("端口") == ["old", "yesterday"]
     assert machine.found("昨天的端口") == ["yesterday", "old"]
     assert machine.found("端口", "--from", day, "--to", day) == ["yesterday"]
@@ -156,26 +155,18 @@ def test_time_phrases_are_preferred_and_dates_are_strict(machine):
         assert machine.search(query)["range"] == {"from": day, "to": day}
 
 
-def test_a_night_turn_has_one_local_day_everywhere(machine, monkeypatch):
-    monkeypatch.setenv("TZ", "CST-8")
-    time.tzset()
-    try:
-        yesterday = date.today() - timedelta(days=1)
-        midnight = int(datetime.combine(yesterday, datetime.min.time()).timestamp() * 1000)
-        log = machine.talk("before midnight", id="late", start=midnight - 600_000)
-        log.time += DAY // 16
-        log.turn("深夜的话", "OK.")
-        machine.run("sync")
-        assert machine.search("昨天")["hits"][0]["time"].startswith(f"{yesterday}T01:2")
-        assert machine.search("yesterday")["hits"][0]["time"].endswith("+08:00")
-        periods = machine.ask("timeline", "--all")["periods"]
-        assert [(period["start"], period["messages"]) for period in periods] == [
-            (str(yesterday - timedelta(days=1)), 2),
-            (str(yesterday), 2),
-        ]
-    finally:
-        monkeypatch.delenv("TZ")
-        time.tzset()
+def test_a_night_turn_has_one_local_day_everywhere(machine):
+    yesterday = machine.clock.today() - timedelta(days=1)
+    day_before = yesterday - timedelta(days=1)
+    log = machine.talk("before midnight", id="late", start=time_of(day_before, hour=23, minute=50))
+    log.time += DAY // 16
+    log.turn("深夜的话", "OK.")
+    machine.run("sync")
+    assert machine.search("昨天")["hits"][0]["time"].startswith(f"{yesterday}T01:2")
+    assert machine.search("yesterday")["hits"][0]["time"].endswith("+08:00")
+    periods = machine.ask("timeline", "--all")["periods"]
+    messages_by_day = [(period["start"], period["messages"]) for period in periods]
+    assert messages_by_day == [(str(day_before), 2), (str(yesterday), 2)]
 
 
 def test_intensity_sets_the_number_of_hits(machine):

@@ -2,7 +2,6 @@
 
 import shutil
 
-from app.core.operations.memory import Memory
 from app.core.operations.recording import found_workspaces, start_recording
 from tests.support import ClaudeLog
 
@@ -24,7 +23,7 @@ def test_nothing_is_recorded_before_consent(machine):
 def test_an_unticked_workspace_waits_until_it_is_ticked(machine):
     machine.talk("kept")
     machine.talk("private", workspace="diary")
-    with Memory() as memory:
+    with machine.memory() as memory:
         folders = {workspace.name: workspace.folder for workspace in found_workspaces(memory)}
         assert folders == {name: str(machine.workspace(name) / ".memory-calendar") for name in ("main", "diary")}
         start_recording(memory, [str(machine.workspace("diary"))])

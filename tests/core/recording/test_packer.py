@@ -2,8 +2,7 @@
 
 from collections import Counter
 
-from app.core.system.folders import Folders
-from tests.support import ClaudeLog, remove_folder
+from tests.support import ClaudeLog
 
 HOUR_MS = 3_600_000
 
@@ -60,7 +59,7 @@ def test_checkpoints_fire_once_and_survive_a_rebuild(machine):
     expected_sizes = [4, 4, 2, 2, 2, 2]
     assert checkpoint_reasons(machine) == expected_reasons
     assert pack_sizes(machine) == expected_sizes
-    remove_folder(Folders.of_user().cache)
+    machine.remove_cache()
     assert checkpoint_reasons(machine) == expected_reasons
     assert pack_sizes(machine) == expected_sizes
 

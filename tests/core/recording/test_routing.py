@@ -3,8 +3,7 @@
 import os
 import shutil
 
-from app.core.system.folders import Folders
-from tests.support import ClaudeLog, git, remove_folder
+from tests.support import ClaudeLog, git
 
 
 def test_a_subfolder_and_a_worktree_join_their_repository(machine):
@@ -27,6 +26,6 @@ def test_a_subfolder_and_a_worktree_join_their_repository(machine):
     assert workspace_names_by_session() == {"c0": "repo", "c1": "repo", "c2": "forged", "c3": "plain"}
     machine.talk("DSH takes the folder as it is", workspace="repo/src", id="dsh")
     machine.run("sync")
-    remove_folder(Folders.of_user().cache)
+    machine.remove_cache()
     assert workspace_names_by_session() == {"c0": "repo", "c1": "repo", "c2": "forged", "c3": "plain", "dsh": "src"}
     assert len(machine.exported()) == 10

@@ -7,7 +7,6 @@ import pytest
 
 from app.core.operations import following
 from app.core.operations.following import Follower
-from app.core.operations.memory import Memory
 from app.core.recording import backlog, watcher
 from app.core.system import polling
 
@@ -30,7 +29,7 @@ def test_following_stores_each_turn_and_announces_only_fresh_checkpoints(machine
     monkeypatch.setattr(backlog, "CHEAP_SCAN_SECONDS", 0)
     monkeypatch.setattr(following, "TICK_SECONDS", 0.05)
     machine.run("sync")
-    with Memory() as memory:
+    with machine.memory() as memory:
         follower = Follower(memory)
         deadline = threading.Timer(30, follower.stop)
         deadline.start()

@@ -70,6 +70,7 @@ def test_a_log_that_cannot_be_written_stops_nothing(machine, log_path):
     assert machine.texts() == ["kept anyway", "OK."]
 
 
+@pytest.mark.system_clock
 def test_processes_share_one_log(machine, log_path):
     machine.talk("the keepsake")
     subprocess.run([own_command(), "sync"], check=True, capture_output=True)

@@ -17,6 +17,7 @@ from app.core.store import workspaces
 from app.core.system import files, platform
 from app.core.system.folders import Folders
 from tests.core.store.places import temporary_files
+from tests.support import FIXED_CLOCK
 
 
 @pytest.fixture
@@ -86,7 +87,7 @@ def console_bytes(arguments, encoding):
     """Run a command, and return what it wrote to a console with this encoding."""
     console = io.TextIOWrapper(io.BytesIO(), encoding=encoding, write_through=True)
     with contextlib.redirect_stdout(console), contextlib.redirect_stderr(console):
-        assert run(arguments, None) == 0
+        assert run(arguments, None, FIXED_CLOCK) == 0
     return console.buffer.getvalue()
 
 

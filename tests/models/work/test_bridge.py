@@ -10,7 +10,6 @@ from app.core.operations.access import EVERYWHERE, Scope
 from app.core.operations.checkpoints import make_checkpoint
 from app.core.operations.forgetting.erasing import forget
 from app.core.operations.forgetting.plans import plan_session
-from app.core.operations.memory import Memory
 
 
 @pytest.fixture
@@ -61,7 +60,7 @@ def test_a_process_gives_progress_and_its_result_or_error(machine, bridge, wait)
     for id in ("gone", "kept"):
         machine.talk(id, id=id)
     machine.run("sync")
-    with Memory() as memory:
+    with machine.memory() as memory:
         plan = plan_session(memory, EVERYWHERE, "gone")
     progress = []
     results = []

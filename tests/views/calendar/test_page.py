@@ -1,11 +1,12 @@
 """Tests of the Calendar page."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 
 import pytest
 from PySide6.QtCore import QPoint
 
 from app.models.calendar import CalendarPeriod
+from tests.support import time_of
 
 MONDAY = date(2025, 3, 10)
 
@@ -14,16 +15,12 @@ def titles(page):
     return [row.card.title for row in page.model.rows]
 
 
-def noon_ms(day):
-    return int(datetime(day.year, day.month, day.day, 12).timestamp() * 1000)
-
-
 @pytest.fixture
 def march(ui, machine):
     """The Calendar page, showing a month with packs on Monday, Wednesday and the Monday after."""
-    machine.talk("monday #docker", start=noon_ms(MONDAY))
-    machine.talk("wednesday #nginx #docker", start=noon_ms(MONDAY + timedelta(days=2)))
-    machine.talk("later #redis", start=noon_ms(MONDAY + timedelta(days=7)))
+    machine.talk("monday #docker", start=time_of(MONDAY, hour=12))
+    machine.talk("wednesday #nginx #docker", start=time_of(MONDAY + timedelta(days=2), hour=12))
+    machine.talk("later #redis", start=time_of(MONDAY + timedelta(days=7), hour=12))
     machine.talk("recent #vue")
     machine.run("sync")
     page = ui.open().page
@@ -58,7 +55,7 @@ def test_a_day_a_week_and_a_month_each_show_their_packs_and_tags(ui, march):
     assert "redis" in march.tags.chips
     ui.click("Today")
     assert titles(march)[0] == "recent #vue"
-    assert march.year.strip.last == date.today()
+    assert march.year.strip.last == ui.clock.today()
 
 
 def test_the_heat_strip_chooses_a_day_or_a_month(ui, march):

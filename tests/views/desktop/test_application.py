@@ -1,20 +1,16 @@
 """How the window, the tray icon and the toast work together."""
 
-from datetime import datetime
-
 import pytest
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from app.core.results import CheckpointInfo
-from app.core.system.folders import Folders
 from app.core.system.platform import WINDOWS
 from app.models.state import WindowState
 from app.views.desktop.application import RESTART_EXIT_CODE, DesktopApp
 from app.views.desktop.toast import Toast
 from app.views.desktop.tray import Tray
-from tests.support import now
 
 
 @pytest.fixture
@@ -31,7 +27,7 @@ def start(ui, store, monkeypatch):
 
     def start(in_tray=False, has_tray=True):
         monkeypatch.setattr(Tray, "isSystemTrayAvailable", lambda: has_tray)
-        desktop = DesktopApp(WindowState(Folders.of_user()))
+        desktop = DesktopApp(WindowState(store.folders, clock=store.clock))
         started.append(desktop)
         ui.window = desktop.window
 
@@ -61,7 +57,7 @@ def choose(menu, text):
 
 
 def checkpoint(store, reason, workspace="main"):
-    time = datetime.now().astimezone()
+    time = store.clock.local(store.clock.now())
     brain = str(store.workspace(workspace))
     return CheckpointInfo("session", time, reason, "pack", brain)
 
@@ -72,7 +68,7 @@ def test_in_the_tray_a_plain_turn_is_silent_and_a_checkpoint_toasts(ui, store, s
     ui.wait(lambda: desktop.state.status.workspaces[0].packs == 4)
     assert not desktop.toast.isVisible()
 
-    log.time = now()
+    log.time = store.clock.now()
     log.turn("a long one", "OK.", pressure=0.55)
     ui.wait(desktop.toast.isVisible)
     assert desktop.toast.message == "Memory checkpoint saved"

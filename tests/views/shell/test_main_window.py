@@ -4,7 +4,6 @@ import pytest
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
-from app.core.operations.memory import Memory
 from app.core.store.workspaces import Workspace
 from app.models.style.theme import theme
 from app.views.shell.rail import RAIL_PAGES
@@ -52,7 +51,7 @@ def test_question_mark_lists_the_keys(ui, window):
 
 def test_the_switcher_copes_with_500_workspaces(ui, store):
     workspaces = [Workspace(f"id{number}", str(store.home / f"p{number}")) for number in range(500)]
-    with Memory() as memory:
+    with store.memory() as memory:
         memory.store.registry.register(workspaces)
 
     window = ui.open()

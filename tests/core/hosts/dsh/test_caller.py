@@ -9,6 +9,8 @@ from app.core.hosts.dsh import caller
 from tests.core.callers.calls import PINS_TOOL, ask_for_pins, client_for_two_workspaces, log_call
 from tests.support import now
 
+pytestmark = pytest.mark.system_clock
+
 
 @pytest.fixture
 def client(machine, monkeypatch):
