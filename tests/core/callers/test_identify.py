@@ -7,9 +7,8 @@ import pytest
 from tests.agent.client import DirectClient
 from tests.core.callers.calls import ask_for_pins, log_call
 
-pytestmark = pytest.mark.system_clock
 
-
+@pytest.mark.system_clock
 def test_an_old_session_is_found_when_it_is_resumed(machine, client, monkeypatch):
     # With these, a usual scan checks only the recent logs, and no file event points to another.
     monkeypatch.setattr("app.core.recording.backlog.CHEAP_SCAN_SECONDS", 0)
@@ -24,6 +23,7 @@ def test_an_old_session_is_found_when_it_is_resumed(machine, client, monkeypatch
     assert ask_for_pins(client) == ["of a"]
 
 
+@pytest.mark.system_clock
 @pytest.mark.parametrize("setting", ["skipped", "exclude"])
 def test_a_workspace_that_is_left_out_gets_no_memory(machine, client, setting):
     folder = machine.workspace("private")
@@ -41,6 +41,7 @@ def test_a_workspace_that_is_left_out_gets_no_memory(machine, client, setting):
     assert len(machine.memory().store.registry.all()) == 2
 
 
+@pytest.mark.system_clock
 def test_before_recording_starts_nothing_is_imported_and_the_answer_says_how_to_start(machine):
     log = machine.talk("The lynx", "Noted.")
     arguments_by_tool = {"memory_search": {"query": "lynx"}, "memory_timeline": {}, "memory_checkpoint": {}}
@@ -56,7 +57,7 @@ def test_before_recording_starts_nothing_is_imported_and_the_answer_says_how_to_
 
 def test_with_a_given_folder_the_asking_turn_is_still_no_hit(machine):
     machine.run("sync")
-    with DirectClient(machine.workspace()) as client:
+    with DirectClient(machine.workspace(), machine.clock) as client:
         asking_log = machine.session(days_ago=0)
         asking_log.user("What did we do today?")
         asking_log.call("mcp__memory__memory_search", {"query": "today"})
