@@ -138,7 +138,7 @@ class Commands:
         old_home = world.machine.home
         world.start_machine()
         with_logs = world.pick([True, False])
-        steps = [lambda: self._copy_projects(old_home), lambda: self._restore_latest()]
+        steps = [lambda: self._copy_projects(old_home), self._restore_latest]
         world.random.shuffle(steps)
         if with_logs:
             self._copy_logs(old_home)

@@ -1,14 +1,20 @@
 """What a person does with projects' folders."""
 
 import shutil
+import sys
 import time
 import uuid
+
+import pytest
 
 from tests.support import git
 
 # Longer than a step of the clock that dates files.
 FILE_CLOCK_SECONDS = 0.02
 KINDS = ["plain", "empty repository", "repository", "with a remote"]
+reuses_names = pytest.mark.skipif(
+    sys.platform == "win32", reason="NTFS gives a folder the birth time of one that had its name in the last 15 seconds"
+)
 
 
 def let_file_clock_move():

@@ -58,11 +58,15 @@ class Session:
     # The remarks that are neither stored nor passed over yet.
     waiting: list["Remark"] = field(default_factory=list)
     has_log: bool = True
-    # The latest time of which anything was forgotten.
-    forgotten_until: int = 0
+    # The first and last times of its remarks, at each time that some were forgotten.
+    forgotten_periods: list[tuple[int, int]] = field(default_factory=list)
 
     def words(self):
         return {remark.word for remark in self.remarks}
+
+    def note_forgetting(self):
+        times = [remark.time for remark in self.remarks]
+        self.forgotten_periods.append((min(times), max(times)))
 
 
 @dataclass(eq=False)
@@ -110,7 +114,11 @@ class Model:
             project.top.is_known = True
 
     def _displace(self, deleted):
-        self._give_name(deleted, f"{deleted.name}, replaced {len(self.workspaces)} {len(self.excluded_names)}")
+        """A deleted project whose name is taken stays excluded, under a name that no folder has."""
+        was_excluded = deleted.name in self.excluded_names
+        deleted.name = f"replaced {id(deleted)}"
+        if was_excluded:
+            self.excluded_names.add(deleted.name)
 
     def rename(self, names):
         """Give several projects new names at once. `names` has the new name for each old one."""
@@ -123,10 +131,12 @@ class Model:
         self.projects |= moved
         self.excluded_names |= excluded
 
-    def _give_name(self, project, name):
-        if project.name in self.excluded_names:
-            self.excluded_names.add(name)
-        project.name = name
+    def is_followed(self, project):
+        """Whether the product has had a reason to remember the project's folder."""
+        return project.top.is_known or self._is_kept_out(project)
+
+    def _is_kept_out(self, project):
+        return project.top.is_skipped or project.name in self.excluded_names
 
     def delete(self, project):
         project.worktree = None
@@ -161,7 +171,7 @@ class Model:
             return own
         joins_repository = session.host == "claude" and project.history
         is_removed = session.place == WORKTREE and session.worktree != project.worktree
-        is_kept_out = session.place == WORKTREE and (project.top.is_skipped or project.name in self.excluded_names)
+        is_kept_out = session.place == WORKTREE and self._is_kept_out(project)
         return project.top if joins_repository or is_removed or is_kept_out or project.top.is_muted else own
 
     def _workspace_of_folder(self, session):
@@ -186,7 +196,8 @@ class Model:
             return
         for remark in session.waiting:
             is_dated_in_mute = any(start <= remark.time <= end <= now for start, end in workspace.past_mutes)
-            if is_dated_in_mute or remark.time <= session.forgotten_until:
+            is_dated_in_forgotten = any(start <= remark.time <= end for start, end in session.forgotten_periods)
+            if is_dated_in_mute or is_dated_in_forgotten:
                 self.doubtful.add(remark.word)
             if remark.word not in self.forgotten:
                 workspace.words.add(remark.word)
@@ -194,25 +205,26 @@ class Model:
 
     def mute(self, project, now):
         workspace = project.top
-        is_left_out = workspace.is_skipped or project.name in self.excluded_names
         workspace.is_known = True
         workspace.muted_since = now
-        workspace.is_muted_by_time = is_left_out
+        workspace.is_muted_by_time = self._is_kept_out(project)
 
     def unmute(self, workspace, now):
         """What was said meanwhile is passed over for good."""
         for session in self.sessions_of(workspace):
-            for remark in session.waiting:
-                is_dated_in_mute = remark.time >= workspace.muted_since
-                if workspace.is_muted_by_time and is_dated_in_mute != remark.is_muted:
-                    self.doubtful.add(remark.word)
-            session.waiting = [remark for remark in session.waiting if not remark.is_muted or self._is_in_doubt(remark)]
+            if workspace.is_muted_by_time:
+                self._doubt_misdated(session.waiting, workspace.muted_since, now)
+            session.waiting = [said for said in session.waiting if not said.is_muted or said.word in self.doubtful]
         workspace.past_mutes.append((workspace.muted_since, now))
         workspace.muted_since = None
         workspace.is_muted_by_time = False
 
-    def _is_in_doubt(self, remark):
-        return remark.word in self.doubtful
+    def _doubt_misdated(self, remarks, muted_since, now):
+        """While the clock is visibly behind, all waiting talk counts as muted. Otherwise its dates decide."""
+        for remark in remarks:
+            seems_muted = now < muted_since or remark.time >= muted_since
+            if seems_muted != remark.is_muted:
+                self.doubtful.add(remark.word)
 
     def sessions_of(self, workspace):
         return [session for session in self.sessions if session.workspace is workspace]
@@ -226,13 +238,13 @@ class Model:
     def forget_sessions(self, sessions, workspaces):
         for session in sessions:
             self.forget(session.words(), workspaces)
-            session.forgotten_until = max(remark.time for remark in session.remarks)
+            session.note_forgetting()
 
     def forget_pack(self, words, session_id, workspace):
         self.forget(words, [workspace])
         for session in self.sessions:
             if session.id == session_id:
-                session.forgotten_until = max(remark.time for remark in session.remarks)
+                session.note_forgetting()
 
     def forget_everything(self, workspace, held_session_ids):
         """This takes the workspace's own sessions, and those of which it holds an imported part."""

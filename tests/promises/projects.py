@@ -58,7 +58,7 @@ class ProjectChanges:
 
     def rename(self):
         world = self.world
-        project = world.pick_project(lambda project: project.top.is_known or project.top.is_skipped)
+        project = world.pick_project(self.model.is_followed)
         name = project and world.pick(self._free_names())
         if name:
             with self._renaming({project.name: name}):
@@ -66,7 +66,7 @@ class ProjectChanges:
 
     def swap(self):
         world = self.world
-        known = [project for project in self.model.projects.values() if project.top.is_known or project.top.is_skipped]
+        known = list(filter(self.model.is_followed, self.model.projects.values()))
         if len(known) >= 2:
             one, other = world.random.sample(known, 2)
             with self._renaming({one.name: other.name, other.name: one.name}):
@@ -74,11 +74,11 @@ class ProjectChanges:
 
     @contextmanager
     def _renaming(self, new_names):
-        """A project that moves to an excluded place is recorded until the product has seen it there."""
         world = self.world
-        enters_exclusion = self.model.excluded_names.intersection(new_names.values())
+        # A project that moves to an excluded place is recorded until the product has seen it there.
+        must_be_seen = self.model.excluded_names.intersection(new_names.values())
         self._let_program_see(*(self.model.projects[name] for name in new_names))
-        if enters_exclusion:
+        if must_be_seen:
             world.sync()
         world.happen(f"rename {new_names}")
         yield
@@ -88,13 +88,13 @@ class ProjectChanges:
             self._note_change(project)
             if project.worktree:
                 git(world.path(name), "worktree", "repair")
-        if enters_exclusion:
+        if must_be_seen:
             world.sync()
 
     def delete(self):
         """Its history is kept elsewhere, to be cloned again."""
         world = self.world
-        if project := world.pick_project(lambda project: project.top.is_known or project.top.is_skipped):
+        if project := world.pick_project(self.model.is_followed):
             self._let_program_see(project)
             world.happen(f"delete {project.name}")
             if project.worktree:

@@ -85,6 +85,29 @@ def test_lifting_a_skip_or_an_exclusion_does_not_reveal_what_was_muted_too(perso
     assert person.stored() == {"app": ["waiting", "walrus"]}
 
 
+@pytest.mark.parametrize("setting", ["recording", "skipped"])
+def test_a_mute_that_began_while_nothing_was_recorded_holds_when_the_clock_goes_back(person, setting):
+    app = person.project(word="walrus")
+    person.run("config", setting, "false" if setting == "recording" else app)
+    person.run("mute", "-w", app)
+    person.now -= 5 * HOUR
+    person.talk(app, "private")
+    person.run("config", "skipped", "[]")
+    person.run("sync")
+    person.run("unmute", "-w", app)
+    assert person.stored() == {"app": ["walrus"]}
+
+
+def test_a_mute_that_ends_while_recording_is_off_holds(person):
+    app = person.project(word="walrus")
+    person.run("mute", "-w", app)
+    person.now -= 5 * HOUR
+    person.talk(app / "src", "private", host="dsh")
+    person.lose_config()
+    person.run("unmute", "-w", app)
+    assert person.stored() == {"app": ["walrus"]}
+
+
 @pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize("made", ["during the mute", "after the mute"])
 def test_a_title_does_not_retell_muted_talk(person, host, made):

@@ -11,6 +11,7 @@ from tests.promises.folders import (
     move_to_another_disk,
     remove_worktree,
     rename,
+    reuses_names,
     swap,
 )
 from tests.support import git
@@ -58,6 +59,7 @@ def test_a_workspace_in_a_subfolder_moves_with_its_project(person):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("host", HOSTS)
+@reuses_names
 def test_two_projects_that_swap_names_keep_their_own_memory(person, kind, host):
     one = person.project("one", kind, word="walrus")
     other = person.project("other", kind, word="heron")
@@ -70,6 +72,7 @@ def test_two_projects_that_swap_names_keep_their_own_memory(person, kind, host):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@reuses_names
 def test_a_new_folder_under_the_name_of_a_renamed_one_starts_empty(person, kind):
     app = person.project("app", kind, word="walrus")
     person.talk(app, "unsynced")
@@ -121,6 +124,7 @@ def test_a_plain_folder_that_moves_to_another_disk_is_joined_by_hand(person):
 
 @pytest.mark.parametrize("old_kind", KINDS)
 @pytest.mark.parametrize("new_kind", ["empty repository", "with a remote"])
+@reuses_names
 def test_another_repository_under_an_old_name_starts_empty(person, old_kind, new_kind):
     app = person.project("app", old_kind, word="walrus")
     person.talk(app / "src", "inner", host="dsh")

@@ -2,7 +2,16 @@
 
 import pytest
 
-from tests.promises.folders import KINDS, add_worktree, delete, move_to_another_disk, remove_worktree, rename, swap
+from tests.promises.folders import (
+    KINDS,
+    add_worktree,
+    delete,
+    move_to_another_disk,
+    remove_worktree,
+    rename,
+    reuses_names,
+    swap,
+)
 from tests.promises.person import RootsClient, ask_as_agent
 
 HOSTS = ["claude", "dsh"]
@@ -71,6 +80,7 @@ def test_it_follows_a_renamed_parent_and_a_move_to_another_disk(person, way):
 
 @pytest.mark.parametrize("way", SHALLOW_WAYS)
 @pytest.mark.parametrize("kind", ["plain", "repository"])
+@reuses_names
 def test_it_goes_with_its_folder_in_a_swap(person, way, kind):
     diary = person.project("diary", kind)
     app = person.project("app", kind, word="walrus")
@@ -83,6 +93,7 @@ def test_it_goes_with_its_folder_in_a_swap(person, way, kind):
 
 
 @pytest.mark.parametrize("way", SHALLOW_WAYS)
+@reuses_names
 def test_a_new_project_under_the_name_of_a_renamed_one_is_recorded(person, way):
     app = person.project()
     keep_out(person, app, way)
@@ -162,6 +173,7 @@ def test_a_subfolder_that_moves_out_of_a_skipped_project_stays_skipped(person):
     assert person.stored() == {}
 
 
+@reuses_names
 def test_a_skip_means_the_folder_that_has_the_name_now(person):
     app = person.project("app", word="walrus")
     diary = person.project("diary", word="heron")

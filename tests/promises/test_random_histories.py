@@ -16,6 +16,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from tests.promises import folders
 from tests.promises.checks import check_everything
 from tests.promises.commands import Commands
+from tests.promises.folders import reuses_names
 from tests.promises.projects import ProjectChanges
 from tests.promises.world import World
 
@@ -60,6 +61,7 @@ class Histories(RuleBasedStateMachine):
         folders.delete(self.world.folder)
 
 
+@reuses_names
 def test_nothing_private_appears_and_nothing_else_is_lost(tmp_path, monkeypatch):
     @hypothesis.seed(SEED)
     def new_history():

@@ -110,7 +110,7 @@ def _change_access(memory: Memory, workspace: Workspace, change: Callable[[Works
     changed = copy.deepcopy(workspace)
     change(changed)
 
-    def save(*, is_complete: bool) -> None:
+    def save(is_complete: bool) -> None:
         with store.registry.edit(workspace) as edited:
             change(edited)
             links.note_change(edited, store.clock.now(), is_complete=is_complete)
@@ -120,16 +120,25 @@ def _change_access(memory: Memory, workspace: Workspace, change: Callable[[Works
     elif workspace.records:
         save(is_complete=_catch_up(memory, workspace, seconds=MUTE_DELAY_SECONDS))
     else:
-        from app.core.recording.passing_over import list_passed_over  # The log readers are slow to import.
+        _end_silence(memory, workspace, save)
 
-        while True:
-            knows_all_logs = _catch_up(memory, workspace, seconds=math.inf)
-            with store.writing() as transaction:
-                if knows_all_logs and memory.recorder.is_outdated:
-                    continue  # Another process has just emptied the cache.
-                has_read_all = list_passed_over(transaction, store.registry.refreshed(workspace), store.clock.now())
-                save(is_complete=knows_all_logs and has_read_all)
-                return
+
+def _end_silence(memory: Memory, workspace: Workspace, save: Callable[[bool], None]) -> None:
+    """List what was said in the silence, and under the same lock `save` its end, telling whether that list is whole."""
+    from app.core.recording import passing_over  # The log readers are slow to import.
+
+    store = memory.store
+    while True:
+        knows_all_logs = _catch_up(memory, workspace, seconds=math.inf)
+        with store.writing() as transaction:
+            if knows_all_logs and memory.recorder.is_outdated:
+                continue  # Another process has just emptied the cache.
+            current = store.registry.refreshed(workspace)
+            if not store.settings.recording:
+                passing_over.route_logs_of(store, transaction, current)
+            has_read_all = passing_over.list_passed_over(transaction, current, store.clock.now())
+            save(knows_all_logs and has_read_all)
+            return
 
 
 def _catch_up(memory: Memory, workspace: Workspace, seconds: float) -> bool:

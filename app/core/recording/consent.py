@@ -23,7 +23,7 @@ from app.core.store.workspaces import Workspace
 from app.core.system.versioned import NewerFormat
 
 
-class _SessionLog(NamedTuple):
+class SessionLog(NamedTuple):
     """The log of a session that is not a subagent's."""
 
     log: LogFile
@@ -41,7 +41,7 @@ def _found_workspaces(store: Store) -> list[FoundWorkspace]:
     workspaces: dict[str, Workspace] = {}
     session_counts = Counter[str]()
     hosts: dict[str, set[str]] = defaultdict(set)
-    for log, _header, destination in _session_logs(store, problems=[]):
+    for log, _header, destination in all_session_logs(store, problems=[]):
         workspace = destination.project
         if not store.exclusions().excludes(workspace.path):
             workspaces[workspace.path] = workspace
@@ -76,10 +76,10 @@ def dry_run(store: Store) -> SyncReport:
     return SyncReport(sessions=len(new_messages), messages=new_messages.total(), problems=problems)
 
 
-def _recorded_logs_by_workspace(store: Store, problems: list[Problem]) -> dict[str, list[_SessionLog]]:
+def _recorded_logs_by_workspace(store: Store, problems: list[Problem]) -> dict[str, list[SessionLog]]:
     """Return the logs that a sync would read, by workspace path."""
     logs_by_workspace = defaultdict(list)
-    for session_log in _session_logs(store, problems):
+    for session_log in all_session_logs(store, problems):
         destination = session_log.destination
         if destination.workspace.records and not destination.is_left_out:
             logs_by_workspace[destination.workspace.path].append(session_log)
@@ -87,7 +87,7 @@ def _recorded_logs_by_workspace(store: Store, problems: list[Problem]) -> dict[s
 
 
 def _count_new_messages(
-    store: Store, workspace: Workspace, session_logs: list[_SessionLog], problems: list[Problem]
+    store: Store, workspace: Workspace, session_logs: list[SessionLog], problems: list[Problem]
 ) -> Counter[str]:
     """Count by session the messages that a sync would add to one workspace. Faulty logs are added to `problems`."""
     stored_keys: set[str] = set()
@@ -128,7 +128,7 @@ def _message_keys(brain: Brain) -> set[str]:
     return keys
 
 
-def _session_logs(store: Store, problems: list[Problem]) -> list[_SessionLog]:
+def all_session_logs(store: Store, problems: list[Problem]) -> list[SessionLog]:
     """Return every log except those of subagents. Logs and folders that cannot be read are added to `problems`."""
     store.locator.tracker.check_all()
     scanner = LogScanner()
@@ -142,6 +142,6 @@ def _session_logs(store: Store, problems: list[Problem]) -> list[_SessionLog]:
     problems.extend(scanner.problems)
     destinations = find_destinations(store, sessions, uses_cache=False)
     return [
-        _SessionLog(scanner.logs[session.log_path], session.header, destination)
+        SessionLog(scanner.logs[session.log_path], session.header, destination)
         for session, destination in zip(sessions, destinations, strict=True)
     ]

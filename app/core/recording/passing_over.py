@@ -4,20 +4,40 @@ import os
 from collections.abc import Iterator
 
 import msgspec
+from msgspec.structs import replace
 
 from app.core.hosts import HOSTS, id_scope
 from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
 from app.core.hosts.reader import LogReader
+from app.core.recording.consent import all_session_logs
 from app.core.recording.log_import import LogState
 from app.core.recording.packing.event_filter import MESSAGE_KINDS
 from app.core.records import Tombstone
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.logs import LogRow
 from app.core.store.catalog.messages import message_key
+from app.core.store.locating.routes import Route
+from app.core.store.store import Store
 from app.core.store.tombstones import title_key
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Silence, Workspace
 from app.core.system import files
+
+
+def route_logs_of(store: Store, transaction: Transaction, workspace: Workspace) -> None:
+    """While recording is off no log is routed. Route this workspace's, which may be in its silence."""
+    with store.pretending():
+        session_logs = all_session_logs(store, problems=[])
+    routes = []
+    for log, header, destination in session_logs:
+        if destination.workspace.id == workspace.id:
+            host = log.source.host
+            routes.append(Route(host=host, session_id=header.session, workspace=workspace.id))
+            row = transaction.catalog.logs.get(log.path)
+            if not row or row.brain != workspace.id:
+                row = LogRow(log.path, host, header.session, workspace.id, started=header.started, cwd=header.cwd)
+                transaction.catalog.logs.put(row)
+    transaction.decisions.routes.add(routes)
 
 
 def list_passed_over(transaction: Transaction, workspace: Workspace, now: int) -> bool:
@@ -25,6 +45,8 @@ def list_passed_over(transaction: Transaction, workspace: Workspace, now: int) -
     silence = workspace.open_silence
     if not silence:
         return False
+    if now < silence.start:  # The clock was set back, so times cannot tell what was said before the silence.
+        silence = replace(silence, caught_up=True)
     keys: list[str] = []
     is_complete = True
     for log in transaction.catalog.logs.of_brain(workspace.id):
