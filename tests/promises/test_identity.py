@@ -122,6 +122,25 @@ def test_a_plain_folder_that_moves_to_another_disk_is_joined_by_hand(person):
     assert person.stored() == {"disk/app": ["heron", "walrus"]}
 
 
+def test_both_folders_of_a_joined_workspace_lead_to_it(person):
+    app = person.project("app", word="walrus")
+    old = person.project("old", word="heron")
+    person.run("brain", "join", old, "-w", app, "--yes")
+    person.talk(old / "src", "later")
+    assert person.stored() == {"app": ["heron", "later", "walrus"]}
+    person.run("mute", "-w", app)
+    person.talk(old / "src", "private", host="dsh")
+    assert person.stored() == {"app": ["heron", "later", "walrus"]}
+
+
+def test_a_repository_that_is_put_aside_for_a_fresh_clone_shares_its_memory_with_that(person):
+    app = person.project(word="walrus")
+    old = rename(app, person.path("app.old"))
+    clone(old, app)
+    assert person.agent_finds(app, "walrus")
+    assert person.agent_finds(old / "src", "walrus")
+
+
 @pytest.mark.parametrize("old_kind", KINDS)
 @pytest.mark.parametrize("new_kind", ["empty repository", "with a remote"])
 @reuses_names

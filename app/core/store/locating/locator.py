@@ -18,7 +18,6 @@ class Locator:
 
     def __init__(self, home: Path, settings: JsonFile[Settings], registry: Registry, clock: Clock) -> None:
         self._home = home
-        self._registry = registry
         self.left_out = LeftOutFolders(home, settings, registry)
         self.tracker = FolderTracker(registry, self.left_out, clock)
 
@@ -76,11 +75,10 @@ class Locator:
     def _upwards(self, start: Path, top: str | None) -> Iterator[Workspace]:
         """The workspaces of a folder and of those above it, up to `top`, and without the home folder and the root."""
         home = self._canonical_home()
-        self.tracker.at(str(start))  # This brings the registry in step with all these folders.
-        for ancestor in (start, *start.parents):
+        for ancestor, workspace in zip((start, *start.parents), self.tracker.upwards(str(start)), strict=True):
             if ancestor in (home, ancestor.parent):
                 return
-            yield self._registry.at(str(ancestor))
+            yield workspace
             if str(ancestor) == top:
                 return
 

@@ -38,10 +38,13 @@ class FolderTracker:
 
     def at(self, path: str) -> Workspace:
         """The workspace of exactly the folder at this canonical path, listed or not."""
-        # The folders above come first, because one that has moved or was replaced takes those in it along.
-        for parent in reversed(Path(path).parents):
-            self._look_at(str(parent))
-        return self._look_at(path)
+        return self.upwards(path)[0]
+
+    def upwards(self, path: str) -> list[Workspace]:
+        """The workspaces of a folder and of each folder above it."""
+        # The outer folders are looked at first, because one that has moved or was replaced takes those in it along.
+        outer = [self._look_at(str(parent)) for parent in reversed(Path(path).parents)]
+        return [self._look_at(path), *reversed(outer)]
 
     def check_all(self) -> None:
         """Look at every listed or left-out folder, and for those that are missing, at the folders beside them."""
@@ -71,22 +74,22 @@ class FolderTracker:
         return self._registry.at(path)
 
     def moves_from(self, path: str) -> list[Move]:
-        """Where the folders are that once had this path, by the workspaces that they lay in, the nearest first."""
+        """Where earlier folders with this path are now, as the moves of the workspaces around them tell."""
         self.at(path)
         # An outer folder comes later, and knows better when the inner ones that went with it were replaced.
         replaced_ns_by_path: dict[str, float] = {}
         for ancestor in map(str, (Path(path), *Path(path).parents)):
             present = self._registry.at(ancestor)
             earlier = self._registry.formerly_at(ancestor)
-            mark = marks.mark_of(ancestor, present.mark)
             if earlier:
                 new_path = rebased(path, ancestor, earlier.path) or path
-                if present.path != ancestor:
+                mark = marks.mark_of(ancestor, present.mark)
+                if present is earlier:
                     replaced_ns_by_path[new_path] = math.inf
                 elif mark and self._registry.by_folder(mark.identity) is not earlier:
                     replaced_ns_by_path[new_path] = present.arrived_ns or mark.born_ns
-            if present.id and not mark and present.path == ancestor:
-                break
+            if present.id and present.path == ancestor and not os.path.isdir(ancestor):
+                break  # It was deleted here, whatever had the paths above it before.
         return [Move(new_path, replaced_ns) for new_path, replaced_ns in replaced_ns_by_path.items()]
 
     def _look_at(self, path: str) -> Workspace:
@@ -121,9 +124,9 @@ class FolderTracker:
             return None if owner.id == listed.id else owner
         # A workspace without a history may be an empty folder into which an earlier one is now cloned again.
         has_history = listed.mark and listed.mark.repository and listed.mark.repository.commits
-        for other in self._registry.all_with_hidden():
-            if other.id != listed.id and not has_history and self._is_cloned_back(other, path, mark):
-                return other
+        earlier = self._registry.formerly_at(path)
+        if earlier and not has_history and self._is_cloned_back(earlier, path, mark):
+            return earlier
         if listed.id and self._carries_on(listed, path, mark):
             return None
         return next((other for other in self._missing_originals(path, mark) if other.id != listed.id), None)
@@ -219,8 +222,9 @@ class FolderTracker:
         for moving, new_path, new_mark in moves:
             self._left_out.carry_over(moving, new_path)
             self._save(moving, new_path, new_mark, arrived_ns)
-        for moved, _new_path, _new_mark in moves if frees_path else []:
-            self._left_out.free(moved.path)
+        if frees_path:
+            for moved, _new_path, _new_mark in moves:
+                self._left_out.free(moved.path)
 
     def _moving_along(self, outer: Workspace, new_path: str) -> Iterator[tuple[Workspace, str]]:
         """The workspaces whose folders leave with `outer`, each with its new path."""
