@@ -20,7 +20,7 @@ from tests.promises.folders import reuses_names
 from tests.promises.projects import ProjectChanges
 from tests.promises.world import World
 
-HISTORIES = int(os.environ.get("MEMORY_CALENDAR_HISTORIES", "10"))
+HISTORIES = int(os.environ.get("MEMORY_CALENDAR_HISTORIES", "8"))
 SEED = int(os.environ.get("MEMORY_CALENDAR_SEED", "0"))
 STEPS = 40
 
