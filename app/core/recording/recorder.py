@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from app.core.errors import Problem
+from app.core.errors import Problem, UserError
 from app.core.recording.backlog import Backlog
 from app.core.recording.catch_up import feeds
 from app.core.recording.catch_up.feeds import Feed, Predecessor
@@ -123,7 +124,7 @@ class Recorder:
                 self._failures.clear()  # A new cache must learn what even a failing brain holds.
             self._epoch = epoch
             self.backlog.refresh(rescan=rescan)
-            if self.backlog.needs_routing and not self._route_new_logs(run):
+            if self.backlog.needs_routing and not self._route_new_logs(list_workspaces, run):
                 return False
             if not self._update(list_workspaces, run, brains_only=False):
                 return False
@@ -143,11 +144,11 @@ class Recorder:
                 transaction.catalog.logs.retry_those_with_problems()
                 feeds.retry_failed(transaction.catalog.state, self._feeds)
 
-    def _route_new_logs(self, run: CatchUpRun) -> bool:
+    def _route_new_logs(self, list_workspaces: WorkspaceLister, run: CatchUpRun) -> bool:
         """Give each new log its workspace. Return False if time ran out."""
         # A session stays where it was first stored, so a new cache must learn what every brain holds before routing.
         if not self._store.catalog.state.knows_all_brains():
-            if not self._update(self._store.registry.all, run, brains_only=True):
+            if not self._update(lambda: self._all_workspaces(first=list_workspaces), run, brains_only=True):
                 return False
         with self._store.writing(run.lock_wait) as transaction:
             if not self.backlog.is_outdated:
@@ -155,6 +156,15 @@ class Recorder:
                 self.backlog.route(transaction)
                 run.takeover_problems = self._predecessor.take_over_settings(self._store)
         return True
+
+    def _all_workspaces(self, first: WorkspaceLister) -> list[Workspace]:
+        """Those that were asked for come first, so that an answer which cannot wait for all is still of use."""
+        workspaces = self._store.registry.all()
+        first_ids: set[str] = set()
+        if len(workspaces) > 1:
+            with suppress(UserError):  # The folder that was asked for may be known only once the logs are routed.
+                first_ids = {workspace.id for workspace in first()}
+        return sorted(workspaces, key=lambda workspace: workspace.id not in first_ids)
 
     def _update(self, list_workspaces: WorkspaceLister, run: CatchUpRun, *, brains_only: bool) -> bool:
         """Bring the workspaces up to date. Return False if time ran out.

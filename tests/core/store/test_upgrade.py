@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from app.core.recording.catch_up.run import CatchUpRun
 from app.core.store.brain import BrainFolder
 from app.core.store.store import Store
 from app.core.system import files
@@ -55,6 +56,16 @@ def test_an_agents_call_upgrades_and_the_next_command_says_so(machine):
         assert client.call("memory_search", query="8188")["found"]
     assert not project_brain_folder(machine).exists()
     assert str(machine.workspace()) in machine.run("config", "theme").err
+
+
+def test_the_brain_that_is_asked_for_is_upgraded_first(machine, monkeypatch):
+    def has_moved_a_brain(_run):
+        return not all(project_brain_folder(machine, name).exists() for name in FORMAT_1_IDS)
+
+    machine.talk("not routed yet")
+    monkeypatch.setattr(CatchUpRun, "is_out_of_time", property(has_moved_a_brain))
+    assert machine.found("Friday", workspace="shared") == ["lesson"]
+    assert project_brain_folder(machine).exists()
 
 
 def test_a_dry_run_changes_nothing(machine):
