@@ -7,9 +7,11 @@ from pathlib import Path
 from app.core.system.folders import Folders
 
 FORMAT_1 = Path(__file__).parent / "fixtures/format-1"
-# The ids of its workspaces, by the names of their folders.
+FORMAT_2 = Path(__file__).parent / "fixtures/format-2"
+# The ids of the first one's workspaces, by the names of their folders.
 FORMAT_1_IDS = {"main": "002f653200169990", "muted": "14a5836e86703d6a", "shared": "b0fd9eabce38f897"}
-FORMAT_1_TEXTS = [
+# What each of the stores holds.
+FIXTURE_TEXTS = [
     "ComfyUI 用哪个端口？ codename ██████",
     "用 8188。",
     "what about the zebra?",

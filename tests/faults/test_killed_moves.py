@@ -18,7 +18,7 @@ from tests.core.store.places import (
     temporary_files,
 )
 from tests.faults.test_kills import run_doomed
-from tests.released_stores import FORMAT_1_IDS, FORMAT_1_TEXTS, unpack_home
+from tests.released_stores import FIXTURE_TEXTS, FORMAT_1_IDS, unpack_home
 from tests.support import append_records, remove_folder
 
 STRIDE = 1 if os.environ.get("MEMORY_CALENDAR_ALL_KILLS") else 9
@@ -71,7 +71,7 @@ def test_the_upgrade_survives_a_kill_at_every_change(machine):
     append_records(brain / "episodes.json", "the old plugin's")
 
     for _kill in killed_runs(machine, ["status"], stride=1):
-        assert machine.texts() == FORMAT_1_TEXTS[:5]
+        assert machine.texts() == FIXTURE_TEXTS[:5]
         assert format_1.records_in(brain_folder(machine)) == records
         assert sorted(os.listdir(brain)) == [".gitignore", "episodes.json"]
         assert list(safety_copies().iterdir()) == []

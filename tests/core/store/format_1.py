@@ -9,7 +9,7 @@ from app.core.store.cache import format_1_catalog
 from app.core.store.store import Store
 from app.core.system.folders import Folders
 from tests.core.store.places import contents_of, project_brain_folder, safety_copies
-from tests.released_stores import FORMAT_1_IDS, FORMAT_1_TEXTS
+from tests.released_stores import FIXTURE_TEXTS, FORMAT_1_IDS
 from tests.support import git, remove_folder
 
 # These are in the main workspace's brain.
@@ -81,7 +81,7 @@ def add_another_machines_tree_log(machine):
 
 
 def assert_whole(machine, added=()):
-    assert sorted(machine.texts()) == sorted([*FORMAT_1_TEXTS, *added])
+    assert sorted(machine.texts()) == sorted([*FIXTURE_TEXTS, *added])
 
 
 def assert_upgraded(machine, added=()):
