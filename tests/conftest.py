@@ -12,8 +12,8 @@ from tests.support import FIXED_CLOCK, Machine, use_home
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 TESTS = Path(__file__).parent
-# The tests under these paths run as if they were marked `system_clock`.
-SYSTEM_CLOCK_PATHS = (TESTS / "faults", TESTS / "core/operations/test_brains.py")
+# The tests under these paths start processes, and run as if they were marked `system_clock`.
+SYSTEM_CLOCK_PATHS = (TESTS / "faults",)
 
 
 @pytest.fixture(autouse=True)

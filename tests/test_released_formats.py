@@ -1,10 +1,11 @@
 """Stores written by released versions, with invented content. Never regenerate one: add a folder beside it."""
 
 import json
-from datetime import datetime
+from datetime import UTC, datetime
 
 import pytest
 
+from app.core.clock import Clock
 from tests.core.store.places import brain_folder, contents_of, project_brain_folder
 from tests.released_stores import FIXTURE_TEXTS, FORMAT_1, FORMAT_2, unpack_home
 
@@ -43,6 +44,7 @@ def test_a_store_opens_whole(machine, open_store, fixture):
 
 @every_format
 def test_notes_keep_their_confidence(machine, fixture):
+    machine.clock = Clock.starting_at(datetime(2027, 1, 10, tzinfo=UTC))  # before the fixtures' notes begin to fade
     unpack_home(machine, fixture)
     notes = machine.ask("tree", "scan", "-w", machine.workspace())["notes"]
     assert [note["confidence"] for note in notes] == [0.95]

@@ -84,7 +84,7 @@ def unlink(app: App, other: str, folder: str | None, yes: bool, as_json: bool) -
 @yes_option
 @click.pass_obj
 def create(app: App, new: str, link_all: bool, yes: bool) -> None:
-    """Make a brain in any folder, such as one for lessons that all projects share."""
+    """Give any folder a brain, such as one for lessons that all projects share."""
     if link_all:
         app.memory.notice_workspaces()
         confirm(brains.describe_sharing(new), yes)

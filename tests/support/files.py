@@ -12,7 +12,7 @@ def use_home(monkeypatch, folder):
     subfolders = {"HOME": "", "USERPROFILE": ""}
     if sys.platform == "darwin":
         # macOS has one folder for both settings and data, and tests remove one without the other.
-        subfolders |= {"XDG_CONFIG_HOME": ".config", "XDG_DATA_HOME": ".local/share", "XDG_CACHE_HOME": ".cache"}
+        subfolders |= {"XDG_CONFIG_HOME": "config", "XDG_DATA_HOME": "data", "XDG_CACHE_HOME": "cache"}
     if sys.platform == "win32":
         subfolders |= dict.fromkeys(WINDOWS_FOLDER_VARIABLES, "AppData")
     for variable, subfolder in subfolders.items():

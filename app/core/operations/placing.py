@@ -137,6 +137,8 @@ def plan_join(memory: Memory, scope: Scope, other_folder: str) -> JoinPlan:
         raise UserError(_("Both folders are the workspace {path} already.").format(path=kept.path))
     template = _("All memory of {absorbed} will become part of {kept}, with its links. This cannot be undone.")
     description = template.format(absorbed=absorbed.path, kept=kept.path)
+    if not absorbed.in_data_folder:
+        description += " " + _("Its brain will leave that project, and git and sync tools will see the files deleted.")
     if kept.records and not absorbed.records:
         description += " " + _("It is muted, so the joined workspace will be muted too.")
     return JoinPlan(placement.registered(kept).id, absorbed.id, description)

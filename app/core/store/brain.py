@@ -81,7 +81,7 @@ class BrainFolder:
         """The ids of the workspaces, on any machine, that have used this brain."""
         try:
             names = {entry.name for entry in self._entries(OWNERS_FOLDER) if entry.is_file(follow_symlinks=False)}
-        except PermissionError:
+        except OSError:  # A project that cannot be read must not stop the routing of all others.
             return set()
         return {name for name in names if not name.startswith(".")}  # such as a temporary file, or .DS_Store
 

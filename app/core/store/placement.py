@@ -283,8 +283,12 @@ def can_hold_brain(workspace_path: str) -> bool:
     if not folder.is_absolute() or os.path.islink(brain):
         return False
     place = brain if os.path.lexists(brain) else folder
+    try:
+        mode = place.stat().st_mode
+    except (OSError, ValueError):
+        return False
     # The mode counts too: root may write anywhere, but the owner marked the folder read-only for a reason.
-    return os.path.isdir(place) and os.access(place, os.W_OK) and bool(place.stat().st_mode & _WRITE_PERMISSIONS)
+    return stat.S_ISDIR(mode) and os.access(place, os.W_OK) and bool(mode & _WRITE_PERMISSIONS)
 
 
 def _vanished_problem(workspace: Workspace, brain: Brain) -> Problem:

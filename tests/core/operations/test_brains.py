@@ -15,9 +15,9 @@ def three(machine):
     return {name: machine.workspace(f"{name}/app") for name in "abc"}
 
 
-def say_now(log, text):
+def say_now(machine, log, text):
     time.sleep(0.005)
-    log.time = int(time.time() * 1000) - 1
+    log.time = machine.clock.now() - 1
     log.user(text)
     log.result(log.call("bash", {"command": f"echo {text}"}), text)
     time.sleep(0.005)
@@ -57,14 +57,14 @@ def test_a_muted_brain_is_in_no_search_but_can_be_browsed(machine, three):
 )
 def test_what_was_said_meanwhile_is_never_stored(machine, off, on, reason):
     log = machine.session(days_ago=0)
-    say_now(log, "before")
+    say_now(machine, log, "before")
     machine.run("sync")
     machine.run(*off, "-w", machine.workspace())
-    say_now(log, "hushed")
+    say_now(machine, log, "hushed")
     log.event("session/title", title="hushed")
     assert machine.search("before")["reason"] == reason
     machine.run(*on, "-w", machine.workspace())
-    say_now(log, "afterwards")
+    say_now(machine, log, "afterwards")
     for _rebuild in range(2):
         assert machine.texts() == ["before", "afterwards"]
         assert "hushed" not in machine.run("expand", machine.exported()[0]["packageId"]).out

@@ -13,9 +13,12 @@ from app.core.store.workspaces import Workspace
 
 def forget(memory: Memory, plan: ForgetPlan) -> None:
     """Erase what the plan names, for good. Raises `UserError` if some of it could not be erased yet."""
-    if not plan.erasures:
-        return
     store = memory.store
+    if not plan.erasures:
+        if plan.is_text:
+            store.with_cache_repair(lambda: _erase_cache(store))
+            memory.catch_up(label=_("Erasing"))
+        return
     store.with_cache_repair(lambda: _save_tombstones(store, plan))
     report = memory.catch_up(thorough=True, label=_("Erasing"))
     for erasure in plan.erasures:
@@ -23,6 +26,12 @@ def forget(memory: Memory, plan: ForgetPlan) -> None:
             if problem.path == erasure.workspace.path:
                 raise UserError(_("Not everything is erased yet: {cause}").format(cause=problem.reason))
         _put_back_if_emptied(store, erasure.workspace)
+
+
+def _erase_cache(store: Store) -> None:
+    """A pin or a tag that was removed stays in the cache's files until they are next written anew."""
+    with store.writing() as transaction:
+        transaction.erase_cache()
 
 
 def _save_tombstones(store: Store, plan: ForgetPlan) -> None:

@@ -121,3 +121,10 @@ def test_bad_requests_change_nothing(machine, log):
     assert "Give the text" in machine.run("forget", "--text", " ", "--yes", code=1).err
     assert "Nothing stored" in machine.run("forget", "--text", "never said").out
     assert len(machine.texts()) == 6
+
+
+def test_a_text_goes_from_the_cache_even_if_its_pin_was_removed_before(machine):
+    pin_id = machine.ask("pin", f"the {WORD} pin", "-w", machine.workspace())["id"]
+    machine.run("unpin", pin_id, "-w", machine.workspace())
+    machine.run("forget", "--text", WORD, "--all", "--yes")
+    assert machine.files_holding(WORD) == []
