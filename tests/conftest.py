@@ -1,13 +1,21 @@
+"""Fixtures for every test: a scratch home, a clock, and a machine that has both."""
+
 import os
+from pathlib import Path
 
 import pytest
 
 from app.core import i18n
+from app.core.clock import Clock
 from app.core.hosts import HOSTS
-from tests.support import Machine, use_home
+from tests.support import FIXED_CLOCK, Machine, use_home
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 HOST_VARIABLES = {name for host in HOSTS.values() for name in host.variable_names()}
+
+TESTS = Path(__file__).parent
+# The tests under these paths start processes, and run as if they were marked `system_clock`.
+SYSTEM_CLOCK_PATHS = (TESTS / "faults",)
 
 
 @pytest.fixture(autouse=True)
@@ -24,8 +32,17 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def machine(home):
-    return Machine(home)
+def clock(request):
+    """The fixed clock, unless the test is marked `system_clock`."""
+    is_listed = any(request.path.is_relative_to(path) for path in SYSTEM_CLOCK_PATHS)
+    if is_listed or request.node.get_closest_marker("system_clock"):
+        return Clock()
+    return FIXED_CLOCK
+
+
+@pytest.fixture
+def machine(home, clock):
+    return Machine(home, clock)
 
 
 @pytest.fixture

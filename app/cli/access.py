@@ -84,7 +84,7 @@ def unlink(app: App, other: str, folder: str | None, yes: bool, as_json: bool) -
 @yes_option
 @click.pass_obj
 def create(app: App, new: str, link_all: bool, yes: bool) -> None:
-    """Make a brain in any folder, such as one for lessons that all projects share."""
+    """Give any folder a brain, such as one for lessons that all projects share."""
     if link_all:
         app.memory.notice_workspaces()
         confirm(brains.describe_sharing(new), yes)
@@ -115,7 +115,7 @@ def accept(app: App, folder: str | None, yes: bool) -> None:
 def move(app: App, place: Place, folder: str | None, yes: bool) -> None:
     """Keep the workspace's brain in the data folder, or inside the project."""
     scope = scope_of(folder)
-    path = brains.list_brains(app.memory, scope).path
+    path = placing.workspace_to_move(app.memory, scope).path
     confirm(placing.describe_move(path, place), yes)
     new_folder = placing.move_brain(app.memory, scope, place)
     output.say(_("The brain is in {folder}.").format(folder=new_folder))

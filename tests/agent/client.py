@@ -81,12 +81,13 @@ class StdioClient:
 class DirectClient:
     """Calls the service in this process, which saves the second that the SDK takes to import."""
 
-    def __init__(self, folder=None, *, name="dsh-mcp-client", roots=None):
+    def __init__(self, folder=None, clock=None, *, name="dsh-mcp-client", roots=None):
+        """Without `clock`, it uses the system's."""
         self.name = name
         # None if the client cannot list any.
         self.roots = roots
         self.meta = {}
-        self._memory = Memory()
+        self._memory = Memory(clock=clock)
         self._runner = asyncio.Runner()
         self._service = Service(self._memory, folder and str(folder), self._memory.clock.now())
 

@@ -11,7 +11,7 @@ from app.core.errors import UserError
 from app.core.hosts.base import Host, LogHeader, UnreadableLog
 from app.core.hosts.caller_rule import FILE_TIME_SLACK_MS, UNKNOWN, Log, Lookup, OpenCall, Request
 from app.core.hosts.reading.moves import moved_parts, present_part
-from app.core.recording.routing import Router
+from app.core.recording.routing import SessionStart, find_destinations
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 
@@ -83,7 +83,7 @@ class HostLookup(Lookup[Caller]):
 
     def caller_of_log(self, log: Log) -> Caller | None:
         header = self._top_session_header(log)
-        return self._caller(header) if header else None
+        return self._caller(header, log.path) if header else None
 
     def caller_of_logs(self, logs: list[Log]) -> Caller | None:
         found = [self.caller_of_log(log) for log in logs]
@@ -136,18 +136,14 @@ class HostLookup(Lookup[Caller]):
         except (UnreadableLog, OSError):
             return None  # recording reports it
 
-    def _caller(self, header: LogHeader) -> Caller:
-        router = Router(self._store)
-        if header.session:
-            workspace = router.home_of(self._host, header)
-            sessions = [header.session]
-        else:
-            workspace = router.workspace(self._host, header)
-            sessions = []
-        is_left_out = self._store.exclusions().leaves_out(workspace.path, header.cwd)
+    def _caller(self, header: LogHeader, log_path: str = "") -> Caller:
+        (destination,) = find_destinations(self._store, [SessionStart(self._host, header, log_path)])
+        workspace = destination.workspace
+        is_left_out = destination.is_left_out
+        sessions = [header.session] if header.session else []
         # A folder that is not registered yet may already hold a brain.
         placement = self._store.placement
-        if not workspace.id and not is_left_out and placement.holds_memory(workspace.path):
+        if not workspace.is_registered and not is_left_out and placement.holds_memory(workspace.path):
             workspace = placement.registered(workspace)
         return Caller(workspace, sessions, is_left_out)
 

@@ -65,11 +65,14 @@ def start_recording(memory: Memory, skipped: Iterable[str] | None = None) -> Non
     has_new_hosts = not memory.settings.hosts.keys() >= HOSTS.keys()
     if memory.settings.recording and skipped is None and not has_new_hosts:
         return
-    with memory.store.locator.left_out.editing() as settings:
+    locator = memory.store.locator
+    locator.tracker.check_all()  # `skipped` has the paths that the folders have now.
+    with locator.left_out.editing() as settings:
         settings.recording = True
         settings.hosts = dict.fromkeys(HOSTS, True) | settings.hosts
         if skipped is not None:
             settings.skipped = sorted(set(skipped))
+    locator.tracker.check_left_out()
     if has_new_hosts:
         doubt_open_silences(memory.store.registry)
 

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from app.core.errors import Problem
-from app.core.hosts.base import LogHeader
-from app.core.hosts.storage import log_file
+from app.core.hosts.storage import log_file, without_last_name
 from app.core.recording.log_places import LogPlace, log_places
-from app.core.recording.routing import Router, read_headers, route_of
+from app.core.recording.routing import Destination, SessionStart, find_destinations, names_in_hosts, read_sessions
 from app.core.recording.scanner import LogFile, LogScanner
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.logs import LogRow, LogStatus
@@ -31,16 +30,6 @@ class _LogSelection(NamedTuple):
 
     places: list[LogPlace]
     exclusions_stamp: str
-
-
-class _RoutedLog(NamedTuple):
-    """A log and the workspace that it is to be recorded in, which may not be registered yet."""
-
-    log: LogFile
-    header: LogHeader
-    workspace: Workspace
-    # See `LogRow.parts`.
-    parts: str
 
 
 class Backlog:
@@ -102,19 +91,22 @@ class Backlog:
         """Give each unrouted log its workspace, and register the workspaces that are new."""
         # Another process may have routed some of them before this one got the lock.
         self._classify(list(self._unrouted.values()))
-        self._store.locator.left_out.remember()
-        router = Router(self._store)
-        routed_logs = self._choose_workspaces(transaction.catalog, router)
-        new_paths = [routed.workspace.path for routed in routed_logs if not routed.workspace.id]
-        if new_paths:
-            self._store.placement.register(new_paths, router.host_names())
-        new_ids = {path: self._store.locator.at(path).id for path in set(new_paths)}
+        self._store.locator.tracker.check_left_out()
+        sessions = self._read_headers(transaction.catalog)
+        destinations = find_destinations(self._store, sessions)
+        workspaces = self._listed_workspaces(destinations)
+        exclusions_stamp = self._exclusions_stamp()
         routes = []
-        for routed in routed_logs:
-            workspace_id = routed.workspace.id or new_ids[routed.workspace.path]
-            routes.append(route_of(routed.log.source, routed.header, workspace_id))
-            _save_row(transaction.catalog, routed, workspace_id)
-            self._add_pending(routed.log, workspace_id, routed.header.started)
+        for session, destination, workspace in zip(sessions, destinations, workspaces, strict=True):
+            log = self._log_of(session)
+            routes.append(session.route_to(workspace.id))
+            row = session.row_in(workspace.id)
+            row.stamp = log.stamp + exclusions_stamp if workspace.hidden else ""
+            if row.parts or row.moved:
+                _keep_read_position(transaction.catalog, row)
+            transaction.catalog.logs.put(row)
+            if not destination.is_left_out:
+                self._add_pending(log, workspace.id, session.header.started)
         transaction.decisions.routes.add(routes)
         self._unrouted = {}
 
@@ -146,44 +138,49 @@ class Backlog:
         self._last_scan_seconds = time.thread_time() - scan_start
         return changed_logs
 
-    def _choose_workspaces(self, catalog: Catalog, router: Router) -> list[_RoutedLog]:
-        """Return the unrouted logs that are to be recorded. Mark the others in the catalog as not recorded."""
-        routed_logs = []
-        left_out_paths = set()
+    def _read_headers(self, catalog: Catalog) -> list[SessionStart]:
+        """Return the sessions of the unrouted logs. Mark the other logs in the catalog as not recorded."""
+        sessions = []
         for path in sorted(self._unrouted):
-            whole_log = self._unrouted[path]
-            headers = read_headers(whole_log)
+            log = self._unrouted[path]
+            found = read_sessions(log)
             catalog.problems.remove(path)
-            if isinstance(headers, Problem):
-                catalog.problems.put("", headers)
-                headers = {}
-            if not headers:
-                self._mark_not_recorded(catalog, whole_log, parts="")
-            for name, header in headers.items():
-                log = replace(whole_log, path=name) if header.moved else whole_log
-                parts = "" if header.moved else "\n".join(other for other in headers if other != path)
-                workspace = router.home_of(log.source, header, log.modified_ns)
-                if self._store.exclusions().leaves_out(workspace.path, header.cwd):
-                    left_out_paths.update([workspace.path, header.cwd])
-                    self._mark_not_recorded(catalog, log, parts)
-                else:
-                    routed_logs.append(_RoutedLog(log, header, workspace, parts))
-        self._store.locator.left_out.remember(left_out_paths)
-        return routed_logs
+            if isinstance(found, Problem):
+                catalog.problems.put("", found)
+            elif found:
+                sessions += found
+                continue
+            # A file that may not be read gets no stamp, so that the next process tries it again even if unchanged.
+            stamp = log.stamp if os.access(log_file(path), os.R_OK) else ""
+            catalog.logs.put(LogRow(path, log.source.host, stamp=stamp))
+        return sessions
 
-    def _mark_not_recorded(self, catalog: Catalog, log: LogFile, parts: str) -> None:
-        # A file that may not be read gets no stamp, so that the next process tries it again even if it is unchanged.
-        is_readable = os.access(log_file(log.path), os.R_OK)
-        stamp = log.stamp + self._exclusions_stamp() if is_readable else ""
-        catalog.logs.put(LogRow(log.path, log.source.host, stamp=stamp, parts=parts))
+    def _log_of(self, session: SessionStart) -> LogFile:
+        if not session.header.moved:
+            return self._unrouted[session.log_path]
+        return replace(self._unrouted[without_last_name(session.log_path)], path=session.log_path)
+
+    def _listed_workspaces(self, destinations: list[Destination]) -> list[Workspace]:
+        """Return each destination's entry in the registry. A new one is hidden while all its sessions are left out."""
+        registry = self._store.registry
+        recorded = [destination.workspace for destination in destinations if not destination.is_left_out]
+        new_paths = [workspace.path for workspace in recorded if not workspace.is_registered]
+        if new_paths:
+            self._store.placement.register(new_paths, names_in_hosts(self._store))
+        follow = self._store.locator.tracker.follow
+        workspaces = [destination.workspace for destination in destinations]
+        return [registry.by_id(workspace.id) or follow(workspace.path) for workspace in workspaces]
 
     def _exclusions_stamp(self) -> str:
-        """Return a checksum of the excluded and skipped folders.
+        """Return a checksum of the excluded and skipped folders, and of the mutes, which may cover them too.
 
-        It is appended to the stamp of each log that is not recorded, so the log is routed again when they change.
+        It is appended to the stamp of a hidden workspace's log, so that the log is routed again when they change.
         """
         settings = self._store.settings
-        exclusions = repr((settings.exclude, settings.skipped))
+        if not settings.exclude and not settings.skipped:
+            return ":"
+        muted_ids = [workspace.id for workspace in self._store.registry.all() if not workspace.records]
+        exclusions = repr((settings.exclude, settings.skipped, muted_ids))
         return f":{zlib.crc32(exclusions.encode())}"
 
     def _classify(self, logs: list[LogFile]) -> None:
@@ -193,14 +190,14 @@ class Backlog:
         statuses = self._catalog_statuses(logs)
         unknown_status = LogStatus()
         exclusions_stamp = self._exclusions_stamp()
-        exclusions = self._store.exclusions()
+        left_out = self._store.locator.left_out
         workspaces = {workspace.id: workspace for workspace in self._store.registry.all()}
 
         def classify(log: LogFile, status: LogStatus, whole_log: LogFile) -> None:
             if workspace := workspaces.get(status.brain):
-                if status.stamp != log.stamp and not exclusions.leaves_out(workspace.path, status.cwd):
+                if status.stamp != log.stamp and not left_out.includes(workspace, status.cwd):
                     self._add_pending(log, workspace.id, status.started)
-            elif status.stamp != log.stamp + exclusions_stamp:
+            elif status.stamp != log.stamp + (exclusions_stamp if status.brain else ""):
                 self._unrouted[whole_log.path] = whole_log
 
         for log in logs:
@@ -224,20 +221,8 @@ class Backlog:
         self._start_times[log.path] = start_time
 
 
-def _save_row(catalog: Catalog, routed: _RoutedLog, workspace_id: str) -> None:
-    header = routed.header
-    row = LogRow(
-        path=routed.log.path,
-        host=routed.log.source.host,
-        session=header.session,
-        brain=workspace_id,
-        started=header.started,
-        cwd=header.cwd,
-        parts=routed.parts,
-        moved=header.moved,
-    )
-    # A log is routed again whenever it grows while one of its parts is left out. The others keep their read positions.
-    old_row = catalog.logs.get(row.path) if routed.parts or header.moved else None
+def _keep_read_position(catalog: Catalog, row: LogRow) -> None:
+    """A log is routed again whenever it grows while one of its parts is left out. The others need not start again."""
+    old_row = catalog.logs.get(row.path)
     if old_row and (old_row.session, old_row.brain) == (row.session, row.brain):
         row.state = old_row.state
-    catalog.logs.put(row)

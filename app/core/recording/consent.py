@@ -4,33 +4,31 @@ Nothing in this module writes a file.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from app.core.errors import Problem, describe
 from app.core.hosts import id_scope
-from app.core.hosts.base import LogHeader, UnreadableLog, reading_host_file
+from app.core.hosts.base import UnreadableLog, reading_host_file
 from app.core.hosts.reading.reader import LogReader
 from app.core.recording.log_places import log_places
 from app.core.recording.log_problems import damaged_log_problem, unreadable_log_problem
 from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter
-from app.core.recording.routing import Router, read_headers
-from app.core.recording.scanner import LogFile, LogScanner
+from app.core.recording.routing import Destination, SessionStart, find_destinations, names_in_hosts, read_sessions
+from app.core.recording.scanner import LogScanner
 from app.core.records import PACK_FILE, Pack
 from app.core.results import FoundWorkspace, SyncReport
+from app.core.store.access import drop_future_silences
 from app.core.store.brain import Brain
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.system.versioned import NewerFormat
 
 
-class _SessionLog(NamedTuple):
+class SessionLog(NamedTuple):
     """The log of a session that is not a subagent's."""
 
-    log: LogFile
-    header: LogHeader
+    session: SessionStart
+    destination: Destination
 
 
 def found_workspaces(store: Store) -> list[FoundWorkspace]:
@@ -40,22 +38,21 @@ def found_workspaces(store: Store) -> list[FoundWorkspace]:
 
 
 def _found_workspaces(store: Store) -> list[FoundWorkspace]:
-    router = Router(store)
     workspaces: dict[str, Workspace] = {}
     session_counts = Counter[str]()
     hosts: dict[str, set[str]] = defaultdict(set)
-    for log, header in _session_logs(store, problems=[]):
-        workspace = router.workspace(log.source, header, log.modified_ns)
+    for session, destination in all_session_logs(store, problems=[]):
+        workspace = destination.project
         if not store.exclusions().excludes(workspace.path):
             workspaces[workspace.path] = workspace
             session_counts[workspace.path] += 1
-            hosts[workspace.path].add(log.source.host)
+            hosts[workspace.path].add(session.host.host)
 
-    names_in_hosts = router.host_names()
+    names = names_in_hosts(store)
     found = [
         FoundWorkspace(
             path=path,
-            name=workspace.title or names_in_hosts.get(path) or workspace.name,
+            name=workspace.title or names.get(path) or workspace.name,
             folder=str(store.placement.planned_folder(workspace)),
             hosts=sorted(hosts[path]),
             sessions=session_counts[path],
@@ -79,33 +76,34 @@ def dry_run(store: Store) -> SyncReport:
     return SyncReport(sessions=len(new_messages), messages=new_messages.total(), problems=problems)
 
 
-def _recorded_logs_by_workspace(store: Store, problems: list[Problem]) -> dict[str, list[_SessionLog]]:
+def _recorded_logs_by_workspace(store: Store, problems: list[Problem]) -> dict[str, list[SessionLog]]:
     """Return the logs that a sync would read, by workspace path."""
-    router = Router(store)
     logs_by_workspace = defaultdict(list)
-    for session_log in _session_logs(store, problems):
-        workspace = router.workspace(session_log.log.source, session_log.header, session_log.log.modified_ns)
-        if workspace.records and not store.exclusions().leaves_out(workspace.path, session_log.header.cwd):
-            logs_by_workspace[workspace.path].append(session_log)
+    for session_log in all_session_logs(store, problems):
+        destination = session_log.destination
+        if destination.workspace.records and not destination.is_left_out:
+            logs_by_workspace[destination.workspace.path].append(session_log)
     return logs_by_workspace
 
 
 def _count_new_messages(
-    store: Store, workspace: Workspace, session_logs: list[_SessionLog], problems: list[Problem]
+    store: Store, workspace: Workspace, session_logs: list[SessionLog], problems: list[Problem]
 ) -> Counter[str]:
     """Count by session the messages that a sync would add to one workspace. Faulty logs are added to `problems`."""
     stored_keys: set[str] = set()
     forgotten = store.decisions.forgotten()
-    if workspace.id:
+    if workspace.is_registered:
+        workspace = drop_future_silences(store.registry, workspace, store.clock.now())
         stored_keys = _message_keys(store.placement.brain(workspace))
         forgotten = store.forgotten_for(workspace)
 
     counts = Counter[str]()
-    for log, header in sorted(session_logs, key=lambda session_log: session_log.header.started):
-        event_filter = EventFilter(workspace, forgotten, log.source.host, header.session)
+    sessions = [session_log.session for session_log in session_logs]
+    for host, header, path, _parts in sorted(sessions, key=lambda session: session.header.started):
+        event_filter = EventFilter(workspace, forgotten, host.host, header.session)
         try:
-            with reading_host_file(log.path):
-                reader = LogReader(log.source, log.path, header)
+            with reading_host_file(path):
+                reader = LogReader(host, path, header)
                 for event in reader.events():
                     event_filter.resolve_alias(event, stored_keys)
                     starts_message = event.kind in MESSAGE_KINDS and not event.continues
@@ -113,9 +111,9 @@ def _count_new_messages(
                         stored_keys.add(event_filter.key(event))
                         counts[header.session] += 1
         except (UnreadableLog, OSError) as error:
-            problems.append(unreadable_log_problem(log.path, error))
+            problems.append(unreadable_log_problem(path, error))
             continue
-        if problem := damaged_log_problem(log.path, reader.faults, fault_count=len(reader.faults), is_torn=reader.torn):
+        if problem := damaged_log_problem(path, reader.faults, fault_count=len(reader.faults), is_torn=reader.torn):
             problems.append(problem)
     return counts
 
@@ -132,18 +130,20 @@ def _message_keys(brain: Brain) -> set[str]:
     return keys
 
 
-def _session_logs(store: Store, problems: list[Problem]) -> Iterator[_SessionLog]:
-    """Yield every log except those of subagents. Logs and folders that cannot be read are added to `problems`."""
+def all_session_logs(store: Store, problems: list[Problem]) -> list[SessionLog]:
+    """Return every log except those of subagents. Logs and folders that cannot be read are added to `problems`."""
+    store.locator.tracker.check_all()
     scanner = LogScanner()
+    settings = store.settings
     # A host that the person has not been asked about counts, since a yes will take it in.
-    places = [
-        place for place in log_places(store.folders, store.settings) if store.settings.hosts.get(place.host.host, True)
-    ]
+    places = [place for place in log_places(store.folders, settings) if settings.hosts.get(place.host.host, True)]
+    sessions = []
     for log in scanner.scan(places):
-        headers = read_headers(log)
-        if isinstance(headers, Problem):
-            problems.append(headers)
-            continue
-        for name, header in headers.items():
-            yield _SessionLog(replace(log, path=name), header)
+        found = read_sessions(log)
+        if isinstance(found, Problem):
+            problems.append(found)
+        else:
+            sessions += found
     problems.extend(scanner.problems)
+    destinations = find_destinations(store, sessions, uses_cache=False)
+    return [SessionLog(session, destination) for session, destination in zip(sessions, destinations, strict=True)]

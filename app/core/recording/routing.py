@@ -1,108 +1,173 @@
 """Decides which workspace each log belongs to."""
 
 import os
+import time
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
 
 from app.core.errors import Problem
 from app.core.hosts.base import Host, LogHeader, UnreadableLog, reading_host_file
 from app.core.hosts.reading.moves import moved_parts
+from app.core.hosts.storage import log_file
 from app.core.recording.log_places import host_roots
 from app.core.recording.log_problems import unreadable_log_problem
 from app.core.recording.removed_worktrees import WorktreeProjects
 from app.core.recording.scanner import LogFile
+from app.core.store.catalog.logs import LogRow
 from app.core.store.locating.routes import Route
-from app.core.store.locating.tracker import Predecessor
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace, canonical
+from app.core.system.birth_time import birth_time_ns
+from app.core.system.paths import is_within
+
+# How often the sessions are gone through at most, while that goes on changing the registry.
+MAX_ATTEMPTS = 3
 
 
-def read_headers(log: LogFile) -> dict[str, LogHeader] | Problem:
-    """Return by name the headers of a log and of its parts in other folders, or a problem if it cannot be read.
+class SessionStart(NamedTuple):
+    """What tells where a session belongs."""
+
+    host: Host
+    header: LogHeader
+    # Empty for a caller who has no log.
+    log_path: str = ""
+    # The names of the log's parts in other folders.
+    parts: tuple[str, ...] = ()
+
+    def route_to(self, workspace_id: str) -> Route:
+        folder = self.header.cwd if self.header.moved else ""
+        return Route(host=self.host.host, session_id=self.header.session, workspace=workspace_id, folder=folder)
+
+    def row_in(self, workspace_id: str) -> LogRow:
+        """Return the catalog's row for the log, before any of it is read."""
+        return LogRow(
+            path=self.log_path,
+            host=self.host.host,
+            session=self.header.session,
+            brain=workspace_id,
+            started=self.header.started,
+            cwd=self.header.cwd,
+            parts="\n".join(self.parts),
+            moved=self.header.moved,
+        )
+
+
+class Destination(NamedTuple):
+    """Where a session belongs. The workspaces need not be registered yet."""
+
+    workspace: Workspace
+    # The workspace itself, or the skipped project that it lies in.
+    project: Workspace
+    is_left_out: bool
+
+
+def read_sessions(log: LogFile) -> list[SessionStart] | Problem:
+    """Return a log's session and its parts in other folders, or a problem if the log cannot be read.
 
     There are none for a subagent's log, or while too little has been written.
     """
     try:
         header = log.source.header(log.path)
         if not header or header.subagent:
-            return {}
-        return {log.path: header} | moved_parts(log.source, log.path, header)
+            return []
+        parts = moved_parts(log.source, log.path, header)
     except (UnreadableLog, OSError) as error:
         return unreadable_log_problem(log.path, error)
+    whole = SessionStart(log.source, header, log.path, tuple(parts))
+    return [whole, *(SessionStart(log.source, part, name) for name, part in parts.items())]
 
 
-def route_of(host: Host, header: LogHeader, workspace_id: str) -> Route:
-    folder = header.cwd if header.moved else ""
-    return Route(host=host.host, session_id=header.session, workspace=workspace_id, folder=folder)
+def find_destinations(store: Store, sessions: Sequence[SessionStart], *, uses_cache: bool = True) -> list[Destination]:
+    """Return where each session's route leads, or else its start folder.
+
+    With `uses_cache`, a session without a route stays in a brain that holds some of it already.
+    """
+    for _attempt in range(MAX_ATTEMPTS):
+        listing = store.registry.file.read()
+        router = _Router(store, uses_cache=uses_cache)
+        destinations = [router.destination(session) for session in sessions]
+        # One session's folder may have shown that a workspace has moved, which changes the answer for another.
+        if store.registry.file.read() is listing:
+            break
+    return destinations
 
 
-class Router:
-    """Finds the workspaces of sessions. It caches its answers, so make a new one when workspaces or settings change."""
+def names_in_hosts(store: Store) -> dict[str, str]:
+    """Return by path what the user calls workspaces in the hosts, where that is not the folder's name."""
+    names = {}
+    for host, root in host_roots(store.folders, store.settings):
+        with suppress(UnreadableLog, OSError), reading_host_file(root):
+            for path, name in host.workspace_names(root).items():
+                names[canonical(path)] = name
+    return {path: name for path, name in names.items() if name != os.path.basename(path)}
 
-    def __init__(self, store: Store) -> None:
+
+class _Router:
+    """Looks at each folder only once, however many sessions started in it."""
+
+    def __init__(self, store: Store, *, uses_cache: bool) -> None:
         self._store = store
-        self._settings = store.settings
-        # By the host's id and the session's start folder.
-        self._cache: dict[tuple[str, str], tuple[Workspace, Predecessor | None]] = {}
-        # By host.
-        self._worktree_projects: dict[str, WorktreeProjects] = {}
+        self._uses_cache = uses_cache
+        locator = store.locator
+        self._canonical = cache(canonical)
+        self._moves_from = cache(locator.tracker.moves_from)
+        self._worktree_projects = cache(lambda host: WorktreeProjects(store, host))
+        self._at = cache(locator.at)
+        self._around = cache(locator.around)
+        self._covering = cache(lambda path: locator.covering(locator.at(path)))
 
-    def home_of(self, host: Host, header: LogHeader, written_ns: int | None = None) -> Workspace:
-        """Like `workspace`, but a session without a route stays in a brain that holds some of it already."""
-        routed = self._routed(host, header)
-        if routed:
-            return routed
-        by_folder = self._by_header(host, header, written_ns)
-        if header.moved or self._store.decisions.routes.has_moved(host.host, header.session):
+    def destination(self, session: SessionStart) -> Destination:
+        own = self._routed(session) or self._holder(session, by_folder=self._by_folder(session))
+        project = own if own.is_registered else self._covering(own.path)
+        is_left_out = self._store.locator.left_out.includes(project, session.header.cwd)
+        # When a skip is lifted, each subfolder becomes the workspace that it would have been.
+        stays_apart = is_left_out and project.records and is_within(own.path, project.path)
+        return Destination(own if stays_apart else project, project, is_left_out)
+
+    def _routed(self, session: SessionStart) -> Workspace | None:
+        workspace_id = self._store.decisions.routes.workspace_id(*session.route_to("").key)
+        return self._store.registry.by_id(workspace_id) if workspace_id else None
+
+    def _holder(self, session: SessionStart, by_folder: Workspace) -> Workspace:
+        if not self._uses_cache or not session.header.session:
+            return by_folder
+        has_moved = session.header.moved or bool(session.parts)
+        if has_moved or self._store.decisions.routes.has_moved(session.host.host, session.header.session):
             return by_folder  # Another brain may hold another part of it.
-        items = self._store.catalog.items.of_session(header.session)
-        holder_ids = [item.brain for item in items if item.host == host.host]
+        items = self._store.catalog.items.of_session(session.header.session)
+        holder_ids = [item.brain for item in items if item.host == session.host.host]
         if not holder_ids or by_folder.id in holder_ids:
             return by_folder
         return self._store.registry.by_id(holder_ids[0]) or by_folder
 
-    def workspace(self, host: Host, header: LogHeader, written_ns: int | None = None) -> Workspace:
-        """Return the workspace of the session's route, or else of its start folder. It may not be registered yet.
-
-        `written_ns` is when the log was last written, which may be before the folder was replaced by another.
-        """
-        return self._routed(host, header) or self._by_header(host, header, written_ns)
-
-    def host_names(self) -> dict[str, str]:
-        """Return by path what the user calls workspaces in the hosts, where that is not the folder's name."""
-        names = {}
-        for host, root in host_roots(self._store.folders, self._settings):
-            with suppress(UnreadableLog, OSError), reading_host_file(root):
-                for path, name in host.workspace_names(root).items():
-                    names[canonical(path)] = name
-        return {path: name for path, name in names.items() if name != os.path.basename(path)}
-
-    def _routed(self, host: Host, header: LogHeader) -> Workspace | None:
-        workspace_id = self._store.decisions.routes.workspace_id(*route_of(host, header, "").key)
-        return self._store.registry.by_id(workspace_id) if workspace_id else None
-
-    def _by_header(self, host: Host, header: LogHeader, written_ns: int | None) -> Workspace:
-        workspace = self._by_folder(host, header.cwd, written_ns)
-        if not header.removed_worktree or workspace.id or self._store.exclusions().leaves_out(workspace.path):
+    def _by_folder(self, session: SessionStart) -> Workspace:
+        workspace = self._of_folder(session, session.header.cwd)
+        worktree = session.header.removed_worktree
+        if not worktree or workspace.id or self._store.exclusions().leaves_out(workspace.path):
             return workspace
-        if host.host not in self._worktree_projects:
-            self._worktree_projects[host.host] = WorktreeProjects(self._store, host)
-        folder = self._worktree_projects[host.host].folder_of(header.removed_worktree)
-        return self._by_folder(host, folder, written_ns) if folder else workspace
+        project_folder = self._worktree_projects(session.host).folder_of(worktree)
+        return self._of_folder(session, project_folder) if project_folder else workspace
 
-    def _by_folder(self, host: Host, cwd: str, written_ns: int | None) -> Workspace:
-        key = (host.host, cwd)
-        if key not in self._cache:
-            workspace = self._workspace_of_folder(host, cwd)
-            self._cache[key] = (workspace, self._store.locator.tracker.predecessor(workspace.path))
-        workspace, predecessor = self._cache[key]
-        if predecessor and written_ns is not None and written_ns < predecessor.replaced_ns:
-            return predecessor.workspace
-        return workspace
-
-    def _workspace_of_folder(self, host: Host, cwd: str) -> Workspace:
+    def _of_folder(self, session: SessionStart, cwd: str) -> Workspace:
         # A log that names no folder gets a placeholder. In a real workspace, that workspace's agents would see it.
         names_folder = bool(cwd) and "\0" not in cwd
-        folder = canonical(cwd) if names_folder else f"({host.label})"
-        locator = self._store.locator
-        workspace = locator.at(folder) if host.cwd_is_workspace else locator.around(folder)
-        return locator.covering(workspace)
+        folder = self._canonical(cwd) if names_folder else f"({session.host.label})"
+        for move in self._moves_from(folder):
+            if _began_ns(session) < move.replaced_ns:
+                folder = move.new_path
+                break
+        return self._at(folder) if session.host.cwd_is_workspace else self._around(folder)
+
+
+def _began_ns(session: SessionStart) -> int:
+    """Return when a log was first written, as far as the file system tells. Without a log, that is now."""
+    log_path = session.log_path
+    if log_path != log_file(log_path) and not session.header.moved:  # A database is older than its sessions.
+        return session.header.started * 10**6
+    try:
+        status = os.stat(log_path)
+    except OSError:
+        return time.time_ns()
+    return min(birth_time_ns(log_path, status) or status.st_mtime_ns, status.st_mtime_ns)

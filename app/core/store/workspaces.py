@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from app.core.errors import UserError
 from app.core.i18n import _
@@ -40,12 +40,16 @@ class Silence(Struct, rename="camel", omit_defaults=True, forbid_unknown_fields=
 class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
     """A project folder, with its links and its own settings."""
 
-    # Empty for a folder that is not registered.
+    # Empty for a folder that is not listed.
     id: str
     path: str
     title: str = ""
     # Where it was before it moved. Old logs still name these paths.
     former_paths: list[str] = []
+    # When its folder came to this path, by the file system's clock. It is 0 unless the folder has moved.
+    arrived_ns: int = 0
+    # It is listed only so that its left-out folder can be followed. It has no brain, and `Registry.all` omits it.
+    hidden: bool = False
     # What identifies its folder. None until the folder has been seen.
     mark: FolderMark | None = None
     # The identities of other folders that count as this workspace: those that its folder replaced, or that were joined.
@@ -59,7 +63,7 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
     # Where the person wants this one brain. If empty, the setting for all brains decides.
     chosen_place: Place | Literal[""] = ""
     move: MoveState = ""
-    # The upgrade has moved its brain out of the workspace, and the person has not been told yet.
+    # The upgrade has taken its brain out of the workspace. The person is told when the move is finished.
     move_untold: bool = False
     # Whether it reads and writes its own brain.
     own_link: bool = True
@@ -87,6 +91,11 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
         return self.title or folder_name(self.path)
 
     @property
+    def is_registered(self) -> bool:
+        """Whether anything was ever stored or set for it."""
+        return bool(self.id) and not self.hidden
+
+    @property
     def ids(self) -> list[str]:
         """Its id, and all that it has had."""
         return [self.id, *self.former_ids]
@@ -95,6 +104,14 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
     def records(self) -> bool:
         """Whether new conversations are stored in its brain."""
         return self.own_link and not self.muted
+
+    @property
+    def may_renew_files(self) -> bool:
+        """Whether files of its brain may be rewritten to bring them up to date with this version.
+
+        Not while it is open whether the brain leaves its project, because git or a sync tool would spread the changes.
+        """
+        return self.in_data_folder or self.move not in ("unless-shared", "waiting")
 
     @property
     def open_silence(self) -> Silence | None:
@@ -106,6 +123,13 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
         return any(silence.covers(time) for silence in self.silences)
 
 
+class Lifted(Struct, omit_defaults=True):
+    """What was taken off the settings' two lists of left-out folders. A backup does not bring it back."""
+
+    skipped: list[str] = []
+    exclude: list[str] = []
+
+
 class WorkspaceList(Versioned, forbid_unknown_fields=True):
     """The content of `workspaces.json`."""
 
@@ -113,10 +137,27 @@ class WorkspaceList(Versioned, forbid_unknown_fields=True):
     workspaces: list[Workspace] = []
     # It was read from format 1, and `Store.upgrade_if_needed` has not finished yet.
     upgrading: bool = False
-    # The marks of skipped and excluded folders, by path, so that they stay left out under a new name.
-    left_out: dict[str, FolderMark] = {}
-    # The paths and patterns that the person has stopped leaving out. A backup does not bring them back.
-    lifted_exclusions: list[str] = []
+    lifted: Lifted = field(default_factory=Lifted)
+
+
+def _with_stray_entries(listing: WorkspaceList, stray: WorkspaceList) -> WorkspaceList:
+    """Add what a process of format 1 has listed while the file was lost. It knew nothing of the earlier entries."""
+    by_id = {id: workspace for workspace in listing.workspaces for id in workspace.ids}
+    by_path = {workspace.path: workspace for workspace in listing.workspaces}
+    for entry in stray.workspaces:
+        known = by_id.get(entry.id) or by_path.get(entry.path)
+        if not known:
+            listing.workspaces.append(entry)
+            continue
+        if entry.id not in known.ids:  # That process has made a second brain, which is to be merged in.
+            known.former_ids.append(entry.id)
+            known.move = known.move or "unless-shared"
+        if known.records and not entry.records:
+            known.muted = entry.muted
+            known.own_link = entry.own_link
+            known.silences += [silence for silence in entry.silences if silence not in known.silences]
+    listing.upgrading = True
+    return listing
 
 
 def require_recording(workspace: Workspace) -> None:
@@ -141,15 +182,21 @@ class Registry:
     """Looks up and changes the known workspaces. Every call sees the file as it is at that moment."""
 
     def __init__(self, folders: Folders) -> None:
-        spare = Spare[WorkspaceList](folders.decisions / "workspaces.json", part=lambda whole: whole)
+        spare = Spare(folders.decisions / "workspaces.json", part=lambda whole: whole, merge=_with_stray_entries)
         self.file = JsonFile(folders.config / "workspaces.json", WorkspaceList, upgrades.upgrade_workspaces, spare)
         # The content of the file from which the lookup tables were built.
         self._indexed: WorkspaceList | None = None
+        self._registered: list[Workspace] = []
         self._by_id: dict[str, Workspace] = {}
         self._by_path: dict[str, Workspace] = {}
+        self._by_former_path: dict[str, Workspace] = {}
         self._by_folder: dict[str, Workspace] = {}
 
     def all(self) -> list[Workspace]:
+        self._refresh()
+        return self._registered
+
+    def all_with_hidden(self) -> list[Workspace]:
         return self._refresh().workspaces
 
     def by_id(self, id: str) -> Workspace | None:
@@ -160,12 +207,17 @@ class Registry:
         """The workspace listed with this canonical path, or an unregistered one. `Locator.at` checks the folder too."""
         self._refresh()
         key = os.path.normcase(path)
-        if known := self._by_path.get(key):
-            is_current_path = os.path.normcase(known.path) == key
-            # A former path counts only while nothing is there. A new project in that place is a workspace of its own.
-            if is_current_path or not os.path.isdir(path):
-                return known
+        if key in self._by_path:
+            return self._by_path[key]
+        # A former path counts only while nothing is there. A new project in that place is a workspace of its own.
+        if key in self._by_former_path and not os.path.isdir(path):
+            return self._by_former_path[key]
         return Workspace(id="", path=path)
+
+    def formerly_at(self, path: str) -> Workspace | None:
+        """The workspace that has left this path, or that had a worktree there."""
+        self._refresh()
+        return self._by_former_path.get(os.path.normcase(path))
 
     def by_folder(self, identity: str) -> Workspace | None:
         """The workspace of the folder with this `FolderMark.identity`, under whatever path."""
@@ -192,7 +244,7 @@ class Registry:
         """The workspaces whose brains a person sees from `workspace`, muted ones too. None means every workspace."""
         if workspace is None:
             return self.all()
-        return [other for other in self.read_by(workspace) if other.id]
+        return [other for other in self.read_by(workspace) if other.is_registered]
 
     def searchable(self, workspace: Workspace | None) -> list[Workspace]:
         """The workspaces whose brains take part in a search from `workspace`, and so all that its agents may see."""
@@ -201,12 +253,15 @@ class Registry:
         return [other for other in self.browsable(workspace) if not other.muted]
 
     def register(self, new: Iterable[Workspace]) -> None:
-        """Add the workspaces whose paths are not listed yet."""
+        """Add the workspaces whose paths are not listed yet. One that is not hidden replaces one that is."""
         with self.file.edit() as current:
-            known_paths = {os.path.normcase(workspace.path) for workspace in current.workspaces}
+            listed_by_path = {os.path.normcase(workspace.path): workspace for workspace in current.workspaces}
             for workspace in new:
-                if os.path.normcase(workspace.path) not in known_paths:
+                listed = listed_by_path.setdefault(os.path.normcase(workspace.path), workspace)
+                if listed is workspace:
                     current.workspaces.append(workspace)
+                elif listed.hidden and not workspace.hidden:
+                    current.workspaces[current.workspaces.index(listed)] = workspace
 
     @contextmanager
     def edit(self, workspace: Workspace) -> Iterator[Workspace]:
@@ -219,13 +274,15 @@ class Registry:
         current = self.file.read()
         if current is self._indexed:
             return current
+        self._registered = [workspace for workspace in current.workspaces if not workspace.hidden]
         self._by_id = {}
         self._by_path = {}
+        self._by_former_path = {}
         self._by_folder = {}
         for workspace in current.workspaces:
             worktrees = workspace.mark.worktrees if workspace.mark else []
             for path in worktrees + workspace.former_paths:
-                self._by_path[os.path.normcase(path)] = workspace
+                self._by_former_path[os.path.normcase(path)] = workspace
             self._by_id.update(dict.fromkeys(workspace.former_ids, workspace))
             self._by_folder.update(dict.fromkeys(workspace.other_folders, workspace))
         # What a workspace is now comes second, so that it wins over what another one was.

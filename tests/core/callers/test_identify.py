@@ -4,11 +4,11 @@ import os
 
 import pytest
 
-from app.core.operations.memory import Memory
 from tests.agent.client import DirectClient
 from tests.core.callers.calls import ask_for_pins, log_call
 
 
+@pytest.mark.system_clock
 def test_an_old_session_is_found_when_it_is_resumed(machine, client, monkeypatch):
     # With these, a usual scan checks only the recent logs, and no file event points to another.
     monkeypatch.setattr("app.core.recording.backlog.CHEAP_SCAN_SECONDS", 0)
@@ -23,11 +23,12 @@ def test_an_old_session_is_found_when_it_is_resumed(machine, client, monkeypatch
     assert ask_for_pins(client) == ["of a"]
 
 
+@pytest.mark.system_clock
 @pytest.mark.parametrize("setting", ["skipped", "exclude"])
 def test_a_workspace_that_is_left_out_gets_no_memory(machine, client, setting):
     folder = machine.workspace("private")
     log = machine.session("private")
-    with Memory().store.settings_file.edit() as settings:
+    with machine.memory().store.settings_file.edit() as settings:
         setattr(settings, setting, [str(folder)])
     log_call(log, "mcp__memory__memory_pin", text="x")
     log_call(log, "mcp__memory__memory_search", query="of")
@@ -37,9 +38,10 @@ def test_a_workspace_that_is_left_out_gets_no_memory(machine, client, setting):
     assert not search["found"]
     assert "left this workspace out" in search["problems"][0]["reason"]
     assert not list(folder.iterdir())
-    assert len(Memory().store.registry.all()) == 2
+    assert len(machine.memory().store.registry.all()) == 2
 
 
+@pytest.mark.system_clock
 def test_before_recording_starts_nothing_is_imported_and_the_answer_says_how_to_start(machine):
     log = machine.talk("The lynx", "Noted.")
     arguments_by_tool = {"memory_search": {"query": "lynx"}, "memory_timeline": {}, "memory_checkpoint": {}}
@@ -55,7 +57,7 @@ def test_before_recording_starts_nothing_is_imported_and_the_answer_says_how_to_
 
 def test_with_a_given_folder_the_asking_turn_is_still_no_hit(machine):
     machine.run("sync")
-    with DirectClient(machine.workspace()) as client:
+    with DirectClient(machine.workspace(), machine.clock) as client:
         asking_log = machine.session(days_ago=0)
         asking_log.user("What did we do today?")
         asking_log.call("mcp__memory__memory_search", {"query": "today"})

@@ -12,9 +12,8 @@ from app.core.results import Progress
 from app.core.settings import Settings
 from app.core.store.brain_files import encode, is_record
 from app.core.store.decisions import ROUTES_FILE
-from app.core.store.locating.marks import FolderMark
 from app.core.store.store import Store
-from app.core.store.workspaces import Workspace, canonical
+from app.core.store.workspaces import Lifted, Workspace, canonical
 from app.core.system import files
 from app.core.system.folders import VIEW_FILE
 from app.core.system.versioned import Versioned, readable_json
@@ -33,8 +32,7 @@ class Manifest(Versioned, kw_only=True):
     home: str
     settings: Settings = field(default_factory=Settings)
     workspaces: list[Workspace]
-    # See `WorkspaceList.left_out`.
-    left_out: dict[str, FolderMark] = {}
+    lifted: Lifted = field(default_factory=Lifted)
 
 
 def backup(memory: Memory, file: Path) -> int:
@@ -55,8 +53,8 @@ def _write_backup(store: Store, file: Path, progress: ProgressCallback | None) -
         time=store.clock.now(),
         home=canonical(store.folders.home),
         settings=store.settings,
-        workspaces=workspaces,
-        left_out=store.registry.file.read().left_out,
+        workspaces=store.registry.all_with_hidden(),
+        lifted=store.registry.file.read().lifted,
     )
     with files.replacing(file.resolve()) as out, zipfile.ZipFile(out, "w") as archive:
         archive.writestr(MANIFEST_NAME, readable_json(manifest))

@@ -46,7 +46,11 @@ class Revision:
                 self._renew(pack, pack.messages, position, self._from_log(blocks))
             return
         changed = self._from_log(blocks)
-        if changed and self._may_replace(pack, message, changed, only_if_longer=only_if_longer):
+        if (
+            changed
+            and self._packs.may_be_renewed
+            and self._may_replace(pack, message, changed, only_if_longer=only_if_longer)
+        ):
             pack.messages[position] = renewed(message, changed.text)
             self._packs.mark_changed(pack, added_chars=len(changed.text) - len(message.text))
             if needs_redacting:
@@ -88,7 +92,7 @@ class Revision:
         for position, action in enumerate(pack.actions):
             # A command may have been cut inside a secret, whose start alone no rule recognises.
             if action.id == original.id and action.redaction < REDACTION:
-                if has_old_redaction or action.text.endswith("…"):
+                if has_old_redaction or (action.text.endswith("…") and self._packs.may_be_renewed):
                     self._renew(pack, pack.actions, position, self._filter.action(original))
 
     def _from_log(self, blocks: list[LogEvent]) -> Message | None:
