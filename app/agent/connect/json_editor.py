@@ -91,7 +91,7 @@ def _with_member(text: str, container: Container, member: str) -> str:
     before = text[: container.closing].rstrip()
     after = text[len(before) :]
     if not last:
-        line_break = "" if "\n" in after else ending + outer_indent
+        line_break = "" if "\n" in text[len(before) : container.closing] else ending + outer_indent
         return before + lines + line_break + after
     if last.comma is not None:
         return f"{before}{lines},{after}"

@@ -7,7 +7,8 @@ from msgspec import Struct
 from app.agent.mcp import arguments
 from app.core.errors import UserError
 
-# Some hosts show only the first line, so that says by itself when to call which tool.
+# Some hosts show only the first line, so that says by itself when to call which tool. Others show none,
+# so the tools' descriptions repeat the main rules.
 INSTRUCTIONS = """\
 When the user refers to a past outside this conversation (上次, 之前, 来着, 我说过, 还记得, "last time", "did we"), \
 call memory_search before you answer; on 记住这个 or "remember this", memory_pin their exact words.

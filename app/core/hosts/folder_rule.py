@@ -77,8 +77,7 @@ def _caller_in_reliable_folders(
 ) -> CallerT:
     """`by_folder` is None if the folders lie in several workspaces. The logs then choose between them."""
     places = [place for folder in folders if (place := lookup.caller_in_folders([folder]))]
-    moved_logs = [log for place in places for log in lookup.logs_that_left(place)]
-    own_logs = [log for log in calling_logs if log in moved_logs or _is_in_any(lookup, log, places)]
+    own_logs = [log for log in calling_logs if _is_in_any(lookup, log, places) or _has_left_any(lookup, log, places)]
     if own_logs:
         return lookup.caller_of_logs(own_logs) or wait_or_refuse(lookup.waited, AMBIGUOUS)
     _wait_for_logs(lookup)
@@ -131,6 +130,10 @@ def _recent_logs(lookup: Lookup[CallerT]) -> list[Log]:
 def _is_in_any(lookup: Lookup[CallerT], log: Log, places: list[CallerT]) -> bool:
     caller = lookup.caller_of_log(log)
     return caller is not None and any(lookup.share_workspace(caller, place) for place in places)
+
+
+def _has_left_any(lookup: Lookup[CallerT], log: Log, places: list[CallerT]) -> bool:
+    return any(log in lookup.logs_that_left(place) for place in places)
 
 
 def _wait_for_logs(lookup: Lookup[CallerT]) -> None:

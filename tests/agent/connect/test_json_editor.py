@@ -72,3 +72,8 @@ def test_comments_that_were_written_around_a_value_survive_its_removal(text, exp
 def test_an_item_is_removed_from_the_middle_of_a_list():
     shorter = JsonItemEditor("json", ("allow",), "ours").without_value('{"allow": ["a", "ours", "b"]}')
     assert json.loads(shorter) == {"allow": ["a", "b"]}
+
+
+def test_a_new_file_is_laid_out_as_usual():
+    text = JsonItemEditor("json", ("permissions", "allow"), "ours").with_value("", "ours")
+    assert text == json.dumps({"permissions": {"allow": ["ours"]}}, indent=2) + "\n"
