@@ -76,7 +76,8 @@ def _caller_in_reliable_folders(
     lookup: Lookup[CallerT], folders: list[str], by_folder: CallerT | None, calling_logs: list[Log]
 ) -> CallerT:
     """`by_folder` is None if the folders lie in several workspaces. The logs then choose between them."""
-    places = [place for folder in folders if (place := lookup.caller_in_folders([folder]))]
+    found = [lookup.caller_in_folders([folder]) for folder in folders]
+    places = [place for place in found if place]
     own_logs = [log for log in calling_logs if _is_in_any(lookup, log, places) or _has_left_any(lookup, log, places)]
     if own_logs:
         return lookup.caller_of_logs(own_logs) or wait_or_refuse(lookup.waited, AMBIGUOUS)

@@ -121,11 +121,11 @@ def test_rules_are_added_to_a_toml_list(machine, home, original):
 
 
 def test_what_is_saved_for_undoing_holds_nothing_between_two_edits(machine, home):
-    original = '{"mcpServers": { }, "key": "hunter2", "tools": {"allowed": [ ]}}'
-    path = write(home / ".gemini/settings.json", original)
-    machine.run("connect", "gemini", "--yes")
+    original = '{"mcpServers": { }, "key": "hunter2", "permissions": {"allow": [ ]}}'
+    path = write(home / ".qwen/settings.json", original)
+    machine.run("connect", "qwen", "--yes")
     assert "hunter2" not in (Folders.of_user().data / "connections.json").read_text("utf-8")
-    machine.run("disconnect", "gemini", "--yes")
+    machine.run("disconnect", "qwen", "--yes")
     assert path.read_text() == original
 
 
