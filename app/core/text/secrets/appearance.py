@@ -35,6 +35,9 @@ _USUAL_FOLLOWERS = """
 """
 _MIN_RANDOM_CHARS = 16
 _RANDOM_SAMPLE_CHARS = 64
+_SIGNS = frozenset("!@#$%^&*()<>?~;")
+_MIN_SCRAMBLED_CHARS = 24
+_MIN_SCRAMBLED_SIGNS = 3
 # Of the neighbouring characters in a random value, 55% to 75% are an unusual pair. In names, under 20% are.
 _MIN_UNUSUAL_SHARE = 0.34
 _MIN_UNUSUAL_PAIRS = 5
@@ -57,16 +60,23 @@ _IDENTIFIER = r"""(?x)
     (?= .* [A-Za-z] \d* [-_./:] (?: .* [-_./:] )? [A-Za-z] )
     _{0,2} [A-Za-z]+ (?: \d{1,4} [a-z]? )? (?: [-_./:]{1,2} (?: [A-Za-z]+ (?: \d{1,4} [a-z]? )? | \d{1,8} [a-z]? ) )+
   | %? [A-Z][A-Z\d]* (?: _[A-Za-z\d]+ ){2,}                                               # a constant
-  | [A-Z]{2,10} (?: - \d{1,6} ){1,2} | (?: ERR | ERROR | E | TS | CS | HTTP ) _? \d{3,6}  # a ticket or an error code
+  | [A-Z]{2,10} (?: [-.] \d{1,6} ){1,3} [A-Z]?                                            # a ticket or a standard
+  | (?: ERR | ERROR | E | TS | CS | HTTP ) _? \d{3,6}                                     # an error code
+  | [a-z]+ (?: [-/][a-z]+ )+ \# \d{1,6}                                                  # an issue: owner/repo#12
+  | [a-z]{2,} 2 [a-z]{3,}                                                                # a conversion: word2vec
+  | (?i: [a-z_]* (?: b64 | base64 | utf8 | md5 | sha1 | sha256 ) [a-z_]* )               # a name with an encoding in it
   | Sheet \d+ ! \$?[A-Z]{1,2} \$?\d+                                                     # a spreadsheet's cell
   | [a-z]+ [-_] \d{1,2}                                                                  # node-2
+  | [a-z][a-z/-]+ : v? \d{1,2} (?: \.\d+ )* (?: -[a-z]+ )?                               # an image and its tag
   | [@\w/-]+ @ (?: v\d+ | [\^~]? \d+ \. [\w.-]+ )                                        # a package and its version
   | (?i: windows | win | ios | iphone | android | macos | ubuntu | centos | python | java | jdk | node | vue | mysql
        | php | build | chrome | issue | pr | bug | line | port | http | x86_ | arm | amd
        | office | user | branch ) \#? [\d.]+
 """
 # Words around one or two short numbers: Uint8Array, token2
-_NUMBERED_NAME = r"[A-Za-z_]+(?:(?:\d{1,2}|128|256|256[kr]1|384|448|512|25519)(?:[A-Z_][A-Za-z_]+|$)){1,2}"
+_NUMBERED_NAME = (
+    r"[A-Za-z_]+(?:(?:\d{1,2}|128|256|256[kr]1|384|448|512|1024|2048|4096|25519)(?:[A-Z_][A-Za-z_]+|$)){1,2}"
+)
 _PASSWORD = r"""(?x)
     (?= .* [A-Za-z] )
     (?: (?= .* \d ) .* [!@#$%^&*+?~]                  # a digit and a sign
@@ -108,6 +118,14 @@ def is_random(value: str) -> bool:
         return False
     letters_in_words = sum(len(word) for word in compiled(_WORD).findall(sample) if _is_pronounceable(word))
     return letters_in_words < _MAX_SHARE_OF_WORDS * len(sample)
+
+
+def is_scrambled(value: str) -> bool:
+    """Returns whether a value was drawn from letters, digits and signs, as the keys of Django and WordPress are."""
+    sample = value[:_RANDOM_SAMPLE_CHARS]
+    if len(sample) < _MIN_SCRAMBLED_CHARS or len(set(sample) & _SIGNS) < _MIN_SCRAMBLED_SIGNS:
+        return False
+    return sample.isascii() and is_random("".join(filter(str.isalnum, sample)))
 
 
 def _is_pronounceable(word: str) -> bool:

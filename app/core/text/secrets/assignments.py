@@ -9,7 +9,7 @@ from typing import NamedTuple
 from app.core.text.secrets import named_values, words
 from app.core.text.secrets.connectors import CONNECTOR, Context, certainty_of
 from app.core.text.secrets.finder import Finder, Secret, compiled, text_before
-from app.core.text.secrets.names import CHINESE_KEY_NAMES, CHINESE_PASSWORD_NAMES, classify_name_after
+from app.core.text.secrets.names import CHINESE_KEY_NAMES, CHINESE_PASSWORD_NAMES, Role, classify_name_after
 from app.core.text.secrets.values import MAX_EXAMINED_CHARS
 
 
@@ -22,9 +22,9 @@ class _Value(NamedTuple):
 
 
 # The name of a secret contains one of these.
-_ENGLISH_CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "pepper", "psk")
+_ENGLISH_CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "pepper", "psk", "_salt")
 # "pin" is part of too many words to be a cue by itself.
-_PIN_CUES = ("pin=", "pin:", "pin is", "pin code", "pin码", "pin 码")
+_PIN_CUES = ("pin=", "pin:", "pin is", "pin for", "pin code", "pin码", "pin 码")
 _REST_OF_NAME = r"[\w-]{0,40}(?P<name_end>)(?![\w-])"
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
 
@@ -43,18 +43,28 @@ _END_OF_ANY_VALUE = r"""
   | \\[nr"'\\]          # an escaped line end, quote or backslash
   | && | :?(?<!\*)\*\*(?![!-~])  # the next command, or the end of bold text
 """
-_END_OF_VALUE = rf"(?x) {_END_OF_ANY_VALUE} | [;&,] [\w ]{{1,30}} [=:]"
+_END_OF_VALUE = rf"(?ax) (?!\w) (?: {_END_OF_ANY_VALUE} | [;&,|] [\w ]{{1,30}} [=:] )"
 # The value of an environment variable has no parameters after it, only other variables.
-_END_OF_VARIABLE = rf"(?x) {_END_OF_ANY_VALUE} | [;&,] [ ]? [A-Z][A-Za-z_ ]{{1,30}} ="
+_END_OF_VARIABLE = rf"(?ax) (?!\w) (?: {_END_OF_ANY_VALUE} | [;&,] [ ]? [A-Z][A-Za-z_ ]{{1,30}} = )"
+# Where quotes enclose one variable with its value, the value may have spaces: docker run -e "NAME=a b"
+_QUOTED_VARIABLE_STARTS = ('Environment="', ' -e "', '--env "', 'set "', '- "')
+_END_OF_QUOTED_VARIABLE = r'[^ !#-~]|\\[n"]'
 _TRAILING_PUNCTUATION = ".,;:)]}\\"
 # ${DB_PASSWORD:-value} in a shell, or ${DB_PASSWORD:value} in Spring.
 _VARIABLE_WITH_DEFAULT = r"""["']?\$\{[\w.]{1,60}:[-=]?(?P<default>[^\s{}?$][^\s{}]{2,100})\}"""
 # The connectors after which prose may go on, as in "password hashing" or "the password is expiring".
 _PROSE_FORMS = ("verb", "space", "adjacent")
+# What the value of a name such as `key` must begin with to be random.
+_LONG_VALUE = r"[“‘「『]?[!-~]{16}"
+_CAPITALISED_WORD = r"[A-Z][a-z]+(?:-[a-z]+)?"
+# Shows that a password is part of a login. The user's name is in lower case, unlike a label for it.
+_LOGIN_SETTING = r"""(?i:user|name|login|mail|host|ssid)["']? ?[:=] ?["']?[a-z\d]|(?i:db|sql|root|admin|smtp|wifi)"""
 
 _MIN_VALUE_CHARS = 3
 # The shortest start of a value that counts when an ellipsis follows it. A shorter one only shows which key is meant.
 _MIN_CUT_VALUE_CHARS = 16
+# A harmless value may contain names with values of their own. Each of those reads the rest of it again.
+_MAX_NAMES_IN_VALUE = 2
 # How much of the text around a value is read to decide whether it is a secret.
 _CHARS_BEFORE_CUE = 60
 _CHARS_AFTER_VALUE = 20
@@ -62,9 +72,14 @@ _CHARS_AFTER_VALUE = 20
 
 def _find_named_secrets(pattern: str, text: str, lowered: str) -> Iterator[Secret]:
     position = 0
+    names_in_value = 0
     while match := compiled(pattern, re.ASCII).search(lowered, position):
+        is_in_same_value = position > 0 and not compiled(_END_OF_VALUE).search(text, position, match.end())
+        names_in_value = names_in_value + 1 if is_in_same_value else 0
         # What was taken for a connector may include the next name.
         position = match.end("name_end")
+        if names_in_value > _MAX_NAMES_IN_VALUE:
+            continue
         if secret := _secret_after(match, text):
             position = secret.end
             yield secret
@@ -76,9 +91,14 @@ def _secret_after(match: re.Match[str], text: str) -> Secret | None:
     name = classify_name_after(before, name_text)
     if name is None:
         return None
+    if name.role is Role.LOOKUP and not compiled(_LONG_VALUE).match(text, match.end()):
+        # The commonest case, ruled out at little cost.
+        return None
 
     is_variable = name_text.isupper() and not before.endswith(("?", "&", ";"))
     end_pattern = _END_OF_VARIABLE if is_variable else _END_OF_VALUE
+    if is_variable and before.endswith(_QUOTED_VARIABLE_STARTS):
+        end_pattern = _END_OF_QUOTED_VARIABLE
     start, end, quoted = _value_at(text, match.end(), end_pattern)
     value = text[start : min(end, start + MAX_EXAMINED_CHARS)]
     after = text[end : end + _CHARS_AFTER_VALUE]
@@ -86,6 +106,9 @@ def _secret_after(match: re.Match[str], text: str) -> Secret | None:
     if len(value) < _MIN_VALUE_CHARS or is_abbreviated:
         return None
     if match.lastgroup in _PROSE_FORMS and not quoted and words.is_descriptive(value):
+        return None
+
+    if match["sign"] == ":" and _is_label(value, name_text, before):
         return None
 
     certainty = certainty_of(match, Context(before=before, name=name_text, after=after, quoted=quoted))
@@ -97,6 +120,13 @@ def _secret_after(match: re.Match[str], text: str) -> Secret | None:
     if not quoted:
         end = _unquoted_value_end(text, start, len(text), end_pattern)
     return Secret(start, end, name.kind)
+
+
+def _is_label(value: str, name: str, before: str) -> bool:
+    """Returns whether an entry such as `"password": "Obligatoire"` holds a label or a message, in any language."""
+    if not compiled(_CAPITALISED_WORD).fullmatch(value) or name.isupper() or not name.isascii():
+        return False
+    return not words.is_pinyin(value) and not compiled(_LOGIN_SETTING).search(before + name)
 
 
 def _split_at_name(match: re.Match[str], text: str) -> tuple[str, str]:

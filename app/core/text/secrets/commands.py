@@ -1,4 +1,4 @@
-"""The places for passwords among the arguments of well-known commands, where even a plain word is one."""
+"""The places for passwords among the arguments of well-known commands and calls, where even a plain word is one."""
 
 from app.core.text.secrets.appearance import Appearance
 from app.core.text.secrets.places import Place, finders_for
@@ -27,6 +27,11 @@ _UNQUOTED_IDENTIFIED_BY = rf"identified [ ] by [ ] {_ARGUMENT} (?= ; | $ | [ ](?
 def _option(programs: str, option: str) -> Place:
     """Returns the place of the value of a program's option. `option` includes any space before the value."""
     return Place("password", rf"(?:{programs}) {_END_OF_PROGRAM} {_OTHER_ARGUMENTS} [ ] {option} {_ARGUMENT}")
+
+
+def _second_argument(function: str) -> Place:
+    """Returns the place of the password in a call that takes only a user's name and a password."""
+    return Place("password", rf"""{function}\( ["'][^"'\n]{{0,100}}["'] , [ ]? (?=["']) {_ARGUMENT} ["'] \)""")
 
 
 # Each finder under its cue.
@@ -75,7 +80,11 @@ FINDERS = finders_for(
             Place("password", _UNQUOTED_IDENTIFIED_BY, Appearance.PASSWORD),
         ],
         "password by": [Place("password", _IDENTIFIED_BY)],
-        # auth=("me", "SECRET")
-        "auth=(": [Place("password", rf"""auth=\( ["'][^"'\n]{{0,100}}["'] , [ ]? (?=["']) {_ARGUMENT}""")],
+        # login("me", "SECRET")
+        "auth=(": [_second_argument("auth=")],
+        "auth(": [_second_argument("auth")],
+        "login(": [_second_argument("login")],
+        "credential(": [_second_argument("credential")],
+        "credentials(": [_second_argument("credentials")],
     }
 )

@@ -124,6 +124,9 @@ def certainty_of(match: re.Match[str], context: Context) -> Certainty | None:
     if context.name == "pass" and form in ("space", "verb") and not context.before.endswith(("the ", "my ")):
         # In prose, "pass" is a verb.
         return None
+    if context.name == "PASS" and match["sign"] == ":" and "user" not in context.before.lower():
+        # The result of a test.
+        return None
     if form in ("tag", "element", "value_field"):
         return _certainty_in_markup(form, context)
     if form in ("argument", "call"):
@@ -175,8 +178,8 @@ def _certainty_by_position(connector: str, context: Context) -> Certainty | None
     if not name.isascii():
         is_stated = compiled(_CHINESE_CLAUSE_END).match(context.after) and not context.before.endswith(_CHINESE_ACTIONS)
         return Certainty.STATED if is_stated and context.before else Certainty.LOOSE
-    if name in ("passwd", "htpasswd", "smbpasswd") and not context.quoted:
-        # The command is followed by a user's name.
+    if (name in ("passwd", "htpasswd", "smbpasswd") or connector.endswith(" user ")) and not context.quoted:
+        # A user's name follows.
         return None
     if "|" in connector and context.after.startswith(" |") and context.after[2:3] in ("", "\n"):
         # A row of two cells.

@@ -7,16 +7,20 @@ a value end with `$`.
 from app.core.text.secrets.finder import compiled
 
 # The hints below contain one of these. Most values have none near them.
-_ANY_HINT = r"""(?x)
-    pass | pw | secret | token | key | cred | auth | log[ -]?(?:in|on) | sign | user | admin | root | account | conn
-  | salt | seed | hmac | crypt | fernet | jwt | sess | ssh | wifi | secure | alias | alchemy | infura | [ ]-[a-z]\b
-  | ak\b | sk\b | app_?id | code= | akia | ltai | akid | client | cookie | community | ftp | smtp | imap | ldap
-  | sql | pdo | postgres | _pat | _pk | chararray | @\w+\. | :\d{4}:
-  | \.\d+\.\d+\.\d | 密 | 账 | 帐 | 令 | 钥 | 鑰 | 凭 | 登 | 用户
+_HINTS = """
+    pass pw secret token key cred auth login logon sign user admin root account conn salt seed hmac crypt fernet jwt
+    sess ssh wifi wi-fi wpa ssid network secure alias alchemy infura priv cipher unseal wallet curl appid app_id code=
+    akia ltai akid client cookie community ftp smtp imap ldap sql pdo postgres _pat _pk chararray access
+    加签 密 账 帐 令 钥 鑰 凭 登 用户
 """
+_HINT_WORDS = _HINTS.split()
+# Or one of these: "log in", an option, a short name of a key, an e-mail address, a port or an IP address.
+_HINT_SHAPES = (
+    r"(?x) log(?:ging|ged)?[ -][io]n | -(?<=[ ]-)[a-z]\b | k\b(?<=[ast]k) | @\w+\. | :\d{4}: | \.\d+\.\d+\.\d"
+)
 
 # Quotes and brackets between a hint and the value.
-_OPENING = r"""[ \t]{0,8} (?: \[\]byte\( )? [b@]? [\\"'`*“「(\[]{0,3} $"""
+_OPENING = r"""[ \t]{0,8} (?: \[\]byte\( )? [b@]? [\\"'`*“「(\[{]{0,3} $"""
 # Directly before the value, these say that it is something else.
 _OTHER_LABEL = rf"""(?x)
     (?: (?<![a-z]) (?: user(?:[ _]?name)? | account | login | name | host | server | db | database | schema | table
@@ -37,7 +41,7 @@ _ASSIGNMENT = rf"""(?x)
 """
 # Assignments whose name says nothing against a hint further back.
 _NEUTRAL_ASSIGNMENT = rf"""(?x)
-    (?: password | secret | token | api_?key ) s ["']? [ ]? [:=] (?=[ ]?\[) {_OPENING}
+    (?: password | secret | token | key ) s ["']? [ ]? [:=] (?=[ ]?[\[({{]) {_OPENING}
   | \b (?: default | value | body | text | string | plain ) ["']? [ ]{{0,8}} [=:] {_OPENING}
   | (?: password | secret | token | api_?key ) s ["']? [ ]? [:=] [ {{]{{0,3}} (?: \n [ \t] [^\n]{{1,60}} ){{0,3}}
     ["']? [\w.-]{{0,30}} ["']? : {_OPENING}  # an entry of a mapping such as `passwords:`
@@ -48,19 +52,30 @@ _PRESENTER = rf"""(?x)
       | [:：=\n是为成个用试填入从和者，—>] | [ ]- | [ ]--value | \|\| | \?\? ) {_OPENING}
   | ["'`“「] $
 """
-# Any empty lines, code fence or list dash before the value.
-_NEXT_LINE = r"(?: \s{1,12} (?: ```\w{0,10} \s{1,4} | -[ ] )? )?"
+# What may come between a line and a value below it that it introduces.
+_GAP_BELOW = rf"""(?x)
+    \n (?: \s{{0,12}} (?: ```\w{{0,10}} \s{{1,4}} | -[ ] )?  # empty lines, a code fence or a list's dash
+         | (?: [ ]+ (?:type|description|sensitive) [^\n]{{1,60}} \n ){{0,2}}
+           [ \t]{{1,20}} "? (?: value | default ) "? [ ]{{0,12}} [:=] )  # the field that holds a record's value
+    {_OPENING}
+"""
+_LAST_SENTENCE_END = r"(?s).*(?:(?<!\?)[.?!] |。)"
+# How far before a value a word may mention it, and how far back the patterns for what directly precedes it read.
+_MENTION_CHARS = 72
+_LABEL_CHARS = 36
 
 # Hints of a password.
-_PASSWORD_WORD = (
-    r"(?: pass(?:word|wd|phrase|code) | \bpwd?\b | [_<]pass\b | \bcred(?:ential)?s\b | [密账]密?[码碼] | 口令 )"
-)
-_PASSWORD_MENTION = rf"""(?x)
-    {_PASSWORD_WORD} [^\n]{{0,60}}? {_NEXT_LINE} {_OPENING}
-    # The answer to a prompt, on the next line of a script.
-  | {_PASSWORD_WORD} [^\n]{{0,20}} \n [^\n]{{0,20}} \. (?: send\w{{0,5}} | type | fill ) \( ["'] $
-    # An entry of a mapping.
-  | passwords: (?: \n [ \t] [^\n]{{1,60}} ){{1,3}} $
+_PASSWORD_WORD = r"""(?x)
+    pass(?:word|wd|phrase|code) | \bpwd?\b | [_<]pass\b | \bcred(?:ential)?s\b | [密账]密?[码碼] | 口令
+"""
+_PASSWORD_WORD_ABOVE = r"""(?x)
+    pass (?: word [^\n]{0,20} \n [^\n]{0,20} \. (?: send\w{0,5} | type | fill ) \( ["']  # a script answers a prompt
+           | words: (?: \n [ \t] [^\n]{1,60} ){1,3} ) $                                 # an entry of a mapping
+"""
+_LOGIN_WORD = r"""(?x)
+    \b (?: pass | log[ -]?(?:in|on) | auth | connect | ssh | root | admin ) \b | sql\b | authenticat
+  | wi-?fi | wpa | ssid | network[ ] | 登[录陆] | [账帐][号户]
+  | \( [^()]* ["'] , [ ]? ["'] $  # an argument after a string, such as a user's name
 """
 _PASSWORD_AFTERWARDS = r"""(?x) ["'`”」]? [ ]?
     (?: (?: is | as | was | for ) [ ] (?: the | my | its | a | our | your ) [ ] (?: \w{1,20}[ ] ){0,2} password
@@ -81,7 +96,7 @@ _AFTER_USER_NAME = rf"""(?x)
     (?: [ ]?/[ ]? | : | \r?\n ) $                                                   # root:…
   | (?: 账密 | 账号密码 ) [ :：]{{0,2}} {_USER_NAME} [ ] $
   | \b (?:admin|root) [ ]? (?:和|and) {_OPENING} | [^ -~] [ ]? (?:admin|root) [ ] $
-  | (?:log|sign) \w{{0,3}} [ ]? in [^\n.]{{0,30}} [ ] (?:with|using|and) {_OPENING}
+  | (?:log|sign) \w{{0,4}} [ ]? in [^\n.]{{0,30}} [ ] (?:with|using|and) {_OPENING}
   | : \d{{4}} : [\w*-]{{1,40}} : [\w-]{{1,40}} : $                                   # a line of .pgpass
 """
 _PASSWORD_IN_CODE = rf"""(?x)
@@ -107,12 +122,14 @@ _PASSWORD_IN_COMMAND = rf"""(?x)
     {_OPENING}
 """
 
+# MySQL's programs ask for the password after a bare -p. What follows it is the database.
+_MYSQL_DATABASE = r"(?:mysql|mariadb)[a-z-]{0,6} [^\n|;&]{0,80}-p $"
+
 # Hints of a key or a token.
-_KEY_WORD = r"""
-    (?: secret | token(?!iz) | (?<!mon|hot)key(?![bw]) | credential | password
-      | 密[钥码鑰] | 秘钥 | 私钥 | 令牌 | 凭[证据] )
+_KEY_WORD = r"""(?x)
+    secret | token(?!iz) | key(?<!monkey|hotkey)(?![bw]) | credential | password | unseal | signing | \b[ast]k\b
+  | 密[钥码鑰] | 秘钥 | 私钥 | 令牌 | 凭[证据] | 加签
 """
-_KEY_MENTION = rf"(?x) {_KEY_WORD} (?: (?![.?!][ ]) [^\n。] ){{0,60}}? {_NEXT_LINE} {_OPENING}"
 # Unlike the bare words "key" and "token", these mean a credential.
 _CREDENTIAL_MENTION = r"""(?x)
     (?: api[ _-]?key | (?:my|the|this|new|access|our)[ ]token | secret | password | 密[钥码] | 私钥 | 令牌
@@ -122,17 +139,22 @@ _CREDENTIAL_MENTION = r"""(?x)
 # Before a value, these make it a hash or an id, even if a key is mentioned too.
 _OTHER_TOPIC = r"""(?x)
     (?: public | \bpub\b | fingerprint | cache | commit | hash | checksum | digest | \bsha | md5 | idempoten | gpg | pgp
-      | (?:page|next|continuation)[ _]?token | recv-key | keyserver | contract | duplicate | primary | foreign
-      | 公钥 | 指纹 | 缓存 | 哈希 | 提交 | 合约 | 主键 | 幂等 )
+      | (?:page|next|continuation)[ _]?token | recv-key | keyserver | websocket | contract | duplicate
+      | primary | foreign | 公钥 | 指纹 | 缓存 | 哈希 | 提交 | 合约 | 主键 | 幂等 )
     [^\n]{0,40} $
 """
 _KEY_PLACE = rf"""(?x)
-    (?: (?: (?<![a-z]) (?: [as]k | salt | app_?code | hmac | signing | (?:totp|otp|mfa|2fa)[ _]seed | sessdata )
+    (?: (?: (?<![a-z]) (?: [ast]k | salt | app_?code | hmac | signing | (?:totp|otp|mfa|2fa)[ _]seed | sessdata
+                       | (?: encrypt(?:ion)? | cipher | priv(?:ate)? | access | secret_id ) (?! [ ][^:=] ) )
           | [?&]appid | _pat | (?:wallet|deployer)_pk | sonar\.login | (?:php|j|net_)sess(?:ion)?id )
         ["']? [ ]? [:：=是为 ]                                       # a name too short or too rare to be a cue
       | \b (?: vault | wandb | hf | cargo ) [ ] login [ ]
+      | (?: ^ | [\n`] | [$&][ ] ) (?! user | fix ) [a-z-]{{2,20}} [ ] (?: login | auth )
+        (?: (?: [ ][a-z]{{2,8}} )? [ ]-[tk] )? [ ]                   # any program's login
+      | curl [^\n]{{0,60}} [ ]-u [ ]                                 # a key in the place of a user's name
       | (?: fernet | hmac\.new | aes\.new | createhmac | credentials? | jwt\.\w{{1,8}} | auth\w{{0,12}}
-          | cookieparser | signwith )
+          | cookieparser | signwith | wallet | (?:private|secret|from)_?key\w{{0,12}} | cipher\w{{0,4}}
+          | (?:en|de)crypt\w{{0,4}} )
         \( (?: [^()\n]{{1,60}} , )?                                  # a call that takes a key
       | (?: infura\.io/v3 | alchemy\.com/v2 ) /
       | \b (?: akia | ltai | akid ) \w{{12,40}} [\s,:/|"']{{1,4}} )  # the second half of a cloud's access key
@@ -151,22 +173,23 @@ _KEY_AFTERWARDS = r"""(?x) ["'`”」]? [ ]?
 
 def has_any_hint(surroundings: str) -> bool:
     """Returns whether a text has to do with logins, keys or servers at all."""
-    return _matches(_ANY_HINT, surroundings)
+    return any(word in surroundings for word in _HINT_WORDS) or _matches(_HINT_SHAPES, surroundings)
 
 
-def suggests_password(before: str, after: str, is_distinctive: bool) -> bool:
+def suggests_password(before: str, after: str, is_distinctive: bool, is_made_up: bool) -> bool:
     """Returns whether the text around a value, which `has_any_hint`, says that the value is a password.
 
-    A distinctive value, such as `Kite#2042`, is seldom anything else, so it needs no more than that.
+    A distinctive value, such as `Kite#2042`, is seldom anything else, so it needs no more than that. A made-up one,
+    such as `kite2042xq`, needs only a mention of a password or a login on its line.
     """
-    places = (_AFTER_USER_NAME, _PASSWORD_IN_CODE, _PASSWORD_IN_COMMAND)
-    if any(_matches(place, before) for place in places) or compiled(_PASSWORD_AFTERWARDS).match(after):
-        return True
-    if _matches(_OTHER_LABEL, before):
+    if before.endswith("-p ") and not is_distinctive and _matches(_MYSQL_DATABASE, before):
         return False
-    if is_distinctive or (_matches(_TYPED, before) and _matches(f"(?x){_PASSWORD_WORD}", after)):
+    if _is_place_of_password(before) or compiled(_PASSWORD_AFTERWARDS).match(after):
         return True
-    return _matches(_PASSWORD_MENTION, before) and _matches(_PRESENTER, before) and not _is_assigned(before)
+    is_named_later = _matches(_PASSWORD_WORD, after.partition("\n")[0]) and (is_made_up or _ends_with(_TYPED, before))
+    if is_distinctive or is_named_later or _is_introduced_as_password(before, is_made_up):
+        return not _ends_with(_OTHER_LABEL, before)
+    return False
 
 
 def suggests_key(before: str, after: str, could_be_id: bool) -> bool:
@@ -178,16 +201,48 @@ def suggests_key(before: str, after: str, could_be_id: bool) -> bool:
         return True
     if not could_be_id and _matches(_LIKELY_KEY_PLACE, before):
         return True
-    if not _matches(_KEY_MENTION, before) or _is_assigned(before):
+    introduction = _introduction(before)
+    sentence_end = compiled(_LAST_SENTENCE_END).match(introduction.rstrip("。 "))
+    sentence = introduction[sentence_end.end() :] if sentence_end else introduction
+    if not _matches(_KEY_WORD, sentence) or _is_assigned(before):
         return False
-    if _matches(_OTHER_TOPIC, before) or _matches(_OTHER_LABEL, before):
+    if _matches(_OTHER_TOPIC, before) or _ends_with(_OTHER_LABEL, before):
         return False
-    return not could_be_id or (_matches(_PRESENTER, before) and _matches(_CREDENTIAL_MENTION, before))
+    return not could_be_id or (_ends_with(_PRESENTER, before) and _matches(_CREDENTIAL_MENTION, before))
+
+
+def _is_place_of_password(before: str) -> bool:
+    could_be_code = before.endswith(("'", '"')) or "(" in before or "salt" in before
+    if could_be_code and _matches(_PASSWORD_IN_CODE, before):
+        return True
+    return _matches(_AFTER_USER_NAME, before) or _matches(_PASSWORD_IN_COMMAND, before)
+
+
+def _is_introduced_as_password(before: str, is_made_up: bool) -> bool:
+    introduction = _introduction(before)
+    if _matches(_PASSWORD_WORD, introduction) or _matches(_PASSWORD_WORD_ABOVE, before):
+        is_introduced = is_made_up or _ends_with(_PRESENTER, before)
+    else:
+        is_introduced = is_made_up and _matches(_LOGIN_WORD, introduction)
+    return is_introduced and not _is_assigned(before)
+
+
+def _introduction(before: str) -> str:
+    """Returns the end of the line that leads up to a value: its own, or the one above if it stands alone."""
+    gap = compiled(_GAP_BELOW).search(before)
+    lines = before[: gap.start()] if gap else before
+    return lines.rpartition("\n")[2][-_MENTION_CHARS:]
 
 
 def _is_assigned(before: str) -> bool:
-    return _matches(_ASSIGNMENT, before) and not _matches(_NEUTRAL_ASSIGNMENT, before)
+    has_sign = "=" in before or ":" in before
+    return has_sign and _matches(_ASSIGNMENT, before) and not _matches(_NEUTRAL_ASSIGNMENT, before)
 
 
 def _matches(pattern: str, text: str) -> bool:
     return bool(compiled(pattern).search(text))
+
+
+def _ends_with(pattern: str, text: str) -> bool:
+    """Searches only the end of a text, which is quicker."""
+    return bool(compiled(pattern).search(text, max(0, len(text) - _LABEL_CHARS)))

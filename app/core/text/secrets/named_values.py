@@ -1,7 +1,7 @@
 """Decides whether the value given to a name is a secret: the less the name and the context say, the more it must."""
 
 from app.core.text.secrets import values, words
-from app.core.text.secrets.appearance import Appearance, appearance_of
+from app.core.text.secrets.appearance import Appearance, appearance_of, is_scrambled
 from app.core.text.secrets.connectors import Certainty
 from app.core.text.secrets.finder import compiled
 from app.core.text.secrets.names import Name, Role
@@ -14,11 +14,16 @@ _PUBLIC_VALUE = r"""(?x)
   | (?: req | msg | cus | pi | price | prod | user | org | call | toolu | file | run | evt | acct | sub ) [_-]  # an id
 """
 _LOOKUP_KEY = r"""(?x)
-    (?: [0-9a-f]{16,24} | [0-9a-f]{40} | [0-9a-f]{64} | [0-9A-Z]{16,26} )$  # a hash or a record's id
+    (?: [0-9a-f]{16,24} | (?i:[0-9a-f]{40}) | [0-9a-f]{64} | [0-9A-Z]{16,26} )$  # a hash or a record's id
   | .*[0-9a-f]{8}-                                                          # a UUID
   | .*: | .*=[^=] | [A-Za-z][a-z]{2,}[-_/]                                  # several fields, such as user:42
 """
 _NUMBER_OF_THREE_DIGITS = r"\d{3}"
+_NUMBER_BETWEEN_WORDS = r"[-_.]\d+[-_.]"
+# Capitalised words or abbreviations with a number among them: ERC721Enumerable, Secp256k1Key
+_TYPE_NAME = r"(?:[A-Z][a-z]*){1,6}\d{1,5}(?:[a-z]\d)?(?:[A-Z][a-z]{2,}){1,4}|(?:[A-Z][a-z]+){2,4}V?\d"
+_ERROR_CODE = r"(?:ERR|ERROR|AUTH)[-_A-Z]*\d{3,6}"
+_ROUTE = r"[a-z][a-z-]+\d?(?:/[a-z][A-Za-z-]*\d?)+"
 _COMMON_PASSWORD = r"(?:Pass(?:word)?|Secret|Admin|Test|User)\d\d?"
 _SIGN = r"[!@#$%^&*]"
 _SHORT_LABEL = r"[A-Z][a-z]+(?: [A-Za-z]+){1,2}"
@@ -41,10 +46,17 @@ def is_secret(value: str, name: Name, certainty: Certainty, quoted: bool) -> boo
     """Returns whether the value given to a name is a secret. The caller limits its length."""
     if name.role is Role.PIN:
         return bool(compiled(_PIN).fullmatch(value))
+    if (quoted or certainty is Certainty.LITERAL) and name.role is not Role.LOOKUP and is_scrambled(value):
+        # Part of it may resemble a placeholder or code by chance.
+        return not values.is_pattern_or_location(value)
     appearance = appearance_of(value)
     if not _fits_role(value, appearance, name, certainty) or values.is_harmless(value):
         return False
-    if quoted or not values.is_code(value):
+    if quoted:
+        return True
+    if name.role is not Role.PASSWORD and certainty is not Certainty.LITERAL and compiled(_TYPE_NAME).fullmatch(value):
+        return False
+    if not values.is_code(value):
         return True
     # A random string can resemble code by chance. With a dot in it, it is taken for an attribute.
     return appearance is Appearance.RANDOM and "." not in value
@@ -89,10 +101,16 @@ def _is_password(value: str, appearance: Appearance, certainty: Certainty) -> bo
 
 def _is_name_in_code(value: str, certainty: Certainty) -> bool:
     """Returns whether a value names a variable, a field or a route, as `db_password` and `auth/forgot` do."""
+    if compiled(_ERROR_CODE).fullmatch(value):
+        return True
     if compiled(_NUMBER_OF_THREE_DIGITS).search(value) or compiled(_COMMON_PASSWORD).fullmatch(value):
         return False
+    if compiled(_ROUTE).fullmatch(value):
+        return True
     if certainty is Certainty.LITERAL and value[-1].isdigit():
         return value.isupper()
+    if certainty is Certainty.LITERAL and compiled(_NUMBER_BETWEEN_WORDS).search(value):
+        return False
     is_variable = certainty is not Certainty.LITERAL and compiled(_CAMEL_CASE).fullmatch(value)
     return bool(is_variable) or _is_mostly_code_words(value)
 

@@ -71,7 +71,8 @@ _HARMLESS_NAME = r"""(?x)
               | dedupe? | lock | map | index | item | query | translation | message | shard | hash | file | kms | redis
               | search | lookup | group | record | entity | node | react | duplicate | bucket | blob | trace ) _?key
   | (?:^|_) (?: page | next | continuation | sync | [be]os | pad | unk | max | min | num | per | cancellation | resume
-              | unexpected | illegal | client_request | public | cursor | design | input | output | total ) _?token
+              | unexpected | illegal | client_request | public | cursor | design | input | output | total
+              | lock | change | idempotency | creation | starting | pagination ) _?token
   | (?:^|_) (?: first | second | third | render | test | tests | proxy | fastcgi | uwsgi | grpc | multi | low | high
               | debug | module | function | band | forward | backward | single
               | one | two | last | final | all | llvm | shadow ) _pass$
@@ -92,6 +93,20 @@ _CREDENTIAL_PREFIX = r"""(?x)
     (?: api | access | private | priv | app | auth | master | signing | sign | encryption | encrypt | license | account
       | subscription | client | refresh | bot | session | bearer | admin | shared | jwt | aes | hmac | secret ) _?$
 """
+# What is generated and kept in an environment variable is a secret, unless the name says that it identifies something.
+_VARIABLE = r"""(?<![\w$-])(?P<name>[A-Z][A-Z\d]*(?:_[A-Z\d]+)+)=["']?$"""
+_IDENTIFYING_NAME = r"""(?x)
+    (?: ids? | sha\d* | rev | sum ) (?:_|$)
+  | hash | md5 | digest | commit | revision | version | tag | build | pub | site | client | user | addr | name | host
+  | url | path | dir | file | bucket | project | account | tenant | zone | sheet | folder | program | mint | cert
+  | print | nonce | trace | cursor | data | cache | page | char | alphabet | code | model
+"""
+
+
+def ends_with_secret_variable(text: str) -> bool:
+    """Returns whether a text ends with `NAME=`, where a generated value would be a secret."""
+    variable = compiled(_VARIABLE).search(text)
+    return variable is not None and not compiled(_IDENTIFYING_NAME).search(variable["name"].lower())
 
 
 def classify_name_after(before: str, name: str) -> Name | None:
@@ -101,6 +116,9 @@ def classify_name_after(before: str, name: str) -> Name | None:
     if classified is None or (before.endswith(":") and "arn:" in before):
         return None
     if classified.role is Role.PIN and compiled(_OTHER_PIN).search(before + name):
+        return None
+    if classified.kind == "api-key" and classified.role is Role.POSSIBLE and "gpg " in before:
+        # An option that takes the id of a key.
         return None
     if classified.role is Role.LOOKUP and "ssid" in before.lower():
         return Name("password", Role.POSSIBLE)

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from app.core.text.secrets import hints, values
 from app.core.text.secrets.appearance import Appearance, appearance_of
 from app.core.text.secrets.finder import Secret, compiled, text_before
+from app.core.text.secrets.names import ends_with_secret_variable
+from app.core.text.secrets.words import has_code_word
 
 # A table for `bytes.translate` that maps letters and signs to "a", digits to "0", the other characters of a value to
 # "-" and all else to a space. Searching the result is much quicker than searching the text.
@@ -35,6 +37,18 @@ _DISTINCTIVE_PASSWORD = r"""(?x)
     (?= .* [!@#$] | .* \d .* \d ) (?! .* A-Z )                              # not a formula or a class of characters
     [A-Za-z\d] [\w!@#$%^&*+-]{7,}
 """
+# Is built the way people build passwords, and seldom the way they name models, builds or users.
+_MADE_UP_PASSWORD = r"""(?x)
+    [A-Za-z][a-z]{2,}
+    (?: [_.]? \d{3,8} (?! (?:ms|px|[kmg]b|hz|bit|fps)$ ) [A-Za-z]{2,3}  # kite2042xq
+      | [!@$%^&*] \d+ [A-Za-z]{0,3}                       # kite@42
+      | \d+ (?=[!@#$%^&*]) )                                            # kite42!
+    [!@#$%^&*]{0,2}
+  | [A-Z][a-z]{2,} _ \d{3,8} [a-z]{0,2}                                 # Kite_2042
+"""
+# A word and a long number, which also name hosts and databases, count only at the end of a Wi-Fi network's settings.
+_NUMBERED_WORD = r"[A-Za-z][a-z]{3,}\d{3,8}[A-Za-z]?"
+_WIFI_SETTINGS = r"(?:wi-?fi[:：]|ssid|wpa|airport)[^\n]*$"
 _INSIDE_URL_OR_ESCAPE = r"://\S*$|[?&]\w+=$|\\$"
 # The rest of a string, where the value that begins it ended at a bracket or the like.
 _REST_OF_STRING = r"""[^\s"'`\\]{1,200}(?=["'`])"""
@@ -87,6 +101,9 @@ def _is_worth_reading(word: str) -> bool:
 
 def _values_in_word(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Yields the range of each part of a word that could be a value."""
+    if start > 0 and text.startswith("\\n", start - 1):
+        # The "n" belongs to an escaped line end.
+        start += 1
     for match in compiled(_VALUE).finditer(text, start, end):
         value = match[0].rstrip(".")
         value_start = match.start()
@@ -116,7 +133,12 @@ def _kind_of_value(text: str, lowered: str, start: int, end: int, previous: Secr
     is_next_item = is_random and previous and compiled(_BETWEEN_ITEMS).fullmatch(text, previous.end, start)
     before = text_before(lowered, start, _CHARS_BEFORE)
     after = lowered[end : end + _CHARS_AFTER]
+    if is_random and _is_key_in_variable(value, text_before(text, start, _CHARS_BEFORE)):
+        return "secret"
     if not is_next_item and not hints.has_any_hint(before + after):
+        return None
+    if "arn:" in before.rpartition(" ")[2]:
+        # Part of the name of a resource at AWS, such as arn:aws:kms:…:key/….
         return None
     is_name_in_code = after.startswith(("(", "[", "=", " = ")) or (not is_random and values.is_code(value))
     if is_name_in_code or values.is_harmless(value):
@@ -124,6 +146,14 @@ def _kind_of_value(text: str, lowered: str, start: int, end: int, previous: Secr
     if previous and is_next_item:
         return previous.kind
     return _kind_by_hints(value, is_random, before=before, after=after)
+
+
+def _is_key_in_variable(value: str, before: str) -> bool:
+    if not before.endswith(("=", '="', "='")) or compiled(_COULD_BE_ID).fullmatch(value):
+        return False
+    if compiled(_NAMED_THING).match(value) or values.is_harmless(value):
+        return False
+    return ends_with_secret_variable(before)
 
 
 def _kind_by_hints(value: str, is_random: bool, before: str, after: str) -> str | None:
@@ -134,7 +164,16 @@ def _kind_by_hints(value: str, is_random: bool, before: str, after: str) -> str 
         return None
     is_encoded = compiled(_INSIDE_URL_OR_ESCAPE).search(before)
     is_distinctive = bool(compiled(_DISTINCTIVE_PASSWORD).fullmatch(value)) and not is_encoded
-    return "password" if hints.suggests_password(before, after, is_distinctive) else None
+    is_made_up = not is_encoded and _is_made_up(value, before=before, after=after)
+    is_password = hints.suggests_password(before, after, is_distinctive=is_distinctive, is_made_up=is_made_up)
+    return "password" if is_password else None
+
+
+def _is_made_up(value: str, before: str, after: str) -> bool:
+    if compiled(_MADE_UP_PASSWORD).fullmatch(value):
+        return not has_code_word(value)
+    is_last_field = after[:1] in ("", "\n", ";") and compiled(_WIFI_SETTINGS).search(before)
+    return bool(is_last_field and compiled(_NUMBERED_WORD).fullmatch(value)) and not has_code_word(value)
 
 
 def _end_of_secret(text: str, start: int, end: int) -> int:

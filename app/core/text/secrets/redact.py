@@ -11,8 +11,8 @@ _MARK_START = "[REDACTED:"
 _MARK = r"\[REDACTED:[a-z-]{1,20}\]"
 # A stretch without hidden characters that neither begins nor ends with white space.
 _VISIBLE_STRETCH = rf"[^\s{HIDDEN}](?:[^{HIDDEN}]*[^\s{HIDDEN}])?"
-# Real text settles after one further pass or two. The limit keeps the time linear.
-_MAX_FURTHER_PASSES = 7
+# Real text settles after one further pass or two. The limit bounds the time on hostile text.
+_MAX_FURTHER_PASSES = 3
 
 
 def redact(text: str) -> str:

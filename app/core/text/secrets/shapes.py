@@ -97,7 +97,7 @@ _MASKED_CUT_KEY_ENDINGS = (b"k" * 10, b"k" * 10 + b" ", b"k" * 10 + b"   ")
 _MAX_CUT_KEY_CHARS = 80
 
 # Such as sk-xxxxxxxx or sk-your-key-here.
-_EXAMPLE_KEY = r"(?i:x{8}|[-_]your[-_]|[-_]here$)|0{12}|EXAMPLE"
+_EXAMPLE_KEY = r"(?i:x{8}|[-_]your[-_]|[-_]here$)|[-_]your[A-Z][a-z]{2}|0{12}|EXAMPLE"
 # 20 letters in one case, or 13 letters and digits in a row that include a digit.
 _LONG_RUN = r"[a-z]{20}|[A-Z]{16}|(?=[A-Za-z]{0,12}\d)[A-Za-z0-9]{13}"
 

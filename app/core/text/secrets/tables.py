@@ -1,14 +1,15 @@
-"""Finds the secrets in a table's column, by the column's heading: Markdown, CSV, aligned text and SQL's INSERT."""
+"""Finds secrets by the heading above them: in Markdown, CSV, aligned text, SQL's INSERT and Kubernetes manifests."""
 
 import re
 from collections.abc import Iterator
 from functools import partial
 
 from app.core.text.secrets import named_values
+from app.core.text.secrets.appearance import Appearance, appearance_of
 from app.core.text.secrets.connectors import Certainty
 from app.core.text.secrets.finder import Finder, Secret, compiled, text_before
 from app.core.text.secrets.names import Name, Role, classify_name
-from app.core.text.secrets.values import MAX_EXAMINED_CHARS
+from app.core.text.secrets.values import MAX_EXAMINED_CHARS, is_harmless
 
 _CUES = ("pass", "pw", "secret", "token", "key", "密码", "口令", "密钥")
 # The rest of a heading after its cue, up to a separator or the end of the line.
@@ -16,6 +17,8 @@ _END_OF_HEADING = r"""[a-z_]{0,12} ["*`]{0,2} (?: [ ]?[|│,，;)\t\r\n] | [ ]{2
 # The separators of cells. The first that a line of headings contains is the table's.
 _SEPARATORS = (r"[|│]", r"\t", r"[,，]", r";", r"[ ]{2,}", r"[ ]")
 _HEADING = r"(?:[\w#][\w #/()（）-]{0,24})?"
+# Rules out most lines of prose and code before they are split into cells.
+_NOT_IN_HEADINGS = r"[.:=!?{}<>\[\]。：]"
 # A table with one of these headings lists logins, so even a plain word in it is a password.
 _LOGIN_HEADING = r"(?i)user|login|account|mail|host|用户|账号|账户|帐号"
 _NAME_IN_HEADING = r"密码$|口令$|密钥$|^[A-Za-z][\w -]*$"
@@ -27,12 +30,20 @@ _INSERT = r"""(?x) insert [ ] into [ ] \S{1,80} [ ]? \( (?P<columns> [^()]{1,500
 _INSERTED_ROW = r"""(?x) [\s,]{0,20} \( (?P<row> (?: '[^'\n]{0,200}' | \(\) | [^'()] ){1,500} ) \)"""
 _INSERTED_VALUE = r"'[^']*'|[^',\s][^',]*"
 
+_MANIFEST_DATA = r"""(?x)
+    kind:[ ]Secret \r?\n (?: (?!---|kind:) [^\n]{0,200} \n ){0,20}?
+    (?:data|stringData): \r? (?P<entries> (?: \n[ ] [^\n]* )+ )
+"""
+_MANIFEST_VALUE = r"""\n +[\w.-]+: ["']?([^\s"']+)"""
+
 # Longer lines are not a table's.
 _MAX_LINE_CHARS = 400
 _MAX_HEADING_WORDS = 3
 
 
 def _find_in_columns(heading_pattern: str, text: str, lowered: str) -> Iterator[Secret]:
+    if "\n" not in text and "insert into" not in lowered:
+        return
     if first_heading := compiled(heading_pattern).search(lowered):
         yield from _find_in_tables(first_heading, text)
         yield from _find_in_inserts(text, lowered)
@@ -54,6 +65,8 @@ def _find_in_tables(first_heading: re.Match[str], text: str) -> Iterator[Secret]
 def _read_table(text: str, line_start: int, line_end: int) -> tuple[list[Secret], int]:
     """Returns the secrets under a line that may hold headings, and the end of the last line that was read."""
     line = text[line_start:line_end]
+    if compiled(_NOT_IN_HEADINGS).search(line):
+        return [], line_end
     separator = next((pattern for pattern in _SEPARATORS if compiled(pattern).search(line.strip())), None)
     if separator is None:
         return [], line_end
@@ -153,5 +166,17 @@ def _secrets_in_inserted_row(row: re.Match[str], columns: dict[int, Name]) -> It
             yield Secret(value.start() + 1, value.end() - 1, name.kind)
 
 
+def _find_in_manifests(text: str, _lowered: str) -> Iterator[Secret]:
+    """Finds the values of a Kubernetes Secret that could be a password or a key, whatever their names."""
+    for data in compiled(_MANIFEST_DATA).finditer(text):
+        for entry in compiled(_MANIFEST_VALUE).finditer(text, data.start("entries"), data.end("entries")):
+            value = entry[1][:MAX_EXAMINED_CHARS]
+            if appearance_of(value) >= Appearance.WEAK_PASSWORD and not is_harmless(value):
+                yield Secret(entry.start(1), entry.end(1), "secret")
+
+
 # Each finder under its cue.
-FINDERS: dict[str, Finder] = {cue: partial(_find_in_columns, f"(?x){cue}{_END_OF_HEADING}") for cue in _CUES}
+FINDERS: dict[str, Finder] = {
+    **{cue: partial(_find_in_columns, f"(?x){cue}{_END_OF_HEADING}") for cue in _CUES},
+    "kind: secret": _find_in_manifests,
+}

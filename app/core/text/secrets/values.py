@@ -10,9 +10,10 @@ _PLACEHOLDER = r"""(?aix)
     \$[{(] | \$env: | \$\$?\w+ (?: \.[a-z_.]+ | [:/]\$\w+ )$   # ${TOKEN}, $(cat file), $env:TOKEN, $cfg.token
   | \$\$? (?-i: [A-Z_][A-Z0-9_]* | [a-z_]+\d? | [A-Za-z][a-z]+(?:[A-Z][a-z]+)+\d? | [A-Z][a-z]+ | \d )$  # $DB_PASS
   | \{\{ | [#%]\{ | <[%|?] | \\\(                             # template syntax and <|special tokens|>
-  | %[\w():]+%$ | @[a-z_.]+@?$ | :[a-z_]+$ | ![a-z]+$              # %TOKEN%, the parameters of SQL, YAML's tags
+  | %[\w():]+%$ | @[a-z_.]+@?$ | :[a-z_]+$ | ![a-z_]+$        # %TOKEN%, the parameters of SQL, YAML's tags
   | (?: % (?:\(\w+\))? [sdvqr] \W? )+$                        # %s, %(name)s
-  | \{[^{}]*\}$ | <[^<>]*>$ | \[[^\[\]]*\]$ | __\w+__$        # {token}, <token>, [token], __TOKEN__
+  | (?! (?=.*\d) .* [a-z\d][!@#$%^&*][a-z\d] )                # unless a password's digits and signs are inside:
+    (?: \{[^{}]*\} | <[^<>]*> | \[[^\[\]]*\] | __\w+__ )$     # {token}, <token>, [token], __TOKEN__
   | \W*$ | [x\W]+$ | [0-]{8,}$                                # only signs, x's or zeros
   | @microsoft\.keyvault\(                                    # a reference to Azure Key Vault
   | enc[(\[] | \{cipher\}                                     # a value that is already encrypted
@@ -25,8 +26,8 @@ _PLACEHOLDER = r"""(?aix)
           | api|access|secret|client|auth|jwt|bearer|app|refresh|current|confirm ) [-_ ]? ){0,3}
     (?: pass(?:word|wd|phrase)? | pwd? | secret | token | key | value | string ) :?[ ]? $
   # A sign, anywhere in the value, that something was left out or is filled in later.
-  | .*? (?: xxxx | \*\*\* | \.\.\. | … | [-_]your[-_] | [-_ ]here$ | placeholder | redacted | (?-i:EXAMPLE)
-          | \$\{ | \{[a-z_.]+\} | <[a-z_ -]+> )
+  | .*? (?: xxxx | \*\*\* | \.\.\. | … | [-_]your(?:[-_]|(?-i:[A-Z][a-z]{2})) | [-_ ]here$
+          | placeholder | redacted | (?-i:EXAMPLE) | \$\{ | \{[a-z_.]+\} | <[a-z_ -]+> )
 """
 
 _CODE = r"""(?ax)
@@ -38,7 +39,7 @@ _CODE = r"""(?ax)
   | [&*]? (?: self | this | cls | args | opts | options | config | cfg | settings | env | process | var | req ) \.\w
     # An attribute that is named after a secret, and may have digits: user1.password
   | [&*]? (?: [A-Za-z_$]\w* (?:\??\.|->|::) )+ (?i: \w* (?:pass|pwd|secret|token|key|auth|value|text) [a-z_]* \d? )$
-  | \* [)>] | \* \w+ \(                           # a pointer's type
+  | \* [)>] | \* \w+ \( | \w+_t \*+ $              # a pointer's type
   | [&*]{1,2} [A-Za-z_]+ \d? $                    # a reference or a pointer
   | [(\[{<] (?! .* [A-Za-z\d][!@#$%^&*][A-Za-z\d] )  # the start of a structure, unless a password's signs follow
   | [|>][-+]?$                                    # the start of a YAML block
@@ -72,8 +73,8 @@ _TECHNICAL_TERM = r"""(?aix)(?:
     (?: [-_/+]? (?: sha-?\d* | hmac | gcm | cbc | ecb | ctr | oaep | psk | poly1305 | with | rsa | 128 | 256 | 512 ) )*
   | (?: u?int | float | bytes | [uif] ) (?: 8 | 16 | 32 | 64 | 128 | 256 )  # number types
   | n? (?: var )? char2? \( .* | required \| .*                             # column types and validation rules
-  # Amounts: 6-20, 8+, 256-bit, 0.35s, 98%, 12/12
-  | \d{1,3} [-~/] \d{1,3} | \d+ [+%]
+  # Amounts: 6-20, 8+, 256-bit, 0.35s, 98%, 12/12, 640x480
+  | \d{1,3} [-~/] \d{1,3} | \d+ [+%] | \d{1,4} (?: x\d{1,4} ){1,3}
   | [\d.,]{1,7} -?
     (?: bits? | bytes? | digits? | char[a-z]* | [mnu]?s | sec | min | [hdk] | days? | hours? | [kmg]i?b | px )
   | [v^~]? \d+ (?: \.\d+ )+ (?: -[a-z]+[.\d]* )?                            # versions
@@ -100,6 +101,12 @@ def is_code(value: str) -> bool:
     return bool(compiled(_CODE).match(value[:MAX_EXAMINED_CHARS]))
 
 
+def is_pattern_or_location(value: str) -> bool:
+    """Returns whether a value is a regular expression, a path or an address."""
+    sample = value[:MAX_EXAMINED_CHARS]
+    return bool(compiled(_LOCATION).match(sample) or compiled(_REGULAR_EXPRESSION).match(sample))
+
+
 def is_harmless(value: str) -> bool:
     """Returns whether a value is no secret, whatever it is called and whether or not it is in quotes."""
     sample = value[:MAX_EXAMINED_CHARS]
@@ -107,6 +114,5 @@ def is_harmless(value: str) -> bool:
         words.is_ordinary(sample)
         or is_placeholder(sample)
         or compiled(_TECHNICAL_TERM).fullmatch(sample)
-        or compiled(_LOCATION).match(sample)
-        or compiled(_REGULAR_EXPRESSION).match(sample)
+        or is_pattern_or_location(sample)
     )

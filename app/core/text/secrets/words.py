@@ -44,6 +44,7 @@ _CODE_WORDS = _words("""
     message name old option output param params pass passphrase passwd password passwords path payload provider pw pwd
     raw ref refresh repeat request response result retype salt save second secrets service session setting settings show
     source state storage store stored submit token tokens type update url user username val value var verify view
+    ca live prod production ssl staging tls
 """)
 # Words that make a phrase a sentence or a label.
 _SENTENCE_WORDS = _words("""
