@@ -1,4 +1,4 @@
-"""Reads the invented, model-labelled texts in `invented_secrets.txt` and `invented_harmless.txt`.
+"""Reads the invented, model-labelled texts in the `.txt` files beside it, for the tests and the benchmark.
 
 A line is one text, and a line that starts with `## ` is a heading. «» encloses a secret, ⏎ is a line end and ⇥ a tab.
 ‹hex32›, ‹password› and the like are drawn at random, so that no secret scanner takes the files for a leak.
@@ -8,8 +8,11 @@ import random
 import re
 import string
 import uuid
+from pathlib import Path
 from typing import NamedTuple
 
+# Each set has two files, NAME_secrets.txt and NAME_harmless.txt.
+SETS = ("invented", "check")
 ALPHANUMERIC = string.ascii_letters + string.digits
 ALPHABETS = {
     "alnum": ALPHANUMERIC,
@@ -33,6 +36,13 @@ LEAK_CHARS = 5
 class Example(NamedTuple):
     text: str
     secrets: list[str]
+
+
+def examples(file_name, draws):
+    """Returns every text of a file `draws` times, with other random values each time."""
+    rng = random.Random(1)
+    templates = read_templates(Path(__file__).with_name(file_name))
+    return [draw_example(template, rng) for template in templates * draws]
 
 
 def read_templates(path):

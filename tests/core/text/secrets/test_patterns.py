@@ -8,45 +8,17 @@ import pytest
 
 from app.core.text import secrets
 from app.core.text.secrets.redact import redact
+from tests.core.text.secrets.hostile import HOSTILE, hostile_text
 
-BEGIN = "-----BEGIN PRIVATE" + " KEY-----"
-# The cues without which some patterns are not run.
-ENDING = " -----END private key :// -p password,\n"
 SHORT_CHARS = 10_000
 LONG_CHARS = 8 * SHORT_CHARS
 # Linear time grows eightfold, and quadratic time 64-fold.
 MAX_GROWTH = 24
 CLOCK_TICK_SECONDS = 0.02
 
-# The start of a text, and what is repeated after it.
-HOSTILE = [
-    ("", "a1"),
-    ("", "a1/"),
-    ("", "password="),
-    ("", 'secret:"\\'),
-    ("", "密码是"),
-    ("", "user Ab1!xyzw "),
-    ("", "eyJaaaaaaaaaaaaaaaaaaaa-"),
-    ("", "://a:"),
-    ("", "cookie:a=b;"),
-    ("", "mysql -u "),
-    ("", "user,password\n"),
-    ("", "A" * 50 + "\n"),
-    ("", BEGIN + " " * 70),
-    ("", "[REDACTED:a]pw=Ab1!x "),
-    ("password=", "a_"),
-    ("password=", "a█"),
-    ("password", " "),
-    ("Bearer ", "a."),
-    ("user,password\n", "a,b\n"),
-    ("insert into a (b, pwd) values ", "('a',"),
-    (BEGIN, "\\"),
-    (BEGIN, "1\t"),
-]
-
 
 def cpu_seconds(start, repeated, length):
-    text = start + repeated * (length // len(repeated)) + ENDING
+    text = hostile_text(start, repeated, length)
     before = time.process_time()
     redact(text)
     return time.process_time() - before
