@@ -20,6 +20,7 @@ class LeafStyle(NamedTuple):
     colour: str
 
 
+# By a note's stage, from the highest confidence to the lowest. Notes at "soil" are drawn as fallen leaves.
 LEAF_STYLES = {
     "green": LeafStyle("●", "green"),
     "yellow": LeafStyle("◆", "yellow"),
@@ -34,7 +35,7 @@ TRUNK_COLUMN = max(CROWN_ROWS) + 2
 TRUNK_LINES = ("\\|/", "|", "________/|\\________")
 MAX_NOTES_PER_TOPIC = 30
 MAX_TITLE_CHARS = 60
-# A note that will be archived within this time shows the day.
+# A note that will be archived within this time is listed with the day on which that happens.
 FADING_NOTICE = timedelta(days=7)
 
 
@@ -81,8 +82,10 @@ def _crown(notes: Sequence[NoteInfo]) -> Iterator[str]:
 
 def _row_widths(leaf_count: int) -> list[int]:
     """Return the relative widths of a crown's rows. A smaller crown has fewer rows, and keeps the shape."""
+    # The leaves fill an area, so the height grows with the square root of their number.
     scale = (leaf_count / MAX_CROWN_LEAVES) ** 0.5
     row_count = max(round(len(CROWN_ROWS) * scale), 1)
+    # Cut the full crown into `row_count` equal bands, and take the width at the middle of each.
     return [CROWN_ROWS[int((row + 0.5) * len(CROWN_ROWS) / row_count)] for row in range(row_count)]
 
 

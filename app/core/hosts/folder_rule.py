@@ -1,8 +1,10 @@
 """The caller rule that most hosts share.
 
-A host declares what says where the caller works, and whether that can be relied on. The logs confirm it, and tell
-the session. Another process of the same host may make the very same call in another project, so a log that
-contradicts a reliable folder leads to a refusal.
+Each host declares where to get the caller's folders (the client's roots or the server's working folder), and whether
+they are reliable. The host's logs confirm the folders and identify the session.
+
+Another process of the same host may make the very same call in another project, so a call that is logged only outside
+the reliable folders is refused.
 """
 
 import re
@@ -31,12 +33,15 @@ TURN_TIMEOUT_MS = 600_000
 
 
 def client_roots(lookup: Lookup[CallerT]) -> list[str]:
+    """Return the folders that the MCP client says it works in. Raises `TooEarly` until it has been asked."""
     if lookup.request.roots is None:
         raise TooEarly
     return lookup.request.roots
 
 
 class FolderRule(CallerRule):
+    """Identifies a caller by the session that the host names, or else by its folders and the logs."""
+
     def __init__(
         self,
         *,
@@ -75,14 +80,19 @@ class FolderRule(CallerRule):
 def _caller_in_reliable_folders(
     lookup: Lookup[CallerT], folders: list[str], by_folder: CallerT | None, calling_logs: list[Log]
 ) -> CallerT:
-    """`by_folder` is None if the folders lie in several workspaces. The logs then choose between them."""
-    found = [lookup.caller_in_folders([folder]) for folder in folders]
-    places = [place for place in found if place]
+    """Return the session in these folders that logged the call, or else a caller in the folders' workspace.
+
+    `by_folder` is None if the folders lie in several workspaces. The logs then choose between them.
+    """
+    # A place is a caller without a session, and stands for a folder's workspace.
+    folder_callers = [lookup.caller_in_folders([folder]) for folder in folders]
+    places = [place for place in folder_callers if place]
     own_logs = [log for log in calling_logs if _is_in_any(lookup, log, places) or _has_left_any(lookup, log, places)]
     if own_logs:
         return lookup.caller_of_logs(own_logs) or wait_or_refuse(lookup.waited, AMBIGUOUS)
     _wait_for_logs(lookup)
     if calling_logs:
+        # Only sessions of other workspaces have logged the call.
         raise UserError(AMBIGUOUS)
     if not by_folder:
         raise UserError(UNKNOWN)
@@ -92,7 +102,7 @@ def _caller_in_reliable_folders(
 
 
 def _caller_by_logs(lookup: Lookup[CallerT], by_folder: CallerT | None, calling_logs: list[Log]) -> CallerT:
-    """`by_folder` may be wrong, so it only serves to confirm what the logs show."""
+    """Return the caller that the logs show. `by_folder` may be wrong, so it only serves to confirm them."""
     by_call = lookup.caller_of_logs(calling_logs)
     if by_call and by_folder and lookup.share_workspace(by_call, by_folder):
         return by_call
@@ -113,6 +123,7 @@ def _caller_by_logs(lookup: Lookup[CallerT], by_folder: CallerT | None, calling_
 
 
 def _logs_with_call(lookup: Lookup[CallerT]) -> list[Log]:
+    """Return the logs that have a recent, unanswered call with this request's tool and arguments."""
     request = lookup.request
     since = max(lookup.server_started, request.time - CALL_TIMEOUT_MS)
     open_calls = lookup.open_calls(_recent_logs(lookup), since)
@@ -120,6 +131,7 @@ def _logs_with_call(lookup: Lookup[CallerT]) -> list[Log]:
 
 
 def _busy_logs(lookup: Lookup[CallerT]) -> list[Log]:
+    """Return the logs of the sessions that are in the middle of a turn."""
     return lookup.logs_in_a_turn(_recent_logs(lookup), since=lookup.request.time - TURN_TIMEOUT_MS)
 
 
@@ -138,5 +150,6 @@ def _has_left_any(lookup: Lookup[CallerT], log: Log, places: list[CallerT]) -> b
 
 
 def _wait_for_logs(lookup: Lookup[CallerT]) -> None:
+    """Raise `TooEarly`, to be asked again, until the host has had time to write the call to its log."""
     if lookup.waited < FLUSH_SECONDS:
         raise TooEarly

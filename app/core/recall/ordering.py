@@ -12,12 +12,15 @@ from app.core.tree import hooks as tree
 INSIDE_BOOST = 0.3
 NEAR_BOOST = 0.8
 LOOSELY_NEAR_BOOST = 0.5
+# The last two fade with the distance from that time: the loose one over the slack (see `PreferredTime`), and the
+# near one over the slack or this span, whichever is shorter.
 MAX_NEAR_MS = 8 * DAY_MS
 # A remembered time may be off by half a day, and by one more day for every five days of its age.
 MIN_SLACK_MS = DAY_MS / 2
 AGE_PER_SLACK = 5
 MAX_SLACK_MS = 45 * DAY_MS
 
+# A note's score rises by this share at full confidence.
 CONFIDENCE_WEIGHT = 0.02
 # Scores that agree to this many decimals are a tie, which the newer item wins.
 SCORE_DECIMALS = 6
@@ -76,6 +79,7 @@ def _boost_by_time(candidates: list[Candidate], preferred: PreferredTime) -> Non
         boost = INSIDE_BOOST if distance_ms == 0 else 0.0
         boost += NEAR_BOOST * math.exp(-distance_ms / near_ms)
         boost += LOOSELY_NEAR_BOOST * math.exp(-distance_ms / preferred.slack_ms)
+        # Scaling by the mean with the top score lets a weak match from the right time overtake stronger ones.
         candidate.score += (candidate.score + top_score) / 2 * boost
 
 
@@ -92,7 +96,10 @@ def _good_pins_first(ranked: list[Candidate]) -> list[Candidate]:
 
 
 def _best_with_newest(ranked: list[Candidate], limit: int) -> list[Candidate]:
-    """The first `limit` candidates. The newest good one takes the last place if need be: it may overrule the others."""
+    """Return the first `limit` candidates, with the newest good one in the last place if it is not among them.
+
+    It is kept because what was said last may correct what the older candidates say.
+    """
     best = ranked[:limit]
     min_score = ranked[0].score * MIN_NEWEST_SCORE_SHARE
     good = [candidate for candidate in ranked if candidate.score >= min_score]

@@ -34,13 +34,14 @@ def take_in(store: Store, transaction: "Transaction", workspace: Workspace) -> N
 
     files_stamp = stamp(store, workspace)
     source = project_brain(workspace.path)
-    own = transaction.brain(workspace).folder
+    own_folder = transaction.brain(workspace).folder
     reconciler = Reconciler(transaction, workspace)
     for name in filter(is_record, source.names()):
         data = source.read(name)
-        if data is not None and data != own.read(name):
+        if data is not None and data != own_folder.read(name):
             reconciler.settle(name, data)
     if reconciler.met_tombstone:
+        # The cache may still hold what a new tombstone erases, so it must be rebuilt.
         raise ForgottenElsewhere
     transaction.catalog.state.put_feed_stamp(FEED_NAME, workspace.id, files_stamp)
 

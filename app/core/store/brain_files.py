@@ -36,7 +36,8 @@ _zstandard = _Zstandard()
 
 def encode(name: str, record: Versioned) -> bytes:
     """The content of the file `name`: compressed JSON if the name ends in `.zst`, and indented JSON otherwise."""
-    record.format = newest_format(type(record))  # It may have been read from an older file.
+    # The record may have been read from a file in an older format, but is always written in the newest.
+    record.format = newest_format(type(record))
     if name.endswith(".zst"):
         return _zstandard.compressor.compress(msgspec.json.encode(record))
     return readable_json(record)
@@ -87,6 +88,9 @@ def is_sound(name: str, data: bytes) -> bool:
 
 
 def tombstones_first(names: Iterable[str]) -> list[str]:
-    """File names in the order in which to process them. Hidden files are left out, except our temporary files."""
+    """File names with the tombstones first, so that what was forgotten is known before any other file is processed.
+
+    Hidden files are left out, except this program's temporary files.
+    """
     relevant = [name for name in names if "/." not in name or name.endswith(files.TEMPORARY_SUFFIX)]
     return sorted(relevant, key=lambda name: (not name.startswith("tombstones/"), name))

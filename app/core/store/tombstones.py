@@ -3,9 +3,13 @@
 A tombstone names what it erases by key. The key of a message or another event is its id with its `id_scope` in front.
 Titles and pins have the keys that `title_key`, `pin_key` and `tags_key` give.
 
-Where only a part of a text was forgotten, the tombstone has the positions of that part in each wording that was known.
-One of them is the log's own, which holds under any redaction rules. A text in any other wording is dropped whole,
+One text can have several wordings, because another parser or other redaction rules store it differently. Where only a
+part of a text was forgotten, the tombstone has a `Masking`, the positions of that part, for each known wording.
+One of them is the log's own, which holds under any redaction rules. A text in an unknown wording is dropped whole,
 because nobody can tell where the part is in it.
+
+Tombstones of the older format 1 have plain ranges instead, which hold only under the first redaction rules.
+The `erased` field of an entry or a pin lists the ids of the tombstones whose masks it already has.
 """
 
 from collections.abc import Mapping, Sequence
@@ -84,7 +88,8 @@ class Forgotten:
         self._format_1_ranges: dict[str, dict[str, list[TextRange]]] = {}
         # By the pin's key.
         self._format_1_tags: dict[str, list[_Format1Tag]] = {}
-        # The tombstones of parts of texts or of stretches that were made with earlier readers, by id.
+        # By id, the tombstones of parts of texts or of stretches of time that were made before `READERS` was last
+        # raised. The current log readers may find the forgotten words in events that these do not name.
         self.of_earlier_readers: dict[str, Tombstone] = {}
         for name, tombstone in (tombstones or {}).items():
             self.add(name, tombstone)
@@ -159,6 +164,7 @@ class Forgotten:
         return self._masked_entry(key, entry, original) if self.touches(key) else entry
 
     def _masked_entry(self, key: str, entry: Entry, original: str | None) -> Entry | None:
+        """The entry with its forgotten parts masked, or None if they cannot be located in its wording."""
         text = entry.text
         for tombstone_id, ranges in self._format_1_ranges.get(key, {}).items():
             if tombstone_id in entry.erased:
@@ -212,6 +218,7 @@ class Forgotten:
         return replace(pin, text=remaining, tags=tags, erased=tuple(sorted(erased)))
 
     def _remaining_tags(self, pin: Pin, *, has_masks: bool) -> list[str]:
+        """The pin's tags with their forgotten parts masked. A tag in an unknown wording is dropped."""
         tags = pin.tags
         for forgotten in self._format_1_tags.get(pin_key(pin.id), ()):
             is_edited_since = pin.edited > self._times[forgotten.tombstone_id]
@@ -232,7 +239,11 @@ class Forgotten:
 
 
 def _with_format_1_masks(tags: list[str], forgotten: _Format1Tag, *, stored_tags: list[str]) -> list[str]:
-    """The tags may have had another order, so each is masked in which the ranges are whole words."""
+    """Apply a format 1 tombstone to a pin's tags, unless one of them already has its masks.
+
+    The tags may have been reordered, so every tag in which the ranges cover whole words is masked. The recorded
+    position is used only if there is no such tag.
+    """
     if any(has_masks_at(tag, forgotten.ranges) for tag in stored_tags):
         return tags
     positions = [position for position, tag in enumerate(stored_tags) if _are_words(tag, forgotten.ranges)]

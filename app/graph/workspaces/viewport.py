@@ -18,6 +18,7 @@ SIDE_MARGIN_PX = 28
 MAX_TOP_GAP_PX = 32
 # Panning always leaves this much of the graph in view.
 MIN_VISIBLE_PX = 120
+# The automatic camera shows the whole graph only if it fits at this zoom or a larger one.
 MIN_READABLE_ZOOM = 0.8
 ZOOM_STEP = 1.25
 # Qt reports the turn of a mouse wheel in eighths of a degree.
@@ -135,6 +136,7 @@ class Viewport(pg.GraphicsView):  # type: ignore[misc]
     def _frame(self) -> QRectF:
         """Returns the pixels that are clear of the floating controls. It is never empty, however small the view."""
         frame = QRectF(self.rect()).adjusted(SIDE_MARGIN_PX, TOP_FADE_PX, -SIDE_MARGIN_PX, -BOTTOM_FADE_PX)
+        # The row of headings spans the columns, so this is room for them at a tenth of their size.
         min_size = HEADINGS_RECT.size() * 0.1
         return QRectF(frame.topLeft(), frame.size().expandedTo(min_size))
 

@@ -38,12 +38,13 @@ class PinList(ListView):
         self.pins = ListModel[PinInfo](parent, key=pin_key, text=lambda pin: pin.text[:MAX_LINE_CHARS])
         super().__init__(_("Pins"), self.pins)
         self.search_words: list[str] = []
+        # The delegate installs itself on this view.
         _PinDelegate(self, state)
 
     def show_pins(self, pins: list[PinInfo]) -> None:
         self.setUniformItemSizes(len(pins) > MAX_MEASURED_PINS)
         self.pins.update(pins)
-        # The marks may have changed even if the rows have not.
+        # The highlighted search words may have changed even if the rows have not.
         self.viewport().update()
 
 
@@ -74,6 +75,7 @@ class _PinDelegate(RowDelegate[PinInfo]):
         text_area = box.adjusted(TEXT_INDENT, 0, -SIDE_PADDING, 0)
         text = _preview(row)
         preview = marked_text(text, _first_matches(text, self._list.search_words), text_area.width(), lines=2)
+        # Centre the text together with the line of badges below it, for which 24 pixels are allowed.
         top = box.y() + (box.height() - preview.height - 24) // 2
 
         icon_rect = QRect(box.x() + SIDE_PADDING, top, 16, 22)
@@ -90,11 +92,12 @@ class _PinDelegate(RowDelegate[PinInfo]):
         colors = theme()
         day = short_day(pin.time.date(), self._state.clock.today())
         day_width = draw_text(painter, line, day, colors.muted, META_FONT_PX, align=RIGHT)
-        right = line.right() - day_width - 8
+        badges_right = line.right() - day_width - 8
         fill = colors.surface if selected else colors.bubble
         x = line.x()
         for badge in self._badges(pin):
-            if x + min(text_width(badge.text, META_FONT_PX), MAX_BADGE_TEXT_WIDTH) + 28 > right:
+            # A badge needs about 28 pixels beside its text, for its padding and its icon.
+            if x + min(text_width(badge.text, META_FONT_PX), MAX_BADGE_TEXT_WIDTH) + 28 > badges_right:
                 break
             x += draw_badge(painter, x, line.y() + 9, badge.text, badge.color, fill=fill, icon=badge.icon) + 6
 

@@ -1,4 +1,4 @@
-"""The banner above the pages that offers to record the hosts that came with an update."""
+"""The banner above the pages that offers to record the hosts for which an update has added support."""
 
 from functools import partial
 
@@ -38,6 +38,7 @@ class NewHostsBanner(QWidget):
         column(banner, margins=(0, 0, 0, 8), on=self)
 
     def showEvent(self, event: QShowEvent) -> None:
+        """Announces the banner to screen readers, which would miss it because it takes no focus."""
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, self._title))
 
     def _find_workspaces(self) -> None:

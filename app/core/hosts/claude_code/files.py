@@ -18,14 +18,17 @@ RECORD_ID = re.compile(rb'"uuid": ?"([^"]+)"')
 
 
 class LogIndex(NamedTuple):
+    """What the parser looks up in other parts of the log that it is reading."""
+
     record_ids: set[bytes]
     # What was typed while the assistant was working, by the timestamp at which it was queued.
     queued_prompts: dict[str, Content]
 
 
 def read_header(path: str) -> LogHeader | None:
-    """The log has no header line, so the first time and the first folder are taken from any of its records.
+    """Return the session's id, start time and folder, or None if no folder, message or damaged record is found.
 
+    The log has no header line, so the time and the folder are taken from the first records that have them.
     A log that /branch made starts with a copy of its parent's records. Its session starts after them, in the folder
     that the parent had reached.
     """
@@ -46,6 +49,7 @@ def read_header(path: str) -> LogHeader | None:
             is_worth_reading = True  # reading the log reports the bad record
             continue
         if record.forked_from:
+            # A copy of a parent's record, which does not count towards the limit.
             own_records = 0
             parent_folder = parent_folder or record.cwd or ""
         elif record.cwd:
@@ -68,6 +72,7 @@ def index_of(path: str) -> LogIndex:
 
 @lru_cache(maxsize=1)
 def _read_index(path: str, _size: int, _modified_ns: int) -> LogIndex:
+    """The size and the time are only part of the cache key, so that a changed log is read again."""
     index = LogIndex(set(), {})
     for line in all_lines(path):
         index.record_ids.update(RECORD_ID.findall(line))

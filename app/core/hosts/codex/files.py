@@ -26,15 +26,16 @@ class _IndexRow(Struct):
 
 
 def pick_logs(names: list[str]) -> list[str]:
-    """A compressed log is passed over while its plain version is there too."""
+    """Return the names that are logs. A compressed log is left out while its plain version is there too."""
     plain = {name for name in names if name.endswith(".jsonl")}
     compressed = [name for name in names if name.endswith(".jsonl.zst") and name.removesuffix(".zst") not in plain]
     return [*plain, *compressed]
 
 
 def root_of(log: str) -> Path:
-    """Return the root folder that a log lies in."""
+    """Return Codex's root folder for a log: the parent of `sessions` or of the archive, or else the log's folder."""
     folders = Path(log).parents
+    # Look no further up than the deepest layout, `sessions/YYYY/MM/DD`, reaches.
     for folder in folders[: len(LOG_FOLDERS[0].split("/"))]:
         if folder.name in ("sessions", ARCHIVE_FOLDER):
             return folder.parent
@@ -51,7 +52,7 @@ def find_logs(root: Path, session: str = "") -> list[str]:
 
 
 def configured_projects(root: Path) -> set[str]:
-    """Return the folders that the person has said whether to trust."""
+    """Return the project folders in Codex's configuration, which lists those marked as trusted or untrusted."""
     import tomllib  # slow to import, and rarely needed
 
     try:
@@ -62,7 +63,7 @@ def configured_projects(root: Path) -> set[str]:
 
 
 def session_titles(root: Path) -> dict[str, str]:
-    """A session's last row in the index has its current title."""
+    """Return the titles by session id. A session's last row in the index has its current title."""
     titles = {}
     for line in all_lines(str(root / SESSION_INDEX)):
         with suppress(ValueError, RecursionError):

@@ -16,7 +16,7 @@ from app.core.store.workspaces import Workspace
 if TYPE_CHECKING:
     from app.core.store.transaction import Transaction
 
-# No files have this stamp, so a failure with it is tried again.
+# A failed feed is tried again when its stamp differs from the failure's. No feed has this stamp, so it forces that.
 _RETRY_STAMP = "retry"
 
 
@@ -50,13 +50,14 @@ class Predecessor(Protocol):
 
 
 def due(store: Store, feed: Feed, workspaces: list[Workspace]) -> list[Workspace]:
-    """Return the workspaces for which `take_in` has something to do: to store, or to withdraw a failure."""
+    """Return the workspaces for which `take_in` has something to do: store what is new, or clear a failure."""
     stale_ids = {workspace.id for workspace in _stale(store, feed, workspaces)}
     failures = store.catalog.state.feed_failures(feed.FEED_NAME)
 
     def is_due(workspace: Workspace) -> bool:
         is_stale = workspace.id in stale_ids
         if failure := failures.get(workspace.id):
+            # With nothing left to store, the failure is to be cleared. Otherwise retry only if the files have changed.
             return not is_stale or failure.stamp != _stamp(store, feed, workspace)
         return is_stale
 
@@ -64,12 +65,13 @@ def due(store: Store, feed: Feed, workspaces: list[Workspace]) -> list[Workspace
 
 
 def take_in(store: Store, transaction: "Transaction", feed: Feed, workspace: Workspace) -> None:
-    """Store what is new in the feed. After an error, roll the transaction back and call `give_up`."""
+    """Store what is new in the feed. If this raises, the caller must roll back and call `give_up`."""
     transaction.catalog.state.remove_feed_failure(feed.FEED_NAME, workspace.id)
     try:
         if feed.stale(store, [workspace]):
             feed.take_in(store, transaction, workspace)
-    except UnreadableLog as error:  # It comes from reading alone, so nothing has to be rolled back.
+    except UnreadableLog as error:
+        # This error comes from reading, not from writing, so nothing has to be rolled back.
         give_up(store, feed, workspace, error)
 
 
@@ -81,10 +83,11 @@ def give_up(store: Store, feed: Feed, workspace: Workspace, error: Exception) ->
 
 
 def problems(store: Store, feeds: Sequence[Feed]) -> list[Problem]:
+    """Return the feeds' failures in the workspaces that are still registered."""
     found = []
     for feed in feeds:
-        for brain, failure in store.catalog.state.feed_failures(feed.FEED_NAME).items():
-            if store.registry.by_id(brain):
+        for workspace_id, failure in store.catalog.state.feed_failures(feed.FEED_NAME).items():
+            if store.registry.by_id(workspace_id):
                 found.append(failure.problem)
     return found
 
@@ -92,8 +95,8 @@ def problems(store: Store, feeds: Sequence[Feed]) -> list[Problem]:
 def retry_failed(state: CacheState, feeds: Sequence[Feed]) -> None:
     """Make every feed that has failed due, though it has not changed."""
     for feed in feeds:
-        for brain, failure in state.feed_failures(feed.FEED_NAME).items():
-            state.put_feed_failure(feed.FEED_NAME, brain, replace(failure, stamp=_RETRY_STAMP))
+        for workspace_id, failure in state.feed_failures(feed.FEED_NAME).items():
+            state.put_feed_failure(feed.FEED_NAME, workspace_id, replace(failure, stamp=_RETRY_STAMP))
 
 
 def _stale(store: Store, feed: Feed, workspaces: list[Workspace]) -> list[Workspace]:
@@ -103,6 +106,7 @@ def _stale(store: Store, feed: Feed, workspaces: list[Workspace]) -> list[Worksp
     except Exception as error:
         if store.is_cache_failure(error):
             raise
+    # The check failed. Repeat it for each workspace alone, to find those for which it fails.
     if len(workspaces) <= 1:
         return workspaces
     return [workspace for workspace in workspaces if _stale(store, feed, [workspace])]
@@ -111,5 +115,6 @@ def _stale(store: Store, feed: Feed, workspaces: list[Workspace]) -> list[Worksp
 def _stamp(store: Store, feed: Feed, workspace: Workspace) -> str:
     try:
         return feed.stamp(store, workspace)
-    except Exception:  # The failure that is being reported may lie here too.
+    except Exception:
+        # Whatever made the feed fail may make its stamp fail too.
         return ""

@@ -6,7 +6,7 @@ a value end with `$`.
 
 from app.core.text.secrets.finder import compiled
 
-# The hints below contain one of these. Most values have none near them.
+# A quick first check: a value is looked at further only if one of these strings is near it. Most values have none.
 _HINTS = """
     pass pw secret token key cred auth login logon sign user admin root account conn salt seed hmac crypt fernet jwt
     sess ssh wifi wi-fi wpa ssid network secure alias alchemy infura priv cipher unseal wallet curl appid app_id code=
@@ -39,14 +39,14 @@ _OTHER_LABEL = rf"""(?x)
 _ASSIGNMENT = rf"""(?x)
     (?: \w [ ]? = | \w["'] [ ]? : | (?: ^ | \n | [{{,] ) [ \t-]{{0,40}} [\w.-]{{1,40}} : (?=[ "']) ) {_OPENING}
 """
-# Assignments whose name says nothing against a hint further back.
+# Assignments to a general name, such as `value =` or `passwords:`. An earlier hint still applies to their value.
 _NEUTRAL_ASSIGNMENT = rf"""(?x)
     (?: password | secret | token | key ) s ["']? [ ]? [:=] (?=[ ]?[\[({{]) {_OPENING}
   | \b (?: default | value | body | text | string | plain ) ["']? [ ]{{0,8}} [=:] {_OPENING}
   | (?: password | secret | token | api_?key ) s ["']? [ ]? [:=] [ {{]{{0,3}} (?: \n [ \t] [^\n]{{1,60}} ){{0,3}}
     ["']? [\w.-]{{0,30}} ["']? : {_OPENING}  # an entry of a mapping such as `passwords:`
 """
-# Directly before a value, these present it.
+# Words and signs that announce a value directly after them, as in "the password is …" or "try …".
 _PRESENTER = rf"""(?x)
     (?: \b (?: is | was | it's | its | be | to | now | use | using | try | tried | with | set | or | and | it | typed? )
       | [:：=\n是为成个用试填入从和者，—>] | [ ]- | [ ]--value | \|\| | \?\? ) {_OPENING}
@@ -59,9 +59,11 @@ _GAP_BELOW = rf"""(?x)
            [ \t]{{1,20}} "? (?: value | default ) "? [ ]{{0,12}} [:=] )  # the field that holds a record's value
     {_OPENING}
 """
+# Matches everything before the last sentence of a text.
 _LAST_SENTENCE_END = r"(?s).*(?:(?<!\?)[.?!] |。)"
-# How far before a value a word may mention it, and how far back the patterns for what directly precedes it read.
+# How far before a value a word such as "password" still refers to it.
 _MENTION_CHARS = 72
+# How many characters at the end of a text `_ends_with` searches.
 _LABEL_CHARS = 36
 
 # Hints of a password.
@@ -77,6 +79,7 @@ _LOGIN_WORD = r"""(?x)
   | wi-?fi | wpa | ssid | network[ ] | 登[录陆] | [账帐][号户]
   | \( [^()]* ["'] , [ ]? ["'] $  # an argument after a string, such as a user's name
 """
+# Directly after a value, as in "… is my password".
 _PASSWORD_AFTERWARDS = r"""(?x) ["'`”」]? [ ]?
     (?: (?: is | as | was | for ) [ ] (?: the | my | its | a | our | your ) [ ] (?: \w{1,20}[ ] ){0,2} password
       | \.tochararray
@@ -88,6 +91,7 @@ _TYPED = rf"""(?x)
 """
 _USER_NAME = r"[\w.@+-]{2,40}"
 _WELL_KNOWN_USER = r"(?: admin | administrator | root | sa | postgres | \w{1,30}@[\w.]{1,30}\.[a-z]{2,7} )"
+# A user's name directly before the value, which is then that user's password.
 _AFTER_USER_NAME = rf"""(?x)
     (?: log[ -]?in | sign[ -]?in | cred | account | user | auth | ssh | [ ]-[au](?=[ ])
       | 账[号户] | 帐号 | 用户 | 登[录陆] )
@@ -143,6 +147,7 @@ _OTHER_TOPIC = r"""(?x)
       | primary | foreign | 公钥 | 指纹 | 缓存 | 哈希 | 提交 | 合约 | 主键 | 幂等 )
     [^\n]{0,40} $
 """
+# Names, commands, calls and URLs that are directly followed by a key.
 _KEY_PLACE = rf"""(?x)
     (?: (?: (?<![a-z]) (?: [ast]k | salt | app_?code | hmac | signing | (?:totp|otp|mfa|2fa)[ _]seed | sessdata
                        | (?: encrypt(?:ion)? | cipher | priv(?:ate)? | access | secret_id ) (?! [ ][^:=] ) )
@@ -165,6 +170,7 @@ _LIKELY_KEY_PLACE = rf"""(?x)
     (?: [?&]code= | sessionid ["']? [ ]? [:=] | client [^()\n]{{0,30}} \( (?: ["'][^()\n]{{1,70}} , )? (?=[ ]?["']) )
     {_OPENING}
 """
+# Directly after a value, as in "… is our API key".
 _KEY_AFTERWARDS = r"""(?x) ["'`”」]? [ ]?
     (?: (?: is | as ) [ ] (?: the | my | our | your ) [ ] (?: \w{1,20}[ ] ){0,2} (?: token | secret | api[ ]key )
       | [，,]? [ ]? [这那]? (?: 就?是 | 作为 ) [^\n，。]{0,20} (?: 密钥 | 令牌 | token | secret | key ) )
@@ -177,10 +183,11 @@ def has_any_hint(surroundings: str) -> bool:
 
 
 def suggests_password(before: str, after: str, is_distinctive: bool, is_made_up: bool) -> bool:
-    """Returns whether the text around a value, which `has_any_hint`, says that the value is a password.
+    """Returns whether the text around a value says that the value is a password.
 
-    A distinctive value, such as `Kite#2042`, is seldom anything else, so it needs no more than that. A made-up one,
-    such as `kite2042xq`, needs only a mention of a password or a login on its line.
+    The text must have passed `has_any_hint`. A distinctive value, such as `Kite#2042`, is seldom anything else, so it
+    needs no further hint. A made-up one, such as `kite2042xq`, needs only a mention of a password or a login on its
+    line.
     """
     if before.endswith("-p ") and not is_distinctive and _matches(_MYSQL_DATABASE, before):
         return False
