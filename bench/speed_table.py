@@ -60,13 +60,10 @@ def write_logs(home: Path) -> None:
 def import_rows(home: Path, cost: ProcessCost) -> list[Row]:
     """Returns the time, the memory and the disk space that the first import took."""
     folders = harness.product_folders(home)
-    stored_megabytes = harness.megabytes_on_disk(home / "work", folders.cache)
-    copied_megabytes = harness.megabytes_on_disk(folders.data)
     return [
         ("First import", f"{cost.seconds:.1f} s"),
         ("Peak memory", f"{cost.peak_megabytes:.0f} MB"),
-        ("Packs and index", f"{stored_megabytes:.0f} MB"),
-        ("Safety copies", f"{copied_megabytes:.0f} MB"),
+        ("Packs and index", f"{harness.megabytes_on_disk(folders.data, folders.cache):.0f} MB"),
     ]
 
 
