@@ -24,6 +24,7 @@ T = TypeVar("T", bound=HasText)
 UNLIMITED = 2**62
 # An entry is divided only if this much of it fits on the page. Otherwise it reads better whole on the next page.
 _MIN_PIECE_CHARS = 200
+# A cursor such as "12" or "12:3400".
 _CURSOR_PATTERN = r"(?P<position>[0-9]{1,9})(?::(?P<offset>[0-9]{1,10}))?"
 
 

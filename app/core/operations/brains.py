@@ -105,7 +105,7 @@ def link_everywhere(memory: Memory, scope: Scope) -> None:
 
 
 def _change_access(memory: Memory, workspace: Workspace, change: Callable[[Workspace], None]) -> None:
-    """Apply `change` to the workspace's entry. If that stops or resumes recording, draw the line in its logs."""
+    """Apply `change` to the workspace's registry entry. If that stops or resumes recording, start or end a silence."""
     store = memory.store
     changed = copy.deepcopy(workspace)
     change(changed)
@@ -124,7 +124,10 @@ def _change_access(memory: Memory, workspace: Workspace, change: Callable[[Works
 
 
 def _end_silence(memory: Memory, workspace: Workspace, save: Callable[[bool], None]) -> None:
-    """List what was said in the silence, and under the same lock `save` its end, telling whether that list is whole."""
+    """Save a tombstone for the events of the silence, and call `save` under the same lock to end the silence.
+
+    `save` is told whether every log could be read, so that the tombstone misses no event.
+    """
     from app.core.recording import passing_over  # The log readers are slow to import.
 
     store = memory.store
@@ -142,14 +145,14 @@ def _end_silence(memory: Memory, workspace: Workspace, save: Callable[[bool], No
 
 
 def _catch_up(memory: Memory, workspace: Workspace, seconds: float) -> bool:
-    """Route every log, and store the workspace's if it records. Return whether none can have been missed."""
+    """Route every log, and store the workspace's logs if it records. Return True only if no log was missed."""
     report = memory.catch_up(lambda: [workspace], seconds=seconds, rescan=True)
     is_recorded = memory.settings.recording and not memory.store.exclusions().leaves_out(workspace.path)
     return is_recorded and not report.indexing and not report.problems
 
 
 def _brain_at(memory: Memory, reader: Workspace, folder: str) -> Workspace:
-    """An offered link can be answered even if its folder is gone."""
+    """The workspace that `folder` means. For a link offered from the old plugin, the folder need not exist."""
     if folder in reader.offered_links:
         return memory.store.registry.at(folder)
     return memory.store.placement.find_workspace(folder)

@@ -19,17 +19,17 @@ def make_checkpoint(memory: Memory, requester: Requester) -> Checkpoints:
 
 
 def list_checkpoints(memory: Memory, scope: Scope) -> Checkpoints:
-    """Those of the workspace's own brain, oldest first."""
+    """The checkpoints of the workspace's own brain, oldest first."""
     return memory.read(scope, lambda access: Checkpoints(checkpoints_since(memory.store, access.own_or_all(), 0)))
 
 
 def recent_checkpoints(memory: Memory, since: int) -> list[CheckpointInfo]:
-    """Those of every workspace from a time on, oldest first."""
+    """The checkpoints of every workspace from the time `since` on, oldest first."""
     return memory.read(EVERYWHERE, lambda access: checkpoints_since(memory.store, access.own_or_all(), since))
 
 
 def checkpoints_since(store: Store, workspaces: Sequence[Workspace], since: int) -> list[CheckpointInfo]:
-    """Without catching up. It is for other operations, and not for fronts."""
+    """The workspaces' checkpoints from `since` on, oldest first. It does not catch up, so fronts must not call it."""
     found = []
     for item in store.catalog.items.with_checkpoints([workspace.id for workspace in workspaces], since):
         item.checkpoints = [checkpoint for checkpoint in item.checkpoints if checkpoint.time >= since]

@@ -28,7 +28,7 @@ from app.core.tree.events import NoteEvent
 from app.core.tree.markdown import composing
 from app.core.tree.scanning import Scan
 
-# Every other workspace is linked to the brain of this one.
+# Every second workspace is linked to the brain in this folder. The name means "general lessons".
 SHARED_BRAIN = "通用经验"
 MINUTE_MS = 60_000
 # The time between two events of a session.

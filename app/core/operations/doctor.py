@@ -73,7 +73,7 @@ def _reporting_disk_errors(store: Store, workspace: Workspace, problems: list[Pr
 
 
 def _unknown_record_problems(store: Store) -> list[Problem]:
-    """Hosts change their logs without notice, and a new kind of record may hold something that was said."""
+    """A problem for each type of log record that holds text and that this version does not read."""
     reason = _("{host} writes records of the type {type!r}. They hold text, and this version does not read them.")
     remedy = _("Update Memory Calendar, or report it. A later version reads the logs that remain again.")
     return [
@@ -83,7 +83,10 @@ def _unknown_record_problems(store: Store) -> list[Problem]:
 
 
 def _damaged_files(brain: Brain) -> dict[str, str]:
-    """Names in the brain, by full path. Damage that keeps a file's size and time is only found by reading it."""
+    """Map the full path of each damaged file to its name in the brain.
+
+    Every file is read, because damage may leave a file's size and time unchanged.
+    """
     damaged = {}
     for place in brain.places:
         for name in filter(is_record, place.names()):

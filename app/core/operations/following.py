@@ -49,7 +49,7 @@ class Follower:
         self._stopped = False
 
     def stop(self) -> None:
-        """Can be called from any thread."""
+        """Make `reports` end. Can be called from any thread."""
         self._stopped = True
         self._watcher.woken.set()
 

@@ -76,7 +76,7 @@ class Memory:
         """Catch up, then run `action`. It runs again if the cache proves damaged, or was emptied meanwhile."""
 
         def attempt() -> T:
-            if self.store.cache.is_read_only:  # As in an agent's sandbox. Talk that cannot be stored is a problem.
+            if self.store.cache.is_read_only:  # As in an agent's sandbox. Changes to settings are kept in memory only.
                 with self.store.pretending():
                     return action(self.access(requester))
             while True:
@@ -87,7 +87,7 @@ class Memory:
         return self.store.with_cache_repair(attempt)
 
     def change(self, requester: Requester, action: Callable[[Access], T]) -> T:
-        """Catch up, then run `action`. A damaged cache has it run twice, which must do no harm."""
+        """Catch up, then run `action`. It runs again if the cache proves damaged, so it must be safe to repeat."""
         if not self._catches_up:  # a second run would meet an empty cache, and could store something twice
             return action(self.access(requester))
         return self.store.with_cache_repair(lambda: action(self.access(requester)))
@@ -131,14 +131,14 @@ class Memory:
 
     def notice_workspaces(self, *, seconds: float = math.inf, rescan: bool = False) -> None:
         """Register the workspaces of new logs, without storing what the logs hold."""
-        self.catch_up(list, seconds=seconds, rescan=rescan)  # `list()` is no workspaces
+        self.catch_up(list, seconds=seconds, rescan=rescan)  # `list()` returns [], so no workspace is stored
 
     def use_watcher(self, watcher: "Watcher") -> None:
         """For a long-running process: with file events, a catch-up need not look at every log."""
         self.recorder = self._new_recorder(watcher)
 
     def catch_up_problems(self) -> list[Problem]:
-        """What the latest catch-up met, in brains and in the hosts' folders."""
+        """The problems that the latest catch-up met, in brains and in the hosts' folders."""
         return self.report.problems + self.recorder.backlog.scanner.problems
 
     def _new_recorder(self, watcher: "Watcher | None") -> Recorder:

@@ -22,7 +22,7 @@ from app.core.text.phrase import folded
 
 
 def add_pin(memory: Memory, requester: Requester, text: str, tags: Sequence[str] = ()) -> PinInfo:
-    """Pinning the same text again gives the old pin, with any new tags."""
+    """Pin a text and return the pin. If the text is pinned already, that pin gets any new tags and is returned."""
 
     def add(access: Access) -> PinInfo:
         access.check_may_add()
@@ -96,7 +96,7 @@ def _set_tags(store: Store, workspace: Workspace, id: str, tags: Sequence[str]) 
         clean_tags = _clean_tags(tags)
         if clean_tags != item.tags:
             old = transaction.brain(workspace).load(item.file, Pin) or Pin(id=id, time=item.start, text=item.body)
-            # It only grows, so that an earlier version never wins because the clock was set back.
+            # The edit time must grow even if the clock was set back, because the later version wins a merge.
             edited = max(store.clock.now(), old.edited + 1)
             transaction.save_pin(workspace, replace(old, tags=clean_tags, edited=edited))
         return _describe(store, _find_pin(transaction.catalog, workspace, id))
@@ -133,7 +133,7 @@ def _check_text(text: str) -> None:
 
 
 def _clean_tags(tags: Sequence[str]) -> list[str]:
-    """Without a leading #, and without empty and repeated ones. Raises `UserError` if they pass the limits."""
+    """The tags without a leading #, and without empty or repeated ones. Raises `UserError` if over the limits."""
     stripped = (tag.strip().lstrip("#＃") for tag in tags)
     clean = list(dict.fromkeys(tag for tag in stripped if tag))
     if len(clean) > limits.PIN_TAGS or any(len(tag) > limits.TAG_CHARS for tag in clean):

@@ -65,7 +65,7 @@ def accept_brain(memory: Memory, scope: Scope) -> None:
 
 
 def workspace_to_move(memory: Memory, scope: Scope) -> Workspace:
-    """The scope's workspace. If the upgrade has yet to move its brain, that is not begun before the person decides."""
+    """The scope's workspace. If its brain has a move pending, this does not catch up, which could start the move."""
     workspace = scope.access(memory).own
     return workspace if workspace.move else memory.access(scope).own
 
@@ -95,7 +95,7 @@ def move_all_brains(memory: Memory) -> None:
 
 
 def _move(memory: Memory, workspaces: list[Workspace], chosen_place: Place | Literal[""]) -> None:
-    """Move brains with the person's agreement."""
+    """Move brains, as the person agreed. An empty `chosen_place` means where the setting for all brains says."""
     store = memory.store
     ids = {workspace.id for workspace in workspaces}
     waiting_ids = [workspace.id for workspace in workspaces if workspace.move == "waiting"]
@@ -108,7 +108,8 @@ def _move(memory: Memory, workspaces: list[Workspace], chosen_place: Place | Lit
     if waiting_ids:
         with store.writing() as transaction:
             for workspace_id in waiting_ids:
-                transaction.catalog.logs.reread_brain(workspace_id)  # While it waited, it was not redacted anew.
+                # New redaction rules were not applied to a brain while its move waited for the person's answer.
+                transaction.catalog.logs.reread_brain(workspace_id)
     finish_moves(memory, workspaces)
 
 
@@ -148,7 +149,7 @@ def join(memory: Memory, plan: JoinPlan) -> None:
     """Make two workspaces one. Sessions in either folder are recorded in it from now on."""
     store = memory.store
     absorbed = store.registry.owner(plan.absorbed_id)
-    # Its brain is then found by its id, and is merged in like the old place of any brain that has moved.
+    # In the data folder its brain is found by id, so the catch-up can merge it into the kept workspace's brain.
     _move(memory, [absorbed], chosen_place="data")
     with store.writing() as transaction:
         transaction.catalog.state.set_erasing(True)  # The cache lists items under the id that is about to go.

@@ -31,7 +31,7 @@ def dry_run(memory: Memory) -> SyncReport:
 
 
 def path_to_skip(memory: Memory, found: Iterable[FoundWorkspace], folder: str) -> str:
-    """The workspace that a typed folder means. One that was `found` in the logs need not exist any more."""
+    """The path of the workspace that a typed folder means. A folder that was `found` in the logs need not exist."""
     found_paths = {workspace.path for workspace in found}
     for path in (folder, typed_path(folder)):
         if path in found_paths:
@@ -122,7 +122,7 @@ class RenameFinder:
         self._missing_paths: set[str] = set()
 
     def look(self) -> None:
-        """Search only if a folder has gone since the last look, because a deleted one stays missing for good."""
+        """Search for renamed folders, but only if one went missing since the last call. A deleted one stays missing."""
         workspaces = self._store.registry.all()
         missing_paths = {workspace.path for workspace in workspaces if not os.path.isdir(workspace.path)}
         if missing_paths - self._missing_paths:

@@ -1,4 +1,4 @@
-"""Settings by name, for `config` and the settings page. Changing one here also does what it calls for."""
+"""Settings by name, for `config` and the settings page. A change also takes effect here, as by moving brains."""
 
 import os
 import shutil
@@ -72,7 +72,7 @@ def option(memory: Memory, scope: Scope, key: str) -> Any:
 
 
 def set_option(memory: Memory, scope: Scope, key: str, value: Any) -> None:
-    """Change a setting, and do what the change calls for. The scope matters only for the `WORKSPACE_KEYS`."""
+    """Change a setting, and put the change into effect. The scope matters only for the `WORKSPACE_KEYS`."""
     store = memory.store
     option(memory, scope, key)  # This refuses an unknown key.
     if key == "name":
@@ -92,14 +92,14 @@ def edit_option(memory: Memory, scope: Scope, key: str, text: str, remove: bool 
 
 
 def change_settings(memory: Memory, **values: Any) -> None:
-    """Set fields of `Settings` that need no checking and call for nothing else, such as the theme."""
+    """Set fields of `Settings` that need no checking and no further action, such as the theme."""
     with memory.store.settings_file.edit() as settings:
         for name, value in values.items():
             setattr(settings, name, value)
 
 
 def _set_own_option(memory: Memory, key: str, value: Any) -> None:
-    """Change one of the person's settings."""
+    """Change a setting that applies to all workspaces, and put the change into effect."""
     store = memory.store
     with store.locator.left_out.editing() as settings:
         field = _fields(settings)[key]

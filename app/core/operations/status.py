@@ -14,7 +14,7 @@ MAX_NAMED_WORKSPACES = 8
 
 
 def status(memory: Memory, known_problems: list[Problem] | None = None) -> Status:
-    """The window passes the `known_problems` that its recording process reported, which saves looking for them."""
+    """Every workspace's totals, and the problems. Given `known_problems`, it reports those and looks for no others."""
 
     def read(_access: object) -> Status:
         workspaces = _workspace_statuses(memory.store)
@@ -30,14 +30,14 @@ def all_problems(memory: Memory) -> list[Problem]:
     workspaces = store.registry.all()
     problems = store.placement.vanished_brains(workspaces) + memory.catch_up_problems()
     problems += store.placement.undecided_brains(workspaces)
-    if not memory.report.indexing:  # Otherwise the logs that take them out may not have been read yet.
+    if not memory.report.indexing:  # While indexing, logs that are still unread may remove the old secrets.
         problems += _old_secrets_problems(store)
     problems += store.catalog.problems.current() + memory.recorder.feed_problems()
     return list(dict.fromkeys(problems))
 
 
 def take_move_notice(memory: Memory) -> str:
-    """Say, once, which brains the upgrade has moved out of their workspaces. Empty if there is nothing to say."""
+    """Return a notice of the brains that the upgrade moved out of their workspaces, or "". Each is named only once."""
     store = memory.store
     if not _with_untold_moves(store.registry.all()):
         return ""
@@ -62,7 +62,7 @@ def take_move_notice(memory: Memory) -> str:
 
 
 def _with_untold_moves(workspaces: list[Workspace]) -> list[Workspace]:
-    """Until a move is finished, the old files may still be in the project."""
+    """The workspaces whose move is finished and not yet reported. Until then, files may still be in the project."""
     return [workspace for workspace in workspaces if workspace.move_untold and not workspace.move]
 
 
@@ -81,7 +81,7 @@ def _old_secrets_problems(store: Store) -> list[Problem]:
 
 
 def _workspace_statuses(store: Store) -> list[WorkspaceStatus]:
-    """Most recently active first."""
+    """The status of every workspace, most recently active first."""
     totals = store.catalog.activity.totals_by_brain()
     sizes = store.catalog.files.bytes_by_brain()
     empty = BrainTotals()

@@ -97,7 +97,10 @@ def take_over_settings(store: Store) -> list[Problem]:
 
 
 def may_be_muted(store: Store, workspace: Workspace) -> bool:
-    """Whether a settings file that cannot be applied may mute the workspace. One such file serves all workspaces."""
+    """Whether the plugin's settings may mute the workspace. It is asked when a settings file cannot be applied.
+
+    One such file can mute any workspace, so this is true of each that may have used the plugin and is not taken over.
+    """
     if workspace.plugin_seen:
         return False
     if os.path.exists(os.path.join(store_folder(store, workspace.path), "packages")):
@@ -133,7 +136,7 @@ def _apply_settings(store: Store, settings: "PluginSettings") -> None:
 
 
 def _needs_takeover(store: Store, workspace: Workspace) -> bool:
-    """Settings are taken over once, for a registered workspace or for one with a store that is not left out."""
+    """Whether its settings are yet to be taken over. If unregistered, it must have a store and not be excluded."""
     if workspace.plugin_seen:
         return False
     if workspace.is_registered:

@@ -21,7 +21,8 @@ from app.core.tree.scanning import Scan, ScannedNote
 # The old database names a memory by this much of its title, and keeps this much of the MD5 hash of its content.
 OLD_NAME_CHARS = 30
 OLD_HASH_CHARS = 12
-# Only a heading with a priority ended an old memory, so one memory may span several of our pieces, up to this many.
+# The old setup calls a note a "memory", and ends it only at a heading with a priority. So one memory may span several
+# of the pieces into which we split a note file, up to this many.
 MAX_PIECES_PER_MEMORY = 30
 
 # "## [P1] Title" or "## P1 Title".
@@ -105,6 +106,7 @@ class _NoteFinder:
 
     def ids_of(self, memory: OldMemory) -> list[str]:
         """Match by name and content hash, or by name alone if the content has changed."""
+        # An old id has the form "agent:name".
         name = memory.id.partition(":")[2]
         ids = self._ids_by_key.get(_OldKey(name, memory.content_hash)) or self._ids_by_name.get(name, [])
         if name.startswith(f"{places.NOTES_FOLDER}/"):  # a file in memory/ was one memory, whatever its sections

@@ -29,17 +29,17 @@ def forget(memory: Memory, plan: ForgetPlan) -> None:
 
 
 def _erase_cache(store: Store) -> None:
-    """A pin or a tag that was removed stays in the cache's files until they are next written anew."""
+    """Erase the cache, because its files may still hold the text of a pin or a tag that was removed."""
     with store.writing() as transaction:
         transaction.erase_cache()
 
 
 def _save_tombstones(store: Store, plan: ForgetPlan) -> None:
     with store.writing() as transaction:
-        # A brain that cannot be written is still owed its tombstone. The catch-up tries it again, and reports it.
+        # A disk error in one brain does not stop this. The catch-up writes its tombstone later, or reports the error.
         for erasure in plan.erasures:
             with suppress(OSError):
-                transaction.brain(erasure.workspace)  # One in a newer format refuses before anything is forgotten.
+                transaction.brain(erasure.workspace)  # Raises for a brain in a newer format, before any erasing.
         store.decisions.begin_forgetting({erasure.workspace.id: erasure.tombstone for erasure in plan.erasures})
         for erasure in plan.erasures:
             try:
@@ -47,7 +47,9 @@ def _save_tombstones(store: Store, plan: ForgetPlan) -> None:
             except OSError:
                 transaction.roll_back()
         transaction.erase_cache()
-        delete_format_1_cache(store.folders.cache)  # On Windows, the upgrade cannot while an old process has it open.
+        # The cache of the first file format holds text too. The upgrade deletes it, but on Windows that fails while an
+        # old process has it open.
+        delete_format_1_cache(store.folders.cache)
 
 
 def _put_back_if_emptied(store: Store, workspace: Workspace) -> None:

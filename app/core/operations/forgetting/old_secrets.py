@@ -1,4 +1,8 @@
-"""Secrets that older redaction rules missed, in packs that no log could renew. It asks before it takes them out."""
+"""Lists and removes stored secrets that older redaction rules missed.
+
+These are in packs that could not be redacted again from their logs. The person confirms before they are removed.
+A mark is the placeholder that redaction puts in place of a secret.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -77,7 +81,10 @@ def _settle_pack(transaction: Transaction, workspace: Workspace, name: str, *, k
 
 
 def _settled(entries: Sequence[Entry], keep: bool) -> list[Entry]:
-    """Entries without a secret stay old, so that a log which comes back can still undo their marks."""
+    """The entries with their secrets redacted or, with `keep`, unchanged but labelled with the current rules' version.
+
+    Without `keep`, an entry with no secret keeps its old version, so that it is redacted again if its log comes back.
+    """
     if keep:
         return [renewed(entry, entry.text) if entry.redaction < REDACTION else entry for entry in entries]
     return [redacted_further(entry) for entry in entries]

@@ -146,7 +146,7 @@ def _plan_everything(store: Store, workspace: Workspace) -> ForgetPlan:
 
 
 def _plan_text(store: Store, workspaces: Sequence[Workspace], text: str) -> ForgetPlan:
-    """Every workspace is searched, so that the others whose brains hold the text can be named as untouched."""
+    """Plan to erase a text from `workspaces`. Other workspaces' brains that hold it are listed as untouched."""
     phrase = Phrase(text)
     if not phrase:
         raise UserError(_("Give the text to forget."))
@@ -170,7 +170,7 @@ def _plan_text(store: Store, workspaces: Sequence[Workspace], text: str) -> Forg
 
 
 def _may_hold_text(search: TextSearch) -> bool:
-    """A brain that cannot be read must not keep the text from being forgotten in another."""
+    """Whether the brain holds the text. An unreadable brain counts as holding it, and does not stop the plan."""
     try:
         search.search_brain()
     except (OSError, UserError):

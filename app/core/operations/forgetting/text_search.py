@@ -1,4 +1,10 @@
-"""Finds a text wherever a workspace holds it, and builds the tombstone that erases it there."""
+"""Finds a text wherever a workspace holds it, and builds the tombstone that erases it there.
+
+A key is the name by which a tombstone refers to a message, another event, a pin or a pin's tags.
+A wording is one version of a key's text, such as the log's original or the redacted copy in a pack.
+A masking tells the tombstone which ranges to erase in one wording.
+In stored text, a mark stands for a redacted secret, and a mask for text that was forgotten before.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -26,7 +32,7 @@ from app.core.text.secrets.redact import redact
 
 
 class _Wording(NamedTuple):
-    """One text, and where the phrase is in it."""
+    """One version of a key's text, and where the phrase is in it."""
 
     key: str
     text: str
@@ -51,13 +57,13 @@ class TextSearch:
         self.pins = 0
 
     def search_logs(self) -> list[str]:
-        """Mark the text in the hosts' logs, and return their files that hold it."""
+        """Add the matches in the hosts' logs to the tombstone, and return the files that hold the text."""
         logs = self._store.catalog.logs.of_brain(self._workspace.id)
         paths = [log_file(log.path) for log in logs if self._search_log(log)]
         return list(dict.fromkeys(paths)) + self._title_search.search_title_files()
 
     def search_brain(self) -> None:
-        """Mark the text in the workspace's pins, packs and raw archives."""
+        """Add the matches in the workspace's pins, packs and raw archives to the tombstone."""
         brain = self._store.placement.brain(self._workspace)
         for item in self._store.catalog.items.packs_and_pins(self._workspace.id):
             if item.kind == "pin":
@@ -85,6 +91,7 @@ class TextSearch:
         return log_holds_text
 
     def _search_actions(self, log: LogRow, call: LogEvent) -> None:
+        """Search the commands and edits of a tool call. An action's id is the call's id, "#" and a running number."""
         for number, (_kind, text) in enumerate(tool_calls.actions(call)):
             self._search_logged(log, [LogEvent("other", f"{call.id}#{number}", call.time, on_one_line(text))])
 
@@ -93,7 +100,7 @@ class TextSearch:
         scope = id_scope(log.host, log.session)
         keys = [scope + event.id for event in events]
         texts = [unredacted_text_of(event) for event in events]
-        # A phrase that was copied with its marks or masks is only in a text as that is shown.
+        # A phrase that holds marks or masks cannot match the log's original, so the stored form is searched instead.
         is_logged = not self._phrase.has_hidden_parts
         if not is_logged and any(self._phrase.may_be_in(text) for text in texts):
             texts = [self._as_shown(log, event, text) for event, text in zip(events, texts, strict=True)]
@@ -107,6 +114,7 @@ class TextSearch:
         return True
 
     def _as_shown(self, log: LogRow, event: LogEvent, original: str) -> str:
+        """Return the event's text as it would be stored: redacted, and with the masks of earlier tombstones."""
         redacted = RawEvent(event.id, "other", event.time, redact(original), redaction=REDACTION)
         return (self._forgotten.entry(log.host, log.session, redacted, original) or redacted).text
 
@@ -120,7 +128,7 @@ class TextSearch:
         if not any(wording.ranges for wording in wordings):
             return
         self.pins += 1
-        # An older version of the pin may have a further tag with the text, so only today's tags are let through.
+        # An older version of the pin may have another tag with the text. This entry keeps only the current tags.
         self.tombstone.maskings[tags_key(item.id)] = []
         self._mark_found(wordings)
 
@@ -146,7 +154,10 @@ class TextSearch:
     def _with_blocks(
         self, wordings: list[_Wording], scope: str, message: Message, events: list[RawEvent]
     ) -> list[_Wording]:
-        """Search the archived records of a joined message together, since the text may run from one into the next."""
+        """Return `wordings`, with the blocks of `message` searched as one text, since a match may span two of them.
+
+        The blocks are the archived log records that were joined into this message.
+        """
         block_ids = (message.id, *message.joined)
         for block_id in block_ids:
             self.tombstone.maskings.setdefault(scope + block_id, [])  # A record in an unknown wording is dropped.
@@ -157,13 +168,14 @@ class TextSearch:
         return [wording for wording in wordings if wording.key not in keys] + list(_split(keys, texts, ranges))
 
     def _wording(self, key: str, text: str, *, may_be_cut: bool = False) -> _Wording:
+        """Find the phrase in a stored text. Partial matches count too, unless the log has ruled the phrase out."""
         is_in_doubt = key not in self._cleared_keys or key in self.tombstone.maskings
         return _Wording(
             key, text, self._phrase.ranges_in(text, guess=is_in_doubt, may_be_cut=may_be_cut and is_in_doubt)
         )
 
     def _mark_found(self, wordings: list[_Wording]) -> None:
-        """Mark every wording of each text in which the phrase was found. One that is not marked would be dropped."""
+        """Add a masking for every wording of each key that has a match. The tombstone drops a wording without one."""
         found_keys = {wording.key for wording in wordings if wording.ranges}
         for wording in wordings:
             if wording.key in found_keys or wording.key in self.tombstone.maskings:
@@ -194,7 +206,7 @@ def _grouped_by_message(events: Iterable[LogEvent]) -> Iterator[list[LogEvent]]:
 
 
 def _split(keys: list[str], texts: list[str], ranges: list[TextRange]) -> Iterator[_Wording]:
-    """Deal out the ranges of texts that were joined by line breaks."""
+    """Yield a wording for each text, with its part of `ranges`, which refer to the texts joined by line breaks."""
     offset = 0
     for key, text in zip(keys, texts, strict=True):
         clipped = [(max(start - offset, 0), min(end - offset, len(text))) for start, end in ranges]

@@ -1,4 +1,7 @@
-"""Decides which of the hosts' titles give a forgotten text away. A host makes a title from the talk, in other words."""
+"""Decides which session titles must be erased with a forgotten text.
+
+A host writes a title from the conversation, so a title may paraphrase the text without holding it.
+"""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -29,7 +32,7 @@ class _Session(Struct):
 
 
 class TitleSearch:
-    """Is told of a workspace's titles and messages: first those in the logs, in order, and then those in packs."""
+    """Collects a workspace's titles and messages. Pass those in the logs first, in order, and then the packs."""
 
     def __init__(self, store: Store, workspace: Workspace, typed: str, phrase: Phrase) -> None:
         self._store = store
@@ -41,7 +44,7 @@ class TitleSearch:
         self._sessions: defaultdict[tuple[str, str], _Session] = defaultdict(_Session)
 
     def on_title(self, host: str, session_id: str, title: str, *, is_stored: bool = False) -> bool:
-        """Return whether the title holds the text."""
+        """Record a session's title, and return whether it holds the text. `is_stored` means it comes from a pack."""
         session = self._sessions[host, session_id]
         session.titles.add(title)
         holds_text = bool(self._phrase.ranges_in(title, guess=is_stored, may_be_cut=True))
@@ -57,7 +60,7 @@ class TitleSearch:
             session.first_prompt_holds_text |= holds_text
 
     def on_pack(self, pack: Pack, holds_text: list[bool]) -> None:
-        """`holds_text` has a value for each of the pack's messages."""
+        """Record a pack. `holds_text` tells, for each of its messages, whether that holds the text."""
         session = self._sessions[pack.host, pack.session_id]
         session.holds_text |= any(holds_text)
         session.first_prompt_holds_text |= holds_text[0] and not pack.follows

@@ -9,7 +9,7 @@ from app.core.store.store import Store
 from app.core.store.tombstones import pin_key, title_key
 from app.core.store.workspaces import Workspace
 
-# Between events that a wrong clock dated in the future, a longer pause is left out, because talk may yet fall into it.
+# A wrong clock may date events in the future. A longer gap between those is not erased, as new messages may fall in it.
 MAX_FUTURE_PAUSE_MS = 60_000
 
 
@@ -33,7 +33,7 @@ def tombstone_for(store: Store, workspace: Workspace, items: list[Item], session
         if not pack.follows or item.session in sessions:
             titles.add(item.title)
     for session, times in session_times.items():
-        # Without its log, nothing tells when a session began.
+        # Without its log, the session's start is unknown, so it is erased from time 0.
         all_times = times if session in logged_sessions else times | {0}
         tombstone.stretches += _stretches(session, sorted(all_times), now=tombstone.time)
 
@@ -55,7 +55,7 @@ def _logged_times(store: Store, sessions: set[str]) -> dict[str, set[int]]:
 
 
 def _stretches(session: str, times: list[int], now: int) -> list[Stretch]:
-    """Return stretches that cover these times, which are in order. They follow the log, as a clock may be wrong."""
+    """Return periods that cover the sorted `times`: one up to `now`, and a new one after each long gap beyond it."""
     stretches: list[Stretch] = []
     for time in times:
         if stretches and (time <= now or time - stretches[-1].end <= MAX_FUTURE_PAUSE_MS):

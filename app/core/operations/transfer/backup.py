@@ -32,6 +32,7 @@ class Manifest(Versioned, kw_only=True):
     home: str
     settings: Settings = field(default_factory=Settings)
     workspaces: list[Workspace]
+    # The exclusions that the person has removed. A restore does not bring them back.
     lifted: Lifted = field(default_factory=Lifted)
 
 

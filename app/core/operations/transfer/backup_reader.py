@@ -38,7 +38,7 @@ class BackupReader:
         return self._archive.read(member)
 
     def view(self) -> bytes | None:
-        """How the window was left."""
+        """The file with the window's saved state, or None if the backup has none."""
         return self.read(VIEW_FILE) if VIEW_FILE in self._members else None
 
     def routes(self) -> list[Route]:
@@ -48,6 +48,7 @@ class BackupReader:
         """The tombstones of the user and of every brain, by file name, without those that only keep a pin removed."""
         tombstones = {}
         for member in self._members:
+            # The last two parts of a member's path are its name within its brain or the decisions: "tombstones/<file>".
             name = "/".join(member.split("/")[-2:])
             if TOMBSTONE_FILE.fullmatch(name):
                 tombstones[name] = decode(name, self.read(member), Tombstone)
@@ -85,7 +86,7 @@ def _check_workspaces(workspaces: list[Workspace]) -> None:
 
 @contextmanager
 def open_backup(file: Path) -> Iterator[BackupReader]:
-    """Whatever shows the backup to be damaged while it is open is raised as a `UserError`."""
+    """Open a backup for reading. Errors that indicate damage, also inside the `with` block, become a `UserError`."""
     try:
         with zipfile.ZipFile(file) as archive:
             yield BackupReader(archive, file)

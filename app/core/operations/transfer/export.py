@@ -205,6 +205,7 @@ def _markdown_files(store: Store, workspaces: Sequence[Workspace]) -> Iterator[_
     for workspace in workspaces:
         folder = file_name(workspace.name)
         if name_counts[folder.casefold()] > 1:
+            # The start of the id tells workspaces of the same name apart.
             folder += f" {workspace.id[:6]}"
         for packs in _sessions(store, workspace):
             name = _session_file_name(store.clock, packs[0])

@@ -26,7 +26,7 @@ def merge_settings(settings: Settings, saved: Settings, paths: PathMap) -> None:
 
 
 def merge_exclusions(settings: Settings, saved: Settings, paths: PathMap, lifted: Lifted) -> None:
-    """Leave out all that the backup leaves out, except what the person has `lifted` here."""
+    """Add the backup's exclusions to `settings`, except the `lifted` ones, which the person removed on this machine."""
 
     def merged(local: list[str], saved_entries: list[str], lifted_entries: list[str]) -> list[str]:
         # The old paths stay too, because logs that were copied from the other machine name them.
@@ -55,7 +55,8 @@ def absorb_workspace(listing: WorkspaceList, *, kept_id: str, absorbed_id: str) 
     kept = by_id[kept_id]
     absorbed = by_id[absorbed_id]
     _absorb(kept, absorbed)
-    # The others are listed by id. As times, they would also cover what was said in the kept workspace.
+    # A `listed` silence has its events in a tombstone already. Copying its period would also hide what was said in the
+    # kept workspace during that time.
     kept.silences += [silence for silence in absorbed.silences if silence.end and not silence.listed]
     kept.other_folders += absorbed.other_folders
     if absorbed.mark and absorbed.mark.identity:

@@ -109,7 +109,7 @@ def _local_path(store: Store, saved: Workspace, paths: PathMap) -> str:
     """Return where a workspace of the backup is on this machine.
 
     That is where the person says it is, or else where it is registered, or else the same place in this home folder.
-    It keeps its old path while only that has a folder.
+    If only the old path exists as a folder, it keeps the old path.
     """
     if told_path := paths.as_told(saved.path):
         return told_path
@@ -138,7 +138,7 @@ def _restore(store: Store, plan: RestorePlan, progress: ProgressCallback | None)
         paths = _path_map(store, backup.manifest, plan.moved)
         saved_tombstones = backup.tombstones()
         with store.writing() as transaction:
-            # What must stay out comes first, in case the rest is interrupted.
+            # Tombstones and exclusions are restored first, so that they hold even if the rest is interrupted.
             for name, tombstone in saved_tombstones.items():
                 store.decisions.keep(name, tombstone)
             store.placement.find_strays()
@@ -212,7 +212,10 @@ def _restore_entry(store: Store, saved: Workspace, path: str, paths: PathMap) ->
 
 
 def _move_entry(store: Store, workspace: Workspace, at_path: Workspace) -> None:
-    """The person says that a workspace which was restored before is somewhere else."""
+    """Move a registered workspace to the path that the person gave.
+
+    If another workspace is there, it is joined to that one, but only if its brain is in the data folder.
+    """
     if not at_path.id:
         store.locator.tracker.settle(workspace, at_path.path, marks.mark_of(at_path.path))
     elif workspace.in_data_folder:
@@ -221,7 +224,7 @@ def _move_entry(store: Store, workspace: Workspace, at_path: Workspace) -> None:
 
 
 def _is_same_project(saved: Workspace, local: Workspace) -> bool:
-    """False if both are repositories, and not the same one."""
+    """Whether the two may be the same project. False only if both are repositories, and not the same one."""
     saved_mark = marks.portable(saved.mark)
     if not saved_mark or not local.mark or not os.path.isdir(local.path):
         return True
@@ -258,7 +261,8 @@ def _restore_brain(store: Store, backup: BackupReader, target: Target, saved_tom
         batch = target.names[start : start + FILES_PER_TRANSACTION]
         with store.writing() as transaction:
             workspace = _put_back_if_vanished(store, store.registry.owner(target.saved.id))
-            # What one workspace had forgotten when the backup was made, another may have kept.
+            # Only tombstones that the backup lacks are applied to every brain. What one workspace had forgotten
+            # before the backup, another may have kept.
             tombstones = store.decisions.tombstones()
             forgotten_since = Forgotten({name: tombstones[name] for name in tombstones.keys() - saved_tombstones})
             # The reconciler reads the files and the tombstones themselves, so it is right even on an empty cache.
