@@ -93,6 +93,7 @@ def connect(app: App, host: str | None, skips: tuple[str, ...], yes: bool, as_js
 
 
 def _plan_found_hosts(memory: Memory, errors: dict[str, UserError]) -> list["Plan"]:
+    """Return a plan for each installed host. A host whose config cannot be edited is added to `errors` instead."""
     from app.agent.connect.connections import found_hosts, plan
 
     hosts = found_hosts(memory.folders)

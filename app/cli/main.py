@@ -93,7 +93,7 @@ def cli(context: click.Context, tray: bool) -> None:
 @cli.result_callback()
 @click.pass_context
 def _tell_of_moved_brains(context: click.Context, result: object, tray: bool) -> object:
-    """After any command that a person may be reading, say which brains the upgrade has moved."""
+    """After any command but `mcp`, say which brains were moved to another folder by an upgrade of this program."""
     app: App = context.obj
     if context.invoked_subcommand != "mcp":
         with suppress(UserError, OSError):  # The command itself has succeeded.

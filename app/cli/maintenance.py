@@ -41,7 +41,7 @@ def forget(
         raise click.UsageError(_("--everything takes one workspace at a time."))
     memory = app.memory
     scope = scope_of(folder, everywhere)
-    # An id means the same wherever the command is run, unless -w confines it.
+    # Without -w, what is to be forgotten may also be looked for in other workspaces.
     anywhere = not folder
     if session is not None:
         plan = plans.plan_session(memory, scope, session, anywhere=anywhere)

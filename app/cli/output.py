@@ -25,6 +25,7 @@ def _control_signs() -> dict[int, str]:
     signs = {}
     for code in range(ord(" ")):
         if chr(code) not in "\n\t":
+            # Unicode's symbols for the control characters are in the same order as the characters.
             signs[code] = chr(ord("\N{SYMBOL FOR NULL}") + code)
     signs[ord("\N{DELETE}")] = "\N{SYMBOL FOR DELETE}"
     c1_controls = range(0x80, 0xA0)

@@ -78,7 +78,7 @@ def _print_pin(info: PinInfo) -> None:
 @click.pass_obj
 def unpin(app: App, id: str, folder: str | None, as_json: bool) -> None:
     """Remove a pin of this workspace."""
-    # Outside every workspace, the id says which one is meant.
+    # When run outside every workspace, look for the pin in all of them.
     is_outside = not folder and not is_known(app.memory, os.getcwd())
     removed = remove_pin(app.memory, scope_of(folder, everywhere=is_outside), id)
     if as_json:

@@ -192,7 +192,7 @@ def expand(app: App, pack: str, folder: str | None, everywhere: bool, cursor: st
 
 
 def _scope_for_id(folder: str | None, everywhere: bool) -> Scope:
-    """Return where to look an id up. An id names its pack wherever the command is run, unless -w confines it."""
+    """Return where to look an id up: in all workspaces, unless -w names one."""
     return scope_of(folder, everywhere=everywhere or not folder)
 
 

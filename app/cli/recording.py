@@ -140,7 +140,7 @@ def _state_label(workspace: WorkspaceStatus) -> str:
 
 
 def print_offered_links(workspace: str, brains: list[str]) -> None:
-    """Print the command that keeps each link which the workspace had in the old plugin."""
+    """Print the command that keeps each link which the workspace had in the old DSH plugin."""
     template = _("The old plugin had a link here. To keep it: {command} (or `unlink` to decline)")
     for brain in brains:
         command = shell_line(["memory-calendar", "brain", "link", brain, "-w", workspace])

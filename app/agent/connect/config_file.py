@@ -1,4 +1,8 @@
-"""Reads one of a host's config files, works out its text with and without our parts, and writes it."""
+"""Reads one of a host's config files, works out its text with and without our parts, and writes it.
+
+A part is one value that `connect` puts into a file: our entry among the host's MCP servers, or another setting. A part
+is due if the file lacks it or has an outdated value.
+"""
 
 import json
 from collections.abc import Iterator
@@ -46,7 +50,10 @@ class ConfigFile:
             return part.editor.parse(self.original.text or "")
 
     def connected(self) -> Version:
-        """If any part is due, all are taken out and put in again, so that they can be undone in reverse order."""
+        """Return the version of the file that has all of our parts.
+
+        If any part is due, all are taken out and put in again, so that they can be undone in reverse order.
+        """
         with as_user_error(self.path):
             if not self._due_parts():
                 return self.original
@@ -86,7 +93,10 @@ class ConfigFile:
         return text.rstrip()
 
     def write(self, version: Version) -> None:
-        """Whenever this is interrupted, each of our parts in the file has its correction saved."""
+        """Write the text, and save its corrections.
+
+        Old and new corrections are both kept until the text is written, so that an interruption leaves none missing.
+        """
         self._undo.save(self._undo.corrections() | version.corrections)
         with as_user_error(self.path):
             self._write_text(version.text)
@@ -156,5 +166,5 @@ def _check_rest(editor: Editor, text: str, edited_text: str) -> None:
 
 
 def _comparable(settings: object) -> str:
-    """Settings are compared as text, because they may hold NaN, which does not equal itself."""
+    """Return the settings as text. They may hold NaN, which does not equal itself when compared as a value."""
     return json.dumps(settings, sort_keys=True, default=str)

@@ -111,7 +111,7 @@ def _connection(folders: Folders, host: Host) -> Connection:
         server = config.server()
         is_outdated = server and config.is_outdated()
     except UserError as error:
-        # A broken config is our problem to report only if we are in it.
+        # A broken config is reported only if it mentions our server.
         problem = Problem(path, describe(error)) if mentions_our_entry(config.path) else None
         return connection("unreadable", problem=problem)
     if not server:

@@ -59,7 +59,7 @@ def split_item(settings: Any, keys: Keys, item: Any) -> ParsedConfig:
 
 
 def is_item(found: Any, item: Any) -> bool:
-    """A host that saves its settings may fill in further fields of an item."""
+    """Return whether `found` is the item. It may have more fields, which a host can add when it saves its settings."""
     if isinstance(found, dict) and isinstance(item, dict):
         return all(found.get(name) == value for name, value in item.items())
     return bool(found == item)

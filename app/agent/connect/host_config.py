@@ -25,11 +25,11 @@ class Change(NamedTuple):
 
 
 class HostConfig:
-    """Each method reads the files anew, and raises `UserError` like `ConfigFile`."""
+    """All config files of one host. Each method reads them anew, and raises `UserError` like `ConfigFile`."""
 
     def __init__(self, folders: Folders, host: Host) -> None:
         assert host.mcp_config, "only a host that can be connected has a config"
-        # The file for our entry.
+        # The file that lists the host's MCP servers. "Our entry" is the one for this program.
         self.path = host.mcp_config_path(folders)
         self._folders = folders
         self._root = host.root_location
@@ -44,7 +44,7 @@ class HostConfig:
             return None if fields is None else self._entry.server(fields)
 
     def is_outdated(self) -> bool:
-        """Return whether a host that has our entry lacks an option or an addition."""
+        """Return whether our entry lacks an option, or a setting that `connect` adds outside the entry is missing."""
         if self._entry.lacks_options(self._find(self._entry)):
             return True
         return any(self._find(addition) is None for addition in self._additions)
@@ -55,7 +55,7 @@ class HostConfig:
         return [Change(file, file.disconnected()) for file in self._files_to_clean()]
 
     def apply(self, *, connect: bool) -> None:
-        """If one file cannot be written, those before it are put back."""
+        """Connect or disconnect the host. If one file cannot be written, those before it are put back."""
         with ExitStack() as locks:
             if self._entry.file.is_locked:
                 locks.enter_context(holding_host_lock(self.path))
@@ -84,7 +84,10 @@ class HostConfig:
         return [ConfigFile(self._folders, path, parts) for path, parts in parts_by_path.items()]
 
     def _files_to_clean(self) -> list[ConfigFile]:
-        """Since connecting, the host may have turned to another of the paths that a file can have."""
+        """Return the file for our entry, and every other file to which connecting has added something.
+
+        All possible paths are checked, because the host may have switched to another one since connecting.
+        """
         parts_by_path: dict[Path, list[Part]] = {}
         for part in self._parts:
             for path in part.file.possible_paths(self._folders, self._root):

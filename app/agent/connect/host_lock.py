@@ -27,7 +27,10 @@ def holding_host_lock(config: Path) -> Iterator[None]:
 
 
 def _acquire(lock: Path, config: Path) -> bool:
-    """Return False if no lock can be made there, as in a missing folder. The host cannot hold one then either."""
+    """Wait for the lock, and return True once it is held. Raises `UserError` if the wait is too long.
+
+    Return False if no lock can be made there, as in a missing folder. The host cannot hold one then either.
+    """
     deadline = time.monotonic() + MAX_WAIT_SECONDS
     while time.monotonic() < deadline:
         try:

@@ -109,6 +109,7 @@ def _without_member(text: str, container: Container, member: Member) -> str:
         before = before[:comma] + before[comma + 1 :]
 
     trimmed = before.rstrip()
+    # If only white space is left between the brackets, close them up to `{}` or `[]`.
     if len(trimmed) == container.opening + 1 and after.lstrip().startswith(text[container.closing]):
         return trimmed + after.lstrip()
 

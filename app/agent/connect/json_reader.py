@@ -52,12 +52,12 @@ class Container(NamedTuple):
     members: list[Member]
 
     def member(self, name: str) -> Member | None:
-        """Of several with one name, the last counts."""
+        """Return the member with this name, or the last one if there are several."""
         return next((member for member in reversed(self.members) if member.name == name), None)
 
 
 class JsonReader:
-    """Its methods raise `ValueError` for bad text."""
+    """Reads the values in one text, with their positions. Its methods raise `ValueError` for bad text."""
 
     def __init__(self, text: str, syntax: Syntax) -> None:
         self._text = text
@@ -124,7 +124,7 @@ class JsonReader:
     def _json5_scalar(self, position: int) -> tuple[Any, int] | None:
         if string := _JSON5_STRING.match(self._text, position):
             content = _JSON5_ESCAPE.sub(_unescaped, string.group()[1:-1])
-            # A character outside the basic plane is escaped as two halves.
+            # A character above U+FFFF is escaped as a surrogate pair. Going through UTF-16 joins the pair.
             return content.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass"), string.end()
         if word := _JSON5_WORD.match(self._text, position):
             with suppress(ValueError):

@@ -28,7 +28,7 @@ class Part(ABC):
 
     file: SettingsFile
     editor: Editor
-    # Tells it from the file's other parts in what is saved for undoing. It is empty for our entry.
+    # The key under which `Undo` saves how to remove this part. It is empty for our entry.
     name: str
 
     @abstractmethod
@@ -93,19 +93,26 @@ class Entry(Part):
         return value is not None
 
     def _other_fields(self, fields: dict[str, Any] | None) -> dict[str, Any]:
-        """Leave out the field that holds the server, in an entry that the host has saved in a nested form."""
+        """Return the fields of an existing entry that can be carried over to the new one.
+
+        If the host has saved the entry in a nested form, the field that holds the server is left out.
+        """
         if not fields or not self.editor.parses_exactly:
             return {}
         server_fields = self._config.server_fields(fields)
         return {name: value for name, value in fields.items() if value is not server_fields}
 
     def _variables(self) -> dict[str, Any]:
-        """Not all hosts pass on their environment, so the entry has the variables that lead to the logs and store."""
+        """Return the environment variables that lead to the logs and the store.
+
+        The entry must set them, because not all hosts pass on their environment.
+        """
         folders = self._folders
         variables: dict[str, str] = {}
         for host in HOSTS.values():
             variables |= host.variables(folders)
             if host is self._host:
+                # The connected host's root is always set, through the first variable that names the root itself.
                 root_names = [name for name, below in host.root_location.variables.items() if not below]
                 variables |= dict.fromkeys(root_names[:1], str(host.root(folders)))
         for name in STORE_VARIABLES:
@@ -115,6 +122,7 @@ class Entry(Part):
 
 
 def additions(config: McpConfig) -> list[Addition]:
+    """Return the host's extra settings, and a rule for each read-only tool that lets it run without asking."""
     parts = []
     for setting in config.settings:
         editor = _value_editor(setting.file.syntax, setting.keys)

@@ -19,7 +19,7 @@ def line_start(text: str, position: int) -> int:
 
 
 def next_line_start(text: str, position: int) -> int:
-    """On the last line, return the end of the text."""
+    """Return the start of the line after the one at `position`, or the end of the text if there is none."""
     newline = text.find("\n", position)
     return len(text) if newline == -1 else newline + 1
 

@@ -1,7 +1,7 @@
 """Edits a TOML config.
 
 Tables with a header are cut out by hand, because tomlkit would also remove the comments that follow one, which are
-about the next table. It is used for what is written inline, which TOML does not allow adding to from elsewhere.
+about the next table. tomlkit edits inline tables and arrays, which a table with a header cannot extend.
 """
 
 import re
@@ -121,6 +121,7 @@ def _inline(value: Any) -> Any:
 
 
 def _keys_pattern(keys: Keys) -> str:
+    """Return a regular expression for the dotted key, in which each name may have quotes and spaces around it."""
     return r"\.".join(rf"""[ \t]*["']?{re.escape(key)}["']?[ \t]*""" for key in keys)
 
 

@@ -1,7 +1,7 @@
 """Remembers what connecting has added to a config, and restores its exact text after disconnecting.
 
 Removing a value does not undo everything that adding it did: the file may not have existed, or may have had a `[]`
-or no final line break. So the remaining difference is saved when connecting, for each part by itself.
+or no final line break. So the remaining difference is saved when connecting, for each added value (a `Part`).
 """
 
 import hashlib
@@ -31,7 +31,7 @@ class Correction(Struct):
 
     @classmethod
     def between(cls, *, after_removal: str, original: str | None, new_parents: int) -> Self:
-        """Lead from the text that removing a part leaves to the original, which is None for no file."""
+        """Return the correction that turns `after_removal` into `original`, which is None if there was no file."""
         original_text = original or ""
         start = _common_prefix_length(original_text, after_removal)
         suffix_length = _common_suffix_length(original_text[start:], after_removal[start:])
@@ -63,7 +63,7 @@ class Undo:
         self._path = config_path
 
     def corrections(self) -> dict[str, Correction]:
-        """Return one for each part that was added, by the part's name."""
+        """Return a correction for each part that was added, by the part's name. Our server's entry has the name ""."""
         saved = self._file.read()
         of_entry = saved.files.get(str(self._path))
         return saved.additions.get(str(self._path), {}) | ({"": of_entry} if of_entry else {})
@@ -90,7 +90,7 @@ class Undo:
                 saved.folders = sorted({*saved.folders, *missing})
 
     def remove_folders(self) -> None:
-        """Remove the folders that were made for the config, if they are empty. They would pass for an installation."""
+        """Remove the empty folders that were made for the config. They would make the host look installed."""
         for folder in self._path.parents:
             if str(folder) in self._file.read().folders:
                 with suppress(OSError):

@@ -19,7 +19,7 @@ from app.core.i18n import _
 
 
 class YamlEditor(Editor):
-    """Edits our entry."""
+    """Edits our entry, the one whose `id` is `ENTRY_NAME`."""
 
     parses_exactly = False  # every scalar is read as text, without its tag
 
@@ -40,7 +40,7 @@ class YamlEditor(Editor):
         return ParsedConfig(value=ours, rest=other_rows)
 
     def with_value(self, text: str, value: Any) -> str:
-        """Our entry gets a row of its own, after all others."""
+        """Return the text with our entry in a new row, after all others."""
         rows = _read_rows(text)
         if not rows:
             return with_lines(text, len(text), self._block_row(value))
@@ -126,7 +126,7 @@ def _append_to_block_list(text: str, items: SequenceNode, lines: list[str]) -> s
 
 
 def _replace_empty_list(text: str, empty_list: SequenceNode, lines: list[str]) -> str:
-    """No row may follow `[]`, so the brackets are removed. Their line stays if it has anything else on it."""
+    """Put the lines in place of `[]`, which no row may follow. Its line stays if it has anything else on it."""
     position = empty_list.start_mark.index
     text = text[:position] + text[empty_list.end_mark.index :]
     start = line_start(text, position)

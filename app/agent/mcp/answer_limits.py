@@ -1,4 +1,4 @@
-"""Keeps answers within what hosts pass on whole."""
+"""Keeps answers small enough that hosts pass them to the model without cutting them."""
 
 import math
 import re
@@ -57,6 +57,7 @@ def _excess_chars(text: str, max_chars: int, max_bytes: int) -> int:
 
 def _shortened(hit: Hit, snippet_chars: int) -> Hit:
     """Return the hit with a shorter title and snippet. Each passage of the snippet keeps its share."""
+    # A short snippet is split only once, so that its passages do not become too short to read.
     max_separators = 3 if snippet_chars >= 3 * MIN_SNIPPET_CHARS else 1
     parts = _PASSAGE_SEPARATOR.split(hit.snippet, maxsplit=max_separators)
     passages = parts[::2]  # Every other part is a separator.
@@ -92,6 +93,7 @@ def _excerpt(text: str, marks: list[TextRange], length: int) -> str:
     def marked_chars_from(first: int) -> int:
         return sum(end - start for start, end in marks if first <= start and end <= first + length)
 
+    # An excerpt starts a little before a mark, to show what leads up to it.
     lead_in_chars = length // 5
     latest_start = len(text) - length
     candidates = [0]

@@ -38,7 +38,7 @@ class Answerer:
         self._call = call
 
     def answer(self, given: arguments.Arguments) -> str:
-        """Run the tool that takes these arguments. Raises `NotYet` if the call needs another step."""
+        """Run the tool that takes these arguments. Raises `NotYet` if it must be run again to get an answer."""
         methods: dict[type[arguments.Arguments], Callable[[Any], str]] = {
             arguments.Search: self._search,
             arguments.Timeline: self._timeline,

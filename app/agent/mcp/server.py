@@ -35,7 +35,10 @@ Incoming = SessionMessage | Exception
 
 
 def serve(memory: Memory, folder: str | None, started: int) -> NoReturn:
-    """Serve until the client closes its end, and then end the process."""
+    """Serve until the client closes its end, and then end the process.
+
+    With a `folder`, every call is answered from that workspace. `started` is when the server started.
+    """
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # The SDK's wait for input cannot be interrupted.
     log.start(memory.folders.log_file, "mcp")
     log.log_uncaught_errors()
@@ -87,7 +90,7 @@ class _MemoryServer:
         return _text_result(text, is_error=False)
 
     def _started_service(self) -> "Service":
-        """Return the service. The first call imports and starts it, because hosts wait for the list of tools."""
+        """Return the service. It is imported and started at the first call, so that listing the tools stays fast."""
         if not self._service:
             from app.agent.mcp.service import Service
 
@@ -96,7 +99,7 @@ class _MemoryServer:
 
     def _request_of(self, context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> "Request":
         """Gather the call and everything that helps to tell who makes it."""
-        from app.core.hosts.caller_rule import Request  # The list of tools does not wait for this import either.
+        from app.core.hosts.caller_rule import Request  # Imported here so that listing the tools stays fast.
 
         client = context.session.client_params
         can_list_roots = context.session.can_send_request and client and client.capabilities.roots is not None

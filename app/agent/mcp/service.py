@@ -1,4 +1,4 @@
-"""Runs tool calls on one thread, in short steps so that none holds up another, and stores between calls."""
+"""Runs tool calls on one thread, in short steps so that no call holds up another. Catches up between calls."""
 
 import asyncio
 from collections.abc import Awaitable, Callable

@@ -7,7 +7,7 @@ from msgspec import Struct
 from app.agent.mcp import arguments
 from app.core.errors import UserError
 
-# Some hosts show only the first line, so that says by itself when to call which tool. Others show none,
+# Some hosts show only the first line, so that line alone must say when to call which tool. Others show no instructions,
 # so the tools' descriptions repeat the main rules.
 INSTRUCTIONS = """\
 When the user refers to a past outside this conversation (上次, 之前, 来着, 我说过, 还记得, "last time", "did we"), \

@@ -26,7 +26,10 @@ class Callers:
         self._open_calls = OpenCalls()
 
     def identify(self, request: Request, logs: Collection[Log], waited: float) -> Caller:
-        """`logs` are as they were `waited` seconds after the request came. Raises `TooEarly` or `UserError`."""
+        """Return the caller of the request. Raises `TooEarly` to be asked again, or `UserError` to refuse the call.
+
+        `logs` are as they were `waited` seconds after the request came.
+        """
         lookups = self._lookups(request, logs, waited)
         if self._given_folder:
             return self._caller_in_given_folder(self._given_folder, request, logs, lookups)
@@ -34,7 +37,7 @@ class Callers:
         if host and host.caller_rule:
             return host.caller_rule.identify(lookups[host.host])
 
-        # Any other client is taken to work where its roots say.
+        # Any other client is identified by its roots, the folders that it says it works in.
         if request.roots is None:
             raise TooEarly
         caller = lookups[HOST_FOR_OTHER_CLIENTS.host].caller_in_folders(request.roots)
@@ -59,7 +62,7 @@ class Callers:
     def _caller_in_given_folder(
         self, folder: str, request: Request, logs: Collection[Log], lookups: _Lookups
     ) -> Caller:
-        """The workspace is certain, so this never waits or refuses. The session is added if the logs show it."""
+        """Return a caller in the folder's workspace, with its session if the logs show it. Never waits or refuses."""
         workspace = self._store.locator.covering(self._store.placement.find_workspace(folder))
         named_log = _named_log(lookups)
         calling_logs = [named_log] if named_log else self._logs_with_open_call(request, logs)
@@ -71,7 +74,10 @@ class Callers:
         return Caller(workspace, sorted(sessions), is_left_out)
 
     def _logs_with_open_call(self, request: Request, logs: Collection[Log]) -> list[Log]:
-        """Return the logs in which this very call is open. If all of those calls are stale, the latest one counts."""
+        """Return the logs that have a call with the request's tool and arguments, and no result for it yet.
+
+        If all such calls have timed out or were made before the server started, only the latest one counts.
+        """
         since = request.time - CALL_TIMEOUT_MS
         matching = [call for call in self._open_calls.find(newest(logs), since) if call.matches(request)]
         fresh_since = max(since, self._server_started)
@@ -80,7 +86,10 @@ class Callers:
 
 
 def _calling_host(request: Request) -> Host | None:
-    """A client's name counts before all else, because hosts imitate one another's metadata."""
+    """Return the host whose rule identifies the caller, or None if no host's rule applies.
+
+    The client's name is checked first, because hosts imitate one another's metadata.
+    """
     for host in HOSTS.values():
         if host.caller_rule and host.caller_rule.is_client(request):
             return host

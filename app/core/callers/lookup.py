@@ -105,6 +105,7 @@ class HostLookup(Lookup[Caller]):
         return one.workspace == other.workspace
 
     def _has_left(self, log: Log, place: Caller) -> bool:
+        """Return whether the log's session was once in the workspace of `place`, and has moved out of it."""
         try:
             header = self._host.header(log.path)
             moved = moved_parts(self._host, log.path, header) if header else {}
@@ -118,7 +119,10 @@ class HostLookup(Lookup[Caller]):
         return any(self.share_workspace(self._caller(part), place) for part in [header, *moved.values()])
 
     def _top_session_header(self, log: Log) -> LogHeader | None:
-        """A subagent calls on behalf of the session that started it, even if it works in another folder."""
+        """Return the log's header or, for a subagent, that of the top session above it.
+
+        A subagent calls on behalf of the session that started it, even if it works in another folder.
+        """
         header = self._read_header(log)
         visited = {log.path}
         while header and header.subagent:

@@ -22,12 +22,12 @@ class _Tail:
     """The end of one log, and the calls that are open in it."""
 
     def __init__(self, log: Log, offset: int) -> None:
-        """The offset may lie inside a line or frame, which is then skipped like a damaged one."""
+        """Start at `offset`. If that is inside a line or a compressed frame, the rest of it is skipped as damaged."""
         # By id.
         self.open_calls: dict[str, OpenCall] = {}
         # The time of the earliest event read.
         self.first_time: int | None = None
-        # The time of the last prompt, call or result, unless a reply or the end of the turn has followed.
+        # The time of the last prompt, call or result, or 0 if a reply or the end of the turn has followed.
         self.busy_at = 0
         # The log's stamp when it was last read.
         self.stamp = ""
@@ -57,6 +57,7 @@ class _Tail:
         self.stamp = log.stamp
 
     def _read_line(self, log: Log, line: bytes) -> None:
+        # Such an escape may be half of a surrogate pair, which is not valid text by itself.
         if b"\\ud" in line:
             line = without_half_characters(line)
         try:
@@ -88,7 +89,7 @@ class _Tail:
 
 
 class OpenCalls:
-    """Remembers where it stopped in the logs of the latest search, so the next one reads only what was added."""
+    """Finds open calls. It remembers where the last `find` stopped in each log, and next reads only what was added."""
 
     def __init__(self) -> None:
         # By the log's path.
@@ -109,7 +110,7 @@ class OpenCalls:
         return [log for log in logs if log.path in self._tails and self._tails[log.path].busy_at >= since]
 
     def close(self, call: OpenCall) -> None:
-        """Leave a call of the latest search out of later ones."""
+        """Treat a call that the last `find` returned as no longer open."""
         self._tails[call.log.path].open_calls.pop(call.id, None)
 
 

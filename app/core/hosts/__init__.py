@@ -45,9 +45,10 @@ CONNECTABLE_HOSTS = {host.host: host for host in _ALL_HOSTS if host.mcp_config}
 # The display names of all places that a stored conversation can come from, by id.
 HOST_LABELS = {host.host: host.label for host in _ALL_HOSTS} | SERVICE_LABELS
 
-# The roots of a client that no rule recognizes are mapped to workspaces in the way of this host's folders.
+# For an MCP client that no host's rule recognizes. Its roots, the folders that it says it works in, are mapped to
+# workspaces as if they were the folders of this host's sessions.
 HOST_FOR_OTHER_CLIENTS = claude_code.HOST
-# Such a client that names no roots is looked for by this host's rule.
+# If such a client names no roots, this host's rule identifies the caller.
 HOST_FOR_CLIENTS_WITHOUT_ROOTS = dsh.HOST
 
 

@@ -19,7 +19,7 @@ class Answer(NamedTuple):
 
 
 def digest(*parts: str) -> str:
-    """Return a name for some texts that does not quote them, as ids and a parser's saved fields must not."""
+    """Return a hash of the texts. It is used in ids and in a parser's saved fields, which must not quote a log."""
     return hashlib.blake2b("\0".join(parts).encode(), digest_size=DIGEST_BYTES).hexdigest()
 
 
@@ -46,7 +46,7 @@ def answer_text(answers: list[Answer]) -> str:
 
 
 def plan_id(plan: str) -> str:
-    """A plan is named by its text, because hosts repeat it when it is approved or carried out."""
+    """Return an id made from the plan's text, so that it is the same when a host repeats the plan."""
     return f"plan-{digest(plan.strip())}"
 
 
@@ -55,7 +55,7 @@ def plan_event(plan: str, time: int) -> LogEvent:
 
 
 def with_open_call(call_ids: list[str], call_id: str) -> list[str]:
-    """Add a call to those that await their results. The oldest give way, since a result may never come."""
+    """Return the ids of the calls that await results, with one added. The oldest are dropped: some never get one."""
     return [*call_ids, call_id][-MAX_OPEN_CALLS:]
 
 

@@ -78,7 +78,7 @@ class LogHeader(Struct, frozen=True):
     parent: str = ""
     # True for the part of a session that took place after it moved to `cwd`. See `reading/moves.py`.
     moved: bool = False
-    # Set if `cwd` is in one.
+    # Set if `cwd` is in a worktree that the host made and has removed.
     removed_worktree: RemovedWorktree | None = None
 
 
@@ -144,7 +144,7 @@ class Parser(Struct, kw_only=True):
         return None
 
     def parse(self, line: bytes) -> Sequence[LogEvent]:
-        """Raises `ValueError` for a bad record."""
+        """Return the events of one record. Raises `ValueError` for a bad record."""
         raise NotImplementedError
 
     def finish_batch(self, events: list[LogEvent]) -> None:
@@ -248,7 +248,7 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
         return self.mcp_config.file.path(folders, self.root_location)
 
     def storage_of(self, log: str) -> Storage:
-        """Takes the name of a log, or the path of a database."""
+        """Return the storage that a log is kept in. `log` is the name of a log, or the path of a database."""
         if len(self.storages) > 1:
             file = log_file(log)
             for storage in self.storages:
@@ -267,6 +267,7 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
             return None
         try:
             with reading_host_file(log):
+                # A session in a database can be deleted while the database's file stays.
                 is_deleted = log_file(log) != log and not self.header(log)
                 name = "" if is_deleted else self.resume_name(log, session)
         except (UnreadableLog, OSError):

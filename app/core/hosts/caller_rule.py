@@ -74,7 +74,10 @@ class OpenCall(Struct):
     time: int
 
     def matches(self, request: Request) -> bool:
-        """Hosts put the server's name in front of a tool's, with underscores or a dash in between."""
+        """Return whether the call has the request's tool and arguments.
+
+        In a log, the tool's name follows the server's name and underscores or a dash.
+        """
         is_same_tool = self.name.endswith((f"_{request.tool}", f"-{request.tool}"))
         return is_same_tool and (self.arguments or {}) == request.arguments
 
@@ -105,7 +108,7 @@ class Lookup(Protocol[CallerT]):
         """Return the logs that end in a prompt, a tool call or a result from `since` on."""
 
     def logs_that_left(self, place: CallerT) -> list[Log]:
-        """Return the logs, written since the server started, whose session has moved out of this workspace."""
+        """Return the logs, written since the server started, whose session has left the workspace of `place`."""
 
     def close_call(self, call: OpenCall) -> None:
         """Stop treating a call as open, without waiting for its result to reach the log."""
@@ -157,7 +160,10 @@ def server_folder(lookup: Lookup[CallerT]) -> list[str]:
 
 
 def refuse_if_left(lookup: Lookup[CallerT], place: CallerT) -> None:
-    """A session that has moved keeps its server, whose folder, variables and roots may still name the former place."""
+    """Raise `UserError` if a session has moved out of the workspace of `place` and may be the caller.
+
+    A session that has moved keeps its server, whose folder, variables and roots may still name the old workspace.
+    """
     if lookup.logs_that_left(place):
         raise UserError(UNKNOWN)
 

@@ -70,11 +70,15 @@ class ClaudeCodeCallerRule(CallerRule):
 
 
 def _own_log(lookup: Lookup[CallerT]) -> Log | None:
+    """Return the log of the session that started this server."""
     return lookup.session_log(lookup.folders.environment.get("CLAUDE_CODE_SESSION_ID", ""))
 
 
 def _session_that_started_server(lookup: Lookup[CallerT]) -> CallerT | None:
-    """Return None if a newer log lies beside that session's: `/clear` starts a new session and keeps the server."""
+    """Return the session that started this server, or None if its folder has a newer log.
+
+    The newer log may be the caller's, because `/clear` starts a new session and keeps the server.
+    """
     own_log = _own_log(lookup)
     if not own_log:
         return None
@@ -85,7 +89,7 @@ def _session_that_started_server(lookup: Lookup[CallerT]) -> CallerT | None:
 
 
 def _subagent_made_call(parent_log: Log, call_id: str, since: int) -> bool:
-    """Subagents' logs are at `<session id>/subagents/*.jsonl`, beside their parent's log."""
+    """Return whether a subagent of the session made the call. Their logs are `<session id>/subagents/*.jsonl`."""
     session_folder = parent_log.path.removesuffix(".jsonl")
     paths = glob.glob(os.path.join(glob.escape(session_folder), "subagents", "*.jsonl"))
     return any(_recently_logged(path, call_id, since) for path in paths)

@@ -64,7 +64,10 @@ class ContextWindow(Struct, omit_defaults=True, gc=False):
 
 @lru_cache(maxsize=32)
 def _default_size(model: str, version: str) -> int:
-    """A log that lacks either the model or the version is taken to have the newest."""
+    """Return the window that this version of Claude Code gives the model by default.
+
+    A log that lacks either the model or the version is taken to have the newest.
+    """
     release = release_of(version) or MEDIUM_SINCE
     if (version and not model) or _model_version(model) >= FIRST_LARGE_MODEL:
         if release >= MEDIUM_SINCE:
@@ -75,6 +78,6 @@ def _default_size(model: str, version: str) -> int:
 
 
 def _model_version(model: str) -> tuple[int, int]:
-    """Return (0, 0) for another maker's model."""
+    """Return the major and minor version in a Claude model's name, or (0, 0) for another maker's model."""
     match = MODEL_VERSION.search(model)
     return (int(match["major"]), int(match["minor"] or 0)) if match else (0, 0)

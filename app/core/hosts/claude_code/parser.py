@@ -106,7 +106,10 @@ class ClaudeCodeParser(Parser):
         return record.uuid or f"{self.session}:{self.line}"
 
     def _is_replay(self, record: Record, message: LogEvent, provider_id: str = "") -> bool:
-        """A record without a time of its own cannot be told from a real repetition."""
+        """Return whether the message is an earlier one that was written into the log again.
+
+        A record without a time never counts as one, because it cannot be told from a real repetition.
+        """
         return bool(record.timestamp) and self.replays.is_replay(message, self.line, provider_id)
 
     def _move_events(self, has_moved: bool) -> list[LogEvent]:
@@ -133,7 +136,7 @@ class ClaudeCodeParser(Parser):
         return [LogEvent("compaction", "", time)]
 
     def _attachment_events(self, record: Record) -> list[LogEvent]:
-        """A prompt that is handed to the running turn is logged as an attachment."""
+        """Return the events of a prompt that was handed to the running turn. It is logged as an attachment."""
         attachment = schema.decode_attachment(record.attachment)
         if attachment.type != "queued_command":
             return []
@@ -189,7 +192,10 @@ class ClaudeCodeParser(Parser):
         return events
 
     def _plan_prompt_events(self, prompt: LogEvent) -> list[LogEvent]:
-        """The prompt repeats a plan that was approved, usually in the session before this one."""
+        """Return the events of a prompt that repeats an approved plan, and of the person's feedback in it.
+
+        The plan was usually approved in the session before. If it is one of this session's, it is not given again.
+        """
         plan, feedback = speech.split_plan_prompt(prompt.text)
         prompt.text = speech.PLAN_PROMPT_OPENING + plan
         prompt.alias = asking.plan_id(plan)
@@ -217,13 +223,14 @@ class ClaudeCodeParser(Parser):
         return self._said_through_call(record, LogEvent("user", message_id, self.time, text), call_id)
 
     def _said_through_call(self, record: Record, message: LogEvent, call_id: str) -> list[LogEvent]:
+        """Return a question or an answer from a tool call or its result, unless it is empty or a replay."""
         if not message.text or self._is_replay(record, message, call_id):
             return []
         self.reply = ""
         return [message]
 
     def _plan_events(self, holder: object) -> list[LogEvent]:
-        """`holder` is the arguments or the result of the call that proposes the plan."""
+        """Return the plan's event if it is new. `holder` is the arguments or the result of the proposing call."""
         plan = asking.plan_event(asking.text_in(holder, "plan"), self.time)
         if not plan.text or plan.id in self.plans:
             return []

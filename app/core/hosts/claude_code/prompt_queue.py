@@ -7,12 +7,12 @@ Older versions log the last kind only when it is queued, and newer ones again as
 from msgspec import Struct
 
 MAX_QUEUED_PROMPTS = 20
-# This version logs attachments. Those before it may not.
+# From this version of Claude Code on, a prompt handed to the running turn is logged again. Before it, it may not be.
 LOGS_ATTACHMENTS_SINCE = (2, 1, 100)
 
 
 class PromptQueue(Struct, omit_defaults=True, gc=False):
-    """Prompts are named by their timestamps, because a parser's saved fields must not quote the log."""
+    """The queued prompts. Each is kept as its timestamp, because a parser's saved fields must not quote the log."""
 
     waiting: list[str] = []
     # Those that were handed to the running turn since the last reply.

@@ -11,11 +11,12 @@ from msgspec import Struct
 
 from app.core.hosts.base import LogEvent
 
-# Each message has two fingerprints. A replay starts at the session's start or not far back, so those in between go.
+# A fingerprint is a number by which a message is recognized. Each message has two: one by its time, one by its id. A
+# replay starts at the session's start or not far back, so the first and the latest fingerprints are kept.
 FIRST_FINGERPRINTS = 80
 MAX_FINGERPRINTS = 400
 DROPPED_AT_ONCE = 80
-# A fingerprint is a checksum of the text, below one of the id or the low bits of the time.
+# A fingerprint's low bits are a checksum of the text. Its high bits are a checksum of the id, or the time's low bits.
 CHECKSUM_BITS = 32
 TIME_MASK = 2**32 - 1
 
@@ -34,6 +35,7 @@ class Replays(Struct, omit_defaults=True, gc=False):
 
     def is_replay(self, message: LogEvent, line: int, provider_id: str) -> bool:
         """Take note of the log's next message, and return whether it is a replay."""
+        # The role is the checksum's start value, so that a prompt and a reply with the same text differ.
         checksum = crc32(message.text.encode(), message.kind == "user")
         by_time = (message.time & TIME_MASK) << CHECKSUM_BITS | checksum
         by_id = crc32(provider_id.encode()) << CHECKSUM_BITS | checksum if provider_id else checksum
@@ -59,7 +61,7 @@ class Replays(Struct, omit_defaults=True, gc=False):
         return False
 
     def covers(self, time: int) -> bool:
-        """Return whether a record of this time goes on with a replay, which shows even without a fingerprint."""
+        """Return whether a record of this time goes on with a replay: it is older than the last real message."""
         return self.is_replaying and time < self.latest_time
 
     def remove_replayed_prompts(self, events: list[LogEvent]) -> None:

@@ -42,7 +42,7 @@ BARE_SLASH_COMMAND = re.compile(r"/[\w:-]+\s*")
 LEADING_CONTEXT = re.compile(r"\s*<(system-reminder|ide_\w+)>.*?</\1>\s*", re.DOTALL)
 LEADING_REASONING = re.compile(r"\s*<thinking>.*?</thinking>\s*", re.DOTALL)
 ONLY_IMAGE_MARKS = re.compile(r"(?:\s*\[Image #\d+\])+\s*")
-# Both tags of a paste have the same id.
+# Pasted text in its tags. If the opening tag has an id, the closing tag repeats it.
 PASTE = re.compile(r'<pasted_content( id="[^"<>]{1,64}"|)>\n?(?P<text>.*?)\n?</pasted_content\1>', re.DOTALL)
 MEMORY_INPUT_TAG = re.compile(r"</?user-memory-input>")
 
@@ -54,6 +54,7 @@ PLAN_PROMPT_HINTS = (
     "\n\nIf you need specific details from before exiting plan mode",
 )
 
+# The output of a call that the person refused, up to where their reason starts.
 REFUSAL = re.compile(
     r"""
     (?: <tool_use_error> | Error:[ ] )?
@@ -68,6 +69,7 @@ AFTER_REASON = ("\n\n<system-reminder>", "\n\nNote: The user's next message", "<
 # The reason that Claude Code gives when the person would rather talk than choose. It lists the answers so far.
 CLARIFICATION_OPENINGS = ("The user wants to clarify these questions", "The user has indicated they have provided")
 ANSWER_IN_CLARIFICATION = re.compile(r'^- "(.*)"\n +Answer: (.*)', re.MULTILINE)
+# A pair "question"="answer" in a call's output. An answer may hold quotes, so its end is told by what follows it.
 ANSWER_IN_OUTPUT = re.compile(
     r"""
     "(?P<question> [^\n]{1,2000}? )" = "(?P<answer> .*? )"
@@ -162,7 +164,7 @@ def _without_leading_context(text: str) -> str:
 
 
 def _typed_slash_command(text: str) -> str:
-    """A command without arguments, such as /clear, says nothing and is left out."""
+    """Return a slash command as it was typed, or "" for one without arguments, such as /clear, which says nothing."""
     name = COMMAND_NAME.search(text)
     from_arguments_on = text.partition("<command-args>")[2]
     arguments = from_arguments_on.rpartition("</command-args>")[0].strip()

@@ -1,4 +1,4 @@
-"""Cline's MCP configuration. By default it shows every tool, and runs it without asking."""
+"""Cline's MCP configuration. By default Cline shows every tool to the model, and runs tools without asking."""
 
 from app.core.hosts.mcp_config import McpConfig, SettingsFile
 

@@ -36,6 +36,7 @@ GENERATED_KINDS = frozenset(
     | {"loop_detection_notice", "mistake_stop_notice", "recovery_notice"}
 )
 KNOWN_BLOCKS = frozenset({"text", "thinking", "redacted_thinking", "tool_use", "tool_result", "image", "file"})
+# The tag that opens what the person typed. For a slash command, it has the command's name.
 _TYPED_START = re.compile(r'<(?P<tag>user_input|user_command)\b(?: slash="(?P<command>[^"<>]*)")?[^<>]*>')
 _MODE_NOTICE = re.compile(r"<mode_notice>[^<]*</mode_notice>")
 
@@ -80,6 +81,7 @@ class ClineParser(RewrittenFileParser):
             compaction = read_json(path.removesuffix(LOG_SUFFIX) + ".compaction.json", decode_compaction)
             if compaction and records:
                 marker = Message("user", ts=iso_time(compaction.updated_at), metadata=MessageMetadata("compaction"))
+                # The compaction is kept in another file, so a record for it is put in after the messages it covered.
                 records.insert(max(compaction.source_message_count, 1), msgspec.json.encode(marker))
         return records
 
@@ -157,7 +159,7 @@ class ClineParser(RewrittenFileParser):
 
 
 def _read_manifest(log: str) -> Manifest | None:
-    """Return None if it is missing or damaged, which it may be for a moment while Cline writes it."""
+    """Return the session's manifest, or None if it is missing or damaged, as it may be while Cline writes it."""
     try:
         return read_json(manifest_path(log), decode_manifest)
     except (UnreadableLog, FileNotFoundError):
@@ -176,7 +178,10 @@ def _question_text(arguments: Any) -> str:
 
 
 def _command_lines(commands: Any) -> str:
-    """Cline accepts a command as text or with separate arguments, alone or in a list, and under several names."""
+    """Return the commands in a call's arguments, one on each line.
+
+    Cline accepts a command as text or with separate arguments, alone or in a list, and under several names.
+    """
     if isinstance(commands, list):
         return "\n".join(_command_lines(command) for command in commands)
     if not isinstance(commands, dict):
@@ -189,7 +194,7 @@ def _command_lines(commands: Any) -> str:
 
 
 def _output_text(content: Any) -> str:
-    """A result is text, or a list of text blocks, or a list with an entry for each command or file."""
+    """Return a tool's result as text. It is logged as text, as text blocks, or as an entry for each command or file."""
     if isinstance(content, list):
         return "\n".join(_output_text(entry) for entry in content)
     if isinstance(content, dict):

@@ -13,7 +13,10 @@ CONVERSATION_ID = "workbuddy.ai/conversationId"
 
 class CodeBuddyCallerRule(FolderRule):
     def is_client(self, request: Request) -> bool:
-        """Its client takes the server's name. So might another program's, but CodeBuddy's has no roots."""
+        """Return whether the request has CodeBuddy's metadata, or comes from a client that looks like CodeBuddy's.
+
+        That client calls itself by our server's name. Another program's might too, so it must also have no roots.
+        """
         return CONVERSATION_ID in request.meta or (super().is_client(request) and request.roots == [])
 
     def named_session(self, lookup: Lookup[CallerT]) -> str:

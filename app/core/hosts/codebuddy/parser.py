@@ -21,6 +21,7 @@ from app.core.hosts.dialogue import DialogueParser, first_records, slash_command
 from app.core.hosts.unknown_records import unknown_record_events
 from app.core.hosts.values import clamped_time, iso_time, parse_arguments, token_sum, valid_time
 
+# The types of records that make up the conversation.
 STEP_TYPES = ("message", "reasoning", "function_call", "function_call_result", "goal-state")
 # The types of records that give a title. A title is never replaced by one of a lower rank.
 TITLE_RANKS = {"topic": 1, "ai-title": 2, "custom-title": 3}
@@ -104,6 +105,7 @@ class CodeBuddyParser(DialogueParser):
                 return self._call_events(record_id, record)
             case "function_call_result":
                 return self._result_events(record_id, record, source)
+        # What is left is a "goal-state" record. Setting a goal counts as a prompt.
         is_set = text_in(source.goal_status, "kind") == "set"
         return self._prompt(record_id, text_in(source.goal_status, "condition"), is_goal=True) if is_set else []
 
@@ -112,7 +114,8 @@ class CodeBuddyParser(DialogueParser):
         is_generated = source.skip_run or source.is_meta or source.is_additional_data or source.teammate_message
         if record.role == "assistant":
             events = [] if is_generated else self._said("assistant", record_id, "\n".join(texts))
-            # A step's usage is on its last record, so a reply that has it calls no tool.
+            # `record.message` holds the token usage, which is logged on the last record of a model's response. So no
+            # tool call follows a reply that has it, and the turn is over.
             return [*events, self._turn_end()] if is_generated or record.message else events
         typed = _typed_text(texts) if record.role == "user" and not is_generated else ""
         return self._prompt(record_id, typed) if typed else self._detail("other", record_id, "\n".join(texts))
@@ -172,7 +175,10 @@ def _typed_text(texts: list[str]) -> str:
 
 
 def _written_plan(tool: str, arguments: Any) -> str:
-    """A plan is written to a file, which the log repeats only if it is approved. Older versions pass it to a tool."""
+    """Return the plan that a tool call writes or proposes, or "" if it has none.
+
+    A plan is written to a file, which the log repeats only if it is approved. Older versions pass it to a tool.
+    """
     if tool == "Write" and PLAN_FILE.search(text_in(arguments, "file_path")):
         return text_in(arguments, "content")
     return text_in(arguments, "plan") if tool == "ExitPlanMode" else ""

@@ -51,7 +51,7 @@ class Usage(Struct, gc=False):
 
 
 class Envelope(Struct, gc=False):
-    """What is needed of every line, to place the log and to tell whether the rest is read."""
+    """The fields that are read from every line: the session's folder and times, and the type of the record."""
 
     type: str = ""
     timestamp: float | str | None = None
@@ -89,7 +89,7 @@ def texts_of(content: Content) -> list[str]:
 
 
 def is_own_log(path: str) -> bool:
-    """Claude Code lays out its logs in the same way, but writes its times as text."""
+    """Return whether the log is CodeBuddy's. Claude Code's logs have the same layout, but their times are text."""
     for record in first_records(path, decode_envelope):
         if record and record.timestamp is not None:
             return not isinstance(record.timestamp, str)
@@ -97,7 +97,10 @@ def is_own_log(path: str) -> bool:
 
 
 def fork_time(path: str) -> int:
-    """Return when a fork was made, or 0 for another session. That is logged only after the copies from its parent."""
+    """Return when the session was forked, or 0 if it is no fork.
+
+    The whole log is searched, because the fork is logged only after the records copied from its parent.
+    """
     times_by_parent: dict[str, float] = {}
     for lines, _position in LineReader(path).batches(ReadPosition()):
         for line in lines:

@@ -38,6 +38,7 @@ def context_window(models_path: str, model: str) -> int:
 
 @lru_cache(maxsize=4)
 def _own_windows(models_path: str, _stamp: str) -> dict[str, int]:
+    """Return the window of each model that the person has defined. `_stamp` renews the cache when the file changes."""
     with suppress(OSError, ValueError, RecursionError):
         models = objects_in(msgspec.json.decode(Path(models_path).read_bytes()), "models")
         return {text_in(model, "id"): window_size(model.get("maxInputTokens")) for model in models}

@@ -1,6 +1,8 @@
 """Finds the copy of the parent's history with which a fork starts in the legacy format.
 
 The copy has new times, and nothing marks its end. It repeats the parent's messages, and is written all at once.
+
+Migration is Codex rewriting a log from that legacy format into its newer, "paginated" one.
 """
 
 import os
@@ -51,6 +53,7 @@ def last_copied_line(path: str) -> int | None:
 
 
 def _last_line_copied_from(parent_logs: list[str], path: str, started: int) -> int | None:
+    """Like `last_copied_line`, given the parent's logs. If there are none, the first pause ends the copy."""
     originals = _readable_messages(parent_logs[0]) if parent_logs else None
     last_time = started
     # How many of the messages so far were written without a pause since the log's start.
@@ -72,7 +75,10 @@ def _last_line_copied_from(parent_logs: list[str], path: str, started: int) -> i
 
 
 def _session_of_second_line(path: str) -> str:
-    """The oldest forks do not name their parent, but have copied its first line too."""
+    """Return the id in a "session_meta" record on the second line, or "" if there is none.
+
+    The oldest forks do not name their parent, but have copied its first line too.
+    """
     for line in islice(all_lines(path), 1, 2):
         with suppress(ValueError, RecursionError):
             record = schema.decode_record(line)
@@ -82,14 +88,18 @@ def _session_of_second_line(path: str) -> str:
 
 
 def _logs_with_same_opening(path: str, started: int) -> list[str]:
-    """Migration removes the copied first line. Such a fork has a reply sooner than any model could give one."""
+    """Return the parent's log of a migrated fork, found by its first messages, or [] if there is none.
+
+    Migration removes the copied line that names the parent. Such a fork is recognized by having a reply sooner than any
+    model could give one.
+    """
     opening = list(islice(_messages(path), OPENING_MESSAGES))
     if len(opening) < OPENING_MESSAGES or not 0 <= opening[-1].time - started <= MAX_GAP_IN_COPY_MS:
         return []
     if opening[-1].time - opening[0].time > MAX_OPENING_MS:
         return []
     if not any(b'"rollout-' in line for line in islice(all_lines(path), opening[0].line)):
-        return []  # migration has not made up its turn ids, so it is too new
+        return []  # only a log old enough to be such a fork gets "rollout-" turn ids from migration
     wordings = [message.wording for message in opening]
     name = os.path.basename(path)
     older_logs = [log for log in files.find_logs(files.root_of(path)) if os.path.basename(log) < name]
@@ -100,7 +110,10 @@ def _logs_with_same_opening(path: str, started: int) -> list[str]:
 
 
 def _line_before_turn(path: str, message_line: int) -> int:
-    """A turn that a goal has started does its work before its first message, so look for the turn's start."""
+    """Return the number of the last line before the turn of the message at `message_line`.
+
+    That is not always the line before the message: a turn started by a goal does its work before its first message.
+    """
     last = message_line - 1
     for number, line in enumerate(islice(all_lines(path), message_line), 1):
         if b'"task_complete"' in line or b'"turn_aborted"' in line:

@@ -42,7 +42,7 @@ def read_header(path: str) -> LogHeader | None:
 
 
 def read_session_meta(path: str) -> tuple[Record, SessionMeta] | None:
-    """Return None for an empty log. Raises `UnreadableLog` or `OSError`."""
+    """Return the first record and its contents, or None for an empty log. Raises `UnreadableLog` or `OSError`."""
     line = first_line(path)
     if line is None:
         return None
@@ -69,7 +69,7 @@ def _readable_meta(path: str) -> SessionMeta | None:
     try:
         first = read_session_meta(path)
     except (UnreadableLog, OSError):
-        return None  # it is reported when it is read for its own sake
+        return None  # recording reports it
     return first[1] if first else None
 
 
@@ -112,6 +112,7 @@ def _removed_worktree(path: str, meta: SessionMeta) -> RemovedWorktree | None:
 
 
 def _removed_worktree_name(path: str, meta: SessionMeta) -> str:
+    """Return the repository's name if the session ran in a worktree that Codex made and has removed, or else ""."""
     match = WORKTREE.match(meta.cwd or "")
     if not match or os.path.exists(os.path.join(match[0], ".git")):
         return ""

@@ -9,7 +9,8 @@ _FILE = SettingsFile(("config.toml",), "toml")
 MCP_CONFIG = McpConfig(
     file=_FILE,
     servers_keys=("mcp_servers",),
-    # Deferred tools are hidden from the model, with all but the first line of the instructions.
+    # Keeps our tools from being deferred. That would hide them, and all but the instructions' first line, from the
+    # model.
     options={"startup_timeout_sec": STARTUP_SECONDS, "omit_tools_from": ["deferred"]},
     # By default the first request waits one second for servers. `required = true` in our entry would also make it
     # wait, but Codex would then refuse to start once our command is gone.

@@ -1,6 +1,7 @@
-"""Makes the messages of a Codex session, each once.
+"""Makes the messages of a Codex session, without the repetitions in its log.
 
-Codex's own ids and line numbers change when it migrates a log, so a message is named by its turn and its text.
+Codex's own ids and line numbers change when it migrates a log to a newer format, so a message's id is made from its
+turn and its text.
 """
 
 import re
@@ -13,24 +14,26 @@ from app.core.hosts.base import LogEvent
 from app.core.hosts.codex import speech
 from app.core.records import Role
 
-# Migration gives a log without turn ids such ids. They are the same in every log.
+# The turn ids that migration makes up for a log that has none. They are the same in every log.
 MADE_UP_TURN = re.compile(r"rollout-\d+")
 
 
 class Messages(Struct, omit_defaults=True, gc=False):
-    """Its fields hold digests, and never a text."""
+    """Makes message events, and spots repetitions. Its fields hold ids and digests, never a text."""
 
     # The id of the current turn, or else of the session.
     turn: str = ""
     # How often each message has occurred in this turn, by its digest.
     repeats: dict[str, int] = {}
-    # The same two for a turn whose id is made up. Earlier releases named messages by that id.
+    # The same two for a turn whose id is made up. They give a message's alias, its id in earlier releases of this
+    # program.
     made_up_turn: str = ""
     made_up_repeats: dict[str, int] = {}
+    # The digest of the latest prompt, and the ids of the latest plan and goal.
     last_prompt: str = ""
     plan: str = ""
     goal: str = ""
-    # Set from a goal until the next prompt, which may repeat it.
+    # The digest of a goal's text, kept until the next prompt, which may repeat it.
     unrepeated_goal: str = ""
     has_voice: bool = False
 
@@ -68,7 +71,7 @@ class Messages(Struct, omit_defaults=True, gc=False):
         return [event]
 
     def goal_events(self, role: Role, goal: Any, time: int) -> list[LogEvent]:
-        """A goal is logged again at each change of its status or its use of tokens."""
+        """Return the event of a goal if it is new. Codex logs a goal again whenever its status or token use changes."""
         objective = text_in(goal, "objective").strip()
         if not objective:
             return []

@@ -28,7 +28,7 @@ QUESTION_TOOL = "request_user_input"
 GOAL_TOOL = "create_goal"
 # The id of a turn that /import has copied from another host's log starts with this.
 IMPORTED_TURN_PREFIX = "external-import-turn-"
-# The id of an item that migration has made from an event starts with this.
+# The id of an item that Codex made from an event, when migrating a log to a newer format, starts with this.
 MIGRATED_ITEM_PREFIX = "item-"
 # Early versions log a compaction as a reply with this text.
 COMPACTION_NOTICE = "Compact task completed"
@@ -69,7 +69,7 @@ class CodexParser(Parser):
         )
 
     def parse(self, line: bytes) -> Sequence[LogEvent]:
-        # A copy is parsed too, because the ids of later messages depend on it.
+        # Records copied from a parent or another host are parsed too, because the ids of later messages depend on it.
         events = self._parse_record(line)
         return () if self.is_in_imported_turn or self.line <= self.inherited_lines else events
 
@@ -182,7 +182,7 @@ class CodexParser(Parser):
         return [result, *self._answer_events(result.call_id, speech.answers_in_output(result.text), result.time)]
 
     def _answer_events(self, call_id: str, answer: str, time: int) -> list[LogEvent]:
-        """Newer versions log an answer in a record of its own, before the call's output."""
+        """Return the event of the person's answer. Newer versions log it separately, before the call's output."""
         if answer and call_id in self.question_calls:
             self.question_calls.remove(call_id)
         return self.messages.said_through_call("user", answer, time, call_id)
@@ -196,7 +196,10 @@ def _pressure_events(payload: Payload, time: int) -> list[LogEvent]:
 
 
 def _lacks_message_events(path: str) -> bool:
-    """A log that has other events and no reply yet is taken to be a new one, whose message events are still to come."""
+    """Return whether the log's messages must be taken from its response items.
+
+    A log that has other events and no reply yet is taken to be a new one, whose message events are still to come.
+    """
     has_other_events = False
     has_reply = False
     for line in all_lines(path):
@@ -208,12 +211,12 @@ def _lacks_message_events(path: str) -> bool:
 
 
 def _tool_name(call: Payload) -> str:
-    """A built-in tool may have no name. It is then named after its type, such as "local_shell_call"."""
+    """Return the name of the called tool. A built-in one without a name is named after its type, as "local_shell"."""
     if call.namespace and call.name:
         return f"{call.namespace}__{call.name}"
     return call.name or call.namespace or call.type.removesuffix("_call")
 
 
 def _output_texts(result: Payload) -> list[str]:
-    """The earliest versions put the output into an object."""
+    """Return the texts of a tool's output. The earliest versions put them into an object."""
     return texts_of(result.output.get("content") if isinstance(result.output, dict) else result.output)

@@ -30,6 +30,7 @@ COMMAND_IN_SCRIPT = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+# An escape in a JavaScript string. A run of \uXXXX is one match, so that surrogate pairs are decoded together.
 ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.", re.DOTALL)
 ESCAPED_CHARACTERS = {"n": "\n", "r": "\r", "t": "\t", "\n": ""}
 
@@ -56,7 +57,10 @@ class Scripts(Struct, omit_defaults=True, gc=False):
         return events
 
     def made_call(self, call_id: str) -> bool:
-        """The model's direct calls are logged in the same way, but have been read from their response items."""
+        """Return whether a script made this call.
+
+        The model's direct calls are logged in the same way, but have already been read from their response items.
+        """
         return bool(call_id) and (bool(self.running) or call_id.startswith(CALL_ID_PREFIX))
 
     def call_events(self, call_id: str, fields: dict[str, Any], time: int) -> list[LogEvent]:
@@ -78,6 +82,7 @@ class Scripts(Struct, omit_defaults=True, gc=False):
         return [call, tool_result(call_id, time, output)]
 
     def _was_read(self, command: list[str]) -> bool:
+        """Return whether the command was already read from its script. If so, it is taken off `commands_read`."""
         checksum = crc32(command[-1].encode()) if command else None
         if checksum not in self.commands_read:
             return False

@@ -73,6 +73,7 @@ def answers_in_output(output: str) -> str:
 
 
 def verified_answers(record: Any) -> str:
+    """Return the answers in a "verified_answer" record."""
     return _paired_answers(objects_in(record, "questions"))
 
 

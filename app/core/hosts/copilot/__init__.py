@@ -10,6 +10,7 @@ from app.core.hosts.locations import Location
 from app.core.hosts.storage import AppendedLines
 
 LOG_NAME = "events.jsonl"
+# The session's id is a UUID.
 OLDER_LOG_NAME = re.compile(r"[0-9a-f-]{36}\.jsonl")
 
 

@@ -1,4 +1,7 @@
-"""Tells which Copilot CLI session made a tool call. It starts a server for each session, and names it in a variable."""
+"""Tells which Copilot CLI session made a tool call.
+
+Copilot starts a server for each session, and puts the session's id in an environment variable.
+"""
 
 from app.core.hosts.caller_rule import CallerT, Lookup, server_folder
 from app.core.hosts.folder_rule import FolderRule
