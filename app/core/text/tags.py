@@ -196,6 +196,7 @@ def _english_candidates(text: str) -> dict[str, float]:
 
 
 def _chinese_candidates(text: str) -> dict[str, float]:
+    """Returns the Chinese words that could be tags, with their weights. The jieba library finds the words."""
     chinese = " ".join(CJK_RUN.findall(text))[:_CHINESE_SAMPLE_CHARS]
     if not chinese:
         return {}

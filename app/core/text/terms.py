@@ -105,6 +105,7 @@ def index_text(text: str) -> str:
         if _NEEDS_NORMALIZING.search(text):
             text = normalized(text)
         segments = _CAPTURED_CJK_RUN.split(text)
+        # The even segments are the text between the CJK runs.
         text = " ".join(segments[::2])
         pieces = [text]
         if cjk_runs := segments[1::2]:

@@ -1,4 +1,8 @@
-"""Tells a title that says what a conversation is about from one that does not, and makes titles from messages."""
+"""Tells a title that says what a conversation is about from one that does not, and makes titles from messages.
+
+A wrapper is an XML-like tag that a host puts around part of a prompt, such as `<user_query>`. A passage here is a
+stretch of prose between wrappers, headings and code.
+"""
 
 import re
 from collections.abc import Iterator
@@ -137,11 +141,13 @@ _PADDING_WORDS = frozenset(
     ]
 )
 _QUESTION_WORDS = ("what", "where", "when", "which", "who", "why", "how")
+# Words that say nothing about a topic.
 _EMPTY_WORDS = _REPLY_WORDS | _PADDING_WORDS | FUNCTION_WORDS | FUNCTION_CHARACTERS
 _CHINESE_WORDS = sorted((word for word in _EMPTY_WORDS if not word.isascii()), key=len, reverse=True)
 # One of the Chinese words above, an ASCII word, or any other letter.
 _WORD = re.compile("|".join(_CHINESE_WORDS) + r"|[a-z0-9]+|[^\W_]")
 
+# A title that a host gives to any new session, such as "New chat 3".
 _DEFAULT_TITLE = re.compile(
     r"""
     [(\[]?
@@ -157,6 +163,7 @@ _DEFAULT_TITLE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+# A text that is only a slash command, an @mention, a path or a URL.
 _COMMAND_OR_PATH = re.compile(
     r"""
     (?! .* (?: [A-Za-z0-9][^ -~]{2} [^/\\.]* $ | [，。？！：] ) )  # Chinese follows a path without a space
@@ -205,7 +212,7 @@ _NEXT_BLOCK = re.compile(r"\n(?:#{1,6} |```)|\n<[a-z]+[-_][\w-]+>")
 
 
 def is_useless_title(title: str, first_prompt: str = "") -> bool:
-    """Return whether a host's title says nothing. The person may have chosen it, so being short is not enough."""
+    """Return whether a host's title says nothing about the topic. A short title can be useful."""
     if _DEFAULT_TITLE.fullmatch(title) or _MARKUP_TITLE.match(title) or _COMMAND_OR_PATH.fullmatch(title):
         return True
     words = _WORD.findall(title.lower())
@@ -233,6 +240,7 @@ def title_from(message: str) -> str:
 
 
 def _says_something(text: str) -> bool:
+    """Return whether a text has a word about a topic, or is a whole question."""
     line = one_line(text, _MAX_PASSAGE_CHARS)
     if _COMMAND_OR_PATH.fullmatch(line) or _DEFAULT_TITLE.fullmatch(line):
         return False

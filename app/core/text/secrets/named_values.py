@@ -1,4 +1,8 @@
-"""Decides whether the value given to a name is a secret: the less the name and the context say, the more it must."""
+"""Decides whether the value given to a name, as in `password: hunter2`, is a secret.
+
+The less clearly the name (its `Role`) and the context (its `Certainty`) point to a secret, the more the value itself
+must look like one (its `Appearance`).
+"""
 
 from app.core.text.secrets import values, words
 from app.core.text.secrets.appearance import Appearance, appearance_of, is_scrambled
@@ -13,6 +17,7 @@ _PUBLIC_VALUE = r"""(?x)
   | pk[_.-] | AAAA[BCE]        # a publishable key, or a public SSH key
   | (?: req | msg | cus | pi | price | prod | user | org | call | toolu | file | run | evt | acct | sub ) [_-]  # an id
 """
+# Values that look random but only identify an entry, when they are given to the name `key`.
 _LOOKUP_KEY = r"""(?x)
     (?: [0-9a-f]{16,24} | (?i:[0-9a-f]{40}) | [0-9a-f]{64} | [0-9A-Z]{16,26} )$  # a hash or a record's id
   | .*[0-9a-f]{8}-                                                          # a UUID
@@ -23,11 +28,14 @@ _NUMBER_BETWEEN_WORDS = r"[-_.]\d+[-_.]"
 # Capitalised words or abbreviations with a number among them: ERC721Enumerable, Secp256k1Key
 _TYPE_NAME = r"(?:[A-Z][a-z]*){1,6}\d{1,5}(?:[a-z]\d)?(?:[A-Z][a-z]{2,}){1,4}|(?:[A-Z][a-z]+){2,4}V?\d"
 _ERROR_CODE = r"(?:ERR|ERROR|AUTH)[-_A-Z]*\d{3,6}"
+# A path in a web application: auth/forgot
 _ROUTE = r"[a-z][a-z-]+\d?(?:/[a-z][A-Za-z-]*\d?)+"
 _COMMON_PASSWORD = r"(?:Pass(?:word)?|Secret|Admin|Test|User)\d\d?"
 _SIGN = r"[!@#$%^&*]"
 _SHORT_LABEL = r"[A-Z][a-z]+(?: [A-Za-z]+){1,2}"
 _CAMEL_CASE = r"[a-z]+(?:[A-Z][a-z]+)+"
+# Has three ASCII letters or digits in a row, and no Chinese word typical of a message, such as "please" or
+# "characters".
 _CHINESE_PASSWORD = r"(?!.*(?:密|请|位|个|字符))(?=.*[A-Za-z0-9]{3})\S+"
 
 _MIN_PASSWORD_CHARS = 4
@@ -63,6 +71,7 @@ def is_secret(value: str, name: Name, certainty: Certainty, quoted: bool) -> boo
 
 
 def _fits_role(value: str, appearance: Appearance, name: Name, certainty: Certainty) -> bool:
+    """Returns whether a value looks like the kind of secret that its name stands for."""
     if name.role is Role.PASSWORD:
         return _is_password(value, appearance, certainty)
     if appearance is Appearance.RANDOM:
@@ -116,6 +125,7 @@ def _is_name_in_code(value: str, certainty: Certainty) -> bool:
 
 
 def _is_mostly_code_words(value: str) -> bool:
+    """Returns whether at least a third of a value's words are typical of names in code."""
     value_words = [word for word in words.split_words(value) if word.isalpha()]
     code_words = [word for word in value_words if words.has_code_word(word)]
     return 3 * len(code_words) >= len(value_words)

@@ -36,7 +36,7 @@ class Name(NamedTuple):
     role: Role
 
 
-# All the patterns read names in snake_case. This one finds the last word that stands for a secret.
+# Splits a name in snake_case at the last word that stands for a secret. The "key" of "monkey" or "hotkey" is not one.
 _PARTS = r"""(?x)
     (?P<prefix> .* )
     (?: (?P<password> pass_?(?:word|wd|wort|phrase|code) | pwd | (?<![a-z])psk | (?:master|require)_?auth
@@ -89,11 +89,12 @@ _ACTION_PREFIX = r"""(?x)
 """
 # The pins of a circuit board and pinned versions are not PINs.
 _OTHER_PIN = r"(?i)gpio|led|version"
+# A prefix that makes a "key" or a "token" a credential: api_key, refresh_token
 _CREDENTIAL_PREFIX = r"""(?x)
     (?: api | access | private | priv | app | auth | master | signing | sign | encryption | encrypt | license | account
       | subscription | client | refresh | bot | session | bearer | admin | shared | jwt | aes | hmac | secret ) _?$
 """
-# What is generated and kept in an environment variable is a secret, unless the name says that it identifies something.
+# `SOME_NAME=` at the end of a text. A random value after it is a secret, unless the name matches `_IDENTIFYING_NAME`.
 _VARIABLE = r"""(?<![\w$-])(?P<name>[A-Z][A-Z\d]*(?:_[A-Z\d]+)+)=["']?$"""
 _IDENTIFYING_NAME = r"""(?x)
     (?: ids? | sha\d* | rev | sum ) (?:_|$)
@@ -113,6 +114,7 @@ def classify_name_after(before: str, name: str) -> Name | None:
     """Returns what a name holds, given the text shortly before it, or None if it holds no secret."""
     last_word = before[:-1].rpartition(" ")[2].rpartition(".")[2] if before.endswith((" ", ".")) else ""
     classified = classify_name(name, last_word if last_word.isalpha() else "")
+    # In an AWS resource name, such as arn:aws:…:secret:name, a name follows "secret:".
     if classified is None or (before.endswith(":") and "arn:" in before):
         return None
     if classified.role is Role.PIN and compiled(_OTHER_PIN).search(before + name):
@@ -121,6 +123,7 @@ def classify_name_after(before: str, name: str) -> Name | None:
         # An option that takes the id of a key.
         return None
     if classified.role is Role.LOOKUP and "ssid" in before.lower():
+        # After a Wi-Fi network's name (SSID), "key" means its password.
         return Name("password", Role.POSSIBLE)
     if classified.role is Role.LOOKUP and not before[-2:].isascii():
         # In Chinese prose, "key" means an API key.
@@ -171,6 +174,10 @@ def _classify_chinese_name(name: str) -> Name:
 
 
 def _role_of_key_or_token(name: str, kind: str, prefix: str, is_plain: bool) -> Role:
+    """Returns the role of a name with "key" or "token" in it, given the `prefix` before that word.
+
+    `is_plain` is false if the rest of the name suggests something other than the secret itself, as in `reset_token`.
+    """
     if compiled(_CREDENTIAL_PREFIX).search(prefix):
         if not is_plain:
             return Role.POSSIBLE

@@ -1,5 +1,6 @@
 """Finds the values that look like secrets by themselves, and keeps those with a hint nearby.
 
+A hint is a word such as "password" or "login" (see `hints`).
 This covers what has no fixed form, such as "I changed the password, it's now …" or `login("me", "…")`.
 """
 
@@ -19,6 +20,7 @@ _CLASS_OF = {ord(character): ord(label) for label, characters in _CLASSES.items(
 _CLASS_MASK = bytes(_CLASS_OF.get(code, ord(" ")) for code in range(256))
 _DIGIT = ord("0")
 _LETTER = ord("a")
+# Matches in text that was translated with `_CLASS_MASK`.
 _DIGIT_NEXT_TO_LETTER = rb"0(?:a|(?<=a0))"
 # Rules out most names with a number, such as "utf8_decode", before anything slower is tried.
 _ENOUGH_DIGITS_OR_SIGN = r"\d\d\d|\d[A-Za-z]|[!@#$%^&*+~]"
@@ -29,6 +31,7 @@ _VALUE = r"""(?x)
     (?: (?!&\w{1,30}=) [^:=] ){7,}   # up to a separator or the next parameter
     (?: ={1,2} (?![^.]) )?           # the padding of base64
 """
+# The "user/" of `user/password`.
 _AFTER_USER_NAME = r"[\w.@-]{2,40}/(?=[^/]{7,}$)"
 # Has all that a password policy asks for: both cases, a digit and a sign.
 _DISTINCTIVE_PASSWORD = r"""(?x)
@@ -49,6 +52,7 @@ _MADE_UP_PASSWORD = r"""(?x)
 # A word and a long number, which also name hosts and databases, count only at the end of a Wi-Fi network's settings.
 _NUMBERED_WORD = r"[A-Za-z][a-z]{3,}\d{3,8}[A-Za-z]?"
 _WIFI_SETTINGS = r"(?:wi-?fi[:：]|ssid|wpa|airport)[^\n]*$"
+# Matches the text before a value that is in a URL, or that follows a backslash.
 _INSIDE_URL_OR_ESCAPE = r"://\S*$|[?&]\w+=$|\\$"
 # The rest of a string, where the value that begins it ended at a bracket or the like.
 _REST_OF_STRING = r"""[^\s"'`\\]{1,200}(?=["'`])"""
@@ -74,7 +78,10 @@ _CHARS_AFTER = 40
 
 
 def find_hinted_secrets(text: str, lowered: str, ascii_text: bytes) -> list[Secret]:
-    """Returns the passwords and keys that have a hint near them. This needs no cue, and runs on every text."""
+    """Returns the passwords and keys that have a hint near them. This runs on every text.
+
+    `lowered` and `ascii_text` are the text in lower case and with one byte for each character.
+    """
     masked = ascii_text.translate(_CLASS_MASK)
     if _DIGIT not in masked or _LETTER not in masked:
         return []
@@ -149,6 +156,7 @@ def _kind_of_value(text: str, lowered: str, start: int, end: int, previous: Secr
 
 
 def _is_key_in_variable(value: str, before: str) -> bool:
+    """Returns whether a random value is assigned to an environment variable, and is no id, path or placeholder."""
     if not before.endswith(("=", '="', "='")) or compiled(_COULD_BE_ID).fullmatch(value):
         return False
     if compiled(_NAMED_THING).match(value) or values.is_harmless(value):
@@ -157,6 +165,7 @@ def _is_key_in_variable(value: str, before: str) -> bool:
 
 
 def _kind_by_hints(value: str, is_random: bool, before: str, after: str) -> str | None:
+    """Returns "secret" or "password" if the text around a value suggests that it is one, or else None."""
     could_be_id = bool(compiled(_COULD_BE_ID).fullmatch(value))
     if is_random and not compiled(_NAMED_THING).match(value) and hints.suggests_key(before, after, could_be_id):
         return "secret"
@@ -170,6 +179,7 @@ def _kind_by_hints(value: str, is_random: bool, before: str, after: str) -> str 
 
 
 def _is_made_up(value: str, before: str, after: str) -> bool:
+    """Returns whether a value is built like a password that a person chose, such as a word and a number."""
     if compiled(_MADE_UP_PASSWORD).fullmatch(value):
         return not has_code_word(value)
     is_last_field = after[:1] in ("", "\n", ";") and compiled(_WIFI_SETTINGS).search(before)

@@ -20,6 +20,7 @@ _CODE = r"""
       | [a-z]{4}-[a-z]{4} | [a-z]{5}-[a-z]{5} ) \b
 """
 _DIGIT_IN_FIRST_TWO_CODES = r"(?= [a-z-]{0,16} (?: \s{1,4} [a-z-]{0,10} )? \d )"
+# Spaces, commas or bullets, and perhaps a list number such as "2. ".
 _BETWEEN_CODES = r"[\s,，、*-]{1,8} (?: \d{1,2}[.)][ ] )?"
 _CODES = rf"{_DIGIT_IN_FIRST_TWO_CODES} (?P<value> {_CODE} (?: {_BETWEEN_CODES} {_CODE} ){{0,20}} )"
 _FIRST_NUMBER = r"(?: 1[.)][ ] )?"
@@ -43,5 +44,5 @@ def _finders() -> dict[str, Finder]:
     return {cue: partial(_find_phrases, pattern) for cue, pattern in patterns.items()}
 
 
-# Each finder under its cue.
+# Each finder by its cue: a string that the lower-cased text must contain for the finder to run.
 FINDERS = _finders()

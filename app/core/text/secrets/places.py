@@ -1,4 +1,4 @@
-"""Finds the secrets in places that are meant for one, such as a URL's password or a command's option."""
+"""Finds secrets by the fixed syntax around them, such as a URL's password or a command's option."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -10,8 +10,9 @@ from app.core.text.secrets.finder import Finder, Secret, compiled
 
 
 class Place(NamedTuple):
-    """A context in which a secret is written."""
+    """A syntax in which a secret is written, such as `://user:SECRET@host`."""
 
+    # The label in the redaction mark, such as "password".
     kind: str
     # A verbose pattern that is matched against lower-cased text. The group `value` is the secret.
     pattern: str

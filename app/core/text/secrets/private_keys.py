@@ -23,6 +23,7 @@ _MIN_FULL_LINE_CHARS = 40
 _FULL_LINE = rf"[A-Za-z0-9+/=]{{{_MIN_FULL_LINE_CHARS},}}"
 _MAX_HEADERS = 4
 
+# The lines of base64 after "Private-Lines: 14" in a PuTTY key file.
 _PUTTY_LINES = (
     r"private-lines:[ ]\d{1,3} \s{1,4} (?P<value> [a-z0-9+/=]{16,} (?: \s{1,4} [a-z0-9+/=]{4,} (?![\w-]) )* )"
 )
@@ -63,6 +64,7 @@ def _end_of_body(text: str, start: int) -> int:
     while line := _match_after_gap(_BASE64, text, position):
         if len(line[0]) < _MIN_LINE_CHARS:
             is_cut_first_line = position == start and line[0].startswith(_KEY_STARTS)
+            # A "-" before `start` is the end of the BEGIN line, so no line of the key has come yet.
             follows_full_line = position > start or text[start - 1] != "-"
             is_last_line = follows_full_line and _match_after_gap(_AFTER_LAST_LINE, text, line.end())
             if not is_cut_first_line and not is_last_line:
@@ -72,13 +74,16 @@ def _end_of_body(text: str, start: int) -> int:
 
 
 def _match_after_gap(pattern: str, text: str, position: int) -> re.Match[str] | None:
-    """Matches in two steps, so that a failure does not make `re` try every other way to read the gap."""
+    """Matches a pattern after any `_GAP` at a position.
+
+    It takes two steps, so that a failure does not make `re` try every other way to read the gap.
+    """
     gap = compiled(_GAP).match(text, position)
     assert gap
     return compiled(pattern).match(text, gap.end())
 
 
-# Each finder under its cue.
+# Each finder by its cue: a string that the lower-cased text must contain for the finder to run.
 FINDERS: dict[str, Finder] = {
     "private key": _find_pem_keys,
     **finders_for(

@@ -11,7 +11,7 @@ _MARK_START = "[REDACTED:"
 _MARK = r"\[REDACTED:[a-z-]{1,20}\]"
 # A stretch without hidden characters that neither begins nor ends with white space.
 _VISIBLE_STRETCH = rf"[^\s{HIDDEN}](?:[^{HIDDEN}]*[^\s{HIDDEN}])?"
-# Real text settles after one further pass or two. The limit bounds the time on hostile text.
+# How often a redacted text is searched again. Real text needs one or two passes; this bounds the time on hostile text.
 _MAX_FURTHER_PASSES = 3
 
 
@@ -30,7 +30,10 @@ def secret_ranges(text: str) -> list[tuple[int, int]]:
 
 
 def _find_secrets(text: str) -> list[Secret]:
-    """Searches until the redacted text has no secret: a replacement changes the context of the text next to it."""
+    """Returns all secrets of a text, sorted and disjoint.
+
+    A replacement changes the context of the text next to it, so the redacted text is searched again.
+    """
     secrets = _find_visible_secrets(text)
     if not secrets:
         return secrets

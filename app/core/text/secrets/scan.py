@@ -82,11 +82,13 @@ def _cue_index(ascii_only: bool) -> _CueIndex:
     for cue in sorted(endings, key=lambda cue: -len(endings[cue])):
         ending = endings[cue]
         candidates[ending] = [(other, offsets[other]) for other in endings if ending.startswith(endings[other])]
+        # Matches the rest of the cue after its anchor, and then looks back to check the whole cue.
         patterns_by_anchor[ending[0]].append(f"{re.escape(ending[1:])}(?<={re.escape(cue)})")
     alternatives = [f"{re.escape(anchor)}(?:{'|'.join(patterns)})" for anchor, patterns in patterns_by_anchor.items()]
     return _CueIndex(re.compile("|".join(alternatives)), candidates)
 
 
 def _anchor_offset(cue: str) -> int:
+    """Returns the position of a cue's rarest character."""
     commonest_first = _CHARACTERS_BY_FREQUENCY + cue
     return cue.index(max(cue, key=commonest_first.index))

@@ -98,12 +98,12 @@ _MAX_CUT_KEY_CHARS = 80
 
 # Such as sk-xxxxxxxx or sk-your-key-here.
 _EXAMPLE_KEY = r"(?i:x{8}|[-_]your[-_]|[-_]here$)|[-_]your[A-Z][a-z]{2}|0{12}|EXAMPLE"
-# 20 letters in one case, or 13 letters and digits in a row that include a digit.
+# A run that a name seldom has: 20 small letters, 16 capitals, or 13 letters and digits that include a digit.
 _LONG_RUN = r"[a-z]{20}|[A-Z]{16}|(?=[A-Za-z]{0,12}\d)[A-Za-z0-9]{13}"
 
 
 def find_provider_keys(text: str, ascii_text: bytes) -> list[Secret]:
-    """Returns the API keys, tokens and JWTs that have a known shape. This needs no cue, and runs on every text."""
+    """Returns the API keys, tokens and JWTs that have a known shape. This runs on every text."""
     masked = ascii_text.translate(_KEY_CHARACTER_MASK)
     keys: list[Secret] = []
     position = 0

@@ -11,18 +11,23 @@ from app.core.text.secrets.finder import Finder, Secret, compiled, text_before
 from app.core.text.secrets.names import Name, Role, classify_name
 from app.core.text.secrets.values import MAX_EXAMINED_CHARS, is_harmless
 
+# The words that the heading of a column of secrets may contain.
 _CUES = ("pass", "pw", "secret", "token", "key", "密码", "口令", "密钥")
 # The rest of a heading after its cue, up to a separator or the end of the line.
 _END_OF_HEADING = r"""[a-z_]{0,12} ["*`]{0,2} (?: [ ]?[|│,，;)\t\r\n] | [ ]{2} )"""
 # The separators of cells. The first that a line of headings contains is the table's.
 _SEPARATORS = (r"[|│]", r"\t", r"[,，]", r";", r"[ ]{2,}", r"[ ]")
+# A whole heading: a few words, or nothing.
 _HEADING = r"(?:[\w#][\w #/()（）-]{0,24})?"
 # Rules out most lines of prose and code before they are split into cells.
 _NOT_IN_HEADINGS = r"[.:=!?{}<>\[\]。：]"
 # A table with one of these headings lists logins, so even a plain word in it is a password.
 _LOGIN_HEADING = r"(?i)user|login|account|mail|host|用户|账号|账户|帐号"
+# The part of a heading to classify: a final Chinese word for "password" or "key", or a whole English heading.
 _NAME_IN_HEADING = r"密码$|口令$|密钥$|^[A-Za-z][\w -]*$"
+# A line that only draws a border, such as |---|---|.
 _RULE = r"[-+=:|─┼├┤┌┬┐ \r]+"
+# The "user / " of a cell such as `user / password`.
 _USER_NAME_IN_CELL = r"[\w.@-]{1,40} / "
 _CELL_PADDING = " \r\"'`"
 
@@ -30,6 +35,7 @@ _INSERT = r"""(?x) insert [ ] into [ ] \S{1,80} [ ]? \( (?P<columns> [^()]{1,500
 _INSERTED_ROW = r"""(?x) [\s,]{0,20} \( (?P<row> (?: '[^'\n]{0,200}' | \(\) | [^'()] ){1,500} ) \)"""
 _INSERTED_VALUE = r"'[^']*'|[^',\s][^',]*"
 
+# The indented lines under `data:` or `stringData:` in a Kubernetes Secret.
 _MANIFEST_DATA = r"""(?x)
     kind:[ ]Secret \r?\n (?: (?!---|kind:) [^\n]{0,200} \n ){0,20}?
     (?:data|stringData): \r? (?P<entries> (?: \n[ ] [^\n]* )+ )
@@ -98,9 +104,10 @@ def _read_table(text: str, line_start: int, line_end: int) -> tuple[list[Secret]
 
 
 def _is_first_row(text: str, line_start: int, line_end: int, separator: str) -> bool:
-    """Returns whether a line has a rule under it, or has other cells than the line above."""
+    """Returns whether a line begins a table: it has a rule under it, or not as many cells as the line above."""
     next_line = text[line_end + 1 : line_end + _MAX_LINE_CHARS].partition("\n")[0]
     if compiled(_RULE).fullmatch(next_line):
+        # A +---+ rule also ends a table, so it counts only if a row follows it.
         return not next_line.startswith("+") or text.startswith("\n|", line_end + 1 + len(next_line))
     previous_line = text_before(text, max(0, line_start - 1), _MAX_LINE_CHARS).rpartition("\n")[2]
     cell_count = len(compiled(separator).split(text[line_start:line_end]))
@@ -175,7 +182,7 @@ def _find_in_manifests(text: str, _lowered: str) -> Iterator[Secret]:
                 yield Secret(entry.start(1), entry.end(1), "secret")
 
 
-# Each finder under its cue.
+# Each finder by its cue: a string that the lower-cased text must contain for the finder to run.
 FINDERS: dict[str, Finder] = {
     **{cue: partial(_find_in_columns, f"(?x){cue}{_END_OF_HEADING}") for cue in _CUES},
     "kind: secret": _find_in_manifests,

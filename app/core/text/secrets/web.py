@@ -7,6 +7,7 @@ from app.core.text.secrets.appearance import Appearance, appearance_of
 from app.core.text.secrets.finder import Finder, Secret, compiled
 from app.core.text.secrets.places import Place, finders_for
 
+# The user name in a URL such as `scheme://user:password@host`.
 _USER = r"""[^\s:/"'<>\[]{0,100}"""
 _PASSWORD_BEFORE_HOST = rf"""
     :// {_USER} :
@@ -14,7 +15,7 @@ _PASSWORD_BEFORE_HOST = rf"""
     (?P<value> [^\s/"'`，。]{{1,200}} | [^\s@"'`，。]{{1,60}} )      # with an @ or with a slash, but not with both
     @ (?= [\w\[${{<] | $ )                                           # a host, or a placeholder for one
 """
-# The text ends where the @ would follow.
+# A URL's password in a text that was cut off before the @.
 _PASSWORD_AT_END = rf""" :// {_USER} : (?!\d) (?P<value> [^\s/@"'`\]，。…]{{4,100}} ) …? \Z"""
 _GENERATED = r"(?P<value> [a-z0-9%+/=_-]{20,} )"
 _PATH_SEGMENT = r"(?P<value> [a-z0-9_-]{20,} )"
@@ -28,6 +29,7 @@ _SEPARATOR = r"""
     (?: \\{0,4}["'`] )?                                 # the value's opening quote
 """
 _CREDENTIAL = r"(?P<value> [a-z0-9._~+/=:|%-]{5,}[a-z0-9=_/+-] )"
+# The header, an optional scheme such as "Basic", and the credential. A parameter such as `realm="…"` is not one.
 _AUTHORIZATION = (
     rf"authorization {_SEPARATOR} (?: [a-z][a-z-]{{1,20}} [ ]{{1,4}} )? (?![a-z]{{1,20}}=[\w\"]) {_CREDENTIAL}"
 )
@@ -63,10 +65,11 @@ def _is_secret_cookie(name: str, value: str) -> bool:
 
 
 def _parameter(name: str) -> Place:
-    """Returns the place of a parameter whose name alone says too little."""
+    """Returns the syntax of a URL parameter such as `sig=`, whose value is a secret only if it looks random."""
     return Place("token", rf"{name}= (?<=[?&\s,-]{name}=) {_GENERATED}", Appearance.RANDOM)
 
 
+# The syntaxes that hold a secret, by a string that the text must contain for them to be searched.
 _PLACES = {
     "://": [
         # postgres://app:SECRET@db
@@ -98,5 +101,5 @@ _PLACES = {
     "authorization": [Place("token", _AUTHORIZATION, Appearance.WEAK_PASSWORD)],
     "bearer": [Place("token", rf"bearer [ \t]{{1,8}} {_CREDENTIAL}", Appearance.WEAK_PASSWORD)],
 }
-# Each finder under its cue.
+# Each finder by its cue: a string that the lower-cased text must contain for the finder to run.
 FINDERS: dict[str, Finder] = {**finders_for(_PLACES), "cookie": _find_cookies, " -b ": _find_cookies}

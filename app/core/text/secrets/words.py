@@ -13,7 +13,7 @@ _TYPES_AND_KEYWORDS = _words("""
     numeric object omit optional raise return same-origin secretbytes secretstr securestring self slice str string
     symbol text this true tuple typeof undefined unknown uuid varchar void yield
 """)
-# What may be said of a password, or set in its place. Words with a telling suffix need not be listed.
+# Words that describe a password or stand in for one. `is_descriptive` recognises others by their suffix.
 _DESCRIPTIONS = _words("""
     above absent again all allow already also always and anything ask auto automatic awful bad basic bearer below best
     better bitwarden blank broken built-in cannot case-insensitive case-sensitive change changed check clear cleartext
@@ -57,6 +57,7 @@ _WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 _WORD_WITH_SUFFIX = (
     r"[a-z-]{2,}(?:ed|ing|[ai]ble|less|[st]ion|ment|ly|ous|ive|ful|al|ic|[ae]nt|[ae]nce|ness|ity|[ao]ry)"
 )
+# Three to six syllables of pinyin, the Latin spelling of Chinese.
 _PINYIN = r"""(?x)
     (?= .* (?: zh | [xqj][iu] | ao | uo | [ae]i | [aeo]ng ) )      # a spelling that is typical of pinyin
     (?: (?: [zcs]h | [bpmfdtnlgkhzcsryw] ) (?: [aeo]ng | [ae][in] | ao | ou | u(?:ang|an|ai|[aoin]) | [aeou] ) | a[in]
