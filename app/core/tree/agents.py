@@ -1,4 +1,7 @@
-"""Opts a workspace into the memory tree and out of it. An agent is a workspace that has a tree and a name."""
+"""Opts a workspace into the memory tree and out of it.
+
+In the tree, an "agent" is a workspace that has a tree and a name. Its "team" is the agents linked with it both ways.
+"""
 
 import os
 from collections.abc import Sequence

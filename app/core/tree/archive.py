@@ -32,6 +32,7 @@ class ArchivedNote(Struct):
     after: str
     # The day on which the note was archived.
     archived: str = ""
+    # The start of the note's text, on one line.
     extract: str = ""
     keywords: list[str] = []
     text: str = ""

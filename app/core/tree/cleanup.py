@@ -31,6 +31,6 @@ def cleanup(store: Store, workspace: Workspace, *, dry_run: bool = False) -> Cle
     with store.writing() as transaction:
         result, scan_afterwards = editing.change(store, workspace, archive_faded)
         if result.problems:
-            result.problems = find_faded(scan_afterwards).problems  # their lines may have moved up
+            result.problems = find_faded(scan_afterwards).problems  # archiving may have changed their line numbers
             indexing.cache_problems(transaction, scan_afterwards, result.problems)
     return result

@@ -1,4 +1,8 @@
-"""Computes a note's confidence from its events, the settings and the day."""
+"""Computes a note's confidence from its events, the settings and the day.
+
+A `Standing` is the confidence just after an event. It stays level for a grace period of some days, and then falls
+daily. The note's TTL (time to live) sets the grace period, and its priority the daily loss.
+"""
 
 from collections.abc import Sequence
 from datetime import date
@@ -84,7 +88,10 @@ def _confidence_after(event: NoteEvent, before: float, settings: TreeSettings) -
 
 
 def _is_shelved_after(event: NoteEvent, previous: Standing) -> bool:
-    """A note that an adopted setup had archived stays marked as archived until an event other than a search hit."""
+    """Return whether the note counts as archived after the event, although its text is still in its file.
+
+    An "adopt" event marks the notes that Memory-Like-A-Tree had archived. Any later event but a search hit clears that.
+    """
     if event.event == "adopt":
         return event.archived
     return previous.shelved and event.event == "hit"

@@ -1,4 +1,8 @@
-"""Changes note files. A change touches only the sections concerned, and starts again if the file changed meanwhile."""
+"""Changes note files. A change touches only the sections concerned, and starts again if the file changed meanwhile.
+
+A file is split at its headings into pieces, most of which are notes. A piece's key is its note's id, a digest of its
+`#` heading, or `START_KEY`. An archived note keeps the key of the piece before it, to be put back there.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Collection

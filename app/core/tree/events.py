@@ -53,7 +53,7 @@ class NoteEvent(Struct, omit_defaults=True):
     # The confidence that a "seen" or "adopt" event gives the note.
     value: float | None = None
     note: Fingerprint | None = None
-    # With `note`, whether the note is in the archive. In an "adopt" event, whether the old setup had archived it.
+    # With `note`, whether the note is in the archive. With "adopt", whether Memory-Like-A-Tree had archived it.
     archived: bool = False
 
 
@@ -112,6 +112,7 @@ def histories(store: Store, workspace: Workspace, ids: Iterable[str] | None = No
 
 
 def _trusted_logs(store: Store, workspace: Workspace) -> list["_LogReader"]:
+    """Return a reader for each event log, except other machines' logs that the brain does not trust."""
     brain = store.placement.brain(workspace)
     own_name = own_log_name(store.folders)
     readers = []

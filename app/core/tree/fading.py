@@ -1,4 +1,7 @@
-"""Finds the notes that have faded, and tells which of them can be moved without taking other text along."""
+"""Finds the notes that have faded, and tells which of them can be moved without taking other text along.
+
+A note has faded when its confidence has fallen below the threshold in the settings. It is then due for the archive.
+"""
 
 from msgspec import Struct
 
@@ -51,15 +54,15 @@ def _due_notes_by_file(scan: Scan) -> dict[str, list[ScannedNote]]:
 
 
 def _count_added_lines(scan: Scan, note: ScannedNote) -> int:
-    """Return how many lines follow the text that `sediment` wrote for this note, as after appending to its file.
+    """Return how many lines were appended to a note after this program wrote it. They may be unrelated text.
 
-    A note that was typed by hand grows line by line anyway, so it has none.
+    Only a note that this program wrote has an `added` field. For a note that was typed by hand, this returns 0.
     """
     first_version = next((event.note for event in scan.histories.get(note.id, ()) if event.note), None)
     if "added" not in note.section.fields or not first_version or first_version.body == note.fingerprint.body:
         return 0
     lines = note.section.body.split("\n")
-    # From the end, so that blank lines count as part of the note.
+    # Drop ever more lines from the end, until the rest is the first version. Blank lines after it are not counted.
     for count in range(1, len(lines)):
         if identity.body_digest("\n".join(lines[:-count])) == first_version.body:
             return count

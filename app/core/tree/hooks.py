@@ -17,7 +17,7 @@ from app.core.system import log
 if TYPE_CHECKING:
     from app.core.store.transaction import Transaction
 
-# This module is a `Feed` of the recorder.
+# This name, `stale`, `take_in`, `stamp` and `location` make this module a `Feed`, which is read while catching up.
 FEED_NAME: Final = "tree"
 
 
@@ -42,12 +42,14 @@ def take_in(store: Store, transaction: "Transaction", workspace: Workspace) -> N
 
 
 def stamp(store: Store, workspace: Workspace) -> str:
+    """Return a text that changes when the workspace's note files do."""
     from app.core.tree.stamps import of_note_files
 
     return of_note_files(store, workspace)
 
 
 def location(_store: Store, workspace: Workspace) -> str:
+    """Return the path to name in a problem with the workspace's notes."""
     from app.core.tree.places import MAIN_FILE
 
     return os.path.join(workspace.path, MAIN_FILE)
@@ -62,7 +64,10 @@ def standings(store: Store, notes: Sequence[Item]) -> list[tuple[float, bool]]:
 
 
 def problems_about(store: Store, notes: Sequence[Item]) -> list[Problem]:
-    """Return why cleanup had to leave one of these notes in its file. Answers must be short, so this gives only one."""
+    """Return the first problem that names one of these notes, such as why cleanup could not archive it.
+
+    The list has at most one problem, to keep answers short.
+    """
     for problem in store.catalog.problems.in_note_files([note.brain for note in notes]):
         for reason in problem.reason.split("\n"):
             if any(note.id in reason for note in notes):

@@ -14,7 +14,8 @@ from app.core.text.terms import CJK
 from app.core.tree.events import Fingerprint, NoteEvent
 from app.core.tree.markdown.sections import NEVER, Section
 
-# A sketch holds this many word hashes, taken from the title and the start of the body.
+# A sketch is a sample of the hashes of a note's words, used to tell how similar two notes are. It holds this many,
+# taken from the title and the start of the body.
 SKETCH_WORDS = 12
 MAX_SKETCHED_BODY_CHARS = 4000
 # The share of their words that two texts must have in common to be the same note.

@@ -23,7 +23,8 @@ def index_notes(store: Store, transaction: Transaction, workspace: Workspace) ->
     if workspace.records:
         _log_changes(scan)
     _cache_notes(transaction, scan)
-    # Looking for faded notes is slow. Cleanup reports those that must stay, and a scan only keeps that up to date.
+    # Cleanup stores a problem for each faded note that it cannot archive. Finding those notes is slow, so it is
+    # repeated here only if there are stored problems to bring up to date.
     had_problems = bool(transaction.catalog.problems.in_note_files([workspace.id]))
     cache_problems(transaction, scan, find_faded(scan).problems if had_problems else [])
     stamps.mark_indexed(store, workspace, scan.stamp)

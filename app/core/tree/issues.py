@@ -1,4 +1,8 @@
-"""Issues, each a JSON file in `memory/issues/`. A team shares its issues, and closing one can leave a note."""
+"""Issues, each a JSON file in `memory/issues/`.
+
+They are shared within a team: a workspace and the agents linked with it both ways. Closing an issue can save what was
+learned from it, its "learnings", as a note.
+"""
 
 from collections.abc import Sequence
 
@@ -29,7 +33,7 @@ class Issue(Versioned):
     resolution: str = ""
     # The id of the note that holds the issue's learnings.
     note: str = ""
-    # An adopted issue's number and time of creation in the old setup, which keep it from being adopted twice.
+    # For an issue imported from Memory-Like-A-Tree, its number and creation time there. They prevent a second import.
     adopted: str = ""
 
 

@@ -188,7 +188,7 @@ class WorkspaceFolder:
         return self._inner_workspaces[folder]
 
     def _is_other_memory(self, target: Path) -> bool:
-        """Whether `target` is in a brain, in `.git`, in our own folders, or in a workspace closed to this one."""
+        """Whether `target` is in a brain, in `.git`, in this program's folders, or in a muted or unlinked workspace."""
         if BRAIN_FOLDER in target.parts or ".git" in target.parts:
             return True
         for folder in (self._folders.config, self._folders.data, self._folders.cache):

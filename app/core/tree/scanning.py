@@ -44,7 +44,7 @@ class Scan:
         # The stamp is taken before the files are read, so that an edit during the reading is noticed later.
         self.stamp = stamps.of_note_files(store, workspace)
         self.folder = places.WorkspaceFolder(store, workspace)
-        # The pieces of each note file, by file name.
+        # Each note file's text, split at its headings into pieces, by file name.
         self.files: dict[str, list[Piece]] = {}
         # The content of each archive file, by note id.
         self.archive: dict[str, ArchivedNote] = {}

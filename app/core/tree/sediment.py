@@ -1,4 +1,4 @@
-"""Adds a note, or edits one."""
+"""Adds a note, which the memory tree calls "sedimenting", or edits one."""
 
 import re
 from pathlib import PurePosixPath
@@ -115,6 +115,7 @@ def _find_duplicate(scan: Scan, body: str) -> str | None:
 
 
 def _normalize_body(text: str) -> str:
+    """Return the text in NFKC form, with single spaces between its words."""
     return " ".join(normalized(text).split())
 
 

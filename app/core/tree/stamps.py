@@ -15,7 +15,7 @@ from app.core.tree import events, places
 
 # The name under which the cache keeps these stamps.
 _FEED: Final = "tree"
-# Raise this when the same files start to read as other notes, so that they are read again after an upgrade.
+# Raise this when a change to the parser gives other notes for the same files, so that they are read again.
 _READER_VERSION = 2
 # A file time that is a multiple of this may come from a file system that keeps only coarse times.
 _COARSE_TIME_NS = 10_000_000
@@ -63,10 +63,11 @@ def of_note_files(store: Store, workspace: Workspace) -> str:
                 status = os.stat(path)
         except OSError:
             continue
-        if name == places.NOTES_FOLDER:  # its files are listed one by one, so it counts only as a link
+        if name == places.NOTES_FOLDER:  # its files are in `names`, so only its being a symlink matters
             continue
         facts += [name, status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns]
-        # A coarse time may not show a second edit. This fact changes once it would, so the file is read again then.
+        # With coarse times, two edits in quick succession can leave the same time. This fact turns true once the file
+        # is old enough to rule that out, which changes the stamp and has the file read once more.
         has_precise_time = status.st_mtime_ns % _COARSE_TIME_NS != 0
         facts.append(has_precise_time or files.has_settled(status))
     return _checksum(facts)
@@ -75,7 +76,7 @@ def of_note_files(store: Store, workspace: Workspace) -> str:
 def _of_logs(store: Store, workspace: Workspace) -> str:
     """Return the stamp of the event logs.
 
-    This machine's own log counts only when it is replaced, as from a backup, because a hit changes no note.
+    This machine's own log counts only when it is replaced, as from a backup, because a search hit changes no note.
     """
     folder = store.placement.brain(workspace).folder
     own_name = events.own_log_name(store.folders)

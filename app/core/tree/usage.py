@@ -40,6 +40,7 @@ def _record(store: Store, workspaces: Sequence[Workspace], id: str, kind: NoteEv
         require_recording(owner)
         if note.archived:
             editing.change(store, owner, lambda scan: strengthen(scan, item.id, kind))
+        # A note in the stage "soil" that is not archived has faded, and is due for the archive.
         elif kind != "restore" or note.stage == "soil":
             events.append(store, owner, [NoteEvent(item.id, store.clock.now(), kind)])
             if note.stage == "soil":  # a problem may still say that it has faded

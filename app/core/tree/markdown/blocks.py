@@ -16,6 +16,7 @@ MAX_CLOSING_SHIFT = 3
 TAB_COLUMNS = 4
 
 _OPENING_MARKS = re.compile(r"```|~~~|<!--(?!.*-->)")
+# A line that opens a code fence, or a comment that does not end on that line.
 _OPENING = re.compile(
     r"""
     ^ (?P<indent> [ \t]* (?: (?: [-*+] | \d{1,9}[.)] ) [ \t]+ )? )    # a fence may start a list item

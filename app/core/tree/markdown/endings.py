@@ -1,4 +1,8 @@
-"""Tells whether a note's piece of a file may hold other text too, in which case cleanup must not move it."""
+"""Tells whether a note's piece of a file may hold other text too, in which case cleanup must not move it.
+
+A piece runs from a note's heading to the next heading, so it includes any unrelated text that was typed below the note.
+A doubt is a line that suggests such text. A rule is a horizontal line, such as `---`.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -159,7 +163,7 @@ class _File:
                 yield block.start, UNCLOSED
 
     def _check_definitions(self, position: int, prose: str) -> Iterator[tuple[int, str]]:
-        """A link or footnote that the note defines is its own if the note uses it, and nothing else does."""
+        """Yield a doubt for each link or footnote that the note defines but does not use, or that other text uses."""
         for definition in _DEFINITION.finditer(prose):
             label = definition["label"].casefold()
             mentions_in_note = self._texts[position].casefold().count(label)
@@ -167,6 +171,7 @@ class _File:
                 yield definition.start(), DEFINITION
 
     def _check_heading(self, position: int, heading: headings.Heading, *, has_body: bool) -> Iterator[tuple[int, str]]:
+        """Yield the doubts that arise from the note's heading, from its lack of a body, or from the next heading."""
         text = self._texts[position]
         ttl_comment = sections.find_ttl_comment(text)
         if headings.may_be_words(heading.text) and not ttl_comment:
@@ -214,6 +219,7 @@ def _filler_comment(length: int) -> str:
 
 
 def _check_lines(prose: str, body_start: int) -> Iterator[tuple[int, str]]:
+    """Yield a doubt for each of the `_SIGNS` in the note's body, and for each line that has a priority label."""
     for cause, pattern in _SIGN_PATTERNS:
         if sign := pattern.search(prose, body_start):
             yield sign.end(), cause

@@ -13,6 +13,7 @@ from app.core.tree.markdown.blocks import find_blocks
 _PRIORITY = r"[PpＰｐ][ ]?[012０１２]"
 # "[P1]", "【P1】", "(P1)", "**[P1]**" or "\[P1\]", but not the link "[P1](https://…)".
 BRACKETED_PRIORITY = rf"[*_`]*\\?[\[【［(（〔]\s*{_PRIORITY}\s*\\?[\]】］)）〕](?!\(\w*[:/.])[*_`]*"
+# The punctuation between a priority and the title.
 _SEPARATOR = r"(?:[:：、|]|[-–—.](?=\s))"
 # The start of "[P1] - Title", "p1: Title" or "P1 Title", up to the title.
 _LEADING_PRIORITY = re.compile(

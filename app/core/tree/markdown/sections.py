@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from app.core.tree.markdown import blocks, headings
 
-# The TTL of a note that does not decay.
+# A note's TTL (time to live) is how long it may go unused before its confidence falls. With this one, it never falls.
 NEVER = "never"
 BOM = "\ufeff"
 # An error message quotes at most this much of a bad TTL, priority or type.
