@@ -1,5 +1,6 @@
 """Which workspaces and sessions the graph shows, and in which order.
 
+The drawer is the list of workspaces and sessions beside the graph. A session that is checked there has a node.
 This is only view state: changing it never touches a brain or a log.
 """
 
@@ -76,7 +77,7 @@ class Arrangement(QObject):
         self._save_and_notify()
 
     def reload_choices(self) -> None:
-        """Takes the saved choices again, after they have followed workspaces to new paths."""
+        """Loads the saved choices again. Call this after the paths of moved workspaces were updated in them."""
         self.choices = self._view_state.load(GRAPH_SECTION, GraphChoices)
 
     def is_expanded(self, path: str) -> bool:

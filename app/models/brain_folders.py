@@ -16,5 +16,8 @@ def is_in_project(workspace: WorkspaceStatus) -> bool:
 
 
 def brain_folders(workspace: WorkspaceStatus) -> set[str]:
-    """Return the folders by which a problem may name the workspace's brain, or one that came with its project."""
+    """Return the folder of the workspace's brain, and the folder that a brain inside its project would have.
+
+    A reported problem may name either.
+    """
     return {workspace.folder, folder_in_project(workspace.path)}

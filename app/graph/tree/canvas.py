@@ -1,4 +1,7 @@
-"""The tree as a widget. It is painted once into a picture, so hovering and choosing cost the same for any tree."""
+"""The tree as a widget. It is painted once into a picture, so hovering and choosing cost the same for any tree.
+
+The scene is the fixed area of `WIDTH` by `HEIGHT` units in which the tree is laid out. It is scaled to fit the widget.
+"""
 
 from typing import NamedTuple
 
@@ -33,6 +36,7 @@ MIN_HIT_RADIUS = 8
 MAX_LEAVES_FOR_LIVE_RESIZE = 500
 RESIZE_DEBOUNCE_MS = 150
 
+# Directions are complex numbers, with y downward.
 ARROW_KEY_DIRECTIONS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -1j, Qt.Key.Key_Down: 1j}
 
 
@@ -58,8 +62,8 @@ def layout_of(tree: Tree) -> TreeLayout:
     topics = []
     for topic in tree.topics:
         notes = topic.notes
-        # Clusters are sorted by stage, or their colours would blur into one. Single leaves are not, so that each keeps
-        # its place as it changes colour.
+        # In a large tree each twig has a cluster of leaves. Sorting by stage gives a cluster one colour, not a blur.
+        # In a small tree the notes are not sorted, so that each leaf stays where it is as it changes colour.
         if has_clusters:
             notes = sorted(notes, key=lambda note: note.stage)
         topics.append([note.id for note in notes])
@@ -230,6 +234,7 @@ class TreeCanvas(QWidget):
             return next(iter(self._leaves))
         distances = {}
         for leaf in self._leaves.values():
+            # Dividing rotates the offset so that `direction` lies along the real axis.
             offset = (leaf.centre - current.centre) / direction
             ahead = offset.real
             sideways = abs(offset.imag)

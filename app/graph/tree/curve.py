@@ -1,4 +1,8 @@
-"""A plot of a note's confidence over time, with a forecast of where it is heading."""
+"""A plot of a note's confidence over time, with a forecast of where it is heading.
+
+A note's steps are its confidence when it was first seen and after each later event. The archive line is the threshold
+below which a note is archived.
+"""
 
 import html
 from datetime import date, timedelta
@@ -139,6 +143,7 @@ class ConfidenceCurve(QWidget):
         height_below_one_px = max(self._plot.getViewBox().height() - TOP_PADDING_PX, 40)
         top_padding = (1 - lowest) * TOP_PADDING_PX / height_below_one_px
         return _Bounds(
+            # The margins are 2.5% of the days on the left, and 8% on the right.
             first_day=start - day_count * 0.025,
             last_day=start + day_count * 1.08,
             lowest=lowest,

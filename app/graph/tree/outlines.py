@@ -36,6 +36,7 @@ def unit(vector: complex) -> complex:
 def limb_outline(start: LimbEnd, end: LimbEnd) -> Outline:
     """Return the outline of a tapering limb that follows a cubic Bézier curve."""
     handle_length = abs(end.point - start.point) * 0.34
+    # The curve's four control points.
     p0 = start.point
     p1 = start.point + start.direction * handle_length
     p2 = end.point - end.direction * handle_length
@@ -64,6 +65,7 @@ def trunk_outline(foot: complex, height: float, width: float, bend: float) -> Ou
     right_side = []
     for step in range(_TRUNK_SEGMENTS + 1):
         t = step / _TRUNK_SEGMENTS
+        # The factors, chosen for their look, make the trunk about twice as wide at the ground as higher up.
         flare = 1.08 - 0.2 * t + 1.1 * math.exp(-t * 9)
         taper_progress = max(t - _TRUNK_TAPER_START, 0) / (1 - _TRUNK_TAPER_START)
         taper = 1 - 0.8 * taper_progress**2

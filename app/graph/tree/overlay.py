@@ -1,4 +1,7 @@
-"""Paints what lies over the picture of the tree: the topics' names, and the highlighted leaves with their callouts."""
+"""Paints what lies over the picture of the tree: the topics' names, and the highlighted leaves with their callouts.
+
+A callout is a box with a note's title and confidence, joined to its leaf by a line.
+"""
 
 from itertools import product
 from typing import NamedTuple
@@ -104,6 +107,7 @@ class Overlay:
 
         # A box that is pushed in from the side would cover leaves, so it also moves down or up.
         pushed_distance = abs(self._moved_inside(box).x() - box.x())
+        # y runs downward, so this is a branch that rises by less than about 27 degrees.
         points_sideways = anchor.outward.imag > -0.45
         if points_sideways and pushed_distance > 6:
             box.moveTop(self._to_canvas(anchor.underside).y() + 4)
@@ -147,6 +151,7 @@ class Overlay:
         best_cost = float("inf")
         for distance, y_sign, x_sign in product(CALLOUT_DISTANCES, below_or_above, centred_left_or_right):
             box = QRectF(0, 0, width, CALLOUT_HEIGHT)
+            # A box that is shifted sideways still reaches 24 pixels past the line from the ring.
             box.moveCenter(ring.centre + QPointF(x_sign * (width / 2 - 24), y_sign * (ring.radius + distance)))
             moved_box = self._moved_inside(box)
             fits_vertically = moved_box.y() == box.y()

@@ -76,6 +76,7 @@ def _draw_leaves(painter: QPainter, leaves: list[Leaf], stages: Mapping[str, Sta
     shades = {stage: _shades_of(stage) for stage in set(stages.values())}
     for leaf in leaves:
         stage = stages[leaf.id]
+        # Faded and archived notes ("soil") have one shade. For the others, the power makes the paler shades rarer.
         shade = 0 if stage == "soil" else int(leaf.shade**1.5 * SHADE_COUNT)
         draw_leaf(painter, leaf, shades[stage][shade], base, detailed=leaf.length * scale >= MIN_VEINED_LEAF_PX)
     painter.setTransform(base)

@@ -45,7 +45,10 @@ MENU_HOVER_RADIUS_PX = 24
 
 
 class Canvas(Viewport):
-    """The interactive graph. It changes no data itself: its signals and those of `gestures` say what the user wants."""
+    """The interactive graph. It changes no data itself: its signals and those of `gestures` say what the user wants.
+
+    Nodes are referred to by their numbers in the `Scene`. A draft link is one that the user is still drawing.
+    """
 
     opened = Signal(Node)
     # Carries a `MenuSubject`, the menu's position on the screen, and the subject's rectangle on the screen.

@@ -16,6 +16,7 @@ CORNER_RADII = {NodeKind.BRAIN: 28, NodeKind.WORKSPACE: CARD_RADIUS, NodeKind.SE
 # How far a ring around a node reaches beyond it.
 RING_MARGIN = 4
 ICON_TILE_RADIUS = 18
+# A port is the dot where an edge meets a node. A handle is a small round button that adds or removes a link.
 PORT_RADIUS = 4
 HANDLE_RADIUS = 9
 # The width that the "Current" badge takes besides its text, including the gap before it.

@@ -1,4 +1,8 @@
-"""Paints the graph when it is close enough to read: headings, edges, cards and the gesture in progress."""
+"""Paints the graph when it is close enough to read: headings, edges, cards and the gesture in progress.
+
+A trunk is a vertical line that the long edges of one node share (see `routes`). A port is the dot where an edge meets a
+node.
+"""
 
 from datetime import date
 

@@ -22,7 +22,7 @@ class Press(Struct):
 
 
 class Gestures(QObject):
-    """Tracks the gesture in progress. It stores nothing and changes no link: its signals say what the user wants."""
+    """Tracks the gesture in progress. It saves nothing and changes no link: its signals say what the user wants."""
 
     # Carries the node's key and its new top left corner.
     node_moved = Signal(str, QPointF)

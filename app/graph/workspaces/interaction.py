@@ -24,7 +24,7 @@ class Interaction(Struct):
     draft_link: DraftLink | None = None
     # The node that the draft link or the dragged node would be linked to if it were dropped.
     link_target: int | None = None
-    # The y in the scene at which a workspace that is dragged from the drawer would be inserted.
+    # The y in the scene at which a workspace that is dragged from the list beside the graph would be inserted.
     drop_line_y: float | None = None
 
     def clear_hover(self) -> None:

@@ -27,7 +27,7 @@ OVERSCAN = 12
 
 
 class GraphItem(pg.GraphicsObject):  # type: ignore[misc]
-    """Covers the view pixel for pixel, and applies the camera itself."""
+    """Paints the graph over the whole view. Its coordinates are pixels, and it zooms and pans as the camera says."""
 
     def __init__(self, camera: Camera, interaction: Interaction, today: date) -> None:
         # Qt may ask for `boundingRect` while the base class is initialised.

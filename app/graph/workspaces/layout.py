@@ -1,4 +1,7 @@
-"""Places brains, workspaces and checked sessions in three columns. All lengths are in scene coordinates."""
+"""Places brains, workspaces and checked sessions in three columns. All lengths are in scene coordinates.
+
+A checked session is one that is ticked to be shown in the graph. A brain's readers are the workspaces linked to it.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -36,7 +39,7 @@ MAX_LINK_END_SPREAD = 36
 
 
 class ColumnLayout:
-    """The nodes and edges for some workspaces, with each node's default height. A node's number is its index."""
+    """The nodes and edges for some workspaces, with each node's default y. A node's number is its index."""
 
     def __init__(self, entries: Iterable[WorkspaceEntry], current_path: str | None) -> None:
         self.nodes: list[Node] = []

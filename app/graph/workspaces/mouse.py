@@ -10,7 +10,8 @@ from app.graph.workspaces.nodes import NodeKind
 from app.graph.workspaces.routes import edge_midpoint, link_at
 from app.graph.workspaces.viewport import Viewport
 
-# How near the pointer must be to each thing to hit it, in scene coordinates.
+# How near the pointer must be to each thing to hit it, in scene coordinates. A port is the point on a node
+# where links attach, and the unlink handle is the button in the middle of a hovered link.
 PORT_TOLERANCE_X = 11
 PORT_TOLERANCE_Y = 22
 LINK_TOLERANCE = 9

@@ -56,6 +56,7 @@ def _draw_edges(painter: QPainter, routes: Routes, transform: QTransform) -> Non
 
 
 def _draw_trunks(painter: QPainter, routes: Routes, transform: QTransform) -> None:
+    """Paints the vertical lines that long edges share, each joined to its source node."""
     for trunk in routes.trunks():
         start = transform.map(trunk.start)
         start_x = round(start.x())

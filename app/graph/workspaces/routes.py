@@ -114,7 +114,7 @@ class Routes:
 
 
 def link_at(scene: Scene, point: QPointF, tolerance: float) -> int | None:
-    """Returns the link whose own path passes within `tolerance` of a point, if there is one."""
+    """Returns the link whose `Routes.path` passes within `tolerance` of a point, if there is one."""
     routes = Routes(scene, QRectF(point, point))
     stroker = QPainterPathStroker()
     stroker.setWidth(tolerance * 2)
@@ -125,5 +125,5 @@ def link_at(scene: Scene, point: QPointF, tolerance: float) -> int | None:
 
 
 def edge_midpoint(scene: Scene, edge: int) -> QPointF:
-    """Returns the middle of an edge's own path."""
+    """Returns the middle of an edge's `Routes.path`."""
     return Routes(scene, QRectF()).path(edge).pointAtPercent(0.5)

@@ -78,7 +78,7 @@ class Scene:
         return bool(self.highlighted[self.targets[edge]])
 
     def targets_of(self, node: int) -> NDArray[np.intp]:
-        """Returns the nodes that a node's edges lead to: a brain's readers, or a workspace's sessions."""
+        """Returns the nodes that a node's edges lead to: a brain's linked workspaces, or a workspace's sessions."""
         targets: NDArray[np.intp] = self.targets[self.sources == node]
         return targets
 
