@@ -36,7 +36,10 @@ class GraphChoices(Struct):
 
 
 def after_moves(choices: GraphChoices, moves: Moves) -> GraphChoices:
-    """Returns the choices under the workspaces' new paths. Of two that were joined, the one that stays has its way."""
+    """Returns the choices under the workspaces' new paths.
+
+    Of two joined workspaces, the choices of the one that kept its path win. Their checked sessions are merged.
+    """
 
     def new_path(path: str) -> str:
         return moves.get(path, path)
@@ -60,7 +63,7 @@ def after_moves(choices: GraphChoices, moves: Moves) -> GraphChoices:
 
 
 def _with_new_keys(table: dict[str, T], new_key: Callable[[str], str]) -> dict[str, T]:
-    """Where two entries get the same key, the one that had it already wins."""
+    """Return `table` with `new_key` applied to its keys. If two keys collide, the unchanged one keeps its value."""
     result = {key: value for key, value in table.items() if new_key(key) == key}
     for key, value in table.items():
         result.setdefault(new_key(key), value)
@@ -68,7 +71,7 @@ def _with_new_keys(table: dict[str, T], new_key: Callable[[str], str]) -> dict[s
 
 
 def _new_node_key(key: str, moves: Moves) -> str:
-    """A node key is "kind:path", or "kind:path:session" for a session."""
+    """Return the key with its workspace's new path. A key is "kind:path", or "kind:path:session" for a session."""
     kind, _colon, rest = key.partition(":")
     for old_path, new_path in moves.items():
         if rest == old_path or rest.startswith(f"{old_path}:"):

@@ -13,7 +13,10 @@ TICK_MS = 1000
 
 
 class NewHosts(QObject):
-    """The hosts to offer. It polls, because the recording process does not watch a host that is not recorded."""
+    """Keeps in `ids` the hosts that the window should offer to record.
+
+    It polls, because the recording process does not watch a host that is not recorded.
+    """
 
     changed = Signal()
 
@@ -48,7 +51,7 @@ class NewHosts(QObject):
             self._state.bridge.read(self, self._scan, self._take_found, lambda _error: self._take_found(self.ids))
 
     def _scan(self, memory: Memory) -> list[str]:
-        """Runs off the GUI thread."""
+        """Return the ids of the new hosts that have logs. This runs off the GUI thread."""
         with self._interval.running():
             return new_hosts(memory)
 

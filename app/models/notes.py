@@ -1,4 +1,7 @@
-"""The data of the Tree page, and the phrases that describe a note."""
+"""The data of the Tree page, and the phrases that describe a note.
+
+A note "fades": after `grace` days without use, its confidence falls by `rate` each day, until it is archived.
+"""
 
 from datetime import date, timedelta
 

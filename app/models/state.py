@@ -27,7 +27,7 @@ from app.models.work.processes import Recording
 from app.models.workspace_moves import Moves, take_moves
 from app.models.workspace_names import with_distinct_names
 
-# A smaller backlog is stored before anyone could read about it, so it shows no progress.
+# Progress is shown only if more than this many bytes of logs wait to be stored. Fewer are stored too fast to see it.
 BACKLOG_BYTES = 200_000
 # How long a checkpoint on request waits for an import to end.
 CHECKPOINT_WAIT_SECONDS = 5
@@ -74,11 +74,11 @@ class WindowState(QObject):
         self.status = Status([], [], self.settings.recording)
         # Whether `status` has been read yet.
         self.is_loaded = False
-        # While a backlog of logs is being stored.
+        # How much of a backlog of logs has been stored, or None if there is no backlog.
         self.percent_stored: int | None = None
-        # Whether the latest report of the recording process said so.
+        # Whether the latest report of the recording process said that nothing is left to store.
         self.is_caught_up = False
-        # Which brains the upgrade has moved, until the user dismisses that.
+        # The text that says which brains an upgrade has moved. It is "" once the user has dismissed it.
         self.move_notice = ""
         # By workspace path, the mutes and unmutes that have not been saved yet, oldest first.
         self._unsaved_mutes: dict[str, list[bool]] = {}
@@ -95,12 +95,12 @@ class WindowState(QObject):
 
     @property
     def current(self) -> WorkspaceStatus | None:
-        """None while all workspaces are shown."""
+        """The current workspace, or None while all workspaces are shown."""
         return self._by_path.get(self.scope.path or "")
 
     @property
     def last_checkpoint(self) -> datetime | None:
-        """In the workspaces shown, within a day."""
+        """The time of the latest checkpoint in the workspaces shown, or None if there was none within a day."""
         times = [time for path, time in self._checkpoints.items() if self.scope.path in (path, None)]
         return max(times, default=None)
 
@@ -108,6 +108,7 @@ class WindowState(QObject):
         return self._by_path.get(path)
 
     def brains_of(self, scope: Scope) -> list[WorkspaceStatus]:
+        """Return the brains that the scope's workspace reads, or all brains if the scope names no known workspace."""
         own = self._by_path.get(scope.path or "")
         if not own:
             return self.status.workspaces
@@ -124,7 +125,10 @@ class WindowState(QObject):
             self.scope_changed.emit()
 
     def set_muted(self, path: str | None, muted: bool) -> None:
-        """Shown at once, and saved by a process, since it reads the logs. If saving fails, it is taken back."""
+        """Mute or unmute a workspace. The change is shown at once, and taken back if saving it fails.
+
+        A worker process saves it, because muting reads the logs.
+        """
         if not path:
             return
 
@@ -151,7 +155,10 @@ class WindowState(QObject):
         done: Callable[[None], object] | None = None,
         failed: Failed = None,
     ) -> None:
-        """Link or unlink without asking. For a workspace's own brain that reads the logs, as muting does."""
+        """Link or unlink a brain without asking the user.
+
+        Changing the link to a workspace's own brain reads the logs, as muting does, so it runs in a worker process.
+        """
         scope = Scope(workspace, wait_seconds=MUTE_WAIT_SECONDS)
         job = partial(brains.set_link, scope=scope, brain_folder=brain, linked=linked)
         if brain == workspace:
@@ -160,14 +167,14 @@ class WindowState(QObject):
             self.bridge.write(owner, job, done, failed)
 
     def fetch_move_notice(self) -> None:
-        """Take the upgrade's notice, if there is one. It is given only once, so call this when it can be seen."""
+        """Load any new text for `move_notice`. Each text is given only once, so call this when the user can see it."""
 
         def add(notice: str) -> None:
             if notice:
                 self.move_notice = f"{self.move_notice}\n\n{notice}".strip()
                 self.move_notice_changed.emit()
 
-        # The next report leads to another try, and has any lasting failure among its problems.
+        # A failure is ignored: the recording process's next report causes another try, and lists any lasting problem.
         self.bridge.write(self, take_move_notice, add, failed=lambda _error: None, quiet=True)
 
     def dismiss_move_notice(self) -> None:
@@ -175,7 +182,10 @@ class WindowState(QObject):
         self.move_notice_changed.emit()
 
     def make_checkpoint(self) -> None:
-        """In the current workspace, or else the one last talked in. The recording process announces it."""
+        """Make a checkpoint in the current workspace, or else in the unmuted one with the latest conversation.
+
+        `checkpoints_made` is emitted when the recording process reports it.
+        """
         unmuted = (workspace for workspace in self.status.workspaces if not workspace.muted)
         workspace = self.current or next(unmuted, None)
         if workspace:
@@ -185,7 +195,7 @@ class WindowState(QObject):
             self.bridge.failed.emit(_("No conversation is stored yet, so there is nothing to checkpoint."))
 
     def change_settings(self, **values: Any) -> None:
-        """In effect at once, and saved in the background. If saving fails, the change is taken back."""
+        """Apply the values at once, and save them in the background. If saving fails, the change is taken back."""
 
         def saved(error: str | None) -> None:
             self._unsaved_edits -= 1
@@ -232,7 +242,7 @@ class WindowState(QObject):
             self.memory_changed.emit()
 
     def _set_status(self, status: Status) -> None:
-        """Take a status, in which each mute that is still being saved already counts."""
+        """Store `status`, with the mutes and unmutes that are still being saved applied to it."""
         workspaces = []
         for workspace in status.workspaces:
             if unsaved := self._unsaved_mutes.get(workspace.path):

@@ -1,4 +1,4 @@
-"""How the window was left: `view.json` in the config folder, with a section for each page."""
+"""Keeps the window's state between runs in `view.json` in the config folder, with a section for each page."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -36,7 +36,7 @@ class ViewState(QObject):
         self._timer.timeout.connect(self._write)
 
     def load(self, name: str, kind: type[T]) -> T:
-        """`kind` has a default for every field."""
+        """Return the section `name` as a `kind`, which must have a default for every field."""
         try:
             return msgspec.convert(self._sections.get(name, {}), kind)
         except msgspec.ValidationError:

@@ -12,13 +12,13 @@ Moves = dict[str, str]
 
 
 class _SeenWorkspaces(Struct):
-    """The paths by which the rest of the view state names the workspaces."""
+    """Each workspace's path when the window last saw it. The other sections of the view state use these paths."""
 
     paths_by_id: dict[str, str] = {}
 
 
 def take_moves(view: ViewState, workspaces: list[WorkspaceStatus]) -> Moves:
-    """Return the moves since the last call, even one in an earlier run of the program."""
+    """Return the moves since the last call, which may have been in an earlier run, and save the present paths."""
     old_paths = view.load(VIEW_STATE_SECTION, _SeenWorkspaces).paths_by_id
     view.save(VIEW_STATE_SECTION, _SeenWorkspaces({workspace.ids[0]: workspace.path for workspace in workspaces}))
     if not old_paths:
@@ -32,7 +32,10 @@ def take_moves(view: ViewState, workspaces: list[WorkspaceStatus]) -> Moves:
 
 
 def _moves_by_former_paths(workspaces: list[WorkspaceStatus]) -> Moves:
-    """For a view state from format 1, which has no ids. A path that another workspace has taken is left to that one."""
+    """Return a move from each former path of each workspace, unless a workspace is at that path now.
+
+    This serves a view state that was saved without the workspaces' ids, as the first version of the file was.
+    """
     present_paths = {workspace.path for workspace in workspaces}
     moves = {}
     for workspace in workspaces:

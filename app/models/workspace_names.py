@@ -9,7 +9,7 @@ from app.core.results import WorkspaceStatus
 
 
 def with_distinct_names(workspaces: list[WorkspaceStatus]) -> list[WorkspaceStatus]:
-    """Workspaces that share a name each get as many of the folders above them as it takes, as in "app (client)"."""
+    """Return the workspaces, with parent folders added to each name that several share, as in "app (client)"."""
     paths_by_name = defaultdict[str, list[str]](list)
     for workspace in workspaces:
         paths_by_name[workspace.name].append(workspace.path)
@@ -21,7 +21,7 @@ def with_distinct_names(workspaces: list[WorkspaceStatus]) -> list[WorkspaceStat
 
 
 def _distinct_names(name: str, paths: list[str]) -> dict[str, str]:
-    """A longer name for each of the paths."""
+    """Return, by path, `name` followed by the fewest parent folders that tell all the paths apart."""
     folders = [_folders_above(name, PurePath(path)) for path in paths]
     deepest = max(len(parts) for parts in folders)
     depth = 1
@@ -31,5 +31,5 @@ def _distinct_names(name: str, paths: list[str]) -> dict[str, str]:
 
 
 def _folders_above(name: str, path: PurePath) -> tuple[str, ...]:
-    """The workspace's own folder counts too if the workspace has been given another name."""
+    """Return the parts of `path`, without the last one if that only repeats the workspace's name."""
     return path.parts[:-1] if path.name == name else path.parts

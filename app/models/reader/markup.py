@@ -199,7 +199,7 @@ def _spans_between(span: TextRange, signs: list[TextRange]) -> list[TextRange]:
 
 @lru_cache(maxsize=1024)
 def without_signs(text: str, marks: tuple[TextRange, ...] = ()) -> tuple[str, tuple[TextRange, ...]]:
-    """Return a one-line preview without its Markdown signs, and its search marks moved to match."""
+    """Return a one-line preview without its Markdown signs, and `marks` (the ranges of search matches) in it."""
     whole_text = (0, len(text))
     markups = list(inline_markup(text, whole_text, "markdown"))
     signs = _sign_spans(markups)

@@ -33,6 +33,7 @@ _BADGE_RADIUS = 5
 _BADGE_ICON_SIZE = 12
 _BADGE_MAX_TEXT_WIDTH = 200
 
+# Turns line breaks, tabs, and Unicode's line and paragraph separators into spaces.
 _BREAKS_TO_SPACES = str.maketrans("\n\r\t\u2028\u2029", "     ")
 
 
@@ -197,7 +198,7 @@ class MarkedText:
 def marked_text(
     text: str, marks: tuple[TextRange, ...], width: int, lines: int = 1, size: int = BODY_FONT_PX, bold: bool = False
 ) -> MarkedText:
-    """Wrap `text` into at most `lines` lines, each `size` + 9 pixels high, and highlight `marks`."""
+    """Wrap `text` into at most `lines` lines, each `size` + 9 pixels high, and highlight the ranges `marks`."""
     return MarkedText(
         text[: MAX_LINE_CHARS * lines],
         marks,

@@ -56,7 +56,7 @@ class Theme(Struct, frozen=True):
     selected: QColor
     # The background of text that matches a search.
     mark: QColor
-    # The four stages of a note.
+    # The four stages of a note, from the highest confidence to the lowest.
     green: QColor
     yellow: QColor
     withered: QColor

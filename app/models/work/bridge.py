@@ -26,10 +26,10 @@ T = TypeVar("T")
 Job = Callable[[Memory], T]
 # Takes the message of an error. With None, the window shows it as a notice.
 Failed = Callable[[str], object] | None
-# A thread takes a ticket and its job from a queue, and ends when it gets None.
+# A thread takes a ticket (the number of a request) and its job from a queue, and ends when it gets None.
 _JobQueue = SimpleQueue[tuple[int, Job[Any]] | None]
 
-# With two, one slow read does not hold up a search.
+# The number of threads that run reads. With two, one slow read does not hold up a search.
 READER_THREADS = 2
 
 
@@ -50,6 +50,7 @@ class Bridge(QObject):
 
     # An error that no caller asked to handle.
     failed = Signal(str)
+    # A write that is not `quiet` has ended, whether or not it succeeded.
     wrote = Signal()
     # The ticket, whether the job succeeded, and its result or its error's message.
     _answered = Signal(int, bool, object)
@@ -79,7 +80,7 @@ class Bridge(QObject):
     def read(
         self, owner: QObject, job: Job[T], done: Callable[[T], object], failed: Failed = None, key: str = ""
     ) -> None:
-        """Replaces the owner's unanswered read with the same `key`, whose answer is dropped."""
+        """Run a job that only reads, and pass its result to `done`. Cancels the owner's last read with this `key`."""
         self.cancel(owner, key)
         ticket = self._register(_Request(owner, done, failed, key=key))
         self._reads.put((ticket, job))
@@ -98,7 +99,7 @@ class Bridge(QObject):
         *,
         quiet: bool = False,
     ) -> None:
-        """Writes run in order and are never dropped. Afterwards the window refreshes, unless `quiet`."""
+        """Run a job that writes. Writes run in order and are never dropped. Each emits `wrote`, unless `quiet`."""
         ticket = self._register(_Request(owner, done, failed, refreshes=not quiet))
         self._writes.put((ticket, job))
 
@@ -111,9 +112,10 @@ class Bridge(QObject):
         progress: Callable[[Progress], object] | None = None,
         series: str = "",
     ) -> None:
-        """A write that is heavy on the processor. `job` is pickled, so it is an operation or a `partial` of one.
+        """Run a write that is heavy on the processor in a worker process.
 
-        Jobs that name the same `series` run one after another.
+        `job` is pickled, so it must be an operation or a `partial` of one. Jobs that name the same `series` run one
+        after another.
         """
 
         def show_progress(value: Progress) -> None:

@@ -27,7 +27,7 @@ class WorkerProcess(QProcess):
     progressed = Signal(object)
     reported = Signal(object)
     succeeded = Signal(object)
-    # Emitted once, unless it succeeded.
+    # Carries the reason. Emitted once if the process reports an error, or ends without a result.
     failed = Signal(str)
 
     def __init__(self, parent: QObject, order: Order) -> None:
@@ -54,6 +54,7 @@ class WorkerProcess(QProcess):
     def _receive(self) -> None:
         self._received += self.readAllStandardOutput().data()
         while True:
+            # Each message is its length followed by a pickle. An incomplete one stays in the buffer.
             end = LENGTH_BYTES + int.from_bytes(self._received[:LENGTH_BYTES])
             if len(self._received) < end:
                 return
@@ -105,7 +106,7 @@ class Recording(QObject):
             self.process.begin()
 
     def wake(self) -> None:
-        """Have it catch up now."""
+        """Tell the recording process to catch up now. Any byte on its input means that."""
         if self.process and self.process.isOpen():
             self.process.write(b"!")
 

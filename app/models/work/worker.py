@@ -41,6 +41,7 @@ class Order(Struct):
 
 
 def framed(message: object) -> bytes:
+    """Return the message as a pickle with its length in front."""
     data = pickle.dumps(message)
     return len(data).to_bytes(LENGTH_BYTES) + data
 
@@ -99,7 +100,7 @@ def _record(memory: Memory, channel: _Channel) -> None:
     follower = Follower(memory)
 
     def listen() -> None:
-        """Any byte from the window means "catch up now". The pipe closes when the window ends, however it does."""
+        """Catch up whenever the window sends a byte. Exit when the pipe closes, which a crash also causes."""
         while os.read(channel.inlet.fileno(), 64):
             follower.wake()
         follower.stop()

@@ -55,7 +55,7 @@ class _StatisticsCard(Card):
 
 
 class BrainPane(QWidget):
-    """One brain's size, links, settings and place, and the buttons that import, export and forget its contents."""
+    """One brain's size, links, settings and location, and the buttons that import, export and forget its contents."""
 
     def __init__(self, page: Page) -> None:
         super().__init__()

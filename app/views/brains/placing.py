@@ -21,7 +21,7 @@ from app.views.widgets.layouts import boxed, row
 
 
 class LocationGroup(Group):
-    """Shows where a brain is kept, with buttons that move it and that join another workspace to its own."""
+    """Shows where a brain is kept, with buttons that move it and that join another workspace to this one."""
 
     def __init__(self, page: Page) -> None:
         self._page = page
@@ -72,7 +72,7 @@ def ask_to_move(page: Page, path: str, place: Place) -> None:
 
 
 def ask_to_keep_in_project(page: Page, path: str) -> None:
-    """Offer to leave a brain that waits to be moved where it is, for good."""
+    """Offer to keep a brain inside its project for good, instead of moving it to the data folder."""
     description = placing.describe_move(short_path(path, page.state.folders.home), "project")
     keep = partial(_move, page, path, "project")
     confirm(page, _("Keep this brain in the project?"), description, _("Keep it there"), keep)

@@ -46,6 +46,7 @@ class HeatLegend(QWidget):
         super().__init__()
         self._less = pgettext("amount", "Less")
         self._more = pgettext("amount", "More")
+        # The five squares and the gaps around them take 84 pixels.
         self.setFixedSize(text_width(self._less, META_FONT_PX) + text_width(self._more, META_FONT_PX) + 84, 20)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -133,7 +133,7 @@ class HeatStrip(QWidget):
         return date(day.year, 12, 31)
 
     def _squares_pixmap(self) -> QPixmap:
-        """Return a picture of all the squares. It is cached, because 371 are too many to draw on every paint."""
+        """Return a picture of all the squares. It is cached, because drawing them on every paint is too slow."""
         scale = self.devicePixelRatioF()
         key = (self.size(), scale, theme().dark, self.last, self._today)
         if self._cached_squares is None or self._cache_key != key:

@@ -22,7 +22,7 @@ MIN_WEEKS = 5
 MAX_WEEKS = 6
 MIN_ROW_HEIGHT = 24
 MAX_ROW_HEIGHT = 52
-# A lower cell shows only the day's number, without its count of packs.
+# A cell that is less high than this shows only the day's number, without its count of packs.
 TWO_LINE_CELL_HEIGHT = 36
 # The opacity of a cell's fill at each level of the `HeatScale`.
 LEVEL_OPACITIES = (0.07, 0.13, 0.2, 0.29)

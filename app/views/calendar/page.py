@@ -1,4 +1,4 @@
-"""The Calendar page: a year, a month, their sub-tags and packs, and the reader."""
+"""The Calendar page: a year, a month, the tags and packs of the chosen days, and the reader."""
 
 from datetime import date
 from functools import partial
@@ -87,8 +87,10 @@ class CalendarPage(Page):
             super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """Share the width between the reader and the browser, which is everything to the left of the reader."""
         is_wide = self.width() >= WIDE_LAYOUT_MIN_WIDTH
         if is_wide:
+            # The browser takes about 63% of the page, and the month half of the browser, each up to a limit in pixels.
             browser_width = min(self.width() * 759 // 1198, 980)
             month_width = min(browser_width // 2 - 1, 420)
         else:

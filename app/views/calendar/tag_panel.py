@@ -1,4 +1,4 @@
-"""The sub-tags of the chosen days, which filter the packs."""
+"""The tags of the chosen days' packs, which the window calls "sub-tags". Choosing one filters the packs."""
 
 from functools import partial
 

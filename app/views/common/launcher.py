@@ -129,6 +129,7 @@ def _quote_exec_argument(argument: str) -> str:
 
     The desktop unescapes that line twice, first as a string and then as a command line, so it is escaped twice.
     """
+    # The format asks for a backslash before each of " ` $ \ and for a doubled percent sign.
     escaped_for_command = re.sub(r'(["`$\\])', r"\\\1", argument).replace("%", "%%")
     escaped_for_string = escaped_for_command.replace("\\", "\\\\").replace("\n", "\\n")
     return f'"{escaped_for_string}"'

@@ -45,7 +45,7 @@ def review_old_secrets(page: Page) -> None:
 
 
 class OldSecretsDialog(Dialog):
-    """Shows each line as it would read afterwards. Its pack can be opened, to see how it reads now."""
+    """Lists each line with a secret as it would read once redacted. The user can open its pack to see the original."""
 
     def __init__(self, page: Page, secrets: list[OldSecret]) -> None:
         self._page = page

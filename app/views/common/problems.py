@@ -1,4 +1,4 @@
-"""The dialog that lists problems, with buttons that do in the window what their remedies' commands do."""
+"""The dialog that lists problems. Where a problem's remedy names a command, a button does the same in the window."""
 
 import re
 from collections.abc import Callable, Sequence

@@ -17,7 +17,7 @@ from app.views.desktop.tray import Tray
 from app.views.desktop.warm_up import WarmUp
 from app.views.shell.main_window import MainWindow
 
-# The event loop's exit code that asks the launcher to restart the program in the tray.
+# The event loop's exit code that asks `launch.run` to restart the program in the tray.
 RESTART_EXIT_CODE = 75
 # The program restarts to free memory after its window has been closed for this long.
 IDLE_RESTART_MS = 5 * 60_000
@@ -138,7 +138,10 @@ class DesktopApp(QObject):
         self._notify_system(_("Still recording"), _("Memory Calendar stays in the tray. Quit it from there."))
 
     def _restart_if_idle(self) -> None:
-        """Restart in the tray to free memory, since libraries and fonts cannot be unloaded. If busy, try later."""
+        """Restart in the tray to free memory, since libraries and fonts cannot be unloaded.
+
+        While the toast is showing, a job is running or logs are being stored, try again later instead.
+        """
         is_storing = self.state.percent_stored is not None
         if self.toast.isVisible() or not self.state.bridge.is_idle or is_storing:
             self._restart_timer.start()

@@ -12,7 +12,7 @@ from app.core.search_options import SearchOptions
 from app.views.shell.main_window import ALL_PAGES, MainWindow
 
 STEP_INTERVAL_MS = 400
-# A date word, Chinese and English, so that searching for it loads what each of them needs.
+# It has a date ("yesterday"), a Chinese word and an English word, so a search for it loads the code for all three.
 WARM_UP_QUERY = "昨天预热 warming"
 
 

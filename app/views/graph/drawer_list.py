@@ -81,6 +81,7 @@ class DrawerList(ListView):
             return
         if position >= len(self._arrangement.listed_sessions(path)):
             self._arrangement.list_all_sessions(path)
+        # To move down, the session must go in front of the one that follows its neighbour.
         before_position = position + 1 if step > 0 else position
         self._arrangement.move_session(session, before=_session_at(sessions, before_position))
         self.scrollTo(self.currentIndex())
@@ -267,5 +268,5 @@ class DrawerList(ListView):
 
 
 def _session_at(sessions: list[SessionCard], position: int) -> SessionCard | None:
-    """Returns None for the position after the last session."""
+    """Returns the session at `position`, or None for the position after the last one."""
     return sessions[position] if position < len(sessions) else None

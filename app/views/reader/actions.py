@@ -72,7 +72,7 @@ class _NoteDialog(Dialog):
 
 
 class ReaderActions:
-    """The actions on one transcript. Make a new instance for each use, because it keeps the current workspace."""
+    """The actions on one transcript. Make a new instance for each use: it notes the current workspace only once."""
 
     def __init__(self, parent: QWidget, shell: Shell, transcript: Transcript) -> None:
         self._parent = parent

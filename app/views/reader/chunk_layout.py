@@ -41,7 +41,7 @@ MARK_HEIGHT = 19
 # List items that are nested more deeply are not indented any further.
 MAX_LIST_DEPTH = 4
 
-# The character at an offset may be a hidden sign, so a visible one is looked for among this many.
+# The character at an offset may be hidden Markdown syntax, so a visible one is looked for among this many.
 VISIBLE_SEARCH_CHARS = 200
 
 
@@ -222,7 +222,7 @@ def _preferred_column_widths(rows: list[list[TextBlock]]) -> list[int]:
     widths = [0] * column_count
     for cells in rows:
         for column, cell in enumerate(cells):
-            # This is an estimate, so a cell with any markup is measured in the wider code font, and some is added.
+            # This is an estimate, so a cell with any markup is measured in the wider code font, plus 8 pixels.
             content_width = text_width(cell.visible_text, mono=bool(cell.markups))
             cell_width = min(content_width, MAX_PREFERRED_CELL_WIDTH) + 2 * CELL_PADDING_X + 8
             widths[column] = max(widths[column], cell_width)

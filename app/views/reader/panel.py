@@ -235,7 +235,10 @@ class Reader(Pane):
             self._open_request(request)
 
     def _entry_being_read(self) -> Entry | None:
-        """Return the entry with the current match, or else one near the top of the view. Return None if unscrolled."""
+        """Return the entry with the current match, or else the one a quarter of the way down the view.
+
+        Return None if there is no current match and the view has not been scrolled.
+        """
         view = self.view
         if match := view.current_match:
             return view.entries[match.entry]
@@ -279,5 +282,5 @@ class Reader(Pane):
 
 
 def _position_of_same_moment(entry: Entry, transcript: Transcript) -> TextPosition:
-    """Return the place in `transcript` that corresponds to an entry of the pack's other mode."""
+    """Return the position in `transcript` of an entry that was shown before switching between pack and original."""
     return TextPosition(transcript.index_at_time(entry.kind, entry.time), 0)

@@ -1,4 +1,7 @@
-"""A selection of text in a transcript, and how one is made from points on the screen."""
+"""A selection of text in a transcript, and how one is made from points on the screen.
+
+A "sign" is Markdown syntax that is stored but not shown, such as the asterisks around bold text.
+"""
 
 import re
 from collections.abc import Set

@@ -36,7 +36,10 @@ TABLE_HEADER_STYLE = BlockStyle(font_size=BODY_FONT_PX, line_height=22, bold=Tru
 
 
 class CaretOffsets(NamedTuple):
-    """A place between two visible characters, as offsets in the stored text. Hidden signs may lie between the two."""
+    """A place between two visible characters, as offsets in the stored text.
+
+    The two offsets differ where hidden Markdown syntax lies between the characters.
+    """
 
     previous_end: int
     next_start: int

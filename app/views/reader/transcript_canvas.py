@@ -33,7 +33,7 @@ class TranscriptCanvas(QAbstractScrollArea):
         self.transcript_layout = TranscriptLayout.empty()
         # The indexes of the foldable entries that are open.
         self.unfolded: set[int] = set()
-        # The index of the current one among the transcript's search matches.
+        # The index in `matches` of the current search match.
         self.match: int | None = None
         self.selection: Selection | None = None
         # The index of the entry that the keyboard acts on, and whether it has a focus ring.

@@ -184,6 +184,7 @@ class TranscriptLayout:
         chunk = self.rows[index].chunk
         if chunk:
             unwrapped_width = (chunk.end - chunk.start) * ESTIMATED_CHAR_WIDTH
+            # The width has a lower limit, because it can be 0.
             line_count = 2 + unwrapped_width // max(self.width, 200)
             return line_count * LINE_HEIGHT
         if self._ends_entry(index):

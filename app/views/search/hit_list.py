@@ -19,7 +19,7 @@ ICON_BY_KIND = {"pin": "push-pin-fill", "note": "leaf-fill"}
 ICON_SIZE = 14
 SIDE_PADDING = 12
 HEIGHT_WITHOUT_SNIPPET = 64
-# Each character becomes exactly one space, so that the positions of the marks stay right.
+# Each character becomes exactly one space, so that the ranges of the search matches stay right.
 _WHITESPACE_TO_SPACES = str.maketrans("\r\n\t", "   ")
 
 

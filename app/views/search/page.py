@@ -28,7 +28,7 @@ from app.views.widgets.lists import ListView
 from app.views.widgets.panels import Footer, PageHeader
 from app.views.widgets.segmented import Segmented
 
-# The intensities of a search.
+# The intensities of a search: how thoroughly it looks, and how many hits it returns.
 BRIEF = 1
 NORMAL = 2
 CAREFUL = 3
@@ -78,7 +78,7 @@ class SearchPage(Page):
         self.setFocusProxy(self.list)
 
     def ask(self, query: str, submitted: bool) -> None:
-        """Search for `query`. Only a submitted search strengthens the notes that it finds."""
+        """Search for `query`. Only a search `submitted` with Enter raises the confidence of the notes it finds."""
         if query != self.query:
             self._extra_hits = 0
         self.query = query
@@ -89,6 +89,7 @@ class SearchPage(Page):
             self._search(submitted=False)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        # The results take about 47% of the page, within limits in pixels. The reader gets the rest.
         width = min(max(self.width() * 559 // 1198, 420), 760)
         self._results_pane.setFixedWidth(width)
         has_full_header = width >= FULL_HEADER_MIN_WIDTH
@@ -140,7 +141,7 @@ class SearchPage(Page):
         return min(INITIAL_HITS_BY_INTENSITY[self._chosen_intensity] + self._extra_hits, limits.MAX_HITS)
 
     def _search(self, submitted: bool) -> None:
-        # The normal intensity is left open, so that words such as "carefully" in the query can raise it.
+        # The normal intensity is passed as None, so that words such as "carefully" in the query can raise it.
         intensity = None if self._chosen_intensity == NORMAL else self._chosen_intensity
         request = _Request(self.query, self._scope, intensity)
         options = SearchOptions(intensity=intensity, limit=self._hit_limit, submitted=submitted)

@@ -41,7 +41,7 @@ class _Proposal(NamedTuple):
     plan: connections.Plan
     # The hosts that came with an update and have logs. Connecting any host counts as a yes to them.
     new_hosts: list[str]
-    # The workspaces found in the logs if agreeing would also start recording or take in new hosts, and otherwise None.
+    # The workspaces found in the logs. None unless agreeing would also start recording, or record new hosts.
     found: list[FoundWorkspace] | None
 
 
@@ -95,7 +95,7 @@ class AgentsSection(Section):
             self.hosts[host].show_connection(connection, self.state.folders.home)
         settings = self.state.settings
         for host, host_row in self.hosts.items():
-            # The first yes to recording takes in every host that the user has not turned off.
+            # Before recording is started, a host with no answer shows as on, because starting will record it.
             host_row.switch.setChecked(settings.hosts.get(host, not settings.recording))
 
     def _build_groups(self, present: list[str]) -> None:
@@ -127,7 +127,7 @@ class AgentsSection(Section):
         group.setHidden(not self._is_unfolded)
 
     def _record(self, host: str, wanted: bool) -> None:
-        """Handle a click on a host's switch. If that would store conversations at once, ask first."""
+        """Save whether a host is recorded. If turning it on would store its conversations at once, ask first."""
         settings = self.state.settings
         if not wanted or not settings.recording:
             save_answers(self.state, {host: wanted})

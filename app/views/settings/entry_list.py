@@ -59,7 +59,7 @@ class _EntryDelegate(RowDelegate[Entry]):
         draw_icon(painter, remove_rect, "x", colors.muted, 12)
 
     def _width(self) -> int:
-        """Rows fill the viewport, with no space kept free for a scroll bar."""
+        """Return the viewport's full width, with no space kept free for a scroll bar."""
         return self.view.viewport().width()
 
 

@@ -9,7 +9,10 @@ from app.views.widgets.layouts import Part
 
 
 class GeneralSection(Section):
-    """The two switches about starting show the system's own state, which is not stored in the settings."""
+    """Choices of language and theme, and switches for starting at login and for the launcher.
+
+    The two switches are read from the operating system, and are not stored in the settings.
+    """
 
     def build_parts(self) -> list[Part]:
         return [self._build_appearance_group(), self._build_starting_group()]
