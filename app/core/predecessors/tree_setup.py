@@ -282,6 +282,7 @@ def _convert_issue(old: _OldIssue, folder: Path) -> Issue:
         created=old.created_at,
         closed=old.closed_at or "",
         resolution=old.resolution or "",
+        # This identifies the old issue, so that it is not adopted twice.
         adopted=f"{old.id} {old.created_at}",
     )
 

@@ -17,6 +17,7 @@ A search enters at `search.search`, and `pipeline` takes it through steps 2 to 5
 5. Order. `ordering` adjusts the order for the time asked about, for the confidence of notes, and for pins.
 6. Present. `hits` turns each match into a hit, with an excerpt chosen by `snippets`.
 
+A search has an intensity from 1 to 3, and a higher one ranks more items and returns more text.
 A search that finds nothing runs once more at the highest intensity, which also guesses at typos and prefixes.
 A question that only names a time, such as "yesterday", skips ranking and judging: it lists the packs of that time.
 

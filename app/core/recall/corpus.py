@@ -19,7 +19,8 @@ MAX_CACHED_PACKS = 64
 class Corpus:
     """The items of the searched brains, within the days and kinds that the options allow.
 
-    The turn that asks is left out, because a question must not be found as its own answer.
+    The asking turn, which is the conversation turn in which an agent makes this search, is left out. Otherwise a
+    question would be found as its own answer.
     """
 
     def __init__(self, store: Store, workspaces: Sequence[Workspace], options: SearchOptions) -> None:

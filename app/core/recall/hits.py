@@ -1,4 +1,7 @@
-"""Turns a match into a hit, which shows the matching passage, the answer to it, and any later turn on the subject."""
+"""Turns a match into a hit, which shows the matching passage, the answer to it, and any later turn on the subject.
+
+A place says where a passage is in its item. A turn is a prompt with its replies. Marks are the ranges to highlight.
+"""
 
 from collections.abc import Mapping, Set
 
@@ -19,9 +22,9 @@ ANSWER_SEARCH_CHARS = 1500
 MIN_LATER_TURN_SHARE = 0.75
 # When a snippet shows two turns, each gets this much of the usual length.
 TWO_TURN_LENGTH_PERCENT = 60
-# Reading starts at the line that holds the snippet, if that line starts within this distance.
+# A hit's cursor points to the start of the snippet's line, if that is at most this far before the snippet.
 LINE_START_LOOKBACK_CHARS = 200
-# Reading starts at the top of the message if that adds no more than this.
+# The cursor points to the start of the message instead, if that adds no more than this to read.
 MAX_LEAD_IN_CHARS = 500
 
 
@@ -111,6 +114,7 @@ class HitBuilder:
         """An excerpt of a passage, with the answer if it is a prompt, and the offset in the message where it starts."""
         message = _message_at(messages, place)
         answer = _final_reply(messages[place.position + 1 :]) if message.role == "user" else ""
+        # The message gets half of the space, or more if the answer is too short to fill the other half.
         message_chars = max(max_chars // 2, max_chars - len(answer))
         start, end = self._best_range_in_chunk(message.text, place.chunk, message_chars)
         text = excerpt(message.text, (start, end))
@@ -127,7 +131,10 @@ class HitBuilder:
 
 
 def _later_turn(pack: Pack, places: ScoredPlaces, best: PassagePlace) -> PassagePlace | None:
-    """The last passage that matches almost as well as the best, if it is in a later turn. It may overrule the best."""
+    """The last passage that matches almost as well as the best, or None unless it is in a later turn.
+
+    It is shown too, because a later turn may correct what the best passage says.
+    """
     if not places:
         return None
     min_score = places[best] * MIN_LATER_TURN_SHARE

@@ -2,6 +2,9 @@
 
 Ranking always has a best candidate, even one that shares only a common word with the question. So the candidates are
 all refused unless one of the best covers enough of the question, with specific and rare words counting most.
+
+A word's presence is how much of it a candidate has, from 0 to 1. Coverage is the weighted mean of the presences of the
+question's words. A word is known if the searched brains have it. A run is an unbroken sequence of Chinese characters.
 """
 
 from collections.abc import Mapping
@@ -20,7 +23,7 @@ JUDGED_CANDIDATES = 3
 MIN_COVERAGE = 0.38
 # Pairs of Chinese characters match by chance more often than words do.
 MIN_COVERAGE_IN_CHINESE = 0.48
-# A question whose names are all known is about something that was talked about, though perhaps in other words.
+# Less is needed if the brains have all of the question's names: the subject was discussed, perhaps in other words.
 MIN_COVERAGE_WITH_KNOWN_NAMES = 0.28
 
 # The matched weight that each hit must have, as a share of the highest.
@@ -32,7 +35,8 @@ MAX_TWO_WORD_LENGTH = 2.5
 # A query of up to this many words is read as keywords: every hit must contain an unusual one.
 MAX_KEYWORDS = 3
 
-# A name that the brains do not have counts this much more. So does such an unusual word, if no other is matched.
+# A name that the brains do not have weighs this many times as much, which lowers the coverage. So does an unknown
+# unusual word, if the candidate has no unusual word or name of the question.
 UNKNOWN_WORD_FACTOR = 1.5
 # A Chinese question opens with its topic, and then asks about it in any words. So its first words count more.
 TOPIC_WORDS = 2
@@ -63,8 +67,8 @@ class Judge:
     def accept(self, candidates: list[Candidate]) -> list[Candidate]:
         """The candidates that answer the question, best first.
 
-        There are none unless one of the best covers enough of it. Otherwise they are all those that have a fair part
-        of what the fullest match has.
+        There are none unless one of the best covers enough of it. Otherwise a candidate needs a minimum share of the
+        highest matched weight, and one of the specific words, if any, that the candidate with that weight has.
         """
         matching = [candidate for candidate in candidates if candidate.passages]
         if not matching:
@@ -125,7 +129,7 @@ class Judge:
         return True
 
     def _terms_for_character(self, run: str, position: int) -> list[str]:
-        """The terms that show a character of a run: itself if it stands alone in the question, or else its pairs."""
+        """The terms that prove a character present: itself if it stands alone in the question, or else its pairs."""
         character = run[position]
         if self._question.terms.get(character) == FULL_WEIGHT:
             return [character]
@@ -183,6 +187,7 @@ class Judge:
             if is_known and not was_looked_for:
                 continue
             highest_idf = max(map(self._rarity.relative_idf, word.parts))
+            # Rarity scales the weight, from half for a word that is everywhere to all of it for one that is nowhere.
             weight = word.specificity * (1 + highest_idf) / 2
             if word in topic_words:
                 weight *= TOPIC_FACTOR
@@ -190,7 +195,7 @@ class Judge:
         return weighted_words
 
     def _topic_words(self, chinese_words: list[Word]) -> list[Word]:
-        """The Chinese words that name the topic. There are none if a name in other letters does that."""
+        """The Chinese words that name the topic. There are none if the question has a name that is not Chinese."""
         if self._words_at_least(Specificity.NAME):
             return []
         content_words = [word for word in chinese_words if word.specificity > Specificity.EVERYDAY]

@@ -1,4 +1,7 @@
-"""Takes one question through the steps of a search: retrieve, rank, judge and order."""
+"""Takes one question through the steps of a search: retrieve, rank, judge and order.
+
+A place says where a passage is in its item. A form is a term of the index that stands for a term of the question.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -95,14 +98,14 @@ class Pipeline:
         return self._load_matches(chosen, quotation_places={})
 
     def _match_quotations(self, terms: WeightedTerms, depth: int, limit: int) -> list[Match]:
-        """An item that has the exact words needs no judging."""
+        """The matches that hold every quotation. They are not judged, because they have the exact words."""
         places = self._retriever.by_quotations(self._question.quotations, depth, submitted=self._submitted)
         candidates = self._rank(list(places), terms)
         chosen = ordering.choose(self._store, candidates, self._preferred, limit)
         return self._load_matches(chosen, quotation_places=places)
 
     def problems(self) -> list[Problem]:
-        """What kept packs from being read."""
+        """A problem for each searched brain in which a pack could not be read."""
         return self._corpus.problems()
 
     def _rank(self, numbers: list[int], terms: WeightedTerms) -> list[Candidate]:
@@ -139,7 +142,7 @@ class Pipeline:
                 continue
             prompts = self._listed_prompts(item, pack)
             if prompts:
-                # A day is shown by how it began, and "last time" by where it stopped.
+                # A question that names days gets the first prompt in them. One about "last time" gets the last prompt.
                 position = prompts[0] if self._preferred else prompts[-1]
                 places = {PassagePlace(PassageKind.USER, position): UNRANKED_SCORE}
                 yield Match(item, pack, places, hidden_from)
@@ -179,7 +182,7 @@ def _scored(places: list[PassagePlace], scores: ScoredPlaces) -> ScoredPlaces:
 
 
 def _preferred_first(places: ScoredPlaces, pack: Pack, preferred: PreferredTime) -> ScoredPlaces:
-    """Put first the places inside the time asked about. This matters for a pack that runs over its edge."""
+    """Put first the places inside the time asked about, since a pack may lie only partly in that time."""
     inside = _positions_inside(pack, preferred)
     return dict(sorted(places.items(), key=lambda entry: entry[0].position not in inside))
 

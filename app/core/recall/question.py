@@ -1,4 +1,8 @@
-"""Parses a query into a question: its time phrase, its quotations, its intent and the terms to look for."""
+"""Parses a query into a question: its time phrase, its quotations, its intent and the terms to look for.
+
+A run is an unbroken sequence of Chinese characters, and a pair is two neighbours in it. A function character is a
+particle, pronoun, preposition or conjunction, such as 的.
+"""
 
 import re
 from datetime import date
@@ -82,6 +86,7 @@ _ABOUT_LATEST = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# The name of a weekday, such as "Monday" or "fridays?".
 _WEEKDAY = re.compile(r"\W*(?:mon|tues|wednes|thurs|fri|satur|sun)days?\W*", re.IGNORECASE)
 # Text in double quotes, unless they belong to code, as in `name="value"` or `row["id"]`.
 _QUOTATION = re.compile(
@@ -91,6 +96,7 @@ _QUOTATION = re.compile(
     """,
     re.VERBOSE,
 )
+# One word in single quotes or backticks, such as 'yaml'.
 _IN_SINGLE_QUOTES = re.compile(r"['`‘][A-Za-z_-]+['`’]")
 # A run of Chinese characters, or one word such as "port", "src/a-b.py" or "C++".
 _TOKEN = re.compile(
@@ -252,6 +258,7 @@ def _add_chinese_run(question: Question, run: str) -> bool:
     for position, character in enumerate(run):
         if character in FUNCTION_CHARACTERS:
             continue
+        # The one or two pairs that hold this character.
         own_pairs = pairs[max(position - 1, 0) : position + 1]
         content_pairs = [pair for pair in own_pairs if FUNCTION_CHARACTERS.isdisjoint(pair)]
         weights[character] = CHARACTER_IN_PAIR_WEIGHT if content_pairs else FULL_WEIGHT

@@ -39,7 +39,7 @@ def likely_items(rarity: Rarity, quotations: Sequence[str], filters: Sequence[Qu
 
 
 def places_in(item: Item, pack: Pack | None, quotations: Sequence[str], times: range) -> list[PassagePlace]:
-    """Where the quotations stand in what the item holds from `times`. The list is empty unless it has them all."""
+    """The passages that hold a quotation, among the item's texts within `times`. Empty unless all quotations occur."""
     texts = _texts_of(item, pack, times)
     # One pass over all the text rules out most items quickly.
     all_text = normalized("\0".join(text.content for text in texts))

@@ -1,7 +1,7 @@
 """Scores items against a question: by their best passage, their best three messages in a row, and their whole text.
 
-Passages are identified here by their packed `PassagePlace`, which is taken apart with masks and shifts, because
-thousands of them are scored in each search.
+A passage is identified here by its packed place: its `PassagePlace` (kind, message and chunk) as one integer. That is
+taken apart with masks and shifts, because thousands of passages are scored in each search.
 """
 
 from collections import defaultdict
@@ -31,9 +31,11 @@ NEIGHBOUR_WEIGHT = 0.9
 # Windows are tried around this many of an item's best passages.
 WINDOWS_PER_ITEM = 3
 WHOLE_ITEM_WEIGHT = 1.0
+# How much a term counts in judging, if it is in the item's best window and if it is only elsewhere in the item.
 PRESENCE_IN_WINDOW = 1.0
 PRESENCE_ELSEWHERE = 0.7
 
+# These get the packed place out of an index key, and the kind and the message out of a packed place.
 PLACE_MASK = 2**ITEM_SHIFT - 1
 KIND_MASK = 2**KIND_BITS - 1
 MESSAGE_SHIFT = KIND_BITS + CHUNK_BITS
@@ -75,7 +77,7 @@ class Ranker:
         if not items:
             return []
         passages_by_item, items_by_term = self._find_terms([item.number for item in items])
-        # A term that all the candidates have does less to tell whole items apart.
+        # The more candidates have a term, the less it tells them apart. One that all have keeps half of its weight.
         whole_item_weights = {
             term: weight * (1 - len(items_by_term[term]) / len(items) / 2) for term, weight in self._weights.items()
         }
@@ -151,5 +153,6 @@ def _window(shares_by_message: dict[int, TermShares], centre: int) -> TermShares
 
 def _whole_item_score(term_counts: dict[str, float], weights: dict[str, float], relative_length: float) -> float:
     """BM25 over the item as one document, in which a term counts once for each passage that has it."""
+    # This is BM25's k1 * (1 - b + b * relative_length), with b = 0.5.
     length_norm = BM25_K1 * (1 + relative_length) / 2
     return sum(weights[term] * count / (count + length_norm) for term, count in term_counts.items())

@@ -1,4 +1,7 @@
-"""How rare each term is among the brains being searched."""
+"""How rare each term is among the brains being searched.
+
+A form of a term is a term of the index that counts as a match for it: the term itself, or a variant of it.
+"""
 
 import math
 from collections.abc import Mapping, Sequence

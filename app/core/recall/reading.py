@@ -86,7 +86,7 @@ def expand(
 ) -> Expansion:
     """One page of the events behind a pack: from the host's log, or else the raw archive, or else the pack itself.
 
-    If `only_of` is given, the packs of any other workspace give only their own text.
+    If `only_of` is given, a pack of any other workspace gives only its stored messages, and no original events.
     """
     item = find_item(store.catalog, workspaces, id)
     start = parse_cursor(cursor)

@@ -18,8 +18,9 @@ from app.core.store.passages import ITEM_SHIFT, PassagePlace
 MAX_POSTINGS = 20_000
 # Several of the best passages are often in the same item, so this many are fetched for each item.
 PASSAGES_PER_ITEM = 6
+# This many pins and notes are retrieved separately, so that packs cannot crowd them out.
 EXTRA_PINS_AND_NOTES = 6
-# A quotation with no indexed term has items read one by one. Until it is submitted, only this many of each kind are.
+# If a quotation has no indexed term, items are read one by one. While the person types, only this many of each kind.
 MAX_READ_WHILE_TYPING = 100
 MAX_LISTED_ITEMS = 200
 
@@ -33,7 +34,10 @@ class Retriever:
         self._view = corpus.view
 
     def by_terms(self, terms: WeightedTerms, depth: int, preferred: PreferredTime | None) -> list[int]:
-        """The numbers of the best `depth` items, then of some that those must not crowd out. Numbers may repeat."""
+        """The numbers of the best `depth` items, followed by some extra ones. Numbers may repeat.
+
+        The extra ones are the best pins and notes, and the best items in or near the `preferred` time.
+        """
         if not terms.forms:
             return []
         query = self._terms_query(terms)

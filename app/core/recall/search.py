@@ -32,7 +32,7 @@ def search(store: Store, workspace: Workspace | None, query: str, options: Searc
     if not findings.matches and result.intensity < THOROUGH_INTENSITY:
         result.intensity = THOROUGH_INTENSITY
         result.escalated = True
-        # A thorough search has nothing to add to exact words.
+        # Quotations must match exactly, so a second run would find nothing more.
         if not question.quotations:
             findings = pipeline.run(result.intensity, _hit_limit(result.intensity, options))
 
@@ -42,7 +42,7 @@ def search(store: Store, workspace: Workspace | None, query: str, options: Searc
     result.found = bool(result.hits)
     if not result.found:
         result.reason = "not-found"
-    # Over every brain, looking for lost ones costs more than the search, and it only matters when nothing is found.
+    # Checking all brains for vanished ones costs more than the search, so that is done only when nothing is found.
     if workspace or not result.found:
         result.problems = store.placement.vanished_brains(workspaces)
     if notes := [match.item for match in findings.matches if match.item.kind == "note"]:

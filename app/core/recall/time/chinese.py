@@ -20,6 +20,7 @@ _DURATION = (
     rf"{_AMOUNT} ?(?P<before_unit>[多来]?个?[多半]?) ?"
     r"(?P<unit>天|日|周|星期|礼拜|月|季度|年|小时|钟头|分钟)(?P<after_unit>[多半])?"
 )
+# 去年, 2026年, 二〇二六年
 _YEAR = (
     r"(?P<anchor>大?前年|[今去明后]年|本年度?|上一?年"
     r"|(?:\d{4}|[〇零一二三四五六七八九]{4}"
@@ -207,7 +208,9 @@ _CALENDAR_TIMES = [
 
 GRAMMAR = Grammar(
     rules=_FIXED_PHRASES + _DURATIONS + _CALENDAR_TIMES,
+    # 大概在, 自从 and 于, but not the 在 of 现在 or the 于 of 关于.
     prefix="(?:大概|大约|差不多)?(?:(?<![现存正实所])在|(?P<range_start>自从|从)|(?<![关对由至等属用基])于)? ?$",
+    # 到, 至 or a dash. 和, 与 and 跟 count only if 之间 ("between") follows.
     range_separator=" ?(?:一?直?到|至|[-~—–]{1,2}|[和与跟](?=.{2,12}之间)) ?",
     suffix=(
         "(?P<since>以来|至今|到现在|到目前|开始)"
