@@ -11,7 +11,7 @@ from app.core.hosts.reading.parsing import without_half_characters
 from app.core.records import EventKind, Role
 
 _T = TypeVar("_T")
-# What tells a log's session is looked for in this many lines.
+# A log's header is looked for in this many lines at its start.
 HEADER_LINES = 200
 GOAL_COMMAND = "/goal "
 
@@ -40,7 +40,10 @@ class DialogueParser(Parser):
         return [LogEvent(role, message_id, self.time, text)] if text.strip() else []
 
     def _prompt(self, message_id: str, text: str, *, is_goal: bool = False) -> list[LogEvent]:
-        """Hosts may log a goal both as such and as a prompt, in either order. Only the first is kept."""
+        """Return the event of a prompt, or of a goal: an objective that the person sets with `GOAL_COMMAND`.
+
+        Hosts may log a goal both as a goal and as a prompt, in either order. Only the first of the two is kept.
+        """
         if not text.strip():
             return []
         request = digest(text.removeprefix(GOAL_COMMAND).strip())
@@ -57,11 +60,14 @@ class DialogueParser(Parser):
         return [event]
 
     def _detail(self, kind: EventKind, record_id: str, text: str) -> list[LogEvent]:
-        """For reasoning and injected text."""
+        """Return an event for reasoning or for text that the host injected, but only if `detail` is set."""
         return [LogEvent(kind, f"{record_id}#{kind}", self.time, text)] if self.detail and text.strip() else []
 
     def _call(self, record_id: str, call_id: str, name: str, arguments: Any) -> LogEvent:
-        """Some models number their calls from zero in every session or reply, so the record's id is part of the id."""
+        """Return the event of a tool call.
+
+        Its id includes the record's id, because some models number their calls from zero in every session or reply.
+        """
         return LogEvent(
             "tool-call", f"{record_id}/{call_id}", self.time, name=name, call_id=call_id, arguments=arguments
         )
@@ -70,6 +76,7 @@ class DialogueParser(Parser):
         return LogEvent("tool-result", f"{record_id}/{call_id}#result", self.time, output, call_id=call_id)
 
     def _pressure(self, model: str | None, tokens: int, *, window: int = 0, likely_window: int = 0) -> list[LogEvent]:
+        """Return a reading of how full the model's context window is, or no event if there is no token count."""
         if tokens <= 0:
             return []
         return [
@@ -104,7 +111,7 @@ def first_records(path: str, decode: Callable[[bytes], _T]) -> Iterator[_T | Non
 
 
 def window_size(logged: Any) -> int:
-    """Return the size of a context window, or 0 for a value that is none."""
+    """Return the logged size of a context window, or 0 if it is not a positive integer."""
     return logged if isinstance(logged, int) and logged > 0 else 0
 
 

@@ -39,10 +39,11 @@ READ_TYPES = frozenset(
         "user.message",
     }
 )
-# Older versions log a prompt with what they add to it.
+# The tags that older versions of Copilot CLI add to a prompt before they log it.
 ADDED_TO_PROMPT = re.compile(r"<(current_datetime|reminder|system_notification)>.*?</\1>", re.DOTALL)
 PLAN_FILE = re.compile(r"session-state[/\\][^/\\]+[/\\]plan\.md$")
 ASKING_TOOLS = ("ask_user", "exit_plan_mode")
+# The result of a call to one of the `ASKING_TOOLS`. `typed` is the person's answer.
 ANSWER = re.compile(
     r"""
     (?: User [ ] (?:selected|responded): | Plan [ ] not [ ] approved\. [ ] User [ ] feedback: ) \s*
@@ -55,14 +56,18 @@ REFUSAL_OPENING = "The user rejected this tool call. User feedback: "
 
 
 class CopilotParser(DialogueParser):
-    # The calls that await the person's answers.
+    # The ids of the calls that await the person's answers.
     questions: list[str] = []
-    # The digest of the latest answer with its call's id. A refusal's reason is logged twice.
+    # The digest of the latest answer with its call's id. The reason for refusing a call is logged twice, and this
+    # detects the second time.
     last_answer: str = ""
 
     @classmethod
     def read_header(cls, path: str) -> LogHeader | None:
-        """If the first record is lost, the log's name and the file beside it tell the session and the folder."""
+        """Read the header from the first record.
+
+        If that record is lost, the log's path gives the session, and the file beside the log gives the folder.
+        """
         records = first_records(path, decode_record)
         for record in records:
             data = Data()
@@ -121,7 +126,10 @@ class CopilotParser(DialogueParser):
         return []
 
     def _user_events(self, record_id: str, data: Data) -> list[LogEvent]:
-        """Skills, schedules and other agents write in the user's role too, and name themselves as the source."""
+        """Return a prompt if the person typed the message, and otherwise treat it as injected text.
+
+        Skills, schedules and other agents write in the user's role too, and name themselves in `source`.
+        """
         text = data.content or ""
         source = data.source or "user"
         is_typed_command = source.startswith("command-") and text.startswith("/")
@@ -167,7 +175,7 @@ class CopilotParser(DialogueParser):
         return [] if is_repeated else self._said("user", f"{record_id}#answer", typed.strip())
 
     def _usage_events(self, usage: Any) -> list[LogEvent]:
-        """Requests for a title or a summary say nothing about the conversation's context."""
+        """Return how full the context window is. Side requests, such as for a title or a summary, are ignored."""
         if not isinstance(usage, dict) or usage.get("interactionType") not in (
             None,
             "conversation-agent",

@@ -29,7 +29,7 @@ IGNORED_TYPES = names(
     session.workspace_file_changed tool.execution_start tool.user_requested
     """
 )
-# A text that starts like this is not the plain kind of YAML value.
+# A YAML value that starts with one of these is quoted or a block, and needs a YAML parser.
 YAML_INDICATORS = ('"', "'", "|", ">")
 
 
@@ -83,6 +83,7 @@ def yaml_field(path: str, name: str) -> str:
         document = Path(path).read_text("utf-8-sig", errors="replace")
     except FileNotFoundError:
         return ""
+    # The value is the rest of the key's line, with the indented or empty lines that follow it.
     field = re.search(rf"^{name}: *(?P<value>.*(?:\n(?: .*)?)*)$", document, re.MULTILINE)
     value = field["value"].strip() if field else ""
     if not field or not value.startswith(YAML_INDICATORS):

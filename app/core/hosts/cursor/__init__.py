@@ -39,7 +39,8 @@ HOST = Host(
     label="Cursor",
     program="cursor",
     root_location=Location(".cursor"),
-    # The root has no such folder, but one that the user adds may be laid out like the editor's.
+    # `~/.cursor` has no such folder. It is listed for the roots that the user adds, which may be laid out like
+    # `editor_location()`.
     log_folders=_LOG_FOLDERS,
     other_logs=(OtherLogs(editor_location(), _LOG_FOLDERS),),
     pick_logs=_pick_logs,

@@ -1,8 +1,10 @@
 """The queries on Cursor's databases, which are tables of keys and values.
 
-A chat is "composerData:<chat>", and each of its bubbles "bubbleId:<chat>:<bubble>". Writing a value replaces its row,
-so row numbers tell of changes without reading the values, which are large. The table `ItemTable` of the global database
-holds the editor's other state, including its login, and is never read.
+A chat has the key "composerData:<chat>", and each of its bubbles "bubbleId:<chat>:<bubble>". A bubble is a prompt,
+a reply, reasoning, or a tool call with its result.
+
+Writing a value replaces its row, so row numbers show changes without reading the values, which are large.
+The table `ItemTable` of the global database holds the editor's other state, including its login, and is never read.
 """
 
 import heapq
@@ -29,7 +31,8 @@ COMPARED_CHATS = 8
 # A workspace may list a new chat this much later than the chat is written.
 LISTING_DELAY_MS = 120_000
 
-# ";" is the character after ":".
+# ";" is the character after ":", so each range selects the keys with one prefix. `substr(key, 14)` is the chat's id,
+# which follows the 13 characters of "composerData:".
 _BUBBLES_OF_CHAT = """
     FROM cursorDiskKV WHERE key > 'bubbleId:' || substr(chat.key, 14) || ':'
     AND key < 'bubbleId:' || substr(chat.key, 14) || ';'"""
@@ -75,9 +78,12 @@ _decode_chat = msgspec.json.Decoder(_Chat).decode
 
 
 class _Version(NamedTuple):
+    """A row of `query_versions`: which bubble to read, and values that change when it does."""
+
     key: str
     row_number: int = 0
-    # For a prompt, the key of the next bubble or, if there is none yet, the time of the chat's latest prompt.
+    # These two give a time to a prompt that has none: the key of the next bubble, whose time is used, or, if there is
+    # no next bubble yet, the time of the chat's latest prompt.
     next_key: str = ""
     likely_time: int = 0
     # The bubble itself, if it is the last or is kept within its chat.
@@ -163,7 +169,7 @@ def _first_value(database: Connection, query: str, *values: object) -> bytes:
 
 
 def _query_chat(database: Connection, session: str) -> _Chat | None:
-    """The value of a deleted chat is null."""
+    """Return the chat, or None if it is missing or deleted. The value of a deleted chat is null."""
     value = _first_value(database, _VALUE, f"composerData:{session}")
     try:
         return _decode_chat(without_half_characters(value)) if value not in (b"", b"null") else None
@@ -172,7 +178,7 @@ def _query_chat(database: Connection, session: str) -> _Chat | None:
 
 
 def _read_chat_list(workspace_database: str) -> bytes:
-    """A workspace's `ItemTable` has its chats, and no login."""
+    """Return the JSON that lists a workspace's chats. Unlike the global `ItemTable`, a workspace's has no login."""
     return read_database(workspace_database, {"ItemTable"}, lambda database: _first_value(database, _CHAT_LIST))
 
 

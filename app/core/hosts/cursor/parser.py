@@ -34,7 +34,7 @@ class Bubble(Struct, rename="camel"):
     context_window_status_at_creation: Any = None
 
     def time(self) -> int:
-        """Return 0 if the bubble does not tell."""
+        """Return the bubble's time in milliseconds since 1970, or 0 if it has none."""
         if isinstance(self.created_at, str) and self.created_at:
             return iso_time(self.created_at)
         return valid_time(float(self.created_at or token_sum(self.timing_info, "clientRpcSendTime")))
@@ -85,7 +85,7 @@ class CursorParser(Parser):
 
 
 def _arguments(tool: _ToolData) -> Any:
-    """The file of an edit is given the name that other hosts use."""
+    """Return a call's arguments, with the one that names the edited file renamed to "path", as in other hosts."""
     arguments = parse_arguments(tool.raw_args or tool.params)
     if not isinstance(arguments, dict):
         return arguments
@@ -94,7 +94,7 @@ def _arguments(tool: _ToolData) -> Any:
 
 
 def _output_text(result: Any) -> str:
-    """A result is JSON text. Its values are shown unescaped, so that redaction and forgetting see them."""
+    """Return a tool's result, which is JSON, as plain text. Redaction and forgetting would miss escaped values."""
     value = parse_arguments(result)
     if isinstance(value, dict):
         return "\n".join(f"{name}: {_output_text(field)}" for name, field in value.items())

@@ -48,7 +48,7 @@ def folder_listing(global_database: str, chat: str, read_chat_list: _ChatListRea
 
 
 def local_folder(uri: str) -> str:
-    """Return "" for a folder on another machine."""
+    """Return the path in a `file:` URI, or "" for a folder on another machine."""
     parts = urlsplit(uri)
     if parts.scheme != "file" or parts.netloc:
         return ""
@@ -57,6 +57,7 @@ def local_folder(uri: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _listed_chats(database: str, _stamp: str, read_chat_list: _ChatListReader) -> frozenset[str]:
+    """Return the ids of a workspace's chats. `_stamp` is only a cache key, so that a changed database is read again."""
     try:
         chat_list = msgspec.json.decode(read_chat_list(database) or b"{}", type=_ChatList)
     except (UnreadableLog, FileNotFoundError, NotADirectoryError, ValueError):

@@ -1,7 +1,7 @@
 """Tells which DSH session made a tool call.
 
 DSH does not name the caller, but it logs a call before sending it. So the caller is one of the sessions whose log has
-this very call open. Only a script's calls are logged after they are sent.
+this very call open, that is, without a result yet. Only a script's calls are logged after they are sent.
 """
 
 from app.core.hosts.caller_rule import (

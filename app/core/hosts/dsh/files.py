@@ -52,7 +52,7 @@ def workspace_names(root: Path) -> dict[str, str]:
 
 
 def _read_workspace_file(root: Path) -> _WorkspaceFile:
-    """The file holds no conversation, so a missing or half-written one is treated as empty."""
+    """Read DSH's list of workspaces. It holds no conversation, so a missing or half-written one counts as empty."""
     try:
         return msgspec.json.decode((root / WORKSPACE_FILE).read_bytes(), type=_WorkspaceFile)
     except (OSError, ValueError, RecursionError):

@@ -32,7 +32,8 @@ PLAN_FEEDBACK = "keep planning; their feedback: "
 
 
 class DshParser(Parser):
-    # How much of a fork's log is copied from its parent. Depending on the format, it is known in lines or in events.
+    # How much of a fork's log is copied from its parent. Depending on the format, it is known as a number of lines or
+    # of events (`seq` is an event's number).
     inherited_lines: int = 0
     inherited_seqs: int = 0
     # The size of the model's context window, as last logged.
@@ -43,7 +44,7 @@ class DshParser(Parser):
     # The ids of the latest plan and goal.
     plan: str = ""
     goal: str = ""
-    # The id of the running call that sets a goal. Without one, a goal is the person's.
+    # The id of the model's running call that sets a goal. A goal logged while there is none was set by the person.
     goal_call: str = ""
 
     @classmethod
@@ -101,7 +102,7 @@ class DshParser(Parser):
                 yield LogEvent("user", message_id, time, text)
             if self.detail and (names := _attachment_names(message)):
                 yield LogEvent("other", f"{message_id}#attachments", time, "\n".join(names), name="attachments")
-        elif source == "user-question-reply":  # it came after the call had stopped waiting
+        elif source == "user-question-reply":  # an answer that came after the question's call stopped waiting
             if answer := _answer_text(text):
                 yield LogEvent("user", message_id, time, answer)
         elif source == "compact-checkpoint":
@@ -148,7 +149,10 @@ class DshParser(Parser):
         return self._result_events(call_id, _text(decode_message(record.data).content), time)
 
     def _result_events(self, call_id: str, output: str, time: int) -> Iterator[LogEvent]:
-        """A result may be logged again, shortened. Only the first is searched for the person's words."""
+        """Yield a tool's result, and the person's answer if the result holds one.
+
+        A result may be logged again, shortened. Only the first copy is searched for an answer.
+        """
         yield tool_result(call_id, time, output)
         answer = ""
         if call_id in self.question_calls:
@@ -163,7 +167,7 @@ class DshParser(Parser):
             yield LogEvent("user", f"answer-{time}-{call_id}", time, answer)
 
     def _goal(self, record: Record, time: int) -> Iterator[LogEvent]:
-        """A goal is logged again whenever it is paused, resumed or reached."""
+        """Yield a goal's objective if it is new. DSH logs a goal again whenever it is paused, resumed or reached."""
         goal = decode_fields(record.data).goal
         objective = asking.text_in(goal, "objective").strip()
         if objective and _goal_id(goal) != self.goal:
@@ -196,7 +200,7 @@ _READERS_BY_TYPE = {
 
 
 def _text(content: list[Block] | str, block_type: str = "text") -> str:
-    """Join the blocks of one type. Nested blocks count too: before format 4, a tool's output is nested."""
+    """Join the blocks of one type, nested ones too. Before version 4 of DSH's log format, a tool's output is nested."""
     if isinstance(content, str):
         return content if block_type == "text" else ""
     texts = []
@@ -226,7 +230,7 @@ def _attachment_names(message: Message) -> list[str]:
 
 
 def _read_header_record(path: str) -> Header | None:
-    """Return None for an empty log. Raises `UnreadableLog` unless it is a DSH log in a known format."""
+    """Return a log's header, or None if the log is empty. Raises `UnreadableLog` if it is in no known DSH format."""
     line = first_line(path)
     if line is None:
         return None

@@ -41,12 +41,12 @@ class DshWriter:
         self._seq += 1
 
     def user(self, text: str, id: str = "", kind: str = "user") -> None:
-        """Any other `kind` makes it text that the host injected."""
+        """Log a prompt. With a `kind` other than "user", it is logged as text that the host injected."""
         self.time += self.step
         self.event("user/message", id=id or _new_id(), role="user", source={"kind": kind}, content=_blocks(text))
 
     def assistant(self, text: str, id: str = "", reasoning: str = "", pressure: float = 0.1) -> None:
-        """`pressure` is the share of the context window that is in use."""
+        """Log a reply. `pressure` is the share of the context window that is in use."""
         self.time += self.step
         message = {"id": id or _new_id(), "content": _blocks(reasoning, "reasoning") + _blocks(text)}
         self.event("assistant/message", message=message, usage={"inputTokens": round(pressure * CONTEXT_WINDOW)})

@@ -21,7 +21,7 @@ from app.core.records import Conversation, Message, Role
 
 # A record with any of these keys is a ChatGPT conversation, unless it holds another service's messages.
 IDENTIFYING_KEYS = frozenset({"mapping", "current_node", "create_time", "conversation_id"})
-# The start of the names of the tools that write a canvas.
+# The start of the names of the tools that write a canvas, which is a document shown beside the chat.
 CANVAS_TOOLS = "canmore."
 
 
@@ -65,7 +65,7 @@ class _Conversation(Struct):
 
 
 def read_conversation(record: dict[str, Any]) -> Conversation:
-    """Raises `ValueError` for a record that cannot be used."""
+    """Return the current branch, or the newest if that has no messages. Raises `ValueError` for an unusable record."""
     chat = msgspec.convert(record, _Conversation)
     chat_id = chat.id or chat.conversation_id
     if not chat_id:
@@ -102,7 +102,7 @@ def _messages(nodes: dict[str, _Node], branch: list[str], start_seconds: float) 
 
 
 def _visible_text(message: _Message) -> str:
-    """Return the text that the user saw or heard. Hidden messages have none, nor have tools, except for canvases."""
+    """Return the text that the user saw or heard: "" for hidden messages and tools' messages, except for canvases."""
     role = message.author.role
     content = message.content
     recipient = message.recipient or "all"
@@ -124,7 +124,10 @@ def _visible_text(message: _Message) -> str:
 
 
 def _joined_parts(content: _Content) -> str:
-    """What was spoken comes last, so that it extends a message that was stored with only what was typed."""
+    """Join a message's typed text and the transcript of its audio.
+
+    The transcript comes last, so that it extends a message that was stored earlier with only the typed text.
+    """
     parts = content.parts or ()
     typed = [part for part in parts if isinstance(part, str)]
     spoken = [text_in(part, "text") for part in parts if text_in(part, "content_type") == "audio_transcription"]

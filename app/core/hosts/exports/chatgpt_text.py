@@ -1,4 +1,7 @@
-"""Turns ChatGPT's markup into the text that the person saw: references in replies, canvases and reports."""
+"""Turns ChatGPT's markup into the text that the person saw: references in replies, canvases and reports.
+
+A canvas is a document shown beside the chat. A span is markup between the private-use characters U+E200 and U+E201.
+"""
 
 import json
 import re
@@ -44,7 +47,7 @@ def _shown_text(span: re.Match[str]) -> str:
 
 
 def _entity_name(field: str) -> str:
-    """An entity is a list of its category, its name and further details."""
+    """Return the name in an entity, which is a JSON list of a category, a name and further details."""
     match _decoded(field):
         case [_, str(name), *_]:
             return name
@@ -80,7 +83,7 @@ def research_report(metadata: Any) -> str:
 
 
 def _decoded(text: str) -> Any:
-    """Return None for bad JSON. A model wrote it, so line breaks in strings and text after its end are allowed."""
+    """Decode JSON, or return None. A model wrote it, so line breaks in strings and text after its end are allowed."""
     try:
         return json.JSONDecoder(strict=False).raw_decode(text.lstrip())[0]
     except (ValueError, RecursionError):

@@ -17,7 +17,7 @@ IDENTIFYING_KEYS = frozenset({"chat_messages"})
 ROLES_BY_SENDER: dict[str, Role] = {"human": "user", "assistant": "assistant"}
 # Reasoning inside a reply, up to its closing tag or the end of the text.
 THINKING = re.compile(r"<antThinking>.*?(?:</antThinking>\s*|\Z)", re.DOTALL)
-# The tags around an artifact, which older replies have inside their text.
+# The tags around an artifact (a document shown beside the chat), which older replies have inside their text.
 ARTIFACT_TAG = re.compile(r"<antArtifact\b[^<>]*>|</antArtifact>")
 ARTIFACT_TITLE = re.compile(r'\btitle="([^"]*)"')
 # A long paste becomes an attachment with no name or with one of these. Other attachments are uploaded files.
@@ -45,11 +45,12 @@ class _Conversation(Struct):
 
 
 def holds_messages(record: dict[str, Any]) -> bool:
+    """Return whether the record has messages in Claude.ai's form."""
     return any("sender" in message for message in objects_in(record, "chat_messages"))
 
 
 def read_conversation(record: dict[str, Any]) -> Conversation:
-    """Raises `ValueError` for a record that cannot be used."""
+    """Return the conversation's current branch. Raises `ValueError` for a record that cannot be used."""
     chat = msgspec.convert(record, _Conversation)
     time = iso_time(chat.created_at) if chat.created_at else 0
     messages = []
@@ -78,7 +79,10 @@ def _current_branch(chat: _Conversation) -> list[_Message]:
 
 
 def _visible_text(message: _Message) -> str:
-    """Pastes and artifacts come last, so that they extend a message that was stored without them."""
+    """Return the text that the person saw, with pastes and artifacts.
+
+    Those come last, so that they extend a message that was stored earlier without them.
+    """
     blocks = message.content or []
     if blocks:
         texts = [block.get("text") for block in blocks if block.get("type") == "text"]

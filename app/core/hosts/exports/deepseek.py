@@ -47,12 +47,12 @@ class _Conversation(Struct):
 
 
 def holds_messages(record: dict[str, Any]) -> bool:
-    """ChatGPT's export has a `mapping` too, but its messages have no fragments."""
+    """Return whether the record has DeepSeek's messages. ChatGPT's are in a `mapping` too, but have no fragments."""
     return any("fragments" in fields_in(node, "message") for node in fields_in(record, "mapping").values())
 
 
 def read_conversation(record: dict[str, Any]) -> Conversation:
-    """Raises `ValueError` for a record that cannot be used."""
+    """Return the conversation's newest branch. Raises `ValueError` for a record that cannot be used."""
     chat = msgspec.convert(record, _Conversation)
     if not chat.id:
         raise ValueError(_("it has no id"))
@@ -66,7 +66,7 @@ def read_conversation(record: dict[str, Any]) -> Conversation:
         node = nodes[node_id]
         if not node.message:
             continue
-        # An answer can be stamped before its question.
+        # An answer may have an earlier time than its question, so the time is kept from going back.
         time = max(time, node.time) or start
         for number, (role, text) in enumerate(_texts_by_role(node.message).items()):
             message_id = f"{node_id}#{number}" if number else node_id

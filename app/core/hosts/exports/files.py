@@ -36,7 +36,7 @@ class _NotAConversation(ValueError):
 
 
 class Export:
-    """Iterating over it raises `UserError` if it is damaged, of no known kind, or has nothing to store."""
+    """The entries of one export. Iterating raises `UserError` if it is damaged, of no known kind, or empty."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -103,7 +103,10 @@ class Export:
 
 
 def _entry_key(numbered_record: tuple[int, Any]) -> object:
-    """In our own export, the lines of one pack make one entry. Every other record is an entry by itself."""
+    """Return the key that groups records into entries.
+
+    In Memory Calendar's export, the lines of one pack make one entry. Every other record is an entry by itself.
+    """
     number, record = numbered_record
     pack_id = record.get(PACK_KEY) if isinstance(record, dict) else None
     return pack_id or number
@@ -122,7 +125,10 @@ def _read_entry(records: list[Any]) -> Conversation | Pack | Pin:
 
 
 def _read_conversation(record: dict[str, Any]) -> Conversation:
-    """The messages tell the service, because the other fields of one may have the names of another's."""
+    """Read a record with the reader of the service that exported it.
+
+    The form of the messages is checked first, because the services' other fields may have the same names.
+    """
     if claude_ai.holds_messages(record):
         return claude_ai.read_conversation(record)
     if deepseek.holds_messages(record):
@@ -144,14 +150,17 @@ def _holds_text(value: Any, key: str = "") -> bool:
 
 
 def _replace_lone_surrogates(entry: Conversation | Pack | Pin) -> None:
-    """Web services cut titles and texts in the middle of an emoji, and the half that is left cannot be stored."""
+    """Replace each half of a surrogate pair in the entry's title and texts with U+FFFD.
+
+    Web services cut titles and texts in the middle of an emoji, and the half that is left cannot be stored.
+    """
     if isinstance(entry, Pin):
         entry.text = _without_lone_surrogates(entry.text)
     else:
         entry.title = _without_lone_surrogates(entry.title)
         for message in entry.messages:
             message.text = _without_lone_surrogates(message.text)
-    # One in any other field, such as an id, raises `ValueError` here, before anything is stored.
+    # A lone surrogate in any other field, such as an id, raises `ValueError` here, before anything is stored.
     msgspec.json.encode(entry)
 
 

@@ -1,4 +1,7 @@
-"""Finds the files that hold an export's conversations: in a folder, in zips within zips, or beside a manifest."""
+"""Finds the files that hold an export's conversations: in a folder, in zips within zips, or beside a manifest.
+
+A manifest is Claude.ai's JSON file with links to an export's zips. Those zips are called parts here.
+"""
 
 import re
 import shutil
@@ -49,7 +52,7 @@ class FileFinder:
         self.problems: list[Problem] = []
 
     def find(self) -> list[ExportFile]:
-        """Raises `UserError` if the export is missing or past a limit."""
+        """Return the files that hold conversations. Raises `UserError` if the export is missing or past a limit."""
         path = self._path
         if not path.exists():
             raise UserError(_("{path} does not exist. Check the path.").format(path=path))
@@ -65,7 +68,8 @@ class FileFinder:
         found = self._among(_files_in(folder), depth=0)
         for manifest in sorted(folder.glob("manifest*.json")):
             parts = _listed_parts(manifest)
-            # Otherwise the parts are all there, perhaps unpacked under other names.
+            # With as many files as parts, nothing is missing, though the parts may have been unpacked under other
+            # names.
             if len(found) < len(parts):
                 self._report_missing(manifest, parts, has_others=bool(found))
         return found
@@ -91,11 +95,12 @@ class FileFinder:
         self.problems.append(Problem(str(manifest), reason, advice))
 
     def _among(self, files: list[ExportFile], depth: int) -> list[ExportFile]:
-        """`depth` is the number of zips around the files."""
+        """Return the conversation files among `files` and in their zips. `depth` counts the zips around `files`."""
         found = [file for file in files if CONVERSATIONS_FILE.fullmatch(file.name)]
         # macOS adds a file that starts with a dot for each one that it packs.
         zips = [file for file in files if file.name.lower().endswith(".zip") and not file.name.startswith(".")]
         parts = [file for file in zips if CONVERSATIONS_ZIP.fullmatch(file.name)]
+        # Zips with other names are opened only if there is no conversation file and no part.
         for archive in parts if found or parts else zips:
             found += self._in_zip(archive, depth)
         return found
@@ -119,7 +124,10 @@ class FileFinder:
         return self._among(members, depth + 1)
 
     def _temporary_copy(self, file: ExportFile) -> IO[bytes]:
-        """Reading a zip takes many seeks, and within another zip each of them unpacks it again from its start."""
+        """Copy a zip that is inside another zip to a temporary file, and return that file.
+
+        Reading a zip takes many seeks, and inside another zip each seek would unpack it again from its start.
+        """
         self._count_unpacked([file])
         copy = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         with file.open() as binary:
@@ -127,7 +135,10 @@ class FileFinder:
         return copy
 
     def _count_unpacked(self, members: Iterable[ExportFile]) -> None:
-        """The declared sizes can be trusted, because `zipfile` reads no further."""
+        """Subtract the members' sizes from what may be unpacked, and raise `UserError` past the limit.
+
+        The sizes that a zip declares can be trusted, because `zipfile` reads no further.
+        """
         self._allowed_bytes -= sum(member.size for member in members)
         if self._allowed_bytes < 0:
             message = _("{path} unpacks to over {ratio:,} times its size, which is the limit. Nothing was imported.")
@@ -167,5 +178,5 @@ def _unpacked(part: Path) -> Path:
 
 
 def _last_part(path: str) -> str:
-    """Either kind of slash separates the parts."""
+    """Return the last name in a path that has either kind of slash."""
     return PureWindowsPath(path).name

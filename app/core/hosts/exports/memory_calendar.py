@@ -108,7 +108,10 @@ def _pack(lines: list[ExportLine]) -> Pack:
 
 
 def _start_of_first_prompt(messages: list[Message]) -> str:
-    """The title that older releases gave a pack. Release 0.1 did not say whether a title was the host's instead."""
+    """Return the title that older releases made for a pack: the start of its first prompt.
+
+    Release 0.1 did not export `titled_by_host`, so such a title can only be recognized by its text.
+    """
     first = next((message for message in messages if message.role == "user"), messages[0])
     return one_line(first.text, TITLE_CHARS)
 
