@@ -213,7 +213,10 @@ class Packer:
         return pack
 
     def _add_message(self, message: Message, current: Pack | None) -> Pack:
-        pack, position = place_of(message, self._packs, current, self._state.message)
+        pack = current
+        position = None
+        if self._packs.has_stored_packs:  # Most messages of a first import are spared this.
+            pack, position = place_of(message, self._packs, current, self._state.message)
         if pack and position is not None:
             pack.messages.insert(position, message)
         elif pack and not self._must_start_pack and not self._ends_before(pack, message):
