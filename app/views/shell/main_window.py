@@ -263,21 +263,24 @@ class MainWindow(QWidget):
             QGuiApplication.sendEvent(widget, event)
 
     def _fetch_move_notice(self) -> None:
-        """Wait until the moves have ended, and until the window can be seen, as after a start in the tray."""
+        """Load the notice about brains that an upgrade has moved, if the moving has ended and the window is visible.
+
+        The notice is given only once, so it must not be taken while the program is hidden in the tray.
+        """
         if self.isVisible() and self.state.is_caught_up:
             self.state.fetch_move_notice()
 
     def _show_move_banner(self) -> None:
         clear(self._move_slot)
         if self.state.move_notice:
-            from app.views.shell.move_banner import MoveBanner  # few starts need it
+            from app.views.shell.move_banner import MoveBanner  # rarely needed, so not loaded at start-up
 
             self._move_slot.addWidget(MoveBanner(self.state))
 
     def _show_new_hosts_banner(self) -> None:
         clear(self._new_hosts_slot)
         if self._new_hosts.ids:
-            from app.views.shell.new_hosts_banner import NewHostsBanner  # few starts need it
+            from app.views.shell.new_hosts_banner import NewHostsBanner  # rarely needed, so not loaded at start-up
 
             self._new_hosts_slot.addWidget(NewHostsBanner(self, self._new_hosts.ids))
 

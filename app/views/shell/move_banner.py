@@ -13,7 +13,7 @@ from app.views.widgets.layouts import column
 
 
 class MoveBanner(QWidget):
-    """Stays until the user dismisses it. It takes no focus, and blocks nothing."""
+    """A banner with a button that lists the moved brains. It takes no focus, and stays until the user dismisses it."""
 
     def __init__(self, state: WindowState) -> None:
         super().__init__()

@@ -1,4 +1,7 @@
-"""The Tree page's list rows, legend and detail pane."""
+"""The Tree page's list rows, legend and detail pane.
+
+A note's "stage" is green, yellow or withered as its confidence falls, and soil once it is archived.
+"""
 
 import cmath
 from collections import Counter
@@ -32,10 +35,10 @@ from app.views.widgets.lists import RowDelegate
 ROW_HEIGHT = 52
 # A row that is wider than this has a longer confidence bar.
 NARROW_ROW_WIDTH = 400
-# A detail pane that is no higher than this hides the note's text, to leave space for the curve.
+# A detail pane that is no taller than this hides the note's text, to leave space for the curve.
 COMPACT_DETAIL_HEIGHT = 240
 MAX_PREVIEW_CHARS = 400
-# The legend's leaves point up and to the right.
+# The legend's leaves point up and to the right. This is a unit vector at an angle in radians, as a complex number.
 LEGEND_LEAF_DIRECTION = cmath.rect(1, -0.75)
 LEGEND_LEAF_LENGTH = 16
 

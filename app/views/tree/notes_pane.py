@@ -47,6 +47,7 @@ class NotesPane(QWidget):
         self._empty_state = EmptyState("leaf")
         self.detail = NoteDetail()
         self._detail_box = boxed(column(Divider(), (self.detail, 1), self._build_footer(), spacing=0))
+        # The list, or the message that replaces it, takes 46% of the height.
         column((self.list, 46), (self._empty_state, 46), (self._detail_box, 54), spacing=0, on=self)
 
         self.filter.chosen.connect(self._on_filter_chosen)

@@ -59,7 +59,7 @@ class TreePage(Page):
         self._note_to_select = ""
         self._is_loading = False
         self._last_failure = ""
-        # The header shows the first of these that fits.
+        # The possible subtitles, longest first. The header shows the first that fits.
         self._subtitles: list[str] = []
 
         self._tree_view = boxed(row((self._build_drawing_pane(), 3), (self._build_side_pane(), 2), spacing=0))

@@ -16,12 +16,15 @@ from app.views.widgets.panels import Emblem
 MAX_WIDTH = 520
 # On a page wider than this, the side margins are doubled.
 WIDE_PAGE_WIDTH = 1000
-# On a lower page, the emblem gives its space to the text.
+# On a page that is less tall than this, the emblem is hidden to leave space for the text.
 MIN_HEIGHT_FOR_EMBLEM = 600
 
 
 class Introduction(QWidget):
-    """Says what Memory Calendar does, and how it treats the user's data. It offers the other place for brains."""
+    """Says what Memory Calendar does, and how it treats the user's data.
+
+    Its check box `in_projects` chooses to keep brains inside the projects instead of in the data folder.
+    """
 
     def __init__(self, folders: Folders) -> None:
         super().__init__()

@@ -29,7 +29,7 @@ ROW_HEIGHT = 56
 
 
 def _agree_to_recording(memory: Memory, skipped: set[str], in_projects: bool) -> None:
-    # The place comes first, so that nothing is written to the other one.
+    # Where brains are kept is saved before recording starts, so that none is written to the wrong folder.
     choose_place_of_brains(memory, in_projects=in_projects)
     start_recording(memory, skipped)
 
@@ -86,11 +86,11 @@ class WelcomePage(Page):
         self._stack.addWidget(self._empty_pane)
         self._stack.addWidget(self._workspaces_pane)
         row(self._introduction, Divider(vertical=True), (self._stack, 1), spacing=0, on=self)
-        # The setting for the place of brains, as the check box last took it over.
+        # Whether the settings kept brains inside the projects when they were last copied to the check box.
         self._saved_in_projects = False
 
     def refresh(self) -> None:
-        # The setting may have been changed elsewhere. Unless it was, the user's tick stays.
+        # The check box is set only when the saved setting has changed, so that a refresh keeps the user's choice.
         in_projects = not self.state.settings.brains_in_data_folder
         if in_projects != self._saved_in_projects:
             self._saved_in_projects = in_projects
@@ -174,7 +174,7 @@ class WelcomePage(Page):
 
     def _start_recording(self) -> None:
         in_projects = self._introduction.in_projects.isChecked()
-        # The job runs elsewhere, so it gets a copy.
+        # The job runs off the GUI thread, so it gets a copy of `skipped`.
         job = partial(_agree_to_recording, skipped=set(self.skipped), in_projects=in_projects)
         if in_projects == self._saved_in_projects:
             self.bridge.write(self, job, self._offer_to_connect_agent)

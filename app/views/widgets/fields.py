@@ -43,11 +43,11 @@ class SearchField(QLineEdit):
 
     @property
     def has_pending_text(self) -> bool:
-        """Whether the text has changed and `paused` is still to be emitted."""
+        """Whether the text has changed and `typing_paused` is still to be emitted."""
         return self._pause_timer.isActive()
 
     def set_text_quietly(self, text: str) -> None:
-        """Set the text without emitting `paused`."""
+        """Set the text without emitting `typing_paused`."""
         self.setText(text)
         self._pause_timer.stop()
 

@@ -48,7 +48,7 @@ class Pane(QWidget):
 
 
 class PageHeader(QWidget):
-    """A title and a subtitle, with controls on the right. Pass `size=PANEL` for a pane within a page."""
+    """A title and a subtitle, with controls on the right. Pass `size=PANEL_FONT_PX` for a pane within a page."""
 
     def __init__(self, title: str, *controls: Part, subtitle: str = "", size: int = PAGE_FONT_PX) -> None:
         super().__init__()
