@@ -28,7 +28,8 @@ BORROWED = "~"
 # Versions of the redaction rules. Raise `REDACTION` when they change, and stored texts are redacted again.
 FIRST_REDACTION = 1
 REDACTION = 2
-# The version of the hosts' readers. Raise it when they keep more, and packs are filled in from the logs that remain.
+# The version of the code that reads hosts' logs. Raise it when that keeps more, and packs are filled in from the logs
+# that remain.
 READERS = 2
 
 # The names of a brain's files, such as packs/2026-05/pk-0123456789abcd.json.zst.
@@ -130,7 +131,10 @@ class Stretch(Struct, rename="camel"):
 
 
 class Masking(Struct, frozen=True, omit_defaults=True):
-    """The forgotten parts of one wording of a text. Another parser or other redaction rules give another wording."""
+    """The positions of the forgotten parts in one wording of a text.
+
+    A wording is one version of the text. Another parser or other redaction rules give another wording.
+    """
 
     # These two identify the wording. The checksum is taken after masking, so it tells nothing of what was forgotten.
     length: int
@@ -150,12 +154,13 @@ class Tombstone(Versioned, kw_only=True):
     # The forgotten parts of texts that otherwise remain, by key, for each wording that was known.
     # For a pin's tags, each tag is a wording.
     maskings: dict[str, list[Masking]] = {}
-    # What format 1 has in place of `maskings`. These ranges hold only for a text that format 1 stored.
+    # Tombstones of the older file format 1 have this in place of `maskings`. The ranges fit only texts that were stored
+    # in that format.
     ranges: dict[str, list[TextRange]] = {}
     stretches: list[Stretch] = []
     # True if the tombstone only keeps a removed pin from coming back.
     unpin: bool = False
-    # The version of the readers whose events it names. Later readers may find the same words in further events.
+    # The value of `READERS` when it was made. Later versions may find the same words in events that it does not name.
     readers: int = 1
 
     @property

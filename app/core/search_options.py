@@ -21,6 +21,7 @@ class SearchOptions(Struct, kw_only=True):
 
     # Nothing outside these days is found. A time phrase in the query is less strict.
     days: DayRange = DayRange()
+    # How deep to search, from 1 to 3. A higher intensity gives more hits.
     intensity: int | None = None
     limit: int | None = None
     notes_only: bool = False

@@ -40,7 +40,8 @@ class Settings(Versioned, forbid_unknown_fields=True):
     format: int = 2
     # Whether the person has agreed to recording.
     recording: bool = False
-    # For each host that the person was asked about, whether it is recorded. The first release read these three.
+    # For each host that the person was asked about, whether it is recorded. The default is the three hosts that the
+    # first release recorded.
     hosts: dict[str, bool] = field(default_factory=lambda: {"dsh": True, "claude-code": True, "codex": True})
     language: Literal["auto", "zh", "en"] = "auto"
     theme: Literal["auto", "light", "dark"] = "auto"
@@ -75,6 +76,7 @@ class Settings(Versioned, forbid_unknown_fields=True):
                 return window
         if likely_window:
             return likely_window
+        # "[1m]" in a model's name stands for a window of a million tokens.
         if tokens > DEFAULT_CONTEXT_WINDOW or "[1m]" in model:
             return LARGE_CONTEXT_WINDOW
         return DEFAULT_CONTEXT_WINDOW
@@ -110,7 +112,7 @@ class Exclusions:
         return any(self.skips(str(parent)) for parent in PurePath(folder).parents if parent != self._home)
 
     def names(self, folder: str) -> bool:
-        """Whether a folder is left out on its own account, and not for lying below another."""
+        """Whether a folder is itself skipped or excluded, and does not merely lie below such a folder."""
         return self.skips(folder) or (self.excludes(folder) and not self.excludes(os.path.dirname(folder)))
 
     def named_folders(self) -> list[str]:
@@ -145,7 +147,10 @@ def _normalized_pattern(typed: str, home: Path) -> str:
 
 
 def _matches(pattern: str, folder: str) -> bool:
-    """A pattern with a slash is matched against whole paths, and one without against each folder's name."""
+    """Whether the pattern matches the folder or one above it.
+
+    A pattern with a slash is matched against whole paths, and one without against each folder's name.
+    """
     path = PurePath(folder.replace("\\", "/"))
     for ancestor in (path, *path.parents):
         name = ancestor.as_posix() if "/" in pattern else ancestor.name

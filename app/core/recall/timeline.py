@@ -77,7 +77,10 @@ def tag_counts(
 
 
 def _messages_per_day(store: Store, workspace: Workspace, activity: PackActivity) -> Mapping[date, int]:
-    """The pack's file is read only if it runs past midnight. If it cannot be read, all counts on its first day."""
+    """How many of a pack's messages fall on each day.
+
+    The pack's file is read only if it runs past midnight. If it cannot be read, all messages count on its first day.
+    """
     first_day = store.clock.day(activity.start)
     if store.clock.day(activity.end) != first_day:
         pack = store.placement.brain(workspace).load_readable(activity.file, Pack, errors=[])

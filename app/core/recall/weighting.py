@@ -6,10 +6,11 @@ from typing import NamedTuple
 from app.core.recall.question import Question
 from app.core.recall.rarity import Rarity, idf
 
-# The constant k1 of tantivy's BM25, which is needed to take its scores apart.
+# The constant k1 of tantivy's BM25. A term's score there is `idf * (k1 + 1)` times a factor between 0 and 1.
 BM25_K1 = 1.2
 MAX_TERMS = 28
-# This is below 1, so that having more of the words can outweigh having the one rarest.
+# Rarity (idf) is raised to this power. It is below 1, so that having more of the words can outweigh having the one
+# rarest.
 IDF_EXPONENT = 0.65
 
 
@@ -43,5 +44,6 @@ def weigh_terms(question: Question, rarity: Rarity) -> WeightedTerms:
     for term in weights:
         for form, share in rarity.forms(term).items():
             index_idf = idf(rarity.index_frequency(form), rarity.view.size)
+            # Dividing by tantivy's own idf and by k1 + 1 leaves only the factor between 0 and 1.
             forms.append(TermForm(term, form, score_factor=share / (BM25_K1 + 1) / index_idf))
     return WeightedTerms(weights, forms)

@@ -13,7 +13,8 @@ MIN_PREFIX_CHARS = 4
 MAX_COMPLETIONS = 20
 MIN_TYPO_CHARS = 5
 MAX_TYPO_CHARS = 24
-# Short words, and names above all, are one wrong or extra letter away from too many others.
+# A wrong or extra letter is corrected only in words and names of at least these lengths. Shorter ones are one such edit
+# away from too many others.
 MIN_WRONG_LETTER_WORD_CHARS = 6
 MIN_WRONG_LETTER_NAME_CHARS = 7
 MAX_GUESSED_WORDS = 4

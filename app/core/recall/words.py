@@ -47,6 +47,7 @@ def specificity_of(text: str, parts: list[str], *, looks_like_name: bool) -> Spe
     """Rate a word that is not Chinese. `looks_like_name` says that its place in the question suggests a name."""
     if text.isdigit():
         return Specificity.UNUSUAL if len(text) > MAX_ORDINARY_DIGITS else Specificity.ORDINARY
+    # Prose has only letters and hyphens, and no capital after its first letter.
     is_prose = text.replace("-", "").isalpha() and text[1:] == text[1:].lower()
     if not is_prose:
         return Specificity.NAME

@@ -1,4 +1,8 @@
-"""Keeps track of the logs that have something new, and of the workspace that each belongs to."""
+"""Keeps track of the logs that have something new, and of the workspace that each belongs to.
+
+If a session moved to other folders, what took place in each is a "part" of its log, and is routed like a log of its
+own. A "hidden" workspace has no brain. It is listed only to keep track of a folder that is excluded or skipped.
+"""
 
 import os
 import time
@@ -44,7 +48,8 @@ class Backlog:
         self._watcher = watcher
         self.scanner = LogScanner(listings_folder=store.folders.cache / "listings")
         self._last_scan_seconds = 0.0
-        # The catalog's epoch and the settings that the backlog was built for. It is built again when either changes.
+        # What the backlog was built for. It is built again when either changes. The epoch is a value in the catalog
+        # that changes when the cache is emptied or a log is marked to be read again.
         self._epoch = ""
         self._selection: _LogSelection | None = None
         # By path.
@@ -156,6 +161,7 @@ class Backlog:
         return sessions
 
     def _log_of(self, session: SessionStart) -> LogFile:
+        """Return the unrouted log of a session. For a part, that is the whole log under the part's name."""
         if not session.header.moved:
             return self._unrouted[session.log_path]
         return replace(self._unrouted[without_last_name(session.log_path)], path=session.log_path)
@@ -222,7 +228,10 @@ class Backlog:
 
 
 def _keep_read_position(catalog: Catalog, row: LogRow) -> None:
-    """A log is routed again whenever it grows while one of its parts is left out. The others need not start again."""
+    """Copy the saved read position into `row`, if the log still has the same session and workspace.
+
+    A log is routed again whenever it grows while one of its parts is left out. Its other parts need not be read again.
+    """
     old_row = catalog.logs.get(row.path)
     if old_row and (old_row.session, old_row.brain) == (row.session, row.brain):
         row.state = old_row.state

@@ -135,7 +135,7 @@ def all_session_logs(store: Store, problems: list[Problem]) -> list[SessionLog]:
     store.locator.tracker.check_all()
     scanner = LogScanner()
     settings = store.settings
-    # A host that the person has not been asked about counts, since a yes will take it in.
+    # A host that the person has not been asked about is included, because agreeing would record it too.
     places = [place for place in log_places(store.folders, settings) if settings.hosts.get(place.host.host, True)]
     sessions = []
     for log in scanner.scan(places):

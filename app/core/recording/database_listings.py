@@ -15,6 +15,8 @@ from app.core.system import files
 
 
 class Listing(Struct):
+    """The sessions that one database held when it was last read."""
+
     # Names the database and its state. Empty if it changed so recently that a further change might not show.
     stamp: str
     # The database's size in bytes.
@@ -30,8 +32,12 @@ class DatabaseListings:
         self._listings: dict[str, Listing] = {}
 
     def current(self, file: str, storage: Database) -> Listing:
-        """Return the same object for as long as the database is unchanged. Raises `UnreadableLog` or `OSError`."""
+        """Return the database's listing, which is the same object for as long as the database is unchanged.
+
+        Raises `UnreadableLog` or `OSError`.
+        """
         statuses = [os.stat(file)]
+        # SQLite writes changes to its write-ahead log first, so that file is part of the stamp.
         with suppress(FileNotFoundError):
             statuses.append(os.stat(f"{os.path.realpath(file)}-wal"))
         file_stamps = [f"{files.stamp_of(status)}:{status.st_ino}" for status in statuses]

@@ -1,7 +1,9 @@
-"""Masks forgotten words in a log's events where the tombstones cannot say where they are.
+"""Masks forgotten words in a log's events when the tombstones do not have their positions.
 
-That is so for a wording that a tombstone does not know, and for a tombstone that was made without the log or by
-format 1. A pack's masked messages, laid beside the log, tell what the words were.
+A tombstone holds the positions of forgotten words, never the words. The positions are missing if the event's text
+differs from the versions that the tombstone knows, as it may after a change of parser. They may also be missing if the
+tombstone was made without the log, or in the older file format 1. The words are then recovered by comparing the pack's
+masked messages with the log, and are searched for in the events.
 """
 
 from collections.abc import Callable, Iterable
@@ -26,7 +28,7 @@ class _Words(NamedTuple):
 
 
 def tombstones_without_log(forgotten: Forgotten, pack: Pack) -> set[str]:
-    """The ids of the pack's tombstones that may not name all the places in which its log has their words."""
+    """The ids of the pack's tombstones that were made without its log, and so may miss some of their words in it."""
     scope = id_scope(pack.host, pack.session_id)
     entries: list[Message | Action] = [*pack.messages, *pack.actions]
     return {
@@ -52,17 +54,24 @@ class ForgottenWords:
         return bool(self._ids_without_log)
 
     def remaining(self, event: RawEvent, original: str) -> RawEvent | None:
-        """What remains of an event that was just redacted from `original`."""
+        """Return the event with its forgotten words masked, or None if it must be dropped.
+
+        `original` is the event's text before redaction.
+        """
         pack = self._pack
         remaining = self._forgotten.entry(pack.host, pack.session_id, event, original) or self._with_words_masked(event)
-        # What is said again after the forgetting is not forgotten.
+        # Only the tombstones made after the event apply. Words that are said again later are not forgotten.
         later_ids = {id for id in self._ids_without_log if event.time <= self._forgotten.time_of(id)}
         if not remaining or not later_ids:
             return remaining
         return replace(remaining, text=masked(remaining.text, self._ranges_in(remaining.text, later_ids)))
 
     def _with_words_masked(self, event: RawEvent) -> RawEvent | None:
-        """None unless the words of all its tombstones are known, and are found as often as they were forgotten."""
+        """Return the event with its forgotten words found by searching, and masked.
+
+        Return None if the whole event was forgotten, if the words of one of its tombstones are unknown, or if they are
+        found less often than they were forgotten.
+        """
         key = id_scope(self._pack.host, self._pack.session_id) + event.id
         if self._forgotten.covers(key, self._pack.session_id, event.time):
             return None
@@ -84,6 +93,7 @@ class ForgottenWords:
 
     @cached_property
     def _words(self) -> list[_Words]:
+        """The forgotten words of each masked message of the pack, recovered by comparing it with the log."""
         messages = [message for message in self._pack.messages if message.erased and MASK in message.text]
         wanted_ids = {block_id for message in messages for block_id in (message.id, *message.joined)}
         originals = (
@@ -100,7 +110,7 @@ class ForgottenWords:
 
 
 def masked_originals(stored: str, original: str) -> set[str]:
-    """What the masks of a stored text stand for. It is empty unless all of that is certain."""
+    """The parts of `original` that are masked in `stored`. The set is empty if any of them is uncertain."""
     alignment = align(stored, original, MARKS_AND_MASKS)
     texts = set(alignment.masked_originals()) if alignment else set()
     return set() if None in texts else {text for text in texts if text}

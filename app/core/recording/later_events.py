@@ -1,7 +1,7 @@
-"""Extends old tombstones to the events that only later readers find, before older packs are filled in with them.
+"""Extends old tombstones to the events that only newer log parsers find, before those events are stored.
 
-A tombstone names events by id. A plan that release 0.1 saw only as a tool call is now a message with an id of its own,
-and must lose the same words.
+A tombstone names events by id. A plan that release 0.1 saw only as a tool call is a message with an id of its own to
+the current parser, and must lose the same words. `READERS` is the version of the parsers.
 """
 
 import re
@@ -21,7 +21,8 @@ from app.core.text.maskings import masked_parts, masking_of
 from app.core.text.phrase import Phrase, folded
 from app.core.text.secrets.redact import redact
 
-# Format 1 counted positions after redacting. They hold for the log only if nothing before them may have been redacted.
+# Matches text that may have been redacted. Tombstones of the older file format 1 count positions in the redacted text,
+# so their positions fit the log's text only if nothing before them matches this.
 _MAY_HAVE_BEEN_REDACTED = re.compile(
     r"""
     pass | pwd | secret | token | key | auth | cred | cookie | bearer | 密 | 口令 | 令牌 | 秘
@@ -42,7 +43,7 @@ class _Text(NamedTuple):
 
 
 def extend_tombstones(transaction: Transaction, workspace: Workspace, log: LogRow) -> None:
-    """Save a tombstone for what a log's newly read events repeat of things that were forgotten in its session."""
+    """Save a tombstone for the log's events that repeat what older tombstones erased from its session."""
     if not transaction.forgotten_anywhere.of_earlier_readers:
         return
     packs = SessionPacks(transaction, workspace, log.host, log.session)
@@ -53,6 +54,8 @@ def extend_tombstones(transaction: Transaction, workspace: Workspace, log: LogRo
 
 
 class _Extension:
+    """Builds the tombstone that `extend_tombstones` saves for one log."""
+
     def __init__(self, transaction: Transaction, log: LogRow, packs: SessionPacks) -> None:
         self._forgotten = transaction.forgotten_anywhere
         self._log = log
@@ -63,9 +66,11 @@ class _Extension:
         self._tombstone = Tombstone(time=0, readers=READERS)
 
     def build(self) -> Tombstone:
+        """Return the new tombstone, which is empty if there is nothing more to erase."""
         old_tombstones = self._forgotten.of_earlier_readers
         # The log is read several times rather than kept in memory. Most logs need only the first reading.
         masking_ids = {id for text in self._texts() for id in self._forgotten.masking_ids(self._scope + text.id)}
+        # "Maskers" are the old tombstones that mask words in this log. "Cutters" erase a span of time from its session.
         maskers = {id: old_tombstones[id] for id in masking_ids & old_tombstones.keys()}
         cutters = [old for old in old_tombstones.values() if self._cuts_session(old)]
         if not maskers and not cutters:
@@ -84,7 +89,11 @@ class _Extension:
         return any(stretch.session_id == self._log.session for stretch in old.stretches)
 
     def _drop_rest_of_forgotten_turns(self) -> None:
-        """A forgotten pack's stretch ends at its last message of that time. What follows it belonged to it too."""
+        """Erase the events that follow a forgotten message, up to the next message that is stored.
+
+        The span of time in an old tombstone ends at the last message that the old parser saw in the forgotten pack.
+        Events that newer parsers find after that message belong to the same pack.
+        """
         follows_forgotten = False
         for text in self._texts_before_forgetting():
             is_forgotten = self._forgotten.covers(self._scope + text.id, self._log.session, text.time)
@@ -94,6 +103,7 @@ class _Extension:
                 self._tombstone.ids.append(self._scope + text.id)
 
     def _mask_words(self, maskers: dict[str, Tombstone]) -> None:
+        """Mask the words of the old tombstones in the events that no tombstone names yet."""
         words_by_tombstone = [self._words_of(id, old) for id, old in maskers.items()]
         phrases = [Phrase(words) for found in words_by_tombstone for words in found]
         for text in self._texts_before_forgetting():
@@ -103,18 +113,20 @@ class _Extension:
             stored = self._stored.get(text.id)
             is_kept_in_packs = text.kind in (*MESSAGE_KINDS, "action")
             if not all(words_by_tombstone) and is_kept_in_packs and not stored:
-                self._tombstone.ids.append(key)  # Nobody can tell whether it has the words.
+                self._tombstone.ids.append(key)  # Some words are unknown, so it is erased whole.
             elif ranges := _ranges_of(phrases, text.text):
                 self._add_maskings(key, text, ranges, stored, phrases)
 
     def _add_maskings(
         self, key: str, text: _Text, ranges: set[TextRange], stored: Message | Action | None, phrases: list[Phrase]
     ) -> None:
+        """Add to the tombstone the positions of the forgotten words in one event."""
         if stored and _ranges_of(phrases, stored.text):
             return  # It was stored with these words, and they were not forgotten there.
         maskings = [masking_of(text.text, ranges, logged=True, has_secrets=redact(text.text) != text.text)]
         if stored and stored.id == text.id:
-            maskings.append(masking_of(stored.text, ()))  # An unknown wording would be dropped.
+            # A version of the text that the tombstone does not list is dropped, so list the stored one with no masks.
+            maskings.append(masking_of(stored.text, ()))
         self._tombstone.maskings[key] = maskings
 
     def _words_of(self, tombstone_id: str, old: Tombstone) -> set[str]:
@@ -127,8 +139,10 @@ class _Extension:
             certain |= masked_parts(old.maskings.get(key, ()), text.text)
             if isinstance(stored, Message) and stored.erased == (tombstone_id,):
                 certain |= masked_originals(stored.text, text.text)
-            if text.kind == "tool-call" or text.kind == "tool-result":  # Their wording is as in format 1.
+            # The text of tool events has not changed since format 1, so that format's positions still fit it.
+            if text.kind == "tool-call" or text.kind == "tool-result":
                 by_position |= _words_at(text.text, old.ranges.get(key, []))
+        # Words found by position alone are trusted only if they are all the same phrase.
         is_one_phrase = len({folded(words) for words in by_position}) == 1
         return certain or (by_position if is_one_phrase else set())
 
@@ -136,6 +150,7 @@ class _Extension:
         return (text for text in self._texts() if text.time <= self._tombstone.time)
 
     def _texts(self) -> Iterator[_Text]:
+        """Read the log, and yield each event that has an id, followed by the actions of a tool call."""
         for event in log_events(self._log):
             if not event.id:
                 continue
@@ -148,6 +163,7 @@ class _Extension:
 
 
 def _words_at(text: str, ranges: list[TextRange]) -> set[str]:
+    """The words at format 1 positions in a log's text, except where redaction may have shifted the positions."""
     return {
         text[start:end]
         for start, end in ranges

@@ -1,4 +1,7 @@
-"""Stores what is new in one log."""
+"""Stores what is new in one log.
+
+If a session moved to other folders, what took place in each is a "part" of its log, with a catalog row of its own.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -95,7 +98,10 @@ class LogImport:
             yield ImportStep(session=row.session, messages_added=packer.added - added_before, bytes_read=0)
 
     def _holds_same_session(self, row: LogRow) -> bool:
-        """Return whether a rewritten log can be read again as it is routed. One of another session is routed anew."""
+        """Return whether a rewritten log still holds the session that it was routed for.
+
+        A log with another session or folder is marked to be routed again, and so is any moved part.
+        """
         if row.moved:
             self._catalog.logs.reread_path(row.path)
             return False
@@ -164,7 +170,7 @@ class LogImport:
             self._catalog.state.note_unknown_record(self._log.source.host, record_type, self._log.path)
 
     def _bookmark_packs(self, packer: Packer, pack_ids: list[str], bookmark: Bookmark) -> None:
-        """Remember a place shortly before these packs, so that `expand` need not read a long log from its start."""
+        """Save a read position shortly before these packs, so that `expand` need not read the log from its start."""
         for item in packer.items(pack_ids):
             self._catalog.logs.put_bookmark(item.number, self._log.path, bookmark)
 

@@ -17,14 +17,18 @@ class LogPlace(NamedTuple):
 
     host: Host
     path: str
-    # For each level of subfolders between it and the logs, the fixed path that follows a subfolder's name.
+    # One entry for each level of subfolders between `path` and the logs: the fixed path that follows the subfolder's
+    # name. The pattern "projects/*/chats" gives ("/chats",).
     levels: tuple[str, ...] = ()
-    # If other hosts are looked for in the same place, those of them and of this host that can recognize their logs.
+    # Set only if several hosts share this folder: those of them that can recognize their own logs by content.
     claimants: tuple[Host, ...] = ()
     is_file: bool = False
 
     def holds_own_log(self, path: str) -> bool:
-        """Return whether a file here is this host's. One that no claimant recognizes is left to the other hosts."""
+        """Return whether a file here is this host's log.
+
+        A file that none of the `claimants` recognizes belongs to the hosts that cannot recognize their logs.
+        """
         for host in self.claimants:
             with suppress(UnreadableLog, OSError), reading_host_file(path):
                 if host.recognizes_log and host.recognizes_log(path):
@@ -45,6 +49,7 @@ def host_roots(folders: Folders, settings: Settings) -> list[tuple[Host, Path]]:
 
 
 def log_places(folders: Folders, settings: Settings) -> list[LogPlace]:
+    """Return every folder or file in which some host's logs are looked for."""
     places = []
     for host, root in host_roots(folders, settings):
         places += [_place(host, root, pattern) for pattern in host.log_folders]
@@ -68,6 +73,7 @@ def _places_outside_root(host: Host, folders: Folders) -> Iterator[LogPlace]:
 
 
 def _place(host: Host, root: Path, pattern: str) -> LogPlace:
+    """Turn a pattern of folders under `root`, in which each `*` is one level of subfolders, into a `LogPlace`."""
     start, *rest = pattern.split("*")
     levels = ["".join(os.sep + name for name in part.split("/") if name) for part in rest]
     return LogPlace(host, str(root / start), tuple(levels))

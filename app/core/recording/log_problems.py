@@ -32,7 +32,10 @@ def damaged_log_problem(path: str, faults: list[str], *, fault_count: int, is_to
 
 
 def failure_reason(error: Exception) -> str:
-    """Describe any error that stopped storing. Of an unexpected one, which may quote a conversation, only the type."""
+    """Describe an error that stopped storing.
+
+    An unexpected error is named only by its type, because its message may quote a conversation.
+    """
     if isinstance(error, UnreadableLog):
         return str(error)
     if isinstance(error, OSError | UserError):

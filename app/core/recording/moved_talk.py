@@ -1,4 +1,8 @@
-"""Release 0.1 stored all of a session in the workspace where it began. This takes out what was said after it moved."""
+"""Removes the messages of a session that moved to another folder from the workspace in which it began.
+
+Release 0.1 stored all of such a session in its first workspace. What was said after the move belongs to the workspace
+of the new folder.
+"""
 
 from msgspec.structs import replace
 
@@ -13,7 +17,10 @@ from app.core.store.workspaces import Workspace
 def take_back_from_first_folder(
     transaction: Transaction, workspace: Workspace, first: Workspace, part: LogRow, events: list[LogEvent]
 ) -> None:
-    """Remove from the workspace `first` those events of a moved part that `workspace` has stored."""
+    """Remove from the workspace `first` those of `events` that `workspace` has stored.
+
+    `part` is the catalog's row for the part of the log that took place in `workspace`.
+    """
     catalog = transaction.catalog
     scope = id_scope(part.host, part.session)
     ids_by_key = {message_key(workspace.id, scope + event.id): event.id for event in events if event.id}
@@ -28,6 +35,7 @@ def take_back_from_first_folder(
         if not pack:
             continue
         messages = [message for message in pack.messages if message.id not in stored_ids]
+        # An action's id is its tool call's id, "#" and a number.
         actions = [action for action in pack.actions if action.id.rpartition("#")[0] not in call_ids]
         catalog.messages.remove_pack(item.number)
         if messages:

@@ -65,7 +65,8 @@ def presentable_events(
     if not workspace.may_renew_files:  # The pack's file may lack the ids of its tombstones.
         pack = forgotten.pack(pack) or pack
     words = ForgottenWords(forgotten, pack, lambda: pack_events(catalog, item, pack))
-    # The pack has the masks of these messages, whatever wording the log and the redaction rules give now.
+    # These messages are taken from the pack, not from the log. The pack has their forgotten words masked, while the
+    # log's text may differ from the one that the tombstones know.
     stored_messages = {
         block_id: message
         for message in pack.messages
@@ -106,7 +107,7 @@ def _redacted(event: LogEvent, original: str) -> RawEvent:
 
 
 def unredacted_text_of(event: LogEvent) -> str:
-    """For a tool call, the text is the tool's name, then one argument a line."""
+    """Return an event's text. For a tool call, that is the tool's name and then one argument a line."""
     if event.kind != "tool-call":
         return event.text
     if not isinstance(event.arguments, dict):
@@ -125,7 +126,7 @@ def _argument_text(value: object) -> str:
 class _PackMessages:
     """Recognizes a pack's messages among the events of a log.
 
-    A message that was not stored from the log has a borrowed id, so it is recognized by its time and role.
+    A message that was imported without its host's id has a "borrowed" id, and is recognized by its time and role.
     """
 
     def __init__(self, pack: Pack) -> None:

@@ -1,4 +1,7 @@
-"""Lists by id what was said while a workspace was muted, so that no clock and no rebuild decides it anew."""
+"""Saves a tombstone with the ids of the events that happened while a workspace was muted.
+
+With their ids listed, they stay out of memory even if the clock is changed or the cache is rebuilt.
+"""
 
 import os
 from collections.abc import Iterator
@@ -25,7 +28,10 @@ from app.core.system import files
 
 
 def route_logs_of(store: Store, transaction: Transaction, workspace: Workspace) -> None:
-    """While recording is off no log is routed. Route this workspace's, which may be in its silence."""
+    """Route the logs that belong to this workspace, so that `list_passed_over` finds them.
+
+    This is needed while recording is off, because no log is routed then.
+    """
     with store.pretending():
         session_logs = all_session_logs(store, problems=[])
     routes = []
@@ -49,7 +55,8 @@ def list_passed_over(transaction: Transaction, workspace: Workspace, now: int) -
     is_complete = True
     for log in transaction.catalog.logs.of_brain(workspace.id):
         try:
-            # Only a log that is a single file has that file's stamp. Any other is always looked into.
+            # Skip a log that has not changed since it was stored. Only a log that is a single file has that file's
+            # stamp, so any other is always read.
             if files.stamp_of(os.stat(log_file(log.path))) != log.stamp:
                 keys += _keys_in_silence(transaction.catalog, log, silence)
         except FileNotFoundError:

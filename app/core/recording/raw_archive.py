@@ -8,7 +8,7 @@ from app.core.store.store import Store
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 
-# The text in one pack's archive. This keeps the file under the size limit for reading it back.
+# The most text that one pack's archive holds. This keeps the file under the size limit for reading it back.
 MAX_ARCHIVE_CHARS = 60_000_000
 # An event that does not fit is cut to this length.
 TRUNCATED_EVENT_CHARS = 200
@@ -50,12 +50,13 @@ def set_raw_archive(store: Store, workspace: Workspace, keep: bool) -> None:
 
 
 def _merged(pack: Pack, archived: list[RawEvent], logged: list[RawEvent]) -> list[RawEvent]:
-    """The events from the log, and the archived ones that it no longer gives: it may have been cut short."""
+    """Return the events from the log, together with the archived ones that it lacks, as when it was cut short."""
     logged_by_id = {event.id: event for event in logged}
     missing_ids = {event.id for event in archived} - logged_by_id.keys()
     if not missing_ids:
         return logged
-    # A message with masks is given as one event. The archive keeps the separate records that it has of it.
+    # `logged` has a message with forgotten words as one event, even if several log records make it up. If the archive
+    # has those records separately, it keeps them.
     separate_ids: set[str] = set()
     for message in pack.messages:
         if message.id in logged_by_id and not missing_ids.isdisjoint(message.joined):

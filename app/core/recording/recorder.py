@@ -44,6 +44,7 @@ class Recorder:
         self._feeds = feeds
         self._predecessor = predecessor
         self.backlog = Backlog(store, watcher)
+        # The catalog's epoch at the last catch-up. It changes when the cache is emptied or a log is to be read again.
         self._epoch = ""
         # The problems of the workspaces that failed when they were last tried, by id.
         self._failures: dict[str, Problem] = {}
@@ -135,6 +136,7 @@ class Recorder:
                 return True
 
     def _owed_workspaces(self) -> list[Workspace]:
+        """Return the workspaces whose brains may still lack a tombstone of an unfinished `forget`."""
         owed_ids = self._store.decisions.owed().keys()
         return [workspace for workspace in self._store.registry.all() if not owed_ids.isdisjoint(workspace.ids)]
 
@@ -158,7 +160,10 @@ class Recorder:
         return True
 
     def _all_workspaces(self, first: WorkspaceLister) -> list[Workspace]:
-        """Those that were asked for come first, so that an answer which cannot wait for all is still of use."""
+        """Return all workspaces, starting with those that `first` lists.
+
+        Those were asked for, so an answer is of use even if time runs out before the rest.
+        """
         workspaces = self._store.registry.all()
         first_ids: set[str] = set()
         if len(workspaces) > 1:
@@ -191,7 +196,10 @@ class Recorder:
                 finished_ids.update(workspace.id for workspace in workspaces)
 
     def _choose_for_turn(self, stale: list[Workspace], run: CatchUpRun) -> list[Workspace]:
-        """Workspaces that have failed before come last and singly, so that a new failure undoes no other work."""
+        """Return the workspaces to store in the next turn, which is one hold of the writing lock.
+
+        Workspaces that have failed before come last and one at a time, so that a new failure undoes no other work.
+        """
         sound = [workspace for workspace in stale if not run.has_failed_before(workspace)]
         if sound or not stale:
             return sound

@@ -13,7 +13,7 @@ from app.core.system import git
 
 
 class WorktreeProjects:
-    """Looks among the repositories that are known to us or to one host. It lists them only once."""
+    """Finds worktrees' projects among the repositories that we or one host know of, which are listed only once."""
 
     def __init__(self, store: Store, host: Host) -> None:
         self._store = store
@@ -27,16 +27,22 @@ class WorktreeProjects:
             return parent_folder
         if len(checkouts) == 1:
             return checkouts[0]
-        # It may belong to any of several clones, so it is not recorded if one of them is not.
+        # It may belong to any of several clones. If one of them is not recorded, choose that one, so that the session
+        # is not recorded either.
         return next((checkout for checkout in checkouts if not self._is_recorded(checkout)), "")
 
     def _parent_folder(self, worktree: RemovedWorktree) -> str:
+        """Return the folder of the worktree's parent session: that of its workspace, or else the one in the log."""
         workspace_id = self._store.decisions.routes.workspace_id(self._host.host, worktree.parent_session)
         workspace = self._store.registry.by_id(workspace_id) if workspace_id else None
         return workspace.path if workspace else worktree.parent_folder
 
     def _checkouts_of(self, worktree: RemovedWorktree) -> list[str]:
-        """Return those with the worktree's remote and, if possible, its name; or else with its name and its commit."""
+        """Return the known checkouts that the worktree may belong to.
+
+        They are the ones with its remote, narrowed to those with its name if there are any. If none has its remote,
+        they are the ones that have both its name and its commit.
+        """
         namesakes = [path for path in self._origin_urls if os.path.basename(path) == worktree.name]
         clones = [path for path, url in self._origin_urls.items() if url and url == worktree.origin_url]
         if clones:
@@ -56,6 +62,7 @@ class WorktreeProjects:
         return {path: git.origin_url(Path(path)) for path in sorted(checkouts) if path}
 
     def _checkout_around(self, folder: str) -> str:
+        """Return the main checkout of the repository that a folder is in, or "" if there is none."""
         if not os.path.isabs(folder) or not os.path.isdir(folder):
             return ""
         top = git.repository_top(Path(canonical(folder)), Path(canonical(self._store.folders.home)))

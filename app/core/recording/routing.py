@@ -22,7 +22,7 @@ from app.core.store.workspaces import Workspace, canonical
 from app.core.system.birth_time import birth_time_ns
 from app.core.system.paths import is_within
 
-# How often the sessions are gone through at most, while that goes on changing the registry.
+# Finding destinations can change the list of workspaces, and is then repeated. It runs at most this many times.
 MAX_ATTEMPTS = 3
 
 
@@ -33,7 +33,7 @@ class SessionStart(NamedTuple):
     header: LogHeader
     # Empty for a caller who has no log.
     log_path: str = ""
-    # The names of the log's parts in other folders.
+    # If the session moved to other folders, what took place in each is a "part" of the log. These are their names.
     parts: tuple[str, ...] = ()
 
     def route_to(self, workspace_id: str) -> Route:
@@ -131,6 +131,7 @@ class _Router:
         return self._store.registry.by_id(workspace_id) if workspace_id else None
 
     def _holder(self, session: SessionStart, by_folder: Workspace) -> Workspace:
+        """Return the workspace whose brain already holds packs of the session, or else `by_folder`."""
         if not self._uses_cache or not session.header.session:
             return by_folder
         has_moved = session.header.moved or bool(session.parts)
@@ -143,6 +144,7 @@ class _Router:
         return self._store.registry.by_id(holder_ids[0]) or by_folder
 
     def _by_folder(self, session: SessionStart) -> Workspace:
+        """Return the workspace of the session's start folder or, if that is a removed worktree, of its project."""
         workspace = self._of_folder(session, session.header.cwd)
         worktree = session.header.removed_worktree
         if not worktree or workspace.id or self._store.exclusions().leaves_out(workspace.path):
@@ -151,6 +153,7 @@ class _Router:
         return self._of_folder(session, project_folder) if project_folder else workspace
 
     def _of_folder(self, session: SessionStart, cwd: str) -> Workspace:
+        """Return the workspace of `cwd`, following the folder if it was moved after the session began."""
         # A log that names no folder gets a placeholder. In a real workspace, that workspace's agents would see it.
         names_folder = bool(cwd) and "\0" not in cwd
         folder = self._canonical(cwd) if names_folder else f"({session.host.label})"

@@ -31,7 +31,7 @@ _FolderKey = tuple[LogPlace, str]
 class LogFile(Struct, gc=False):
     """A host's log as it was at the latest scan."""
 
-    # The log's name. `log_file` gives its file.
+    # The path of the log's file, with a suffix if the log is a session in a database. `log_file` gives the file alone.
     path: str
     source: Host
     # Changes whenever the log does.
@@ -74,7 +74,7 @@ class LogScanner:
         # These two are by the database's path.
         self._database_hosts: dict[str, Host] = {}
         self._database_logs: dict[str, _DatabaseLogs] = {}
-        # The path of the log that each side file belongs to.
+        # The path of the log that each side file belongs to. A side file has more about a session, such as its title.
         self._logs_by_side_file: dict[str, str] = {}
         self._access_problems: dict[str, Problem] = {}
         # These outlast a scan, because a name is seen only when its folder is listed again.
@@ -139,7 +139,10 @@ class LogScanner:
         return [place for place in self._places if path.startswith(place.path)]
 
     def _check_listed_file(self, path: str) -> None:
-        """Check a file if its folder's listing has it. Its content may show by now that it is another host's."""
+        """Check a file, if its folder's listing has it.
+
+        Which host it belongs to is checked again too, because its new content may show that it is another host's.
+        """
         for place in self._places_around(path):
             folder = self._folders.get((place, os.path.dirname(path)))
             if folder and folder.depth == 0 and path in folder.children:
@@ -151,7 +154,7 @@ class LogScanner:
         return changed
 
     def _update_likely_places(self, candidates: dict[str, LogFile]) -> None:
-        """Choose the logs and folders that `scan_likely` checks. The candidates compete with the recent logs."""
+        """Choose what `scan_likely` checks: the newest of the candidates and the recent logs, and likely folders."""
         logs = {log.path: log for log in self._recent_logs} | candidates
         self._recent_logs = heapq.nlargest(RECENT_LOG_COUNT, logs.values(), key=lambda log: log.modified_ns)
         recent_folders = {os.path.dirname(log.path) for log in self._recent_logs}
@@ -255,6 +258,8 @@ class LogScanner:
         return True
 
     def _check_database(self, path: str, host: Host, storage: Database) -> bool:
+        """Bring the entries of a database's logs up to date. Return True if it has any, or is unchanged."""
+        # False during a full scan, which starts with `self.logs` empty.
         are_logs_entered = path in self._database_hosts
         self._database_hosts[path] = host
         self._access_problems.pop(path, None)

@@ -8,6 +8,7 @@ from app.core.errors import Problem
 from app.core.records import CheckpointReason, EventKind, ItemKind, Role, TextRange
 from app.core.results.base import Result
 
+# Why a search has no hits. "inactive" means that the workspace is not muted, but has no brain to search.
 MissReason = Literal["not-found", "muted", "inactive"]
 
 # What joins the parts of a hit's snippet: a prompt to its answer, and both to a later passage on the same subject.
@@ -96,7 +97,9 @@ class SearchResult(Result, kw_only=True):
     optional = ("reason", "indexing", "problems")
 
     found: bool
+    # How deep the search finally went, from 1 to 3.
     intensity: int
+    # Whether the intensity was raised because the search found nothing at first.
     escalated: bool = False
     range: DayRange | None = None
     hits: list[Hit] = []

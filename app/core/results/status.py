@@ -36,6 +36,7 @@ class LinkedBrain(Result):
     """A brain that a workspace reads."""
 
     path: str
+    # Whether it is that workspace's own brain.
     own: bool
     muted: bool
     packs: int
@@ -56,6 +57,7 @@ class BrainCondition(Result):
 
     path: str
     keeps_raw_archive: bool
+    # Its folder is gone, so its safety copy is in use.
     has_vanished: bool
     # It came with git or with a copy of the folder, and the person has not accepted it.
     awaits_trust: bool
@@ -112,7 +114,7 @@ class SyncReport(Result):
     indexing: bool = False
     # The paths of the workspaces whose memory changed.
     changed: set[str] = set()
-    # From `follow` only: fresh checkpoints that are on disk, whichever process made them.
+    # Set only by the `follow` operation: the checkpoints that were just stored, by any process.
     checkpoints: list[CheckpointInfo] = []
     # From an import only: the actions and checkpoints that were added to messages which were stored already.
     filled_in: int = 0
@@ -128,4 +130,6 @@ class OldSecret(Result):
 
 
 class OldSecrets(Result):
+    """A list of stored lines that the present redaction rules would change."""
+
     secrets: list[OldSecret]

@@ -19,6 +19,7 @@ MIN_CONFIDENCE = 0.05
 YELLOW = 0.5
 GREEN = 0.8
 
+# A note's stage, from the highest confidence to the lowest. It is "soil" when archived or due to be archived.
 Stage = Literal["green", "yellow", "withered", "soil"]
 NoteEventKind = Literal["seen", "edit", "move", "gone", "adopt", "hit", "use", "confirm", "restore"]
 IssueStatus = Literal["open", "in-progress", "closed"]
@@ -74,6 +75,7 @@ class NoteInfo(Result, kw_only=True):
     id: str
     title: str
     priority: str | None
+    # How long it may go unused before it starts to lose confidence, such as "90d".
     ttl: str | None
     # Relative to the workspace.
     file: str
@@ -84,7 +86,7 @@ class NoteInfo(Result, kw_only=True):
     type: str = ""
     # The id of the pack that the note was taken from.
     pack: str = ""
-    # The first day on which the note is below the threshold, if nobody uses it.
+    # The first day on which the note is due to be archived, if nobody uses it.
     archive_on: date | None = None
     text: str = ""
     tags: list[str] = []
@@ -121,7 +123,7 @@ class Draft(Struct):
 
 
 class Sedimented(Result):
-    """The note that a sedimented text became."""
+    """The result of sedimenting, which is saving a text as a note in `MEMORY.md`."""
 
     optional = ("strengthened",)
 
@@ -157,6 +159,7 @@ class IssueInfo(Result):
     labels: list[str]
     assignee: str
     resolution: str
+    # The id of the note that holds what was learnt from the issue.
     note: str
 
 

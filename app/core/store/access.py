@@ -34,9 +34,10 @@ def link_everywhere(registry: Registry, brain: Workspace, now: int) -> None:
 def note_change(workspace: Workspace, now: int, *, is_complete: bool = False) -> None:
     """Start a silence if the workspace has stopped recording, and end it if it records again.
 
-    `is_complete` says that all logs were dealt with just now: stored before it starts, or listed as it ends.
+    `is_complete` says that all logs were dealt with just now: stored before the silence starts, or, as it ends,
+    read for the ids of the events that it covers.
     """
-    # It only grows, so that a backup is never taken for newer because the clock was set back.
+    # `access_changed` only grows, so that a backup is never taken for newer because the clock was set back.
     workspace.access_changed = max(now, workspace.access_changed + 1)
     silence = workspace.open_silence
     if workspace.records and silence:
@@ -47,7 +48,11 @@ def note_change(workspace: Workspace, now: int, *, is_complete: bool = False) ->
 
 
 def drop_future_silences(registry: Registry, workspace: Workspace, now: int) -> Workspace:
-    """After the clock was set back, drop the silences that would swallow new talk. Their events are listed by id."""
+    """Drop the silences that end in the future because the clock was set back, and return the updated workspace.
+
+    They would keep new messages from being stored. Only those whose events a tombstone lists by id are dropped, so what
+    was said in them stays out.
+    """
     future = [silence for silence in workspace.silences if silence.listed and (silence.end or 0) > now]
     if not future:
         return workspace
@@ -57,7 +62,10 @@ def drop_future_silences(registry: Registry, workspace: Workspace, now: int) -> 
 
 
 def doubt_open_silences(registry: Registry) -> None:
-    """Note that logs from before the present silences may still turn up, as when a folder of logs is added."""
+    """Clear `caught_up` in the silences that still last, because logs from before them may yet turn up.
+
+    That happens when a folder of logs is added, for example.
+    """
     with registry.file.edit() as current:
         for workspace in current.workspaces:
             if silence := workspace.open_silence:

@@ -211,7 +211,7 @@ class BrainFolder:
         self.remove_empty_folders()
 
     def remove_empty_folders(self) -> None:
-        """The last step of `remove_if_emptied`, by when nothing tells whose folder this was."""
+        """Remove the owners' folder and the brain's own, if they are empty. It is the last step of removing a brain."""
         for emptied in (self.path / OWNERS_FOLDER, self.path):
             with suppress(OSError):
                 emptied.rmdir()
@@ -298,7 +298,7 @@ class Brain:
         return None
 
     def load_readable(self, name: str, kind: type[T], errors: list[OSError]) -> T | None:
-        """Like `load`, but a place that cannot be read is passed over too. Its error is added to `errors`."""
+        """Like `load`, but a folder that cannot be read is skipped too. Its error is added to `errors`."""
         for place in self.places:
             try:
                 data = place.read(name)

@@ -15,7 +15,7 @@ from app.core.system.locks import locked
 
 # The name of the cache's folder. Raise it when the catalog's tables or the index's terms change.
 # New redaction rules need a new cache too, since the catalog lists the files that they may treat differently.
-# It must not start with "v", because a process of format 1 that is still running deletes such folders.
+# It must not start with "v", because an older release (of file format 1) that is still running deletes such folders.
 VERSION = f"cache-4.{REDACTION}.{READERS}"
 _FORMAT_1_VERSION = "v2"
 _CATALOG_FILE = "catalog.sqlite"
@@ -94,7 +94,7 @@ def format_1_catalog(root: Path) -> Path:
 
 
 def delete_format_1_cache(root: Path) -> None:
-    """It holds text, and forgetting would not reach it."""
+    """Delete the cache that an older release left. It holds text, which `forget` would not remove from it."""
     import shutil  # slow to import, and rarely needed
 
     shutil.rmtree(root / _FORMAT_1_VERSION, ignore_errors=True)
@@ -119,7 +119,7 @@ def _create_cache(folder: Path) -> None:
 
 
 def _is_read_only(folder: Path) -> bool:
-    """Only trying tells, because a sandbox does not show in a file's permissions."""
+    """Whether writing to the cache is refused. This tries it, because a sandbox does not show in file permissions."""
     try:
         os.close(os.open(folder / _READY_FILE, os.O_WRONLY))
     except OSError as error:

@@ -52,7 +52,10 @@ def _parse_vague_number(text: str) -> Amount:
 
 
 def _largest_excess(number: float) -> float:
-    """Returns how much 多 or 来 can add to a number: 二十多天 is up to 29 days, and 两个多月 up to 3 months."""
+    """Returns how much 多 or 来 can add to a number.
+
+    二十多天 is up to 29 days, 两个多月 is up to 3 months, and 半个多月 is up to three quarters of a month.
+    """
     if number % 10 == 0:
         return 9
     return 1 if number >= 1 else 0.25

@@ -203,6 +203,7 @@ def _year(match: re.Match[str], today: date) -> int | None:
     words = match["anchor"]
     if not words:
         return None
+    # A year that is named relative to this one, such as 前年 or 去年.
     if words[0] in "大前今去明后本上":
         return today.year - _past_periods_back(words)
     year = parse_number(words.rstrip(" 年"))

@@ -1,4 +1,8 @@
-"""The patterns for times in English and for dates in figures. They read lower-cased text."""
+"""The patterns for times in English and for dates in figures. They read lower-cased text.
+
+The functions in `english_readers` read the named groups. The group `anchor` holds the words that fix a recurring time
+to one year or week, such as "2025" in "May 2025".
+"""
 
 from app.core.recall.time import english_readers as readers
 from app.core.recall.time.grammar import ALWAYS, Grammar, Rule, days_back
@@ -81,6 +85,7 @@ _RELATIVE_TIMES = [
         cues="week month quarter year",
         pattern=(
             rf"\b(?:earlier )?{_OPTIONAL_PART}"
+            # "The last week" is not matched, because it need not be a calendar week.
             r"(?:(?P<which>this|(?<!the )last|(?:the )?previous) (?P<unit>week|month|quarter|year)"
             r"|(?:the )?(?P<before_last>week|month|year) before last)"
             rf"\b{_NO_OF_AFTER}"
@@ -238,7 +243,7 @@ _DATES_IN_FIGURES = [
         pattern=r"\b(?P<year>20\d\d)[-/](?P<month>0[1-9]|1[0-2])\b(?![-/]\d)",
         read=readers.read_month_in_figures,
     ),
-    # "11/15", but not "3/4 of the rows". The empty group tells the reader that there is no year.
+    # "11/15", but not "3/4 of the rows". The group `anchor` is empty, which tells `read_date` that there is no year.
     Rule(
         cues="/",
         pattern=r"\b(?P<month>\d\d?)/(?P<day>\d\d?)(?P<anchor>)\b(?= ?(?:$|[^ a-z/]|(?:we|i|you|about|to)\b))",

@@ -219,6 +219,7 @@ def _duration(match: re.Match[str]) -> tuple[str, Amount]:
 
 
 def _amount(match: re.Match[str]) -> Amount:
+    """Returns the amount that the groups `least` and `most` name. Without a number, a singular unit means one."""
     bounds: list[float] = []
     for word in (match["least"], match["most"]):
         if word in AMOUNTS:

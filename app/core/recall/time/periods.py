@@ -19,7 +19,7 @@ _SHORTEST_MONTH_DAYS = 28
 _MAX_SPLIT_BY_DAY_DAYS = 80
 # The latest 29 February can be eight years back.
 _MAX_CYCLES_BACK = 8
-# Nothing was recorded in a year such as 1949. It is what a question is about, and stays among the search words.
+# A year outside this range, such as 1949, is taken as the topic of the question, and stays among the search words.
 _SEARCHABLE_YEARS = range(1970, 2100)
 _LUNAR_MONTH_DAYS = 29.530588
 # The moment of one new moon, as a date's ordinal and a fraction of a day in China's time zone.

@@ -182,8 +182,10 @@ def _form_range(first: _Mention, last: _Mention, preposition: str, grammars: lis
 def _context_shows_time(first: _Mention, last: _Mention, preposition: str, modifiers: set[str]) -> bool:
     """Returns whether the words around an ambiguous mention, such as "May", "2024" or 3号, make it a time."""
     words = first.match[0]
+    # In a range, only bare numbers such as "2024-2025" need a preposition.
     if last is not first:
         return bool(preposition) or not words.isdigit()
+    # Chinese words are a time if a modifier such as 以来 or 之前 goes with them.
     if not words.isascii():
         if modifiers - {"range_start"}:
             return True
@@ -199,6 +201,7 @@ def _context_shows_time(first: _Mention, last: _Mention, preposition: str, modif
 
 def _is_in_identifier(text: str, start: int, end: int) -> bool:
     """Returns whether `text[start:end]` is part of a path or a name, such as backup_2026-05-04.tar."""
+    # Characters that join the text to a longer name. A hyphen or a dot does so only with a letter or digit beyond it.
     joined_before = r"[_/\\=#@$]$|\w[-.]$"
     joined_after = r"[_/\\]|[-.]\w"
     # Chinese is written without spaces, so a neighbouring letter or digit counts only next to ASCII.
@@ -215,7 +218,8 @@ def _days_of_range(first: _Mention, last: _Mention, today: date) -> Days:
     """Returns the days of a range. An end with no year, month or week of its own takes it from the other end."""
     if last.recurs and last.rule.cycle:
         first_day = first.days(today).first
-        # Read on the last day of the cycle that begins with the range, the end is its next occurrence.
+        # The range ends at the first occurrence of `last` from its first day on. Reading `last` as if today were one
+        # cycle later, less a day, gives that occurrence.
         end_of_cycle = shift(first_day, last.rule.cycle, 1) - timedelta(days=1)
         return Days(first_day, last.days(end_of_cycle).last)
     last_span = last.days(today)

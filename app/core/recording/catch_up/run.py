@@ -42,7 +42,7 @@ class CatchUpRun:
         # By workspace id. The problem under the empty id concerns the whole store.
         self._problems: dict[str, Problem] = {}
         self.disk_errors: list[OSError] = []
-        # What kept a predecessor's settings from being applied. None until that has been tried.
+        # The problems in applying the settings of a predecessor, such as the old plugin. None until that was tried.
         self.takeover_problems: list[Problem] | None = None
         self.bytes_done = 0
         self._bytes_total = 0
@@ -71,7 +71,7 @@ class CatchUpRun:
             self._uncommitted[workspace.id, session] += count
 
     def mark_committed(self, except_for: Container[str] = ()) -> None:
-        """`except_for` has the ids of the workspaces whose messages were not written."""
+        """Count the added messages as stored, apart from those of the workspaces whose ids are in `except_for`."""
         for (workspace_id, session), count in self._uncommitted.items():
             if workspace_id not in except_for:
                 self._committed[workspace_id, session] += count

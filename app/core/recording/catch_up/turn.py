@@ -2,6 +2,8 @@
 
 A failure may leave a change half made, so the transaction is rolled back. The recorder then takes another turn, in
 which the work is done again without the part that failed.
+
+A "turn" here is one such hold of the lock, not a turn of a conversation.
 """
 
 import time
@@ -123,7 +125,10 @@ class Turn:
                     yield from self._store_workspace(workspace, brains_only=brains_only)
 
     def _open_brain(self, workspace: Workspace) -> bool:
-        """Return False if the brain cannot be opened. Nothing was changed then, so nothing has to be rolled back."""
+        """Open the workspace's brain, and return whether that worked.
+
+        A failure is reported, not raised: it changes nothing, so nothing has to be rolled back.
+        """
         try:
             self._transaction.brain(workspace)
         except (NewerFormat, OSError) as error:
@@ -171,7 +176,10 @@ class Turn:
         return [feed for feed in self._feeds if feeds.due(self._store, feed, [workspace])]
 
     def _must_wait_for_predecessor(self, workspace: Workspace) -> bool:
-        """Whether settings that cannot be read may mute the workspace. If so, that is reported."""
+        """Whether the logs must wait, because the old plugin's settings cannot be read and may mute the workspace.
+
+        If so, that is reported as a problem.
+        """
         if self._run.takeover_problems == [] or not self._predecessor.may_be_muted(self._store, workspace):
             return False
         if self._run.takeover_problems is None:
@@ -207,7 +215,11 @@ class Turn:
     def _working_on(
         self, workspace: Workspace, *, log: LogFile | None = None, feed: Feed | None = None
     ) -> Iterator[None]:
-        """Raise an error in the block as `_StepFailed`, unless it has nothing to do with what is being stored."""
+        """Wrap an error from the block in `_StepFailed`, which names the workspace and the log or feed.
+
+        Errors that another handler deals with, such as those of the cache, the lock or the settings, are raised
+        unchanged.
+        """
         try:
             yield
         except (_StepFailed, BrainsNotWritten, ForgottenElsewhere, Busy, DamagedSettings):

@@ -22,7 +22,11 @@ class EchoMarker:
             self.mark(turn)
 
     def _may_quote_forgotten_words(self, search: LogEvent, turn: Turn) -> bool:
-        """The words of a search are saved with the log's read position, where no tombstone reaches them."""
+        """Whether some words of the search or of its prompt were forgotten.
+
+        Such a search must not be noted: its words would be saved with the log's read position, which tombstones do not
+        erase.
+        """
         prompt = LogEvent("user", turn.messages[0].message_id, search.time)
         return any(self._forgotten.touches(self._filter.key(event)) for event in (search, prompt))
 
@@ -31,6 +35,7 @@ class EchoMarker:
             self.mark(turn)
 
     def mark(self, turn: Turn) -> None:
+        """Update the echo ranges of the turn's stored messages, and mark their packs as changed."""
         for reference in turn.messages:
             pack = self._packs.get(reference.pack_id)
             if not pack:

@@ -65,7 +65,7 @@ class EventFilter:
         if self.key(message) in stored_keys:
             return "known"
         if self._forgotten.touches(self.key(message)) and not self.message(message, erased):
-            return "withheld"  # A part of it was forgotten, in a wording other than this one.
+            return "withheld"  # A part of it was forgotten, and cannot be located in this version of its text.
         return "new"
 
     def message(self, event: LogEvent, erased: tuple[str, ...] = ()) -> Message | None:
@@ -90,6 +90,7 @@ class EventFilter:
         return replace(whole, text=one_line(whole.text, MAX_ACTION_CHARS)) if whole else None
 
     def _admit(self, entry: Entry, original: str | None) -> Entry | None:
+        """Return the entry with its forgotten parts masked, or None if the tombstones drop it."""
         return self._forgotten.entry(self._host, self._session, entry, original) if self._can_withhold else entry
 
 

@@ -1,4 +1,7 @@
-"""Finds the place of a new message among the stored ones, as when a reader has learnt to keep more."""
+"""Finds where a new message belongs among a session's stored ones.
+
+It may belong between them, as when a newer parser keeps messages that an older one skipped.
+"""
 
 from typing import NamedTuple
 
@@ -19,7 +22,10 @@ class Place(NamedTuple):
 
 
 def place_of(message: Message, packs: SessionPacks, current: Pack | None, previous_id: str) -> Place:
-    """`current` is the pack that holds the log's previous message, whose id is `previous_id`."""
+    """Return the pack and the position at which a new message belongs.
+
+    `current` is the pack that holds the log's previous message, whose id is `previous_id`.
+    """
     if not current:
         first = packs.following("")
         is_just_before = first is not None and 0 <= first.start - message.time <= MAX_PAUSE_MS
@@ -27,7 +33,7 @@ def place_of(message: Message, packs: SessionPacks, current: Pack | None, previo
     pack = current
     position = _position_after(pack, previous_id)
     while True:
-        # The previous message may be an old one that came again because it had changed.
+        # Skip the stored messages that are older. There may be some if the log repeated an old message after a change.
         while position < len(pack.messages) and pack.messages[position].time < message.time:
             position += 1
         if position < len(pack.messages):
@@ -43,6 +49,7 @@ def place_of(message: Message, packs: SessionPacks, current: Pack | None, previo
 
 
 def _position_after(pack: Pack, message_id: str) -> int:
+    """Return the position after the message with this id, or the end of the pack if it has no such message."""
     for position in range(len(pack.messages), 0, -1):
         if pack.messages[position - 1].id == message_id:
             return position

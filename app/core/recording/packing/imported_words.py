@@ -18,10 +18,10 @@ def masked_messages(packs: SessionPacks) -> list[Message]:
 
 
 def without_forgotten_words(imported: Sequence[Message], packs: SessionPacks, forgotten: Forgotten) -> list[Message]:
-    """Mask the words in the new messages that were said before the forgetting.
+    """Return the imported messages, with forgotten words masked in those that are new and predate the forgetting.
 
-    The imported versions of the masked messages tell what the words were. If they do not, only what was said after the
-    stored messages is let in.
+    The words are recovered by comparing the stored, masked messages with their imported versions. If that fails, such a
+    message is kept only if it is later than every stored one.
     """
     with_masks = masked_messages(packs)
     if not with_masks:
@@ -34,7 +34,8 @@ def without_forgotten_words(imported: Sequence[Message], packs: SessionPacks, fo
     forgotten_at = max(forgotten.time_of(id) for message in with_masks for id in message.erased)
     stored_times = {message.id: message.time for pack in packs.stored() for message in pack.messages}
     last_stored_time = max(stored_times.values())
-    # An export of ours comes a pack at a time, and has all that it ever will of each.
+    # Memory Calendar's own exports are imported one pack at a time. A pack that has none of the masked messages cannot
+    # reveal the words, and its messages are kept.
     is_same_conversation = any(message.id in originals for message in with_masks)
 
     kept = []

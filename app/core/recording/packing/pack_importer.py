@@ -61,12 +61,15 @@ class PackImporter(Packer):
         self._new_message_ids.add(message.id)
 
     def _ends_before(self, pack: Pack, message: Message) -> bool:
-        """A new pack takes all the exported messages, whatever their size and the pauses between them."""
+        """Return whether the pack ends before this message. A pack that this import started never does."""
         is_stored = bool(self.items([pack.id]))
         return is_stored and super()._ends_before(pack, message)
 
     def _new_pack_id(self, first_message: Message) -> str:
-        """Keep the exported id if it is free. It may come from a first message that was forgotten since."""
+        """Return the exported pack's id if it is free, and otherwise a new one.
+
+        The exported id cannot always be worked out again: it may come from a first message that was forgotten since.
+        """
         exported_id = self._exported.id
         is_taken = self._packs.get(exported_id) or self._transaction.catalog.items.get(self._workspace.id, exported_id)
         return super()._new_pack_id(first_message) if is_taken else exported_id
@@ -76,7 +79,8 @@ class PackImporter(Packer):
         missing = [action for action in self._exported.actions if (action.id, action.time) not in known]
         if not missing:
             return
-        # A tombstone marks forgotten words only in the texts that were here then, and an action may hold them too.
+        # Actions are added after messages that were stored already only if no words of the session were forgotten. A
+        # tombstone masks only the texts that were stored when it was made, and a new action may hold the same words.
         has_old_messages = not self._new_message_ids.issuperset(self._holder_ids)
         may_fill_in = has_old_messages and not masked_messages(self._packs)
         messages = self._exported.messages

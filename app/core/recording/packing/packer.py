@@ -25,7 +25,8 @@ from app.core.store.transaction import Transaction, prompt_title
 from app.core.store.workspaces import Workspace
 from app.core.text.secrets.redact import redact
 
-# A pack of either size ends before the next prompt. One twice as large ends before a reply too.
+# A pack that has reached either of these two limits ends before the next prompt. At twice the limit it ends before a
+# reply too.
 FULL_PACK_CHARS = 48_000
 FULL_PACK_MESSAGES = 120
 MAX_PACK_ACTIONS = 5000
@@ -172,14 +173,15 @@ class Packer:
                 self._echoes.mark(turn)
 
     def _applied_tombstones(self, event: LogEvent) -> tuple[str, ...]:
+        """Return the ids of the tombstones whose masks an adopted message has already."""
         adopted = self._adopted.get(event.id)
         return adopted.erased if adopted else ()
 
     def _claim_duplicate(self, event: LogEvent) -> str | None:
         """Return the id of the pack that holds this message under another id, if one does.
 
-        That happens when one of the two has the host's id and the other a borrowed one. They are matched by time and
-        role, and each stored message is matched only once.
+        That happens when one of the two has the host's id and the other was imported without it, and so has a
+        `BORROWED` id. They are matched by time and role, and each stored message is matched only once.
         """
         if not self._packs.has_stored_packs:
             return None
@@ -189,7 +191,10 @@ class Packer:
         return pack_ids.pop(0) if pack_ids else None
 
     def _find_duplicate_candidates(self, event: LogEvent) -> dict[tuple[int, str], list[str]]:
-        """Return, by time and role, the pack of each stored message whose id is of the other kind than the event's."""
+        """Return, by time and role, the pack of each stored message that may be the event under another id.
+
+        Those are the messages with a host's id if the event has a borrowed one, and the other way round.
+        """
         candidates: dict[tuple[int, str], list[str]] = {}
         is_borrowed = event.id.startswith(BORROWED)
         if is_borrowed or self._transaction.catalog.state.has_borrowed_ids(self._session):
@@ -277,7 +282,11 @@ class Packer:
                 return
 
     def _is_at_end_of_pack(self) -> bool:
-        """False in the middle of a stored pack, which was made with another idea of the context window."""
+        """Return whether the latest message is the last one of its pack.
+
+        It is not when a log is read again with another size of context window. A stored pack then gets no checkpoint in
+        its middle.
+        """
         pack = self._packs.get(self._state.pack)
         return pack is not None and pack.messages[-1].id == self._state.message
 

@@ -1,6 +1,7 @@
-"""Revises stored texts from their log: a message that has changed under its id, and any text after new redaction rules.
+"""Updates stored texts from their log, when a message has changed under the same id or the redaction rules have.
 
-Redacting anew works both ways: harmless text that was hidden comes back.
+Redacting anew also brings back harmless text that the old rules hid. A "mark" is the `[REDACTED:…]` that stands for a
+secret, and a "mask" hides forgotten words.
 """
 
 from msgspec.structs import replace
@@ -17,7 +18,7 @@ from app.core.text.secrets.redact import redact
 
 
 class Revision:
-    """Is shown the events of one session that are stored already, and changes the packs that need it."""
+    """Compares one session's log events with their stored versions, and updates the packs where they differ."""
 
     def __init__(self, packs: SessionPacks, event_filter: EventFilter, forgotten: Forgotten) -> None:
         self._packs = packs
@@ -28,7 +29,11 @@ class Revision:
         self._last_position = 0
 
     def on_stored_message(self, pack_id: str, event: LogEvent, *, only_if_longer: bool) -> None:
-        """`only_if_longer` is for an export, which may be older than what is stored."""
+        """Update a stored message if its text in the log has changed, or if older rules redacted it.
+
+        With `only_if_longer`, a changed text is taken only if it continues the stored one. That is for an export, which
+        may be older than what is stored.
+        """
         pack = self._packs.get(pack_id)
         position = self._position_in(pack, event.continues or event.id) if pack else None
         if not pack or position is None:
@@ -41,6 +46,7 @@ class Revision:
         needs_redacting = message.redaction < REDACTION and self._packs.has_old_redaction(pack_id)
         if message.text == original and not needs_redacting:
             return
+        # The text is unchanged if it differs from the log's only where it has marks or masks.
         if align(message.text, original, MARKS_AND_MASKS if message.erased else MARKS):
             if needs_redacting:
                 self._renew(pack, pack.messages, position, self._from_log(blocks))
@@ -59,7 +65,10 @@ class Revision:
             self._renew(pack, pack.messages, position, from_log=None)
 
     def _position_in(self, pack: Pack, message_id: str) -> int | None:
-        """Messages come in order, so the search starts where the last one ended."""
+        """Return the position of a message in the pack, or None.
+
+        Messages come in order, so the search starts where the last one ended.
+        """
         count = len(pack.messages)
         for offset in range(count):
             position = (self._last_position + offset) % count
@@ -80,7 +89,9 @@ class Revision:
         return [self._blocks[block_id] for block_id in block_ids] if is_complete else []
 
     def _may_replace(self, pack: Pack, stored: Message, changed: Message, *, only_if_longer: bool) -> bool:
-        # Tombstones know only the stored wording. The start of a text is what an older copy of the log has.
+        """Return whether the changed version of a message may replace the stored one."""
+        # A text with forgotten words stays, because tombstones have positions only for the stored version. A text that
+        # is only the start of the stored one comes from an older copy of the log.
         if stored.erased or changed.erased or stored.text.startswith(changed.text):
             return False
         if only_if_longer:
@@ -88,6 +99,7 @@ class Revision:
         return True
 
     def on_stored_action(self, pack: Pack, original: Action) -> None:
+        """Redact a stored action anew from `original`, its version in the log, if older rules redacted it."""
         has_old_redaction = self._packs.has_old_redaction(pack.id)
         for position, action in enumerate(pack.actions):
             # A command may have been cut inside a secret, whose start alone no rule recognises.
@@ -117,5 +129,5 @@ class Revision:
             return
         entries[position] = new_entry
         self._packs.mark_changed(pack)
-        if not align(entry.text, new_entry.text):  # Otherwise marks have only given way to text.
+        if not align(entry.text, new_entry.text):  # The new text hides something that the old one showed.
             self._packs.mark_secret_removed()

@@ -33,6 +33,7 @@ class SessionPacks:
 
     @property
     def may_be_renewed(self) -> bool:
+        """Whether stored packs may be rewritten only to bring them up to date with this version."""
         return self._workspace.may_renew_files
 
     def id_of(self, item_number: int) -> str:
@@ -60,7 +61,7 @@ class SessionPacks:
         if pack_id not in pack_ids:
             return None
         pack = self.get(pack_ids[pack_ids.index(pack_id) + 1])
-        # Otherwise the pack between them was lost, and is being stored again.
+        # If it follows another pack, the one between them was lost and is being stored again.
         return pack if pack and pack.follows == pack_id else None
 
     def has_old_redaction(self, pack_id: str) -> bool:

@@ -1,4 +1,7 @@
-"""Makes the title that a host gave a session safe to store."""
+"""Makes the title that a host gave a session safe to store.
+
+A "mark" is the `[REDACTED:…]` that stands for a secret in a redacted text.
+"""
 
 from app.core.text.hidden import MARK
 from app.core.text.secrets.redact import redact
