@@ -46,7 +46,7 @@ class Decisions:
         """All tombstones together. The same object grows as tombstones are added."""
         for name in self.folder.names_in("tombstones") - self._tombstones.keys():
             data = self.folder.read(name) if TOMBSTONE_FILE.fullmatch(name) else None
-            with suppress(ValueError):  # A damaged one is replaced by its brain's, when that is next read.
+            with suppress(ValueError):  # A damaged file is restored from its brain, when that is next read.
                 if data is not None:
                     self._add(name, decode(name, data, Tombstone))
         for forgetting in self._unfinished().values():
@@ -64,7 +64,7 @@ class Decisions:
         self._add(name, tombstone)
 
     def begin_forgetting(self, tombstones: dict[str, Tombstone]) -> None:
-        """Note that these workspaces, by id, are each owed a tombstone. From now on the forgetting is certain."""
+        """Durably note the tombstone that each workspace, by id, must get. After this, a crash cannot undo `forget`."""
         name = f"{_UNFINISHED_FOLDER}/{os.urandom(8).hex()}.json.zst"
         files.make_private_folder(self.folder.path)
         self.folder.write(name, encode(name, _Forgetting(tombstones=tombstones)))
@@ -78,7 +78,7 @@ class Decisions:
         return owed
 
     def mark_delivered(self, workspace_id: str) -> None:
-        """Note that the workspace's brain holds all that it was owed, and nothing that this erases."""
+        """Note that the workspace's brain has its `owed` tombstones, and that what they cover is erased from it."""
         for name, forgetting in self._unfinished().items():
             if not forgetting.tombstones.pop(workspace_id, None):
                 continue

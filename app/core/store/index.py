@@ -58,6 +58,7 @@ def _schema() -> tantivy.Schema:
     builder.add_text_field("text", tokenizer_name="terms", index_option="freq")
     # The labels are the brain's id, and for a pin or a note its kind.
     builder.add_text_field("labels", tokenizer_name="raw", index_option="basic")
+    # `item` is the item's number. `key` also says where in the item the passage is: see `passages.py`.
     builder.add_integer_field("item", indexed=True)
     builder.add_integer_field("key", fast=True)
     builder.add_integer_field("time", fast=True)
@@ -235,7 +236,7 @@ class IndexView:
         return Query.boolean_query([(Occur.Must, Query.all_query()), (Occur.MustNot, excluded)])
 
     def best(self, query: Query, limit: int) -> list[tuple[int, float]]:
-        """The keys and scores of the best passages. A key holds the item's number and the passage's place."""
+        """The keys and scores of the best passages. A key holds the item's number and a `PassagePlace`."""
         with _translating_errors():
             hits = self._searcher.search(query, max(limit, 1), count=False).hits
             keys = self._searcher.fast_field_values("key", [address for _score, address in hits])

@@ -33,7 +33,7 @@ def merge_archives(archives: Sequence[RawArchive]) -> RawArchive:
 
 
 def merge_tree_files(name: str, versions: Sequence[bytes]) -> bytes:
-    """A log of the tree gets the lines of all versions. For the tree's other files, the first version wins."""
+    """Merge a file in the brain's `tree/`. A `.jsonl` file gets the lines of all versions; otherwise the first wins."""
     if not name.endswith(".jsonl"):
         return versions[0]
     merged = max(versions, key=len)
@@ -48,7 +48,7 @@ def merge_tree_files(name: str, versions: Sequence[bytes]) -> bytes:
 
 
 def wording(record: Versioned) -> object:
-    """The part of a record that forgetting can change, without the notes of which tombstones were applied."""
+    """A value for comparing two versions of a record: what forgetting can change, without the tombstones' ids."""
     if isinstance(record, Pack):
         return _texts(record.messages), _texts(record.actions), record.titled_by_host
     if isinstance(record, RawArchive):

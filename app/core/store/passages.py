@@ -93,7 +93,10 @@ def _chunk_end(text: str, start: int) -> int:
 
 
 def searchable_text(message: Message) -> str:
-    """The message's text with spaces in place of its echoes, so that offsets stay the same."""
+    """The message's text with spaces in place of its echoes, so that offsets stay the same.
+
+    An echo is a part that only repeats what the same turn searched memory for.
+    """
     return masked(message.text, message.echo, " ") if message.echo else message.text
 
 

@@ -18,7 +18,7 @@ WRITER_THREADS = 4
 
 
 class BrainsNotWritten(OSError):
-    """Some brains did not take their files. Those of all other brains were written. It reads as the first error."""
+    """Writing failed for some brains, and succeeded for all others. Its number and message are the first error's."""
 
     def __init__(self, errors: dict[str, OSError]) -> None:
         first = next(iter(errors.values()))
@@ -32,6 +32,7 @@ class _PendingFile(Struct):
 
     brain: str
     name: str
+    # The brain's folder, and its safety copy if it has one.
     places: list[BrainFolder]
     data: bytes
 
@@ -84,7 +85,7 @@ class PendingFiles:
         pending = sorted(self._files.values(), key=lambda file: len(file.data), reverse=True)
         with ThreadPoolExecutor(WRITER_THREADS) as pool:
             writes = [_Write(file, pool.submit(_write, file)) for file in pending]
-            # A commit of the index cannot be taken back, so it waits until every brain has taken one file.
+            # `meanwhile` commits the index, which cannot be undone. So it waits for one written file in each brain.
             if not _errors_by_brain(_first_of_each_brain(writes)):
                 meanwhile()
             errors = _errors_by_brain(writes) or _sync_folders(pool, writes)

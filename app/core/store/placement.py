@@ -1,4 +1,8 @@
-"""Where each workspace's brain lives: in the data folder or, if the person asks for it, inside the workspace."""
+"""Where each workspace's brain lives: in the data folder or, if the person asks for it, inside the workspace.
+
+A brain inside a workspace may have come from someone else, as with a clone. It is untrusted until the person accepts
+it. `Workspace.move` says whether a brain is to be moved: see `MoveState`.
+"""
 
 import os
 import stat
@@ -69,7 +73,7 @@ class Placement:
         return not owns_project_brain(workspace) and self.awaits_trust(workspace)
 
     def awaits_trust(self, workspace: Workspace) -> bool:
-        """Whether the workspace's folder holds a brain that git tracks or that is not ours, and is not accepted."""
+        """Whether the workspace's folder holds an unaccepted brain that git tracks or that was not made for it."""
         inside = project_brain(workspace.path)
         if workspace.accepted or not os.path.isdir(inside.path):
             return False
@@ -201,9 +205,9 @@ class Placement:
         return self._switch_now(workspace, to_data_folder=self.belongs_in_data_folder(workspace))
 
     def switch(self, workspace: Workspace, *, to_data_folder: bool) -> Iterator[None]:
-        """Copy a brain to another place, and use it from there. Yields after each file, and can be begun again.
+        """Copy a brain into the data folder or the workspace, and use it from there.
 
-        This is the first half of a move, and removes nothing. `relocation` has the second.
+        Yields after each file, and can be begun again. It removes nothing: `relocation.py` empties the old folder.
         """
         source = self.brain(workspace)
         target = BrainFolder(self._brain_path(workspace, in_data_folder=to_data_folder))
@@ -237,12 +241,13 @@ class Placement:
         return Path(workspace.path, BRAIN_FOLDER)
 
     def _has_nothing_to_move(self, workspace: Workspace, brain: Brain) -> bool:
-        """Whether a brain is to leave the workspace before anything was stored, so that none must be created there."""
+        """Whether a brain is due to leave the workspace but has no files yet, so it can start in the data folder."""
         if workspace.in_data_folder or not workspace.move or brain.folder.exists() or brain.folder.names():
             return False
         return self.belongs_in_data_folder(workspace)
 
     def _replace_unwritable_brain(self, workspace: Workspace) -> Brain:
+        """Move the brain to the data folder or, if the workspace is out of reach, use its safety copy."""
         is_reachable = os.path.isdir(workspace.path) and os.access(workspace.path, os.X_OK)
         if is_reachable:
             return self.brain(self._switch_now(workspace, to_data_folder=True))

@@ -53,8 +53,11 @@ class _FileVersions(Struct):
     """The content of one file in each place. It is None where the file is missing or was found to be damaged."""
 
     name: str
+    # In the brain's folder.
     own: bytes | None
+    # In its safety copy. Without a safety copy, this is the same as `own`.
     copy: bytes | None
+    # From elsewhere, such as a backup or the folder that the brain has moved from.
     incoming: bytes | None
 
     def distinct(self) -> list[bytes]:
@@ -122,7 +125,7 @@ class Reconciler:
         elif file.own is None:
             self._catalog.files.remove(self._workspace.id, file.name)
         else:
-            self._skip(file.name)  # The file is not ours. It may be a sync tool's conflict copy.
+            self._skip(file.name)  # This program did not write it. It may be a sync tool's conflict copy.
 
     def _reconcile_pack(self, file: _FileVersions) -> None:
         versions = self._decode(file, Pack)
@@ -141,7 +144,7 @@ class Reconciler:
         self._reread_log_if_redaction_is_old(file.name, pack.session_id)
 
     def _reread_log_if_redaction_is_old(self, name: str, session: str) -> None:
-        """The log has the words to redact anew."""
+        """If a file should be redacted anew, have its session's log read again, which has the unredacted text."""
         if self._catalog.old_redactions.state(self._workspace.id, name):
             self._catalog.logs.reread_session(session)
 
@@ -220,7 +223,7 @@ class Reconciler:
     def _remaining(
         self, file: _FileVersions, versions: dict[bytes, T], erase: Callable[[Forgotten, T], T | None]
     ) -> list[T]:
-        """What the tombstones leave of each version. One from elsewhere must pass those of all workspaces."""
+        """What the brain's tombstones leave of each version. An incoming version also loses what is `kept_out`."""
         remaining = []
         for data, version in versions.items():
             record = erase(self._transaction.forgotten(self._workspace), version)
@@ -268,11 +271,13 @@ class Reconciler:
             self._store_bytes(file, file.distinct()[0])
         elif self._can_stay_as_it_is(file, record, versions):
             self._store_bytes(file, file.own)
-            self._skip(file.name)  # It only lacks the ids of its tombstones, and gets them when the brain is settled.
+            # It only lacks the ids of its tombstones. It gets them once it is decided where the brain stays.
+            self._skip(file.name)
         else:
             self._store_bytes(file, encode(file.name, record))
 
     def _can_stay_as_it_is(self, file: _FileVersions, record: T, versions: dict[bytes, T]) -> bool:
+        """Whether to leave the file unwritten: its text would not change, and `may_renew_files` is false."""
         if self._workspace.may_renew_files or file.own is None or len(versions) > 1:
             return False
         return wording(record) == wording(versions[file.own])

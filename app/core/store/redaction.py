@@ -42,7 +42,10 @@ def redacted_further(entry: Entry) -> Entry:
 
 
 def renewed(entry: Entry, text: str) -> Entry:
-    """The entry with a text that counts as redacted by the present rules. It must have the masks that the entry had."""
+    """A copy of the entry with this text, labelled as redacted by the present rules.
+
+    What was forgotten in the entry's text must be masked in `text` too.
+    """
     result = replace(entry, text=text, redaction=REDACTION)
     if isinstance(result, Message) and text != entry.text:
         result.echo = ()  # These are positions in the old text.

@@ -2,6 +2,7 @@
 
 First the files are copied and read back, and only then does the workspace switch to the new place. After that, whatever
 is in any old place is merged in, made durable, and removed there. The workspace's `move` is cleared last.
+A place is a folder that holds files of the brain: inside the workspace, in the data folder, or a safety copy.
 """
 
 import zlib
@@ -19,14 +20,14 @@ from app.core.store.workspaces import MoveState, Workspace
 from app.core.system import files, git
 from app.core.system.machine import machine_id
 
-# An old place is emptied this many files at a time, so that a move which is often interrupted still gets on.
+# An old place is emptied this many files at a time, so that a move which is often interrupted still advances.
 FILES_PER_STEP = 200
 
 
 def move_steps(store: Store, transaction: Transaction, workspace: Workspace) -> Iterator[None]:
     """Carry out a move that is due, in small steps. After any step the caller may commit, or stop."""
     placement = store.placement
-    workspace = store.registry.refreshed(workspace)  # Opening a brain that cannot be written has switched it.
+    workspace = store.registry.refreshed(workspace)  # Opening an unwritable brain may have moved it already.
     to_data_folder = placement.belongs_in_data_folder(workspace)
     must_stay = to_data_folder and workspace.move == "unless-shared" and _is_shared(store, workspace)
     if not must_stay and (placement.brain(workspace).vanished or workspace.in_data_folder != to_data_folder):
@@ -41,7 +42,7 @@ def move_steps(store: Store, transaction: Transaction, workspace: Workspace) -> 
         _set_move(store, workspace, "waiting")
     elif can_hold_brain(workspace.path) or not workspace.in_data_folder:
         project_brain(workspace.path).remove_empty_folders()  # A killed move may have left them.
-        transaction.catalog.files.retry_unread(workspace.id)  # Its files may be renewed from now on.
+        transaction.catalog.files.retry_unread(workspace.id)  # Files left alone during the move may be rewritten.
         transaction.commit()
         _set_move(store, workspace, "")
 
@@ -96,12 +97,13 @@ def _merge(reconciler: Reconciler, brain: Brain, old_place: BrainFolder, name: s
 
 
 def _is_shared(store: Store, workspace: Workspace) -> bool:
-    """Whether git or another machine has the workspace's own brain too, so that removing it would spread."""
+    """Whether git or another machine has the brain in the workspace too, so that deleting it would reach them."""
     inside = project_brain(workspace.path)
     if workspace.in_data_folder and not owns_project_brain(workspace):
         return False
     if any(not store.registry.by_id(owner) for owner in inside.owners()):
         return True
+    # Each machine writes the tree's events to a file with its own id in the name.
     event_logs = [name for name in inside.names_in("tree") if name.startswith("tree/events-")]
     if any(machine_id(store.folders.data) not in name for name in event_logs):
         return True

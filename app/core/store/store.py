@@ -82,7 +82,10 @@ class Store:
             yield
 
     def upgrade_if_needed(self, wait: Wait = PATIENTLY) -> None:
-        """Take a store of format 1 to format 2, which older processes refuse. Its brains move as they are caught up."""
+        """Upgrade a store that release 0.1 wrote (format 1) to format 2, which that release refuses to use.
+
+        The brains move to the data folder later, as each is caught up.
+        """
         if not self._needs_upgrade():
             return
         with self.lock.held(wait):
@@ -101,11 +104,11 @@ class Store:
     def _needs_upgrade(self) -> bool:
         if self.registry.file.read().upgrading:
             return True
-        # If the registry was lost, only the cache tells of format 1.
+        # If the registry was lost, only the old cache shows that the store has format 1.
         return not self.registry.file.path.exists() and format_1_catalog(self.folders.cache).exists()
 
     def _take_over_format_1_cache(self) -> None:
-        """Keep what only that cache knows, and delete it."""
+        """Save the routes in the old cache, use its checksums to tell which files to trust, and then delete it."""
         catalog_file = format_1_catalog(self.folders.cache)
         routes = self.decisions.routes
         routes.add(
@@ -120,7 +123,7 @@ class Store:
 
     @property
     def cache(self) -> Cache:
-        """Opened at first use, and again whenever its files have been deleted or replaced."""
+        """The cache. It is opened at first use, and again whenever its files have been deleted or replaced."""
         if not self._transaction and self._is_cache_replaced():
             self.close()
         if not self._cache:

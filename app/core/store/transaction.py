@@ -67,7 +67,7 @@ class Transaction:
 
     @cached_property
     def forgotten_anywhere(self) -> Forgotten:
-        """All of the user's tombstones. They keep out what arrives anew, but erase only in their own brains."""
+        """All of the user's tombstones. They filter what any brain takes in, but erase only in their own brains."""
         return self.decisions.forgotten()
 
     def release_brain(self, workspace: Workspace) -> None:
@@ -219,7 +219,7 @@ class Transaction:
             self.decisions.mark_delivered(workspace_id)
 
     def add_tombstone(self, workspace: Workspace, name: str, tombstone: Tombstone) -> None:
-        """Let a tombstone that is in the workspace's brain take effect, there and on all that arrives anywhere."""
+        """Put a stored tombstone into effect in this brain and, unless it only removes a pin, in the decisions."""
         self.forgotten(workspace).add(name, tombstone)
         if not tombstone.unpin:
             self.decisions.keep(name, tombstone)

@@ -1,10 +1,13 @@
-"""Changes to the JSON of records that format 1 wrote. Packs, pins, tombstones and raw archives need none."""
+"""Upgrades the JSON of records from format 1, which release 0.1 wrote, to format 2. Each function works in place.
+
+Packs, pins, tombstones and raw archives need no upgrade.
+"""
 
 from typing import Any
 
 
 def upgrade_settings(settings: dict[str, Any]) -> None:
-    """Format 1 saved its default, brains inside workspaces, as if the person had chosen it."""
+    """Switch to brains in the data folder. Format 1 saved its default, brains in workspaces, as if it were chosen."""
     if "format" in settings:  # Otherwise the file was written by hand, and its values were chosen.
         settings["brainsInDataFolder"] = True
 
@@ -24,7 +27,7 @@ def _upgrade_entries(listing: dict[str, Any]) -> None:
 
 
 def upgrade_manifest(manifest: dict[str, Any]) -> None:
-    """A backup's manifest holds the settings and the workspaces."""
+    """Upgrade the workspaces and the settings in a backup's manifest."""
     _upgrade_entries(manifest)
     if isinstance(settings := manifest.get("settings"), dict):
         upgrade_settings(settings)

@@ -28,9 +28,9 @@ class Silence(Struct, rename="camel", omit_defaults=True, forbid_unknown_fields=
     start: int
     # None while the silence lasts.
     end: int | None = None
-    # All that was said before it began had been stored, so whatever is not stored was said during it.
+    # Whether all earlier messages were stored when it began. If so, any that is not stored was said during it.
     caught_up: bool = False
-    # When it ended, every log was read, and the events that it covers were listed by their ids.
+    # Whether every log was read when it ended, and the events that it covers were listed by their ids.
     listed: bool = False
 
     def covers(self, time: int) -> bool:
@@ -48,7 +48,8 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
     former_paths: list[str] = []
     # When its folder came to this path, by the file system's clock. It is 0 unless the folder has moved.
     arrived_ns: int = 0
-    # It is listed only so that its left-out folder can be followed. It has no brain, and `Registry.all` omits it.
+    # True if it is listed only to recognise a skipped or excluded folder after a rename. It then has no brain, and
+    # `Registry.all` omits it.
     hidden: bool = False
     # What identifies its folder. None until the folder has been seen.
     mark: FolderMark | None = None
@@ -63,7 +64,7 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
     # Where the person wants this one brain. If empty, the setting for all brains decides.
     chosen_place: Place | Literal[""] = ""
     move: MoveState = ""
-    # The upgrade has taken its brain out of the workspace. The person is told when the move is finished.
+    # An upgrade took its brain out of the workspace, and the person is yet to be told. That waits for the move's end.
     move_untold: bool = False
     # Whether it reads and writes its own brain.
     own_link: bool = True
@@ -109,7 +110,7 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
     def may_renew_files(self) -> bool:
         """Whether files of its brain may be rewritten to bring them up to date with this version.
 
-        Not while it is open whether the brain leaves its project, because git or a sync tool would spread the changes.
+        False while the brain is in its project but may yet leave it, because git or a sync tool would spread changes.
         """
         return self.in_data_folder or self.move not in ("unless-shared", "waiting")
 
@@ -135,13 +136,17 @@ class WorkspaceList(Versioned, forbid_unknown_fields=True):
 
     format: int = 2
     workspaces: list[Workspace] = []
-    # It was read from format 1, and `Store.upgrade_if_needed` has not finished yet.
+    # It was read from format 1 (release 0.1), and `Store.upgrade_if_needed` has not finished yet.
     upgrading: bool = False
     lifted: Lifted = field(default_factory=Lifted)
 
 
 def _with_stray_entries(listing: WorkspaceList, stray: WorkspaceList) -> WorkspaceList:
-    """Add what a process of format 1 has listed while the file was lost. It knew nothing of the earlier entries."""
+    """Merge `stray` into `listing`, and return that.
+
+    `listing` is the spare copy of a lost `workspaces.json`. `stray` is the new file that a process of release 0.1 wrote
+    after the loss, without knowing the earlier entries.
+    """
     by_id = {id: workspace for workspace in listing.workspaces for id in workspace.ids}
     by_path = {workspace.path: workspace for workspace in listing.workspaces}
     for entry in stray.workspaces:

@@ -9,6 +9,7 @@ from functools import cache
 # Linux reports birth times only through the system call statx(2), which Python does not wrap.
 _AT_CURRENT_FOLDER = -100
 _STATX_BTIME = 0x800
+# The size of `struct statx` in bytes.
 _STATX_SIZE = 256
 # The parts of `struct statx` that are needed: the mask of valid fields, and the birth time at byte 80.
 _STATX_FIELDS = struct.Struct("=I76xqI")

@@ -10,7 +10,7 @@ from msgspec import Struct
 APP_NAME = "memory-calendar"
 # The name of a brain's folder inside its workspace.
 BRAIN_FOLDER = ".memory-calendar"
-# The file in the config folder that says how the window was left.
+# The file in the config folder that holds the window's saved state.
 VIEW_FILE = "view.json"
 
 

@@ -61,7 +61,7 @@ def worktrees(top: Path) -> list[str]:
 
 
 def origin_url(top: Path) -> str:
-    """The address of the remote "origin", or nothing."""
+    """The address of the remote "origin", or "" if there is none."""
     try:
         config = (top / ".git/config").read_text("utf-8", errors="replace")
     except OSError:
@@ -79,7 +79,7 @@ def reflog(top: Path) -> list[bytes]:
 
 
 def has_any_commit(top: Path, commits: list[str]) -> bool:
-    """Whether the repository holds one of the commits. Without git installed, it is taken to."""
+    """Whether the repository holds one of the commits. True if git is not installed."""
     answers = _run_git(top, ["cat-file", "--batch-check"], "\n".join(commits).encode())
     return answers is None or b" commit " in answers
 

@@ -32,7 +32,8 @@ class Spare(NamedTuple, Generic[T]):
     path: Path
     # Gives the part of the record that must outlive such a loss.
     part: Callable[[T], T]
-    # Adds the spare's record to one in an older format, which an older process has written after such a loss.
+    # Merges the spare's record with the first file's, in that order. It is used if the first file has an older format,
+    # as when an older release has written it anew after a loss.
     merge: Callable[[T, T], T] | None = None
 
 

@@ -83,5 +83,5 @@ def _error_name(error: BaseException) -> str:
 
 
 def _short_path(filename: str) -> str:
-    """A source file with its folder. The whole path would give away the person's user name."""
+    """A source file with its folder. The whole path would reveal the person's user name."""
     return "/".join(PurePath(filename).parts[-2:])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 WINDOWS = sys.platform == "win32"
 MACOS = sys.platform == "darwin"
+# On Windows, a refused rename is tried again for about a second.
 _REPLACE_RETRIES = 19
 _REPLACE_RETRY_SECONDS = 0.05
 # PowerShell takes each of these for a single quote.

@@ -32,6 +32,7 @@ class NewerFormat(UserError):
 @cache
 def newest_format(kind: type[Versioned]) -> int:
     """The format in which this program writes records of a kind."""
+    # msgspec lists defaults for the last fields only, so the two lists are paired from their ends.
     defaults = dict(zip(reversed(kind.__struct_fields__), reversed(kind.__struct_defaults__), strict=False))
     return int(defaults["format"])
 

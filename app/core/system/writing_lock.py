@@ -48,7 +48,7 @@ class WritingLock:
         # The holder changes this file's time to show that it makes progress.
         self._progress_file = folder / "writing.progress"
         self._queue = folder / "writing.queue"
-        # When the wait began. It outlasts a wait that is given up, so that short waits also lead to a turn.
+        # When this process began to wait. It is kept if the wait is given up, so the next has the same queue position.
         self._waiting_since_ns: int | None = None
         self._last_progress = -math.inf
         self._last_queue_check = -math.inf
@@ -84,7 +84,7 @@ class WritingLock:
         return sum(self._is_waiting(name) for name in self._ticket_names())
 
     def _wait_for_turn(self, stack: ExitStack, wait: Wait) -> None:
-        """Queue, and take the lock. `stack` releases it."""
+        """Wait in the queue, and take the lock. Closing `stack` releases it."""
         ticket = self._new_ticket(is_urgent=wait.is_urgent)
         started = time.monotonic()
         progress_stamp = files.stamp(self._progress_file)

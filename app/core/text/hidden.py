@@ -1,4 +1,7 @@
-"""The two ways in which a stored text hides a part of its original, and how to match the rest with the original."""
+"""The two ways in which a stored text hides a part of its original, and how to match the rest with the original.
+
+A mask (█) replaces one forgotten character. A mark, such as `[REDACTED:password]`, replaces a secret of any length.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -43,6 +46,7 @@ class Alignment(NamedTuple):
 
     def range_in_text(self, start: int, end: int) -> TextRange:
         """Where a range of the original is in the text. In doubt it is wider. It is empty if all of it is hidden."""
+        # The start is measured from the pieces' latest positions and the end from their earliest, to widen the range.
         first = max(bisect_right(self.latest, start) - 1, 0)
         piece_start, piece_end = self.pieces[first]
         text_start = piece_start + start - self.latest[first]
@@ -69,11 +73,15 @@ class Alignment(NamedTuple):
 
 
 def align(text: str, original: str, hidden: re.Pattern[str] = MARKS) -> Alignment | None:
-    """None unless `text` is the original with some of its parts replaced by matches of `hidden`."""
+    """Locate the visible pieces of `text` in `original`.
+
+    Returns None unless `text` is the original with some of its parts replaced by matches of `hidden`.
+    """
     bounds = [0]
     for match in hidden.finditer(text):
         bounds += match.span()
     bounds.append(len(text))
+    # The bounds alternate between the start and the end of a visible piece.
     pieces = list(zip(bounds[::2], bounds[1::2], strict=True))
     visible = [text[start:end] for start, end in pieces]
     earliest = _earliest_starts(visible, original)
@@ -86,7 +94,10 @@ def align(text: str, original: str, hidden: re.Pattern[str] = MARKS) -> Alignmen
 
 
 def _earliest_starts(pieces: list[str], original: str) -> list[int] | None:
-    """The pieces must begin and end the original, and have at least one character between each two."""
+    """The lowest position in `original` at which each piece can start, or None if the pieces do not fit.
+
+    They must begin and end the original, and have at least one character between each two.
+    """
     if len(pieces) == 1:
         return [0] if pieces[0] == original else None
     if not original.startswith(pieces[0]) or not original.endswith(pieces[-1]):

@@ -18,6 +18,7 @@ from app.core.text.markdown_fences import (
 )
 from app.core.text.markdown_inline import could_load, has_fragile_span, inert_line
 
+# The marker that opens a quote or a list item.
 _CONTAINER_MARKER = re.compile(
     rf"""
     [ \t]*+
@@ -26,6 +27,7 @@ _CONTAINER_MARKER = re.compile(
     """,
     re.VERBOSE,
 )
+# The starts of a line that must be escaped.
 _BLOCK_START = re.compile(
     r"""
       \#{1,6} (?:\s|$)              # a heading
@@ -103,7 +105,7 @@ class _Writer:
             self._written.append(line)
 
     def _write_fenced_block(self, block: FencedBlock) -> None:
-        """A renderer that finds the block indented too far for a fence takes all of it for indented code."""
+        """Writes a block so that it stays code even for a renderer that finds it indented too far for a fence."""
         # Renderers disagree on where a list may start, so the fence is not put on the line of a list's marker.
         if block.indent.strip():
             self._write_prose(block.quotes + block.indent.rstrip())

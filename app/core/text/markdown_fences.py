@@ -14,6 +14,7 @@ _RENDERED_LANGUAGES = frozenset(
 )
 
 LIST_MARKER = r"(?:[-+*]|[0-9]{1,9}[.)])"
+# A line that opens a code block. The groups are described in `FencedBlock`.
 _OPENING_FENCE = re.compile(
     rf"""
     (?P<quotes> (?: [ ]{{0,3}} > [ ]? )*+ )
@@ -34,7 +35,9 @@ class FencedBlock(NamedTuple):
     # What stands before the opening fence: the markers of quotes, then spaces and the markers of list items.
     quotes: str
     indent: str
+    # The run of backticks or tildes.
     fence: str
+    # What follows the opening fence, such as the language.
     info: str
     code: list[str]
     # The number of the text's first line after the block.

@@ -13,10 +13,12 @@ _ENTITIES = {"<": "&lt;", "`": "&#96;"}
 _SPECIAL_CHARACTER = re.compile(r"[\\`*_\[\]<>#%$~=|&]")
 _BACKTICKS = re.compile(r"`+")
 _ESCAPE_OR_BACKTICKS = re.compile(r"\\`+|\\.|(?P<run>`+)")
+# A "|" with all the backslashes before it. An odd number of them means that it is escaped.
 _PIPE = re.compile(r"(?<!\\)(?P<backslashes>\\*+)\|")
 _URL_START = re.compile(r"://|www\.|mailto:|xmpp:", re.IGNORECASE)
 # Older renderers end emphasis, a link or a table's cell at these signs, even inside a code span.
 _SPAN_BREAKER = re.compile(r"[*|]|~~|==|\]\(|_(?![^\W_])")
+# Markup that makes a renderer load, run or hide something.
 _LOADING_MARKUP = re.compile(
     r"""
       !\[                                       # an image
@@ -25,6 +27,7 @@ _LOADING_MARKUP = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+# The characters to escape in prose. Each match is one such character, or an escape that is there already.
 _ACTIVE_MARKUP = re.compile(
     r"""
       \\ (?P<escaped>.)             # the user's own escape

@@ -1,4 +1,7 @@
-"""Finds where index terms and quotations occur in the original text, so that they can be highlighted."""
+"""Finds where index terms and quotations occur in the original text, so that they can be highlighted.
+
+Here, a mark is a range of text to highlight.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Set

@@ -1,4 +1,9 @@
-"""How a tombstone recognises a wording of a text, and finds the forgotten parts in it."""
+"""How a tombstone recognises a text that it does not hold, and finds the forgotten parts in it.
+
+One message can have several wordings, that is, exact texts: the log's, and those that different parsers or redaction
+rules make of it. A `Masking` holds the forgotten ranges of one wording, with a length and a checksum that identify it.
+To mask a range is to replace each of its characters with █.
+"""
 
 import re
 import zlib
@@ -7,13 +12,17 @@ from collections.abc import Iterable, Sequence
 from app.core.records import Masking, TextRange
 from app.core.text.hidden import MASK, align, masked
 
-# A longer checksum would help to guess a secret in the rest of the text.
+# Only 16 bits are kept. A longer checksum would help to guess a secret in the rest of the text.
 _CHECKSUM_BITS = 0xFFFF
 _LETTER_OR_DIGIT = re.compile(r"\w")
 
 
 def masking_of(text: str, ranges: Iterable[TextRange], *, logged: bool = False, has_secrets: bool = False) -> Masking:
-    """What a tombstone keeps in order to mask these ranges in this wording."""
+    """What a tombstone keeps in order to mask these ranges in this wording.
+
+    `logged` says that `text` is the log's wording, before redaction. With `has_secrets`, the checksum covers only the
+    text's `_shape`.
+    """
     ordered = tuple(sorted(ranges))
     remaining = masked(text, ordered)
     return Masking(len(text), _checksum(_shape(remaining) if has_secrets else remaining), ordered, logged)
@@ -22,7 +31,7 @@ def masking_of(text: str, ranges: Iterable[TextRange], *, logged: bool = False, 
 def with_masks(
     text: str, tombstones: Sequence[Sequence[Masking]], *, original: str | None = None, has_masks: bool = False
 ) -> str | None:
-    """The text with the masks of all `tombstones`, or None if one of them does not know its wording.
+    """The text with the masks of all `tombstones`, or None if one of them has no masking that fits its wording.
 
     Each tombstone is given as its maskings for this text. `original` is what the text was redacted from, and
     `has_masks` says that other tombstones were applied to it.
@@ -32,6 +41,7 @@ def with_masks(
     trusts_length = [has_masks or any(_matching(maskings, wording) for maskings in tombstones) for wording in wordings]
     ranges: list[TextRange] = []
     for maskings in tombstones:
+        # The first choice with any maskings is used: those that fit by checksum, then those that fit by length alone.
         choices = [(wording, _matching(maskings, wording)) for wording in wordings]
         for wording, is_trusted in zip(wordings, trusts_length, strict=True):
             if is_trusted:
@@ -62,7 +72,9 @@ def _matching(maskings: Sequence[Masking], wording: str) -> list[Masking]:
         remaining = masked(wording, masking.ranges)
         if masking.checksum == _checksum(remaining):
             if not masking.ranges:
-                return [masking]  # One that masks a whole tag matches every other tag of that length too.
+                # A masking without ranges says that this wording has nothing forgotten. It wins, because a masking
+                # that covers a whole tag also matches every other tag of that length.
+                return [masking]
             matching.append(masking)
         elif masking.logged and masking.checksum == _checksum(_shape(remaining)):
             matching.append(masking)
@@ -83,5 +95,5 @@ def _checksum(text: str) -> int:
 
 
 def _shape(text: str) -> str:
-    """Only the places of spaces and signs, from which no secret can be guessed."""
+    """The text with "x" for each letter, digit and underscore, so that no secret can be guessed from it."""
     return _LETTER_OR_DIGIT.sub("x", text)

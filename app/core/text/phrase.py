@@ -1,4 +1,8 @@
-"""Finds a typed phrase in texts as a search would: whatever the case, accents, width, script or line breaks."""
+"""Finds a typed phrase in texts as a search would: whatever the case, accents, width, script or line breaks.
+
+To fold a text is to remove those differences: see `folded`. The hidden parts of a stored text are its masks (█, for a
+forgotten character) and its marks (`[REDACTED:…]`, for a secret). A wording is one form of the phrase to look for.
+"""
 
 import re
 import unicodedata
@@ -49,18 +53,18 @@ def _ascii_folder() -> tantivy.TextAnalyzer:
 
 
 def folded(text: str) -> str:
-    """The same for texts that differ only in case, accents, width, or as traditional and simplified Chinese."""
+    """The text in lower case, without accents, with normal-width characters, and with Chinese simplified."""
     return text.lower() if text.isascii() else text.translate(_FOLDING_TABLE)
 
 
 class Phrase:
-    """A phrase as it was typed. It is false if nothing of it is visible."""
+    """A phrase as it was typed. It is false if it holds nothing but masks and white space."""
 
     def __init__(self, typed: str) -> None:
         self._typed = typed
         self._folded = _plain(typed)
         self._pattern = _pattern_of([self._folded, _plain(typed.replace(_ZERO_WIDTH_SPACE, " "))])
-        # Any text that holds the phrase has this once it is folded, also where the phrase's hidden parts are visible.
+        # For `may_be_in`: the longest word outside CJK text and hidden parts. A folded text with the phrase has it too.
         visible = CJK_RUN.sub(" ", HIDDEN_PARTS.sub(" ", _plain(typed.replace(_ZERO_WIDTH_SPACE, " "))))
         self._longest_word = max(_WORD.findall(visible), key=len, default="")
         self._has_cjk = CJK_RUN.search(self._folded) is not None
@@ -116,7 +120,10 @@ class Phrase:
 
     @cached_property
     def _redacted(self) -> str:
-        """How the phrase is stored if it holds a secret. A wording that is only a mark would match every secret."""
+        """The folded phrase with its secrets redacted, as it would be stored.
+
+        If only marks would remain, they would match every secret, so the phrase is returned unredacted.
+        """
         wording = _plain(redact(self._typed))
         return wording if any(map(str.isalnum, HIDDEN_PARTS.sub("", wording))) else self._folded
 
@@ -125,6 +132,7 @@ class Phrase:
         return _pattern_of([self._redacted])
 
     def _cut_range(self, folded_text: str) -> list[TextRange]:
+        """The range of the longest start of the phrase that ends the text, in a list that is empty if none does."""
         for wording in (self._folded, self._redacted):
             for length in range(min(len(wording), len(folded_text)), 0, -1):
                 start = wording[:length]
@@ -142,7 +150,10 @@ def _pattern_of(wordings: list[str]) -> re.Pattern[str]:
 
 
 def _expression_of(wording: str) -> str:
-    """Any white space matches a space. Beside a Chinese character, white space may be there or not."""
+    """A regular expression for the wording.
+
+    A space in it matches any white space. Beside a Chinese character, white space may be there or not.
+    """
     pieces: list[str] = []
     for previous, character in pairwise(" " + wording):
         if character != " ":

@@ -1,4 +1,8 @@
-"""Guesses where a phrase was, in a text that hides a part of it behind a mark or a mask. All texts here are folded."""
+"""Guesses where a phrase was, in a text that hides a part of it behind a mark or a mask.
+
+A mask (█) replaces one forgotten character, and a mark (`[REDACTED:…]`) a secret of any length. All texts here have
+been through `phrase.folded`, so they are in lower case.
+"""
 
 import re
 from typing import NamedTuple
@@ -41,6 +45,7 @@ def remains_of(phrase: str, text: str) -> list[TextRange]:
             ranges.append((starts[first + 1] - remains.head, starts[remains.last] + remains.tail))
     if not ranges or len(single_spaced) == len(text):
         return ranges
+    # For each character of `single_spaced`, its position in `text`.
     origins = [match.start() for match in _CHARACTER_OR_SPACE.finditer(text)]
     origins.append(len(text))
     return [(origins[start], origins[end]) for start, end in ranges]
@@ -48,10 +53,12 @@ def remains_of(phrase: str, text: str) -> list[TextRange]:
 
 def _remains_from(phrase: str, parts: list[str], first: int) -> _Remains | None:
     """Follows the phrase from the end of the piece at `first`, through the hidden parts after it."""
+    # A hidden part covers at least one character of the phrase, hence the `[:-1]` here and each `position + 1` below.
     head = _overlap(parts[first], phrase[:-1])
     position = head
     visible = phrase[:head]
     has_mark = False
+    # Steps of two go from one visible piece to the next.
     for last in range(first + 2, min(len(parts), first + 2 + 2 * _MAX_HIDDEN_PARTS), 2):
         hidden = parts[last - 1]
         piece = parts[last]

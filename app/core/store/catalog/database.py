@@ -27,7 +27,10 @@ def to_json(value: object) -> str:
 
 
 def _read_only_uri(path: Path) -> str:
-    """Without a write-ahead log no other process has the file open, and SQLite must not try to create one."""
+    """The URI that opens the database for reading only.
+
+    If there is no write-ahead log, no other process has the file open. `immutable` keeps SQLite from creating one.
+    """
     is_in_use = os.path.exists(f"{path}-wal")
     return path.as_uri() + ("?mode=ro" if is_in_use else "?immutable=1")
 

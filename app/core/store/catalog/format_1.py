@@ -1,4 +1,7 @@
-"""Reads what format 1 kept only in its cache. A catalog that is missing or damaged reads as empty."""
+"""Reads the catalog that release 0.1 left, for the upgrade. "Format 1" is the way that release stored its data.
+
+It kept routes and checksums nowhere else. A catalog that is missing or damaged reads as empty.
+"""
 
 import sqlite3
 from contextlib import closing

@@ -27,9 +27,10 @@ class LogRow(Struct):
     state: bytes = b""
     started: int = 0
     cwd: str = ""
-    # The names of the log's parts in other folders, a line each.
+    # If the session moved to other folders, what took place in each is a "part", with a row of its own.
+    # These are the names of the log's parts, a line each.
     parts: str = ""
-    # Whether it is such a part itself.
+    # Whether this row is such a part.
     moved: bool = False
 
     @property
@@ -100,7 +101,7 @@ class LogTable:
         self._database.run(f"UPDATE logs SET stamp = '' WHERE {_HAS_PROBLEM}")
 
     def bookmarks(self, pack: int) -> dict[str, Bookmark]:
-        """A place shortly before the pack's first message, by the path of the log that it is in."""
+        """The read position shortly before the first message of the pack with this item number, by the log's path."""
         rows = self._database.rows("SELECT path, bookmark FROM bookmarks WHERE item = ?", pack)
         return {path: msgspec.json.decode(bookmark, type=Bookmark) for path, bookmark in rows}
 

@@ -9,7 +9,10 @@ from app.core.store.catalog.database import LIST, Database
 # Cached because each key is needed twice: to look the message up, and to store it.
 @lru_cache(maxsize=4096)
 def message_key(brain: str, scoped_id: str) -> int:
-    """A 64-bit hash, which keeps the table small. `scoped_id` is the message's id with its `id_scope` in front."""
+    """The message's key in the table: a 64-bit hash, which keeps the table small.
+
+    `scoped_id` is the message's id, after the prefix from `hosts.id_scope` that makes it unique.
+    """
     digest = hashlib.blake2b(f"{brain}{scoped_id}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
 

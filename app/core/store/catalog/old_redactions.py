@@ -4,12 +4,14 @@ from typing import Literal
 
 from app.core.store.catalog.database import Database
 
-# A file "has-secrets" that its own rules missed, or "has-marks" that may stand for harmless text.
+# Why a file that was redacted by older rules should be redacted again.
+# "has-secrets": the present rules find a secret in it.
+# "has-marks": it holds a `[REDACTED:…]` mark, which may hide text that the present rules would keep.
 RedactionState = Literal["has-secrets", "has-marks"]
 
 
 class OldRedactionTable:
-    """Files are named by their paths inside the brain."""
+    """Holds the `RedactionState` of each such file. Files are named by their paths inside the brain."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

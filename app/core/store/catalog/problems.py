@@ -30,7 +30,7 @@ class ProblemTable:
         return [Problem(*row) for row in self._database.rows(query, list(brains))]
 
     def put(self, brain: str, problem: Problem, *, lasting: bool = False) -> None:
-        """A problem is reported for as long as its path exists. A `lasting` one stays until `doctor --fix`."""
+        """Store a problem. It is reported while its path exists or, if it is `lasting`, until `doctor --fix`."""
         query = "REPLACE INTO problems VALUES (?, ?, ?, ?, ?)"
         self._database.run(query, problem.path, brain, problem.reason, problem.remedy, lasting)
 

@@ -10,7 +10,8 @@ from msgspec import Struct
 from app.core.errors import Problem
 from app.core.store.catalog.database import Database, to_json
 
-# What flows into a brain besides logs: titles kept outside them, the old plugin's store, and note files.
+# The feeds, in this order: titles that hosts keep outside their logs, the old plugin's store, note files, and a brain
+# that came with a project and that the person has accepted.
 FeedName = Literal["titles", "plugin", "tree", "accepted"]
 
 
@@ -26,7 +27,7 @@ MAX_RECORD_TYPE_CHARS = 80
 
 
 class UnknownRecord(Struct):
-    """A type of record that holds text and is not read."""
+    """A type of log record that holds text, but that the host's parser does not know and skips."""
 
     host: str
     type: str
@@ -47,6 +48,7 @@ class _Values:
     def _get_all(self, prefix: str) -> dict[str, str]:
         """The values whose names start with `prefix`, by the rest of their names."""
         query = "SELECT name, value FROM facts WHERE name >= ? AND name < ?"
+        # U+FFFF sorts after the characters in names, so the range covers the names with the prefix.
         rows = self._database.rows(query, prefix, f"{prefix}\uffff")
         return {name.removeprefix(prefix): value for name, value in rows}
 
@@ -125,7 +127,7 @@ class CacheState(_Values):
         self._put(f"{feed}:{brain}", stamp)
 
     def feed_failures(self, feed: FeedName) -> dict[str, FeedFailure]:
-        """By the id of each brain for which the feed has failed."""
+        """The feed's failure in each brain where it has failed, by the brain's id."""
         failures = self._get_all(f"failed:{feed}:")
         return {brain: msgspec.json.decode(failure, type=FeedFailure) for brain, failure in failures.items()}
 
@@ -139,7 +141,9 @@ class CacheState(_Values):
 class NoteTraits(Struct, array_like=True):
     """What the cache keeps about a note besides its item."""
 
+    # "P0", "P1", "P2" or empty.
     priority: str = ""
+    # Its time to live, such as "30d" or "never". This and the next two come from the note's `<!-- TTL: … -->` comment.
     ttl: str = ""
     type: str = ""
     pack: str = ""

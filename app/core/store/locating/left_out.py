@@ -1,4 +1,8 @@
-"""Keeps the settings' skipped and excluded folders in step with renames, and notes what the person takes off them."""
+"""Keeps the settings' two lists of left-out folders, which are not recorded, in step with renames.
+
+`skipped` holds the paths of single workspaces. `exclude` holds patterns of folders, and covers all below them.
+An entry that is taken off a list is noted as "lifted", so that restoring a backup does not bring it back.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +24,7 @@ class LeftOutFolders:
         self._exclusions: Exclusions | None = None
 
     def exclusions(self) -> Exclusions:
-        """The exclusions as they are now. Finding a workspace may change them."""
+        """The current exclusions. Looking up a workspace changes them if its folder has moved."""
         settings = self._settings.read()
         if not self._exclusions or self._exclusions.settings is not settings:
             self._exclusions = Exclusions(settings, self._home)
@@ -42,7 +46,7 @@ class LeftOutFolders:
 
     @contextmanager
     def editing(self) -> Iterator[Settings]:
-        """Yield the settings for a change, and note what it stops leaving out."""
+        """Yield the settings for a change, and note the entries that it takes off the two lists as lifted."""
         with self._settings.edit() as settings:
             before = Lifted(skipped=list(settings.skipped), exclude=list(settings.exclude))
             yield settings
@@ -50,7 +54,7 @@ class LeftOutFolders:
             self.note_lifted(before)
 
     def note_lifted(self, entries: Lifted) -> None:
-        """Keep a backup from bringing back those of the entries that the settings do not have."""
+        """Add the entries to the lifted ones, and drop from those any that are in the settings."""
         settings = self._settings.read()
         with self._registry.file.edit() as listing:
             lifted = listing.lifted
@@ -72,7 +76,7 @@ class LeftOutFolders:
                 settings.skipped.append(new_path)
 
     def free(self, path: str) -> None:
-        """Stop skipping a path that its folder has left. An exclusion is about the place too, so it stays."""
+        """Take a path off `skipped` after its folder has moved away. `exclude` stays: it covers any folder there."""
         if path in self._settings.read().skipped:
             with self.editing() as settings:
                 settings.skipped = [skipped for skipped in settings.skipped if skipped != path]

@@ -14,7 +14,7 @@ from app.core.system.json_file import JsonFile
 
 
 class Locator:
-    """All paths that it takes are canonical. A workspace that it returns need not be registered."""
+    """Maps folders to workspaces. It takes real paths (see `canonical`), and may return an unregistered workspace."""
 
     def __init__(self, home: Path, settings: JsonFile[Settings], registry: Registry, clock: Clock) -> None:
         self._home = home
@@ -62,6 +62,7 @@ class Locator:
         return left_out[0] if left_out else workspace
 
     def _stands_alone(self, workspace: Workspace) -> bool:
+        """Whether the folder counts as a workspace in its own right, even if it lies inside another."""
         return workspace.is_registered or self.left_out.exclusions().skips(workspace.path)
 
     def _in_main_checkout(self, folder: str) -> tuple[Path, str | None]:

@@ -24,7 +24,7 @@ _REFLOG_COMMIT = rb"[0-9a-f]+ ([0-9a-f]+) "
 class RepositoryMark(Struct, omit_defaults=True):
     """What identifies the git repository in a folder."""
 
-    # Changes when the other fields may have.
+    # A stamp of files in `.git`. The other fields are read again only when it changes.
     stamp: str
     # The first and the latest commit that were checked out. A fresh clone is likely to hold one of them.
     commits: list[str] = []
@@ -44,7 +44,7 @@ class RepositoryMark(Struct, omit_defaults=True):
 class FolderMark(Struct, omit_defaults=True):
     """What identifies a folder."""
 
-    # Its inode and birth time. Empty on a file system without birth times, because inodes are reused.
+    # "<inode>:<birth time in ns>". Empty on a file system without birth times, because inodes are reused.
     identity: str = ""
     repository: RepositoryMark | None = None
 
@@ -93,7 +93,7 @@ def mark_of(path: str, earlier: FolderMark | None = None) -> FolderMark | None:
 
 
 def portable(mark: FolderMark | None) -> FolderMark | None:
-    """What a mark says about the same project on another machine, where only its repository can be compared."""
+    """The mark without the folder's identity. On another machine, only the repository can be compared."""
     return FolderMark(repository=mark.repository) if mark else None
 
 
@@ -106,7 +106,7 @@ def with_earlier_worktrees(mark: FolderMark, earlier: FolderMark | None) -> Fold
 
 
 def is_same_project(old: FolderMark, new: FolderMark, path: str) -> bool:
-    """Whether the folder now at `path`, with the mark `new`, carries on the one that was there with the mark `old`."""
+    """Whether the folder now at `path`, with the mark `new`, is the project that was there with the mark `old`."""
     can_compare_folders = bool(old.identity and new.identity)
     is_same_folder = can_compare_folders and old.identity == new.identity
     if old.repository and new.repository and not old.repository.is_blank:
@@ -170,7 +170,10 @@ def find_nearby(path: str, mark: FolderMark) -> str | None:
 
 
 def _repository_stamp(path: str) -> str:
-    """Empty unless the folder is a repository's main checkout. An ordinary commit does not change it."""
+    """A stamp of the repository's configuration, its list of worktrees, and whether it has a reflog.
+
+    An ordinary commit does not change it. It is empty unless the folder is a repository's main checkout.
+    """
     try:
         config = files.stamp(f"{path}/.git/config")
         if not config:

@@ -50,7 +50,7 @@ class Routes:
         self._bytes_read = 0
 
     def workspace_id(self, host: str, session: str, folder: str = "") -> str:
-        """The id of the session's workspace, or nothing if it has no route yet."""
+        """The id of the session's workspace, or "" if it has no route yet."""
         self._read_new_lines()
         return self._workspace_ids.get((host, session, folder), "")
 

@@ -1,4 +1,8 @@
-"""Keeps the registry in step with folders that are renamed, moved, cloned afresh or replaced."""
+"""Keeps the registry in step with folders that are renamed, moved, cloned afresh or replaced.
+
+A workspace is "listed" if the registry has an entry for it. A "hidden" entry has no brain: it only keeps the mark of a
+folder that the settings leave out of recording, so that the folder is recognised after a rename.
+"""
 
 import math
 import os
@@ -67,16 +71,16 @@ class FolderTracker:
             self.at(canonical(path))
 
     def follow(self, path: str) -> Workspace:
-        """The workspace of a folder, which is listed as a hidden one if need be."""
+        """Return the workspace of a folder. If it is not listed, first add a hidden entry for it."""
         if not self._registry.at(path).id:
             hidden = Workspace(new_id(), path, hidden=True, in_data_folder=True, mark=marks.mark_of(path))
             self._registry.register([hidden])
         return self._registry.at(path)
 
     def moves_from(self, path: str) -> list[Move]:
-        """Where earlier folders with this path are now, as the moves of the workspaces around them tell."""
+        """Where the folders that once had this path are, judging by the moves of workspaces at or above it."""
         self.at(path)
-        # An outer folder comes later, and knows better when the inner ones that went with it were replaced.
+        # The loop goes outwards. If an outer and an inner folder give the same new path, the outer one's time wins.
         replaced_ns_by_path: dict[str, float] = {}
         for ancestor in map(str, (Path(path), *Path(path).parents)):
             present = self._registry.at(ancestor)
@@ -89,16 +93,18 @@ class FolderTracker:
                 elif mark and self._registry.by_folder(mark.identity) is not earlier:
                     replaced_ns_by_path[new_path] = present.arrived_ns or mark.born_ns
             if present.id and present.path == ancestor and not os.path.isdir(ancestor):
-                break  # It was deleted here, whatever had the paths above it before.
+                break  # The folder was deleted at this path, so moves of the folders above it do not apply.
         return [Move(new_path, replaced_ns) for new_path, replaced_ns in replaced_ns_by_path.items()]
 
     def _look_at(self, path: str) -> Workspace:
+        """Like `_recognize`, but an unlisted folder that the settings leave out gets a hidden entry."""
         workspace = self._recognize(path)
         if not workspace.id and self._left_out.exclusions().names(path) and os.path.isdir(path):
             return self.follow(path)
         return workspace
 
     def _recognize(self, path: str) -> Workspace:
+        """Return the workspace of the folder at the path. Update the registry if the folder is not the one listed."""
         listed = self._registry.at(path)
         mark = marks.mark_of(path, listed.mark)
         if mark is None or mark is listed.mark:
@@ -116,10 +122,11 @@ class FolderTracker:
         return self._registry.at(path)
 
     def _awaited_at(self, path: str) -> Workspace | None:
+        """The workspace, restored from another machine's backup, whose folder is expected to appear at this path."""
         return next((other for other in self._registry.all_with_hidden() if other.awaited_path == path), None)
 
     def _moved_here(self, path: str, mark: FolderMark, listed: Workspace) -> Workspace | None:
-        """The workspace, other than the one `listed` for the path, that this folder is."""
+        """The workspace whose folder was moved, copied or cloned to this path, unless it is the one `listed` there."""
         if owner := self._registry.by_folder(mark.identity):
             return None if owner.id == listed.id else owner
         # A workspace without a history may be an empty folder into which an earlier one is now cloned again.
@@ -151,7 +158,10 @@ class FolderTracker:
                 yield workspace
 
     def _is_made_from(self, missing: Workspace, path: str, mark: FolderMark) -> bool:
-        """Whether a copy was made from the missing checkout. It may also be its template, or another copy of that."""
+        """Whether the checkout at `path` was copied from the missing one.
+
+        The same reflog does not prove that: it may be the missing one's template, or another copy of that template.
+        """
         missing_born_ns = missing.mark.born_ns if missing.mark else 0
         if 0 < mark.born_ns < missing_born_ns:
             return False
@@ -168,7 +178,7 @@ class FolderTracker:
         if listed.id:
             is_same_folder = listed.mark is not None and listed.mark.identity == mark.identity
             self._move(listed, self.unused_path(path), listed.mark, frees_path=not is_same_folder)
-            if is_same_folder:  # What was said there before the clone arrived stays within reach.
+            if is_same_folder:  # Link to what was recorded in this folder before the repository was cloned into it.
                 with self._registry.edit(moved) as edited:
                     edited.links.append(listed.id)
         moved = self._registry.refreshed(moved)
@@ -188,12 +198,13 @@ class FolderTracker:
         return not (is_replaced_plain_folder and marks.find_nearby(path, listed.mark))
 
     def _make_room(self, old: Workspace) -> None:
-        """Another project has taken a workspace's path, and starts empty."""
+        """Move a workspace off its path, which another project has taken. That project starts with no memory."""
         new_path = marks.find_nearby(old.path, old.mark) if old.mark else None
         if new_path:
             self._look_at(new_path)
             return
-        # The person may have meant the place, and to record by mistake cannot be undone. So a skip or a mute stays.
+        # A skip or a mute also applies to the new project. The person may have meant any project at this path, and
+        # recording by mistake cannot be undone.
         self._move(old, self.unused_path(old.path), old.mark, frees_path=False)
         if not old.records:
             successor = Workspace(new_id(), old.path, in_data_folder=True, muted=True, silences=[Silence(start=0)])
@@ -201,7 +212,7 @@ class FolderTracker:
             self._registry.register([successor])
 
     def unused_path(self, path: str) -> str:
-        """A path that names no folder, for a workspace whose own path another one has."""
+        """A made-up path, such as "/work/app (~2026-05-01)", for a workspace whose path another one has taken."""
         today = self._clock.today()
         candidates = chain([f"{path} (~{today})"], (f"{path} (~{today} {number})" for number in count(2)))
         return next(candidate for candidate in candidates if not self._registry.at(candidate).id)
@@ -215,7 +226,10 @@ class FolderTracker:
         return self._registry.refreshed(workspace)
 
     def _move(self, workspace: Workspace, path: str, mark: FolderMark | None, *, frees_path: bool) -> None:
-        """Give another path to a workspace and to those inside it. With `frees_path`, the old one is not skipped."""
+        """Give another path to a workspace and to those inside it.
+
+        With `frees_path`, the old paths are taken off the settings' list of skipped folders.
+        """
         arrived_ns = marks.arrival_ns(path)
         moves = [(workspace, path, mark)]
         moves += [(inner, inner_path, inner.mark) for inner, inner_path in self._moving_along(workspace, path)]

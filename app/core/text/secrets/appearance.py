@@ -1,4 +1,4 @@
-"""Rates how much a value looks like a secret, apart from its name and its place."""
+"""Rates how much a value looks like a secret, regardless of its name and the text around it."""
 
 import string
 from enum import IntEnum
@@ -35,22 +35,28 @@ _USUAL_FOLLOWERS = """
 """
 _MIN_RANDOM_CHARS = 16
 _RANDOM_SAMPLE_CHARS = 64
+# These three are for `is_scrambled`.
 _SIGNS = frozenset("!@#$%^&*()<>?~;")
 _MIN_SCRAMBLED_CHARS = 24
 _MIN_SCRAMBLED_SIGNS = 3
 # Of the neighbouring characters in a random value, 55% to 75% are an unusual pair. In names, under 20% are.
 _MIN_UNUSUAL_SHARE = 0.34
 _MIN_UNUSUAL_PAIRS = 5
-# A value that is mostly words is a name, however odd the rest of it. A long word may have an unusual pair.
+# A value that is mostly words is a name, however odd the rest of it.
 _MAX_SHARE_OF_WORDS = 0.55
+# A run of letters counts as a word if it has at most one unusual pair for this many letters.
 _LETTERS_PER_UNUSUAL_PAIR = 7
 _WORD = r"[A-Z]?[a-z]{3,}|[A-Z]{4,}"
-# Abbreviations in one case, such as RSA_PKCS1_2048_SHA256. Of these, only a licence key's even groups are random.
+# Three or more short parts in one case, such as RSA_PKCS1_2048_SHA256. Only a licence key among these is random.
 _SHORT_PARTS = r"[a-z\d]{1,10}(?:[-_./:][a-z\d]{1,10}){2,}|[A-Z\d]{1,10}(?:[-_./:][A-Z\d]{1,10}){2,}"
+# Groups of equal length, with a digit before a letter somewhere: 7K2M-9XQ4-B8TD-3FWA
 _LICENCE_KEY = r"(?=.*\d[A-Za-z])(?:\w{4}(?:-\w{4}){3,}|\w{5}(?:-\w{5}){2,}|\w{6}(?:-\w{6}){2,})"
+# The characters that generated keys consist of.
 _KEY_CHARACTERS = r"(?a)[\w+/=.~%:|-]+"
+# 16 or more hexadecimal digits, or a UUID. It must have both a letter and a digit.
 _HEXADECIMAL = r"(?i)(?:0x)?(?=[\d-]*[a-f])(?=[a-f-]*\d)(?:[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4})"
 _CAMEL_CASE_BOUNDARY = r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})"
+# Finds every pair of adjacent letters or digits, overlapping ones too.
 _NEIGHBOURS = r"(?=([A-Za-z0-9]{2}))"
 
 # Words joined by dashes, underscores, dots, colons or slashes, with any Markdown emphasis around them.
@@ -73,7 +79,7 @@ _IDENTIFIER = r"""(?x)
        | php | build | chrome | issue | pr | bug | line | port | http | x86_ | arm | amd
        | office | user | branch ) \#? [\d.]+
 """
-# Words around one or two short numbers: Uint8Array, token2
+# Words around one or two numbers that are short or usual in cryptography: Uint8Array, token2, sha512Hash
 _NUMBERED_NAME = (
     r"[A-Za-z_]+(?:(?:\d{1,2}|128|256|256[kr]1|384|448|512|1024|2048|4096|25519)(?:[A-Z_][A-Za-z_]+|$)){1,2}"
 )
@@ -105,7 +111,7 @@ def appearance_of(value: str) -> Appearance:
 
 
 def is_random(value: str) -> bool:
-    """Returns whether a value looks generated: it is hexadecimal, or its neighbouring characters seldom fit."""
+    """Returns whether a value looks generated: it is hexadecimal, or has many pairs that are rare in words."""
     sample = value[:_RANDOM_SAMPLE_CHARS]
     if len(sample) < _MIN_RANDOM_CHARS or not compiled(_KEY_CHARACTERS).fullmatch(sample):
         return False

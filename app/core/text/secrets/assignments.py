@@ -1,4 +1,8 @@
-"""Finds secrets by the name they are given, in code, configuration, command-line flags and prose."""
+"""Finds secrets by the name they are given, in code, configuration, command-line flags and prose.
+
+In `DB_PASSWORD=hunter2`, the name is "DB_PASSWORD", the connector is "=" and the value is "hunter2". The cue is "pass":
+a string that is quick to search for, and that shows where such a name may be.
+"""
 
 import re
 import string
@@ -25,6 +29,7 @@ class _Value(NamedTuple):
 _ENGLISH_CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "pepper", "psk", "_salt")
 # "pin" is part of too many words to be a cue by itself.
 _PIN_CUES = ("pin=", "pin:", "pin is", "pin for", "pin code", "pin码", "pin 码")
+# What follows the cue in a name. The empty group `name_end` records where the name ends.
 _REST_OF_NAME = r"[\w-]{0,40}(?P<name_end>)(?![\w-])"
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
 
@@ -35,6 +40,7 @@ _QUOTED_VALUE = r"""(?x)
   | [“‘「『] (?P<typeset> [^“‘「『”’」』\n]{1,200} ) [”’」』]  # “value”, 「value」
   | \*\* (?P<bold> [!-)+-~]{1,200} ) \*\*                     # **value**
 """
+# A quote, which may be escaped, or else the empty string.
 _OPENING_QUOTE = r"""\\{0,4}["'`]|"""
 # Where a value without quotes ends.
 _END_OF_ANY_VALUE = r"""
@@ -43,11 +49,13 @@ _END_OF_ANY_VALUE = r"""
   | \\[nr"'\\]          # an escaped line end, quote or backslash
   | && | :?(?<!\*)\*\*(?![!-~])  # the next command, or the end of bold text
 """
+# A value also ends before the next parameter, as in "…&user=" or "…;Server=".
 _END_OF_VALUE = rf"(?ax) (?!\w) (?: {_END_OF_ANY_VALUE} | [;&,|] [\w ]{{1,30}} [=:] )"
 # The value of an environment variable has no parameters after it, only other variables.
 _END_OF_VARIABLE = rf"(?ax) (?!\w) (?: {_END_OF_ANY_VALUE} | [;&,] [ ]? [A-Z][A-Za-z_ ]{{1,30}} = )"
 # Where quotes enclose one variable with its value, the value may have spaces: docker run -e "NAME=a b"
 _QUOTED_VARIABLE_STARTS = ('Environment="', ' -e "', '--env "', 'set "', '- "')
+# A double quote, a character outside printable ASCII, or an escaped line end or quote.
 _END_OF_QUOTED_VARIABLE = r'[^ !#-~]|\\[n"]'
 _TRAILING_PUNCTUATION = ".,;:)]}\\"
 # ${DB_PASSWORD:-value} in a shell, or ${DB_PASSWORD:value} in Spring.
@@ -57,13 +65,14 @@ _PROSE_FORMS = ("verb", "space", "adjacent")
 # What the value of a name such as `key` must begin with to be random.
 _LONG_VALUE = r"[“‘「『]?[!-~]{16}"
 _CAPITALISED_WORD = r"[A-Z][a-z]+(?:-[a-z]+)?"
-# Shows that a password is part of a login. The user's name is in lower case, unlike a label for it.
+# Shows that a password is part of a login: a setting such as "user: bob", or a word such as "db". The setting's value
+# must start with a lower-case letter or a digit, since a capitalised one is likely to be a label.
 _LOGIN_SETTING = r"""(?i:user|name|login|mail|host|ssid)["']? ?[:=] ?["']?[a-z\d]|(?i:db|sql|root|admin|smtp|wifi)"""
 
 _MIN_VALUE_CHARS = 3
 # The shortest start of a value that counts when an ellipsis follows it. A shorter one only shows which key is meant.
 _MIN_CUT_VALUE_CHARS = 16
-# A harmless value may contain names with values of their own. Each of those reads the rest of it again.
+# How many names inside a harmless value are checked for values of their own. Each check reads the rest of it again.
 _MAX_NAMES_IN_VALUE = 2
 # How much of the text around a value is read to decide whether it is a secret.
 _CHARS_BEFORE_CUE = 60
@@ -92,7 +101,7 @@ def _secret_after(match: re.Match[str], text: str) -> Secret | None:
     if name is None:
         return None
     if name.role is Role.LOOKUP and not compiled(_LONG_VALUE).match(text, match.end()):
-        # The commonest case, ruled out at little cost.
+        # A name such as `key` with a short value is the commonest case, so it is ruled out early.
         return None
 
     is_variable = name_text.isupper() and not before.endswith(("?", "&", ";"))

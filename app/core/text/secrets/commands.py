@@ -1,4 +1,7 @@
-"""The places for passwords among the arguments of well-known commands and calls, where even a plain word is one."""
+"""Finds passwords among the arguments of well-known commands and calls, where even a plain word is one.
+
+Each `Place` holds a verbose pattern for lower-cased text, whose group `value` is the password.
+"""
 
 from app.core.text.secrets.appearance import Appearance
 from app.core.text.secrets.places import Place, finders_for
@@ -14,9 +17,13 @@ _ARGUMENT = r"""
 _OTHER_ARGUMENTS = r"(?: [^\n|;&\\] | \\\n? ){0,200}?"
 # Ends the name of a program, as opposed to a path or an image such as mysql:8.
 _END_OF_PROGRAM = r"(?: \.exe )? (?=[ ])"
+# A user's name before ":" or "%", with any opening quote.
 _USER = r"""["']? [^\s:%/"']{0,100}"""
+# echo SECRET |
 _ECHO = rf"""echo [ ] (?:-n[ ])? {_ARGUMENT} ["']? [ ]? \| [ ]?"""
+# scott/SECRET or scott/SECRET@db, after at most one option.
 _ORACLE_LOGIN = r"[ ] (?:-\w[ ])? \w{1,40} / (?P<value> [!-~]{3,60}? ) (?= @[\w/.:-]{1,80}(?:\s|$) | \s | $ )"
+# SQL's IDENTIFIED BY 'SECRET', or IDENTIFIED WITH plugin BY 'SECRET'.
 _IDENTIFIED_BY = rf"""
     identified [ ] (?: with[ ]\w{{1,40}}[ ] )? by [ ] (?=["']) {_ARGUMENT} ["']
     (?! [.,] | [ ](?:in|and|is|are)\b )  # prose would go on
@@ -34,15 +41,15 @@ def _second_argument(function: str) -> Place:
     return Place("password", rf"""{function}\( ["'][^"'\n]{{0,100}}["'] , [ ]? (?=["']) {_ARGUMENT} ["'] \)""")
 
 
-# Each finder under its cue.
+# Each finder under its cue, the string that a lower-cased text must contain for it to be run.
 FINDERS = finders_for(
     {
         " -p": [
-            # mysql -u root -pSECRET. With a capital and a number, it is the port. -print and the like are find's.
+            # mysql -u root -pSECRET. Not the port (-P3306), nor `find`'s -print, -path, -perm or -prune.
             _option(r"mysql[a-z]{0,6} | mariadb(?:-dump)?", r"-p (?! \d{2,5}(?:[\s:]|$) | rint | ath | erm | rune )"),
             _option(r"7za? | rar", "-p"),
             Place("password", rf"sshpass [ ] -p [ ]? {_ARGUMENT}"),
-            # docker login -u me -p SECRET
+            # docker login -u me -p SECRET. Not a port, an IP address with a port, a dotted name or another option.
             _option(
                 r"[ ]login | mongo(?:sh|dump|restore|export|import)? | sqlcmd | ipmitool | zip | mosquitto_[ps]ub",
                 r"-p [ ] (?! \d{2,5}(?:[\s:]|$) | [\d.]{7,15}: | [\w-]{1,40}\.\w | -) ",
@@ -68,7 +75,7 @@ FINDERS = finders_for(
             Place(
                 "password", r"""[ "'] \w{1,40} : (?P<value> [^\s"']{3,100} ) ["']? [ ]? \| [ ]? (?:sudo[ ])? chpasswd"""
             ),
-            # htpasswd -b FILE me SECRET
+            # htpasswd -b FILE me SECRET. With -n there is no FILE, so that form is not matched.
             Place(
                 "password",
                 rf"htpasswd [ ] -(?![a-z]{{0,4}}n)[a-z]{{0,3}}b[a-z]{{0,3}} (?:[ ]\S{{1,100}}){{2}} [ ] {_ARGUMENT}",

@@ -78,6 +78,7 @@ _SPACE = r"""
                (?: (?=[a-z]{0,40}[0-9"'`@#$%^&*+_]|[a-z]{1,40}![!-~])
                  | (?<=password[ ]) | (?<=requirepass[ ]) | (?<=[^ -~][ ]) | (?<=\|[ ]) ) )
 """
+# What may come between a connector and its value.
 _BEFORE_VALUE = r"""
     [ \t]{0,40}
     (?: [a-z][\w.@-]{1,30} [ ]?/[ ] (?=[!-~█]{6}) )? # a user name: root / …
@@ -101,11 +102,14 @@ _LINE_END = r"[ \t]*(?:$|[\r\n█]|\\n|#)"
 # A real or an escaped line start, with any indentation, list dashes and the first parts of a dotted name.
 _LINE_START = r"(?:^|\n|\\n)[ \t*>-]*(?:[\w-]+[. ]){0,3}$"
 _UNINDENTED_LINE_START = r"(?:^|\n)$"
+# These two match after a value that ends its sentence or clause.
 _CLAUSE_END = r"[.!]?(?:$|\n)|[.,] | (?:and|but|if|btw|please)\b"
 _CHINESE_CLAUSE_END = r"$|[\n，。；）]"
 # Shows that the value was part of a longer phrase, as in 密码是MD5加密的.
 _PHRASE_CONTINUES = r" ?[A-Za-z里中的加位个格类字]"
+# Before a name, the "<" or "<prefix:" of an XML tag.
 _OPENING_TAG = r"<(?:\w+:)?$"
+# Before a name, a keyword of a statement such as CREATE ROLE app WITH PASSWORD '…'.
 _SQL_STATEMENT = r"(?i)\b(?:with|login|role|user|encrypted)\b[^\n]* $"
 # As in "user bob with password", or in .netrc.
 _USER_NAME_BEFORE = (
@@ -118,7 +122,7 @@ _CHINESE_ACTIONS = ("修改", "忘记", "重置", "找回", "输入", "确认", 
 def certainty_of(match: re.Match[str], context: Context) -> Certainty | None:
     """Returns how surely a value follows a name, or None if what follows is not its value.
 
-    `match` covers the cue in the name and the `CONNECTOR`.
+    `match` runs from the cue in the name, such as "pass" in DB_PASSWORD, to the end of the `CONNECTOR`.
     """
     form = match.lastgroup
     if context.name == "pass" and form in ("space", "verb") and not context.before.endswith(("the ", "my ")):
@@ -153,7 +157,8 @@ def _certainty_in_markup(form: str, context: Context) -> Certainty | None:
     if form == "tag" and not compiled(_OPENING_TAG).search(context.before):
         return None
     if not context.after:
-        # The closing tag was cut off, unless the tag is a placeholder.
+        # The text ends here, so the closing tag may be cut off. `before[-2:-1]` is the character before the "<".
+        # Unless that is white space or the end of another tag, this tag is a placeholder, as in user:<password>@host.
         return Certainty.LOOSE if context.before[-2:-1] in ("", ">", "\n", "\t", " ") else None
     if not context.after.lstrip().startswith(("</", "]]>")):
         return None
@@ -166,6 +171,7 @@ def _certainty_in_call(form: str, context: Context) -> Certainty | None:
         is_setter = context.name.lower().startswith(("set", "with")) or context.before.endswith(".")
         if not is_setter:
             return None
+        # `after[0]` is the value's closing quote.
         return Certainty.STATED if context.after[1:2] == ")" else Certainty.LOOSE
     is_last_argument = context.after[1:].lstrip(" ").startswith(")")
     return Certainty.LOOSE if is_last_argument or context.name.startswith("--") else None
