@@ -10,7 +10,7 @@ from app.core.system.folders import Folders
 class Location(Struct, frozen=True):
     """A folder that environment variables can move."""
 
-    # Its usual path below the home folder, such as ".pi/agent". Empty if only a variable brings it about.
+    # Its usual path below the home folder, such as ".pi/agent". Empty if it is used only when a variable is set.
     default: str
     # The variables that move it, each with the folder's path below the variable's value. The first that is set counts.
     variables: dict[str, str] = {}

@@ -33,12 +33,13 @@ class ServerEntry(Struct):
 class SettingsFile(Struct, frozen=True):
     """One of a host's files of settings."""
 
-    # The paths that it may have below its folder. The first that exists counts, or else the first.
+    # The paths that it may have below its folder. The first that exists is used, or the first if none exists.
     names: tuple[str, ...]
     syntax: Syntax
     # Its folder, if that is not the host's root.
     location: Location | None = None
-    # A name that it may have in the home folder, tried after `names`. It is in the root instead if that is moved.
+    # A name that it may have in the home folder, tried after `names`. If a variable has moved the host's root, this
+    # name is looked for in the root instead.
     name_in_home: str = ""
     # An environment variable that names the file itself.
     variable: str = ""

@@ -28,7 +28,9 @@ PREFIX_WORD = re.compile(
 OPTIONS_WITH_VALUE = ("--from", "--with", "--project", "--directory", "--package", "--spec", "--python", "-C", "-u")
 # The word after one of these may be a whole command.
 SHELL_OPTIONS = ("-c", "-lc", "-ic", "-Command", "/c", "eval")
+# The first argument of this form is taken as the subcommand.
 SUBCOMMAND = re.compile(r"[a-z][a-z-]*")
+# How deeply commands inside commands, as in `bash -c "…"` or `$(…)`, are searched.
 MAX_NESTING = 3
 
 
@@ -43,6 +45,7 @@ def own_commands(command_line: str, nesting: int = 0) -> Iterator[OwnCommand]:
         return
     for words in _simple_commands(command_line):
         arguments = _own_arguments(words)
+        # For a command in the `tree` group, the subcommand is the word after "tree".
         if arguments[:1] == ["tree"] and len(arguments) > 1:
             del arguments[0]
         for position, word in enumerate(arguments):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def _pick_logs(names: list[str]) -> list[str]:
-    """Resuming a session copies its ".json" file to a ".jsonl" file, which takes its place."""
+    """Pick the logs. Resuming a session copies its ".json" file to a ".jsonl" file, which is picked instead."""
     logs = {name for name in names if name.startswith("session-") and name.endswith((".json", ".jsonl"))}
     return [name for name in logs if f"{name}l" not in logs]
 

@@ -42,7 +42,11 @@ SEARCHED_LOGS = 50
 
 
 def read_lines_header(path: str) -> LogHeader | None:
-    """An interactive resume can leave a second file for a session, which has no header line."""
+    """Return the header of a ".jsonl" log, or None if the log has no content yet.
+
+    An interactive resume can leave a second file for a session, which has no header line. The session's id then comes
+    from a later record, or from the session's other file.
+    """
     metadata = Metadata()
     has_content = False
     for record in first_records(path, decode_record):
@@ -62,6 +66,7 @@ def read_lines_header(path: str) -> LogHeader | None:
 
 
 def read_file_header(path: str) -> LogHeader | None:
+    """Return the header of an older ".json" log, or None if it has no messages yet."""
     metadata = read_json(path, decode_metadata)
     if not metadata or not metadata.messages:
         return None
@@ -86,7 +91,10 @@ def _header(log: Path, metadata: Metadata) -> LogHeader:
 
 
 def _session_of_sibling(log: Path) -> str:
-    """The names of a session's files end in the same first characters of its id."""
+    """Return the session id from another file of the same session, or "" if there is none.
+
+    The names of a session's files all end in "-" and the first characters of its id.
+    """
     ending = "-" + log.stem.rpartition("-")[2] + ".jsonl"
     for name in sorted(os.listdir(log.parent)):
         if name.endswith(ending) and name != log.name:
@@ -98,6 +106,7 @@ def _session_of_sibling(log: Path) -> str:
 
 
 def _named_folder(project: Path) -> str:
+    """Return the project's path as its ".project_root" or "projects.json" gives it, or "" if neither does."""
     with suppress(FileNotFoundError, UnicodeDecodeError):
         if folder := (project / ".project_root").read_text("utf-8-sig").strip():
             return folder
@@ -120,6 +129,7 @@ def _hashed_folder(chats: Path, project_hash: str) -> str:
 
 @lru_cache(maxsize=64)
 def _mentioned_folder(chats: Path, project_hash: str, _stamp: str) -> str:
+    """Return the folder with this hash among the paths that the project's logs mention. `_stamp` is a cache key."""
     for log in islice(chats.glob("session-*"), SEARCHED_LOGS):
         with suppress(OSError):
             if folder := _folder_with_hash(_folders_in(log), project_hash):

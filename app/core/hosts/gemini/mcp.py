@@ -1,10 +1,11 @@
-"""Gemini CLI's MCP configuration. It shows every tool from the start."""
+"""Gemini CLI's MCP configuration. Gemini CLI shows the model every tool from the start of a session."""
 
 from typing import Any
 
 from app.core.hosts.mcp_config import ENTRY_NAME, AllowList, McpConfig, SettingsFile
 
-# It is low, so that the user's own policies win. Any in this folder wins over Gemini's defaults.
+# The priority of our rules. It is low, so that the user's own policies win. Any rule in the `policies` folder still
+# wins over Gemini CLI's defaults.
 RULE_PRIORITY = 0
 
 

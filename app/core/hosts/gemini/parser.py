@@ -24,13 +24,13 @@ NOTICE_TYPES = ("info", "warning", "error")
 FINAL_STATUSES = ("success", "error", "cancelled")
 # Copies are written all at once. A message that comes this long after one is new.
 COPYING_PAUSE_MS = 2000
-# In tokens.
+# The sizes of the models' context windows, in tokens.
 GEMINI_WINDOW = 1_048_576
 GEMMA_WINDOW = 256_000
 
 
 class _Reply(msgspec.Struct, omit_defaults=True, gc=False):
-    """What has been made of the latest reply so far."""
+    """Which parts of the latest reply have been turned into events so far."""
 
     id: str = ""
     text_digest: str = ""
@@ -43,6 +43,7 @@ class GeminiParser(DialogueParser):
     reply: _Reply = msgspec.field(default_factory=_Reply)
     # The latest time of any message.
     latest_time: int = 0
+    # Whether the records being read are copies, logged while Gemini CLI rebuilds the model's history.
     is_copying: bool = False
     # The digest of what was sent to the model for the latest prompt.
     last_sent: str = ""
@@ -65,7 +66,10 @@ class GeminiParser(DialogueParser):
         return unknown_record_events(record.type, line, self.time)
 
     def _metadata_events(self, metadata: Metadata) -> list[LogEvent]:
-        """Metadata may restate all messages. Only those that are later than the ones seen so far are new."""
+        """Return the events of the new messages and the title in a metadata record.
+
+        Metadata may restate all messages. Only those that are later than the ones seen so far are new.
+        """
         events = []
         if metadata.messages is not None:
             seen_until = self.latest_time
@@ -89,7 +93,7 @@ class GeminiParser(DialogueParser):
         return events
 
     def _is_restated(self, record: Record) -> bool:
-        """Some versions log earlier replies again when they shorten the results of their calls."""
+        """Return whether this is an earlier reply, which some versions log again when they shorten its results."""
         return record.id != self.reply.id and any(call.result for call in record.tool_calls or ())
 
     def _user_events(self, record: Record) -> list[LogEvent]:
@@ -114,7 +118,10 @@ class GeminiParser(DialogueParser):
         return events + self._prompt(record_id, typed)
 
     def _is_continuation(self, record: Record, *, typed: str, sent: str) -> bool:
-        """When Gemini CLI or a hook has the model go on, the turn's prompt is given as the text to display."""
+        """Return whether Gemini CLI or a hook sent this message to make the model go on.
+
+        Such a message has the turn's prompt as its text to display, but sends the model a different text.
+        """
         if not record.display_content or sent.startswith(typed):
             return False
         return digest(typed) == self.last_request and digest(sent) != self.last_sent
@@ -185,7 +192,7 @@ def _reasoning(record: Record) -> str:
 
 
 def _output(call: ToolCall) -> str:
-    """A result may have been replaced by those of all calls that were made together."""
+    """Return a call's output. Its result may also hold the responses to the calls that were made together with it."""
     responses = [part.function_response for part in parts_of(call.result) if part.function_response]
     own = [response for response in responses if response.id == call.id] or responses
     return "\n".join(response.output() for response in own) or "\n".join(texts_of(call.result))

@@ -1,4 +1,4 @@
-"""Tells what was said in Gemini CLI from what it logs in the same roles, and finds speech in its tools."""
+"""Separates what the person typed from the text that Gemini CLI injects, and finds plans and answers in tool calls."""
 
 import re
 
@@ -24,9 +24,9 @@ INJECTED_OPENINGS = (
     "Background execution update:\n<background_output>",
     "- **Workspace Directories:**",
 )
-# What is typed while the assistant is working.
+# The wrapper around what the person types while the assistant is working.
 STEERING = re.compile(r"User steering update:\n<user_input>\n(?P<typed>.*)\n</user_input>", re.DOTALL)
-# Gemini Code Assist appends the editor's state, and may append the earlier talk.
+# The start of what Gemini Code Assist appends to a prompt: the editor's state, or the earlier conversation.
 EDITOR_CONTEXT = re.compile(r"\n(?:Current File Path:\n```|User Selected Files:\n- | PRIOR CHAT HISTORY: )")
 PLAN_FILE = re.compile(r"\.gemini[/\\](?:.*[/\\])?plans[/\\][^/\\]+\.md$")
 PLAN_FEEDBACK = re.compile(r"Plan rejected\. User feedback: (?P<typed>.*)\n\nThe plan is stored at", re.DOTALL)
@@ -46,14 +46,17 @@ def prompt_text(record: Record) -> str:
 
 
 def is_summary(record: Record, text: str) -> bool:
-    """Return whether a message in the user's role is the summary of a compaction. The model may write around it."""
+    """Return whether a message in the user's role is the summary of a compaction.
+
+    The summary is in `<state_snapshot>` tags. The model may have written other text before or after them.
+    """
     if record.display_content or "<state_snapshot>" not in text or "</state_snapshot>" not in text:
         return False
     return text.lstrip().startswith(("<", "```")) or text.rstrip().endswith(("</state_snapshot>", "```"))
 
 
 def written_plan(call: ToolCall) -> str:
-    """A plan is written to a file, which the call that presents it only names."""
+    """Return the plan that the call writes to a plan file, or "". The later call that presents it has only the path."""
     is_plan = call.name == "write_file" and PLAN_FILE.search(text_in(call.args, "file_path"))
     return text_in(call.args, "content") if is_plan else ""
 

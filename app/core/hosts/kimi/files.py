@@ -37,7 +37,8 @@ class State(Struct, rename="camel"):
         return 0
 
     def own_title(self) -> str:
-        """Return the title, unless it only repeats the first prompt. Older versions do not name a title's kind."""
+        """Return the title, or "" if it is the placeholder or only repeats the first prompt."""
+        # Older versions have no `title_kind`.
         repeats_prompt = self.title_kind == "replaceable" if self.title_kind else self.is_custom_title is False
         if repeats_prompt or self.title == NO_TITLE:
             return ""
@@ -48,7 +49,7 @@ _decode_state = msgspec.json.Decoder(State).decode
 
 
 def read_state(path: str) -> State | None:
-    """Return None if the file is missing or damaged."""
+    """Return a session's state, or None if its file is missing or damaged."""
     with suppress(FileNotFoundError, UnreadableLog):
         return read_json(path, _decode_state)
     return None
@@ -66,6 +67,7 @@ def context_window(config_path: str, model_alias: str) -> int:
 
 @lru_cache(maxsize=4)
 def _context_windows(config_path: str, _stamp: str) -> dict[str, int]:
+    """Return the window sizes by model alias. `_stamp` is only a cache key, so that a changed file is read again."""
     with suppress(OSError, ValueError, RecursionError):
         models = fields_in(tomllib.loads(Path(config_path).read_text("utf-8-sig")), "models")
         return {alias: window_size(fields_in(models, alias).get("max_context_size")) for alias in models}

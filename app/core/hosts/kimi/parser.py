@@ -40,11 +40,13 @@ from app.core.i18n import _
 
 # How many folders lie between the root and a log.
 LOG_DEPTH = 5
-# In tokens, for a model that the configuration does not have.
+# The size of the context window, in tokens, for a model that the configuration does not have.
 USUAL_WINDOW = 262_144
+# Text that starts like this was put into a user's message by Kimi Code, not typed.
 INJECTED_OPENINGS = ("<system-reminder>", "<system>", "<kimi-skill-loaded", "<hook_result")
 # Kimi CLI put a compaction's summary after this, in the same message.
 MIGRATED_SUMMARY_OPENING = "<system>Previous context has been compacted"
+# The values of `meta.source` that mark a part of a prompt as added by Kimi Code.
 INJECTING_SOURCES = ("skill activation", "user prompt submit hook")
 QUESTION_TOOL = "AskUserQuestion"
 GOAL_TOOL = "CreateGoal"
@@ -55,10 +57,11 @@ class KimiParser(DialogueParser):
     model: str = ""
     model_alias: str = ""
     window: int = USUAL_WINDOW
-    # The latest step that had text, and the id of the first part of that.
+    # The id of the latest step of the loop that had text, and the id of its first text part. The step's later parts
+    # continue that message.
     step: str = ""
     step_start: str = ""
-    # The calls that await the person's answers.
+    # The ids of the calls that await the person's answers.
     questions: list[str] = []
     # Whether the latest call was the model's, to set itself a goal.
     is_setting_goal: bool = False
@@ -119,7 +122,7 @@ class KimiParser(DialogueParser):
         return unknown_record_events(envelope.type, line, self.time)
 
     def _id_for(self, text: str) -> str:
-        """Make an id that a fork's copy and a rewritten log share, for a record that has none."""
+        """Make an id for a record that has none. It is the same in a fork's copy and in a rewritten log."""
         return digest(str(self.time), text)
 
     def _note_model(self, request: Record) -> None:
@@ -129,7 +132,7 @@ class KimiParser(DialogueParser):
             self.window = context_window(self.config_path, request.model_alias) or USUAL_WINDOW
 
     def _feedback_events(self, approval: Any) -> list[LogEvent]:
-        """What the person typed when deciding on a call or a plan."""
+        """Return what the person typed when approving or refusing a call or a plan."""
         feedback = text_in(approval, "feedback") if text_in(approval, "decision") != "cancelled" else ""
         return self._said("user", self._id_for(feedback), feedback)
 

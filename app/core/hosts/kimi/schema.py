@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from app.core.hosts.dialogue import names
 
-# Records that hold nothing that was said, or only repeat it. One that was undone stays, because it was said.
+# Records that hold nothing that was said, or only repeat it. Undo records are ignored too: a message that was undone is
+# kept, because it was said.
 IGNORED_TYPES = names(
     """
     agent.input.cancelled agent.input.drained agent.input.notified agent.input.reminded agent.input.steered

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from app.core.hosts.openclaw.database import OpenClawDatabaseParser
 
 DATABASE_NAME = "openclaw-agent.sqlite"
-# Copies and traces of a session, such as "<id>.checkpoint.<uuid>.jsonl", have a further dot before ".jsonl".
+# A log is "<id>.jsonl" or "<id>.<digits>.jsonl". An archived one has ".reset.…" or ".deleted.…" after that. Copies and
+# traces of a session, such as "<id>.checkpoint.<uuid>.jsonl", do not match.
 _LOG_NAME = r"[^.]+(?:\.\d+)?\.jsonl(?:\.(?:reset|deleted)\..+)?"
 
 
@@ -34,7 +35,10 @@ def _load_file_parser() -> type[Parser]:
 
 
 def _session_key(log: str, session: str) -> str:
-    """OpenClaw resumes a conversation by its key, which leads to the latest of its sessions only."""
+    """Return the key by which OpenClaw resumes the session's conversation.
+
+    A key leads only to the latest session of its conversation, so the result is "" for an earlier session.
+    """
     if log_file(log) != log:
         parser = _load_database_parser()
         return parser.run_query(log, parser.query_current_key)

@@ -17,7 +17,7 @@ from app.core.hosts.reading.sqlite import Connection, table_names
 from app.core.hosts.storage import ListedSession
 
 _WINDOWS = "session_windows AS win LEFT JOIN session_nodes AS node USING (session_key)"
-# It changes when rows that were stored already are rewritten.
+# A session's generation changes when its stored rows are rewritten.
 _GENERATION = "(SELECT generation FROM transcript_rewrite_watermarks WHERE session_id = {session})"
 _SESSIONS = f"""
     SELECT session_id, coalesce(win.transcript_updated_at, win.updated_at), node.label, win.display_name,
@@ -91,7 +91,7 @@ class OpenClawDatabaseParser(OpenClawParser, DatabaseParser):
         row = database.execute(f"SELECT CAST(event_json AS BLOB) {where}", [session, version[0]]).fetchone()
         if not row or row[0] is not None:
             return row[0] if row else b""
-        # Older databases have no such column, and no such rows.
+        # The entry is compressed. `event_zstd` is queried only here, because older databases lack that column.
         (frame,) = database.execute(f"SELECT event_zstd {where}", [session, version[0]]).fetchone()
         return _decompressed(frame or b"")
 

@@ -55,7 +55,7 @@ class OpenClawFileParser(OpenClawParser):
 
 
 def index_row(log: str, session: str) -> IndexRow:
-    """Return an empty row for a session that is not the latest of a conversation."""
+    """Return the session's row in the index, or an empty row if it is not the latest session of a conversation."""
     return _index(log).get(session) or IndexRow()
 
 
@@ -77,7 +77,11 @@ def _read_index(path: str, _stamp: str) -> dict[str, IndexRow]:
 
 
 def _header_of(path: str) -> LogHeader | None:
-    """OpenClaw can go on writing to a log that it has moved away, which leaves a log with no header."""
+    """Return the log's header, or None if the log is empty.
+
+    OpenClaw can go on writing to the path of a log that it has moved away, which leaves a log with no header line. The
+    header is then made from the file's name, its first entry and the agent's other logs.
+    """
     line = first_line(path)
     if line is None:
         return None

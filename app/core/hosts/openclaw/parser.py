@@ -1,4 +1,4 @@
-"""Turns OpenClaw's entries into events. They are Pi's, but not every message in them was said."""
+"""Turns OpenClaw's entries into events. They have Pi's format, but OpenClaw adds generated and copied messages."""
 
 import re
 import zlib
@@ -37,7 +37,10 @@ class OpenClawParser(PiParser):
         return () if self._is_copy(message, time) else super()._parse_message(entry, message, time)
 
     def _is_copy(self, message: Message, time: int) -> bool:
-        """To shorten a tool's result, OpenClaw writes all later entries again, on a new branch and under new ids."""
+        """Return whether the message is a copy of an earlier one. If it is not, remember it as the latest.
+
+        To shorten a tool's result, OpenClaw writes all later entries again, on a new branch and under new ids.
+        """
         if message.role not in ("user", "assistant") or type(message.timestamp) is not int:
             return False
         latest = self.latest_messages.get(message.role, (0, 0))
@@ -62,7 +65,11 @@ class OpenClawParser(PiParser):
         return self._injected(message_id, time, text)
 
     def _reply_text(self, message: Message) -> str:
-        """OpenClaw logs a reply again, with no usage, as it was formatted for a chat channel."""
+        """Return a reply's text, or "" if it repeats the last reply.
+
+        OpenClaw logs a reply again, with no usage, as it was formatted for a chat channel. So only the words are
+        compared.
+        """
         text = speech.reply_text(message)
         checksum = _checksum(_NOT_A_WORD.sub("", text) or text)
         if checksum == self.last_reply_checksum and not token_sum(message.usage, "output"):
@@ -87,6 +94,7 @@ class OpenClawParser(PiParser):
 
 
 def is_subagent_key(key: str) -> bool:
+    """Return whether a conversation's key is a subagent's, as in "agent:<agent>:subagent:<id>"."""
     return "subagent" in key.split(":")[:3]
 
 

@@ -1,4 +1,4 @@
-"""Tells what was said from what OpenClaw itself puts into prompts and replies."""
+"""Separates what the person and the model said from the text that OpenClaw adds to prompts and replies."""
 
 import re
 from typing import Any
@@ -30,7 +30,8 @@ GENERATED_OPENINGS = (
 )
 # The model answers with one of these to say nothing.
 SILENT_REPLIES = ("NO_REPLY", "ANNOUNCE_SKIP", "REPLY_SKIP")
-# OpenClaw does not deliver a reply to a heartbeat that has at most this much text beside its mark.
+# A heartbeat is a prompt that OpenClaw sends on a timer. OpenClaw does not deliver a reply to one if the reply has this
+# mark and at most this much other text.
 HEARTBEAT_MARK = "HEARTBEAT_OK"
 HEARTBEAT_REMARK_CHARS = 300
 FAILURE_PLACEHOLDER = "[assistant turn failed before producing content]"
@@ -50,8 +51,9 @@ _ADDED_TO_PROMPT = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-# The time, perhaps with the channel and the sender, as in "[Mon 2026-03-02 10:00 GMT+8]".
+# The prefix of a prompt: the time, perhaps with the channel and the sender, as in "[Mon 2026-03-02 10:00 GMT+8]".
 _ENVELOPE = re.compile(r"\A\[(?:[A-Z][^\]\n]{0,200} )\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]*\]\s*")
+# A tag in a reply that tells OpenClaw how to deliver it, such as "[[reply_to_current]]".
 _DELIVERY_TAG = re.compile(r"\[\[\s*(?:audio_as_voice|reply_to_current|reply_to\s*:[^\]\n]+)\s*\]\] *")
 
 
@@ -62,7 +64,7 @@ def prompt_text(message: Message) -> str:
 
 
 def is_from_owner(message: Message, text: str) -> bool:
-    """Other people write to an agent through its chat channels, and so do other agents and OpenClaw itself."""
+    """Return whether the agent's owner wrote the prompt, and not another person, another agent or OpenClaw itself."""
     if _field(message.openclaw, "senderIsOwner") is False or message.display is False:
         return False
     if _field(message.provenance, "kind") not in (None, "external_user"):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def _pick_logs(names: list[str]) -> list[str]:
-    """Each release channel has a database of its own, such as "opencode-dev.db"."""
+    """Pick the databases and the older session files. Each release channel has a database, as "opencode-dev.db"."""
     databases = [name for name in names if name.startswith("opencode") and name.endswith(".db")]
     return databases + [name for name in names if name.startswith("ses_") and name.endswith(".json")]
 

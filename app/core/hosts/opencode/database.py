@@ -15,13 +15,14 @@ from app.core.i18n import _
 
 _FORK_TITLE = re.compile(r"\(fork #\d+\)\Z")
 
-# A session's own time is not renewed by every change, so its last message is looked at too.
+# Each session's id and time of change, then further values for its stamp. Not every change updates the session's
+# `time_updated`, so its last message is looked at too.
 _SESSIONS = """
     SELECT session.id, max(session.time_updated, coalesce(last.time_updated, 0)), session.time_updated, title,
         last.id, last.time_updated, (SELECT total(time_updated) FROM part WHERE message_id = last.id), {change_count}
     FROM session LEFT JOIN message AS last ON last.rowid = (
         SELECT rowid FROM message WHERE session_id = session.id ORDER BY time_created DESC, id DESC LIMIT 1)"""
-# Older versions do not have this table.
+# Counts a session's changes. Older versions do not have this table.
 _CHANGE_COUNT = "(SELECT seq FROM event_sequence WHERE aggregate_id = session.id)"
 _SESSION = "SELECT directory, time_created, parent_id, title, time_updated FROM session WHERE id = ?"
 _MESSAGES = """
@@ -34,6 +35,7 @@ _PARTS = "SELECT id, CAST(data AS BLOB) FROM part WHERE message_id = ? ORDER BY 
 _REPLY_FOLDERS = """
     SELECT CASE WHEN json_valid(data) THEN json_extract(data, '$.path.cwd') END AS folder FROM message
     WHERE session_id = ? AND time_created >= ? AND folder != '' ORDER BY time_created"""
+# Finds a session whose prompts are only in `session_message`, the table of a newer format that is not read.
 _NEWER_MESSAGES = """
     SELECT 1 FROM session_message WHERE session_id = :session AND type = 'user'
     AND NOT EXISTS (SELECT 1 FROM message WHERE session_id = :session)"""
@@ -48,10 +50,14 @@ class _SessionRow(NamedTuple):
 
 
 class _Version(NamedTuple):
+    """A row of `query_versions`: which message to read, and values that change when it does."""
+
     message_id: str
     created: int
+    # The sum of its parts' `time_updated`.
     parts_updated: float
     first_folder: str
+    # Whether it is a reply that is still being written.
     is_open: bool = False
 
 
@@ -95,7 +101,10 @@ class OpenCodeDatabaseParser(OpenCodeParser, DatabaseParser):
 
     @classmethod
     def query_versions(cls, database: Connection, session: str) -> list[tuple[Any, ...]]:
-        """A message's own `time_updated` is no part of its version, because a prompt's changes after every step."""
+        """Return a `_Version` for each message, without those that a fork has copied from its parent.
+
+        A message's `time_updated` is no part of its version, because a prompt's changes after every step of the model.
+        """
         row = _session_row(database, session)
         if not row:
             return []
@@ -103,7 +112,8 @@ class OpenCodeDatabaseParser(OpenCodeParser, DatabaseParser):
         has_fork_title = bool(_FORK_TITLE.search(row.title))
         versions = []
         for message_id, created, updated, parts_updated in database.execute(_MESSAGES, [session]):
-            # A fork's copies have new ids and the old times. After a clock was set back, `updated` is old too.
+            # A fork's copies have new ids and their old `created`. A message written after the clock was set back has
+            # an old `created` too, but unlike a copy it also has an old `updated`.
             is_copy = created < row.started and (has_fork_title or updated >= row.started)
             if not is_copy:
                 versions.append(_Version(message_id, created, parts_updated, first_folder))

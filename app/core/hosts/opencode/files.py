@@ -43,7 +43,7 @@ class OpenCodeFileParser(OpenCodeParser, RewrittenFileParser):
     @classmethod
     def read_title(cls, path: str) -> LogEvent | None:
         if os.path.exists(os.path.join(os.path.dirname(storage_folder(path)), "opencode.db")):
-            return None  # the session may have been renamed there since
+            return None  # the database may have a newer title for the session
         session = read_json(path, _decode_session)
         return title_event(session.title, clamped_time(session.time.updated)) if session else None
 
@@ -54,7 +54,7 @@ class OpenCodeFileParser(OpenCodeParser, RewrittenFileParser):
             return []
         messages = _read_files(message_folder(path))
         times = {message_id: _time_of(message, session) for message_id, message in messages.items()}
-        # A fork's copies have new ids and the old times.
+        # Leave out the messages that a fork has copied. They have new ids, but are older than the session.
         own_ids = sorted((id for id in messages if times[id] >= session.time.created), key=times.__getitem__)
         records = []
         for message_id in own_ids:
@@ -80,7 +80,7 @@ def _read_files(folder: str) -> dict[str, bytes]:
 
 
 def _time_of(message: bytes, session: _Session) -> float:
-    """A damaged message is put first, and is reported when it is parsed."""
+    """Return when a message was created. A damaged one gets the session's start, and is reported when parsed."""
     try:
         return decode_message(without_half_characters(message)).time.created
     except (ValueError, RecursionError):

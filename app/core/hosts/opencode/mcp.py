@@ -1,4 +1,4 @@
-"""OpenCode's MCP configuration. By default it shows every tool, and runs it without asking."""
+"""OpenCode's MCP configuration. By default OpenCode shows the model every tool, and runs it without asking."""
 
 from typing import Any
 

@@ -96,7 +96,10 @@ def _spoken_text(parts: list[Part]) -> str:
 
 
 def _tool_events(call_id: str, tool: str, state: ToolState, reply_time: int) -> Iterator[LogEvent]:
-    """`call_id` is the part's id, because some models number their calls anew in each reply."""
+    """Yield a tool call and its result, with any question, plan or answer in them.
+
+    `call_id` is the part's id, because some models number their calls anew in each reply.
+    """
     start = valid_time(state.time.start or reply_time)
     if tool == QUESTION_TOOL and (questions := question_text(state.input, "header")):
         yield LogEvent("assistant", f"{call_id}#question", start, questions)

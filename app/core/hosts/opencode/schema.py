@@ -40,7 +40,7 @@ class ToolState(Struct):
 class Part(Struct):
     type: str
     text: str | None = None
-    # The first is set on text that OpenCode adds for the model, and the second on its notices for the person.
+    # `synthetic` is set on text that OpenCode adds for the model, and `ignored` on its notices for the person.
     synthetic: bool | None = None
     ignored: bool | None = None
     time: Times | None = None
@@ -77,7 +77,10 @@ decode_record = msgspec.json.Decoder(Record).decode
 def encode_record(
     message_id: str, message: bytes, parts: Iterable[tuple[str, bytes]], *, is_open: bool, folder: str = ""
 ) -> bytes:
-    """Join the JSON of a message and of its parts without decoding it, so that bad JSON makes a bad record."""
+    """Return the JSON of a `Record`.
+
+    The message and its parts are not decoded here, so bad JSON in them is reported by the parser as one bad record.
+    """
     raw_parts = [(part_id, Raw(part)) for part_id, part in parts]
     return msgspec.json.encode([message_id, is_open, folder, Raw(message), raw_parts])
 
