@@ -10,7 +10,7 @@ BRAIN_FILE_BYTES = 256 * 2**20
 EXPANSION_RATIO = 2_000
 # The length of the JSON of one conversation in an export.
 CONVERSATION_CHARS = 60_000_000
-# The number of zips in an export, and how many may lie inside one another. They expand no further than a log.
+# The number of zips in an export, and how many may lie inside one another. EXPANSION_RATIO limits them too.
 EXPORT_ZIPS = 200
 EXPORT_ZIP_DEPTH = 3
 # The length of a query, a pin and a note.

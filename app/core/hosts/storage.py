@@ -1,7 +1,7 @@
 """The three ways in which hosts keep sessions, and how a log is named in each.
 
 A log is the source of one session. Its name is its file's path or, in a database, `<file>#<session>`. The part
-of a session that has moved to another folder is named likewise.
+of a session that took place after a move to another folder has a further `#<digest>` (see `reading/moves.py`).
 """
 
 import re
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from app.core.hosts.reading.database import DatabaseParser
     from app.core.hosts.reading.rewritten import RewrittenFileParser
 
-# An id is escaped down to these characters. They tell it from the rest of a file's name, which has an extension.
+# A session id in a log's name is escaped to these characters. They include no dot, so an id cannot be confused with the
+# rest of a file name that contains "#", which ends in an extension.
 _ESCAPED_SESSION = re.compile(r"[\w%~-]+", re.ASCII)
 
 
@@ -71,11 +72,11 @@ def database_log(file: str, session: str) -> str:
 
 def log_file(log: str) -> str:
     """Return the path of the file that holds a log."""
-    return without_last_name(without_last_name(log))  # a moved part of a session in a database has two
+    return without_last_name(without_last_name(log))  # the name may be <file>#<session>#<digest>
 
 
 def without_last_name(log: str) -> str:
-    """Return the whole log of a moved part, or the file of a session in a database."""
+    """Remove the last `#<session>` or `#<digest>` from a log's name, if it has one."""
     start, mark, name = log.rpartition("#")
     return start if mark and _ESCAPED_SESSION.fullmatch(name) else log
 

@@ -13,6 +13,7 @@ EDIT_TOOLS = frozenset(name.lower() for host in HOSTS.values() for name in host.
 PATCH_TOOLS = frozenset(name.lower() for host in HOSTS.values() for name in host.tools.patch)
 SCRIPT_TOOLS = frozenset(name for host in HOSTS.values() for name in host.tools.script)
 
+# The name of one of Memory Calendar's MCP tools.
 OWN_TOOL = re.compile(
     r"""
     (?: ^ | __ | \. | calendar[_-] )  # hosts put the server's name in front, as in mcp__memory__memory_search
@@ -21,7 +22,7 @@ OWN_TOOL = re.compile(
     """,
     re.VERBOSE,
 )
-# A script can call one of our tools, or run our program.
+# Matches a script that calls one of those tools, or runs `memory-calendar` with a subcommand.
 OWN_IN_SCRIPT = re.compile(r"""__memory_|memory-calendar(?:\.exe)?[\\'"]* +[a-z]""")
 PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 
@@ -61,7 +62,7 @@ def actions(call: LogEvent) -> list[tuple[Literal["command", "edit"], str]]:
 
 
 def _script(call: LogEvent) -> str:
-    """Another host's shell tool may have the name of a script tool. Its command is no script."""
+    """Return a script call's arguments as text, or "" if it is a call to another host's shell tool of that name."""
     return "" if _shell_command(call) else str(call.arguments)
 
 

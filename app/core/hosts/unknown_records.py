@@ -9,7 +9,7 @@ from app.core.hosts.base import LogEvent
 
 # Any string in a field of one of these names is text.
 TEXT_FIELDS = frozenset({"text", "content", "message", "prompt", "answer", "question", "plan", "body", "transcript"})
-# In other fields, text must be told from ids, times and paths.
+# In other fields, a string is text only if it matches this. That leaves out ids, times and paths.
 PROSE = re.compile(
     r"""
     ^ (?! [/~\\] | \w:[/\\] | file: )                 # not a path

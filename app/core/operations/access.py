@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class Access:
     """What one request may see and change, as of its catch-up."""
 
-    # A person may see the original events of any brain that they can read.
+    # Whether the original events of linked brains, with tool output and reasoning, may be seen.
     sees_linked_originals = True
 
     def __init__(self, store: Store, workspace: Workspace | None, report: SyncReport) -> None:
@@ -31,7 +31,7 @@ class Access:
 
     @property
     def own(self) -> Workspace:
-        """The workspace, in an operation that makes no sense for all of them at once."""
+        """The request's workspace, for an operation that needs one. Raises `ValueError` in a request about all."""
         if self.workspace is None:
             raise ValueError("this operation needs one workspace")
         return self.workspace
@@ -50,13 +50,13 @@ class Access:
         return self._store.registry.browsable(self.workspace)
 
     def readable(self) -> list[Workspace]:
-        """Where an id is looked up. A workspace's own brain comes first, even while it is unlinked from it."""
+        """The workspaces in which an id is looked up. The request's comes first, even if unlinked from its brain."""
         if self.workspace is None:
             return self.listed()
         return [self.workspace, *self.listed()]
 
     def note_owners(self) -> list[Workspace]:
-        """The workspaces whose notes may be strengthened."""
+        """The workspaces whose notes may have their confidence raised by this request."""
         return [self.own, *self._store.registry.searchable(self.own)]
 
     def problems(self) -> list[Problem]:
@@ -64,7 +64,7 @@ class Access:
         return self._report.problems
 
     def asker(self) -> Asker | None:
-        """The turn that asks, which must not be among its own hits."""
+        """The agent's session that asks, so that its current turn is left out of the hits. None for a person."""
         return None
 
     def checkpoint_session(self) -> str | None:
@@ -72,7 +72,7 @@ class Access:
         return None
 
     def writing(self) -> AbstractContextManager["Transaction"]:
-        """Hold the writing lock for as long a wait as the requester can afford."""
+        """Open a transaction under the writing lock. A subclass may limit the wait for the lock."""
         return self._store.writing()
 
     def check_may_add(self) -> None:

@@ -1,4 +1,4 @@
-"""What an agent may see and change: the brains that its workspace searches, and of those, only its own to write to.
+"""What an agent may see and change. It sees the brains that its workspace searches, and writes only to its own.
 
 The messages here are for the agent, so they are not translated.
 """
@@ -52,7 +52,7 @@ class AgentAccess(Access):
         return self.listed()
 
     def problems(self) -> list[Problem]:
-        """Only those that concern the caller. The others would give away other workspaces' paths."""
+        """Return only the problems that concern the caller. The others would give away other workspaces' paths."""
         visible_paths = {workspace.path for workspace in self._store.registry.searchable(self.own)}
         problems = []
         if self._is_left_out:

@@ -45,7 +45,7 @@ class AgentCalls:
         memory.use_watcher(self.watcher)
 
     def identify(self, request: Request, waited: float) -> Caller:
-        """Raises `TooEarly`, or `UserError` if the caller cannot be told."""
+        """Return the caller of a request. Raises `TooEarly`, or `UserError` if the caller cannot be identified."""
         return self._callers.identify(request, self._logs(), waited)
 
     def brains_of(self, workspace: Workspace) -> list[Workspace]:
@@ -54,7 +54,7 @@ class AgentCalls:
         return registry.searchable(registry.refreshed(workspace))
 
     def import_more(self) -> None:
-        """Go on for one slice with the storing that calls have left undone."""
+        """Spend up to `SLICE_SECONDS` on storing what is still new for the workspaces in `behind`."""
         behind = self.behind
         self.behind = {}
 
@@ -67,7 +67,7 @@ class AgentCalls:
                 self.behind = behind
 
     def rescan_if_due(self) -> list[WatchedFolder] | None:
-        """Notice what file events have missed. After a rescan, returns the folders to watch."""
+        """Scan for changes that file events missed, if a scan is due. Return the folders to watch, or None if not."""
         memory = self._memory
         with suppress(UserError):
             if self._rescans.is_due and memory.settings.recording:
@@ -98,7 +98,7 @@ class AgentCall:
         self._request = request
         self._began = time.monotonic()
         self._steps = 0
-        # Why the current step could not tell the caller.
+        # Why the current step could not identify the caller.
         self._refusal: Exception | None = None
 
     @property

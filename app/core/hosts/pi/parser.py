@@ -20,12 +20,14 @@ from app.core.hosts.unknown_records import unknown_record_events
 from app.core.hosts.values import iso_time, token_sum, valid_time
 from app.core.i18n import _
 
-# The summaries among these retell earlier turns, which may have been muted or forgotten.
+# Entry types and message roles that give no events. Summaries are among them because they retell earlier turns, which
+# may have been muted or forgotten.
 IGNORED_TYPES = frozenset(
     {"session", "model_change", "thinking_level_change", "usage", "label", "custom", "context_edit", "leaf"}
     | {"branch_summary"}
 )
 IGNORED_ROLES = frozenset({"system", "branchSummary", "compactionSummary"})
+# The size of the digest in `PiParser.family`.
 FAMILY_BYTES = 6
 # Pi puts these in front of a prompt: the files named with "@" on its command line, or the text of a skill.
 _ATTACHED_FILES = re.compile(r'\A(?:<file name="[^"\n]*">.*?</file>\n?)+', re.DOTALL)
@@ -87,7 +89,11 @@ class PiParser(Parser):
         return [LogEvent("unknown", "", time, name=f"message/{message.role}")] if text else ()
 
     def _message_id(self, entry: Entry, time: int) -> str:
-        """Pi's own ids repeat across sessions, and entries of version 1 get random ones when Pi migrates the log."""
+        """Make a message's id from `family` and its time.
+
+        Pi's ids cannot be used: they repeat across sessions, and entries in version 1 of its log format get random ones
+        when Pi migrates the log.
+        """
         if time > self.latest_time:
             self.latest_time = time
             return f"{self.family}-{time}"
@@ -132,7 +138,7 @@ class PiParser(Parser):
 
 
 def session_header(line: bytes) -> LogHeader:
-    """Take a log's first entry. Raises `UnreadableLog` unless it is a header."""
+    """Return the header in a log's first line. Raises `UnreadableLog` if the line is no header."""
     with suppress(ValueError, RecursionError):
         header = decode_header(line)
         if header.type == "session" and header.id:

@@ -14,9 +14,9 @@ class Entry(Struct, rename="camel"):
     parent_id: str | None = None
     timestamp: str | float | None = None
     message: Raw = _NULL
-    # Of a "custom_message".
+    # The content of a "custom_message" entry.
     content: Raw = _NULL
-    # Of a "session_info": the session's title.
+    # The session's title, in a "session_info" entry.
     name: Any = None
 
 
@@ -31,7 +31,7 @@ class Block(Struct):
     type: str = ""
     text: str | None = None
     thinking: str | None = None
-    # These three are of a "toolCall".
+    # Only a "toolCall" block has these three.
     id: str | None = None
     name: str | None = None
     arguments: Any = None
@@ -51,7 +51,7 @@ class Message(Struct, rename="camel"):
     tool_call_id: str | None = None
     tool_name: str | None = None
     details: Raw = _NULL
-    # These two are of a "bashExecution", a command that the person ran.
+    # Only a "bashExecution" message, which is a command that the person ran, has these two.
     command: str | None = None
     output: str | None = None
     # Only OpenClaw writes these.

@@ -1,4 +1,4 @@
-"""Turns Qwen Code's logs into events. What was rewound stays in a log, and is kept, because it was said."""
+"""Turns Qwen Code's logs into events. Turns that the person rewound stay in the log, and are recorded too."""
 
 import os
 import re
@@ -31,11 +31,11 @@ IGNORED_SYSTEM_SUBTYPES = names(
 # Text that starts like this was put into a user's message by Qwen Code, not typed.
 INJECTED_OPENINGS = ("<system-reminder>", "<qwen:")
 MID_TURN_OPENING = "[User message received during tool execution]: "
-# The causes of a goal's change that give it new words.
+# The values of `cause` in a "goal_state" record that mean the goal has a new text.
 NEW_GOAL_CAUSES = ("create", "replace", "edit")
-# The prompt that a slash command stands for is logged this soon after it. Older logs do not say whether one is to
-# come, so they are given no time in which the person could type.
+# A slash command's expansion is the prompt that it stands for, which is logged within this time after it.
 EXPANSION_MS = 60_000
+# Older logs do not say whether an expansion will follow. Their limit is too short for the person to type a prompt.
 UNANNOUNCED_EXPANSION_MS = 900
 QUESTION_TOOL = "ask_user_question"
 ANSWERS_OPENING = "User has provided the following answers:"
@@ -72,7 +72,7 @@ class QwenParser(DialogueParser):
 
     @classmethod
     def read_header(cls, path: str) -> LogHeader | None:
-        """The log has no header line, but every record names the session and its folder."""
+        """Make the header from the first record that names a folder. The log has no header line."""
         file_session = os.path.basename(path).removesuffix(".jsonl")
         header = None
         for record in first_records(path, _decode_record):
@@ -132,6 +132,7 @@ class QwenParser(DialogueParser):
         """Keep a command as it was typed, in place of the prompt that it stands for."""
         is_sent = payload.get("sentToModel")
         if payload.get("phase") != "invocation":
+            # A command that has shown output has no expansion, unless the log announced one.
             is_unannounced = self.expansion_due <= self.time + UNANNOUNCED_EXPANSION_MS
             if payload.get("outputHistoryItems") and is_unannounced:
                 self.expansion_due = 0
@@ -179,6 +180,7 @@ class QwenParser(DialogueParser):
 
 
 def _answers(output: str) -> str:
+    # Splitting gives the text before the first label, and then labels and answers in turn.
     labels_and_answers = ANSWER_LABEL.split(output)[1:]
     pairs = zip(labels_and_answers[::2], labels_and_answers[1::2], strict=True)
     return answer_text([Answer(label, [answer]) for label, answer in pairs])

@@ -1,8 +1,11 @@
 """The pass over a log whose records can change in place: a rewritten file, or a session in a database.
 
-A cursor has a checksum of the versions of all records that were read. While that holds, only new records are read.
-It also has earlier marks: one before the last record, and one before each of the latest prompts. After a change,
-reading goes on from the latest mark that still holds, so a change further back repeats whole turns.
+Each record has a version: bytes that change whenever it does. The cursor is the saved read position, with a checksum of
+the versions of all records that were read. While that checksum still matches, only new records are read.
+
+The cursor also keeps earlier positions, called marks here: one before the last record, and one before each of the
+latest prompts. After a change, reading goes on from the latest mark whose checksum still matches, so a change further
+back repeats whole turns.
 """
 
 import zlib
@@ -16,8 +19,10 @@ from app.core.hosts.base import LogEvent, LogHeader, Parser
 from app.core.hosts.reading.parsing import parse_records
 from app.core.hosts.reading.passes import Bookmark, Pass
 
+# How many of the latest prompts have a mark before them.
 PROMPT_MARKS = 8
-# These make checkpoints, according to what came before them, so they are not repeated.
+# Events of these kinds make checkpoints that depend on the events before them. They are left out when a record is read
+# again.
 _CHECKPOINT_KINDS = ("pressure", "compaction")
 
 
@@ -34,11 +39,11 @@ class Records(Protocol):
 
 
 class _Mark(Struct, array_like=True):
-    """The place after the first `count` records."""
+    """The position after the first `count` records, with the checksum of their versions."""
 
     count: int
     checksum: int
-    # The parser's fields at that place, as JSON.
+    # The parser's fields at that position, as JSON.
     parser: bytes
 
 
@@ -89,7 +94,10 @@ class RecordPass(Pass):
             yield
 
     def _latest_valid_mark(self, old: _Cursor, parser: bytes) -> _Mark | None:
-        """A mark before the first record says nothing about the log, so it does not count."""
+        """Return the latest mark up to which the log is unchanged, or None.
+
+        A mark before the first record would match any log, so it does not count.
+        """
         for mark in (_Mark(old.count, old.checksum, parser), old.before_last, *reversed(old.before_prompts)):
             if mark and 0 < mark.count < len(self._checksums) and self._checksums[mark.count] == mark.checksum:
                 return mark

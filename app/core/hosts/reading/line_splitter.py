@@ -7,7 +7,7 @@ _MEGABYTE = 2**20
 
 
 class LineSplitter:
-    """A line over the size limit is never held. It comes out empty, and is described in `faults`."""
+    """Splits the bytes that it is fed into lines. A line over the size limit comes out empty, and adds to `faults`."""
 
     def __init__(self, faults: list[str]) -> None:
         self._faults = faults

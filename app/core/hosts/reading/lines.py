@@ -27,7 +27,7 @@ _Batch = tuple[list[bytes], int, int]
 class ReadPosition(Struct, frozen=True, array_like=True):
     """Where to go on reading a log. The default is its start."""
 
-    # In a compressed log, the start of a frame.
+    # A byte offset in the file. In a compressed log, it is the start of a zstd frame.
     offset: int = 0
     # How many lines of that frame have been read.
     lines_into_frame: int = 0

@@ -1,7 +1,8 @@
 """Sessions that move to another folder, as with Claude Code's `/cd`.
 
-What took place in each further folder counts as a log of its own, a part, named `<file>#<digest of the folder>`. So it
-has its own route and read position, and is muted or left out with its own workspace.
+What happened in each folder that the session moved to is called a part. A part counts as a separate log, named
+`<file>#<digest of the folder>`. So it has its own route and read position, and is muted or left out with its own
+workspace.
 """
 
 import hashlib
@@ -16,14 +17,14 @@ from app.core.hosts.reading.lines import BATCH_BYTES, LineReader, ReadPosition
 from app.core.hosts.reading.passes import Bookmark, LinePass
 from app.core.hosts.storage import AppendedLines, Database
 
-# The search for moves goes on where it stopped in this many of the latest large logs.
+# For this many large logs, the search for moves is remembered, so that it can go on where it stopped.
 REMEMBERED_SEARCHES = 64
 
 
 class _Search(Struct):
     """How far a log has been searched for moves."""
 
-    # Up to here the log does not have the host's marker, so the session has not moved.
+    # Up to here the log does not have `Host.move_marker`, so the session has not moved.
     without_marker: ReadPosition = ReadPosition()
     # Once the marker is found, the log is parsed: how far, and the folders of its moves so far.
     bookmark: Bookmark | None = None
@@ -71,7 +72,7 @@ class PartFilter:
                 if event.text:
                     self.visited.add(event.text)
                 is_inside = self._is_inside()
-            # The title retells how the session began, which is not for another project to see.
+            # A moved part gets no title, because the title describes what was done in the first folder.
             elif is_inside and not (self._header.moved and event.kind == "title"):
                 own.append(event)
         return own
@@ -126,4 +127,5 @@ def _holds(file: str, marker: bytes) -> bool:
 
 @lru_cache(maxsize=REMEMBERED_SEARCHES)
 def _search_of(_file: str) -> _Search:
+    """Return the remembered search of a file. The cache gives the same object each time, and callers update it."""
     return _Search()

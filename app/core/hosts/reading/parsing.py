@@ -37,11 +37,11 @@ def parse_records(parser: Parser, records: Iterable[bytes], events: list[LogEven
 
 
 def _parse_bad_record(parser: Parser, record: bytes, faults: list[str]) -> Sequence[LogEvent]:
-    """Try again without half characters. If that fails too, add the record to the faults."""
+    """Parse the record again without lone surrogates. If that fails too, add it to the faults."""
     try:
         return parser.parse(without_half_characters(record))
     except (ValueError, RecursionError) as error:
-        # msgspec's messages name a place and never the content. Other messages may quote a secret.
+        # msgspec's messages give a position in the JSON, never its content. Other messages may quote a secret.
         cause = str(error) if isinstance(error, msgspec.DecodeError) else type(error).__name__
         faults.append(_("record {number}: {cause}").format(number=parser.line, cause=cause))
         return ()

@@ -20,7 +20,7 @@ class Bookmark(Struct, frozen=True, array_like=True):
     parser: bytes
     # About how many bytes have been read.
     progress: int = 0
-    # Of the last title that `Parser.read_title` gave.
+    # The checksum of the last title that `Parser.read_title` gave.
     title_checksum: int = 0
     # The folder that the session has last moved to, if any.
     folder: str = ""
@@ -40,7 +40,7 @@ class Pass(ABC):
 
     @abstractmethod
     def bookmark(self) -> Bookmark:
-        """Return the place after the last batch."""
+        """Return the read position after the last batch."""
 
     @abstractmethod
     def read_batches(self, parser: Parser, events: list[LogEvent]) -> Iterator[None]:

@@ -59,14 +59,14 @@ class LogReader:
             self._pass.skip_to_last(record_count)
 
     def bookmark(self) -> Bookmark | None:
-        """Return the place after the last batch, or None if the log cannot be read yet."""
+        """Return the read position after the last batch, or None if the log cannot be read yet."""
         if not self._pass.parser:
             return None
         folder = self._part.folder if self._part else ""
         return msgspec.structs.replace(self._pass.bookmark(), title_checksum=self._title_checksum, folder=folder)
 
     def batches(self) -> Iterator[list[LogEvent]]:
-        """Raises only `UnreadableLog`, or an `OSError` that names the log."""
+        """Yield the events in batches. Raises only `UnreadableLog`, or an `OSError` that names the log."""
         parser = self._pass.parser
         if not parser:
             return
@@ -92,6 +92,7 @@ class LogReader:
             raise
 
     def _own(self, events: list[LogEvent]) -> list[LogEvent]:
+        """Return a new list of the events, without those that happened while the session was in another folder."""
         return self._part.own_events(events) if self._part else events.copy()
 
     def _changed_title(self, parser: Parser) -> LogEvent | None:

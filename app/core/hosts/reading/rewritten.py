@@ -60,7 +60,7 @@ def read_json(path: str, decode: Callable[[bytes], _T]) -> _T | None:
     try:
         return decode(data)
     except (ValueError, RecursionError) as error:
-        # msgspec's messages name a place and never the content.
+        # msgspec's messages give a position in the JSON, never its content.
         cause = str(error) if isinstance(error, msgspec.DecodeError) else type(error).__name__
         raise UnreadableLog(
             _("It is damaged, or its host is still writing it ({cause}).").format(cause=cause)

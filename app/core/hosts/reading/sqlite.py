@@ -24,18 +24,21 @@ _T = TypeVar("_T")
 ATTEMPTS = 4
 # How long each attempt waits for a host that has locked the whole database, as it does briefly to open or close it.
 WAIT_SECONDS = 0.03
-# How long a connection to a resting database may be used again. If its host was killed, each new connection has to
-# read the whole `-wal` file, and an import makes several for every session.
+# How long a connection is kept for reuse, if the `-wal` file has not changed lately. If the host was killed, each new
+# connection has to read that whole file, and an import makes several for every session.
 KEEP_SECONDS = 0.5
 
-# Takes no lock and ignores the files beside the database, so a change during the reading has to be looked for.
+# The three ways to open a database, as URI options. This one takes no lock and ignores the files beside the database,
+# so `_was_disturbed` has to check for a change during the reading.
 _WITHOUT_LOCKS = "immutable=1"
+# For a database that has `-wal` and `-shm` files, as while its host has it open. The `-shm` is not written to.
 _BESIDE_HOST = "mode=ro&readonly_shm=1"
+# For a database with a journal, or with a `-wal` but no `-shm`.
 _PLAIN = "mode=ro"
 _HARMLESS_ACTIONS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_TRANSACTION)
-# The errors that a host causes by opening, closing or writing to its database.
+# The temporary errors that a host causes by opening, closing or writing to its database.
 _PASSING_ERRORS = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PROTOCOL)
-# The rest of an error's code gives details.
+# The low byte of an SQLite error code is the kind of error. The rest gives details.
 _PRIMARY_CODE_MASK = 0xFF
 
 
@@ -59,7 +62,7 @@ def read_database(file: str, tables: Collection[str], read: Callable[[Connection
     `read` may be run again, and should be brief. Raises `UnreadableLog` or `OSError`.
     """
     if not os.access(file, os.R_OK):
-        os.stat(file)
+        os.stat(file)  # raises if the file is missing
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), file)
     for _attempt in range(ATTEMPTS):
         state = _state_of(file)
@@ -133,7 +136,10 @@ def _connect(state: _State) -> Connection:
 
 
 def _keep_or_close(state: _State, connection: Connection) -> None:
-    """While a host is at work nothing is kept, because an open connection stops it from tidying up when it exits."""
+    """Keep the connection for reuse if the `-wal` file has not changed lately, and otherwise close it.
+
+    An open connection would stop a running host from removing its `-wal` and `-shm` files when it exits.
+    """
     with _kept_lock:
         if state in _kept or not _is_wal_resting(state):
             connection.close()
@@ -155,6 +161,7 @@ class _Closer(threading.Thread):
 
     def __init__(self) -> None:
         super().__init__(daemon=True)
+        # Whether it has yet to close the connections.
         self.is_due = True
 
     def run(self) -> None:

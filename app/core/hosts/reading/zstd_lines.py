@@ -16,7 +16,8 @@ from app.core.i18n import _
 
 # Compressed bytes per step. zstd expands data at most about 32,000 times, so this bounds memory.
 FEED_BYTES = 2048
-# Real records differ from each other, so no step gives this many. Millions of tiny lines would take gigabytes to hold.
+# The most lines that one step may give. No real log compresses that well, and millions of tiny lines would take
+# gigabytes to hold.
 MAX_LINES_PER_FEED = 200_000
 # A frame's lines are held back until its checksum has been verified, unless they grow larger than this.
 MAX_HELD_BYTES = 8 * 2**20
@@ -34,7 +35,7 @@ class _Frame(Struct, kw_only=True):
     fed_up_to: int
     stream: "zstandard.ZstdDecompressionObj"
     splitter: LineSplitter
-    # How many of its lines an earlier reading has had.
+    # How many of its lines an earlier reading has already returned.
     lines_to_skip: int
     is_damaged: bool = False
     held_lines: list[bytes] = []
@@ -42,7 +43,7 @@ class _Frame(Struct, kw_only=True):
     released_count: int = 0
 
     def release_lines(self) -> list[bytes]:
-        """Hand over the held lines, except those that an earlier reading has had."""
+        """Hand over the held lines, except those that an earlier reading has already returned."""
         lines = self.held_lines
         already_read = self.lines_to_skip - self.released_count
         self.released_count += len(lines)
