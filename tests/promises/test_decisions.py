@@ -48,12 +48,16 @@ def test_a_change_of_the_clock_neither_reveals_nor_loses_talk(person, host, hour
         person.lose_cache()
 
 
-def test_talk_is_stored_when_the_clock_goes_back_into_an_ended_mute(person):
+@pytest.mark.parametrize("was_skipped", [False, True])
+def test_talk_is_stored_when_the_clock_goes_back_into_an_ended_mute(person, was_skipped):
     app = person.project(word="walrus")
+    if was_skipped:
+        person.run("config", "skipped", app)
     person.run("mute", "-w", app)
     person.talk(app, "private")
     person.now += 5 * HOUR
     person.run("unmute", "-w", app)
+    person.run("config", "skipped", "[]")
     person.now -= 2 * HOUR
     person.talk(app, "heron")
     assert person.stored() == {"app": ["heron", "walrus"]}

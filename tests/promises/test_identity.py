@@ -159,6 +159,19 @@ def test_another_repository_under_an_old_name_starts_empty(person, old_kind, new
     assert person.stored() == expected
 
 
+@reuses_names
+def test_a_subfolder_of_a_deleted_project_is_not_taken_for_that_of_the_one_before(person):
+    app = person.project()
+    person.talk(app, "walrus")
+    person.talk(app / "src", "inner", host="dsh")
+    person.run("sync")
+    rename(app, person.path("old"))
+    person.project(word="heron")
+    person.talk(app / "src", "later")
+    delete(app)
+    assert person.stored() == {"app": ["heron", "later"], "old": ["walrus"], "old/src": ["inner"]}
+
+
 @pytest.mark.parametrize("meanwhile", ["nothing", "a sync", "an empty folder", "another repository"])
 def test_a_fresh_clone_in_the_old_place_keeps_the_memory(person, meanwhile):
     source = person.project("source")

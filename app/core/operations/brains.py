@@ -118,7 +118,9 @@ def _change_access(memory: Memory, workspace: Workspace, change: Callable[[Works
     if changed.records == workspace.records:
         save(is_complete=False)
     elif workspace.records:
-        save(is_complete=_catch_up(memory, workspace, seconds=MUTE_DELAY_SECONDS))
+        has_caught_up = _catch_up(memory, workspace, seconds=MUTE_DELAY_SECONDS)
+        is_recorded = memory.settings.recording and not store.exclusions().leaves_out(workspace.path)
+        save(is_complete=has_caught_up and is_recorded)
     else:
         _end_silence(memory, workspace, save)
 
@@ -144,8 +146,7 @@ def _end_silence(memory: Memory, workspace: Workspace, save: Callable[[bool], No
 def _catch_up(memory: Memory, workspace: Workspace, seconds: float) -> bool:
     """Route every log, and store the workspace's if it records. Return whether none can have been missed."""
     report = memory.catch_up(lambda: [workspace], seconds=seconds, rescan=True)
-    is_recorded = memory.settings.recording and not memory.store.exclusions().leaves_out(workspace.path)
-    return is_recorded and not report.indexing and not report.problems
+    return not report.indexing and not report.problems
 
 
 def _brain_at(memory: Memory, reader: Workspace, folder: str) -> Workspace:

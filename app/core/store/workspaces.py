@@ -210,7 +210,7 @@ class Registry:
         if key in self._by_path:
             return self._by_path[key]
         # A former path counts only while nothing is there. A new project in that place is a workspace of its own.
-        if key in self._by_former_path and not os.path.isdir(path):
+        if key in self._by_former_path and not os.path.isdir(path) and not self._lies_in_successor(key):
             return self._by_former_path[key]
         return Workspace(id="", path=path)
 
@@ -268,6 +268,10 @@ class Registry:
         """Yield the entry of a registered workspace, and save any changes to it on leaving."""
         with self.file.edit() as current:
             yield next(listed for listed in current.workspaces if listed.id == workspace.id)
+
+    def _lies_in_successor(self, key: str) -> bool:
+        """Whether a path lies in a workspace that has taken the place of another."""
+        return any(str(parent) in self._by_path and str(parent) in self._by_former_path for parent in Path(key).parents)
 
     def _refresh(self) -> WorkspaceList:
         """Return the file's current content, and rebuild the lookup tables if it has changed."""

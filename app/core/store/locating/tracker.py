@@ -83,7 +83,7 @@ class FolderTracker:
             earlier = self._registry.formerly_at(ancestor)
             if earlier:
                 new_path = rebased(path, ancestor, earlier.path) or path
-                mark = marks.mark_of(ancestor, present.mark)
+                mark = marks.mark_of(ancestor, present.mark) or present.mark  # The present one may be deleted too.
                 if present is earlier:
                     replaced_ns_by_path[new_path] = math.inf
                 elif mark and self._registry.by_folder(mark.identity) is not earlier:
