@@ -8,7 +8,7 @@ from speed_table import print_speed_table
 from wide_table import print_wide_table
 
 # The figures of a recall set, by the names that the scorer gives them.
-RECALL_COLUMNS = ("R@1", "R@5", "R@10", "refused")
+RECALL_COLUMNS = ("R@1", "R@5", "refused")
 
 
 def print_recall_table() -> None:

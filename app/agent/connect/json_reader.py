@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, NoReturn
 from app.core.hosts.mcp_config import Syntax
 from app.core.i18n import _
 
-_SPACE_AND_COMMENTS = re.compile(r"(?: \s+ | //[^\r\n]* | /\*.*?\*/ )*+", re.VERBOSE | re.DOTALL)
+_SPACE_AND_COMMENTS = re.compile(r"(?> (?: \s+ | //[^\r\n]* | /\*.*?\*/ )* )", re.VERBOSE | re.DOTALL)
 _JSON5_STRING = re.compile(
     r"""
-      " (?: \\\r\n | \\. | [^"\\\n] )*+ "
-    | ' (?: \\\r\n | \\. | [^'\\\n] )*+ '
+      " (?> (?: \\\r\n | \\. | [^"\\\n] )* ) "
+    | ' (?> (?: \\\r\n | \\. | [^'\\\n] )* ) '
     """,
     re.VERBOSE | re.DOTALL,
 )

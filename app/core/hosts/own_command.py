@@ -10,7 +10,7 @@ PROGRAM = re.compile(rf"(?:^|[/\\]){PROGRAM_NAME}(?:\.exe)?$")
 TOKEN = re.compile(
     r"""
       (?P<separator> \$\( | [|;&()`\n] )
-    | (?: "(?:\\.|[^"\\])*+" | '[^']*+' | \\\n | [^\s|;&()`] )++      # a word, parts of which may be quoted
+    | (?> (?: "(?>(?:\\.|[^"\\])*)" | '[^']*+' | \\\n | [^\s|;&()`] )+ )  # a word, parts of which may be quoted
     """,
     re.VERBOSE | re.DOTALL,
 )

@@ -29,6 +29,7 @@ _MAX_TERM_BYTES = 80
 _MAX_IDENTIFIER_CHARS = 300
 _ALPHANUMERIC = string.ascii_letters + string.digits
 _SEPARATORS = re.compile(r"[_./\\-]+")
+_WITHOUT_SEPARATORS = str.maketrans("", "", "_./\\-")
 # An identifier from the first character that shows it to be one: the "_id" of "user_id", the "Auth" of "useAuth".
 # Starting the pattern with a rare character lets `re` skip over prose.
 _IDENTIFIER_TAIL = re.compile(
@@ -146,8 +147,7 @@ def _joined_form(identifier: str) -> str:
     """Returns an identifier as one token, so that `use_auth`, `useAuth` and `use-auth` give the same term."""
     # An "x" between the numbers of a version keeps `1.2` apart from `12`.
     is_version = identifier.lstrip("vV")[:1].isdigit()
-    separator = "x" if is_version else ""
-    joined = separator.join(_SEPARATORS.split(identifier))
+    joined = _SEPARATORS.sub("x", identifier) if is_version else identifier.translate(_WITHOUT_SEPARATORS)
     return joined.replace("++", "plusplus").replace("#", "sharp")
 
 

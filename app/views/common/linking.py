@@ -104,6 +104,8 @@ class LinkDialog(FormDialog):
         self.action_button.setEnabled(bool(self.brain.path))
         if self.brain.path:
             outcome = describe_link(self.page.state, self.workspace.path, self.brain.path, self._linked)
+        elif not self._linked:
+            outcome = _("This workspace has no link to remove.")
         else:
             outcome = _("All are linked already. The Brains page can make a new brain.")
         self._outcome.setText(outcome)

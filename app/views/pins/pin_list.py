@@ -1,5 +1,6 @@
 """The list of pins."""
 
+import re
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect
@@ -120,7 +121,6 @@ def _first_matches(text: str, words: list[str]) -> tuple[tuple[int, int], ...]:
     """Return the start and end of each word's first occurrence in the text, ignoring case."""
     matches = []
     for word in words:
-        start = text.lower().find(word.lower())
-        if start >= 0:
-            matches.append((start, start + len(word)))
+        if match := re.search(re.escape(word), text, re.IGNORECASE):
+            matches.append(match.span())
     return tuple(matches)

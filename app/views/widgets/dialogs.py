@@ -39,8 +39,9 @@ class Dialog(QDialog):
         self.resize(width, layout.totalHeightForWidth(width))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        # Enter is a shortcut for the action, unless the action is dangerous.
-        if event.key() in ENTER_KEYS and self.action_button.kind == "primary":
+        # Enter is a shortcut for the action, unless the action is dangerous or is not offered.
+        has_shortcut = self.action_button.kind == "primary" and not self.action_button.isHidden()
+        if event.key() in ENTER_KEYS and has_shortcut:
             self.action_button.click()
         else:
             super().keyPressEvent(event)

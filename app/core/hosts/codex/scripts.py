@@ -26,7 +26,7 @@ COMMAND_IN_SCRIPT = re.compile(
     \b tools \. (?: exec_command | shell_command ) \s* \( \s* \{
     [^{}]{0,400}?                                           # other arguments
     \b (?: cmd | command ) ["']? \s* : \s*
-    (?P<quote> ["'`] ) (?P<text> (?: \\. | (?! (?P=quote) ) [^\\] )*+ ) (?P=quote)
+    (?P<quote> ["'`] ) (?P<text> (?> (?: \\. | (?! (?P=quote) ) [^\\] )* ) ) (?P=quote)
     """,
     re.VERBOSE | re.DOTALL,
 )

@@ -52,7 +52,7 @@ class DshParser(Parser):
         header = _read_header_record(path)
         if not header:
             return None
-        started = int(min(max(header.created_at, 0), LATEST_MS))
+        started = int(min(max(header.created_at, 0), LATEST_MS - 1))
         is_subagent = header.origin == "subagent"
         parent = header.parent_session if is_subagent else None
         return LogHeader(

@@ -214,13 +214,16 @@ def _restore_entry(store: Store, saved: Workspace, path: str, paths: PathMap) ->
 def _move_entry(store: Store, workspace: Workspace, at_path: Workspace) -> None:
     """Move a registered workspace to the path that the person gave.
 
-    If another workspace is there, it is joined to that one, but only if its brain is in the data folder.
+    If another workspace is there, it is joined to that one. Raises `UserError` if its brain is inside its project.
     """
     if not at_path.id:
         store.locator.tracker.settle(workspace, at_path.path, marks.mark_of(at_path.path))
     elif workspace.in_data_folder:
         with store.registry.file.edit() as listing:
             absorb_workspace(listing, kept_id=at_path.id, absorbed_id=workspace.id)
+    else:
+        message = _("{old} and {new} both have a memory here. Join them with `memory-calendar brain join` first.")
+        raise UserError(message.format(old=workspace.path, new=at_path.path))
 
 
 def _is_same_project(saved: Workspace, local: Workspace) -> bool:

@@ -80,6 +80,7 @@ class Routes:
             size = 0
         if size < self._bytes_read:  # The file was deleted or replaced.
             self._workspace_ids = {}
+            self._moved_sessions = set()
             self._bytes_read = 0
         if size == self._bytes_read:
             return
