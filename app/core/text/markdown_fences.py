@@ -17,8 +17,8 @@ LIST_MARKER = r"(?:[-+*]|[0-9]{1,9}[.)])"
 # A line that opens a code block. The groups are described in `FencedBlock`.
 _OPENING_FENCE = re.compile(
     rf"""
-    (?P<quotes> (?: [ ]{{0,3}} > [ ]? )*+ )
-    (?P<indent> [ \t]*+ (?: {LIST_MARKER} [ ]{{1,4}} )*+ )
+    (?P<quotes> (?> (?: [ ]{{0,3}} > [ ]? )* ) )
+    (?P<indent> [ \t]*+ (?> (?: {LIST_MARKER} [ ]{{1,4}} )* ) )
     (?P<fence> `{{3,}}+ (?!.*`) | ~{{3,}}+ )
     (?P<info> .* )
     """,

@@ -38,7 +38,7 @@ _ACTIVE_MARKUP = re.compile(
     | (?<=[!\[^]) \[                # an image, or Obsidian's link or inline footnote
     | (?<=\]) \( (?!                # a link's target, unless it is a plain one:
         (?= https?:// | mailto: | [\w.~%+-]*+ [/)\#] )  # a web page, an address or a path,
-        (?: [^\s()<`\\] | \( [^\s()<`\\]*+ \) )*+       # which ends on this line,
+        (?> (?: [^\s()<`\\] | \( [^\s()<`\\]*+ \) )* )  # which ends on this line,
         (?: [ ] " [^"()<`\\]*+ " )?                     # with or without a title
         \)
       )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from app.core.records import TextRange
 from app.core.text.hidden import MASK
 
-HIDDEN_PARTS = re.compile(rf"((?:\[redacted:[a-z-]++\]|{MASK})++)")
+HIDDEN_PARTS = re.compile(rf"((?>(?:\[redacted:[a-z-]++\]|{MASK})+))")
 _CHARACTER_OR_SPACE = re.compile(r"\s+|\S")
 _WHITE_SPACE = re.compile(r"\s+")
 # A guess needs this many visible bytes. Beside a mark, which may stand for any length, it also needs this share of
