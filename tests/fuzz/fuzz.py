@@ -142,7 +142,7 @@ def fuzz_notes(data):
     assert "".join(piece.text for piece in pieces) == text
     for piece in pieces:
         sections.read(piece.text)
-    sections.demote_headings(sections.plain_lines(text))
+    sections.demote_headings(sections.with_lf_endings(text))
     with suppress(ValueError):
         archive.decode("note.md", text)
 

@@ -148,7 +148,7 @@ class HostLookup(Lookup[Caller]):
         # A folder that is not registered yet may already hold a brain.
         placement = self._store.placement
         if not workspace.is_registered and not is_left_out and placement.holds_memory(workspace.path):
-            workspace = placement.registered(workspace)
+            workspace = placement.ensure_registered(workspace)
         return Caller(workspace, sessions, is_left_out)
 
 

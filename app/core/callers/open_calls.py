@@ -5,7 +5,7 @@ from contextlib import suppress
 from app.core.hosts.base import LogEvent, UnreadableLog, reading_host_file
 from app.core.hosts.caller_rule import Log, OpenCall
 from app.core.hosts.reading.lines import LineReader, ReadPosition
-from app.core.hosts.reading.parsing import without_half_characters
+from app.core.hosts.reading.parsing import replace_lone_surrogates
 from app.core.hosts.reading.reader import LogReader
 from app.core.hosts.storage import AppendedLines
 from app.core.system import log as diagnostic_log
@@ -59,7 +59,7 @@ class _Tail:
     def _read_line(self, log: Log, line: bytes) -> None:
         # Such an escape may be half of a surrogate pair, which is not valid text by itself.
         if b"\\ud" in line:
-            line = without_half_characters(line)
+            line = replace_lone_surrogates(line)
         try:
             for event in self._parser.parse(line):
                 self._apply(log, event)

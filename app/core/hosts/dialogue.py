@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 from app.core.hosts.asking import digest, plan_event
 from app.core.hosts.base import LogEvent, LogHeader, Parser
 from app.core.hosts.reading.lines import all_lines
-from app.core.hosts.reading.parsing import without_half_characters
+from app.core.hosts.reading.parsing import replace_lone_surrogates
 from app.core.records import EventKind, Role
 
 _T = TypeVar("_T")
@@ -105,7 +105,7 @@ def first_records(path: str, decode: Callable[[bytes], _T]) -> Iterator[_T | Non
     """Yield the records in which to look for a log's header, with None for a bad one."""
     for line in islice(all_lines(path, require_line=True), HEADER_LINES):
         try:
-            yield decode(without_half_characters(line) if b"\\ud" in line else line)
+            yield decode(replace_lone_surrogates(line) if b"\\ud" in line else line)
         except (ValueError, RecursionError):
             yield None
 

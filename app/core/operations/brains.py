@@ -24,7 +24,7 @@ def set_muted(memory: Memory, scope: Scope, muted: bool) -> str:
         workspace.muted = muted
 
     def change(access: Access) -> str:
-        workspace = memory.store.placement.registered(access.own)
+        workspace = memory.store.placement.ensure_registered(access.own)
         _change_access(memory, workspace, set_flag)
         return workspace.path
 
@@ -77,8 +77,8 @@ def set_link(memory: Memory, scope: Scope, brain_folder: str, linked: bool) -> N
     store = memory.store
 
     def change(access: Access) -> None:
-        brain = store.placement.registered(_brain_at(memory, access.own, brain_folder))
-        workspace = store.placement.registered(access.own)
+        brain = store.placement.ensure_registered(_brain_at(memory, access.own, brain_folder))
+        workspace = store.placement.ensure_registered(access.own)
         _change_access(memory, workspace, lambda edited: links.change_link(edited, brain, linked))
 
     memory.change(scope, change)
@@ -89,7 +89,7 @@ def create_brain(memory: Memory, folder: str | Path) -> str:
     store = memory.store
     path = typed_path(folder)
     os.makedirs(path, exist_ok=True)
-    workspace = store.placement.registered(store.locator.at(path))
+    workspace = store.placement.ensure_registered(store.locator.at(path))
     store.placement.writable_brain(workspace)
     return workspace.path
 

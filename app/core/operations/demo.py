@@ -166,7 +166,7 @@ def _add_pins(store: Store, workspace: Workspace, demo_pins: list[_Pin]) -> None
 def _add_notes(store: Store, workspace: Workspace, notes: list[_Note]) -> None:
     """Give the workspace a tree with these notes and their history of use, and archive those that have faded."""
     text = "\n".join(_markdown_of(note) for note in notes)
-    workspace = store.placement.registered(workspace)
+    workspace = store.placement.ensure_registered(workspace)
     places.WorkspaceFolder(store, workspace).write(places.MAIN_FILE, text, expected=None)
 
     now = store.clock.now()

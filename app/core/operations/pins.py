@@ -81,7 +81,7 @@ def is_pinned(memory: Memory, scope: Scope, text: str) -> bool:
 def store_pin(store: Store, workspace: Workspace, text: str, tags: Sequence[str], time: int) -> PinInfo:
     """Store a pin without checking who may. It is for other operations, and not for fronts."""
     clean_tags = _clean_tags(tags)
-    workspace = store.placement.registered(workspace)
+    workspace = store.placement.ensure_registered(workspace)
     with store.writing() as transaction:
         if twin := transaction.catalog.items.pin_with_text(workspace.id, text):
             return _set_tags(store, workspace, twin.id, [*twin.tags, *clean_tags])
@@ -95,6 +95,7 @@ def _set_tags(store: Store, workspace: Workspace, id: str, tags: Sequence[str]) 
         item = _find_pin(transaction.catalog, workspace, id)
         clean_tags = _clean_tags(tags)
         if clean_tags != item.tags:
+            # If its file cannot be loaded, the pin is rebuilt from the catalog.
             old = transaction.brain(workspace).load(item.file, Pin) or Pin(id=id, time=item.start, text=item.body)
             # The edit time must grow even if the clock was set back, because the later version wins a merge.
             edited = max(store.clock.now(), old.edited + 1)

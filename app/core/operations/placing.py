@@ -53,7 +53,7 @@ def accept_brain(memory: Memory, scope: Scope) -> None:
 
     def accept(access: Access) -> None:
         with access.writing() as transaction:
-            with store.registry.edit(store.placement.registered(access.own)) as workspace:
+            with store.registry.edit(store.placement.ensure_registered(access.own)) as workspace:
                 workspace.accepted = True
                 if not store.placement.belongs_in_data_folder(workspace):
                     workspace.move = workspace.move or "unless-shared"
@@ -82,7 +82,7 @@ def describe_move(path: str, place: Place) -> str:
 def move_brain(memory: Memory, scope: Scope, place: Place) -> str:
     """Keep one workspace's brain in this place, whatever the setting for all brains says. Returns its folder."""
     store = memory.store
-    workspace = store.placement.registered(workspace_to_move(memory, scope))
+    workspace = store.placement.ensure_registered(workspace_to_move(memory, scope))
     if place == "project":
         _check_may_hold_brain(store, workspace)
     _move(memory, [workspace], place)
@@ -142,7 +142,7 @@ def plan_join(memory: Memory, scope: Scope, other_folder: str) -> JoinPlan:
         description += " " + _("Its brain will leave that project, and git and sync tools will see the files deleted.")
     if kept.records and not absorbed.records:
         description += " " + _("It is muted, so the joined workspace will be muted too.")
-    return JoinPlan(placement.registered(kept).id, absorbed.id, description)
+    return JoinPlan(placement.ensure_registered(kept).id, absorbed.id, description)
 
 
 def join(memory: Memory, plan: JoinPlan) -> None:

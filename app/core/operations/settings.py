@@ -76,7 +76,7 @@ def set_option(memory: Memory, scope: Scope, key: str, value: Any) -> None:
     store = memory.store
     option(memory, scope, key)  # This refuses an unknown key.
     if key == "name":
-        registered = store.placement.registered(scope.access(memory).own)
+        registered = store.placement.ensure_registered(scope.access(memory).own)
         with store.registry.edit(registered) as workspace:
             workspace.title = " ".join(str(value).split())
     elif key == "raw-archive":

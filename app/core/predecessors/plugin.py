@@ -125,7 +125,7 @@ def _apply_settings(store: Store, settings: "PluginSettings") -> None:
         workspace = store.registry.at(canonical(path))
         if not _needs_takeover(store, workspace):
             continue
-        with store.registry.edit(store.placement.registered(workspace)) as edited:
+        with store.registry.edit(store.placement.ensure_registered(workspace)) as edited:
             edited.plugin_seen = True
             edited.offered_links = _linked_paths(choices, paths_by_brain_id, own_path=edited.path)
             if choices.is_muted and not edited.access_changed:

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from app.core import limits
-from app.core.hosts.reading.parsing import without_half_characters
+from app.core.hosts.reading.parsing import replace_lone_surrogates
 from app.core.hosts.values import iso_time
 from app.core.records import BORROWED, PIN_FILE, Message, Pin, Role, Time
 from app.core.store.brain import BrainFolder
@@ -159,7 +159,7 @@ class PluginStore:
                 data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.BRAIN_FILE_BYTES)
             elif name.endswith(".zst"):
                 data = decompress(data)
-            text = without_half_characters(data).decode("utf-8-sig")
+            text = replace_lone_surrogates(data).decode("utf-8-sig")
             return msgspec.json.decode(text, type=content_type)
         except (OSError, EOFError, zlib.error, RecursionError) as error:
             raise ValueError(str(error)) from None

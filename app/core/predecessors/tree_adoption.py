@@ -67,7 +67,7 @@ def adopt(store: Store, old: OldSetup) -> list[Workspace]:
         for workspace in team:
             editing.change(store, workspace, lambda scan: _adopt_scores(scan, old))
         _adopt_issues(store, team, old)
-    return [store.placement.registered(workspace) for workspace in team]
+    return [store.placement.ensure_registered(workspace) for workspace in team]
 
 
 def _adopt_scores(scan: Scan, old: OldSetup) -> None:
@@ -124,7 +124,7 @@ def _old_key(scan: Scan, note: ScannedNote) -> _OldKey | None:
         text = note.archived.text
     else:
         text = sections.join(scan.files[note.file][note.position : note.position + MAX_PIECES_PER_MEMORY])
-    text = sections.plain_lines(text)
+    text = sections.with_lf_endings(text)
     heading = _OLD_HEADING.match(text)
     if not heading:
         return None

@@ -16,7 +16,7 @@ from app.core.system.folders import Folders
 from app.core.tree import places
 from app.core.tree.agents import DEFAULT_AGENT
 from app.core.tree.issues import Issue
-from app.core.tree.markdown.sections import plain_lines
+from app.core.tree.markdown.sections import with_lf_endings
 
 DEFAULT_BASE_FOLDER = "~/.memory-like-a-tree"
 # For each of our tree settings, the dotted key under which the old config has it.
@@ -291,7 +291,7 @@ def _read_issue_body(folder: Path, number: int) -> str:
     """Return the text of a file such as `open/007-title.md`, without its front matter."""
     for path in sorted(folder.glob(f"*/{number:03}-*.md")):
         if path.is_file():
-            text = plain_lines(path.read_text("utf-8-sig", errors="replace"))
+            text = with_lf_endings(path.read_text("utf-8-sig", errors="replace"))
             if text.startswith("---\n"):
                 text = text.partition("\n---\n")[2]
             return text.strip()

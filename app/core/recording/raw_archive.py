@@ -39,7 +39,7 @@ def archive_pack(transaction: Transaction, workspace: Workspace, item: Item) -> 
 
 def set_raw_archive(store: Store, workspace: Workspace, keep: bool) -> None:
     """Turn the raw archive on or off. Turning it on archives all that the logs hold; turning it off deletes nothing."""
-    workspace = store.placement.registered(workspace)
+    workspace = store.placement.ensure_registered(workspace)
     with store.registry.edit(workspace) as edited:
         edited.raw_archive = keep
     if not keep:

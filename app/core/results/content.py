@@ -201,6 +201,7 @@ class PinInfo(Result):
     text: str
     tags: list[str]
     time: datetime
+    # The path of the workspace that the pin belongs to.
     brain: str
 
 

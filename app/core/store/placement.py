@@ -104,9 +104,9 @@ class Placement:
             return found
         if not os.path.isdir(path):
             raise UserError(_("{path} is not a folder or a known workspace. Check the path.").format(path=folder))
-        return self.registered(found) if self.holds_memory(found.path) else found
+        return self.ensure_registered(found) if self.holds_memory(found.path) else found
 
-    def registered(self, workspace: Workspace) -> Workspace:
+    def ensure_registered(self, workspace: Workspace) -> Workspace:
         """The workspace's current entry in the registry, which is added if it is missing."""
         known = self._registry.by_id(workspace.id)
         if known and not known.hidden:

@@ -41,6 +41,7 @@ class Store:
     def __init__(self, folders: Folders | None = None, clock: Clock | None = None) -> None:
         self.folders = folders or Folders.of_user()
         self.clock = clock or Clock()
+        # A second copy of the exclusions, which is read if the settings file is lost.
         spare_settings = Spare(self.folders.decisions / "exclusions.json", part=Settings.exclusions_only)
         self.settings_file = JsonFile(
             self.folders.config / "settings.json", Settings, upgrades.upgrade_settings, spare_settings
@@ -72,7 +73,7 @@ class Store:
         return self.locator.left_out.exclusions()
 
     def forgotten_for(self, workspace: Workspace) -> Forgotten:
-        """All that must not be stored or shown in a workspace, by its own tombstones or by any other of the user's."""
+        """All that must not be stored or shown in a workspace, by its brain's tombstones or any workspace's."""
         return Forgotten(self.decisions.tombstones() | tombstones_of(self.placement.brain(workspace)))
 
     @contextmanager
@@ -91,12 +92,13 @@ class Store:
         with self.lock.held(wait):
             if not self._needs_upgrade():  # Another process has just done it.
                 return
-            with self.registry.file.edit() as listing:  # Saving it shuts out older processes.
+            # This saves the registry in format 2, which a running process of release 0.1 refuses to use.
+            with self.registry.file.edit() as listing:
                 listing.upgrading = True
             # A settings file that is read-only stays as it is, and is upgraded whenever it is read.
             with suppress(OSError), self.settings_file.edit():
-                pass
-            self.placement.find_strays()
+                pass  # An empty edit saves the file in the new format.
+            self.placement.find_strays()  # Registers lost brains, and looks for renamed folders.
             self._take_over_format_1_cache()
             with self.registry.file.edit() as listing:
                 listing.upgrading = False

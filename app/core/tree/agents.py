@@ -96,7 +96,7 @@ def init(store: Store, workspace: Workspace, agent: str = "", team: bool = False
     from app.core.tree import indexing  # slow to import, and looking up an agent does not need it
 
     name = _choose_name(store.registry, workspace, agent, team)
-    workspace = store.placement.registered(workspace)
+    workspace = store.placement.ensure_registered(workspace)
     with store.writing() as transaction:
         with store.registry.edit(workspace) as edited:
             edited.tree = True
@@ -104,8 +104,8 @@ def init(store: Store, workspace: Workspace, agent: str = "", team: bool = False
         if team:
             for other in all_agents(store.registry):
                 link_both_ways(store, edited, other)
-        indexing.index_notes(store, transaction, store.placement.registered(workspace))
-    return store.placement.registered(workspace)
+        indexing.index_notes(store, transaction, store.placement.ensure_registered(workspace))
+    return store.placement.ensure_registered(workspace)
 
 
 def link_both_ways(store: Store, first: Workspace, second: Workspace) -> None:

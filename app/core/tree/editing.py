@@ -58,7 +58,7 @@ def append(scan: Scan, file: str, text: str) -> None:
 
 
 def _newlines_needed_for_blank_line(text: str) -> int:
-    text = sections.plain_lines(text.removeprefix(sections.BOM))
+    text = sections.with_lf_endings(text.removeprefix(sections.BOM))
     if not text or text.endswith("\n\n"):
         return 0
     return 1 if text.endswith("\n") else 2
@@ -178,7 +178,7 @@ def _heading_keys(pieces: list[Piece]) -> dict[int, str]:
 
 
 def _heading_of(piece: Piece) -> headings.Heading | None:
-    return headings.heading_at(sections.plain_lines(piece.text))
+    return headings.heading_at(sections.with_lf_endings(piece.text))
 
 
 def _write_section(scan: Scan, file: str, *, before: str, section: str, after: str) -> None:

@@ -179,7 +179,7 @@ class Scan:
 
     def _describe_bad_ttl(self, note: ScannedNote) -> str:
         text_before = sections.join(self.files[note.file][: note.position])
-        first_line = sections.plain_lines(text_before).count("\n") + 1
+        first_line = sections.with_lf_endings(text_before).count("\n") + 1
         return _("{file}:{line}: the TTL {ttl!r} cannot be read, so this note does not decay.").format(
             file=note.file,
             line=first_line + note.section.comment_line,

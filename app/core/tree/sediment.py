@@ -152,7 +152,7 @@ def _draft_of(section: Section) -> Draft:
 def _apply_draft(source: str, section: Section, draft: Draft) -> str:
     """Return a note's `source` changed to `draft`. Its heading, comment and body stay as typed unless they change."""
     old = _draft_of(section)
-    text = sections.plain_lines(source)
+    text = sections.with_lf_endings(source)
 
     comment = ""
     if old_comment := sections.find_ttl_comment(text):

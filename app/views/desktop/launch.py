@@ -71,6 +71,7 @@ def run(tray: bool = False, demo: bool = False) -> int:
 
     from app.views.desktop.application import RESTART_EXIT_CODE
 
+    # The program restarts to free memory once its window has been closed for a while.
     if exit_code == RESTART_EXIT_CODE:
         _restart_in_tray(has_tray_option=tray)
     return exit_code
@@ -115,7 +116,7 @@ def _error_dialog_on_failure() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if not _is_stderr_read():
+        if not _stderr_has_reader():
             from PySide6.QtCore import Qt
             from PySide6.QtWidgets import QMessageBox
 
@@ -125,7 +126,7 @@ def _error_dialog_on_failure() -> Iterator[None]:
         raise
 
 
-def _is_stderr_read() -> bool:
+def _stderr_has_reader() -> bool:
     """Return whether stderr goes to a person at a terminal, or to a program through a pipe."""
     if not sys.stderr:
         return False

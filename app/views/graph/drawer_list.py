@@ -60,6 +60,7 @@ class DrawerList(ListView):
         self._auto_scroll_timer = QTimer(self, interval=AUTO_SCROLL_INTERVAL_MS)
         self._auto_scroll_timer.timeout.connect(self._auto_scroll)
         self.setUniformItemSizes(True)
+        # An opened session is handled by the page, which also listens to `opened`.
         self.opened.connect(self._activate)
         arrangement.changed.connect(self._reload)
 
@@ -131,7 +132,7 @@ class DrawerList(ListView):
             return
         if not was_dragged:
             self._click(row)
-        elif not row.session:
+        elif not row.session:  # Only sessions and workspaces can be dragged.
             self.workspace_dropped.emit(row.path, event.globalPosition().toPoint())
         elif drop:
             self._arrangement.move_session(row.session, drop.before)
@@ -210,6 +211,7 @@ class DrawerList(ListView):
         elif row.kind == RowKind.SHOW_MORE:
             row_number = self.row_model.index_of(row.key()).row()
             self._arrangement.list_all_sessions(row.path)
+            # The first of the newly listed sessions now has that row number.
             self.setCurrentIndex(self.row_model.index(row_number))
 
     def _toggle_checked(self, row: DrawerRow) -> None:

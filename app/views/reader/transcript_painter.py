@@ -15,6 +15,8 @@ from app.views.reader.transcript_layout import ENTRY_HEADER_HEIGHT, ENTRY_PADDIN
 BUBBLE_RADIUS = 10
 ICON_SIZE = 14
 CARET_SIZE = 12
+FOLDABLE_ICON_INDENT = 15
+FOLDABLE_SUMMARY_INDENT = 38
 
 FOLDABLE_ENTRY_ICONS = {"tool": "terminal-window", "reasoning": "lightbulb", "other": "info"}
 
@@ -89,12 +91,12 @@ def _draw_foldable_header(painter: QPainter, header: QRectF, entry: Entry, match
     caret = "caret-down" if is_unfolded else "caret-right"
     caret_rect = QRectF(header.x() - 2, header.y(), CARET_SIZE, header.height())
     draw_icon(painter, caret_rect, caret, colors.muted, CARET_SIZE)
-    icon_rect = QRectF(header.x() + 15, header.y(), ICON_SIZE, header.height())
+    icon_rect = QRectF(header.x() + FOLDABLE_ICON_INDENT, header.y(), ICON_SIZE, header.height())
     draw_icon(painter, icon_rect, FOLDABLE_ENTRY_ICONS[entry.kind], colors.muted, ICON_SIZE)
 
     label_color = colors.accent if match_label else colors.muted
     label_width = draw_text(painter, header, match_label or entry.detail, label_color, META_FONT_PX, align=RIGHT)
-    summary_rect = header.adjusted(38, 0, -label_width - 12, 0)
+    summary_rect = header.adjusted(FOLDABLE_SUMMARY_INDENT, 0, -label_width - 12, 0)
     draw_text(painter, summary_rect, entry.summary, colors.secondary, CONTROL_FONT_PX, mono=entry.kind == "tool")
 
 

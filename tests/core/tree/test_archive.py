@@ -45,7 +45,7 @@ def test_archiving_and_restoring_gives_back_the_same_bytes(tree, monkeypatch, te
     workspace = tree.workspace
     first_scan = Scan(store, workspace)
     # An underlined heading gains a blank line if the note above it leaves. That has a test of its own.
-    found_headings = headings.find_headings(sections.plain_lines(text.removeprefix(sections.BOM)))
+    found_headings = headings.find_headings(sections.with_lf_endings(text.removeprefix(sections.BOM)))
     assume(not any(heading.is_underlined for heading in found_headings))
     histories = {event.id: [event] for event in first_scan.unlogged_events()}
 

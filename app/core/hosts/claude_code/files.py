@@ -9,7 +9,7 @@ from typing import NamedTuple
 from app.core.hosts.base import LogHeader
 from app.core.hosts.claude_code.schema import Content, decode_queue_operation, decode_record
 from app.core.hosts.reading.lines import all_lines
-from app.core.hosts.reading.parsing import without_half_characters
+from app.core.hosts.reading.parsing import replace_lone_surrogates
 from app.core.hosts.values import iso_time
 
 # The session's start folder is looked for in this many of its own records.
@@ -78,7 +78,7 @@ def _read_index(path: str, _size: int, _modified_ns: int) -> LogIndex:
         index.record_ids.update(RECORD_ID.findall(line))
         if b'"enqueue"' in line:
             with suppress(ValueError, RecursionError):
-                queued = decode_queue_operation(without_half_characters(line))
+                queued = decode_queue_operation(replace_lone_surrogates(line))
                 if queued.operation == "enqueue" and queued.content:
                     index.queued_prompts[queued.timestamp] = queued.content
     return index

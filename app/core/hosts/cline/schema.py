@@ -48,7 +48,7 @@ class MessageMetadata(Struct, rename="camel"):
     # Set on the messages that Cline makes itself.
     kind: str | None = None
     display_role: str | None = None
-    # How many of the person's turns the message stands for.
+    # How many of the person's turns the message stands for. A "user" message with 0 was made by Cline.
     user_run_span: int | None = None
 
 

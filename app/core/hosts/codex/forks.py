@@ -16,7 +16,7 @@ from app.core.hosts.codex import files, schema
 from app.core.hosts.codex.header import read_session_meta
 from app.core.hosts.codex.speech import ROLES
 from app.core.hosts.reading.lines import all_lines
-from app.core.hosts.reading.parsing import without_half_characters
+from app.core.hosts.reading.parsing import replace_lone_surrogates
 from app.core.hosts.values import iso_time
 
 # The messages of a copy follow each other within this time.
@@ -133,7 +133,7 @@ def _messages(path: str) -> Iterator[_Message]:
         if not schema.MESSAGE_EVENT.search(line):
             continue
         try:
-            record = schema.decode_record(without_half_characters(line))
+            record = schema.decode_record(replace_lone_surrogates(line))
             payload = schema.decode_payload(record.payload)
             time = iso_time(record.timestamp)
         except (ValueError, RecursionError):

@@ -20,7 +20,7 @@ from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
 from app.core.hosts.cursor.parser import USER_TYPE, CursorParser, decode_bubble
 from app.core.hosts.cursor.workspaces import folder_listing, local_folder
 from app.core.hosts.reading.database import DatabaseParser
-from app.core.hosts.reading.parsing import without_half_characters
+from app.core.hosts.reading.parsing import replace_lone_surrogates
 from app.core.hosts.reading.sqlite import Connection, read_database, table_names
 from app.core.hosts.storage import ListedSession, database_session, log_file
 from app.core.hosts.values import clamped_time
@@ -172,7 +172,7 @@ def _query_chat(database: Connection, session: str) -> _Chat | None:
     """Return the chat, or None if it is missing or deleted. The value of a deleted chat is null."""
     value = _first_value(database, _VALUE, f"composerData:{session}")
     try:
-        return _decode_chat(without_half_characters(value)) if value not in (b"", b"null") else None
+        return _decode_chat(replace_lone_surrogates(value)) if value not in (b"", b"null") else None
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise UnreadableLog(_("The database cannot be read ({cause}).").format(cause=type(error).__name__)) from None
 

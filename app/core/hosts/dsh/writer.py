@@ -19,7 +19,7 @@ class DshWriter:
     def __init__(self, root: Path, workspace: Path | str, session: str, time: int, **header: Any) -> None:
         """`header` has further fields for the log's first line."""
         self.session = session
-        # The time of the next record. It moves on by `step` before each message.
+        # The time of the latest record, in milliseconds. It moves on by `step` before each message.
         self.time = time
         self.step = DEFAULT_STEP_MS
         self.path = root / "sessions" / f"--{Path(workspace).name}--" / session / USUAL_LOG

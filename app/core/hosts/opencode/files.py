@@ -14,7 +14,7 @@ from app.core.hosts.base import LogEvent, LogHeader
 from app.core.hosts.opencode import message_folder, storage_folder
 from app.core.hosts.opencode.parser import OpenCodeParser, title_event
 from app.core.hosts.opencode.schema import Times, decode_message, encode_record, is_unfinished_reply
-from app.core.hosts.reading.parsing import without_half_characters
+from app.core.hosts.reading.parsing import replace_lone_surrogates
 from app.core.hosts.reading.rewritten import RewrittenFileParser, read_json
 from app.core.hosts.values import clamped_time
 
@@ -82,6 +82,6 @@ def _read_files(folder: str) -> dict[str, bytes]:
 def _time_of(message: bytes, session: _Session) -> float:
     """Return when a message was created. A damaged one gets the session's start, and is reported when parsed."""
     try:
-        return decode_message(without_half_characters(message)).time.created
+        return decode_message(replace_lone_surrogates(message)).time.created
     except (ValueError, RecursionError):
         return session.time.created

@@ -10,7 +10,7 @@ from app.core.i18n import _
 
 _SURROGATE_ESCAPE = re.compile(
     rb"""
-    (?P<sound>
+    (?P<keep>
         \\\\                                          # an escaped backslash, which starts no escape
       | \\u[dD][89abAB]\w\w \\u[dD][c-fC-F]\w\w       # a whole surrogate pair
     )
@@ -39,7 +39,7 @@ def parse_records(parser: Parser, records: Iterable[bytes], events: list[LogEven
 def _parse_bad_record(parser: Parser, record: bytes, faults: list[str]) -> Sequence[LogEvent]:
     """Parse the record again without lone surrogates. If that fails too, add it to the faults."""
     try:
-        return parser.parse(without_half_characters(record))
+        return parser.parse(replace_lone_surrogates(record))
     except (ValueError, RecursionError) as error:
         # msgspec's messages give a position in the JSON, never its content. Other messages may quote a secret.
         cause = str(error) if isinstance(error, msgspec.DecodeError) else type(error).__name__
@@ -47,9 +47,9 @@ def _parse_bad_record(parser: Parser, record: bytes, faults: list[str]) -> Seque
         return ()
 
 
-def without_half_characters(json_text: bytes) -> bytes:
+def replace_lone_surrogates(json_text: bytes) -> bytes:
     """Replace each escaped lone surrogate, which msgspec refuses, with U+FFFD.
 
     Hosts written in JavaScript cut strings in the middle of an emoji, and log the half that is left.
     """
-    return _SURROGATE_ESCAPE.sub(lambda match: match["sound"] or rb"\ufffd", json_text)
+    return _SURROGATE_ESCAPE.sub(lambda match: match["keep"] or rb"\ufffd", json_text)

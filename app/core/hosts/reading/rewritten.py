@@ -10,7 +10,7 @@ import msgspec
 from app.core import limits
 from app.core.hosts.base import Parser, UnreadableLog
 from app.core.hosts.reading.lines import BATCH_BYTES
-from app.core.hosts.reading.parsing import without_half_characters
+from app.core.hosts.reading.parsing import replace_lone_surrogates
 from app.core.i18n import _
 
 _T = TypeVar("_T")
@@ -56,7 +56,7 @@ def read_json(path: str, decode: Callable[[bytes], _T]) -> _T | None:
     try:
         return decode(data)
     except (ValueError, RecursionError):
-        data = without_half_characters(data)
+        data = replace_lone_surrogates(data)
     try:
         return decode(data)
     except (ValueError, RecursionError) as error:

@@ -52,7 +52,7 @@ def _import(memory: Memory, workspace: Workspace, path: Path, progress: Progress
     # The export is read to its end first, so that a damaged one changes nothing.
     problems = [entry for entry in _entries(export, progress, passes_done=0) if isinstance(entry, Problem)]
     report = SyncReport(problems=problems)
-    workspace = store.placement.registered(workspace)
+    workspace = store.placement.ensure_registered(workspace)
     # An export holds talk from elsewhere, to which the times of this workspace's mutes do not apply.
     never_muted = replace(workspace, silences=[])
     session_ids = set()

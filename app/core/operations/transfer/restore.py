@@ -206,7 +206,7 @@ def _restore_entry(store: Store, saved: Workspace, path: str, paths: PathMap) ->
         return
     local = store.registry.by_id(saved.id) or at_path
     if not saved.hidden:
-        local = store.placement.registered(local)
+        local = store.placement.ensure_registered(local)
     with store.registry.edit(local) as edited:
         merge_workspace(edited, saved)
 

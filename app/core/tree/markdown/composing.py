@@ -13,7 +13,7 @@ def clean_body(text: str) -> str:
     """Make `text` safe as the body of a note: close an open code fence or comment, and demote its headings."""
     if len(text) > limits.NOTE_CHARS:
         raise UserError(_("A note holds at most {limit:,} characters. Split the text.").format(limit=limits.NOTE_CHARS))
-    body = sections.plain_lines(text).rstrip().lstrip("\n")
+    body = sections.with_lf_endings(text).rstrip().lstrip("\n")
     # Demoting a heading can change which marks close a fence, so this repeats until nothing changes.
     while True:
         closing_line = blocks.missing_closing_line(body)

@@ -124,7 +124,7 @@ class _File:
     """A note file with LF line endings. A check yields the offset within a note, and the cause, of each doubt."""
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
-        self._texts = [sections.plain_lines(piece.text) for piece in pieces]
+        self._texts = [sections.with_lf_endings(piece.text) for piece in pieces]
         self._offsets = list(accumulate(map(len, self._texts), initial=0))
         self._first_lines = list(accumulate((text.count("\n") for text in self._texts), initial=1))
         whole_text = "".join(self._texts)

@@ -104,7 +104,7 @@ def parse_ttl(text: str) -> str | None:
     return None
 
 
-def plain_lines(text: str) -> str:
+def with_lf_endings(text: str) -> str:
     """Convert all line endings to LF."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -185,9 +185,9 @@ def gap_between(before: str, after: str) -> str:
     before = before.removeprefix(BOM)
     if not before or not after:
         return ""
-    lf_before = plain_lines(before)
+    lf_before = with_lf_endings(before)
     last_line = lf_before.removesuffix("\n").rpartition("\n")[2]
-    heading = headings.heading_at(plain_lines(after))
+    heading = headings.heading_at(with_lf_endings(after))
     follows_text = last_line.strip() and not _FRONT_MATTER.fullmatch(lf_before)
     needs_blank_line = heading and heading.is_underlined and follows_text
     count = 0 if lf_before.endswith("\n") else 1
@@ -200,7 +200,7 @@ def gap_between(before: str, after: str) -> str:
 
 def read(text: str, default_title: str = "") -> Section:
     """Parse the text of one note. A note without a title of its own gets `default_title`."""
-    text = plain_lines(text)
+    text = with_lf_endings(text)
     fields = {}
     comment_line = 0
     if comment := find_ttl_comment(text):
@@ -236,7 +236,7 @@ def find_ttl_comment(text: str) -> re.Match[str] | None:
         return None
     text_before = text[: comment.start()]
     may_be_in_fence = "```" in text_before or "~~~" in text_before  # quicker than looking for blocks
-    if may_be_in_fence and blocks.missing_closing_line(plain_lines(text_before)):
+    if may_be_in_fence and blocks.missing_closing_line(with_lf_endings(text_before)):
         return None
     return comment
 
