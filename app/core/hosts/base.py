@@ -274,3 +274,8 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
             return None
         # The host would take a name that starts with a dash for an option.
         return [*self.resume_command, name] if name and not name.startswith("-") else None
+
+
+def pick_jsonl_logs(names: list[str]) -> list[str]:
+    """A `Host.pick_logs` for folders in which every JSON Lines file is a log."""
+    return [name for name in names if name.endswith(".jsonl")]

@@ -1,14 +1,10 @@
 """Claude Code. Its logs are `projects/<slug>/<session id>.jsonl`. Subagents' logs lie deeper and are not stored."""
 
-from app.core.hosts.base import Host, Parser, ToolNames
+from app.core.hosts.base import Host, Parser, ToolNames, pick_jsonl_logs
 from app.core.hosts.claude_code.caller import ClaudeCodeCallerRule
 from app.core.hosts.claude_code.mcp import MCP_CONFIG
 from app.core.hosts.locations import Location
 from app.core.hosts.storage import AppendedLines
-
-
-def _pick_logs(names: list[str]) -> list[str]:
-    return [name for name in names if name.endswith(".jsonl")]
 
 
 def _load_parser() -> type[Parser]:
@@ -23,7 +19,7 @@ HOST = Host(
     program="claude",
     root_location=Location(".claude", {"CLAUDE_CONFIG_DIR": ""}),
     log_folders=("projects/*",),
-    pick_logs=_pick_logs,
+    pick_logs=pick_jsonl_logs,
     storages=(AppendedLines(_load_parser),),
     tools=ToolNames(shell=("Bash", "PowerShell"), edit=("Edit", "Write", "MultiEdit", "NotebookEdit")),
     forks_share_ids=True,

@@ -1,14 +1,10 @@
 """CodeBuddy Code. Its logs are `projects/<slug>/<session id>.jsonl`. Subagents' logs lie deeper and are not stored."""
 
-from app.core.hosts.base import Host, Parser, ToolNames
+from app.core.hosts.base import Host, Parser, ToolNames, pick_jsonl_logs
 from app.core.hosts.codebuddy.caller import CALLER_RULE
 from app.core.hosts.codebuddy.mcp import MCP_CONFIG
 from app.core.hosts.locations import Location
 from app.core.hosts.storage import AppendedLines
-
-
-def _pick_logs(names: list[str]) -> list[str]:
-    return [name for name in names if name.endswith(".jsonl")]
 
 
 def _recognizes_log(path: str) -> bool:
@@ -29,7 +25,7 @@ HOST = Host(
     program="codebuddy",
     root_location=Location(".codebuddy", {"CODEBUDDY_CONFIG_DIR": ""}),
     log_folders=("projects/*",),
-    pick_logs=_pick_logs,
+    pick_logs=pick_jsonl_logs,
     recognizes_log=_recognizes_log,
     storages=(AppendedLines(_load_parser),),
     tools=ToolNames(shell=("Bash", "PowerShell"), edit=("Edit", "Write", "MultiEdit", "NotebookEdit")),

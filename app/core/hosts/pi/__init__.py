@@ -1,14 +1,10 @@
 """Pi. Its logs are `sessions/<slug>/<time>_<session id>.jsonl`."""
 
-from app.core.hosts.base import Host, Parser, ToolNames
+from app.core.hosts.base import Host, Parser, ToolNames, pick_jsonl_logs
 from app.core.hosts.locations import Location, OtherLogs
 from app.core.hosts.pi.caller import CALLER_RULE
 from app.core.hosts.pi.mcp import MCP_CONFIG
 from app.core.hosts.storage import AppendedLines
-
-
-def _pick_logs(names: list[str]) -> list[str]:
-    return [name for name in names if name.endswith(".jsonl")]
 
 
 def _load_parser() -> type[Parser]:
@@ -28,7 +24,7 @@ HOST = Host(
     root_location=Location(".pi/agent", {"PI_CODING_AGENT_DIR": ""}),
     log_folders=("sessions/*",),
     other_logs=(OtherLogs(Location("", {"PI_CODING_AGENT_SESSION_DIR": ""}), log_folders=("", "*")),),
-    pick_logs=_pick_logs,
+    pick_logs=pick_jsonl_logs,
     recognizes_log=_recognizes_log,
     storages=(AppendedLines(_load_parser),),
     tools=ToolNames(shell=("bash", "powershell"), edit=("edit", "write")),
