@@ -67,7 +67,7 @@ class Hit(Result, kw_only=True):
     """A pack, pin or note that a search found."""
 
     display_only = ("marks", "title_marks", "matches", "message", "card")
-    optional = ("package_id", "session_id", "id", "cursor", "confidence", "archived")
+    optional = ("package_id", "session_id", "id", "cursor", "confidence", "archived", "by_meaning")
 
     kind: ItemKind
     package_id: str | None = None
@@ -80,6 +80,8 @@ class Hit(Result, kw_only=True):
     cursor: str | None = None
     confidence: float | None = None
     archived: bool = False
+    # The snippet was chosen for its meaning, and may have none of the question's words.
+    by_meaning: bool = False
     # The matches in the snippet and in the title.
     marks: list[TextRange] = []
     title_marks: list[TextRange] = []
@@ -90,11 +92,19 @@ class Hit(Result, kw_only=True):
     card: PackCard | None = None
 
 
+class Guess(Hit, kw_only=True):
+    """An item that comes near to a question that nothing matches."""
+
+    # The words of the question that the item has, and those that it lacks.
+    has: list[str] = []
+    lacks: list[str] = []
+
+
 class SearchResult(Result, kw_only=True):
-    """The hits of a search, or the reason why there are none."""
+    """The hits of a search, or the reason why there are none and the guesses that come nearest."""
 
     display_only = ("phrase", "undated_query", "words", "terms", "searched")
-    optional = ("reason", "indexing", "problems")
+    optional = ("reason", "nearest", "indexing", "problems")
 
     found: bool
     # How deep the search finally went, from 1 to 3.
@@ -104,6 +114,7 @@ class SearchResult(Result, kw_only=True):
     range: DayRange | None = None
     hits: list[Hit] = []
     reason: MissReason | None = None
+    nearest: list[Guess] = []
     # More is still being stored, so a later search may find more.
     indexing: bool = False
     problems: list[Problem] = []
