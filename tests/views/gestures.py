@@ -1,4 +1,4 @@
-"""Helpers that only some view tests need beside the driver: drags, file dialogs and reading results."""
+"""Helpers that only some view tests need beside the driver: drags, searching, file dialogs and reading results."""
 
 from pathlib import PurePath
 
@@ -33,6 +33,13 @@ def drag(ui, widget, start, end, midway=None):
     widget.window().repaint()
     mouse(widget, QEvent.Type.MouseButtonRelease, end, buttons_down=NONE)
     ui.settle()
+
+
+def search(ui, text):
+    """Type into the search field, and return the page that is then shown."""
+    ui.press("Ctrl+K")
+    ui.type(text)
+    return ui.window.page
 
 
 def pick_path(ui, path):

@@ -56,6 +56,15 @@ class Entry(Struct):
         return self.kind in ("reasoning", "tool", "other")
 
 
+class Passage(Struct, frozen=True):
+    """A message that a search chose for another reason than that it matches the question's words."""
+
+    # The position of the message in its pack.
+    message: int
+    # The reason, such as "Closest passage".
+    label: str
+
+
 class TranscriptRequest(Struct, frozen=True):
     """What the reader is asked to show."""
 
@@ -65,6 +74,7 @@ class TranscriptRequest(Struct, frozen=True):
     original: bool = False
     # The search terms to highlight.
     terms: frozenset[str] = frozenset()
+    passage: Passage | None = None
 
 
 class Transcript(Struct):
@@ -80,6 +90,8 @@ class Transcript(Struct):
     redaction_count: int
     # The shell command that continues the pack's session, if there is one.
     resume_command: str | None
+    # The label of the request's passage, by the index of the entry that shows it.
+    passage_labels: dict[int, str] = {}
 
     def index_of_message(self, message_index: int) -> int:
         """Return the index of the entry that shows one of the pack's messages."""
@@ -106,7 +118,7 @@ def load_transcript(memory: Memory, request: TranscriptRequest, previous: Transc
     card = reading.card
     expansion = expand(memory, scope, request.id) if card and request.original else None
     entries = _build_entries(reading, expansion)
-    return Transcript(
+    transcript = Transcript(
         request=request,
         reading=reading,
         entries=entries,
@@ -115,6 +127,9 @@ def load_transcript(memory: Memory, request: TranscriptRequest, previous: Transc
         redaction_count=sum(message.text.count("[REDACTED:") for message in reading.messages),
         resume_command=resume_command(memory, card.host, card.session_id) if card else None,
     )
+    if passage := request.passage:
+        transcript.passage_labels[transcript.index_of_message(passage.message)] = passage.label
+    return transcript
 
 
 def checkpoint_message(checkpoint: CheckpointInfo) -> str:

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPaintDevice, QPainter, 
 from app.core.records import TextRange
 from app.models.style.icons import draw_icon
 from app.models.style.text_layout import baseline, format_range, span_boxes, utf16_length, wrap_lines
-from app.models.style.theme import BODY_FONT_PX, META_FONT_PX, ROW_RADIUS, font, theme
+from app.models.style.theme import BODY_FONT_PX, META_FONT_PX, ROW_RADIUS, faded, font, theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft
 CENTER = Qt.AlignmentFlag.AlignHCenter
@@ -31,7 +31,9 @@ _BADGE_HEIGHT = 18
 _BADGE_PADDING = 6
 _BADGE_RADIUS = 5
 _BADGE_ICON_SIZE = 12
-_BADGE_MAX_TEXT_WIDTH = 200
+BADGE_MAX_TEXT_WIDTH = 200
+
+_DIM_MARK_OPACITY = 0.55
 
 # Turns line breaks, tabs, and Unicode's line and paragraph separators into spaces.
 _BREAKS_TO_SPACES = str.maketrans("\n\r\t\u2028\u2029", "     ")
@@ -115,14 +117,21 @@ def text_width(text: str, size: int = BODY_FONT_PX, bold: bool = False, mono: bo
 
 
 def draw_badge(
-    painter: QPainter, x: float, middle: float, text: str, color: QColor, fill: QColor | None, icon: str = ""
+    painter: QPainter,
+    x: float,
+    middle: float,
+    text: str,
+    color: QColor,
+    fill: QColor | None,
+    icon: str = "",
+    max_text_width: int = BADGE_MAX_TEXT_WIDTH,
 ) -> int:
     """Draw a small label that starts at `x` and is centred vertically on `middle`. Return its width.
 
     A badge without a `fill` gets a border.
     """
     icon_width = _BADGE_ICON_SIZE + 3 if icon else 0
-    label_width = min(text_width(text, META_FONT_PX), _BADGE_MAX_TEXT_WIDTH)
+    label_width = min(text_width(text, META_FONT_PX), max_text_width)
     width = icon_width + label_width + 2 * _BADGE_PADDING
     top = round(middle - _BADGE_HEIGHT / 2)
     rect = QRectF(x, top, width, _BADGE_HEIGHT)
@@ -160,11 +169,14 @@ class MarkedText:
         for start, end in marks:
             self._add_mark(text, start, min(end, markable_length))
 
-    def draw(self, painter: QPainter, x: float, y: float, color: QColor) -> None:
+    def draw(self, painter: QPainter, x: float, y: float, color: QColor, dim: bool = False) -> None:
+        """Draw the text in `color`. With `dim`, the matches stand out less."""
+        colors = theme()
+        fill = faded(colors.mark, _DIM_MARK_OPACITY) if dim else colors.mark
         for box in self._mark_boxes:
-            draw_box(painter, box.translated(x, y), theme().mark, radius=MARK_RADIUS)
+            draw_box(painter, box.translated(x, y), fill, radius=MARK_RADIUS)
         mark_format = QTextCharFormat()
-        mark_format.setForeground(theme().text)
+        mark_format.setForeground(colors.secondary if dim else colors.text)
         formats = [format_range(start, end, mark_format) for start, end in self._utf16_marks]
         painter.setPen(color)
         self._layout.draw(painter, QPointF(x, y), formats)

@@ -13,7 +13,7 @@ from app.models.calendar import PackRow
 from app.models.list_model import Index, ListModel
 from app.models.reader.markup import without_signs
 from app.models.state import WindowState
-from app.models.style.painting import RIGHT, draw_badge, draw_text, text_width
+from app.models.style.painting import BADGE_MAX_TEXT_WIDTH, RIGHT, draw_badge, draw_text, text_width
 from app.models.style.theme import BODY_FONT_PX, META_FONT_PX, TITLE_FONT_PX, theme
 from app.models.wording import clock_text, day_text, host_name, join_with_dots, messages_text, today_or_yesterday
 from app.views.widgets.lists import ListView, RowDelegate
@@ -21,7 +21,6 @@ from app.views.widgets.lists import ListView, RowDelegate
 ROW_HEIGHT = 84
 LINE_HEIGHT = 22
 DAY_HEADING_HEIGHT = 32
-MAX_BADGE_TEXT_WIDTH = 200
 # The space at the left and the right of a badge's text, together.
 BADGE_PADDING = 12
 
@@ -31,6 +30,7 @@ class Badge(NamedTuple):
 
     text: str
     highlighted: bool = False
+    max_text_width: int = BADGE_MAX_TEXT_WIDTH
 
 
 def brain_badge_text(state: WindowState, brain: str) -> str:
@@ -42,22 +42,23 @@ def brain_badge_text(state: WindowState, brain: str) -> str:
     return state.name_of(brain)
 
 
-def draw_meta_line(painter: QPainter, line: QRect, text: str, badges: Sequence[Badge], selected: bool) -> None:
-    """Draw a row's last line: `text`, followed by each `Badge` that fits."""
+def draw_meta_line(painter: QPainter, line: QRect, text: str, badges: Sequence[Badge], selected: bool) -> QRect:
+    """Draw a row's last line: `text`, followed by each `Badge` that fits. Return the part of `line` that is left."""
     colors = theme()
     fill = colors.surface if selected else colors.bubble
     drawn_width = draw_text(painter, line, text, colors.muted, META_FONT_PX)
-    x = line.x() + drawn_width + 8
+    x = line.x() + drawn_width + 8 if text else line.x()
     middle = line.center().y() + 1
-    for badge_text, highlighted in badges:
+    for badge_text, highlighted, max_text_width in badges:
         if not badge_text:
             continue
-        width = min(text_width(badge_text, META_FONT_PX), MAX_BADGE_TEXT_WIDTH) + BADGE_PADDING
+        width = min(text_width(badge_text, META_FONT_PX), max_text_width) + BADGE_PADDING
         if x + width > line.right() + 8:
             continue
         color = colors.accent if highlighted else colors.secondary
-        drawn_width = draw_badge(painter, x, middle, badge_text, color, fill=fill)
+        drawn_width = draw_badge(painter, x, middle, badge_text, color, fill=fill, max_text_width=max_text_width)
         x += drawn_width + 6
+    return line.adjusted(x - line.x(), 0, 0, 0)
 
 
 class PackDelegate(RowDelegate[PackRow]):

@@ -1,9 +1,10 @@
-"""The lines above and below a transcript that describe it."""
+"""The lines above, below and within a transcript that describe it."""
 
 from datetime import date
 
 from app.core.i18n import _, ngettext
-from app.models.reader.transcript import Transcript
+from app.core.results import Guess, Hit
+from app.models.reader.transcript import Passage, Transcript
 from app.models.wording import clock_text, day_text, host_name, join_with_dots, messages_text
 
 
@@ -24,6 +25,16 @@ def footer_caption(transcript: Transcript) -> str:
     if count := transcript.redaction_count:
         return ngettext("{count} secret redacted", "{count} secrets redacted", count).format(count=count)
     return _("Conversation text only")
+
+
+def passage_of(hit: Hit) -> Passage | None:
+    """Return the labelled passage of a guess or of a hit by meaning. A hit by words has its matches instead."""
+    if isinstance(hit, Guess):
+        label = join_with_dots(_("Closest passage"), _("similar meaning") if hit.by_meaning else "")
+        return Passage(hit.message, label)
+    if hit.by_meaning:
+        return Passage(hit.message, _("Similar meaning"))
+    return None
 
 
 def _period_text(transcript: Transcript, today: date) -> str:

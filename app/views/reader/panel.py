@@ -16,7 +16,7 @@ from app.models.style.theme import CONTROL_FONT_PX, PADDING, PANEL_FONT_PX
 from app.models.workspace_moves import Moves
 from app.views.common.page import Shell
 from app.views.reader.actions import ReaderActions
-from app.views.reader.captions import footer_caption, header_caption
+from app.views.reader.captions import footer_caption, header_caption, passage_of
 from app.views.reader.transcript_view import TranscriptView
 from app.views.widgets.buttons import Button, Tag
 from app.views.widgets.labels import Label
@@ -79,14 +79,16 @@ class Reader(Pane):
         self._open_request(TranscriptRequest(id, brain, original=self._shows_original()))
 
     def open_hit(self, hit: Hit, terms: frozenset[str]) -> None:
-        """Open a search hit at the passage that matches, with `terms` highlighted."""
+        """Open a hit or a guess at the passage that the search chose, with `terms` highlighted."""
 
         def find_passage(transcript: Transcript) -> TextPosition:
             _message_index, offset = parse_cursor(hit.cursor)
             return TextPosition(transcript.index_of_message(hit.message), offset)
 
         item_id = hit.package_id or hit.id or ""
-        request = TranscriptRequest(item_id, hit.brain, original=self._shows_original(), terms=terms)
+        request = TranscriptRequest(
+            item_id, hit.brain, original=self._shows_original(), terms=terms, passage=passage_of(hit)
+        )
         self._open_request(request, find_passage)
 
     def clear(self) -> None:

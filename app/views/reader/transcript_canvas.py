@@ -67,6 +67,14 @@ class TranscriptCanvas(QAbstractScrollArea):
         """Convert a point of the viewport to a point of the transcript."""
         return QPointF(point.x(), point.y() + self.top)
 
+    def entry_label(self, entry_index: int) -> str:
+        """Return a label such as "Closest passage" or "Match 2 / 5", or "" for an entry that does not stand out."""
+        if self.transcript and entry_index in self.transcript.passage_labels:
+            return self.transcript.passage_labels[entry_index]
+        if self.match is None or self.matches[self.match].entry != entry_index:
+            return ""
+        return _("Match {number} / {count}").format(number=self.match + 1, count=len(self.matches))
+
     def set_transcript(self, transcript: Transcript | None) -> None:
         """Show a transcript. A newer version of the one shown keeps its scroll position, selection and folds."""
         is_update = self._is_newer_version(transcript)
@@ -231,9 +239,9 @@ class TranscriptCanvas(QAbstractScrollArea):
         layout = self.transcript_layout
         rect = layout.entry_rect(entry_index)
         is_hovered = self.hovered_row is not None and layout.rows[self.hovered_row] == Row(entry_index, chunk=None)
-        match_label = self._match_label(entry_index)
+        label = self.entry_label(entry_index)
         entry = self.entries[entry_index]
-        draw_entry(painter, rect, visible_rect, entry, match_label=match_label, is_hovered=is_hovered)
+        draw_entry(painter, rect, visible_rect, entry, label=label, is_hovered=is_hovered)
         if entry_index == self.current_entry and self.shows_current_entry and self.window().focusWidget() is self:
             draw_entry_focus(painter, rect, visible_rect)
 
@@ -262,9 +270,3 @@ class TranscriptCanvas(QAbstractScrollArea):
         if not match or match.entry != entry_index:
             return False
         return match.offset < chunk.end and chunk.start < match.offset + SAME_MATCH_CHARS
-
-    def _match_label(self, entry_index: int) -> str:
-        """Return a label such as "Match 2 / 5" for the entry with the current match, and "" for any other."""
-        if self.match is None or self.matches[self.match].entry != entry_index:
-            return ""
-        return _("Match {number} / {count}").format(number=self.match + 1, count=len(self.matches))

@@ -28,9 +28,9 @@ def speaker(entry: Entry) -> str:
 
 
 def draw_entry(
-    painter: QPainter, rect: QRectF, visible_rect: QRectF, entry: Entry, *, match_label: str, is_hovered: bool
+    painter: QPainter, rect: QRectF, visible_rect: QRectF, entry: Entry, *, label: str, is_hovered: bool
 ) -> None:
-    """Draw all of an entry except its text. `match_label` is empty unless the current search match is in it."""
+    """Draw all of an entry except its text. An entry with a `label` is highlighted."""
     if entry.kind == "checkpoint":
         _draw_checkpoint(painter, rect, entry.summary)
         return
@@ -38,7 +38,7 @@ def draw_entry(
     colors = theme()
     background = _near_view(rect, visible_rect)
     is_unfolded = rect.height() > ENTRY_HEADER_HEIGHT
-    if match_label:
+    if label:
         draw_box(painter, background, colors.selected, faded(colors.accent, 0.5), radius=BUBBLE_RADIUS)
     elif entry.is_foldable:
         fill = colors.sunken if is_hovered or is_unfolded else None
@@ -50,9 +50,9 @@ def draw_entry(
     if not header.intersects(visible_rect):
         return
     if entry.is_foldable:
-        _draw_foldable_header(painter, header, entry, match_label, is_unfolded=is_unfolded)
+        _draw_foldable_header(painter, header, entry, label, is_unfolded=is_unfolded)
     else:
-        _draw_message_header(painter, header.translated(0, 4), entry, match_label)
+        _draw_message_header(painter, header.translated(0, 4), entry, label)
 
 
 def draw_entry_focus(painter: QPainter, rect: QRectF, visible_rect: QRectF) -> None:
@@ -76,17 +76,17 @@ def _near_view(rect: QRectF, visible_rect: QRectF) -> QRectF:
     return rect.intersected(visible_rect.adjusted(0, -overhang, 0, overhang))
 
 
-def _draw_message_header(painter: QPainter, header: QRectF, entry: Entry, match_label: str) -> None:
+def _draw_message_header(painter: QPainter, header: QRectF, entry: Entry, label: str) -> None:
     colors = theme()
-    draw_text(painter, header, match_label, colors.accent, META_FONT_PX, align=RIGHT)
+    draw_text(painter, header, label, colors.accent, META_FONT_PX, align=RIGHT)
     speaker_color = colors.accent if entry.kind == "assistant" else colors.secondary
     speaker_width = draw_text(painter, header, speaker(entry), speaker_color, CONTROL_FONT_PX, bold=True)
     time_rect = header.adjusted(speaker_width + 8, 0, 0, 0)
     draw_text(painter, time_rect, clock_text(entry.time), colors.muted, META_FONT_PX)
 
 
-def _draw_foldable_header(painter: QPainter, header: QRectF, entry: Entry, match_label: str, is_unfolded: bool) -> None:
-    """Draw a caret, an icon and the summary from the left, and the entry's detail or the match label on the right."""
+def _draw_foldable_header(painter: QPainter, header: QRectF, entry: Entry, label: str, is_unfolded: bool) -> None:
+    """Draw a caret, an icon and the summary from the left, and the entry's detail or its label on the right."""
     colors = theme()
     caret = "caret-down" if is_unfolded else "caret-right"
     caret_rect = QRectF(header.x() - 2, header.y(), CARET_SIZE, header.height())
@@ -94,8 +94,8 @@ def _draw_foldable_header(painter: QPainter, header: QRectF, entry: Entry, match
     icon_rect = QRectF(header.x() + FOLDABLE_ICON_INDENT, header.y(), ICON_SIZE, header.height())
     draw_icon(painter, icon_rect, FOLDABLE_ENTRY_ICONS[entry.kind], colors.muted, ICON_SIZE)
 
-    label_color = colors.accent if match_label else colors.muted
-    label_width = draw_text(painter, header, match_label or entry.detail, label_color, META_FONT_PX, align=RIGHT)
+    label_color = colors.accent if label else colors.muted
+    label_width = draw_text(painter, header, label or entry.detail, label_color, META_FONT_PX, align=RIGHT)
     summary_rect = header.adjusted(FOLDABLE_SUMMARY_INDENT, 0, -label_width - 12, 0)
     draw_text(painter, summary_rect, entry.summary, colors.secondary, CONTROL_FONT_PX, mono=entry.kind == "tool")
 

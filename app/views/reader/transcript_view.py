@@ -12,6 +12,7 @@ from PySide6.QtGui import (
 )
 
 from app.core.i18n import _
+from app.models.wording import join_with_dots
 from app.views.reader.selection import Caret, caret_at, select_all, select_between, select_word
 from app.views.reader.text_block import LINE_HEIGHT
 from app.views.reader.transcript_canvas import TranscriptCanvas
@@ -192,7 +193,8 @@ class TranscriptView(TranscriptCanvas):
         entry = self.entries[self.current_entry]
         has_visible_text = entry.text and not entry.is_foldable
         content = entry.text[:MAX_ANNOUNCED_CHARS] if has_visible_text else entry.summary
-        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, f"{speaker(entry)}: {content}"))
+        heading = join_with_dots(speaker(entry), self.entry_label(self.current_entry))
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, f"{heading}: {content}"))
 
     def _move_current_entry_into_view(self) -> None:
         """If the current entry was scrolled out of view, make the nearest visible entry the current one."""

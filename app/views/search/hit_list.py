@@ -1,24 +1,29 @@
-"""The list of search results, with their matches marked."""
+"""The list of a search's hits or guesses, with their matches marked."""
 
 from PySide6.QtCore import QRect
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QHelpEvent, QPainter
+from PySide6.QtWidgets import QAbstractItemView, QStyleOptionViewItem, QToolTip
 
 from app.core.i18n import _, ngettext
-from app.core.results import Hit
-from app.models.list_model import ListModel
+from app.core.results import Guess, Hit
+from app.models.list_model import Index, ListModel
 from app.models.reader.markup import without_signs
 from app.models.state import WindowState
 from app.models.style.icons import draw_icon
-from app.models.style.painting import RIGHT, MarkedText, draw_text, marked_text
+from app.models.style.painting import RIGHT, MarkedText, draw_text, marked_text, text_width
 from app.models.style.theme import META_FONT_PX, TITLE_FONT_PX, theme
 from app.models.wording import host_name, join_with_dots, short_day
-from app.views.common.pack_list import Badge, brain_badge_text, draw_meta_line
+from app.views.common.pack_list import BADGE_PADDING, Badge, brain_badge_text, draw_meta_line
+from app.views.search.guess_wording import has_and_lacks
+from app.views.widgets.labels import tooltip
 from app.views.widgets.lists import ListView, RowDelegate
 
 ICON_BY_KIND = {"pin": "push-pin-fill", "note": "leaf-fill"}
 ICON_SIZE = 14
 SIDE_PADDING = 12
 HEIGHT_WITHOUT_SNIPPET = 64
+# With less room than this, a guess's words are left to its tooltip.
+MIN_WORDS_WIDTH = 60
 # Each character becomes exactly one space, so that the ranges of the search matches stay right.
 _WHITESPACE_TO_SPACES = str.maketrans("\r\n\t", "   ")
 
@@ -28,8 +33,20 @@ def hit_key(hit: Hit) -> tuple[str, str | None]:
     return hit.brain, hit.package_id or hit.id
 
 
+def accessible_text(hit: Hit) -> str:
+    """Return what a screen reader says for a hit or a guess."""
+    parts = [hit.title, hit.snippet, _meaning_text(hit)]
+    if isinstance(hit, Guess):
+        parts.append(_("Not a certain match"))
+        parts.append(has_and_lacks(hit))
+    return ". ".join(part for part in parts if part)
+
+
 class HitDelegate(RowDelegate[Hit]):
-    """Paints a hit as its title and day, up to two lines of its text, and a line that says where it is from."""
+    """Paints a hit as its title and day, up to two lines of its text, and a line that says where it is from.
+
+    A guess is dimmer, and says which words of the question it has and lacks.
+    """
 
     def __init__(self, view: ListView, model: ListModel[Hit], state: WindowState) -> None:
         super().__init__(view, model)
@@ -44,11 +61,25 @@ class HitDelegate(RowDelegate[Hit]):
 
         line.translate(0, 25)
         snippet = _snippet(row, box.width())
-        snippet.draw(painter, line.x(), line.y(), theme().secondary)
+        is_guess = isinstance(row, Guess)
+        snippet.draw(painter, line.x(), line.y(), theme().muted if is_guess else theme().secondary, dim=is_guess)
 
         line.translate(0, snippet.height)
-        badges = [Badge(brain_badge_text(self._state, row.brain)), Badge(_("Archived") if row.archived else "")]
-        draw_meta_line(painter, line, _source_text(row), badges, selected)
+        badges = [
+            Badge(_meaning_text(row)),
+            Badge(brain_badge_text(self._state, row.brain)),
+            Badge(_("Archived") if row.archived else ""),
+        ]
+        rest = draw_meta_line(painter, line, _source_text(row), badges, selected)
+        if isinstance(row, Guess):
+            _draw_words(painter, rest, row, selected)
+
+    def helpEvent(self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index) -> bool:
+        """Shows all the words that a guess has and lacks, since its badge may leave some out."""
+        row = self.model.at(index)
+        words = has_and_lacks(row) if isinstance(row, Guess) else ""
+        QToolTip.showText(event.globalPos(), tooltip(words), view)
+        return True
 
     def _draw_heading(self, painter: QPainter, line: QRect, hit: Hit) -> None:
         colors = theme()
@@ -61,7 +92,23 @@ class HitDelegate(RowDelegate[Hit]):
             title_rect.setLeft(line.x() + ICON_SIZE + 6)
         text, marks = without_signs(hit.title, tuple(hit.title_marks))
         title = marked_text(text, marks, title_rect.width(), lines=1, size=TITLE_FONT_PX, bold=True)
-        title.draw(painter, title_rect.x(), title_rect.y(), colors.text)
+        is_guess = isinstance(hit, Guess)
+        title_color = colors.secondary if is_guess else colors.text
+        title.draw(painter, title_rect.x(), title_rect.y(), title_color, dim=is_guess)
+
+
+def _draw_words(painter: QPainter, line: QRect, guess: Guess, selected: bool) -> None:
+    """Draw the badge with the words that a guess has and lacks, shortened to fit `line`."""
+    width = line.width() - BADGE_PADDING
+    is_near_by_meaning_alone = guess.by_meaning and not guess.has
+    if is_near_by_meaning_alone or width < MIN_WORDS_WIDTH:
+        return
+    words = has_and_lacks(guess, fits=lambda text: text_width(text, META_FONT_PX) <= width)
+    draw_meta_line(painter, line, "", [Badge(words, max_text_width=width)], selected)
+
+
+def _meaning_text(hit: Hit) -> str:
+    return _("similar meaning") if hit.by_meaning else ""
 
 
 def _snippet(hit: Hit, row_width: int) -> MarkedText:
@@ -73,7 +120,7 @@ def _source_text(hit: Hit) -> str:
     """Return a pack's host and number of matches, or else the kind of hit and a note's confidence."""
     if hit.card:
         host = host_name(hit.card.host)
-        if not hit.matches:
+        if not hit.matches or hit.by_meaning or isinstance(hit, Guess):
             return host
         matches = ngettext("{count} message matches", "{count} messages match", hit.matches)
         return join_with_dots(host, matches.format(count=hit.matches))

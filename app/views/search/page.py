@@ -1,5 +1,6 @@
 """The search page: the results for the text in the search field, and the reader."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from msgspec import Struct
@@ -20,7 +21,8 @@ from app.models.wording import brains_text, packs_text, range_text
 from app.views.common.page import Page, Shell
 from app.views.reader.panel import HEADER_HEIGHT, READER_KEYS, Reader
 from app.views.search.empty_state import NoResults
-from app.views.search.hit_list import HitDelegate, hit_key
+from app.views.search.guess_heading import GuessHeading
+from app.views.search.hit_list import HitDelegate, accessible_text, hit_key
 from app.views.widgets.buttons import Button, Chip
 from app.views.widgets.labels import IconLabel, Label, tooltip
 from app.views.widgets.layouts import Divider, Flow, boxed, column, row
@@ -49,7 +51,7 @@ class _Request(Struct, frozen=True):
 
 
 class SearchPage(Page):
-    """Lists the hits of a query, and shows the current one in the reader."""
+    """Lists the hits of a query, or else its guesses, and shows the current one in the reader."""
 
     keys = (
         ("↓", N_("From the field to the results")),
@@ -97,12 +99,13 @@ class SearchPage(Page):
         self._header.subtitle.setVisible(has_full_header)
 
     def _build_list(self) -> QStackedWidget:
-        self.model = ListModel[Hit](self, key=hit_key, text=lambda hit: f"{hit.title}. {hit.snippet}")
+        self.model = ListModel[Hit](self, key=hit_key, text=accessible_text)
         self.list = ListView(_("Results"), self.model)
         HitDelegate(self.list, self.model, self.state)
         self.list.current_changed.connect(self._open_in_reader)
         self.list.opened.connect(lambda: self.reader.setFocus(Qt.FocusReason.TabFocusReason))
-        self._list_box = boxed(column(self.list, margins=(0, 8, 0, 0)))
+        self._guess_heading = GuessHeading()
+        self._list_box = boxed(column(self._guess_heading, self.list, margins=(0, 8, 0, 0)))
         self._no_results = NoResults(on_search_everywhere=self._search_everywhere, on_unmute=self._unmute)
         stack = QStackedWidget()
         stack.addWidget(self._list_box)
@@ -130,7 +133,9 @@ class SearchPage(Page):
         self._hint = Label(size=CONTROL_FONT_PX, tone="muted")
         self._any_date_button = Button(_("Any date"), on_click=self._search_without_dates)
         self._more_button = Button(_("More results"), on_click=self._show_more)
-        return Footer(self._hint_icon, (self._hint, 1), self._any_date_button, self._more_button)
+        self._everywhere_button = Button(_("Search all workspaces"), on_click=self._search_everywhere)
+        buttons = row(self._any_date_button, self._more_button, self._everywhere_button)
+        return Footer(self._hint_icon, (self._hint, 1), buttons)
 
     @property
     def _scope(self) -> Scope:
@@ -174,23 +179,36 @@ class SearchPage(Page):
             self.reader.open_hit(hit, self.result.terms)
 
     def _show_result(self, request: _Request, result: SearchResult) -> None:
+        is_update = request == self._shown_request and result.found == self.result.found
+        self._shown_request = request
         self.result = result
-        if request == self._shown_request:
-            self.model.update(result.hits)
-        else:
-            self._shown_request = request
-            self.model.reset(result.hits)
-            self.list.scrollToTop()
-        self._stack.setCurrentWidget(self._list_box if result.hits else self._no_results)
-        if not result.hits:
-            self.reader.clear()
-            self._no_results.explain(result, in_one_workspace=bool(self._scope.path))
-        elif not self.list.current():
-            self.list.setCurrentIndex(self.model.index(0))
+        self._show_rows(is_update)
         self._show_header()
         self._show_chips()
         self._show_footer()
         self._show_summary()
+
+    def _show_rows(self, is_update: bool) -> None:
+        """Show the hits or the guesses. An update of the same list keeps its selection and position."""
+        result = self.result
+        rows: Sequence[Hit] = result.hits or result.nearest
+        if is_update:
+            self.model.update(rows)
+        else:
+            self.model.reset(rows)
+            self.list.scrollToTop()
+        self._guess_heading.show_result(result)
+        self.list.setAccessibleName(self._guess_heading.title.text() if result.nearest else _("Results"))
+        self.list.setAccessibleDescription(self._guess_heading.explanation.text())
+        self._stack.setCurrentWidget(self._list_box if rows else self._no_results)
+        if not rows:
+            self.reader.clear()
+            self._no_results.explain(result, in_one_workspace=bool(self._scope.path))
+        elif current := self.list.current():
+            # The search may have chosen another passage of it, or the same one for another reason.
+            self._open_in_reader(current)
+        else:
+            self.list.setCurrentIndex(self.model.index(0))
 
     def _show_header(self) -> None:
         result = self.result
@@ -198,7 +216,7 @@ class SearchPage(Page):
             self._header.title.setText(ngettext("{count} result", "{count} results", count).format(count=count))
             self._header.subtitle.setText(_order_text(result))
         else:
-            self._header.title.setText(_("No results"))
+            self._header.title.setText(_("No certain match") if result.nearest else _("No results"))
             self._header.subtitle.setText("")
         # The control follows an intensity that the query's words asked for, but not an automatic deeper search.
         self.intensity_control.set_value(self._chosen_intensity if result.escalated else result.intensity)
@@ -222,14 +240,18 @@ class SearchPage(Page):
     def _show_footer(self) -> None:
         result = self.result
         self._hint.setText(self._hint_text())
-        self._hint_icon.set_icon("clock-counter-clockwise" if result.range else "lightbulb", "muted")
+        is_about_dates = result.range and not result.nearest
+        self._hint_icon.set_icon("clock-counter-clockwise" if is_about_dates else "lightbulb", "muted")
         self._any_date_button.setVisible(bool(result.range and result.words))
         self._more_button.setVisible(self._hit_limit <= len(result.hits) < limits.MAX_HITS)
+        self._everywhere_button.setVisible(bool(result.nearest and self._scope.path))
 
     def _hint_text(self) -> str:
         result = self.result
         if result.indexing or self.state.percent_stored is not None:
             return _("Still storing conversations, so more may turn up")
+        if result.nearest:
+            return _("Try an error message or a file name")
         if not result.range:
             return _("Add a time, such as “last week”")
         start_ms, end_ms = self.state.clock.span(result.range)

@@ -4,13 +4,7 @@ from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtWidgets import QApplication
 
 from app.views.search import page as search_page
-
-
-def search(ui, text):
-    """Type into the search field, and return the page that is then shown."""
-    ui.press("Ctrl+K")
-    ui.type(text)
-    return ui.window.page
+from tests.views.gestures import search
 
 
 def test_typing_finds_a_pack_and_the_reader_marks_the_match(ui, window):
