@@ -21,6 +21,7 @@ from app.core.results.content import (
     SessionCard,
     Timeline,
 )
+from app.core.results.meaning import MeaningStatus, ModelState
 from app.core.results.status import (
     BrainCondition,
     FoundWorkspace,
@@ -48,7 +49,9 @@ __all__ = [
     "Hit",
     "LinkedBrain",
     "LinkedBrains",
+    "MeaningStatus",
     "MissReason",
+    "ModelState",
     "OldSecret",
     "OldSecrets",
     "PackCard",

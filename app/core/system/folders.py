@@ -47,6 +47,11 @@ class Folders(Struct, frozen=True):
         return self.data / "decisions"
 
     @property
+    def model(self) -> Path:
+        """The folder of the model for search by meaning. It exists only while that is installed."""
+        return self.data / "model"
+
+    @property
     def log_file(self) -> Path:
         """The diagnostic log."""
         return self.data / "logs" / f"{APP_NAME}.log"
