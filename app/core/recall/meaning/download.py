@@ -70,7 +70,7 @@ def _download(published: PublishedFile, path: Path, on_size: Callable[[int], Non
     from huggingface_hub import hf_hub_url
     from huggingface_hub.errors import OfflineModeIsEnabled
     from huggingface_hub.file_download import http_get
-    from huggingface_hub.utils import httpx
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]  # It is exported lazily.
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # It warns of each retry.
     url = hf_hub_url(REPOSITORY, published.name, revision=COMMIT)
