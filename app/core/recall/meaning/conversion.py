@@ -24,7 +24,9 @@ _ONNX_OPSET = 17
 _ONNX_FILE_VERSION = 8
 # The operators that ONNX Runtime adds to the standard ones.
 _RUNTIME_DOMAIN = "com.microsoft"
-_LARGEST_INT8 = 127
+_LARGEST_TABLE_VALUE = 127
+# Weights use only seven bits. With eight, the multiplication overflows on processors without VNNI instructions.
+_LARGEST_WEIGHT = 63
 # The table is converted in parts, which keeps the memory needed small.
 _ROWS_AT_ONCE = 10_000
 _TABLE_ROW = np.dtype([("scale", "<f4"), ("values", "i1", model.DIMENSIONS)])
@@ -38,10 +40,10 @@ def convert(weights_file: Path, folder: Path) -> None:
         files.write_atomically(folder / model.NETWORK_FILE, _NetworkBuilder(weights).build())
 
 
-def _quantized(rows: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """The rows as 8-bit integers, and for each row the factor that restores it."""
+def _quantized(rows: NDArray[np.float32], limit: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """The rows as integers of up to `limit`, and for each row the factor that restores it."""
     largest = np.maximum(np.abs(rows).max(axis=1), np.finfo(np.float32).eps)
-    scales = largest / _LARGEST_INT8
+    scales = largest / limit
     return np.rint(rows / scales[:, None]).astype(np.int8), scales
 
 
@@ -50,7 +52,7 @@ def _token_table(token_vectors: Any) -> NDArray[np.void]:
     table = np.empty(count, _TABLE_ROW)
     for start in range(0, count, _ROWS_AT_ONCE):
         rows = slice(start, min(start + _ROWS_AT_ONCE, count))
-        values, scales = _quantized(token_vectors[rows])
+        values, scales = _quantized(token_vectors[rows], _LARGEST_TABLE_VALUE)
         table["values"][rows] = values
         table["scale"][rows] = scales
     return table
@@ -101,7 +103,7 @@ class _NetworkBuilder:
         return self._normalized_sum(narrowed, states, f"{name}.output.LayerNorm")
 
     def _linear(self, states: str, name: str) -> str:
-        values, scales = _quantized(self._weights.get_tensor(f"{name}.weight"))
+        values, scales = _quantized(self._weights.get_tensor(f"{name}.weight"), _LARGEST_WEIGHT)
         zero_points = np.zeros(len(scales), np.int8)
         bias = self._weights.get_tensor(f"{name}.bias")
         constants = [self._constant(array) for array in (values.T, scales, zero_points, bias)]

@@ -75,6 +75,4 @@ def _load_network(path: Path) -> Any:
     onnxruntime.set_default_logger_severity(_ONLY_FATAL_ERRORS)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    # On processors without VNNI instructions, the quickest 8-bit multiplication can overflow.
-    options.add_session_config_entry("session.x64quantprecision", "1")
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
