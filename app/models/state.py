@@ -21,6 +21,8 @@ from app.core.results import Progress, Status, SyncReport, WorkspaceStatus
 from app.core.settings import Settings
 from app.core.system.folders import Folders, folder_name
 from app.models.graph_choices import GRAPH_SECTION, GraphChoices, after_moves
+from app.models.meaning.installer import Installer
+from app.models.meaning.state import MeaningState
 from app.models.view_state import ViewState
 from app.models.work.bridge import Bridge, Failed
 from app.models.work.processes import Recording
@@ -70,6 +72,7 @@ class WindowState(QObject):
         self.bridge = Bridge(self, folders, self.clock)
         self.view = ViewState(self, folders.config, self.bridge)
         self.recording = Recording(self, folders, self.clock)
+        self.meaning = MeaningState(self, Installer(self, folders, self.clock), self.bridge, self.view, demo)
         self.scope = self.view.load("scope", Scope)
         self.status = Status([], [], self.settings.recording)
         # Whether `status` has been read yet.
@@ -87,6 +90,7 @@ class WindowState(QObject):
         self._problems: list[Problem] | None = None
         self._unsaved_edits = 0
         self._has_unannounced_change = True
+        self.status_changed.connect(self.meaning.refresh)
         self.bridge.wrote.connect(self._after_write)
         self.recording.reported.connect(self._take_report)
         self.recording.progressed.connect(self._set_progress)
@@ -222,6 +226,7 @@ class WindowState(QObject):
         self.bridge.read(self, look, self._take_status)
 
     def close(self) -> None:
+        self.meaning.installer.stop()
         self.view.flush()
         self.recording.stop()
         self.bridge.close()

@@ -51,6 +51,13 @@ class WorkerProcess(QProcess):
         self._was_dismissed = True
         self.closeWriteChannel()
 
+    def abort(self) -> None:
+        """Kill the process. It emits no more signals."""
+        self.blockSignals(True)
+        self.kill()
+        self.waitForFinished()
+        self.deleteLater()
+
     def _receive(self) -> None:
         self._received += self.readAllStandardOutput().data()
         while True:

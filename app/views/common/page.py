@@ -81,4 +81,13 @@ class Page(Pane):
 
 def show_agents(shell: Shell) -> None:
     """Show the section of the settings in which agents are connected."""
-    shell.show_page("settings").list.select("agents")  # type: ignore[attr-defined]
+    _show_settings(shell, "agents")
+
+
+def show_meaning(shell: Shell) -> None:
+    """Show the section of the settings in which the model for search by meaning is installed."""
+    _show_settings(shell, "meaning")
+
+
+def _show_settings(shell: Shell, section: str) -> None:
+    shell.show_page("settings").list.select(section)  # type: ignore[attr-defined]

@@ -14,7 +14,7 @@ from app.core.i18n import _
 from app.models.brain_folders import brain_folders
 from app.models.style.theme import BODY_FONT_PX, META_FONT_PX
 from app.views.common.old_secrets import review_old_secrets
-from app.views.common.page import Page, Shell, show_agents
+from app.views.common.page import Page, Shell, show_agents, show_meaning
 from app.views.common.tasks import run_task
 from app.views.widgets.buttons import Button
 from app.views.widgets.dialogs import Dialog
@@ -95,6 +95,8 @@ def _solution(page: Page, problem: Problem) -> _Solution | None:
         return _Solution(_("Review them…"), partial(review_old_secrets, page))
     if command == "connect":
         return _Solution(_("Connect an agent…"), partial(show_agents, page.shell))
+    if command == "meaning":
+        return _Solution(_("Open Settings"), partial(show_meaning, page.shell))
     if command in ("brain", "restore"):
         # The Brains page has a banner for each of these.
         for workspace in page.state.status.workspaces:

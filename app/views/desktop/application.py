@@ -140,10 +140,12 @@ class DesktopApp(QObject):
     def _restart_if_idle(self) -> None:
         """Restart in the tray to free memory, since libraries and fonts cannot be unloaded.
 
-        While the toast is showing, a job is running or logs are being stored, try again later instead.
+        While the toast is showing, a job is running, logs are being stored or the model is being installed,
+        try again later instead.
         """
         is_storing = self.state.percent_stored is not None
-        if self.toast.isVisible() or not self.state.bridge.is_idle or is_storing:
+        is_working = not self.state.bridge.is_idle or self.state.meaning.installer.is_running
+        if self.toast.isVisible() or is_working or is_storing:
             self._restart_timer.start()
         else:
             self.quit(RESTART_EXIT_CODE)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from app.core.errors import Problem
 from app.core.i18n import _
 from app.core.results import SearchResult
 from app.views.widgets.buttons import Button
@@ -20,8 +21,8 @@ class NoResults(EmptyState):
         self._everywhere_button = everywhere_button
         self._unmute_button = unmute_button
 
-    def explain(self, result: SearchResult, in_one_workspace: bool) -> None:
-        """Show the reason why `result` has no hits."""
+    def explain(self, result: SearchResult, problems: list[Problem], in_one_workspace: bool) -> None:
+        """Show the reason why `result` has no hits, with the `problems` that may have caused it."""
         self._everywhere_button.setVisible(in_one_workspace)
         self._unmute_button.setVisible(result.reason == "muted")
         if result.reason == "muted":
@@ -30,10 +31,14 @@ class NoResults(EmptyState):
             text = _("Link one on the Brains page to record and search here.")
             self.show_message("link-break", _("No brain is linked"), text)
         else:
-            paragraphs = [_advice_text(result)]
-            for problem in result.problems[:MAX_PROBLEMS_SHOWN]:
-                paragraphs.append(f"{problem.reason} {problem.remedy}")
+            paragraphs = problem_texts(problems)
+            paragraphs.insert(0, _advice_text(result))
             self.show_message("magnifying-glass", _("Not found"), "\n\n".join(paragraphs))
+
+
+def problem_texts(problems: list[Problem]) -> list[str]:
+    """Return the first few problems, each with its remedy."""
+    return [f"{problem.reason} {problem.remedy}" for problem in problems[:MAX_PROBLEMS_SHOWN]]
 
 
 def _advice_text(result: SearchResult) -> str:

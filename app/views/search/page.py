@@ -23,6 +23,8 @@ from app.views.reader.panel import HEADER_HEIGHT, READER_KEYS, Reader
 from app.views.search.empty_state import NoResults
 from app.views.search.guess_heading import GuessHeading
 from app.views.search.hit_list import HitDelegate, accessible_text, hit_key
+from app.views.search.model_offer import ModelOffer
+from app.views.search.problem_list import ProblemList
 from app.views.widgets.buttons import Button, Chip
 from app.views.widgets.labels import IconLabel, Label, tooltip
 from app.views.widgets.layouts import Divider, Flow, boxed, column, row
@@ -71,13 +73,17 @@ class SearchPage(Page):
         self._stack = self._build_list()
         header = self._build_header()
         footer = self._build_footer()
-        self._results_pane = boxed(column(header, Divider(), (self._stack, 1), footer, spacing=0))
+        self._problems = ProblemList(shell)
+        self._offer = ModelOffer(shell)
+        results = column(header, Divider(), (self._stack, 1), self._problems, self._offer, footer, spacing=0)
+        self._results_pane = boxed(results)
         self.reader: Reader = Reader(shell)
         # The focus stays in the search field, which is outside this page.
         self.reader.bind_keys(self, whole_window=True)
         self.reader.tag_chosen.connect(shell.search)
         row(self._results_pane, Divider(vertical=True), (self.reader, 1), spacing=0, on=self)
         self.setFocusProxy(self.list)
+        self.state.meaning.results_changed.connect(self.invalidate)
 
     def ask(self, query: str, submitted: bool) -> None:
         """Search for `query`. Only a search `submitted` with Enter raises the confidence of the notes it finds."""
@@ -185,6 +191,8 @@ class SearchPage(Page):
         self._show_rows(is_update)
         self._show_header()
         self._show_chips()
+        self._problems.show_result(result)
+        self._offer.show_result(result)
         self._show_footer()
         self._show_summary()
 
@@ -203,7 +211,8 @@ class SearchPage(Page):
         self._stack.setCurrentWidget(self._list_box if rows else self._no_results)
         if not rows:
             self.reader.clear()
-            self._no_results.explain(result, in_one_workspace=bool(self._scope.path))
+            problems = self._problems.other_problems(result)
+            self._no_results.explain(result, problems, in_one_workspace=bool(self._scope.path))
         elif current := self.list.current():
             # The search may have chosen another passage of it, or the same one for another reason.
             self._open_in_reader(current)
@@ -250,6 +259,8 @@ class SearchPage(Page):
         result = self.result
         if result.indexing or self.state.percent_stored is not None:
             return _("Still storing conversations, so more may turn up")
+        if self.state.meaning.phase == "embedding" and not result.found:
+            return _("Still indexing by meaning, so more may turn up")
         if result.nearest:
             return _("Try an error message or a file name")
         if not result.range:

@@ -20,7 +20,8 @@ class AboutSection(Section):
     """The program's name and version, a note on privacy, and the folders in which it keeps its files."""
 
     def build_parts(self) -> list[Part]:
-        privacy = Setting(_("Stays on this computer"), _("No account, no network, no model."))
+        network = _("No account, and nothing is uploaded. The network is used only if you download the search model.")
+        privacy = Setting(_("Stays on this computer"), network)
         return [
             self._build_heading(),
             Group(_("Privacy"), privacy),

@@ -44,6 +44,7 @@ SECTIONS = (
     _SectionEntry("notifications", "NotificationsSection", N_("Alerts and confirmations"), icon="bell"),
     _SectionEntry("agents", "AgentsSection", N_("Agents"), icon="robot"),
     _SectionEntry("recording", "RecordingSection", N_("Recording"), icon="record"),
+    _SectionEntry("meaning", "MeaningSection", N_("Search by meaning"), icon="magnifying-glass"),
     _SectionEntry("storage", "StorageSection", N_("Storage and backup"), icon="hard-drives"),
     _SectionEntry("tree", "TreeSection", N_("Memory tree"), icon="tree"),
     _SectionEntry("about", "AboutSection", N_("About"), icon="info"),

@@ -24,7 +24,7 @@ from app.core.i18n import _
 from app.models.new_hosts import NewHosts
 from app.models.state import WindowState
 from app.models.style.theme import theme
-from app.views.common.page import Page
+from app.views.common.page import Page, show_meaning
 from app.views.shell.notice import Notice
 from app.views.shell.page_area import PageArea
 from app.views.shell.qt_language import QtTranslator
@@ -156,9 +156,11 @@ class MainWindow(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._fetch_move_notice()
         self._new_hosts.start()
+        self.state.meaning.set_watching(True)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._new_hosts.stop()
+        self.state.meaning.set_watching(False)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._saved.geometry = bytes(self.saveGeometry().data())
@@ -199,6 +201,7 @@ class MainWindow(QWidget):
     def _connect_contents(self) -> None:
         self.rail.chosen.connect(self.show_page)
         self.status_bar.start_button.clicked.connect(lambda: self.show_page("welcome"))
+        self.status_bar.meaning.button.clicked.connect(lambda: show_meaning(self))
         self.status_bar.problems_button.clicked.connect(self._show_problems)
         field = self.top_bar.field
         field.typing_paused.connect(partial(self._search, submitted=False))

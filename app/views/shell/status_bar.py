@@ -1,4 +1,4 @@
-"""The bar under the pages, which shows the state of recording and the number of problems."""
+"""The bar under the pages, which shows the state of recording, work on the model and the number of problems."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from app.core.i18n import _, ngettext
 from app.models.state import WindowState
 from app.models.style.theme import CONTROL_FONT_PX, Tone
 from app.models.wording import join_with_dots, moment_text, packs_text
+from app.views.shell.meaning_progress import MeaningProgress
 from app.views.widgets.buttons import Button
 from app.views.widgets.labels import IconLabel, Label
 from app.views.widgets.layouts import STRETCH, Part, row
@@ -23,7 +24,7 @@ class _RecordingStatus(NamedTuple):
 
 
 class StatusBar(QWidget):
-    """Shows recording and a summary on the left, and problems and a note about storage on the right."""
+    """Shows recording and a summary on the left, and the model, problems and a note about storage on the right."""
 
     def __init__(self, state: WindowState) -> None:
         super().__init__()
@@ -36,11 +37,12 @@ class StatusBar(QWidget):
         self.progress.setFixedWidth(120)
         self.progress.setAccessibleName(_("Storing conversations"))
         self.start_button = Button(_("Start recording…"), kind="link")
+        self.meaning = MeaningProgress(state.meaning)
         self.problems_button = Button(icon="warning", kind="link")
         storage_icon, storage_label = _storage_note(state.demo)
 
         left: list[Part] = [self._dot, self.label, self.progress, self.start_button]
-        right: list[Part] = [self.problems_button, 4, storage_icon, storage_label]
+        right: list[Part] = [self.meaning, self.problems_button, 4, storage_icon, storage_label]
         row(*left, STRETCH, *right, spacing=6, margins=(8, 0, 8, 0), on=self)
         self.setFixedHeight(BAR_HEIGHT)
 
@@ -48,6 +50,7 @@ class StatusBar(QWidget):
         state.scope_changed.connect(self._refresh)
         state.progress_changed.connect(self._refresh)
         self._refresh()
+        self.meaning.refresh()
 
     def set_summary(self, text: str) -> None:
         """Show the current page's own summary. If it is empty, the bar shows the default one."""

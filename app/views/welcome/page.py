@@ -77,7 +77,7 @@ class WelcomePage(Page):
         super().__init__(shell)
         # The paths of the unticked workspaces.
         self.skipped = set(self.state.settings.skipped)
-        self._introduction = Introduction(self.state.folders)
+        self._introduction = Introduction(self.state)
         self._empty_pane = self._build_empty_pane()
         self._workspaces_pane = self._build_workspaces_pane()
 
@@ -173,6 +173,8 @@ class WelcomePage(Page):
         self.list.viewport().update()
 
     def _start_recording(self) -> None:
+        if self._introduction.with_model.isChecked():
+            self.state.meaning.download()
         in_projects = self._introduction.in_projects.isChecked()
         # The job runs off the GUI thread, so it gets a copy of `skipped`.
         job = partial(_agree_to_recording, skipped=set(self.skipped), in_projects=in_projects)
