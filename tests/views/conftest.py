@@ -2,6 +2,7 @@ import pytest
 
 from app.core import i18n
 from tests.views.driver import Driver
+from tests.views.fake_model import FakeStatus, StallingHub
 
 
 @pytest.fixture
@@ -28,6 +29,23 @@ def store(machine):
 def window(ui, store):
     """On `store`, in the workspace `main`, without the recording process."""
     return ui.open(workspace=store.workspace())
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    """A local server in place of the model hub, for the window's worker processes."""
+    server = StallingHub()
+    for name in ("HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def model_status(monkeypatch):
+    return FakeStatus(monkeypatch)
 
 
 def pytest_itemcollected(item):

@@ -21,10 +21,10 @@ class Driver:
         self.clock = clock
         self.window = None
 
-    def open(self, page=None, workspace=None, recording=False, folders=None):
+    def open(self, page=None, workspace=None, recording=False, folders=None, demo=False):
         """Open a window and return it. The previous window is closed first, so a second call acts as a restart."""
         self.close()
-        state = WindowState(folders or Folders.of_user(), clock=self.clock)
+        state = WindowState(folders or Folders.of_user(), demo, clock=self.clock)
         if workspace:
             state.choose_workspace(str(workspace))
         self.window = MainWindow(state)

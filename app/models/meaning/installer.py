@@ -28,7 +28,7 @@ class Installer(QObject):
         self._folders = folders
         self._clock = clock
         self._process: WorkerProcess | None = None
-        # The bytes downloaded so far. None before the download, and while the model is checked and converted.
+        # The bytes downloaded so far. None without a download, and once the model is being checked and converted.
         self.download: Progress | None = None
         # Why the latest installation failed, or "".
         self.error = ""
@@ -37,19 +37,14 @@ class Installer(QObject):
     def is_running(self) -> bool:
         return self._process is not None
 
-    def start(self, folder: Path | None) -> None:
-        """Install from `folder`, or else download the model."""
-        from app.core.operations.meaning import install  # not needed at start-up
+    def start_download(self, size: int) -> None:
+        """Download and install the model, which has `size` bytes."""
+        self._start(folder=None)
+        # On a slow connection, the first report is long in coming.
+        self._take_progress(Progress(0, size))
 
-        if self._process:
-            return
-        job = partial(install, folder=str(folder) if folder else None)
-        process = WorkerProcess(self, Order(self._folders, self._clock, i18n.language(), job))
-        process.progressed.connect(self._take_progress)
-        process.succeeded.connect(self._succeed)
-        process.failed.connect(self._fail)
-        self._set_process(process)
-        process.begin()
+    def start_from(self, folder: Path) -> None:
+        self._start(str(folder))
 
     def stop(self) -> None:
         """End the installation and forget its error. What was downloaded is kept, so that the next one resumes."""
@@ -57,9 +52,25 @@ class Installer(QObject):
             self._process.abort()
         self._set_process(None)
 
+    def dismiss_error(self) -> None:
+        self.error = ""
+        self.changed.emit()
+
+    def _start(self, folder: str | None) -> None:
+        from app.core.operations.meaning import install  # not needed at start-up
+
+        self.stop()
+        order = Order(self._folders, self._clock, i18n.language(), partial(install, folder=folder))
+        process = WorkerProcess(self, order)
+        process.progressed.connect(self._take_progress)
+        process.succeeded.connect(self._succeed)
+        process.failed.connect(self._fail)
+        self._set_process(process)
+        process.begin()
+
     def _take_progress(self, progress: Progress) -> None:
         is_downloading = progress.done * 100 < progress.total * DOWNLOADED_PERCENT
-        self.download = progress if is_downloading else None
+        self.download = progress if is_downloading and self.is_running else None
         self.changed.emit()
 
     def _succeed(self) -> None:

@@ -1,6 +1,5 @@
 """What the window knows about search by meaning, and what the user can do about it."""
 
-from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -85,13 +84,10 @@ class MeaningState(QObject):
             self._bridge.read(self, _read_status, self._take_status, lambda _error: None)
 
     def download(self) -> None:
-        if self.can_download:
+        if self.can_download and self.status:
             self._choices.has_unfinished_download = True
             self._save_choices()
-            self.installer.start(folder=None)
-
-    def install_from(self, folder: Path) -> None:
-        self.installer.start(folder)
+            self.installer.start_download(self.status.download_bytes)
 
     def cancel(self) -> None:
         self.installer.stop()

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from app.core.i18n import _
@@ -46,6 +47,11 @@ class MeaningSection(Section):
     def refresh(self) -> None:
         self._show_state()
         self._meaning.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """The user has seen any error here, so the status bar need not point to it any longer."""
+        if not event.spontaneous():
+            self._meaning.installer.dismiss_error()
 
     def _build_state_row(self) -> QWidget:
         meaning = self._meaning
@@ -155,7 +161,7 @@ class MeaningSection(Section):
         self._place.set_description(_("{folder}, where it takes {size}").format(folder=folder, size=size))
 
     def _choose_folder(self) -> None:
-        choose_folder(self, _("Choose the model's folder"), self.state.folders.home, self._meaning.install_from)
+        choose_folder(self, _("Choose the model's folder"), self.state.folders.home, self._meaning.installer.start_from)
 
     def _ask_to_remove(self) -> None:
         text = _("The model and its index are deleted, and only words are searched. No conversation is deleted.")

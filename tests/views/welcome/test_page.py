@@ -51,6 +51,19 @@ def test_brains_go_inside_the_projects_only_if_the_user_asks(ui, machine):
     assert not machine.files_holding("about private")
 
 
+@pytest.mark.parametrize("is_ticked", [False, True])
+def test_the_model_is_downloaded_only_if_the_user_ticks_it(ui, machine, hub, is_ticked):
+    machine.talk("hello")
+    window = ui.open()
+    assert "a model of 476 MB, which is the only use of the network" in ui.text()
+    if is_ticked:
+        ui.click("Also search by meaning")
+    assert not window.state.meaning.installer.is_running
+    ui.click("Start recording")
+    assert window.page_name == "calendar"
+    assert window.state.meaning.installer.is_running == is_ticked
+
+
 def test_a_place_that_was_chosen_beforehand_is_shown_and_can_be_taken_back(ui, machine):
     machine.run("config", "brains-in-data-folder", "false")
     ui.open()
