@@ -98,7 +98,7 @@ class SearchPage(Page):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         # The results take about 47% of the page, within limits in pixels. The reader gets the rest.
-        width = min(max(self.width() * 559 // 1198, 420), 760)
+        width = min(max(self.width() * 559 // 1198, 436), 760)
         self._results_pane.setFixedWidth(width)
         has_full_header = width >= FULL_HEADER_MIN_WIDTH
         self._intensity_label.setVisible(has_full_header)
@@ -251,7 +251,7 @@ class SearchPage(Page):
         self._hint.setText(self._hint_text())
         is_about_dates = result.range and not result.nearest
         self._hint_icon.set_icon("clock-counter-clockwise" if is_about_dates else "lightbulb", "muted")
-        self._any_date_button.setVisible(bool(result.range and result.words))
+        self._any_date_button.setVisible(bool(is_about_dates and result.words))
         self._more_button.setVisible(self._hit_limit <= len(result.hits) < limits.MAX_HITS)
         self._everywhere_button.setVisible(bool(result.nearest and self._scope.path))
 

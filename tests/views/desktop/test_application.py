@@ -122,6 +122,15 @@ def test_a_window_that_stays_closed_restarts_the_program_to_free_memory(ui, star
     assert desktop.exit_codes == [RESTART_EXIT_CODE]
 
 
+def test_the_program_does_not_restart_during_a_download(ui, hub, start, monkeypatch):
+    monkeypatch.setattr("app.views.desktop.application.IDLE_RESTART_MS", 1)
+    desktop = start()
+    desktop.state.meaning.download()
+    desktop.window.close()
+    ui.wait(lambda: hub.request_count)
+    assert desktop.exit_codes == []
+
+
 def test_with_no_tray_the_window_shows_and_closing_it_quits(ui, start):
     desktop = start(in_tray=True, has_tray=False)
     ui.wait(desktop.window.isVisible)
