@@ -122,12 +122,23 @@ class Pin(Versioned, kw_only=True):
         return f"pins/{self.id}.json"
 
 
-class Stretch(Struct, rename="camel"):
-    """All events of a session between two times."""
+class Stretch(Struct, rename="camel", omit_defaults=True):
+    """The events of a session between two times."""
 
     session_id: str
     start: int
     end: int
+    # Whether the session's log was read, and the tombstone names its events by id. The times then apply only to what
+    # has no id from the host, so that later talk is kept whatever its date.
+    listed: bool = False
+    # The keys of events between these times that were not forgotten.
+    spared: tuple[str, ...] = ()
+
+    def covers(self, key: str, time: int) -> bool:
+        if not self.start <= time <= self.end or key in self.spared:
+            return False
+        lacks_host_id = key.endswith("/") or f"/{BORROWED}" in key
+        return lacks_host_id or not self.listed
 
 
 class Masking(Struct, frozen=True, omit_defaults=True):

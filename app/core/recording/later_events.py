@@ -5,7 +5,7 @@ the current parser, and must lose the same words. `READERS` is the version of th
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from app.core.hosts import id_scope, tool_calls
@@ -13,7 +13,7 @@ from app.core.recording.forgotten_words import masked_originals
 from app.core.recording.originals import log_events, unredacted_text_of
 from app.core.recording.packing.event_filter import MESSAGE_KINDS, on_one_line
 from app.core.recording.packing.session_packs import SessionPacks
-from app.core.records import READERS, Action, Message, TextRange, Tombstone
+from app.core.records import READERS, Action, Message, Stretch, TextRange, Tombstone
 from app.core.store.catalog.logs import LogRow
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
@@ -44,10 +44,11 @@ class _Text(NamedTuple):
 
 def extend_tombstones(transaction: Transaction, workspace: Workspace, log: LogRow) -> None:
     """Save a tombstone for the log's events that repeat what older tombstones erased from its session."""
-    if not transaction.forgotten_anywhere.of_earlier_readers:
+    old_tombstones = transaction.forgotten_anywhere.of_earlier_readers
+    if not old_tombstones:
         return
     packs = SessionPacks(transaction, workspace, log.host, log.session)
-    if packs.has_stored_packs:
+    if packs.has_stored_packs or _listed_stretches(old_tombstones.values(), log.session):
         tombstone = _Extension(transaction, log, packs).build()
         if tombstone.ids or tombstone.maskings:
             transaction.save_tombstone(workspace, tombstone)
@@ -80,7 +81,7 @@ class _Extension:
             self._stored |= {id: message for message in pack.messages for id in (message.id, *message.joined)}
         self._tombstone.time = max(old.time for old in [*maskers.values(), *cutters])
         if cutters:
-            self._drop_rest_of_forgotten_turns()
+            self._drop_rest_of_forgotten_turns(_listed_stretches(cutters, self._log.session))
         if maskers:
             self._mask_words(maskers)
         return self._tombstone
@@ -88,18 +89,22 @@ class _Extension:
     def _cuts_session(self, old: Tombstone) -> bool:
         return any(stretch.session_id == self._log.session for stretch in old.stretches)
 
-    def _drop_rest_of_forgotten_turns(self) -> None:
+    def _drop_rest_of_forgotten_turns(self, listed: list[Stretch]) -> None:
         """Erase the events that follow a forgotten message, up to the next message that is stored.
 
         The span of time in an old tombstone ends at the last message that the old parser saw in the forgotten pack.
-        Events that newer parsers find after that message belong to the same pack.
+        Events that newer parsers find after that message belong to the same pack. The `listed` stretches name only the
+        events that the old parser saw, so any other message within their times is erased too, unless it is stored.
         """
         follows_forgotten = False
-        for text in self._texts_before_forgetting():
+        for text in self._texts():
+            is_in_stretch = any(stretch.start <= text.time <= stretch.end for stretch in listed)
+            if text.time > self._tombstone.time and not is_in_stretch:
+                continue
             is_forgotten = self._forgotten.covers(self._scope + text.id, self._log.session, text.time)
-            if text.kind in MESSAGE_KINDS and (is_forgotten or text.id in self._stored):
-                follows_forgotten = is_forgotten
-            elif follows_forgotten and not is_forgotten and text.id not in self._stored:
+            if text.kind in MESSAGE_KINDS and (is_forgotten or is_in_stretch or text.id in self._stored):
+                follows_forgotten = is_forgotten or text.id not in self._stored
+            if follows_forgotten and not is_forgotten and text.id not in self._stored:
                 self._tombstone.ids.append(self._scope + text.id)
 
     def _mask_words(self, maskers: dict[str, Tombstone]) -> None:
@@ -160,6 +165,11 @@ class _Extension:
             actions = tool_calls.actions(event) if event.kind == "tool-call" else []
             for number, (_kind, text) in enumerate(actions):
                 yield _Text(f"{event.id}#{number}", "action", event.time, on_one_line(text))
+
+
+def _listed_stretches(tombstones: Iterable[Tombstone], session: str) -> list[Stretch]:
+    stretches = (stretch for tombstone in tombstones for stretch in tombstone.stretches)
+    return [stretch for stretch in stretches if stretch.listed and stretch.session_id == session]
 
 
 def _words_at(text: str, ranges: list[TextRange]) -> set[str]:

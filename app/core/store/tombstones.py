@@ -124,7 +124,7 @@ class Forgotten:
         if key in self._erased_keys:
             return True
         stretches = self._stretches_by_session.get(session, ())
-        return any(stretch.start <= time <= stretch.end for stretch in stretches)
+        return any(stretch.covers(key, time) for stretch in stretches)
 
     def touches(self, key: str) -> bool:
         """Whether a part of the text with this key was forgotten."""
