@@ -1,5 +1,6 @@
 """What all of the window shares: the current workspace, the status, the settings, and news of change."""
 
+import time
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
@@ -144,7 +145,8 @@ class WindowState(QObject):
             self.bridge.failed.emit(error)
 
         self._unsaved_mutes.setdefault(path, []).append(muted)
-        job = partial(brains.set_muted, scope=Scope(path, wait_seconds=MUTE_WAIT_SECONDS), muted=muted)
+        scope = Scope(path, wait_seconds=MUTE_WAIT_SECONDS)
+        job = partial(brains.set_muted, scope=scope, muted=muted, asked_ns=time.time_ns())
         self.bridge.in_process(self, job, saved, failed, series=path)
         self._set_status(self.status)
         self.status_changed.emit()

@@ -38,11 +38,10 @@ def check_everything(machine, model):
 
 
 def check_workspaces(rows, model):
-    """The words are divided among workspaces as in the model. Then the model accepts the fate of doubtful ones."""
+    """The words are divided among workspaces as in the model."""
     words_by_path = defaultdict(set)
     for row in rows:
         words_by_path[row["workspace"]] |= words_in(row["text"])
-    model.settle_doubts(stored=words_in([row["text"] for row in rows]))
     assert words_in(rows) - model.stored_words() == set(), "private words are in the export"
     assert model.stored_words() - words_in(rows) == set(), "words are lost"
     actual = sorted(sorted(words) for words in words_by_path.values() if words)

@@ -36,10 +36,9 @@ class Commands:
         project = world.pick_project()
         if project and project.top.is_muted:
             world.run("unmute", "-w", world.path(project.name))
-            self.model.unmute(project.top, world.now)
+            self.model.unmute(project.top)
         elif project:
-            world.run("mute", "-w", world.path(project.name))
-            self.model.mute(project, world.now)
+            world.mute(project)
         self._finish_command()
 
     def skip_or_stop_skipping(self):
@@ -68,7 +67,7 @@ class Commands:
 
     def forget_session(self):
         world = self.world
-        stored_words = self.model.stored_words() - self.model.doubtful
+        stored_words = self.model.stored_words()
         session = world.pick(session for session in self.model.sessions if session.words() & stored_words)
         if session:
             world.run("forget", "--session", session.id, "--yes")
@@ -76,7 +75,7 @@ class Commands:
 
     def forget_pack(self):
         world = self.world
-        project = world.pick_project(lambda project: project.top.words - self.model.doubtful)
+        project = world.pick_project(lambda project: project.top.words)
         if not project:
             return
         folder = world.path(project.name)
@@ -86,7 +85,7 @@ class Commands:
             id = chosen["packageId"] or chosen["id"]
             words = words_in([row["text"] for row in rows if id in (row["packageId"], row["id"])])
             world.run("forget", "--pack", id, "-w", folder, "--yes")
-            self.model.forget_pack(words, chosen["sessionId"], project.top)
+            self.model.forget(words, [project.top])
 
     def forget_text(self):
         if word := self.world.pick(sorted(self.model.stored_words())):

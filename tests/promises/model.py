@@ -1,4 +1,4 @@
-"""What memory should hold after any history, by the rules in docs/privacy.md. It knows no path, file or cache.
+"""What memory should hold after any history, by the rules in docs/privacy.md. It knows no path, file or clock.
 
 Each remark and each pin is one made-up word. A project is an object, so it stays the same under any name.
 """
@@ -18,16 +18,7 @@ class Workspace:
     # Whether anything was ever recorded or set for it.
     is_known: bool = False
     is_skipped: bool = False
-    # None unless it is muted.
-    muted_since: int | None = None
-    # The starts and ends of its earlier mutes.
-    past_mutes: list[tuple[int, int]] = field(default_factory=list)
-    # Whether talk may have been waiting when its mute began, so that only times tell that from muted talk.
-    is_muted_by_time: bool = False
-
-    @property
-    def is_muted(self):
-        return self.muted_since is not None
+    is_muted: bool = False
 
 
 @dataclass(eq=False)
@@ -58,21 +49,14 @@ class Session:
     # The remarks that are neither stored nor passed over yet.
     waiting: list["Remark"] = field(default_factory=list)
     has_log: bool = True
-    # The first and last times of its remarks, at each time that some were forgotten.
-    forgotten_periods: list[tuple[int, int]] = field(default_factory=list)
 
     def words(self):
         return {remark.word for remark in self.remarks}
-
-    def note_forgetting(self):
-        times = [remark.time for remark in self.remarks]
-        self.forgotten_periods.append((min(times), max(times)))
 
 
 @dataclass(eq=False)
 class Remark:
     word: str
-    time: int
     is_muted: bool
 
 
@@ -88,8 +72,6 @@ class Model:
         # An exclusion is about a place, so it stays when its project leaves.
         self.excluded_names = set()
         self.forgotten = set()
-        # The words that may be stored or not, because only a clock that was set back could tell.
-        self.doubtful = set()
 
     def create(self, name, history):
         """A new folder starts empty, unless it is a deleted project that is put back in its old place."""
@@ -110,7 +92,7 @@ class Model:
         self._displace(earlier)
         project.top.is_skipped = earlier.top.is_skipped
         if earlier.top.is_muted:
-            project.top.muted_since = 0
+            project.top.is_muted = True
             project.top.is_known = True
 
     def _displace(self, deleted):
@@ -147,21 +129,24 @@ class Model:
         self.worktrees[name] = Workspace()
         self.workspaces.append(self.worktrees[name])
 
-    def say(self, session, word, time):
-        remark = Remark(word, time, is_muted=self._workspace_for(session).is_muted)
+    def say(self, session, word):
+        remark = Remark(word, is_muted=self._workspace_for(session).is_muted)
         session.remarks.append(remark)
         session.waiting.append(remark)
 
-    def run(self, now):
+    def run(self):
         """The program runs: it gives each session its workspace, and stores what may be stored."""
+        for session in self._route():
+            self._deal_with_waiting(session)
+
+    def _route(self):
         sessions = [session for session in self.sessions if session.has_log]
         for session in sessions:
             session.workspace = self._workspace_for(session)
         for session in sessions:
             if not self._is_left_out(session):
                 session.workspace.is_known = True
-        for session in sessions:
-            self._deal_with_waiting(session, now)
+        return sessions
 
     def _workspace_for(self, session):
         """DSH takes a folder as it is, and Claude Code its repository. A mute or skip takes what is not known."""
@@ -190,41 +175,35 @@ class Model:
             return True
         return project.top.is_skipped and (workspace is project.top or not workspace.is_known)
 
-    def _deal_with_waiting(self, session, now):
+    def _deal_with_waiting(self, session):
         workspace = session.workspace
         if workspace.is_muted or self._is_left_out(session):
             return
-        for remark in session.waiting:
-            is_dated_in_mute = any(start <= remark.time <= end <= now for start, end in workspace.past_mutes)
-            is_dated_in_forgotten = any(start <= remark.time <= end for start, end in session.forgotten_periods)
-            if is_dated_in_mute or is_dated_in_forgotten:
-                self.doubtful.add(remark.word)
-            if remark.word not in self.forgotten:
-                workspace.words.add(remark.word)
+        workspace.words |= {remark.word for remark in session.waiting} - self.forgotten
         session.waiting = []
 
-    def mute(self, project, now):
-        workspace = project.top
-        workspace.is_known = True
-        workspace.muted_since = now
-        workspace.is_muted_by_time = self._is_kept_out(project)
+    def mute(self, project):
+        """The mute comes first, so it takes the sessions that are new in its subfolder and worktree.
 
-    def unmute(self, workspace, now):
+        What was said before it is still stored.
+        """
+        workspace = project.top
+        if not workspace.is_known:
+            self._route()
+        workspace.is_known = True
+        workspace.is_muted = True
+        self._route()
+        workspace.is_muted = False
+        for session in self.sessions_of(workspace):
+            if session.has_log:
+                self._deal_with_waiting(session)
+        workspace.is_muted = True
+
+    def unmute(self, workspace):
         """What was said meanwhile is passed over for good."""
         for session in self.sessions_of(workspace):
-            if workspace.is_muted_by_time:
-                self._doubt_misdated(session.waiting, workspace.muted_since, now)
-            session.waiting = [said for said in session.waiting if not said.is_muted or said.word in self.doubtful]
-        workspace.past_mutes.append((workspace.muted_since, now))
-        workspace.muted_since = None
-        workspace.is_muted_by_time = False
-
-    def _doubt_misdated(self, remarks, muted_since, now):
-        """While the clock is visibly behind, all waiting talk counts as muted. Otherwise its dates decide."""
-        for remark in remarks:
-            seems_muted = now < muted_since or remark.time >= muted_since
-            if seems_muted != remark.is_muted:
-                self.doubtful.add(remark.word)
+            session.waiting = [remark for remark in session.waiting if not remark.is_muted]
+        workspace.is_muted = False
 
     def sessions_of(self, workspace):
         return [session for session in self.sessions if session.workspace is workspace]
@@ -238,13 +217,6 @@ class Model:
     def forget_sessions(self, sessions, workspaces):
         for session in sessions:
             self.forget(session.words(), workspaces)
-            session.note_forgetting()
-
-    def forget_pack(self, words, session_id, workspace):
-        self.forget(words, [workspace])
-        for session in self.sessions:
-            if session.id == session_id:
-                session.note_forgetting()
 
     def forget_everything(self, workspace, held_session_ids):
         """This takes the workspace's own sessions, and those of which it holds an imported part."""
@@ -262,8 +234,6 @@ class Model:
             project.worktree = None
         for project in self.deleted.values():
             project.is_only_in_backup = True
-        for workspace in self.workspaces:
-            workspace.is_muted_by_time = workspace.is_muted
         # The logs name folders on the old machine. Those stay excluded as they were, and no others are.
         self.excluded_names |= {f"{name} on {old_machine}" for name in self.excluded_names}
         for session in self.sessions:
@@ -272,8 +242,3 @@ class Model:
 
     def stored_words(self):
         return {word for workspace in self.workspaces for word in workspace.words}
-
-    def settle_doubts(self, stored):
-        """Take the product's word on which of the doubtful words are `stored`."""
-        for workspace in self.workspaces:
-            workspace.words -= self.doubtful - stored

@@ -10,7 +10,7 @@ from tests.promises.person import MINUTE
 from tests.support import git, remove_folder
 
 NAMES = ["app", "shop", "diary", "项目"]
-CLOCK_CHANGES_IN_MINUTES = [-600, -20, -6, 6, 600]
+CLOCK_CHANGES_IN_MINUTES = [-600, -20, -10, -6, -3, 6, 600]
 
 
 class ProjectChanges:

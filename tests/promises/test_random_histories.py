@@ -37,13 +37,16 @@ class Histories(RuleBasedStateMachine):
         """Each history favours some actions, so that these meet each other often."""
         self.world.random = random
         self.weights = [random.choice([1, 1, 6]) for _action in self.actions]
+        self.clock_change_rate = random.choice([0, 0.3])
         self.projects.create()
         self.projects.create()
 
     @rule()
     def step(self):
-        """Talk a little, do one other thing, and perhaps sync."""
+        """Perhaps change the clock, talk a little, do one other thing, and perhaps sync."""
         world = self.world
+        if world.random.random() < self.clock_change_rate:
+            self.projects.change_clock()
         for _remark in range(world.random.randrange(3)):
             world.talk()
         (action,) = world.random.choices(self.actions, self.weights)

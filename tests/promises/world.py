@@ -1,10 +1,12 @@
 """The machine and the model of one random history, and what all its steps share: talking and running the program."""
 
 from itertools import count
+from pathlib import Path
 
 from hypothesis import note
 
 from app.core.clock import Clock
+from app.core.recording.silences import new_sessions
 from tests.promises.checks import made_up_word
 from tests.promises.model import SUBFOLDER, TOP, WORKTREE, Model, Session
 from tests.promises.person import MINUTE, SESSION_TYPES, START
@@ -24,13 +26,24 @@ class World:
         # Whether nothing has happened since the program last ran.
         self.has_just_run = False
         monkeypatch.setattr(Clock, "now", lambda _clock: self.now)
+        # The file system does not go by the history's clock, so each log's time of creation is kept here, by session.
+        self._creation_times = {}
+        monkeypatch.setattr(new_sessions, "arrival_time", self._arrival_time)
         self.start_machine()
+
+    def _arrival_time(self, file, _home):
+        """A log that was not made on this machine was copied here."""
+        made_here = (
+            self._creation_times[session] for session in self.logs if session.id in Path(file).with_suffix("").parts
+        )
+        return next(made_here, self._machine_start)
 
     def start_machine(self):
         home = self.folder / self.new_name("home")
         (home / "work").mkdir(parents=True)
         use_home(self._monkeypatch, home)
         self.machine = Machine(home)
+        self._machine_start = self.now
         self.is_recording = False
         # The log of each session on this machine.
         self.logs = {}
@@ -81,6 +94,7 @@ class World:
             folder /= "src"
         self.model.sessions.append(session)
         self.logs[session] = SESSION_TYPES[host](self.machine, folder, session.id, self.now + MINUTE)
+        self._creation_times[session] = self.now + MINUTE
         word = self._say(session)
         if self.random.random() < 0.5:
             self.logs[session].set_title(f"Title of {word}")
@@ -89,7 +103,7 @@ class World:
         word = self.new_word()
         self.happen(f"say {word} in {session.id}: {session.host}, {session.place} of {session.project.name}")
         self.logs[session].say(word, self.now)
-        self.model.say(session, word, self.now)
+        self.model.say(session, word)
         return word
 
     def sync(self):
@@ -109,12 +123,20 @@ class World:
         self.machine.run(*arguments)
         self._note_run()
 
+    def mute(self, project):
+        """Unlike other commands, this takes effect before anything new is stored."""
+        if not self.is_recording:
+            self.sync()
+        self.happen(f"mute {project.name}")
+        self.machine.run("mute", "-w", self.path(project.name))
+        self.model.mute(project)
+
     def configure(self, *arguments):
         """Change a setting, which stores nothing."""
         self.happen(" ".join(map(str, arguments)))
         self.machine.run("config", *arguments)
 
     def _note_run(self):
-        self.model.run(self.now)
+        self.model.run()
         self.changed = set()
         self.has_just_run = True

@@ -1,7 +1,7 @@
 """`Memory`, which every front holds, with the one policy for catching up and trying again."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -128,6 +128,16 @@ class Memory:
                 retry_failed=retry_failed,
             )
         return self.report
+
+    def store_earlier_talk(self, workspace: Workspace, keys: Set[str], *, seconds: float) -> None:
+        """Store the events with these keys in a workspace that has stopped recording since they happened."""
+        with self.progress(_("Storing")) as progress:
+            self.report = self.recorder.catch_up(
+                lambda: [self.store.registry.refreshed(workspace)],
+                seconds=seconds,
+                progress=progress,
+                earlier_keys={workspace.id: keys},
+            )
 
     def notice_workspaces(self, *, seconds: float = math.inf, rescan: bool = False) -> None:
         """Register the workspaces of new logs, without storing what the logs hold."""

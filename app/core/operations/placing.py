@@ -7,6 +7,7 @@ from msgspec import Struct
 from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.operations.access import Access, Scope
+from app.core.operations.brains import silence_like
 from app.core.operations.memory import Memory
 from app.core.operations.transfer.merging import absorb_workspace
 from app.core.records import Place
@@ -148,7 +149,12 @@ def plan_join(memory: Memory, scope: Scope, other_folder: str) -> JoinPlan:
 def join(memory: Memory, plan: JoinPlan) -> None:
     """Make two workspaces one. Sessions in either folder are recorded in it from now on."""
     store = memory.store
+    kept = store.registry.owner(plan.kept_id)
     absorbed = store.registry.owner(plan.absorbed_id)
+    # If one is muted, the other's silence begins now, so that its earlier talk is noted as such.
+    silence_like(memory, kept, absorbed)
+    silence_like(memory, absorbed, kept)
+    absorbed = store.registry.refreshed(absorbed)
     # In the data folder its brain is found by id, so the catch-up can merge it into the kept workspace's brain.
     _move(memory, [absorbed], chosen_place="data")
     with store.writing() as transaction:

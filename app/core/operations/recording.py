@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from app.core.hosts import HOSTS
 from app.core.i18n import _
 from app.core.operations.access import EVERYWHERE
+from app.core.operations.brains import note_newly_visible_logs
 from app.core.operations.memory import Memory
 from app.core.operations.status import all_problems
 from app.core.recording.log_places import log_places
 from app.core.recording.scanner import LogScanner
 from app.core.results import FoundWorkspace, SyncReport
-from app.core.store.access import doubt_open_silences
 from app.core.store.workspaces import typed_path
 from app.core.system import log
 
@@ -74,7 +74,7 @@ def start_recording(memory: Memory, skipped: Iterable[str] | None = None) -> Non
             settings.skipped = sorted(set(skipped))
     locator.tracker.check_left_out()
     if has_new_hosts:
-        doubt_open_silences(memory.store.registry)
+        note_newly_visible_logs(memory)
 
 
 def new_hosts(memory: Memory) -> list[str]:
@@ -91,7 +91,7 @@ def set_hosts_recorded(memory: Memory, answers: Mapping[str, bool]) -> None:
     """Note, by id, whether each of these hosts is to be recorded."""
     with memory.store.settings_file.edit() as settings:
         settings.hosts |= answers
-    doubt_open_silences(memory.store.registry)
+    note_newly_visible_logs(memory)
 
 
 def sync(memory: Memory) -> SyncReport:

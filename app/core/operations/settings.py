@@ -9,11 +9,11 @@ import msgspec
 from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.operations.access import Scope
+from app.core.operations.brains import note_newly_visible_logs
 from app.core.operations.memory import Memory
 from app.core.operations.placing import move_all_brains
 from app.core.recording.raw_archive import set_raw_archive
 from app.core.settings import Settings
-from app.core.store.access import doubt_open_silences
 from app.core.store.store import Store
 from app.core.store.workspaces import typed_path
 
@@ -109,7 +109,7 @@ def _set_own_option(memory: Memory, key: str, value: Any) -> None:
     elif key in LEFT_OUT_KEYS:
         store.locator.tracker.check_left_out()
     elif key in ("log-folders", "hosts"):
-        doubt_open_silences(store.registry)
+        note_newly_visible_logs(memory)
     elif key == "safety-copy":
         # A thorough catch-up first makes each brain and its copy hold the same.
         memory.maintain(lambda: _delete_copies_if_turned_off(store))

@@ -176,7 +176,13 @@ def _take_in_pack(
     is_recorded_elsewhere = any(log.brain != workspace.id for log in logs)
     if messages and not is_recorded_elsewhere:
         packer = Packer(
-            transaction, workspace, store.settings, host=dsh.HOST.host, session=session, state=PackerState()
+            transaction,
+            workspace,
+            store.settings,
+            host=dsh.HOST.host,
+            session=session,
+            state=PackerState(),
+            silences=workspace.silences,
         )
         packer.adopt(messages)
         packer.save()

@@ -124,7 +124,7 @@ def _original_events(
     brain = store.placement.brain(workspace)
     forgotten = store.forgotten_for(workspace)
 
-    events = presentable_events(store.catalog, item, pack, workspace, forgotten, problems)
+    events = presentable_events(store.catalog, item, pack, workspace, forgotten, store.decisions.silences, problems)
     if first := next(events, None):
         return Expansion("log", []), chain([first], events)
 

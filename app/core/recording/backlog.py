@@ -16,6 +16,7 @@ from app.core.hosts.storage import log_file, without_last_name
 from app.core.recording.log_places import LogPlace, log_places
 from app.core.recording.routing import Destination, SessionStart, find_destinations, names_in_hosts, read_sessions
 from app.core.recording.scanner import LogFile, LogScanner
+from app.core.recording.silences.new_sessions import note_new_sessions
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.logs import LogRow, LogStatus
 from app.core.store.store import Store
@@ -112,6 +113,7 @@ class Backlog:
             transaction.catalog.logs.put(row)
             if not destination.is_left_out:
                 self._add_pending(log, workspace.id, session.header.started)
+        note_new_sessions(self._store, list(zip(sessions, workspaces, strict=True)))
         transaction.decisions.routes.add(routes)
         self._unrouted = {}
 

@@ -15,12 +15,13 @@ from app.core.recording.log_problems import damaged_log_problem, unreadable_log_
 from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter
 from app.core.recording.routing import Destination, SessionStart, find_destinations, names_in_hosts, read_sessions
 from app.core.recording.scanner import LogScanner
+from app.core.recording.silences.new_sessions import silences_before
 from app.core.records import PACK_FILE, Pack
 from app.core.results import FoundWorkspace, SyncReport
 from app.core.store.access import drop_future_silences
 from app.core.store.brain import Brain
 from app.core.store.store import Store
-from app.core.store.workspaces import Workspace
+from app.core.store.workspaces import Silence, Workspace
 from app.core.system.versioned import NewerFormat
 
 
@@ -93,14 +94,15 @@ def _count_new_messages(
     stored_keys: set[str] = set()
     forgotten = store.decisions.forgotten()
     if workspace.is_registered:
-        workspace = drop_future_silences(store.registry, workspace, store.clock.now())
+        workspace = drop_future_silences(store.registry, store.decisions.silences, workspace, store.clock.now())
         stored_keys = _message_keys(store.placement.brain(workspace))
         forgotten = store.forgotten_for(workspace)
 
     counts = Counter[str]()
     sessions = [session_log.session for session_log in session_logs]
-    for host, header, path, _parts in sorted(sessions, key=lambda session: session.header.started):
-        event_filter = EventFilter(workspace, forgotten, host.host, header.session)
+    for session in sorted(sessions, key=lambda session: session.header.started):
+        host, header, path, _parts = session
+        event_filter = EventFilter(_silences_by_time(store, session, workspace), forgotten, host.host, header.session)
         try:
             with reading_host_file(path):
                 reader = LogReader(host, path, header)
@@ -116,6 +118,13 @@ def _count_new_messages(
         if problem := damaged_log_problem(path, reader.faults, fault_count=len(reader.faults), is_torn=reader.torn):
             problems.append(problem)
     return counts
+
+
+def _silences_by_time(store: Store, session: SessionStart, workspace: Workspace) -> list[Silence]:
+    """Return the silences that a sync would apply to the session by their times."""
+    silences = store.decisions.silences.for_session(workspace, session.host.host, session.header).silences
+    earlier = list(silences_before(store, session, workspace))
+    return [silence for silence in silences if silence not in earlier]
 
 
 def _message_keys(brain: Brain) -> set[str]:

@@ -3,11 +3,13 @@
 If a session moved to other folders, what took place in each is a "part" of its log, with a catalog row of its own.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from itertools import takewhile
 from typing import NamedTuple
 
 import msgspec
 
+from app.core.hosts import id_scope
 from app.core.hosts.base import LogEvent, ReaderFailure, UnreadableLog
 from app.core.hosts.reading.moves import moved_parts
 from app.core.hosts.reading.reader import Bookmark, LogReader
@@ -21,7 +23,7 @@ from app.core.recording.scanner import LogFile
 from app.core.store.catalog.logs import LogRow
 from app.core.store.store import Store
 from app.core.store.transaction import Transaction
-from app.core.store.workspaces import Workspace
+from app.core.store.workspaces import Silence, Workspace
 
 
 class LogState(msgspec.Struct, omit_defaults=True):
@@ -32,6 +34,8 @@ class LogState(msgspec.Struct, omit_defaults=True):
     # Descriptions of the first few bad records, and the number of all of them.
     faults: list[str] = []
     fault_count: int = 0
+    # The id of the latest event that has one.
+    last_id: str = ""
 
 
 class ImportStep(NamedTuple):
@@ -45,13 +49,17 @@ class ImportStep(NamedTuple):
 class LogImport:
     """Reads a routed log from where the last reading stopped, and stores its events in the workspace's packs."""
 
-    def __init__(self, store: Store, transaction: Transaction, workspace: Workspace, log: LogFile) -> None:
+    def __init__(
+        self, store: Store, transaction: Transaction, workspace: Workspace, log: LogFile, only: Set[str] | None = None
+    ) -> None:
+        """With `only`, reading stops before the first event whose key is not in it."""
         self._store = store
         self._transaction = transaction
         self._catalog = transaction.catalog
         self._workspace = workspace
         self._settings = store.settings
         self._log = log
+        self._only = only
 
     def steps(self) -> Iterator[ImportStep]:
         """Store the log a batch at a time. After each step the caller may commit, or stop."""
@@ -85,17 +93,35 @@ class LogImport:
             extend_tombstones(self._transaction, self._workspace, row)
 
         packer = Packer(
-            self._transaction, self._workspace, self._settings, host=host.host, session=row.session, state=state.packer
+            self._transaction,
+            self._workspace,
+            self._settings,
+            host=host.host,
+            session=row.session,
+            state=state.packer,
+            silences=self._silences_by_time(row),
         )
         try:
             yield from self._read_batches(row, state, reader, packer)
         except ReaderFailure as failure:
             # What came before the error is stored, but the read position stays before it.
             added_before = packer.added
-            packer.feed(failure.events)
+            packer.feed(self._allowed(row, failure.events))
             packer.save()
             self.give_up(failure)
             yield ImportStep(session=row.session, messages_added=packer.added - added_before, bytes_read=0)
+
+    def _silences_by_time(self, row: LogRow) -> list[Silence]:
+        silences = self._store.decisions.silences.for_session(self._workspace, row.host, row.header).silences
+        return silences if self._only is None else [silence for silence in silences if silence.end is not None]
+
+    def _allowed(self, row: LogRow, events: list[LogEvent]) -> list[LogEvent]:
+        """Return the events up to the first that `only` leaves out."""
+        only = self._only
+        if only is None:
+            return events
+        scope = id_scope(row.host, row.session)
+        return list(takewhile(lambda event: not event.id or scope + event.id in only, events))
 
     def _holds_same_session(self, row: LogRow) -> bool:
         """Return whether a rewritten log still holds the session that it was routed for.
@@ -119,8 +145,12 @@ class LogImport:
         for events in reader.batches():
             batch_start = state.bookmark
             added_before = packer.added
-            packer.feed(events)
+            allowed = self._allowed(row, events)
+            packer.feed(allowed)
             packer.save()
+            if len(allowed) < len(events):  # The read position stays, so that the rest is listed when the silence ends.
+                yield ImportStep(session=row.session, messages_added=packer.added - added_before, bytes_read=0)
+                return
             self._note_unknown_records(events)
             if first := self._other_first_workspace(row):
                 take_back_from_first_folder(self._transaction, self._workspace, first, row, events)
@@ -129,6 +159,7 @@ class LogImport:
             if batch_start:
                 self._bookmark_packs(packer, entered_pack_ids, batch_start)
             state.bookmark = reader.bookmark()
+            state.last_id = next((event.id for event in reversed(events) if event.id), state.last_id)
             self._save_state(row, state, reader, stamp="")  # a log gets its stamp only when it is read to its end
             if self._has_unrouted_part(row, reader):
                 self._catalog.logs.reread_path(_whole_log_name(row))

@@ -15,6 +15,7 @@ from app.core.records import BORROWED, REDACTION, EventKind, Message, Pack, RawE
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.logs import LogRow
+from app.core.store.silences.notes import SilenceNotes
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
 from app.core.text.secrets.redact import redact
@@ -59,11 +60,15 @@ def presentable_events(
     pack: Pack,
     workspace: Workspace,
     forgotten: Forgotten,
+    notes: SilenceNotes,
     problems: list[Problem] | None = None,
 ) -> Iterator[RawEvent]:
     """Yield the pack's events from its log, without secrets and without what was forgotten or said while muted."""
     if not workspace.may_renew_files:  # The pack's file may lack the ids of its tombstones.
         pack = forgotten.pack(pack) or pack
+    for log in catalog.logs.of_session(item.host, item.session):
+        if log.brain == workspace.id:
+            workspace = notes.for_session(workspace, log.host, log.header)
     words = ForgottenWords(forgotten, pack, lambda: pack_events(catalog, item, pack))
     # These messages are taken from the pack, not from the log. The pack has their forgotten words masked, while the
     # log's text may differ from the one that the tombstones know.

@@ -74,7 +74,9 @@ def _merged(pack: Pack, archived: list[RawEvent], logged: list[RawEvent]) -> lis
 def _events_to_archive(transaction: Transaction, workspace: Workspace, item: Item, pack: Pack) -> list[RawEvent]:
     events = []
     chars_left = MAX_ARCHIVE_CHARS
-    for event in presentable_events(transaction.catalog, item, pack, workspace, transaction.forgotten_anywhere):
+    forgotten = transaction.forgotten_anywhere
+    notes = transaction.decisions.silences
+    for event in presentable_events(transaction.catalog, item, pack, workspace, forgotten, notes):
         if len(event.text) > chars_left:
             event.text = event.text[:TRUNCATED_EVENT_CHARS] + "…"
         chars_left -= len(event.text)

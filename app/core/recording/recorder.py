@@ -1,7 +1,7 @@
 """Brings memory up to date with the logs and the brains' folders. Every front does this before it answers."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -69,12 +69,14 @@ class Recorder:
         rescan: bool = False,
         thorough: bool = False,
         retry_failed: bool = True,
+        earlier_keys: Mapping[str, Set[str]] | None = None,
     ) -> SyncReport:
         """Store what is new for the workspaces that `scope` returns, or for all, in at most about `seconds`.
 
         `rescan` checks every log, whatever the watcher says. `thorough` also checks every file of every brain, and
         tries again the logs and feeds that have failed. Without `retry_failed`, a workspace that failed in an earlier
-        catch-up is only reported again.
+        catch-up is only reported again. `earlier_keys` has, by the id of a workspace that has just stopped recording,
+        the keys of the events that are stored all the same, because they came before that.
 
         A failure in one workspace, log or feed is reported as a problem, and stops nothing else. A failure of the cache
         or the lock is raised if `thorough`. Otherwise it is reported too, so that reading can go on.
@@ -86,6 +88,7 @@ class Recorder:
             thorough=thorough,
             retries_failed=retry_failed or thorough,
             failures=self._failures,
+            earlier_keys=earlier_keys or {},
         )
         self.disk_errors = run.disk_errors
         list_workspaces = scope or self._store.registry.all
@@ -109,6 +112,8 @@ class Recorder:
         except BaseException:
             self.backlog.invalidate()
             raise
+        if earlier_keys:
+            self.backlog.invalidate()  # Logs that were read only in part must be pending again.
         return run.report(is_unfinished=not is_finished)
 
     def _catch_up(self, list_workspaces: WorkspaceLister, run: CatchUpRun, *, rescan: bool) -> bool:
@@ -236,7 +241,7 @@ class Recorder:
                     raise
                 run.fail_workspace(workspace, error)
                 continue
-            logs = self.backlog.pending(workspace) if workspace.records and not brains_only else []
+            logs = self.backlog.pending(workspace) if run.stores_logs_of(workspace) and not brains_only else []
             is_due = self._store.placement.is_move_due(workspace) or not owed_ids.isdisjoint(workspace.ids)
             if logs or changes.names or changes.folders_changed or is_due:
                 log_bytes = sum(log.size for log in logs)

@@ -1,5 +1,6 @@
 """Changes a workspace's links and mute, and keeps track of the times in which it did not record."""
 
+from app.core.store.silences.notes import SilenceNotes
 from app.core.store.workspaces import Registry, Silence, Workspace
 
 
@@ -34,8 +35,7 @@ def link_everywhere(registry: Registry, brain: Workspace, now: int) -> None:
 def note_change(workspace: Workspace, now: int, *, is_complete: bool = False) -> None:
     """Start a silence if the workspace has stopped recording, and end it if it records again.
 
-    `is_complete` says that all logs were dealt with just now: stored before the silence starts, or, as it ends,
-    read for the ids of the events that it covers.
+    `is_complete` says of an ending silence that all logs were read just now, for the ids of the events in it.
     """
     # `access_changed` only grows, so that a backup is never taken for newer because the clock was set back.
     workspace.access_changed = max(now, workspace.access_changed + 1)
@@ -44,16 +44,17 @@ def note_change(workspace: Workspace, now: int, *, is_complete: bool = False) ->
         silence.end = now
         silence.listed = is_complete
     elif not workspace.records and not silence:
-        workspace.silences.append(Silence(start=now, caught_up=is_complete))
+        workspace.silences.append(Silence(start=now))
 
 
-def drop_future_silences(registry: Registry, workspace: Workspace, now: int) -> Workspace:
+def drop_future_silences(registry: Registry, notes: SilenceNotes, workspace: Workspace, now: int) -> Workspace:
     """Drop the silences that end in the future because the clock was set back, and return the updated workspace.
 
-    They would keep new messages from being stored. Only those whose events a tombstone lists by id are dropped, so what
-    was said in them stays out.
+    That concerns only silences without an `EndNote`, whose times apply to every session and would keep new messages
+    from being stored. Only those whose events a tombstone lists by id are dropped, so what was said in them stays out.
     """
     future = [silence for silence in workspace.silences if silence.listed and (silence.end or 0) > now]
+    future = [silence for silence in future if not notes.of_end(silence)]
     if not future:
         return workspace
     with registry.edit(workspace) as edited:
@@ -61,12 +62,10 @@ def drop_future_silences(registry: Registry, workspace: Workspace, now: int) -> 
     return edited
 
 
-def doubt_open_silences(registry: Registry) -> None:
-    """Clear `caught_up` in the silences that still last, because logs from before them may yet turn up.
-
-    That happens when a folder of logs is added, for example.
-    """
-    with registry.file.edit() as current:
-        for workspace in current.workspaces:
-            if silence := workspace.open_silence:
-                silence.caught_up = False
+def set_caught_up(registry: Registry, workspace: Workspace, caught_up: bool) -> None:
+    """Set `caught_up` in the workspace's open silence, unless that has ended since `workspace` was read."""
+    expected = workspace.open_silence
+    with registry.edit(workspace) as edited:
+        silence = edited.open_silence
+        if silence and expected and silence.start == expected.start:
+            silence.caught_up = caught_up

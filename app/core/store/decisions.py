@@ -11,6 +11,7 @@ from app.core.records import TOMBSTONE_FILE, Tombstone
 from app.core.store.brain import BrainFolder
 from app.core.store.brain_files import decode, encode
 from app.core.store.locating.routes import Routes
+from app.core.store.silences.notes import SilenceNotes
 from app.core.store.tombstones import Forgotten
 from app.core.system import files
 from app.core.system.versioned import Versioned
@@ -28,11 +29,12 @@ class _Forgetting(Versioned, kw_only=True):
 
 
 class Decisions:
-    """The routes and tombstones in the data folder. The caller of a method that writes holds the writing lock."""
+    """The routes, tombstones and notes on silences in the data folder. A caller that writes holds the writing lock."""
 
     def __init__(self, path: Path) -> None:
         self.folder = BrainFolder(path)
         self.routes = Routes(path / ROUTES_FILE)
+        self.silences = SilenceNotes(self.folder)
         # The tombstones that have been read, by file name, and all of them together.
         self._tombstones: dict[str, Tombstone] = {}
         self._forgotten = Forgotten()

@@ -28,7 +28,7 @@ class Silence(Struct, rename="camel", omit_defaults=True, forbid_unknown_fields=
     start: int
     # None while the silence lasts.
     end: int | None = None
-    # Whether all earlier messages were stored when it began. If so, any that is not stored was said during it.
+    # Whether every earlier message is stored or in a `StartNote`. If so, any other was said during it.
     caught_up: bool = False
     # Whether every log was read when it ended, and the events that it covers were listed by their ids.
     listed: bool = False

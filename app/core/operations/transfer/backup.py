@@ -72,6 +72,8 @@ def _write_backup(store: Store, file: Path, progress: ProgressCallback | None) -
 def _write_decisions(store: Store, archive: zipfile.ZipFile) -> None:
     for name, tombstone in store.decisions.tombstones().items():
         archive.writestr(f"{DECISIONS_FOLDER}/{name}", encode(name, tombstone))
+    for name, data in store.decisions.silences.files():
+        archive.writestr(f"{DECISIONS_FOLDER}/{name}", data)
     if routes := store.decisions.folder.read(ROUTES_FILE):
         archive.writestr(f"{DECISIONS_FOLDER}/{ROUTES_FILE}", routes)
 

@@ -14,6 +14,7 @@ from app.core.records import TOMBSTONE_FILE, Tombstone
 from app.core.store.brain_files import decode, is_record, record_type, tombstones_first
 from app.core.store.decisions import ROUTES_FILE
 from app.core.store.locating.routes import Route, decode_routes
+from app.core.store.silences.notes import NOTE_FILE, EndNote, StartNote, decode_note
 from app.core.store.upgrades import upgrade_manifest
 from app.core.store.workspaces import Workspace
 from app.core.system.folders import VIEW_FILE
@@ -44,6 +45,14 @@ class BackupReader:
     def routes(self) -> list[Route]:
         return decode_routes(self.read(_ROUTES_MEMBER)) if _ROUTES_MEMBER in self._members else []
 
+    def silence_notes(self) -> list[StartNote | EndNote]:
+        notes = []
+        for member in sorted(self._members):
+            folder, _slash, name = member.partition("/")
+            if folder == DECISIONS_FOLDER and NOTE_FILE.fullmatch(name):
+                notes.append(decode_note(name, self.read(member)))
+        return notes
+
     def tombstones(self) -> dict[str, Tombstone]:
         """The tombstones of the user and of every brain, by file name, without those that only keep a pin removed."""
         tombstones = {}
@@ -63,7 +72,7 @@ class BackupReader:
             data = self.read(member)
             folder, _slash, name = member.partition("/")
             id, _slash, name_in_brain = name.partition("/")
-            is_decision = folder == DECISIONS_FOLDER and TOMBSTONE_FILE.fullmatch(name)
+            is_decision = folder == DECISIONS_FOLDER and (TOMBSTONE_FILE.fullmatch(name) or NOTE_FILE.fullmatch(name))
             if folder == BRAINS_FOLDER and id in names_by_id and is_record(name_in_brain):
                 name = name_in_brain
                 names_by_id[id].append(name)
@@ -71,6 +80,7 @@ class BackupReader:
                 raise ValueError(_("it holds the unexpected file {name!r}").format(name=member[:80]))
             if kind := record_type(name):
                 decode(name, data, kind)
+        self.silence_notes()
         return {id: tombstones_first(names) for id, names in names_by_id.items()}
 
 

@@ -53,7 +53,7 @@ def _import(memory: Memory, workspace: Workspace, path: Path, progress: Progress
     problems = [entry for entry in _entries(export, progress, passes_done=0) if isinstance(entry, Problem)]
     report = SyncReport(problems=problems)
     workspace = store.placement.ensure_registered(workspace)
-    # An export holds talk from elsewhere, to which the times of this workspace's mutes do not apply.
+    # An export holds checkpoints from elsewhere, to which the times of this workspace's mutes do not apply.
     never_muted = replace(workspace, silences=[])
     session_ids = set()
     remaining = _entries(export, progress, passes_done=1)

@@ -97,10 +97,9 @@ def _take_mute(local: Workspace, other: Workspace) -> None:
     local.own_link &= other.own_link
     open_silences = [silence for silence in (local.open_silence, other.open_silence) if silence]
     if other.open_silence:
-        # The logs of the two were not all stored when it began, so only the time can tell what was said in it.
         earliest = min(open_silences, key=lambda silence: silence.start)
         ended = [silence for silence in local.silences if silence.end is not None]
-        local.silences = [*ended, replace(earliest, caught_up=False)]
+        local.silences = [*ended, replace(earliest, caught_up=all(silence.caught_up for silence in open_silences))]
 
 
 def _distinct(values: Iterable[str]) -> list[str]:

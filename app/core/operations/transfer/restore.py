@@ -21,6 +21,7 @@ from app.core.operations.transfer.merging import (
     update_links,
 )
 from app.core.operations.transfer.path_map import PathMap
+from app.core.recording.silences.listing import list_by_dates, search_logs
 from app.core.results import Progress
 from app.core.store.locating import marks
 from app.core.store.reconcile import Reconciler
@@ -141,11 +142,15 @@ def _restore(store: Store, plan: RestorePlan, progress: ProgressCallback | None)
             # Tombstones and exclusions are restored first, so that they hold even if the rest is interrupted.
             for name, tombstone in saved_tombstones.items():
                 store.decisions.keep(name, tombstone)
+            for note in backup.silence_notes():
+                store.decisions.silences.keep(note)
             store.placement.find_strays()
+            silent_ids = {workspace.id for workspace in store.registry.all() if workspace.open_silence}
             listed_ids = {workspace.id for workspace in store.registry.all()}
             _restore_settings_and_entries(store, backup, paths)
             routes = store.decisions.routes
             routes.add([route for route in backup.routes() if not routes.workspace_id(*route.key)])
+            _note_local_talk(store, backup, silent_ids)
             if not listed_ids <= {workspace.id for workspace in store.registry.all()}:
                 transaction.erase_cache()  # It lists items under the id of a workspace that was joined to another.
         done = 0
@@ -155,6 +160,19 @@ def _restore(store: Store, plan: RestorePlan, progress: ProgressCallback | None)
                 done += file_count
                 if progress:
                     progress(Progress(done, total))
+
+
+def _note_local_talk(store: Store, backup: BackupReader, silent_ids: Set[str]) -> None:
+    """Where the backup has muted a workspace, keep the earlier talk in the sessions that the backup does not know.
+
+    `silent_ids` are the workspaces that were muted or unlinked here already.
+    """
+    known_sessions = {(route.host, route.session_id) for route in backup.routes()}
+    for workspace in store.registry.all():
+        if workspace.open_silence and silent_ids.isdisjoint(workspace.ids):
+            found = search_logs(store, workspace)
+            logs = [log for log in found.logs if (log.host, log.session) not in known_sessions]
+            list_by_dates(store, workspace, found._replace(logs=logs))
 
 
 def _restore_settings_and_entries(store: Store, backup: BackupReader, paths: PathMap) -> None:
@@ -241,8 +259,6 @@ def _new_entry(store: Store, saved: Workspace, path: str, paths: PathMap) -> Wor
     entry.arrived_ns = 0
     entry.move = ""
     entry.move_untold = False
-    if silence := entry.open_silence:
-        silence.caught_up = False  # This machine's logs were not stored when it began.
     entry.mark = marks.portable(saved.mark)
     if path != saved.path:
         entry.former_paths.append(saved.path)

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping, Set
 
 from app.core.errors import Problem, describe
 from app.core.i18n import _
@@ -28,8 +28,13 @@ class CatchUpRun:
         thorough: bool,
         retries_failed: bool,
         failures: dict[str, Problem],
+        earlier_keys: Mapping[str, Set[str]],
     ) -> None:
-        """`failures` has the problem of each failed workspace, by id. It outlasts the run, which updates it."""
+        """`failures` has the problem of each failed workspace, by id. It outlasts the run, which updates it.
+
+        For `earlier_keys`, see `Recorder.catch_up`.
+        """
+        self.earlier_keys = earlier_keys
         self._deadline = time.monotonic() + seconds
         self._patience_seconds = patience_seconds
         self._on_progress = on_progress
@@ -55,6 +60,9 @@ class CatchUpRun:
     def lock_wait(self) -> Wait:
         """How to wait for the writing lock."""
         return Wait(limit=self._deadline - time.monotonic(), patience=self._patience_seconds)
+
+    def stores_logs_of(self, workspace: Workspace) -> bool:
+        return workspace.records or workspace.id in self.earlier_keys
 
     def set_bytes_left(self, byte_count: int) -> None:
         self._bytes_total = self.bytes_done + byte_count

@@ -153,7 +153,7 @@ class Turn:
         if brains_only:
             return
 
-        logs = self._backlog.pending(workspace) if workspace.records else []
+        logs = self._backlog.pending(workspace) if self._run.stores_logs_of(workspace) else []
         if has_reconciled and (logs or self._due_feeds(workspace)):
             self._commit()  # What the brain holds must be searchable even if nothing can be added to it.
         if logs and self._must_wait_for_predecessor(workspace):
@@ -191,10 +191,10 @@ class Turn:
 
     def _import_logs(self, workspace: Workspace, logs: list[LogFile]) -> Iterator[int]:
         """Store the logs, and yield the bytes read in each step."""
-        drop_future_silences(self._store.registry, workspace, self._store.clock.now())
+        drop_future_silences(self._store.registry, self._store.decisions.silences, workspace, self._store.clock.now())
         for log in logs:
             current = self._with_current_settings(workspace)
-            if not current.records:
+            if not self._run.stores_logs_of(current):
                 return
             with self._working_on(workspace, log=log):
                 for step in self._log_import(current, log).steps():
@@ -205,7 +205,8 @@ class Turn:
     def _log_import(self, workspace: Workspace, log: LogFile) -> "LogImport":
         from app.core.recording.log_import import LogImport  # slow to import, and needed only for a changed log
 
-        return LogImport(self._store, self._transaction, workspace, log)
+        only = None if workspace.records else self._run.earlier_keys.get(workspace.id, frozenset())
+        return LogImport(self._store, self._transaction, workspace, log, only)
 
     def _with_current_settings(self, workspace: Workspace) -> Workspace:
         """Read the workspace from the registry again, because it may have been muted since it was listed."""

@@ -1,6 +1,6 @@
 """The rule for which events of a session are stored. Recording and its dry run both apply it."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from typing import Literal
 
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from app.core.hosts import id_scope
 from app.core.hosts.base import LogEvent
 from app.core.records import REDACTION, Action, Entry, Message, Role
 from app.core.store.tombstones import Forgotten
-from app.core.store.workspaces import Workspace
+from app.core.store.workspaces import Silence
 from app.core.text.secrets.redact import redact
 from app.core.text.tags import one_line
 
@@ -24,14 +24,15 @@ MessageStatus = Literal["withheld", "known", "new"]
 class EventFilter:
     """Decides which events of one session may be stored in one workspace."""
 
-    def __init__(self, workspace: Workspace, forgotten: Forgotten, host: str, session: str) -> None:
-        self._workspace = workspace
+    def __init__(self, silences: Sequence[Silence], forgotten: Forgotten, host: str, session: str) -> None:
+        """`silences` are those that apply to the session by their times. Tombstones name the events of the others."""
+        self._silences = silences
         self._forgotten = forgotten
         self._host = host
         self._session = session
         self._id_scope = id_scope(host, session)
         # Most workspaces have no mute and no tombstone, which saves two checks for every event of an import.
-        self._can_withhold = bool(workspace.silences or forgotten)
+        self._can_withhold = bool(silences or forgotten)
 
     def key(self, event: LogEvent) -> str:
         """Return the name of the event within the brain. A fork's copy of a message has the key of the original."""
@@ -54,7 +55,7 @@ class EventFilter:
             return False
         if self._forgotten.covers(self.key(event), self._session, event.time):
             return True
-        return self._workspace.was_silent(event.time)
+        return any(silence.covers(event.time) for silence in self._silences)
 
     def message_status(
         self, message: LogEvent, stored_keys: Container[str], erased: tuple[str, ...] = ()

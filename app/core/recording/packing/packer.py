@@ -22,7 +22,7 @@ from app.core.store.catalog.items import Item
 from app.core.store.catalog.messages import message_key
 from app.core.store.merging import merge_packs
 from app.core.store.transaction import Transaction, prompt_title
-from app.core.store.workspaces import Workspace
+from app.core.store.workspaces import Silence, Workspace
 from app.core.text.secrets.redact import redact
 
 # A pack that has reached either of these two limits ends before the next prompt. At twice the limit it ends before a
@@ -59,7 +59,9 @@ class Packer:
         host: str,
         session: str,
         state: PackerState,
+        silences: Sequence[Silence] = (),
     ) -> None:
+        """Events that are dated in one of the `silences` are withheld."""
         self._transaction = transaction
         self._workspace = workspace
         self._settings = settings
@@ -67,7 +69,7 @@ class Packer:
         self._session = session
         self._state = state
         self._forgotten = transaction.forgotten_anywhere
-        self._filter = EventFilter(workspace, self._forgotten, host, session)
+        self._filter = EventFilter(silences, self._forgotten, host, session)
         self._packs = SessionPacks(transaction, workspace, host, session)
         self._revision = Revision(self._packs, self._filter, self._forgotten)
         self._echoes = EchoMarker(self._packs, self._filter, self._forgotten)

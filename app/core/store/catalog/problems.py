@@ -29,6 +29,10 @@ class ProblemTable:
         query = f"SELECT path, reason, remedy FROM problems WHERE brain IN {LIST} AND {_IN_NOTE_FILES}"
         return [Problem(*row) for row in self._database.rows(query, list(brains))]
 
+    def paths_outside_brains(self) -> list[str]:
+        """The paths of the problems that belong to no workspace, such as logs whose start cannot be read."""
+        return self._database.column("SELECT path FROM problems WHERE brain = ''")
+
     def put(self, brain: str, problem: Problem, *, lasting: bool = False) -> None:
         """Store a problem. It is reported while its path exists or, if it is `lasting`, until `doctor --fix`."""
         query = "REPLACE INTO problems VALUES (?, ?, ?, ?, ?)"
