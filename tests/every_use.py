@@ -28,6 +28,8 @@ def every_command(pack_id, pin_id):
         "restore saved -y",
         "forget --text new -y",
         "redact -y",
+        "meaning status",
+        "meaning remove",
         "doctor",
         "config",
         "connect dsh -y",

@@ -30,6 +30,7 @@ COMMANDS = {
     "access": ("mute", "unmute", "brain"),
     "tree": ("tree",),
     "issues": ("issue",),
+    "meaning": ("meaning",),
     "transfer": ("export", "import", "backup", "restore"),
     "maintenance": ("forget", "redact", "doctor", "config"),
     "agents": ("mcp", "connect", "disconnect"),

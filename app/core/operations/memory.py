@@ -17,6 +17,7 @@ from app.core.results import Progress, SyncReport
 from app.core.settings import Settings
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
+from app.core.system import log
 from app.core.system.folders import Folders
 from app.core.tree import hooks as tree
 
@@ -58,11 +59,16 @@ class Memory:
         # What the latest catch-up stored, and the problems that it met.
         self.report = SyncReport()
         self._catches_up = catches_up
+        self._is_long_running = not catches_up
+        self._has_caught_up = False
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_error: object) -> None:
+    def __exit__(self, error_type: object, *_error: object) -> None:
+        # A command leaves the embedding to its end, so that it includes the command's changes and does not delay it.
+        if self._has_caught_up and not self._is_long_running and not error_type:
+            self.start_embedding()
         self.close()
 
     def close(self) -> None:
@@ -90,7 +96,10 @@ class Memory:
         """Catch up, then run `action`. It runs again if the cache proves damaged, so it must be safe to repeat."""
         if not self._catches_up:  # a second run would meet an empty cache, and could store something twice
             return action(self.access(requester))
-        return self.store.with_cache_repair(lambda: action(self.access(requester)))
+        result = self.store.with_cache_repair(lambda: action(self.access(requester)))
+        if self._is_long_running:
+            self.start_embedding()
+        return result
 
     def maintain(self, action: Callable[[], T], label: str = "") -> T:
         """Like `change`, for work that must miss nothing: it first checks every log, and every file of every brain."""
@@ -127,6 +136,9 @@ class Memory:
                 thorough=thorough,
                 retry_failed=retry_failed,
             )
+        self._has_caught_up = True
+        if self._is_long_running and not self.report.indexing:
+            self.start_embedding()
         return self.report
 
     def store_earlier_talk(self, workspace: Workspace, keys: Set[str], *, seconds: float) -> None:
@@ -139,6 +151,17 @@ class Memory:
                 earlier_keys={workspace.id: keys},
             )
 
+    def start_embedding(self) -> None:
+        """Have what is new embedded in the background, if a model is installed. A failure here stops nothing else."""
+        if not self.folders.model.exists():
+            return
+        from app.core.recall.meaning import background
+
+        try:
+            background.start_if_due(self.store, ends_with_this_process=self._is_long_running)
+        except Exception as error:
+            log.failure("Embedding could not be started", error)
+
     def notice_workspaces(self, *, seconds: float = math.inf, rescan: bool = False) -> None:
         """Register the workspaces of new logs, without storing what the logs hold."""
         self.catch_up(list, seconds=seconds, rescan=rescan)  # `list()` returns [], so no workspace is stored
@@ -146,6 +169,7 @@ class Memory:
     def use_watcher(self, watcher: "Watcher") -> None:
         """For a long-running process: with file events, a catch-up need not look at every log."""
         self.recorder = self._new_recorder(watcher)
+        self._is_long_running = True
 
     def catch_up_problems(self) -> list[Problem]:
         """The problems that the latest catch-up met, in brains and in the hosts' folders."""

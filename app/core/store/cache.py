@@ -1,4 +1,4 @@
-"""The catalog and the index together. Deleting them loses nothing: they are rebuilt from brains and logs."""
+"""The catalog, the index and the vectors. Deleting them loses nothing: they are rebuilt from brains and logs."""
 
 import errno
 import os
@@ -10,16 +10,18 @@ from app.core.records import READERS, REDACTION
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.database import error_code
 from app.core.store.index import DamagedIndex, Index
+from app.core.store.vectors.file import VectorFile
 from app.core.system import files
 from app.core.system.locks import locked
 
 # The name of the cache's folder. Raise it when the catalog's tables or the index's terms change.
 # New redaction rules need a new cache too, since the catalog lists the files that they may treat differently.
 # It must not start with "v", because an older release (of file format 1) that is still running deletes such folders.
-VERSION = f"cache-4.{REDACTION}.{READERS}"
+VERSION = f"cache-5.{REDACTION}.{READERS}"
 _FORMAT_1_VERSION = "v2"
 _CATALOG_FILE = "catalog.sqlite"
 _INDEX_FOLDER = "index"
+_VECTOR_FILE = "vectors.bin"
 # This file is written last, and marks the cache as complete.
 _READY_FILE = "ready"
 # Opening is tried several times, because a disk cleaner may still be deleting the folder while it is being filled.
@@ -47,6 +49,7 @@ class Cache:
         # True in a sandbox, say. The catalog can still be read, but not the index.
         self.is_read_only = _is_read_only(self.folder)
         self.catalog = self._open_catalog()
+        self.vectors = VectorFile(self.folder / _VECTOR_FILE)
 
     @property
     def index(self) -> Index:

@@ -342,6 +342,7 @@ def take_in(transaction: Transaction, workspace: Workspace, thorough: bool) -> I
             if len(errors) == MAX_FILES_LEFT_OUT:
                 break
         yield
+    transaction.vectors.remove_unlisted(workspace.ids, ["pack", "pin"])
     if errors:
         raise FilesLeftOut(errors[0])
     catalog.files.put_folder_stamps(workspace.id, differences.folder_stamps)

@@ -20,6 +20,7 @@ from app.core.store.index import IndexWriter
 from app.core.store.pending import PendingFiles
 from app.core.store.redaction import redaction_state
 from app.core.store.tombstones import Forgotten, tombstones_of
+from app.core.store.vectors.upkeep import VectorUpkeep
 from app.core.store.workspaces import Workspace
 from app.core.text.tags import TITLE_CHARS, choose_tags, one_line
 from app.core.text.titles import is_useless_title, title_from
@@ -44,6 +45,7 @@ class Transaction:
         self._note_progress = note_progress
         self._open_brain = open_brain
         self.catalog = cache.catalog
+        self.vectors = VectorUpkeep(cache.catalog.embeddings, cache.vectors)
         # The ids of the workspaces whose items have changed since the last commit.
         self._changed_brains: set[str] = set()
         # These two are filled at first use, by workspace id.
@@ -226,12 +228,15 @@ class Transaction:
 
     def put_item(self, workspace: Workspace, item: Item, searchable: Iterable[passages.Passage]) -> None:
         """Add an item to the cache, or replace the one with its id."""
+        searchable = list(searchable)
         self.catalog.items.put(item)
+        self.vectors.put_item(item, searchable)
         self._writer_for(workspace).put(item.number, workspace.id, item.kind, searchable)
 
     def remove_item(self, workspace: Workspace, item: Item) -> None:
         """Remove an item from the cache. Its file stays."""
         self.catalog.items.remove(item)
+        self.vectors.remove_item(item)
         if item.kind == "pack":
             self.catalog.logs.remove_bookmark(item.number)
             self.catalog.messages.remove_pack(item.number)
@@ -259,7 +264,10 @@ class Transaction:
         self.catalog.begin()
 
     def erase_cache(self) -> None:
-        """Empty the cache so that no trace of any text stays in its files. The next catch-up fills it again."""
+        """Empty the cache so that no trace of any text stays in its files. The next catch-up fills it again.
+
+        The vectors stay, unused, until that catch-up tells which of their texts are gone.
+        """
         self._pending.flush()
         self._roll_back_cache()
         self._index_writer = None

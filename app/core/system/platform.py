@@ -11,6 +11,7 @@ MACOS = sys.platform == "darwin"
 # On Windows, a refused rename is tried again for about a second.
 _REPLACE_RETRIES = 19
 _REPLACE_RETRY_SECONDS = 0.05
+_BACKGROUND_NICENESS = 15
 # PowerShell takes each of these for a single quote.
 _POWERSHELL_QUOTES = "['‘’‚‛]"
 
@@ -44,6 +45,30 @@ def sync_folder(folder: str | Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def background_process_flags() -> int:
+    """The `creationflags` for a process that has no console and, on Windows, runs at low priority."""
+    if sys.platform == "win32":
+        import subprocess
+
+        return subprocess.CREATE_NO_WINDOW | subprocess.IDLE_PRIORITY_CLASS
+    return 0
+
+
+def lower_priority() -> None:
+    """Let other programs go first. On Windows, `background_process_flags` has seen to that."""
+    if sys.platform != "win32":
+        os.nice(_BACKGROUND_NICENESS)
+
+
+def return_free_memory() -> None:
+    """Give freed memory back to the system. Only the GNU C library has to be asked."""
+    if sys.platform == "linux":
+        import ctypes
+
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+            trim(0)
 
 
 def shell_line(arguments: list[str]) -> str:

@@ -86,6 +86,7 @@ def _cache_notes(transaction: Transaction, scan: Scan) -> None:
             catalog.note_traits.put(brain, id, traits)
     gone_items = [item for id, item in cached_items.items() if id not in scan.notes]
     remove_notes(transaction, scan.workspace, gone_items)
+    transaction.vectors.remove_unlisted(scan.workspace.ids, ["note"])
 
 
 def _put_item_if_changed(transaction: Transaction, scan: Scan, note: ScannedNote, cached: Item | None) -> None:

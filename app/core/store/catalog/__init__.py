@@ -7,6 +7,7 @@ from pathlib import Path
 
 from app.core.store.catalog.activity import ActivityQueries
 from app.core.store.catalog.database import Database
+from app.core.store.catalog.embeddings import EmbeddingTable
 from app.core.store.catalog.files import FileTable
 from app.core.store.catalog.items import ItemTable
 from app.core.store.catalog.logs import LogTable
@@ -33,7 +34,13 @@ CREATE TABLE bookmarks (item INTEGER PRIMARY KEY, path, bookmark);
 CREATE TABLE problems (path PRIMARY KEY, brain, reason, remedy, lasting) WITHOUT ROWID;
 CREATE TABLE old_redactions (brain, name, state, PRIMARY KEY (brain, name)) WITHOUT ROWID;
 CREATE TABLE facts (name PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE embeddings (brain, id, kind, end, item, state, content, revision, pieces, UNIQUE (brain, id));
+CREATE INDEX embeddings_by_revision ON embeddings (revision, brain);
+CREATE INDEX embeddings_due ON embeddings (end) WHERE state = 'due' AND item IS NOT NULL;
+CREATE INDEX embeddings_unlisted ON embeddings (brain, kind) WHERE item IS NULL;
+CREATE TABLE vector_facts (version, slots, generation);
 """
+# The tables that `erase` empties.
 _TABLES = ("items", "messages", "files", "folders", "logs", "bookmarks", "problems", "old_redactions", "facts")
 
 
@@ -58,6 +65,7 @@ class Catalog:
         self.logs = LogTable(self._database, self.state)
         self.problems = ProblemTable(self._database)
         self.old_redactions = OldRedactionTable(self._database)
+        self.embeddings = EmbeddingTable(self._database)
         self.note_traits = NoteTraitsTable(self._database)
 
     def create_tables(self) -> None:
@@ -77,13 +85,14 @@ class Catalog:
         self._database.close()
 
     def erase(self) -> None:
-        """Empty every table, and leave none of their content in the file. Call it outside a transaction.
+        """Empty the tables, and leave none of their content in the file. Call it outside a transaction.
 
         `state.is_erasing` stays true until the caller has erased the index too.
         """
         self.begin()
         for table in _TABLES:
             self._database.execute(f"DELETE FROM {table}")
+        self.embeddings.unlist_all()
         self.state.set_erasing(True)
         self.commit()
         self._database.execute("VACUUM")
