@@ -41,6 +41,9 @@ class ModelOffer(QWidget):
     def show_result(self, result: SearchResult) -> None:
         """Show the offer if the model might have helped with `result`."""
         self._is_after_miss = result.reason == "not-found" and bool(result.words)
+        if self._is_after_miss:
+            # The command line may have installed or removed the model.
+            self._meaning.refresh()
         self._refresh()
 
     def _refresh(self) -> None:

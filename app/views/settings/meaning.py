@@ -115,9 +115,12 @@ class MeaningSection(Section):
             return _StateText(_("Not installed"), self._advice_without_model())
         if phase == "ready":
             return _StateText(_("Ready"), _("Everything is indexed. New conversations follow by themselves."))
-        title = _("Indexing by meaning") if phase == "embedding" else _("Indexing has stopped")
-        template = _("{done:,} of {total:,} messages, newest first. Search works meanwhile.")
-        return _StateText(title, template.format(done=status.embedded, total=status.total))
+        if phase == "embedding":
+            template = _("{done:,} of {total:,} messages, newest first. Search works meanwhile.")
+            return _StateText(_("Indexing by meaning"), template.format(done=status.embedded, total=status.total))
+        if self.state.percent_stored is not None:
+            return _StateText(_("Indexing is waiting"), _("It goes on once your conversations are stored."))
+        return _StateText(_("Indexing has stopped"), _("If it stops again, remove the model and install it anew."))
 
     def _advice_without_model(self) -> str:
         if not self._meaning.can_download:
