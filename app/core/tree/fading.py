@@ -28,8 +28,8 @@ def find_faded(scan: Scan) -> FadedNotes:
     faded = FadedNotes()
     for file, notes in _due_notes_by_file(scan).items():
         positions = [note.position for note in notes]
-        added_lines = {note.position: _count_added_lines(scan, note) for note in notes}
-        doubts = endings.find_doubts(scan.files[file], positions, added_lines)
+        additions = {note.position: _addition(scan, note) for note in notes}
+        doubts = endings.find_doubts(scan.files[file], positions, additions)
         for note in notes:
             if doubt := doubts.get(note.position):
                 faded.problems.append(_describe_doubt(scan, note, doubt))
@@ -53,20 +53,35 @@ def _due_notes_by_file(scan: Scan) -> dict[str, list[ScannedNote]]:
     return due_notes
 
 
-def _count_added_lines(scan: Scan, note: ScannedNote) -> int:
-    """Return how many lines were appended to a note after this program wrote it. They may be unrelated text.
+def _addition(scan: Scan, note: ScannedNote) -> endings.Addition | None:
+    """Return the lines that were appended to an earlier version of a note, if they may be unrelated text.
 
-    Only a note that this program wrote has an `added` field. For a note that was typed by hand, this returns 0.
+    That is any line below a note that this program wrote, which has an `added` field. Below a note that was typed by
+    hand, it is a new paragraph.
     """
-    first_version = next((event.note for event in scan.histories.get(note.id, ()) if event.note), None)
-    if "added" not in note.section.fields or not first_version or first_version.body == note.fingerprint.body:
-        return 0
+    versions = [event.note.body for event in scan.histories.get(note.id, ()) if event.note]
+    earlier_versions = set(versions) - {note.fingerprint.body}
+    fields = note.section.fields
+    has_lost_added_field = "type" in fields and "added" not in fields  # So the person says that all of it belongs.
+    if not earlier_versions or has_lost_added_field:
+        return None
     lines = note.section.body.split("\n")
-    # Drop ever more lines from the end, until the rest is the first version. Blank lines after it are not counted.
+    addition = None
+    # Drop ever more lines from the end. A count is that of the lines after the blank ones.
     for count in range(1, len(lines)):
-        if identity.body_digest("\n".join(lines[:-count])) == first_version.body:
-            return count
-    return 0
+        if not lines[-count].strip():
+            continue
+        digest = identity.body_digest("\n".join(lines[:-count]))
+        if "added" in fields and digest == versions[0]:
+            return endings.Addition(count, endings.ADDED_LATER)
+        if not addition and digest in earlier_versions and _starts_paragraph(lines, len(lines) - count):
+            addition = endings.Addition(count, endings.PARAGRAPH_ADDED)
+    return addition
+
+
+def _starts_paragraph(lines: list[str], position: int) -> bool:
+    """Whether a line follows a blank one, and is neither indented nor the start of code or of a subheading."""
+    return not lines[position - 1].strip() and not lines[position].startswith((" ", "\t", "```", "~~~", "###"))
 
 
 def _describe_doubt(scan: Scan, note: ScannedNote, doubt: endings.Doubt) -> Problem:

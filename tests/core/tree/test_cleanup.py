@@ -104,6 +104,32 @@ def test_text_appended_below_a_sedimented_note_stays(tree):
     assert problem.reason.endswith(endings.ADDED_LATER)
 
 
+def test_a_sedimented_note_goes_whole_once_its_added_field_is_deleted(tree):
+    tree.sediment("One.")
+    text = re.sub(r"added: [^|]*\| ", "", tree.text()) + "\nTwo.\n"
+    assert len(clean_up_later(tree, text).archived) == 1
+
+
+@pytest.mark.parametrize("edited", ["faded", "faded, and edited"])
+def test_a_paragraph_typed_below_a_note_later_stays(tree, edited):
+    for body in ("faded", edited):
+        tree.write(f"## [P2] Old\n{body}\n")
+        tree.note("Old")
+    text = tree.text() + "\nNever push.\nEver.\n"
+    (problem,) = clean_up_later(tree, text).problems
+    assert tree.text() == text
+    assert problem.reason.startswith("MEMORY.md:4: ")
+    assert problem.reason.endswith(endings.PARAGRAPH_ADDED)
+    assert len(clean_up_later(tree, text.replace("\n\n", "\n")).archived) == 1
+
+
+@pytest.mark.parametrize("added", ["more\n", "\n```sh\nmake\n```\n", "\n### Details\nmore\n", "\n    indented\n"])
+def test_what_continues_a_typed_note_goes_with_it(tree, added):
+    tree.write("## [P2] Old\nfaded\n")
+    tree.note("Old")
+    assert len(clean_up_later(tree, tree.text() + added).archived) == 1
+
+
 def test_an_underlined_heading_keeps_a_blank_line_above_it(tree):
     (id,) = clean_up_later(tree, f"## Kept\nkept\n{OLD}Rules\n=====\nNever push.\n").archived
     assert tree.text() == "## Kept\nkept\n\nRules\n=====\nNever push.\n"

@@ -24,6 +24,7 @@ DEFINITION = N_("This link or footnote may belong to other text.")
 SUBSECTIONS = N_("The sections below this heading may be part of it.")
 PRIORITY_AS_WORD = N_("Its priority may be a word of the title. Put a priority in brackets.")
 ADDED_LATER = N_("This text was added below the note later. If it is part of it, delete `added` from its comment.")
+PARAGRAPH_ADDED = N_("This paragraph was added below the note later. If it is part of it, delete the blank line above.")
 CHANGES_THE_REST = N_("The text around it would read differently without it.")
 
 # These stand in for each character of a code fence, and of any other text that the checks must not look into.
@@ -82,18 +83,28 @@ class Doubt(Struct, order=True):
     cause: str
 
 
-def find_doubts(pieces: Sequence[Piece], positions: Sequence[int], added_lines: Mapping[int, int]) -> dict[int, Doubt]:
+class Addition(Struct):
+    """The last lines of a note, which are known to have been added after it was written."""
+
+    line_count: int
+    # One of the causes above.
+    cause: str
+
+
+def find_doubts(
+    pieces: Sequence[Piece], positions: Sequence[int], additions: Mapping[int, Addition | None]
+) -> dict[int, Doubt]:
     """Of the notes at these `positions` in a file, return those that must stay, each with its first doubt.
 
-    `added_lines` tells by position how many of a note's last lines are known to have been added after it was written.
+    `additions` are by position.
     """
     file = _File(pieces)
     doubts = {}
     for position in positions:
         if found := list(file.doubts_about(position)):
             doubts[position] = min(found)
-        elif line_count := added_lines.get(position):
-            doubts[position] = Doubt(file.last_line_of(position) - line_count + 1, ADDED_LATER)
+        elif addition := additions.get(position):
+            doubts[position] = Doubt(file.last_line_of(position) - addition.line_count + 1, addition.cause)
     clear_positions = [position for position in positions if position not in doubts]
     removable = _removable(pieces, clear_positions, already_removed=set())
     for position in clear_positions:
