@@ -201,3 +201,16 @@ def test_a_skip_that_is_written_into_the_settings_by_hand_follows_its_folder(per
     person.lose_config()
     person.talk(rename(app, person.path("shop")), "private")
     assert person.stored() == {}
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("setting", ["skipped", "exclude", "recording"])
+def test_expand_reads_the_log_of_a_project_that_is_left_out(person, host, setting):
+    app = person.project()
+    person.talk(app / "src", "walrus", host)
+    person.run("sync")
+    person.run("config", setting, "false" if setting == "recording" else app)
+    pack_id = person.machine.exported()[0]["packageId"]
+    for _rebuild in range(2):
+        assert "echo walrus" in person.run("expand", pack_id).out
+        person.lose_cache()

@@ -118,13 +118,16 @@ def _original_events(
     A log that fails while the events are read is added to `problems`.
     """
     # The log readers are slow to import, and only expanding needs them.
-    from app.core.recording.originals import presentable_events
+    from app.core.recording.originals import find_logs, presentable_events
 
     workspace = store.registry.owner(item.brain)
     brain = store.placement.brain(workspace)
     forgotten = store.forgotten_for(workspace)
 
-    events = presentable_events(store.catalog, item, pack, workspace, forgotten, store.decisions.silences, problems)
+    logs = find_logs(store, item)
+    events = presentable_events(
+        store.catalog, item, pack, workspace, forgotten, store.decisions.silences, problems, logs
+    )
     if first := next(events, None):
         return Expansion("log", []), chain([first], events)
 

@@ -9,26 +9,48 @@ from app.core.hosts import HOSTS, tool_calls
 from app.core.hosts.base import LogEvent, UnreadableLog
 from app.core.hosts.reading.reader import Bookmark, LogReader
 from app.core.recording.forgotten_words import ForgottenWords
+from app.core.recording.log_places import log_places
 from app.core.recording.log_problems import unreadable_log_problem
 from app.core.recording.packing.event_filter import MESSAGE_KINDS
+from app.core.recording.routing import read_sessions
+from app.core.recording.scanner import LogScanner
 from app.core.records import BORROWED, REDACTION, EventKind, Message, Pack, RawEvent
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.logs import LogRow
 from app.core.store.silences.notes import SilenceNotes
+from app.core.store.store import Store
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Workspace
 from app.core.text.secrets.redact import redact
 
 
-def pack_events(catalog: Catalog, item: Item, pack: Pack, problems: list[Problem] | None = None) -> Iterator[LogEvent]:
+def find_logs(store: Store, item: Item) -> list[LogRow]:
+    """Return the logs of an item's session. The catalog lacks them after a rebuild while their host is not recorded."""
+    settings = store.settings
+    logs = store.catalog.logs.of_session(item.host, item.session)
+    if logs or item.host not in HOSTS or (settings.recording and settings.hosts.get(item.host)):
+        return logs
+    places = [place for place in log_places(store.folders, settings) if place.host.host == item.host]
+    for log in LogScanner().scan(places):
+        sessions = read_sessions(log)
+        if not isinstance(sessions, Problem):
+            logs += [session.row_in(item.brain) for session in sessions if session.header.session == item.session]
+    return logs
+
+
+def pack_events(
+    catalog: Catalog, item: Item, pack: Pack, problems: list[Problem] | None = None, logs: list[LogRow] | None = None
+) -> Iterator[LogEvent]:
     """Yield the pack's events from the first log that holds it, or nothing if no log does any more.
 
     The events are not redacted. Only `presentable_events` may be shown. For `problems`, see `log_events`.
+    `logs` are the session's logs, by default those in the catalog.
     """
     bookmarks = catalog.logs.bookmarks(item.number)
-    logs = reversed(catalog.logs.of_session(item.host, item.session))
-    bookmarked_first = sorted(logs, key=lambda log: log.path not in bookmarks)
+    logs = logs or catalog.logs.of_session(item.host, item.session)
+    last_first = reversed(logs)
+    bookmarked_first = sorted(last_first, key=lambda log: log.path not in bookmarks)
     for log in bookmarked_first:
         holds_pack = False
         for event in _events_within(pack, log_events(log, bookmarks.get(log.path), problems)):
@@ -62,14 +84,16 @@ def presentable_events(
     forgotten: Forgotten,
     notes: SilenceNotes,
     problems: list[Problem] | None = None,
+    logs: list[LogRow] | None = None,
 ) -> Iterator[RawEvent]:
     """Yield the pack's events from its log, without secrets and without what was forgotten or said while muted."""
     if not workspace.may_renew_files:  # The pack's file may lack the ids of its tombstones.
         pack = forgotten.pack(pack) or pack
-    for log in catalog.logs.of_session(item.host, item.session):
+    logs = logs or catalog.logs.of_session(item.host, item.session)
+    for log in logs:
         if log.brain == workspace.id:
             workspace = notes.for_session(workspace, log.host, log.header)
-    words = ForgottenWords(forgotten, pack, lambda: pack_events(catalog, item, pack))
+    words = ForgottenWords(forgotten, pack, lambda: pack_events(catalog, item, pack, logs=logs))
     # These messages are taken from the pack, not from the log. The pack has their forgotten words masked, while the
     # log's text may differ from the one that the tombstones know.
     stored_messages = {
@@ -78,7 +102,7 @@ def presentable_events(
         if message.erased or words.may_be_unmarked
         for block_id in (message.id, *message.joined)
     }
-    for event in pack_events(catalog, item, pack, problems):
+    for event in pack_events(catalog, item, pack, problems, logs):
         if message := stored_messages.get(event.id):
             if event.id == message.id:
                 yield _as_event(message)
