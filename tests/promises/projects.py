@@ -75,11 +75,7 @@ class ProjectChanges:
     @contextmanager
     def _renaming(self, new_names):
         world = self.world
-        # A project that moves to an excluded place is recorded until the product has seen it there.
-        must_be_seen = self.model.excluded_names.intersection(new_names.values())
         self._let_program_see(*(self.model.projects[name] for name in new_names))
-        if must_be_seen:
-            world.sync()
         world.happen(f"rename {new_names}")
         yield
         self.model.rename(new_names)
@@ -88,8 +84,6 @@ class ProjectChanges:
             self._note_change(project)
             if project.worktree:
                 git(world.path(name), "worktree", "repair")
-        if must_be_seen:
-            world.sync()
 
     def delete(self):
         """Its history is kept elsewhere, to be cloned again."""

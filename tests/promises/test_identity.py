@@ -105,6 +105,30 @@ def test_a_deleted_copy_leaves_its_memory_neither_to_its_template_nor_to_the_nex
     assert person.stored() == {"client-a": ["walrus"]}
 
 
+@pytest.mark.parametrize("has_committed", [False, True])
+@pytest.mark.parametrize("new_name", ["later/client", "later/other"])
+def test_a_copy_of_an_unknown_template_does_not_get_the_memory_of_a_deleted_one(person, has_committed, new_name):
+    template = person.project("templates/web")
+    first = copy(template, person.path("client"))
+    person.talk(first, "walrus")
+    person.run("sync")
+    if has_committed:
+        git(first, "commit", "--allow-empty", "-m", "work")
+        person.run("sync")
+    delete(first)
+    assert not person.agent_finds(copy(template, person.path(new_name)), "walrus")
+
+
+def test_a_copy_of_a_template_keeps_its_memory_from_disk_to_disk_once_it_has_a_commit(person):
+    app = copy(person.project("template"), person.path("app"))
+    git(app, "commit", "--allow-empty", "-m", "work")
+    person.talk(app, "walrus")
+    person.run("sync")
+    for disk in ("one", "two"):
+        app = move_to_another_disk(app, person.path(f"{disk}/app"))
+        assert person.agent_finds(app, "walrus")
+
+
 @pytest.mark.parametrize("kind", WITH_COMMITS)
 @pytest.mark.parametrize("new_name", ["disk/app", "disk/shop"])
 def test_a_repository_that_moves_to_another_disk_keeps_its_memory(person, kind, new_name):

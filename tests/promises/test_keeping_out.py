@@ -5,6 +5,7 @@ import pytest
 from tests.promises.folders import (
     KINDS,
     add_worktree,
+    copy,
     delete,
     move_to_another_disk,
     remove_worktree,
@@ -76,6 +77,64 @@ def test_it_follows_a_renamed_parent_and_a_move_to_another_disk(person, way):
     assert person.stored() == {}
     person.talk(move_to_another_disk(person.path("customers/app"), person.path("disk/app")), "private")
     assert person.stored() == {}
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("kind", ["plain", "empty repository"])
+@pytest.mark.parametrize("new_name", ["disk/diary", "disk/journal"])
+def test_it_follows_a_folder_without_a_history_to_another_disk(person, way, kind, new_name):
+    diary = person.project("diary", kind, word="walrus")
+    keep_out(person, diary, way)
+    moved = move_to_another_disk(diary, person.path(new_name))
+    person.talk(moved / "src", "private", "dsh")
+    person.talk(moved, "private")
+    person.talk(person.project("other/app", kind), "heron")
+    assert person.stored() == {"diary": ["walrus"], "other/app": ["heron"]}
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("kind", ["plain", "empty repository"])
+def test_it_follows_a_rename_where_there_are_no_birth_times(person, no_birth_times, way, kind):
+    diary = person.project("diary", kind)
+    keep_out(person, diary, way)
+    person.talk(rename(diary, person.path("journal")), "private")
+    assert person.stored() == {}
+
+
+def test_it_follows_a_copy_with_new_times_by_its_name_until_that_is_unmuted(person):
+    diary = person.project("diary", "plain")
+    keep_out(person, diary, "mute")
+    delete(diary)
+    moved = person.project("disk/diary", "plain")
+    person.talk(moved, "private")
+    person.run("unmute", "-w", moved)
+    person.talk(moved, "heron")
+    assert person.stored() == {"disk/diary": ["heron"]}
+
+
+def test_it_does_not_follow_a_namesake_with_other_contents_or_a_copy_of_the_same_template(person):
+    template = person.project("template", "plain", word="walrus")
+    first = copy(template, person.path("client"))
+    keep_out(person, first, "mute")
+    delete(first)
+    namesake = person.path("other/client")
+    namesake.mkdir(parents=True)
+    person.talk(namesake, "heron")
+    person.talk(copy(template, person.path("second")), "otter")
+    assert person.stored() == {"template": ["walrus"], "other/client": ["heron"], "second": ["otter"]}
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_session_that_goes_on_after_its_folder_moved_to_an_excluded_place_stays_out(person, host):
+    person.path("vault").mkdir(parents=True)
+    keep_out(person, person.path("vault"), "exclude")
+    app = person.project("clients/app")
+    running = person.talk(app, "walrus", host)
+    person.run("sync")
+    rename(app, person.path("vault/2026/app"))
+    person.go_on(running, "private")
+    person.run("status")
+    assert person.stored() == {"vault/2026/app": ["walrus"]}
 
 
 @pytest.mark.parametrize("way", SHALLOW_WAYS)

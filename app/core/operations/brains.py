@@ -192,6 +192,7 @@ def _keep_earlier_talk(memory: Memory, workspace: Workspace, start_ns: int, seco
     silence = workspace.open_silence
     if not silence:
         return
+    store.locator.tracker.check_left_out()
     has_caught_up = _catch_up(memory, workspace, seconds)
     found = _logs_of(memory, workspace, has_caught_up=has_caught_up)
     keys = listing.list_waiting(store, workspace, found, start=silence.start, start_ns=start_ns)

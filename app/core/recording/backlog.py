@@ -7,6 +7,7 @@ own. A "hidden" workspace has no brain. It is listed only to keep track of a fol
 import os
 import time
 import zlib
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
@@ -200,10 +201,17 @@ class Backlog:
         exclusions_stamp = self._exclusions_stamp()
         left_out = self._store.locator.left_out
         workspaces = {workspace.id: workspace for workspace in self._store.registry.all()}
+        check_not_excluded = cache(self._store.locator.tracker.check_not_excluded)
+
+        def is_recorded(workspace: Workspace, start_folder: str) -> bool:
+            if left_out.includes(workspace, start_folder):
+                return False
+            check_not_excluded(workspace.path)
+            return not left_out.includes(self._store.registry.refreshed(workspace), start_folder)
 
         def classify(log: LogFile, status: LogStatus, whole_log: LogFile) -> None:
             if workspace := workspaces.get(status.brain):
-                if status.stamp != log.stamp and not left_out.includes(workspace, status.cwd):
+                if status.stamp != log.stamp and is_recorded(workspace, status.cwd):
                     self._add_pending(log, workspace.id, status.started)
             elif status.stamp != log.stamp + (exclusions_stamp if status.brain else ""):
                 self._unrouted[whole_log.path] = whole_log

@@ -113,6 +113,7 @@ class _Router:
         locator = store.locator
         self._canonical = cache(canonical)
         self._moves_from = cache(locator.tracker.moves_from)
+        self._check_not_excluded = cache(locator.tracker.check_not_excluded)
         self._worktree_projects = cache(lambda host: WorktreeProjects(store, host))
         self._at = cache(locator.at)
         self._around = cache(locator.around)
@@ -120,6 +121,7 @@ class _Router:
 
     def destination(self, session: SessionStart) -> Destination:
         own = self._routed(session) or self._holder(session, by_folder=self._by_folder(session))
+        self._check_not_excluded(own.path)
         project = own if own.is_registered else self._covering(own.path)
         is_left_out = self._store.locator.left_out.includes(project, session.header.cwd)
         # When a skip is lifted, each subfolder becomes the workspace that it would have been.

@@ -53,6 +53,8 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
     hidden: bool = False
     # What identifies its folder. None until the folder has been seen.
     mark: FolderMark | None = None
+    # A sample of its folder's entries, taken while it is muted or left out. See `locating/contents.py`.
+    contents: dict[str, int] = {}
     # The identities of other folders that count as this workspace: those that its folder replaced, or that were joined.
     other_folders: list[str] = []
     # The ids of the workspaces that were joined to it, or restored into it.

@@ -1,10 +1,13 @@
 """What identifies a folder apart from its path. Nothing is written into the folder for this."""
 
 import hashlib
+import math
 import os
 import re
 import stat
 import sys
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
@@ -19,6 +22,13 @@ MAX_WORKTREES = 200
 MAX_SIBLINGS = 2000
 # A line of the reflog starts with the commit before and the commit after.
 _REFLOG_COMMIT = rb"[0-9a-f]+ ([0-9a-f]+) "
+# Its time, in whole seconds, follows the e-mail address.
+_REFLOG_SECONDS = rb"> (\d{1,12}) [-+]\d{4}"
+# Inside another folder, a missing one is looked for among this many folders a level, down to this depth.
+MAX_SEARCHED_FOLDERS = 2000
+MAX_SEARCH_DEPTH = 3
+
+_NS_PER_SECOND = 10**9
 
 
 class RepositoryMark(Struct, omit_defaults=True):
@@ -32,6 +42,10 @@ class RepositoryMark(Struct, omit_defaults=True):
     origin: str = ""
     # A digest of the first line of the reflog. A moved or copied checkout keeps it, and a clone does not.
     checkout: str = ""
+    # A digest of the last line of the reflog. A moved checkout has that line, and a copy of an earlier state has not.
+    latest: str = ""
+    # Whether the whole reflog is older than the folder, as in a copy of a template in which nothing was committed.
+    inherited: bool = False
     # The folders of its worktrees, including removed ones, whose sessions' logs may be seen only later.
     worktrees: list[str] = []
 
@@ -89,7 +103,10 @@ def mark_of(path: str, earlier: FolderMark | None = None) -> FolderMark | None:
     earlier_stamp = earlier.repository.stamp if earlier and earlier.repository else ""
     if earlier and earlier.identity == identity and earlier_stamp == stamp:
         return earlier
-    return FolderMark(identity, _repository_mark(Path(path), stamp) if stamp else None)
+    mark = FolderMark(identity)
+    if stamp:
+        mark.repository = _repository_mark(Path(path), stamp, mark.born_ns)
+    return mark
 
 
 def portable(mark: FolderMark | None) -> FolderMark | None:
@@ -97,11 +114,13 @@ def portable(mark: FolderMark | None) -> FolderMark | None:
     return FolderMark(repository=mark.repository) if mark else None
 
 
-def with_earlier_worktrees(mark: FolderMark, earlier: FolderMark | None) -> FolderMark:
-    """Add to a folder's new mark the worktrees that its earlier one lists."""
+def with_earlier_knowledge(mark: FolderMark, earlier: FolderMark | None) -> FolderMark:
+    """Add to a folder's new mark the worktrees that its earlier one lists, and whose history that had."""
     if mark.repository and earlier:
         worktrees = dict.fromkeys(earlier.worktrees + mark.worktrees)
         mark.repository.worktrees = list(worktrees)[-MAX_WORKTREES:]
+        if earlier.repository and earlier.repository.latest == mark.repository.latest:
+            mark.repository.inherited = earlier.repository.inherited
     return mark
 
 
@@ -144,6 +163,14 @@ def is_same_checkout(old: FolderMark, new: FolderMark) -> bool:
     return bool(old.repository.checkout) and old.repository.checkout == new.repository.checkout
 
 
+def has_own_history_of(old: FolderMark, path: str) -> bool:
+    """Whether the checkout at `path` has the latest that happened in `old`, and no template can have given it that."""
+    if not old.repository or old.repository.inherited:
+        return False
+    latest = old.repository.latest
+    return not latest or any(_digest(line) == latest for line in reversed(git.reflog(Path(path))))
+
+
 def is_gone(path: str, mark: FolderMark) -> bool:
     """Whether the project with this mark is neither at its path nor beside it."""
     present = mark_of(path, mark)
@@ -169,31 +196,63 @@ def find_nearby(path: str, mark: FolderMark) -> str | None:
     return next((sibling for sibling in siblings(path) if identity_of(sibling) == mark.identity), None)
 
 
-def _repository_stamp(path: str) -> str:
-    """A stamp of the repository's configuration, its list of worktrees, and whether it has a reflog.
+def find_inside(folder: str, mark: FolderMark) -> str | None:
+    """The path, at `folder` or a few levels below it, at which the folder with this mark is now, if any."""
+    level = [folder] if mark.identity else []
+    for _depth in range(MAX_SEARCH_DEPTH + 1):
+        for path in level:
+            if identity_of(path) == mark.identity:
+                return path
+        below = (subfolder for path in level for subfolder in _subfolders(path))
+        level = list(islice(below, MAX_SEARCHED_FOLDERS))
+    return None
 
-    An ordinary commit does not change it. It is empty unless the folder is a repository's main checkout.
+
+def _subfolders(path: str) -> list[str]:
+    try:
+        with os.scandir(path) as entries:
+            return [entry.path for entry in entries if is_text(entry.name) and entry.is_dir(follow_symlinks=False)]
+    except (OSError, ValueError):
+        return []
+
+
+def _repository_stamp(path: str) -> str:
+    """A stamp of the repository's configuration, its reflog and its list of worktrees.
+
+    It is empty unless the folder is a repository's main checkout.
     """
     try:
         config = files.stamp(f"{path}/.git/config")
         if not config:
             return ""
-        has_reflog = os.path.exists(f"{path}/.git/logs/HEAD")
-        return f"{config}/{int(has_reflog)}/{files.stamp(f'{path}/.git/worktrees')}"
+        reflog = files.stamp(f"{path}/.git/logs/HEAD")
+        return f"{config}/{reflog}/{files.stamp(f'{path}/.git/worktrees')}"
     except OSError:
         return ""
 
 
-def _repository_mark(top: Path, stamp: str) -> RepositoryMark:
+def _repository_mark(top: Path, stamp: str, born_ns: int) -> RepositoryMark:
     mark = RepositoryMark(stamp, worktrees=git.worktrees(top))
     if url := git.origin_url(top):
         mark.origin = _digest(_repository_name(url).encode())
     if reflog := git.reflog(top):
         mark.checkout = _digest(reflog[0])
+        mark.latest = _digest(reflog[-1])
+        mark.inherited = _last_written_ns(top, reflog[-1]) < born_ns
         for line in dict.fromkeys([reflog[0], reflog[-1]]):
             if match := re.match(_REFLOG_COMMIT, line):
                 mark.commits.append(match[1].decode())
     return mark
+
+
+def _last_written_ns(top: Path, last_line: bytes) -> float:
+    """The latest time at which git can have written to the reflog. A copy keeps the line's time, and may the file's."""
+    times = [math.inf]
+    if match := re.search(_REFLOG_SECONDS, last_line):
+        times.append((int(match[1]) + 1) * _NS_PER_SECOND)
+    with suppress(OSError):
+        times.append(os.stat(top / ".git/logs/HEAD").st_mtime_ns)
+    return min(times)
 
 
 def _repository_name(url: str) -> str:

@@ -15,8 +15,9 @@ from app.core.clock import Clock
 from app.core.store.brain import BrainFolder
 from app.core.store.locating import marks
 from app.core.store.locating.left_out import LeftOutFolders
+from app.core.store.locating.lookalikes import Lookalikes, muted_successor
 from app.core.store.locating.marks import FolderMark
-from app.core.store.workspaces import Registry, Silence, Workspace, canonical, new_id
+from app.core.store.workspaces import Registry, Workspace, canonical, new_id
 from app.core.system.folders import BRAIN_FOLDER, folder_name
 from app.core.system.paths import is_within, rebased
 
@@ -39,6 +40,7 @@ class FolderTracker:
         self._registry = registry
         self._left_out = left_out
         self._clock = clock
+        self._lookalikes = Lookalikes(registry, left_out)
 
     def at(self, path: str) -> Workspace:
         """The workspace of exactly the folder at this canonical path, listed or not."""
@@ -66,9 +68,22 @@ class FolderTracker:
         self.check_left_out()
 
     def check_left_out(self) -> None:
-        """Look at the folders that the settings name, so that they are recognised later under other names."""
+        """Look at the folders that are left out or muted, so that they are recognised later under other names."""
         for path in self._left_out.exclusions().named_folders():
             self.at(canonical(path))
+        self._lookalikes.renew_samples()
+
+    def check_not_excluded(self, path: str) -> None:
+        """Follow a workspace that has moved to an excluded place, because its sessions may go on under the old path."""
+        exclusions = self._left_out.exclusions()
+        if not exclusions.settings.exclude:
+            return
+        for workspace in reversed(self.upwards(path)):
+            if not workspace.mark or os.path.isdir(self._registry.refreshed(workspace).path):
+                continue
+            found = (marks.find_inside(canonical(folder), workspace.mark) for folder in exclusions.named_folders())
+            if new_path := marks.find_nearby(workspace.path, workspace.mark) or next(filter(None, found), None):
+                self.at(new_path)
 
     def follow(self, path: str) -> Workspace:
         """Return the workspace of a folder. If it is not listed, first add a hidden entry for it."""
@@ -115,7 +130,8 @@ class FolderTracker:
         if moved := self._moved_here(path, mark, listed):
             return self._arrive(moved, path, mark, listed)
         if not listed.id:
-            return listed
+            self._lookalikes.keep_out(path, mark)
+            return self._registry.at(path)
         if self._carries_on(listed, path, mark):
             return self.settle(listed, path, mark)
         self._make_room(listed)
@@ -162,7 +178,9 @@ class FolderTracker:
 
         The same reflog does not prove that: it may be the missing one's template, or another copy of that template.
         """
-        missing_born_ns = missing.mark.born_ns if missing.mark else 0
+        if not missing.mark or not marks.has_own_history_of(missing.mark, path):
+            return False
+        missing_born_ns = missing.mark.born_ns
         if 0 < mark.born_ns < missing_born_ns:
             return False
         if folder_name(missing.path) == folder_name(path):
@@ -207,9 +225,7 @@ class FolderTracker:
         # recording by mistake cannot be undone.
         self._move(old, self.unused_path(old.path), old.mark, frees_path=False)
         if not old.records:
-            successor = Workspace(new_id(), old.path, in_data_folder=True, muted=True, silences=[Silence(start=0)])
-            successor.mark = marks.mark_of(old.path)
-            self._registry.register([successor])
+            self._registry.register([muted_successor(old.path)])
 
     def unused_path(self, path: str) -> str:
         """A made-up path, such as "/work/app (~2026-05-01)", for a workspace whose path another one has taken."""
@@ -263,4 +279,4 @@ class FolderTracker:
                 identities = dict.fromkeys([*edited.other_folders, edited.mark.identity])
                 edited.other_folders = list(identities)[-MAX_OTHER_FOLDERS:]
             if mark:
-                edited.mark = marks.with_earlier_worktrees(mark, edited.mark)
+                edited.mark = marks.with_earlier_knowledge(mark, edited.mark)

@@ -113,7 +113,9 @@ class SilenceNotes:
         names = self._names("end-")
 
         def is_exempt(end: int) -> bool:
-            own_names = (name for name in names if name.startswith(f"{_FOLDER}/end-{end}-"))
+            own_names = [name for name in names if name.startswith(f"{_FOLDER}/end-{end}-")]
+            if not own_names:  # No tombstone may name its events, which a later fork can hold too.
+                return False
             return header.started > end or any(key in self._sessions_in(name) for name in own_names)
 
         silences = [silence for silence in workspace.silences if silence.end is None or not is_exempt(silence.end)]
