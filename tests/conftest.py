@@ -1,6 +1,7 @@
 """Fixtures for every test: a scratch home, a clock, and a machine that has both."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,8 @@ import pytest
 from app.core import i18n
 from app.core.clock import Clock
 from app.core.hosts import HOSTS
-from tests.support import FIXED_CLOCK, Machine, use_home
+from app.core.recall.meaning import background
+from tests.support import FIXED_CLOCK, Machine, models, use_home
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 HOST_VARIABLES = {name for host in HOSTS.values() for name in host.variable_names()}
@@ -56,6 +58,31 @@ def brain_place(request, machine):
     if request.param == "project":
         machine.keep_brains_in_projects()
     return request.param
+
+
+@pytest.fixture(scope="session")
+def real_model(tmp_path_factory):
+    """The folder of the real model, installed once for the whole run. Tests must not change it."""
+    run_folder = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        run_folder = run_folder.parent
+    return models.install_once(run_folder)
+
+
+@pytest.fixture
+def model_in_home(machine, real_model):
+    """Puts the real model into the scratch home. Embedding then starts in the background, as it does for users."""
+    folder = machine.folders.model
+    shutil.copytree(real_model, folder)
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)  # It is large, and a background process ends when it is gone.
+
+
+@pytest.fixture
+def with_model(model_in_home, monkeypatch):
+    """The same, but this process starts no other. Nothing is embedded until `machine.embed()`."""
+    monkeypatch.setattr(background, "start_if_due", lambda *_arguments, **_options: None)
+    return model_in_home
 
 
 @pytest.fixture(autouse=True)

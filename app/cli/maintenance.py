@@ -1,13 +1,16 @@
 """`forget`, `redact`, `doctor` and `config`."""
 
+from contextlib import suppress
+
 import click
 
 from app.agent.doctor import examine_everything
 from app.cli import output
 from app.cli.context import App, all_option, confirm, json_option, scope_of, workspace_option, yes_option
+from app.cli.meaning import describe_status
 from app.core.errors import UserError
 from app.core.i18n import _
-from app.core.operations import settings
+from app.core.operations import meaning, settings
 from app.core.operations.forgetting import erasing, old_secrets, plans
 from app.core.results import as_json as to_json
 
@@ -94,6 +97,8 @@ def doctor(app: App, fix: bool, as_json: bool) -> None:
         output.print_problems(problems)
         if not problems:
             output.say(_("All is well."))
+        with suppress(UserError, OSError):  # Whatever keeps it from being read is among the problems.
+            output.say(describe_status(meaning.status(app.memory)), dim=True)
         output.say(_("Log for bug reports: {path}").format(path=log_file), dim=True)
     if problems:
         raise UserError(_("Problems found: {count}. Each is listed with its remedy.").format(count=len(problems)))

@@ -37,7 +37,7 @@ def install(app: App, folder: str | None, yes: bool, as_json: bool) -> None:
 def status(app: App, as_json: bool) -> None:
     """Show whether the model is installed, and how much is embedded."""
     app.memory.catch_up()
-    operations.embed_in_background(app.memory)
+    app.memory.start_embedding()
     _print_status(app, as_json)
 
 

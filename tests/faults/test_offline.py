@@ -61,3 +61,23 @@ def test_no_command_and_no_tool_opens_a_socket(machine, tmp_path, monkeypatch):
 
     # Each of the two processes has noted that its hook is installed, and nothing else.
     assert events_file.read_text().split() == ["installed", "installed"]
+
+
+def test_embedding_and_searching_by_meaning_open_no_socket(machine, real_model, tmp_path, monkeypatch):
+    machine.talk("Knead the dough")
+    machine.run("sync")
+    events_file = tmp_path / "events"
+    (tmp_path / "sitecustomize.py").write_text(AUDIT_HOOK)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setenv("SOCKET_EVENTS", str(events_file))
+    commands = [
+        ["meaning", "install", "--from", str(real_model), "--yes"],
+        ["search", "baking bread"],
+        ["doctor", "--fix"],
+        ["meaning", "remove"],
+    ]
+    arguments = [sys.executable, "-c", RUN_COMMANDS, json.dumps(commands)]
+    subprocess.run(arguments, cwd=machine.workspace(), check=True, timeout=120)
+    assert events_file.read_text().split() == ["installed"]
+    # The hook cannot see ONNX Runtime's telemetry. That would have left an identifier in the home folder.
+    assert list(machine.home.rglob(".onnxruntime")) == []

@@ -47,3 +47,12 @@ def test_talk_that_cannot_be_stored_is_reported_and_a_change_is_refused(machine,
     assert "Read-only" in json.loads(answer.stdout)["problems"][0]["reason"]
     assert in_sandbox("mute", "-w", machine.workspace()).returncode == 1
     assert machine.found("wombat") != []
+
+
+def test_search_by_meaning_gives_the_same_answer(machine, in_sandbox, with_model):
+    machine.talk("Knead the dough and let it rise overnight")
+    machine.embed()
+    expected = machine.search("baking bread")
+    answer = in_sandbox("search", "baking bread", "-w", machine.workspace(), "--json")
+    assert json.loads(answer.stdout) == expected
+    assert json.loads(in_sandbox("meaning", "status", "--json").stdout)["embedded"] == 2

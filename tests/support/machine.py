@@ -10,6 +10,7 @@ import zstandard
 
 from app.cli.main import run
 from app.core.hosts.dsh.writer import DshWriter
+from app.core.operations import meaning
 from app.core.operations.memory import Memory
 from app.core.system.folders import APP_NAME, Folders
 from tests.support.clocks import DAY, FIXED_CLOCK
@@ -87,6 +88,12 @@ class Machine:
     def found(self, query, *arguments, **options):
         """Return the session of each hit of a search, or the id of a pin or a note."""
         return [hit.get("sessionId") or hit["id"] for hit in self.search(query, *arguments, **options)["hits"]]
+
+    def embed(self):
+        """Store what is new, and embed it. This needs the fixture `with_model`."""
+        self.run("sync")
+        with self.memory() as memory:
+            meaning.embed(memory)
 
     def exported(self):
         return [json.loads(line) for line in self.run("export", "--all").out.split("\n") if line]

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 # How long the client is given to list its folders.
 ROOTS_TIMEOUT_SECONDS = 1.0
+# With a model for search by meaning, storing starts after this long, when the client has listed the tools.
+EARLY_START_SECONDS = 1.0
 MAX_ERROR_CHARS = 1500
 # What the SDK reads from the client: a message, or the error of a line that it could not parse.
 Incoming = SessionMessage | Exception
@@ -63,6 +65,9 @@ class _MemoryServer:
             on_call_tool=self._call_tool,
         )
         request_sender, requests = anyio.create_memory_object_stream[Incoming]()
+        if self._memory.folders.model.exists():
+            # New turns are to be embedded by the time of the first search.
+            asyncio.get_running_loop().call_later(EARLY_START_SECONDS, lambda: self._started_service().start_storing())
         try:
             async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks:
                 tasks.start_soon(_decline_discovery, incoming, outgoing.send, request_sender)
@@ -90,7 +95,7 @@ class _MemoryServer:
         return _text_result(text, is_error=False)
 
     def _started_service(self) -> "Service":
-        """Return the service. It is imported and started at the first call, so that listing the tools stays fast."""
+        """Return the service. It is imported and started at first use, so that listing the tools stays fast."""
         if not self._service:
             from app.agent.mcp.service import Service
 

@@ -18,6 +18,8 @@ T = TypeVar("T")
 RETRY_SECONDS = 0.05
 # How often the background task checks whether a rescan of the logs is due.
 BACKGROUND_INTERVAL_SECONDS = 10.0
+# The same, while it also stores new turns for them to be embedded.
+FOLLOWING_INTERVAL_SECONDS = 1.0
 # The pause before each slice of storing, which lets the call that follows an answer go first.
 SLICE_PAUSE_SECONDS = 0.02
 # How long closing waits for the step that is running.
@@ -25,10 +27,10 @@ CLOSE_TIMEOUT_SECONDS = 1.0
 
 
 class Service:
-    """Answers the tool calls of one MCP server. It does not touch the store before the first call."""
+    """Answers the tool calls of one MCP server. It does not touch the store before a call or `start_storing`."""
 
     def __init__(self, memory: Memory, folder: str | None, started: int) -> None:
-        log.info("Serving the first call")
+        log.info("Serving")
         self._memory = memory
         self._calls = AgentCalls(memory, folder, started)
         self._thread = ThreadPoolExecutor(max_workers=1)
@@ -58,10 +60,14 @@ class Service:
                     await asyncio.sleep(RETRY_SECONDS)
         finally:
             self._open_calls -= 1
-            if not self._background_task:
-                self._background_task = asyncio.create_task(self._store_between_calls())
+            self.start_storing()
             if self._calls.behind:
                 self._fell_behind.set()
+
+    def start_storing(self) -> None:
+        """Start the task that stores between calls, unless it is running."""
+        if not self._background_task:
+            self._background_task = asyncio.create_task(self._store_between_calls())
 
     def close(self) -> None:
         """Give the running step a moment to end. Cutting it off loses nothing, because it is done again later."""
@@ -73,17 +79,24 @@ class Service:
         return await asyncio.get_running_loop().run_in_executor(self._thread, step)
 
     async def _store_between_calls(self) -> None:
-        """Rescan the logs now and then, and finish the storing that calls have left undone."""
+        """Rescan the logs now and then, and finish the storing that calls have left undone.
+
+        With a model for search by meaning, new turns are stored as they come, because embedding them takes a moment.
+        """
         while True:
             self._fell_behind.clear()
+            has_model = self._memory.folders.model.exists()
             try:
                 await self._rescan_if_due()
                 await self._finish_storing()
+                if has_model and not self._open_calls:
+                    await self._run_on_thread(self._calls.follow)
             except Exception as error:
                 # Logging is enough, because each call catches up by itself and reports what is wrong.
                 log.failure("Storing between calls failed", error)
+            pause = FOLLOWING_INTERVAL_SECONDS if has_model else BACKGROUND_INTERVAL_SECONDS
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._fell_behind.wait(), BACKGROUND_INTERVAL_SECONDS)
+                await asyncio.wait_for(self._fell_behind.wait(), pause)
 
     async def _rescan_if_due(self) -> None:
         folders = await self._run_on_thread(self._calls.rescan_if_due)

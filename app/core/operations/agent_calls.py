@@ -1,5 +1,6 @@
 """Catching up for agents' tool calls, in short steps, so that no call waits long behind an import or another call."""
 
+import os
 import time
 from collections.abc import Collection
 from contextlib import suppress
@@ -38,6 +39,9 @@ class AgentCalls:
         self._callers = Callers(memory.store, folder, started)
         self._unrecorded_logs = LogScanner()
         self._rescans = PollInterval(shortest_seconds=10, longest_seconds=300)
+        self._follows = PollInterval(shortest_seconds=2, longest_seconds=10)
+        # The folders whose brains are followed: the server's own, and those of its callers.
+        self._followed_folders = {folder or os.curdir}
         # By path, the workspaces of callers who were answered before everything was stored.
         self.behind: dict[str, Workspace] = {}
         self.is_workspace_given = bool(folder)
@@ -46,7 +50,9 @@ class AgentCalls:
 
     def identify(self, request: Request, waited: float) -> Caller:
         """Return the caller of a request. Raises `TooEarly`, or `UserError` if the caller cannot be identified."""
-        return self._callers.identify(request, self._logs(), waited)
+        caller = self._callers.identify(request, self._logs(), waited)
+        self._followed_folders.add(caller.workspace.path)
+        return caller
 
     def brains_of(self, workspace: Workspace) -> list[Workspace]:
         """The workspaces whose brains a caller in `workspace` searches."""
@@ -66,6 +72,16 @@ class AgentCalls:
             if self._memory.catch_up(brains, seconds=SLICE_SECONDS).indexing:
                 self.behind = behind
 
+    def follow(self) -> None:
+        """Store what is new for the callers and the server's own folder, so that it is embedded before a search."""
+        if not (self.watcher.woken.is_set() or self._follows.is_due):
+            return
+        self.watcher.woken.clear()
+        with self._follows.running(), suppress(UserError):  # the next call reports it
+            report = self._memory.catch_up(self._followed_brains, seconds=SLICE_SECONDS, retry_failed=False)
+            if report.indexing:
+                self.watcher.woken.set()
+
     def rescan_if_due(self) -> list[WatchedFolder] | None:
         """Scan for changes that file events missed, if a scan is due. Return the folders to watch, or None if not."""
         memory = self._memory
@@ -79,6 +95,14 @@ class AgentCalls:
     def close(self) -> None:
         self.watcher.close()
         self._memory.close()
+
+    def _followed_brains(self) -> list[Workspace]:
+        brains: dict[str, Workspace] = {}
+        for folder in self._followed_folders:
+            with suppress(UserError):  # The folder may be gone.
+                workspace = self._store.placement.find_workspace(folder)
+                brains |= {brain.id: brain for brain in self.brains_of(workspace)}
+        return list(brains.values())
 
     def _logs(self) -> Collection[LogFile]:
         memory = self._memory

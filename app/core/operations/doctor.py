@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from app.core.errors import Problem, UserError, describe
 from app.core.hosts import HOST_LABELS
 from app.core.i18n import _
+from app.core.operations.meaning import checkup as meaning_checkup
 from app.core.operations.memory import Memory
 from app.core.operations.status import all_problems
 from app.core.store.brain import Brain
@@ -44,6 +45,8 @@ def _check(memory: Memory) -> list[Problem]:
                 problems.append(Problem(path, _("The file is damaged."), remedy))
     if not store.cache.is_intact():
         problems.append(Problem(str(store.cache.folder), _("The search index is damaged."), remedy))
+    else:
+        problems += meaning_checkup.problems(store)
     return list(dict.fromkeys(problems + all_problems(memory))) + _unknown_record_problems(store)
 
 
@@ -58,6 +61,8 @@ def _fix(memory: Memory) -> list[Problem]:
     memory.catch_up(thorough=True, label=_("Checking"))
     with store.writing() as transaction:
         transaction.catalog.problems.remove_lasting()
+    meaning_checkup.repair(store)
+    problems += meaning_checkup.problems(store)
     return list(dict.fromkeys(problems + all_problems(memory))) + _unknown_record_problems(store)
 
 

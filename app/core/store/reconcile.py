@@ -343,6 +343,8 @@ def take_in(transaction: Transaction, workspace: Workspace, thorough: bool) -> I
                 break
         yield
     transaction.vectors.remove_unlisted(workspace.ids, ["pack", "pin"])
+    if not workspace.tree:  # Otherwise the notes come back later, from their own files.
+        transaction.vectors.remove_unlisted(workspace.ids, ["note"])
     if errors:
         raise FilesLeftOut(errors[0])
     catalog.files.put_folder_stamps(workspace.id, differences.folder_stamps)

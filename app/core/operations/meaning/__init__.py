@@ -68,7 +68,15 @@ def embed(memory: Memory) -> None:
 
 
 def embed_in_background(memory: Memory) -> None:
-    """Start a process that embeds what is stored, unless one is running or nothing is left to do."""
+    """Start a process that embeds what is stored, unless one is running or nothing is left to do.
+
+    Unlike the start that follows each change by itself, this also tries again what has failed.
+    """
+    store = memory.store
+    progress = _progress(store)
+    if store.folders.model.exists() and progress.done < progress.total:
+        background.forget_failure(store)
+        backlog.request_check(store.cache)
     memory.start_embedding()
 
 
@@ -87,6 +95,7 @@ def _catch_up_and_embed(memory: Memory) -> None:
         for _step in _embedding_steps(store):
             if progress:
                 progress(_progress(store))
+    background.forget_failure(store)
 
 
 def _embedding_steps(store: Store) -> Iterator[None]:

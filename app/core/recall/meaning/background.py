@@ -50,7 +50,7 @@ def start_if_due(store: Store, *, ends_with_this_process: bool) -> None:
     folders = store.folders
     if not folders.model.exists() or store.cache.is_read_only or not backlog.has_work(store.cache):
         return
-    if not _has_just_failed(store) and not is_running(folders):
+    if not has_just_failed(store) and not is_running(folders):
         _start(folders, ends_with_this_process)
 
 
@@ -60,7 +60,11 @@ def note_failure(store: Store) -> None:
         _failure_file(store.cache).write_text(model.stamp(store.folders.model), "ascii")
 
 
-def _has_just_failed(store: Store) -> bool:
+def forget_failure(store: Store) -> None:
+    _failure_file(store.cache).unlink(missing_ok=True)
+
+
+def has_just_failed(store: Store) -> bool:
     path = _failure_file(store.cache)
     try:
         is_recent = abs(time.time() - path.stat().st_mtime) < RETRY_SECONDS

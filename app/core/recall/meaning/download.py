@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
 # With one of these set, the person has chosen a place for models, and the download is kept there too.
 _CACHE_VARIABLES = ("HF_HOME", "HF_HUB_CACHE")
-# The hub's client reads these when it is imported.
-_CLIENT_SETTINGS = {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
 
 
 def is_published(path: Path, published: PublishedFile) -> bool:
@@ -32,25 +30,40 @@ def is_published(path: Path, published: PublishedFile) -> bool:
         return hashlib.file_digest(file, "sha256").hexdigest() == published.sha256
 
 
+def folder_in_client_cache() -> Path:
+    """Where the hub's client keeps the published files, if it has them."""
+    _configure_client()
+    from huggingface_hub import constants
+    from huggingface_hub.file_download import repo_folder_name
+
+    repository_folder = repo_folder_name(repo_id=REPOSITORY, repo_type="model")
+    return Path(constants.HF_HUB_CACHE, repository_folder, "snapshots", COMMIT)
+
+
 def fetch(folder: Path, on_bytes: Callable[[int], None]) -> dict[PublishedFile, Path]:
     """The path of each published file: in the hub client's cache if it is there, or else downloaded into `folder`.
 
     A download that `folder` holds a part of is resumed. `on_bytes` is told how many bytes have arrived in all.
     """
-    os.environ.update(_CLIENT_SETTINGS)
     paths: dict[PublishedFile, Path] = {}
 
     def on_file_bytes(count: int) -> None:
         on_bytes(sum(finished.size for finished in paths) + count)
 
     for published in PUBLISHED_FILES:
-        path = _path_in_client_cache(published)
+        path = folder_in_client_cache() / published.name
         if not is_published(path, published):
             path = folder / published.name
             _download(published, path, on_file_bytes)
             _keep_in_chosen_cache(published, path)
         paths[published] = path
     return paths
+
+
+def _configure_client() -> None:
+    """The hub's client reads these when it is imported."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
 
 
 class _ReportingFile(io.FileIO):
@@ -67,6 +80,7 @@ class _ReportingFile(io.FileIO):
 
 
 def _download(published: PublishedFile, path: Path, on_size: Callable[[int], None]) -> None:
+    _configure_client()
     from huggingface_hub import hf_hub_url
     from huggingface_hub.errors import OfflineModeIsEnabled
     from huggingface_hub.file_download import http_get
@@ -88,18 +102,10 @@ def _download(published: PublishedFile, path: Path, on_size: Callable[[int], Non
         raise UserError(message.format(name=published.name))
 
 
-def _path_in_client_cache(published: PublishedFile) -> Path:
-    from huggingface_hub import constants
-    from huggingface_hub.file_download import repo_folder_name
-
-    repository_folder = repo_folder_name(repo_id=REPOSITORY, repo_type="model")
-    return Path(constants.HF_HUB_CACHE, repository_folder, "snapshots", COMMIT, published.name)
-
-
 def _keep_in_chosen_cache(published: PublishedFile, path: Path) -> None:
     if not any(os.environ.get(name) for name in _CACHE_VARIABLES):
         return
-    target = _path_in_client_cache(published)
+    target = folder_in_client_cache() / published.name
     with suppress(OSError):  # A shared cache may be read-only.
         target.parent.mkdir(parents=True, exist_ok=True)
         with path.open("rb") as source, files.replacing(target, mode=0o666) as copy:

@@ -56,7 +56,7 @@ class Embedder:
             if not backlog.has_current_vectors(store.cache):
                 self._start_anew()
             elif backlog.check_request(store.cache).exists():
-                self._check()
+                check_vectors(store)
             else:
                 self._embed_batch()
             yield
@@ -65,17 +65,6 @@ class Embedder:
         with self._store.writing() as transaction:
             if self._store.folders.model.exists() and not backlog.has_current_vectors(self._store.cache):
                 transaction.vectors.start(backlog.vector_version())
-
-    def _check(self) -> None:
-        """Make the items due that were skipped, or that have a damaged vector."""
-        cache = self._store.cache
-        backlog.check_request(cache).unlink(missing_ok=True)
-        damaged = damaged_embeddings(cache)
-        with self._store.writing() as transaction:
-            transaction.catalog.embeddings.retry_skipped()
-            for embedding in damaged:
-                if item := _item_if_unchanged(transaction, embedding):
-                    transaction.vectors.renew_item(item, embedding)
 
     def _embed_batch(self) -> None:
         deadline = time.monotonic() + BATCH_SECONDS
@@ -119,6 +108,17 @@ class Embedder:
             return self._store.placement.brain(workspace).load(item.file, Pack)
         except (OSError, UserError):  # Catching up reports what is wrong with the brain.
             return None
+
+
+def check_vectors(store: Store) -> None:
+    """Make the items due that were skipped, or that have a damaged vector."""
+    backlog.check_request(store.cache).unlink(missing_ok=True)
+    damaged = damaged_embeddings(store.cache)
+    with store.writing() as transaction:
+        transaction.catalog.embeddings.retry_skipped()
+        for embedding in damaged:
+            if item := _item_if_unchanged(transaction, embedding):
+                transaction.vectors.renew_item(item, embedding)
 
 
 def damaged_embeddings(cache: Cache) -> list[Embedding]:

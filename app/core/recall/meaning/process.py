@@ -51,6 +51,8 @@ def _embed(store: Store, linger_seconds: float) -> None:
 def _embed_and_linger(store: Store, linger_seconds: float) -> None:
     from app.core.recall.meaning.embedder import Embedder  # slow to import, and another process may have the lock
 
+    with store.writing() as transaction:
+        transaction.catalog.embeddings.retry_skipped()
     embedder = Embedder(store)
     last_work = time.monotonic()
     while True:
