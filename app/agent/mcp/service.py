@@ -19,7 +19,7 @@ RETRY_SECONDS = 0.05
 # How often the background task checks whether a rescan of the logs is due.
 BACKGROUND_INTERVAL_SECONDS = 10.0
 # The same, while it also stores new turns for them to be embedded.
-FOLLOWING_INTERVAL_SECONDS = 1.0
+FOLLOWING_INTERVAL_SECONDS = 2.0
 # The pause before each slice of storing, which lets the call that follows an answer go first.
 SLICE_PAUSE_SECONDS = 0.02
 # How long closing waits for the step that is running.

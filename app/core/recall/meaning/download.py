@@ -74,7 +74,8 @@ class _ReportingFile(io.FileIO):
         self._on_size = on_size
 
     def write(self, data: "ReadableBuffer", /) -> int:
-        written = super().write(data)
+        with files.naming_errors(str(self.name)):
+            written = super().write(data)
         self._on_size(self.tell())
         return written
 
@@ -89,7 +90,7 @@ def _download(published: PublishedFile, path: Path, on_size: Callable[[int], Non
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # It warns of each retry.
     url = hf_hub_url(REPOSITORY, published.name, revision=COMMIT)
     try:
-        with files.naming_errors(path), io.BufferedWriter(_ReportingFile(path, on_size)) as file:
+        with io.BufferedWriter(_ReportingFile(path, on_size)) as file:
             if file.tell() < published.size:
                 # `hf_hub_download` would start from nothing after an interruption. This call sends no token.
                 http_get(url, file, resume_size=file.tell())

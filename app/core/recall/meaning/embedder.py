@@ -112,13 +112,13 @@ class Embedder:
 
 def check_vectors(store: Store) -> None:
     """Make the items due that were skipped, or that have a damaged vector."""
-    backlog.check_request(store.cache).unlink(missing_ok=True)
     damaged = damaged_embeddings(store.cache)
     with store.writing() as transaction:
         transaction.catalog.embeddings.retry_skipped()
         for embedding in damaged:
             if item := _item_if_unchanged(transaction, embedding):
                 transaction.vectors.renew_item(item, embedding)
+    backlog.check_request(store.cache).unlink(missing_ok=True)
 
 
 def damaged_embeddings(cache: Cache) -> list[Embedding]:

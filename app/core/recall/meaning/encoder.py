@@ -28,7 +28,11 @@ class Encoder:
         """`threads` is how many texts are encoded at a time."""
         self._table_file = model_folder / model.TOKEN_TABLE_FILE
         self._threads = threads
-        self._tokenizer = SentencePieceProcessor(model_proto=(model_folder / model.TOKENIZER_FILE).read_bytes())
+        # The tokenizer takes a third of a second to load, which a search can spend on other things.
+        loader = ThreadPoolExecutor(1)
+        tokenizer_data = (model_folder / model.TOKENIZER_FILE).read_bytes()
+        self._tokenizer = loader.submit(SentencePieceProcessor, model_proto=tokenizer_data)
+        loader.shutdown(wait=False)
         self._network = _load_network(model_folder / model.NETWORK_FILE)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
@@ -47,8 +51,9 @@ class Encoder:
 
     def tokens(self, text: str) -> list[int]:
         """The numbers of the tokens that the model reads of a text."""
-        numbers = self._tokenizer.encode(text.encode(errors="replace"))[: model.MAX_TOKENS - 2]
-        unknown = self._tokenizer.unk_id()
+        tokenizer = self._tokenizer.result()
+        numbers = tokenizer.encode(text.encode(errors="replace"))[: model.MAX_TOKENS - 2]
+        unknown = tokenizer.unk_id()
         tokens = [_UNKNOWN_TOKEN if number == unknown else number + 1 for number in numbers]
         return [_START_TOKEN, *tokens, _END_TOKEN]
 
