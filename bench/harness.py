@@ -35,6 +35,7 @@ import recall_score  # noqa: E402
 # `homes` writes hosts' logs, `product` runs the command and its MCP server, and `recall_score` scores a recall set.
 __all__ = ["homes", "product", "recall_score"]
 
+CODING_SETS = [SHARED / "recall" / f"coding-{language}.jsonl.gz" for language in ("en", "zh")]
 RECALL_SETS = {name: SHARED / "recall" / f"{name}.jsonl.gz" for name in ("locomo", "beam", "cmrc")}
 # A host starts its MCP server well before the first question, so the benchmarks give it this long to get ready.
 SERVER_WARM_UP_SECONDS = 3

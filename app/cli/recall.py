@@ -16,7 +16,7 @@ from app.core.operations.browsing import timeline as read_timeline
 from app.core.operations.memory import Memory
 from app.core.operations.search import search as run_search
 from app.core.operations.workspaces import known_paths, workspace_path
-from app.core.results import Hit, SearchResult
+from app.core.results import Guess, Hit, SearchResult
 from app.core.search_options import SearchOptions
 
 # The most that one `expand` prints.
@@ -84,6 +84,10 @@ def print_search(result: SearchResult, as_json: bool) -> None:
         output.say(_("This workspace is linked to no brain. Link one with `memory-calendar brain link DIR`."))
     elif result.reason:
         output.say(_("Not found."))
+    if result.nearest:
+        output.say(_("These come nearest, and are only guesses:") + "\n", dim=True)
+    for guess in result.nearest:
+        _print_hit(guess)
     if result.indexing:
         output.say(_("More is still being stored."), dim=True)
     output.print_problems(result.problems)
@@ -92,7 +96,19 @@ def print_search(result: SearchResult, as_json: bool) -> None:
 def _print_hit(hit: Hit) -> None:
     click.echo(output.highlighted(hit.title, hit.title_marks, bold=True))
     click.echo(f"  {output.highlighted(hit.snippet, hit.marks)}")
+    if likeness := _likeness(hit):
+        output.say(f"  {likeness}", dim=True)
     output.say(f"  {_hit_details(hit)}\n", dim=True)
+
+
+def _likeness(hit: Hit) -> str:
+    """Return what a guess shares with the question and what it lacks, and whether a hit was found by its meaning."""
+    parts = [_("similar meaning")] if hit.by_meaning else []
+    if isinstance(hit, Guess) and hit.has:
+        parts.append(_("has: {words}").format(words=", ".join(hit.has)))
+    if isinstance(hit, Guess) and hit.lacks:
+        parts.append(_("lacks: {words}").format(words=", ".join(hit.lacks)))
+    return " · ".join(parts)
 
 
 def _hit_details(hit: Hit) -> str:

@@ -22,3 +22,5 @@ PIN_TAGS = 12
 TAG_CHARS = 64
 # The number of hits that one search may ask for.
 MAX_HITS = 100
+# The number of other wordings of one query.
+OTHER_WORDINGS = 5

@@ -19,6 +19,8 @@ class Asker(Struct):
 class SearchOptions(Struct, kw_only=True):
     """Everything about a search besides its query and its workspace."""
 
+    # Other wordings of the query, in either language.
+    also: list[str] = []
     # Nothing outside these days is found. A time phrase in the query is less strict.
     days: DayRange = DayRange()
     # How deep to search, from 1 to 3. A higher intensity gives more hits.

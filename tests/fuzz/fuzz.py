@@ -27,7 +27,7 @@ with atheris.instrument_imports(include=["app"]):
     from app.core.hosts.reading.lines import LineReader, ReadPosition
     from app.core.hosts.reading.reader import LogReader
     from app.core.predecessors.plugin_store import PluginStore
-    from app.core.recall.question import understand
+    from app.core.recall.question.parsing import understand
     from app.core.recording.originals import unredacted_text_of
     from app.core.text.secrets.redact import redact
     from app.core.tree import archive

@@ -3,6 +3,7 @@
 import math
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -27,9 +28,9 @@ _PASSAGE_SEPARATOR = re.compile(f"({re.escape(ANSWER_SEPARATOR)}|{re.escape(LATE
 def fitted_search(result: SearchResult, chars: int, json_bytes: int) -> str:
     """Return the result as JSON within both limits, by shortening snippets and titles evenly.
 
-    Hits are dropped only if their ids and paths alone are too much.
+    Hits and guesses are dropped only if their ids and paths alone are too much.
     """
-    hits = result.hits
+    hits: Sequence[Hit] = result.hits or result.nearest
     text = as_json(result)
     snippet_chars = max((len(hit.snippet) for hit in hits), default=0)
     while hits:
@@ -45,7 +46,7 @@ def fitted_search(result: SearchResult, chars: int, json_bytes: int) -> str:
         else:
             break
         shortened_hits = [_shortened(hit, snippet_chars) for hit in hits]
-        text = as_json(replace(result, hits=shortened_hits))
+        text = as_json(replace(result, **{"hits" if result.found else "nearest": shortened_hits}))
     return text
 
 

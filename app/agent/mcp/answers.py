@@ -58,6 +58,7 @@ class Answerer:
             raise UserError("The query is empty. Pass the user's question, or its key words.")
         intensity = THOROUGH if given.deep else given.intensity
         options = SearchOptions(
+            also=given.also,
             days=parse_days(given.first, given.last),
             intensity=intensity or None,
             limit=given.limit or None,

@@ -23,6 +23,7 @@ class Search(Arguments):
     """The arguments of `memory_search`."""
 
     query: Query
+    also: Annotated[list[str], Meta(max_length=limits.OTHER_WORDINGS)] = []
     intensity: Intensity = 0
     deep: bool = False
     first: str = field(default="", name="from")
@@ -132,8 +133,8 @@ def _normalized(name: str, value: Any) -> Any:
         return str(value)
     if not isinstance(value, str):
         return value
-    if name == "tags":
-        return _parse_tags(value)
+    if name in ("tags", "also"):
+        return _parse_list(value)
     if name == "priority":
         return value.upper()
     if name in ("granularity", "type"):
@@ -141,8 +142,8 @@ def _normalized(name: str, value: Any) -> Any:
     return value
 
 
-def _parse_tags(text: str) -> list[str]:
-    """Read the text as a JSON list of tags, or else as a single tag."""
+def _parse_list(text: str) -> list[str]:
+    """Read the text as a JSON list of strings, or else as a single one."""
     try:
         return msgspec.json.decode(text, type=list[str])
     except ValueError:
@@ -167,6 +168,8 @@ def _describe_values(rules: dict[str, Any]) -> str:
     description: str = "|".join(rules["enum"]) if "enum" in rules else rules["type"]
     if "maximum" in rules:
         description += f" {rules['minimum']}-{rules['maximum']}"
+    if "maxItems" in rules:
+        description += f" of at most {rules['maxItems']}"
     if "maxLength" in rules:
         description += f" of at most {rules['maxLength']} characters"
     return description

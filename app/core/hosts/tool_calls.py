@@ -40,7 +40,7 @@ def own_tool(call: LogEvent) -> str:
 def searched_words(call: LogEvent) -> str:
     """Return what the call searched memory for, or "" if it is no such search."""
     if match := OWN_TOOL.search(call.name):
-        return _argument(call, "query") if match["tool"] == "memory_search" else ""
+        return _wordings(call) if match["tool"] == "memory_search" else ""
     searches = [command for command in own_commands(_shell_command(call)) if command.subcommand == "search"]
     return " ".join(word for search in searches for word in search.arguments)
 
@@ -59,6 +59,13 @@ def actions(call: LogEvent) -> list[tuple[Literal["command", "edit"], str]]:
         patch = call.arguments if isinstance(call.arguments, str) else _argument(call, "input", "patch", "patchText")
         return [("edit", path) for path in PATCHED_FILE.findall(patch)]
     return []
+
+
+def _wordings(search: LogEvent) -> str:
+    """Return the query of a `memory_search` call, followed by its other wordings."""
+    also = search.arguments.get("also") if isinstance(search.arguments, dict) else None
+    other_wordings = also if isinstance(also, list) else [also or ""]
+    return " ".join([_argument(search, "query"), *map(str, other_wordings)]).strip()
 
 
 def _script(call: LogEvent) -> str:

@@ -1,12 +1,14 @@
 """The part of the store that one search may see."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from tantivy import Query
 
 from app.core.clock import LATEST_MS
 from app.core.errors import Problem, describe
-from app.core.records import ItemKind, Pack
+from app.core.recall.meaning.lookup import Lookup, UnusableModel, open_lookup
+from app.core.records import ItemKind, Message, Pack
 from app.core.search_options import Asker, SearchOptions
 from app.core.store.brain import Brain
 from app.core.store.catalog.items import Item
@@ -38,8 +40,18 @@ class Corpus:
         # When the asking turn began, and the numbers of the packs that hold it.
         self._asked_at = LATEST_MS
         self._asking_packs: set[int] = set()
+        self._model_problems: list[Problem] = []
         if options.asker:
             self._exclude_asking_turn(options.asker)
+
+    @cached_property
+    def meaning(self) -> Lookup | None:
+        """The vectors of the searched brains, or None if the search must go by words alone."""
+        try:
+            return open_lookup(self._store, self.brain_ids)
+        except UnusableModel as error:
+            self._model_problems.append(error.problem)
+            return None
 
     def filters(self) -> list[Query]:
         """The index filters for kinds, days and the asking turn. `Rarity.brain_filters` has those for brains."""
@@ -63,13 +75,21 @@ class Corpus:
     def newest(self, kind: ItemKind, span: tuple[int, int], limit: int | None) -> list[Item]:
         return self._catalog.items.newest(self.brain_ids, kind, span, limit)
 
-    def hidden_from(self, item: Item) -> int:
-        """The time from which nothing in the item may be shown."""
-        return self._asked_at if item.number in self._asking_packs else LATEST_MS
+    def of_session(self, session: str, *, whole_id: bool = True) -> list[Item]:
+        """The packs of the session with this id, or else of those whose ids start with it, oldest first."""
+        table = self._catalog.items
+        items = table.of_session(session) if whole_id else table.of_sessions_starting(session)
+        return [item for item in items if item.brain in self.brain_ids]
 
     def visible_times(self, item: Item) -> range:
         """The times at which a message or an action of the item may match."""
-        return range(self.start, min(self.end + 1, self.hidden_from(item)))
+        hidden_from = self._asked_at if item.number in self._asking_packs else LATEST_MS
+        return range(self.start, min(self.end + 1, hidden_from))
+
+    def visible_messages(self, item: Item, pack: Pack) -> list[Message]:
+        """The pack's messages, up to the asking turn or the last day that may be searched."""
+        end = self.visible_times(item).stop
+        return [message for message in pack.messages if message.time < end]
 
     def load_pack(self, item: Item) -> Pack | None:
         """The item's pack. It is None for a pin or a note, and if the file is missing, damaged or unreadable."""
@@ -81,8 +101,8 @@ class Corpus:
         return self._packs.get(item.number)
 
     def problems(self) -> list[Problem]:
-        """A problem for each searched brain in which a pack could not be read."""
-        return [
+        """A problem for each searched brain in which a pack could not be read, and one if the model is damaged."""
+        return self._model_problems + [
             Problem(self._store.registry.owner(brain_id).path, describe(errors[0]))
             for brain_id, errors in self._read_errors.items()
             if errors and brain_id in self.brain_ids

@@ -3,23 +3,30 @@
 A place says where a passage is in its item. A turn is a prompt with its replies. Marks are the ranges to highlight.
 """
 
-from collections.abc import Mapping, Set
+from msgspec.structs import asdict
 
 from app.core.paging import cursor_at
+from app.core.recall.candidates import Ranking
 from app.core.recall.cards import card_of
-from app.core.recall.pipeline import Match, ScoredPlaces
+from app.core.recall.corpus import Corpus
+from app.core.recall.later_turns import later_turn
+from app.core.recall.matches import Match, ScoredPlaces
 from app.core.recall.snippets import best_range, excerpt
+from app.core.recall.words.rarity import Rarity
 from app.core.records import Action, Message, Pack, TextRange
-from app.core.results import ANSWER_SEPARATOR, LATER_SEPARATOR, Hit
+from app.core.results import ANSWER_SEPARATOR, LATER_SEPARATOR, Guess, Hit
+from app.core.store.catalog.items import Item
 from app.core.store.passages import PassageKind, PassagePlace, chunks
 from app.core.store.store import Store
-from app.core.text.marks import find_marks
+from app.core.text.marks import QUOTATION_PREFIX, find_marks
 from app.core.text.tags import TITLE_CHARS, one_line
 
 # The excerpt of an answer is chosen from this much of its start.
 ANSWER_SEARCH_CHARS = 1500
-# A later turn is shown too if it has this share of the best passage's score.
-MIN_LATER_TURN_SHARE = 0.75
+# In the choice of a snippet, a quotation outweighs any term.
+QUOTATION_WEIGHT = 100.0
+# Lighter terms are not highlighted, such as a Chinese character that is part of a longer word.
+MIN_HIGHLIGHTED_WEIGHT = 0.5
 # When a snippet shows two turns, each gets this much of the usual length.
 TWO_TURN_LENGTH_PERCENT = 60
 # A hit's cursor points to the start of the snippet's line, if that is at most this far before the snippet.
@@ -32,12 +39,29 @@ class HitBuilder:
     """Builds the hits of one search."""
 
     def __init__(
-        self, store: Store, weights: Mapping[str, float], highlighted_terms: Set[str], snippet_chars: int
+        self, store: Store, corpus: Corpus, rankings: list[Ranking], rarity: Rarity, snippet_chars: int
     ) -> None:
         self._store = store
-        self._weights = weights
-        self._highlighted_terms = highlighted_terms
+        self._corpus = corpus
         self._snippet_chars = snippet_chars
+        # The weight of each term and quotation that was looked for, in all their forms.
+        self._weights: dict[str, float] = {}
+        self.highlighted_terms: set[str] = set()
+        for ranking in reversed(rankings):
+            self._add_terms(ranking, rarity)
+
+    def _add_terms(self, ranking: Ranking, rarity: Rarity) -> None:
+        for term, weight in ranking.terms.weights.items():
+            for form, share in rarity.forms(term).items():
+                self._weights[form] = weight * share
+                if ranking.question.terms[term] >= MIN_HIGHLIGHTED_WEIGHT:
+                    self.highlighted_terms.add(form)
+        for quotation in ranking.question.quotations:
+            self._weights[QUOTATION_PREFIX + quotation] = QUOTATION_WEIGHT
+            self.highlighted_terms.add(QUOTATION_PREFIX + quotation)
+
+    def build_guess(self, match: Match) -> Guess:
+        return Guess(**asdict(self.build(match)), has=list(match.has), lacks=list(match.lacks))
 
     def build(self, match: Match) -> Hit:
         item = match.item
@@ -47,14 +71,15 @@ class HitBuilder:
             time=self._store.clock.local(item.start),
             title=one_line(item.title, TITLE_CHARS),
             snippet="",
+            by_meaning=match.by_meaning,
         )
         if match.pack:
             self._show_pack(hit, match, match.pack)
         else:
             hit.id = item.id
             hit.snippet = self._pin_or_note_snippet(match)
-        hit.marks = find_marks(hit.snippet, self._highlighted_terms)
-        hit.title_marks = find_marks(hit.title, self._highlighted_terms)
+        hit.marks = find_marks(hit.snippet, self.highlighted_terms)
+        hit.title_marks = find_marks(hit.title, self.highlighted_terms)
         return hit
 
     def _pin_or_note_snippet(self, match: Match) -> str:
@@ -75,12 +100,12 @@ class HitBuilder:
             for place, score in match.places.items()
             if place.kind in (PassageKind.USER, PassageKind.ASSISTANT) and place.position < len(pack.messages)
         }
-        hit.matches = len({place.position for place in message_places})
+        hit.matches = 0 if match.by_meaning else len({place.position for place in message_places})
         best = next(iter(match.places))
         if best.kind == PassageKind.ACTION and best.position < len(pack.actions):
             self._show_action(hit, pack, pack.actions[best.position])
         else:
-            self._show_messages(hit, pack, message_places, match.hidden_from)
+            self._show_messages(hit, match.item, pack, message_places)
 
     def _show_action(self, hit: Hit, pack: Pack, action: Action) -> None:
         symbol = "$" if action.kind == "command" else "✎"
@@ -91,17 +116,15 @@ class HitBuilder:
         hit.time = self._store.clock.local(action.time)
         hit.cursor = cursor_at(hit.message)
 
-    def _show_messages(self, hit: Hit, pack: Pack, places: ScoredPlaces, hidden_from: int) -> None:
-        messages = [message for message in pack.messages if message.time < hidden_from]
-        if not messages:
-            messages = pack.messages[:1]
+    def _show_messages(self, hit: Hit, item: Item, pack: Pack, places: ScoredPlaces) -> None:
+        messages = self._corpus.visible_messages(item, pack) or pack.messages[:1]
         # If only the title matched, the first message is shown.
         best = next(iter(places), PassagePlace(PassageKind.USER))
-        later = _later_turn(pack, places, best)
+        later = later_turn(self._corpus, item, pack, places, self.highlighted_terms) if self._weights else None
         if later:
             max_chars = self._snippet_chars * TWO_TURN_LENGTH_PERCENT // 100
             best_text, start = self._turn_excerpt(messages, best, max_chars)
-            later_text, _start = self._turn_excerpt(messages, later, max_chars)
+            later_text, _start = self._turn_excerpt(later.messages, later.place, max_chars, later.offset)
             hit.snippet = best_text + LATER_SEPARATOR + later_text
         else:
             hit.snippet, start = self._turn_excerpt(messages, best, self._snippet_chars)
@@ -110,13 +133,24 @@ class HitBuilder:
         hit.message = best.position
         hit.cursor = cursor_at(best.position, _reading_offset(message.text, start))
 
-    def _turn_excerpt(self, messages: list[Message], place: PassagePlace, max_chars: int) -> tuple[str, int]:
-        """An excerpt of a passage, with the answer if it is a prompt, and the offset in the message where it starts."""
+    def _turn_excerpt(
+        self, messages: list[Message], place: PassagePlace, max_chars: int, start: int | None = None
+    ) -> tuple[str, int]:
+        """An excerpt of a passage, with the answer if it is a prompt, and the offset in the message where it starts.
+
+        Without a `start`, it is the part of the passage with most of the terms.
+        """
         message = _message_at(messages, place)
         answer = _final_reply(messages[place.position + 1 :]) if message.role == "user" else ""
         # The message gets half of the space, or more if the answer is too short to fill the other half.
         message_chars = max(max_chars // 2, max_chars - len(answer))
-        start, end = self._best_range_in_chunk(message.text, place.chunk, message_chars)
+        if start is None:
+            start, end = self._best_range_in_chunk(message.text, place.chunk, message_chars)
+        elif len(message.text) <= message_chars:
+            start = 0
+            end = len(message.text)
+        else:
+            end = start + message_chars
         text = excerpt(message.text, (start, end))
         if answer:
             answer_range = best_range(answer[:ANSWER_SEARCH_CHARS], self._weights, max_chars - len(text))
@@ -128,22 +162,6 @@ class HitBuilder:
         chunk_start, chunk_end = chunk_ranges[min(chunk, len(chunk_ranges) - 1)]
         start, end = best_range(text[chunk_start:chunk_end], self._weights, max_chars)
         return chunk_start + start, chunk_start + end
-
-
-def _later_turn(pack: Pack, places: ScoredPlaces, best: PassagePlace) -> PassagePlace | None:
-    """The last passage that matches almost as well as the best, or None unless it is in a later turn.
-
-    It is shown too, because a later turn may correct what the best passage says.
-    """
-    if not places:
-        return None
-    min_score = places[best] * MIN_LATER_TURN_SHARE
-    good_places = [place for place, score in places.items() if score >= min_score]
-    last = max(good_places, key=lambda place: place.position, default=best)
-    messages_between = pack.messages[best.position + 1 : last.position + 1]
-    if any(message.role == "user" for message in messages_between):
-        return last
-    return None
 
 
 def _message_at(messages: list[Message], place: PassagePlace) -> Message:

@@ -1,10 +1,12 @@
-"""Puts the accepted candidates in their final order: by the time asked about, by confidence, and with pins first."""
+"""Puts the selected candidates in their final order: by the time asked about, by confidence, and with pins first."""
 
 import math
 from typing import NamedTuple, Self
 
 from app.core.clock import DAY_MS, Clock, DayRange
-from app.core.recall.ranking import Candidate
+from app.core.recall.candidates import Candidate
+from app.core.recall.fusion import Fused
+from app.core.store.catalog.items import Item
 from app.core.store.store import Store
 from app.core.tree import hooks as tree
 
@@ -47,19 +49,40 @@ class PreferredTime(NamedTuple):
         slack_ms = min(MIN_SLACK_MS + age_ms / AGE_PER_SLACK, MAX_SLACK_MS)
         return cls(start, end, int(slack_ms))
 
+    def distance_from(self, item: Item) -> int:
+        """The milliseconds between this time and the item. It is 0 if they overlap."""
+        return max(self.start - item.end, item.start - self.end, 0)
 
-def choose(store: Store, candidates: list[Candidate], preferred: PreferredTime | None, limit: int) -> list[Candidate]:
-    """Adjust the candidates' scores, and return up to `limit` of them in the order in which they are shown."""
-    if not candidates:
+
+def best_first(store: Store, fused: list[Fused], preferred: PreferredTime | None) -> list[Fused]:
+    """Adjust the candidates' scores, and return them in the order in which they are shown."""
+    if not fused:
         return []
+    candidates = [entry.candidate for entry in fused]
     _boost_confident_notes(store, candidates)
     if preferred:
         _boost_by_time(candidates, preferred)
-    by_score = sorted(candidates, key=lambda candidate: (-round(candidate.score, SCORE_DECIMALS), -candidate.item.end))
-    ranked = _good_pins_first(by_score)
-    if preferred or limit < MIN_HITS_FOR_NEWEST:
-        return ranked[:limit]
-    return _best_with_newest(ranked, limit)
+
+    def rank(entry: Fused) -> tuple[float, int]:
+        return -round(entry.candidate.score, SCORE_DECIMALS), -entry.candidate.item.end
+
+    return _good_pins_first(sorted(fused, key=rank))
+
+
+def with_the_newest(ordered: list[Fused], limit: int) -> list[Fused]:
+    """Return the first `limit` candidates, with the newest good one in the last place if it is not among them.
+
+    It is kept because what was said last may correct what the older candidates say.
+    """
+    best = ordered[:limit]
+    if limit < MIN_HITS_FOR_NEWEST or len(ordered) <= limit:
+        return best
+    min_score = max(entry.candidate.score for entry in ordered) * MIN_NEWEST_SCORE_SHARE
+    good = [entry for entry in ordered if entry.candidate.score >= min_score]
+    newest = max(good, key=lambda entry: entry.candidate.item.end)
+    if not any(entry is newest for entry in best):
+        best[-1] = newest
+    return best
 
 
 def _boost_confident_notes(store: Store, candidates: list[Candidate]) -> None:
@@ -75,7 +98,7 @@ def _boost_by_time(candidates: list[Candidate], preferred: PreferredTime) -> Non
     top_score = max(candidate.score for candidate in candidates)
     near_ms = min(preferred.slack_ms, MAX_NEAR_MS)
     for candidate in candidates:
-        distance_ms = max(preferred.start - candidate.item.end, candidate.item.start - preferred.end, 0)
+        distance_ms = preferred.distance_from(candidate.item)
         boost = INSIDE_BOOST if distance_ms == 0 else 0.0
         boost += NEAR_BOOST * math.exp(-distance_ms / near_ms)
         boost += LOOSELY_NEAR_BOOST * math.exp(-distance_ms / preferred.slack_ms)
@@ -83,27 +106,16 @@ def _boost_by_time(candidates: list[Candidate], preferred: PreferredTime) -> Non
         candidate.score += (candidate.score + top_score) / 2 * boost
 
 
-def _good_pins_first(ranked: list[Candidate]) -> list[Candidate]:
-    min_weight = ranked[0].matched_weight * MIN_PIN_WEIGHT_SHARE
+def _good_pins_first(ordered: list[Fused]) -> list[Fused]:
+    best = ordered[0]
+    min_weight = best.candidate.matched_weight * MIN_PIN_WEIGHT_SHARE
     good_pins = []
     others = []
-    for candidate in ranked:
-        if candidate.item.kind == "pin" and candidate.matched_weight >= min_weight:
-            good_pins.append(candidate)
+    for entry in ordered:
+        # Matched weights can be compared only within one wording, and only if the best was found by its words.
+        is_comparable = entry.ranking is best.ranking and min_weight > 0
+        if entry.candidate.item.kind == "pin" and is_comparable and entry.candidate.matched_weight >= min_weight:
+            good_pins.append(entry)
         else:
-            others.append(candidate)
+            others.append(entry)
     return good_pins + others
-
-
-def _best_with_newest(ranked: list[Candidate], limit: int) -> list[Candidate]:
-    """Return the first `limit` candidates, with the newest good one in the last place if it is not among them.
-
-    It is kept because what was said last may correct what the older candidates say.
-    """
-    best = ranked[:limit]
-    min_score = ranked[0].score * MIN_NEWEST_SCORE_SHARE
-    good = [candidate for candidate in ranked if candidate.score >= min_score]
-    newest = max(good, key=lambda candidate: candidate.item.end, default=None)
-    if newest and not any(candidate is newest for candidate in best):
-        best[-1] = newest
-    return best

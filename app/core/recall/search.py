@@ -1,10 +1,13 @@
-"""The entry to a search: it gives the hits for a query, or an honest "not found"."""
+"""The entry to a search: it gives the hits for a query, or an honest "not found" with the nearest guesses."""
 
 from app.core import limits
 from app.core.clock import DayRange
+from app.core.recall import listing
+from app.core.recall.corpus import Corpus
 from app.core.recall.hits import HitBuilder
-from app.core.recall.pipeline import THOROUGH_INTENSITY, Findings, Pipeline
-from app.core.recall.question import Question, understand
+from app.core.recall.matches import Match
+from app.core.recall.pipeline import THOROUGH_INTENSITY, Pipeline
+from app.core.recall.question.parsing import Question, understand
 from app.core.results import Hit, SearchResult
 from app.core.search_options import HITS_BY_INTENSITY, SearchOptions
 from app.core.store.store import Store
@@ -27,27 +30,34 @@ def search(store: Store, workspace: Workspace | None, query: str, options: Searc
 
     workspaces = _searched_workspaces(store.registry, workspace, options)
     result.searched = [searched.path for searched in workspaces]
-    pipeline = Pipeline(store, workspaces, question, options)
+    corpus = Corpus(store, workspaces, options)
+    if options.days == DayRange():
+        listing.settle_year(question, query, corpus, store.clock)
+        result.range = question.days
+    other_wordings = [understand(text, store.clock.today()) for text in options.also if text.strip()]
+    pipeline = Pipeline(store, corpus, [question, *other_wordings], submitted=options.submitted)
     findings = pipeline.run(result.intensity, _hit_limit(result.intensity, options))
-    if not findings.matches and result.intensity < THOROUGH_INTENSITY:
+    if not findings.found and result.intensity < THOROUGH_INTENSITY:
         result.intensity = THOROUGH_INTENSITY
         result.escalated = True
-        # Quotations must match exactly, so a second run would find nothing more.
-        if not question.quotations:
-            findings = pipeline.run(result.intensity, _hit_limit(result.intensity, options))
+        findings = pipeline.run(result.intensity, _hit_limit(result.intensity, options))
 
-    is_use_of_notes = options.submitted and not question.is_only_time
-    result.hits = _present(store, findings, result.intensity, record_note_hits=is_use_of_notes)
-    result.terms = findings.highlighted_terms
-    result.found = bool(result.hits)
-    if not result.found:
+    builder = HitBuilder(store, corpus, findings.rankings, pipeline.rarity, SNIPPET_CHARS[result.intensity])
+    result.terms = frozenset(builder.highlighted_terms)
+    result.found = findings.found
+    if findings.found:
+        result.hits = [builder.build(match) for match in findings.matches]
+    else:
+        result.nearest = [builder.build_guess(match) for match in findings.matches]
         result.reason = "not-found"
+    is_use_of_notes = findings.found and options.submitted and not question.is_only_time
+    _add_standings(store, findings.matches, [*result.hits, *result.nearest], record_hits=is_use_of_notes)
     # Checking all brains for vanished ones costs more than the search, so that is done only when nothing is found.
     if workspace or not result.found:
         result.problems = store.placement.vanished_brains(workspaces)
     if notes := [match.item for match in findings.matches if match.item.kind == "note"]:
         result.problems += tree.problems_about(store, notes)
-    result.problems += pipeline.problems()
+    result.problems += corpus.problems()
     return result
 
 
@@ -57,11 +67,11 @@ def _empty_result(question: Question, options: SearchOptions) -> SearchResult:
     has_strict_days = options.days != DayRange()
     return SearchResult(
         found=False,
-        intensity=THOROUGH_INTENSITY if question.thorough else requested_intensity,
+        intensity=THOROUGH_INTENSITY if question.intent.thorough else requested_intensity,
         range=options.days if has_strict_days else question.days,
         phrase="" if has_strict_days else question.time_phrase,
         undated_query=question.undated_query,
-        words=question.display_words,
+        words=[word.text for word in question.key_words],
     )
 
 
@@ -76,17 +86,14 @@ def _hit_limit(intensity: int, options: SearchOptions) -> int:
     return min(options.limit or HITS_BY_INTENSITY[intensity], limits.MAX_HITS)
 
 
-def _present(store: Store, findings: Findings, intensity: int, *, record_note_hits: bool) -> list[Hit]:
-    """Turn the matches into hits. A note's confidence is read after its hit is recorded, so it includes that hit."""
-    builder = HitBuilder(store, findings.snippet_weights, findings.highlighted_terms, SNIPPET_CHARS[intensity])
-    hits = [builder.build(match) for match in findings.matches]
-    notes = [match.item for match in findings.matches if match.item.kind == "note"]
+def _add_standings(store: Store, matches: list[Match], hits: list[Hit], *, record_hits: bool) -> None:
+    """Give the notes among the hits their confidence. It is read after a hit is recorded, so it includes that hit."""
+    notes = [match.item for match in matches if match.item.kind == "note"]
     if not notes:
-        return hits
-    if record_note_hits:
+        return
+    if record_hits:
         tree.record_hits(store, notes)
     note_hits = [hit for hit in hits if hit.kind == "note"]
     for hit, (confidence, archived) in zip(note_hits, tree.standings(store, notes), strict=True):
         hit.confidence = confidence
         hit.archived = archived
-    return hits

@@ -104,7 +104,8 @@ def index_text(text: str) -> str:
     pieces = [text]
     if not text.isascii():
         if _NEEDS_NORMALIZING.search(text):
-            text = normalized(text)
+            # In lower case, İ would keep its dot as a mark that no one types.
+            text = normalized(text).replace("İ", "I")
         segments = _CAPTURED_CJK_RUN.split(text)
         # The even segments are the text between the CJK runs.
         text = " ".join(segments[::2])

@@ -53,8 +53,8 @@ EVERYDAY_CHINESE = _words("""
     结论 原因 建议 意思 方面 使用 进行 处理 解决 决定 选择 确定 继续 开始 完成 出现 发现 发生 检查 修改 改成
     改为 整理 总结 告诉 比较 非常 特别 这样 那样 这些 那些 这里 那里 自己 大家 我们 你们 他们 其他 所有 每个
     每次 直接 具体 相关 关于 对于 通过 根据 按照 同时 另外 还有 例如 比如 是否 记住 先看 加上 放在 用来 出来
-    起来 得到 看到 找到 定为 定的 搞定 怎么 什么 资料 命令 文件 运行 执行 那条 这份 两个 第一 第二 分别 属于
-    位于 作为 成为 叫做 名字 多少 为何 如何 哪些 哪里 哪个 哪种 哪年 几个 多久 多大 多长 怎样
+    起来 得到 看到 找到 定为 定的 搞定 怎么 什么 资料 命令 文件 运行 执行 那条 这份 两个 第一 第二
+    多少 为何 如何 哪些 哪里 哪个 哪种 几个 多久 多大 多长 怎样
 """)
 
 # People often replace these nouns with synonyms, so a text that lacks one loses little of its score.
@@ -67,4 +67,18 @@ ORDINARY_CHINESE = _words("""
     用途 目的 影响 意义 细节 例子 思路 想法 主意 做法 经验 教训 答案 结构 逻辑 原理 技术 策略 模式 方向 阶段
     日期 时期 时长 期限 进度 进展 会议 报告 说明 教程 指南 话题 对话 聊天 事项 清单 地点 人员 人物 生活 工作
     学习 活动 颜色 样式
+""")
+
+# Words for talking and working as such. With a date, as in "which topics did we cover on Monday?", they name no topic.
+TALK_WORDS = _words("""
+    accomplish accomplished achieve achieved activities activity busy chat chats content conversation conversations
+    cover covered discussion discussions highlights history progress recap session sessions subject subjects summarise
+    summarize summary task tasks themes topic topics
+    话题 主题 对话 聊天 谈话 会话 交流 讨论 聊到 谈到 谈论 探讨 回顾 概括 工作 任务 进展 进度 事儿 事项 干活 记录 大概
+""")
+
+# What people call the assistant.
+AGENT_NAMES = _words("""
+    ai chatgpt claude cline codebuddy codex copilot cursor deepseek dsh gemini gpt kimi openclaw opencode opus pi qwen
+    sonnet
 """)

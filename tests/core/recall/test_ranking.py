@@ -43,17 +43,19 @@ UNANSWERED = [
 
 def pack_titles(memory, query):
     result = search(memory, EVERYWHERE, query, SearchOptions(limit=10))
-    return [hit.title for hit in result.hits if hit.kind == "pack"]
+    return [hit.title for hit in result.hits + result.nearest if hit.kind == "pack"]
 
 
 def test_recall_on_the_demo(tmp_path, clock):
     folders = build_demo(tmp_path / "demo", clock)
     with Memory(folders, clock) as memory:
         titles = {query: pack_titles(memory, query) for query in ANSWERED}
+        unsure = [query for query in ANSWERED if not search(memory, EVERYWHERE, query).found]
         wrongly_found = [query for query in UNANSWERED if search(memory, EVERYWHERE, query).found]
 
     not_in_top_three = [query for query, title in ANSWERED.items() if title not in titles[query][:3]]
     not_first = [query for query, title in ANSWERED.items() if titles[query][:1] != [title]]
     assert not_in_top_three == []
     assert len(not_first) <= 2
+    assert len(unsure) <= 1
     assert wrongly_found == []

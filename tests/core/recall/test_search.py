@@ -78,7 +78,9 @@ def test_what_was_never_said_is_not_found(recorded):
     ]
     miss = {"found": False, "intensity": 3, "escalated": True, "range": None, "hits": [], "reason": "not-found"}
     for query in queries:
-        assert recorded.search(query) == miss, query
+        answer = recorded.search(query)
+        answer.pop("nearest", None)
+        assert answer == miss, query
 
 
 def test_a_hit_must_have_the_name_that_the_best_has(recorded):

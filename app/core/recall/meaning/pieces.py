@@ -43,8 +43,11 @@ class Piece(NamedTuple):
 
 def of_pack(pack: Pack) -> Iterator[Piece]:
     for position, message in enumerate(pack.messages):
+        # What is left of a question to memory, without the words that it searched for, would still resemble it.
+        if message.echo:
+            continue
         kind = PassageKind.USER if message.role == "user" else PassageKind.ASSISTANT
-        for chunk, text in islice(_cut(passages.searchable_text(message)), PIECES_PER_MESSAGE):
+        for chunk, text in islice(_cut(message.text), PIECES_PER_MESSAGE):
             yield Piece(PassagePlace(kind, position, chunk).packed(), message.time, text)
     for passage in passages.of_pack(pack):
         if PassagePlace.unpacked(passage.packed_place).kind == PassageKind.TITLE and passage.text.strip():

@@ -50,6 +50,8 @@ class TimePhrase(Struct, frozen=True):
     start: int
     end: int
     days: DayRange
+    # The time comes every year and no year was said, so `days` are its latest occurrence.
+    lacks_year: bool = False
 
 
 class _Mention(NamedTuple):
@@ -129,6 +131,7 @@ def _find_phrases(text: str, grammars: list[Grammar], today: date) -> Iterator[T
                 start=prefix.start() if preposition else start,
                 end=suffix.end() if suffix else end,
                 days=DayRange(span.first, span.last),
+                lacks_year=first.recurs and first.rule.cycle == "year" and span.last < today,
             )
 
 

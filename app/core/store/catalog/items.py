@@ -62,6 +62,12 @@ class ItemTable:
         """A session's packs in every brain, oldest first."""
         return self._select("session = ? ORDER BY start, number", session)
 
+    def of_sessions_starting(self, prefix: str) -> list[Item]:
+        """The packs of the sessions whose ids start with `prefix`, also after DSH's "session-", oldest first."""
+        # "~" sorts after every character of an id, and a range can use the table's index.
+        condition = "session BETWEEN ?1 AND ?1 || '~' OR session BETWEEN 'session-' || ?1 AND 'session-' || ?1 || '~'"
+        return self._select(f"{condition} ORDER BY start, number", prefix)
+
     def packs_and_pins(self, brain: str) -> list[Item]:
         """A brain's packs and pins, oldest first."""
         return self._select("brain = ? AND kind != 'note' ORDER BY start", brain)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice, pairwise
 
-from app.core.recall.question import Question
-from app.core.recall.ranking import Candidate
+from app.core.recall.candidates import Candidate
+from app.core.recall.question.parsing import Question
 from app.core.records import Pack
 from app.core.store.catalog.items import Item
 from app.core.store.passages import PassagePlace, text_at
@@ -47,7 +47,9 @@ def _neighbouring_pairs(question: Question, weights: Mapping[str, float]) -> dic
     """The pairs of terms that follow each other in the question, each with the weight of its lighter term."""
     terms = []
     for word in question.words:
-        terms += word.parts
+        # Chinese needs no reading: the pair of characters across two words is a term of the index.
+        if not word.is_chinese:
+            terms += word.parts
     pair_weights = {}
     for first, second in pairwise(terms):
         weight = min(weights.get(first, 0), weights.get(second, 0))

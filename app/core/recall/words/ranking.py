@@ -8,10 +8,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
 
-from msgspec import Struct
-
+from app.core.recall.candidates import PRESENCE_ELSEWHERE, PRESENCE_IN_WINDOW, Candidate
 from app.core.recall.corpus import Corpus
-from app.core.recall.weighting import BM25_K1, WeightedTerms
+from app.core.recall.words.weighting import BM25_K1, WeightedTerms
 from app.core.store.catalog.items import Item
 from app.core.store.passages import CHUNK_BITS, ITEM_SHIFT, KIND_BITS, PassageKind
 
@@ -31,9 +30,6 @@ NEIGHBOUR_WEIGHT = 0.9
 # Windows are tried around this many of an item's best passages.
 WINDOWS_PER_ITEM = 3
 WHOLE_ITEM_WEIGHT = 1.0
-# How much a term counts in judging, if it is in the item's best window and if it is only elsewhere in the item.
-PRESENCE_IN_WINDOW = 1.0
-PRESENCE_ELSEWHERE = 0.7
 
 # These get the packed place out of an index key, and the kind and the message out of a packed place.
 PLACE_MASK = 2**ITEM_SHIFT - 1
@@ -44,20 +40,6 @@ MESSAGE_SHIFT = KIND_BITS + CHUNK_BITS
 TermShares = dict[str, float]
 # The term shares of an item's matching passages, by packed place.
 PassageShares = dict[int, TermShares]
-# For each term that an item has: `PRESENCE_IN_WINDOW` if it is in the best window, or else `PRESENCE_ELSEWHERE`.
-Presence = dict[str, float]
-
-
-class Candidate(Struct):
-    """An item with its score."""
-
-    item: Item
-    score: float
-    presence: Presence
-    # How much of the question's weight the item has, however often it has each term.
-    matched_weight: float
-    # The scores of the passages that match, by packed place, best first.
-    passages: dict[int, float]
 
 
 class Ranker:

@@ -6,7 +6,7 @@ A form of a term is a term of the index that counts as a match for it: the term 
 import math
 from collections.abc import Mapping, Sequence
 
-from app.core.recall.words import Word
+from app.core.recall.question.words import Word
 from app.core.store.index import IndexView
 
 # A term in more passages than this is simply common, so its frequency in a large corpus is estimated, not counted.

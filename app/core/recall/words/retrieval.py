@@ -1,15 +1,15 @@
-"""Retrieves the items that may answer a question: by its terms, by its quotations, or by its time alone."""
+"""Retrieves the items that may answer a question: by its terms or by its quotations."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from tantivy import Query
 
-from app.core.recall import quotations
 from app.core.recall.corpus import Corpus
 from app.core.recall.ordering import PreferredTime
-from app.core.recall.rarity import Rarity
-from app.core.recall.weighting import WeightedTerms
+from app.core.recall.words import quotations
+from app.core.recall.words.rarity import Rarity
+from app.core.recall.words.weighting import WeightedTerms
 from app.core.records import ItemKind
 from app.core.store.catalog.items import Item
 from app.core.store.passages import ITEM_SHIFT, PassagePlace
@@ -22,7 +22,6 @@ PASSAGES_PER_ITEM = 6
 EXTRA_PINS_AND_NOTES = 6
 # If a quotation has no indexed term, items are read one by one. While the person types, only this many of each kind.
 MAX_READ_WHILE_TYPING = 100
-MAX_LISTED_ITEMS = 200
 
 
 class Retriever:
@@ -59,17 +58,6 @@ class Retriever:
         """The numbers of up to `depth` items that have every quotation, each with the places where they stand."""
         items = self._items_to_read(quoted, submitted=submitted)
         return dict(islice(self._quotation_places(items, quoted), depth))
-
-    def by_time(self, preferred: PreferredTime | None) -> list[Item]:
-        """The newest packs, or notes if only notes are searched. If the question names a time, they are from then."""
-        corpus = self._corpus
-        start = corpus.start
-        end = corpus.end
-        if preferred:
-            start = max(start, preferred.start)
-            end = min(end, preferred.end)
-        kind: ItemKind = "note" if corpus.notes_only else "pack"
-        return corpus.newest(kind, (start, end), MAX_LISTED_ITEMS)
 
     def _terms_query(self, terms: WeightedTerms) -> Query:
         """A query for the passages with any of the rarer terms. The commoner terms only add to their scores."""

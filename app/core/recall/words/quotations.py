@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from tantivy import Query
 
-from app.core.recall.rarity import Rarity
+from app.core.recall.words.rarity import Rarity
 from app.core.records import Pack
 from app.core.store.catalog.items import Item
 from app.core.store.passages import ITEM_SHIFT, PassageKind, PassagePlace, chunks, searchable_text

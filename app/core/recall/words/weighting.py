@@ -3,8 +3,8 @@
 from itertools import islice
 from typing import NamedTuple
 
-from app.core.recall.question import Question
-from app.core.recall.rarity import Rarity, idf
+from app.core.recall.question.parsing import Question
+from app.core.recall.words.rarity import Rarity, idf
 
 # The constant k1 of tantivy's BM25. A term's score there is `idf * (k1 + 1)` times a factor between 0 and 1.
 BM25_K1 = 1.2
@@ -29,6 +29,8 @@ class WeightedTerms(NamedTuple):
     # The weight of each term, heaviest first.
     weights: dict[str, float]
     forms: list[TermForm]
+    # The weight of all the question's terms, with those that the brains do not have.
+    total_weight: float
 
 
 def weigh_terms(question: Question, rarity: Rarity) -> WeightedTerms:
@@ -46,4 +48,6 @@ def weigh_terms(question: Question, rarity: Rarity) -> WeightedTerms:
             index_idf = idf(rarity.index_frequency(form), rarity.view.size)
             # Dividing by tantivy's own idf and by k1 + 1 leaves only the factor between 0 and 1.
             forms.append(TermForm(term, form, score_factor=share / (BM25_K1 + 1) / index_idf))
-    return WeightedTerms(weights, forms)
+    unknown_terms = [term for term in rarest_first[:MAX_TERMS] if not rarity.forms(term)]
+    unknown_weight = sum(question.terms[term] * rarity.idf(term) ** IDF_EXPONENT for term in unknown_terms)
+    return WeightedTerms(weights, forms, total_weight=sum(weights.values()) + unknown_weight)

@@ -1,13 +1,15 @@
-"""Other terms that stand for a word of the question: forms that stemming misses, and guesses at what was meant."""
+"""Other terms that stand for a word of the question: forms that stemming misses, translations, and corrections."""
 
 from functools import cache
 from string import ascii_lowercase
 
-from app.core.recall.question import Question
-from app.core.recall.rarity import Rarity
-from app.core.recall.words import Specificity, Word
+from app.core.recall.question import glossary
+from app.core.recall.question.chinese import character_pairs
+from app.core.recall.question.parsing import Question
+from app.core.recall.question.words import Specificity, Word
+from app.core.recall.words.rarity import Rarity
 from app.core.text.ordinary_english import is_ordinary
-from app.core.text.terms import analyzer
+from app.core.text.terms import CJK_RUN, analyzer
 
 MIN_PREFIX_CHARS = 4
 MAX_COMPLETIONS = 20
@@ -17,11 +19,12 @@ MAX_TYPO_CHARS = 24
 # away from too many others.
 MIN_WRONG_LETTER_WORD_CHARS = 6
 MIN_WRONG_LETTER_NAME_CHARS = 7
-MAX_GUESSED_WORDS = 4
-MAX_GUESSES_PER_WORD = 3
-# The share of a term's weight that another form of it earns, and the share that a guess earns.
+MAX_CORRECTED_WORDS = 4
+MAX_CORRECTIONS_PER_WORD = 3
+# The share of a term's weight that another form of it earns, a correction, and a translation.
 OTHER_FORM_SHARE = 0.9
-GUESS_SHARE = 0.8
+CORRECTION_SHARE = 0.8
+TRANSLATION_SHARE = 0.9
 
 # Groups of words that stand for each other, separated by commas.
 _FORM_GROUPS = """
@@ -34,8 +37,8 @@ ride rode ridden, run ran, say said, see saw seen, sell sold, send sent, shoot s
 sleep slept, speak spoke spoken, spend spent, stand stood, steal stole stolen, stick stuck, swim swam,
 take took taken, teach taught, tell told, think thought, throw threw thrown, understand understood, wake woke,
 wear wore worn, win won, write wrote written, rewrite rewrote rewritten, rebuild rebuilt, override overrode overridden,
-child children kid, man men, woman women, person people, foot feet, mouse mice, index indices, matrix matrices,
-mother mom mum, father dad, photo picture pic photograph, favorite favourite fave, color colour, behavior behaviour,
+child children, man men, woman women, person people, foot feet, mouse mice, index indices, matrix matrices,
+favorite favourite, color colour, behavior behaviour, center centre, gray grey, license licence, dialog dialogue,
 config configuration, repo repository, db database, app application, doc documentation, dir directory folder,
 env environment, auth authentication, param parameter, arg argument, lib library, dep dependency, info information
 """
@@ -54,29 +57,48 @@ def _form_groups_by_term() -> dict[str, list[str]]:
 def add_other_forms(question: Question, rarity: Rarity) -> None:
     """Let irregular past tenses, plurals and short forms stand for the words of the question, except for names."""
     for word in question.words:
-        if word.specificity >= Specificity.NAME:
+        if word.specificity >= Specificity.NAME or word.is_chinese:
             continue
         term = word.parts[0]
         if forms := _form_groups_by_term().get(term):
             rarity.add_forms(term, dict.fromkeys(forms, OTHER_FORM_SHARE))
 
 
-def add_guesses(question: Question, rarity: Rarity) -> None:
+def add_translations(question: Question, rarity: Rarity) -> None:
+    """Let words of the other language stand for the words of the question."""
+    for word in question.words:
+        forms = [_telling_term(translation, rarity) for translation in glossary.translations(word)]
+        # A Chinese word of three characters has two terms, which share what one translation earns.
+        share = TRANSLATION_SHARE / len(word.parts)
+        for term in word.parts:
+            rarity.add_forms(term, dict.fromkeys(forms, share))
+
+
+def _telling_term(translation: str, rarity: Rarity) -> str:
+    """The one term that best shows a word to be there. Of a Chinese word it is the rarest pair of characters."""
+    if CJK_RUN.match(translation):
+        return min(character_pairs(translation), key=rarity.index_frequency)
+    return translation
+
+
+def add_corrections(question: Question, rarity: Rarity) -> None:
     """For each word that the brains do not have, add the terms that it may be the start of, or a typo for."""
     unknown_words = [
-        word for word in question.words if not rarity.is_known(word) and not all(map(is_ordinary, word.parts))
+        word
+        for word in question.words
+        if not word.is_chinese and not rarity.is_known(word) and not all(map(is_ordinary, word.parts))
     ]
-    guesses_by_word = [(word, _guesses(word, rarity)) for word in unknown_words[:MAX_GUESSED_WORDS]]
-    for word, guesses in guesses_by_word:
-        # If a specific word is like nothing known, the question is about something else, and any guess is chance.
-        if not guesses and word.specificity >= Specificity.UNUSUAL:
+    corrections_by_word = [(word, _corrections(word, rarity)) for word in unknown_words[:MAX_CORRECTED_WORDS]]
+    for word, corrections in corrections_by_word:
+        # If a specific word is like nothing known, the question is about something else, and any correction is chance.
+        if not corrections and word.specificity >= Specificity.UNUSUAL:
             return
-    for word, guesses in guesses_by_word:
+    for word, corrections in corrections_by_word:
         term = word.wholes[0] if word.wholes else word.parts[0]
-        rarity.add_forms(term, dict.fromkeys(guesses, GUESS_SHARE))
+        rarity.add_forms(term, dict.fromkeys(corrections, CORRECTION_SHARE))
 
 
-def _guesses(word: Word, rarity: Rarity) -> list[str]:
+def _corrections(word: Word, rarity: Rarity) -> list[str]:
     """The known terms that may have been meant by `word`, most frequent first."""
     spelling = word.text.lower()
     if not spelling.isalnum() or spelling.isdigit():
@@ -85,15 +107,15 @@ def _guesses(word: Word, rarity: Rarity) -> list[str]:
     if len(spelling) >= MIN_PREFIX_CHARS:
         terms += rarity.view.terms_starting(spelling, MAX_COMPLETIONS)
     if word.specificity >= Specificity.NAME:
-        corrections = _typo_corrections(spelling, MIN_WRONG_LETTER_NAME_CHARS)
-        terms += [term for term in corrections if not is_ordinary(term)]
+        respelled = _one_edit_away(spelling, MIN_WRONG_LETTER_NAME_CHARS)
+        terms += [term for term in respelled if not is_ordinary(term)]
     else:
-        terms += _typo_corrections(spelling, MIN_WRONG_LETTER_WORD_CHARS)
+        terms += _one_edit_away(spelling, MIN_WRONG_LETTER_WORD_CHARS)
     known_terms = filter(rarity.frequency, dict.fromkeys(terms))
-    return sorted(known_terms, key=rarity.idf)[:MAX_GUESSES_PER_WORD]
+    return sorted(known_terms, key=rarity.idf)[:MAX_CORRECTIONS_PER_WORD]
 
 
-def _typo_corrections(spelling: str, min_wrong_letter_chars: int) -> list[str]:
+def _one_edit_away(spelling: str, min_wrong_letter_chars: int) -> list[str]:
     """The terms of the words that are one edit away. The first letter stays, because people get it right."""
     if not MIN_TYPO_CHARS <= len(spelling) <= MAX_TYPO_CHARS or not spelling.isalpha():
         return []

@@ -1,0 +1,1 @@
+"""Turns a query into a question. `parsing` is the entry; `framing`, `words` and `chinese` read the parts."""

@@ -1,0 +1,1 @@
+"""Retrieving and ranking by the words of a question."""
