@@ -18,7 +18,7 @@ from app.core.recall.words.rarity import Rarity
 from app.core.resources import resource
 
 # The least confidence in a candidate that has all the words, and the confidence in one that has the quotations.
-PLAIN_MATCH = 1.25
+PLAIN_MATCH = 1.5
 EXACT_MATCH = 10.0
 NO_MATCH = -10.0
 # A name is an aside only if the question has at least this many other words to go by.

@@ -21,7 +21,7 @@ THOROUGH_INTENSITY = 3
 RETRIEVAL_DEPTH = {1: 20, 2: 30, 3: 40}
 MAX_GUESSES = 5
 # Each other wording is one more chance of a false match. The judge must be this much surer each time they double.
-OTHER_WORDING_MARGIN = 1.0
+OTHER_WORDING_MARGIN = 1.3
 # A match counts as being from the time asked about if it is at most this far from it.
 NEAR_THE_TIME_MS = 2 * DAY_MS
 
@@ -84,7 +84,11 @@ class Pipeline:
             rankings = rankings[:1]
             confidences = confidences[:1]
         selected = [ranking._replace(candidates=selection.hits_among(ranking, self.rarity)) for ranking in rankings]
-        ordered = ordering.best_first(self._store, join_wordings(selected, confidences), self._preferred)
+        # A wording that matches nothing adds to the scores of hits, but brings no hits of its own.
+        matched = [ranking for ranking, confidence in zip(selected, confidences, strict=True) if confidence > 0]
+        numbers = {candidate.item.number for ranking in matched for candidate in ranking.candidates}
+        joined = [fused for fused in join_wordings(selected, confidences) if fused.candidate.item.number in numbers]
+        ordered = ordering.best_first(self._store, joined, self._preferred)
         chosen = ordered[:limit] if self._preferred else ordering.with_the_newest(ordered, limit)
         return list(self._load(chosen))
 

@@ -138,7 +138,7 @@ class TestOtherWordings:
 
     def test_poor_ones_do_not_spoil_a_good_query(self, client):
         answer = client.call("memory_search", query="rabbitmq heartbeat", also=["Zeppelin worker", "", "量子"])
-        assert answer["hits"][0]["sessionId"] == "queue"
+        assert [hit["sessionId"] for hit in answer["hits"]] == ["queue"]
 
     def test_a_guess_tells_the_words_of_the_query_itself(self, client):
         answer = client.call("memory_search", query="Adyen refund", also=["Klarna Worldpay checkout"])
