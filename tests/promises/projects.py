@@ -155,5 +155,5 @@ class ProjectChanges:
 
     def _let_program_see(self, *projects):
         """Nothing tells the product what a folder was that came and went between two of its runs."""
-        if self.world.changed.intersection(projects):
+        if self.world.changed.intersection(projects) or not all(map(self.model.is_followed, projects)):
             self.world.sync()
