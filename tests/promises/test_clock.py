@@ -214,6 +214,17 @@ def test_joining_a_muted_workspace_keeps_what_waits_in_the_other(person):
     assert_stored(person, ["walrus", "heron", "waiting"])
 
 
+def test_a_reply_from_a_mute_stays_out_if_it_is_logged_only_afterwards(person):
+    app = person.project(word="walrus")
+    person.run("mute", "-w", app)
+    log = person.machine.session(app, start=person.now)
+    log.step = 1000
+    log.user("private")
+    person.run("unmute", "-w", app)
+    log.assistant("private")
+    assert_stored(person, ["walrus"])
+
+
 def test_a_command_of_a_turn_that_runs_on_in_a_mute_stays_out(person):
     app = person.project()
     log = person.machine.session(app, start=person.now)

@@ -229,10 +229,11 @@ def _logs_of(memory: Memory, workspace: Workspace, *, has_caught_up: bool) -> "F
     from app.core.recording.silences import listing
 
     store = memory.store
-    found = listing.routed_logs(store.catalog, workspace, memory.recorder.backlog.scanner.problems)
     routes_all_hosts = memory.settings.recording and memory.settings.hosts.keys() >= HOSTS.keys()
-    if has_caught_up and routes_all_hosts and not memory.recorder.is_outdated:
-        return found
+    if has_caught_up and routes_all_hosts:
+        found = listing.routed_logs(store.catalog, workspace, memory.recorder.backlog.scanner)
+        if found and not memory.recorder.is_outdated:
+            return found
     return listing.search_logs(store, workspace)
 
 

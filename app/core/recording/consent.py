@@ -4,15 +4,16 @@ Nothing in this module writes a file.
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from app.core.errors import Problem, describe
 from app.core.hosts import id_scope
-from app.core.hosts.base import UnreadableLog, reading_host_file
+from app.core.hosts.base import LogEvent, UnreadableLog, reading_host_file
 from app.core.hosts.reading.reader import LogReader
 from app.core.recording.log_places import log_places
 from app.core.recording.log_problems import damaged_log_problem, unreadable_log_problem
-from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter
+from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter, is_rest_of_silent_turn
 from app.core.recording.routing import Destination, SessionStart, find_destinations, names_in_hosts, read_sessions
 from app.core.recording.scanner import LogScanner
 from app.core.recording.silences.new_sessions import silences_before
@@ -106,18 +107,30 @@ def _count_new_messages(
         try:
             with reading_host_file(path):
                 reader = LogReader(host, path, header)
-                for event in reader.events():
-                    event_filter.resolve_alias(event, stored_keys)
-                    starts_message = event.kind in MESSAGE_KINDS and not event.continues
-                    if starts_message and event_filter.message_status(event, stored_keys) == "new":
-                        stored_keys.add(event_filter.key(event))
-                        counts[header.session] += 1
+                for event in _new_messages(reader, event_filter, workspace, stored_keys):
+                    stored_keys.add(event_filter.key(event))
+                    counts[header.session] += 1
         except (UnreadableLog, OSError) as error:
             problems.append(unreadable_log_problem(path, error))
             continue
         if problem := damaged_log_problem(path, reader.faults, fault_count=len(reader.faults), is_torn=reader.torn):
             problems.append(problem)
     return counts
+
+
+def _new_messages(
+    reader: LogReader, event_filter: EventFilter, workspace: Workspace, stored_keys: set[str]
+) -> Iterator[LogEvent]:
+    is_turn_withheld = False
+    for event in reader.events():
+        if event.kind not in MESSAGE_KINDS or event.continues:
+            continue
+        event_filter.resolve_alias(event, stored_keys)
+        status = event_filter.message_status(event, stored_keys)
+        if event.kind == "user":
+            is_turn_withheld = status == "withheld"
+        if status == "new" and not (is_turn_withheld and is_rest_of_silent_turn(event, workspace)):
+            yield event
 
 
 def _silences_by_time(store: Store, session: SessionStart, workspace: Workspace) -> list[Silence]:

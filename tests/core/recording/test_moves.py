@@ -56,12 +56,14 @@ def test_a_skipped_folder_takes_out_only_its_own_part(machine, log, skipped, exp
     assert prompts_by_workspace(machine) == expected
 
 
-def test_what_is_said_in_a_muted_folder_stays_out(machine, log):
+@pytest.mark.parametrize("syncs_meanwhile", [False, True])
+def test_what_is_said_in_a_muted_folder_stays_out(machine, log, syncs_meanwhile):
     machine.run("sync")
     machine.run("mute", "-w", machine.workspace("beta"))
     move(log, machine.workspace("beta"))
     log.turn("off the record", "Quietly.")
-    machine.run("sync")
+    if syncs_meanwhile:
+        machine.run("sync")
     machine.run("unmute", "-w", machine.workspace("beta"))
     log.turn("on the record", "Aloud.")
     assert prompts_by_workspace(machine) == {"alpha": ["in alpha"], "beta": ["on the record"]}

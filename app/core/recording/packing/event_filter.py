@@ -9,7 +9,7 @@ from app.core.hosts import id_scope
 from app.core.hosts.base import LogEvent
 from app.core.records import REDACTION, Action, Entry, Message, Role
 from app.core.store.tombstones import Forgotten
-from app.core.store.workspaces import Silence
+from app.core.store.workspaces import Silence, Workspace
 from app.core.text.secrets.redact import redact
 from app.core.text.tags import one_line
 
@@ -19,6 +19,14 @@ MAX_ACTION_CHARS = 300
 
 # A message is "withheld" if it must not be stored, "known" if it is stored already, and otherwise "new".
 MessageStatus = Literal["withheld", "known", "new"]
+
+
+def is_rest_of_silent_turn(event: LogEvent, workspace: Workspace) -> bool:
+    """Return whether an event that follows a withheld prompt belongs to a silence.
+
+    Some hosts log a reply only when it is complete, so the log may have lacked it when the silence ended.
+    """
+    return event.kind != "user" and workspace.was_silent(event.time)
 
 
 class EventFilter:

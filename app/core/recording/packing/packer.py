@@ -10,7 +10,7 @@ from app.core.hosts import tool_calls
 from app.core.hosts.base import LogEvent
 from app.core.recording.packing.echo import MessageRef, Turn
 from app.core.recording.packing.echo_marker import EchoMarker
-from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter
+from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter, is_rest_of_silent_turn
 from app.core.recording.packing.gaps import MAX_PAUSE_MS, place_of
 from app.core.recording.packing.imported_words import without_forgotten_words
 from app.core.recording.packing.revision import Revision
@@ -46,6 +46,8 @@ class PackerState(Struct, omit_defaults=True):
     # The highest of the `PRESSURE_TIERS` reached since the last compaction.
     tier: int = 0
     turn: Turn | None = None
+    # Whether the latest prompt was withheld.
+    is_turn_withheld: bool = False
 
 
 class Packer:
@@ -86,12 +88,14 @@ class Packer:
         """Take in the next events of the session."""
         pack_ids_by_key = self._find_stored_messages(events)
         for event in events:
-            if event.kind in MESSAGE_KINDS:
-                self._on_message(event, pack_ids_by_key)
-            elif event.kind == "pressure":
+            if event.kind == "pressure":
                 self._on_pressure(event)
             elif event.kind == "compaction":
                 self._on_compaction(event)
+            elif self._state.is_turn_withheld and is_rest_of_silent_turn(event, self._workspace):
+                continue
+            elif event.kind in MESSAGE_KINDS:
+                self._on_message(event, pack_ids_by_key)
             elif self._filter.is_withheld(event):
                 continue
             elif event.kind == "tool-call":
@@ -149,6 +153,8 @@ class Packer:
     def _on_message(self, event: LogEvent, pack_ids_by_key: dict[str, str]) -> None:
         self._filter.resolve_alias(event, pack_ids_by_key)
         status = self._filter.message_status(event, pack_ids_by_key, self._applied_tombstones(event))
+        if event.kind == "user":
+            self._state.is_turn_withheld = status == "withheld"
         if status == "withheld":
             if event.kind == "user":
                 self._state.turn = None

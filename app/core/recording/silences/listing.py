@@ -19,10 +19,12 @@ from app.core.hosts.storage import log_file
 from app.core.recording.consent import all_session_logs
 from app.core.recording.log_import import LogState
 from app.core.recording.packing.event_filter import MESSAGE_KINDS
+from app.core.recording.routing import read_sessions
+from app.core.recording.scanner import LogFile, LogScanner
 from app.core.recording.silences.coverage import covers, present_coverage
 from app.core.records import Tombstone
 from app.core.store.catalog import Catalog
-from app.core.store.catalog.logs import LogRow
+from app.core.store.catalog.logs import LogRow, LogStatus
 from app.core.store.catalog.messages import message_key
 from app.core.store.silences.notes import EndNote, StartNote, session_key
 from app.core.store.store import Store
@@ -42,10 +44,24 @@ class FoundLogs(NamedTuple):
     unread: list[str]
 
 
-def routed_logs(catalog: Catalog, workspace: Workspace, scan_problems: list[Problem]) -> FoundLogs:
-    """Return the workspace's logs after a catch-up that has routed every log."""
-    unread = [problem.path for problem in scan_problems] + catalog.problems.paths_outside_brains()
+def routed_logs(catalog: Catalog, workspace: Workspace, scanner: LogScanner) -> FoundLogs | None:
+    """Return the workspace's logs after a catch-up that has routed every log that `scanner` found.
+
+    Returns None if a session has moved to another folder since it was routed, which only storing it would notice.
+    """
+    statuses = catalog.logs.statuses()
+    for log in scanner.logs.values():
+        status = statuses.get(log.path)
+        if status and status.brain and not status.stamp.startswith(log.stamp) and _has_new_part(log, status):
+            return None
+    unread = [problem.path for problem in scanner.problems] + catalog.problems.paths_outside_brains()
     return FoundLogs(catalog.logs.of_brain(workspace.id), unread)
+
+
+def _has_new_part(log: LogFile, status: LogStatus) -> bool:
+    sessions = read_sessions(log)
+    known_parts = status.parts.split("\n")
+    return not isinstance(sessions, Problem) and any(part.log_path not in known_parts for part in sessions[1:])
 
 
 def search_logs(store: Store, workspace: Workspace) -> FoundLogs:

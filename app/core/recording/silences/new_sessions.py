@@ -39,6 +39,8 @@ def silences_before(store: Store, session: SessionStart, workspace: Workspace) -
     """
     if not workspace.silences or store.decisions.routes.workspace_id(*session.route_to("").key):
         return
+    if session.header.moved:  # Its log is older than it, and may have held it unnoticed.
+        return
     host = session.host.host
     notes = store.decisions.silences
     for silence in notes.for_session(workspace, host, session.header).silences:
@@ -52,12 +54,10 @@ def _is_made_before(store: Store, session: SessionStart, end: int) -> bool:
     """Whether the log came to its place while the clock showed a time before `end`, and not before the session."""
     if store.clock.now() <= end:
         return True
-    file = log_file(session.log_path)
-    arrival = arrival_time(file, store.folders.home)
-    if arrival is None or arrival > end:
+    if log_file(session.log_path) != session.log_path:  # A database's file tells nothing about one session.
         return False
-    shares_file = file != session.log_path  # A database is older than its sessions.
-    return shares_file or arrival >= session.header.started - MAX_HEAD_START_MS
+    arrival = arrival_time(session.log_path, store.folders.home)
+    return arrival is not None and session.header.started - MAX_HEAD_START_MS <= arrival <= end
 
 
 def arrival_time(file: str, home: Path) -> int | None:
