@@ -47,7 +47,7 @@ class Lookalikes:
         """Mute or leave out the unlisted folder at `path` like each missing folder that it may be."""
         read_contents = cache(contents.contents_of)
         for missing in self._kept_out():
-            if os.path.isdir(missing.path) or not _may_have_become(missing.mark, mark):
+            if os.path.isdir(_folder_of(missing)) or not _may_have_become(missing.mark, mark):
                 continue
             if not self._resembles(missing, path, read_contents(path)):
                 continue
@@ -77,12 +77,17 @@ class Lookalikes:
         return is_namesake or bool(unchanged - self._found_elsewhere(missing, path))
 
     def _found_elsewhere(self, missing: Workspace, path: str) -> set[str]:
-        """The missing folder's entries that another recorded folder has too, as a common template does."""
+        """The missing folder's entries that another listed folder has too, as a common template does."""
         found: set[str] = set()
-        for other in self._registry.all():
-            if other.records and other.path != path:
-                found |= contents.unchanged_entries(contents.contents_of(other.path), missing.contents)
+        for other in self._registry.all_with_hidden():
+            if other.path != path:
+                found |= contents.unchanged_entries(contents.contents_of(_folder_of(other)), missing.contents)
         return found
+
+
+def _folder_of(workspace: Workspace) -> str:
+    """After a restore, a workspace's folder may be in its new place before the registry says so."""
+    return workspace.awaited_path if os.path.isdir(workspace.awaited_path) else workspace.path
 
 
 def _may_have_become(old: FolderMark | None, new: FolderMark) -> bool:
