@@ -15,7 +15,7 @@ def texts_of(pack):
 
 def test_code_blocks_and_echoes_are_left_out():
     assert texts_of(pack_of("Run\n```sh\nmake all\n```\nand wait")) == ["Run and wait"]
-    assert texts_of(pack_of("find the beaver", echo=((9, 15),))) == ["find the"]
+    assert texts_of(pack_of("find the beaver", echo=((9, 15),))) == []
     assert texts_of(pack_of("```\nnever closed")) == []
 
 
