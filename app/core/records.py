@@ -18,6 +18,9 @@ Role = Literal["user", "assistant"]
 Place = Literal["data", "project"]
 ItemKind = Literal["pack", "pin", "note"]
 EventKind = Literal["user", "assistant", "reasoning", "tool-call", "tool-result", "other"]
+ActionKind = Literal["command", "edit", "error", "commit"]
+# How a command or an edit ended. It is empty if the log does not say.
+Outcome = Literal["", "passed", "failed"]
 # The numbers say how full the context window was, in percent.
 CheckpointReason = Literal["50", "70", "85", "compaction", "manual"]
 # Unix milliseconds.
@@ -59,15 +62,42 @@ class Message(Struct, omit_defaults=True, gc=False):
 
 
 class Action(Struct, omit_defaults=True, gc=False):
-    """A command that the agent ran, or a file that it edited."""
+    """A command that the agent ran, a file that it edited, an error that a call gave, or a commit that it made."""
 
     id: str
     time: Time
-    kind: Literal["command", "edit"]
+    kind: ActionKind
+    # The command; the path, relative to the workspace if it is inside; the telling lines of the error; or the commit's
+    # id, a space and its subject.
     text: str
     # These two are as in `Message`.
     redaction: int = FIRST_REDACTION
     erased: tuple[str, ...] = ()
+    outcome: Outcome = ""
+    # The lines that an edit added and removed, if they are known.
+    added: int | None = None
+    removed: int | None = None
+    # For an error or a commit, the id of the command or edit that it came from, if that is an action too.
+    source: str = ""
+
+
+class Tokens(Struct, rename="camel", omit_defaults=True, frozen=True, gc=False):
+    """What a model read and wrote. `input` leaves out the cached tokens, and `output` includes reasoning."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+class ModelCall(Struct, omit_defaults=True, gc=False):
+    """One request to a model."""
+
+    id: str
+    time: Time
+    model: str
+    # None if the host does not log them.
+    tokens: Tokens | None = None
 
 
 class Checkpoint(Struct, frozen=True, order=True):
@@ -93,6 +123,9 @@ class Pack(Versioned, kw_only=True):
     messages: Annotated[list[Message], Meta(min_length=1)]
     actions: list[Action] = []
     checkpoints: list[Checkpoint] = []
+    calls: list[ModelCall] = []
+    # The git branch that the session was last on.
+    branch: str = ""
 
     @property
     def start(self) -> int:

@@ -13,7 +13,7 @@ from app.core.hosts.locations import Location, OtherLogs
 from app.core.hosts.mcp_config import McpConfig
 from app.core.hosts.storage import Storage, log_file
 from app.core.i18n import _
-from app.core.records import EventKind
+from app.core.records import EventKind, Outcome, Tokens
 from app.core.system import log
 from app.core.system.folders import Folders
 
@@ -21,7 +21,10 @@ from app.core.system.folders import Folders
 # "pressure" is a reading of how full the model's context window is.
 # "move" says that the session goes on in the folder that is its `text`, or where it began if that is empty.
 # "unknown" stands for a record that holds text and is of a type that the parser does not know. `name` is the type.
-Signal = Literal["title", "pressure", "compaction", "turn-end", "move", "unknown"]
+# "usage" is one request to the model in `name`. Its `id` is the same in every record, fork and resumed log that has
+# the request, and a later event with that id replaces an earlier one.
+# "branch" says that the session is on the git branch that is its `text`.
+Signal = Literal["title", "pressure", "compaction", "turn-end", "move", "unknown", "usage", "branch"]
 
 
 class UnreadableLog(Exception):
@@ -86,7 +89,7 @@ class LogEvent(Struct, gc=False):
     """One thing that happened in a session. Its text is as in the log, not yet redacted."""
 
     kind: EventKind | Signal
-    # Stays the same when the host rewrites the log. Empty for signals.
+    # Stays the same when the host rewrites the log. Empty for most signals.
     id: str
     time: int
     text: str = ""
@@ -106,6 +109,13 @@ class LogEvent(Struct, gc=False):
     alias: str = ""
     # The number of the log's line or record that it came from.
     line: int = 0
+    # For a tool's result: how the call ended, by the host's own flag or exit code. It is empty if the host does not
+    # say, if the command is still running, and if the person refused or interrupted the call.
+    outcome: Outcome = ""
+    # For the result of an edit whose host logs the change: the lines added and removed, by the path in the call.
+    changed_lines: dict[str, tuple[int, int]] | None = None
+    # For "usage", if the host logs them.
+    usage: Tokens | None = None
 
 
 def tool_call(call_id: str, time: int, *, name: str, arguments: Any) -> LogEvent:
