@@ -38,6 +38,7 @@ def card_of(store: Store, item: Item) -> PackCard:
         messages=item.messages,
         tags=item.tags,
         checkpoints=checkpoints_of(store.registry, store.clock, item),
+        starred=item.starred,
     )
 
 

@@ -69,7 +69,8 @@ class HitBuilder:
             kind=item.kind,
             brain=self._store.registry.owner(item.brain).path,
             time=self._store.clock.local(item.start),
-            title=one_line(item.title, TITLE_CHARS),
+            title=item.title if item.kind == "pack" else one_line(item.title, TITLE_CHARS),
+            starred=item.starred,
             snippet="",
             by_meaning=match.by_meaning,
         )

@@ -47,6 +47,8 @@ class PackCard(Result):
     messages: int
     tags: list[str]
     checkpoints: list[CheckpointInfo]
+    # Whether its session is starred.
+    starred: bool = False
 
 
 class SessionCard(Result):
@@ -67,7 +69,7 @@ class Hit(Result, kw_only=True):
     """A pack, pin or note that a search found."""
 
     display_only = ("marks", "title_marks", "matches", "message", "card")
-    optional = ("package_id", "session_id", "id", "cursor", "confidence", "archived", "by_meaning")
+    optional = ("package_id", "session_id", "id", "cursor", "confidence", "archived", "starred", "by_meaning")
 
     kind: ItemKind
     package_id: str | None = None
@@ -80,6 +82,7 @@ class Hit(Result, kw_only=True):
     cursor: str | None = None
     confidence: float | None = None
     archived: bool = False
+    starred: bool = False
     # The snippet was chosen for its meaning, and may have none of the question's words.
     by_meaning: bool = False
     # The matches in the snippet and in the title.

@@ -17,7 +17,7 @@ from app.core.system.locks import locked
 # The name of the cache's folder. Raise it when the catalog's tables or the index's terms change.
 # New redaction rules need a new cache too, since the catalog lists the files that they may treat differently.
 # It must not start with "v", because an older release (of file format 1) that is still running deletes such folders.
-VERSION = f"cache-5.{REDACTION}.{READERS}"
+VERSION = f"cache-6.{REDACTION}.{READERS}"
 _FORMAT_1_VERSION = "v2"
 _CATALOG_FILE = "catalog.sqlite"
 _INDEX_FOLDER = "index"

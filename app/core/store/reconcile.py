@@ -28,9 +28,10 @@ from app.core.store.brain import SET_ASIDE, untrusted_problem
 from app.core.store.brain_files import decode, encode
 from app.core.store.merging import merge_archives, merge_packs, merge_tree_files, wording
 from app.core.store.pending import BrainsNotWritten
+from app.core.store.sessions.titles import set_title_and_tags
 from app.core.store.survey import ForgottenElsewhere, survey
 from app.core.store.tombstones import PIN_KEY_PREFIX, Forgotten
-from app.core.store.transaction import Transaction, message_keys, set_title_and_tags
+from app.core.store.transaction import Transaction, message_keys
 from app.core.store.workspaces import Workspace
 from app.core.system import files
 from app.core.system.versioned import NewerFormat, Versioned

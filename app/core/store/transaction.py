@@ -4,26 +4,28 @@ Files and the index reach the disk first, and then the catalog with its read pos
 the reconciler finds files that the catalog does not know and indexes them, so nothing is lost or stored twice.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from app.core.hosts import id_scope
-from app.core.records import BORROWED, Message, Pack, Pin, RawArchive, Tombstone
+from app.core.records import BORROWED, Pack, Pin, RawArchive, Tombstone
 from app.core.store import passages
 from app.core.store.brain import Brain
 from app.core.store.brain_files import decode, encode
 from app.core.store.cache import Cache
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.messages import message_key
+from app.core.store.catalog.sessions import SessionKey
 from app.core.store.decisions import Decisions
 from app.core.store.index import IndexWriter
 from app.core.store.pending import PendingFiles
 from app.core.store.redaction import redaction_state
+from app.core.store.sessions.titles import ranked_title, set_title_and_tags
+from app.core.store.sessions.upkeep import update_session
 from app.core.store.tombstones import Forgotten, tombstones_of
 from app.core.store.vectors.upkeep import VectorUpkeep
 from app.core.store.workspaces import Workspace
-from app.core.text.tags import TITLE_CHARS, choose_tags, one_line
-from app.core.text.titles import is_useless_title, title_from
+from app.core.text.tags import TITLE_CHARS, one_line
 
 # How much of a pack's last message the catalog keeps, for lists to show.
 PREVIEW_CHARS = 120
@@ -48,6 +50,8 @@ class Transaction:
         self.vectors = VectorUpkeep(cache.catalog.embeddings, cache.vectors)
         # The ids of the workspaces whose items have changed since the last commit.
         self._changed_brains: set[str] = set()
+        # The sessions whose packs have changed since then, each with its workspace.
+        self._changed_sessions: dict[SessionKey, Workspace] = {}
         # These two are filled at first use, by workspace id.
         self._brains: dict[str, Brain] = {}
         self._forgotten: dict[str, Forgotten] = {}
@@ -123,15 +127,16 @@ class Transaction:
         return self.index_pack(workspace, remaining, name)
 
     def index_pack(self, workspace: Workspace, pack: Pack, name: str) -> Item:
-        """Put the pack in the file `name` into the cache."""
+        """Put the pack in the file `name` into the cache. Its item gets the session's title at the commit."""
         times = [message.time for message in pack.messages]
+        title, title_rank = ranked_title(pack)
         item = Item(
             number=0,
             brain=workspace.id,
             kind="pack",
             id=pack.id,
             file=name,
-            title=pack.title,
+            title=title,
             start=min(times),
             end=max(times),
             chars=sum(len(message.text) for message in pack.messages),
@@ -141,7 +146,11 @@ class Transaction:
             session=pack.session_id,
             messages=len(pack.messages),
             checkpoints=pack.checkpoints,
+            follows=pack.follows,
+            own_title=title,
+            title_rank=int(title_rank),
         )
+        self._changed_sessions[item.session_key] = workspace
         self.put_item(workspace, item, passages.of_pack(pack))
         self.catalog.messages.put(list(message_keys(workspace, pack)), item.number)
         if any(message.id.startswith(BORROWED) for message in pack.messages):
@@ -238,12 +247,16 @@ class Transaction:
         self.catalog.items.remove(item)
         self.vectors.remove_item(item)
         if item.kind == "pack":
+            self._changed_sessions[item.session_key] = workspace
             self.catalog.logs.remove_bookmark(item.number)
             self.catalog.messages.remove_pack(item.number)
         self._writer_for(workspace).remove(item.number)
 
     def commit(self) -> None:
         """Make all changes so far durable and visible. The transaction stays open for more."""
+        for key in self._changed_sessions:
+            update_session(self.catalog, key)
+        self._changed_sessions = {}
         if self._index_writer and self._changed_brains:
             self._pending.flush(meanwhile=self._index_writer.commit)
         else:
@@ -286,6 +299,7 @@ class Transaction:
 
     def _roll_back_cache(self) -> None:
         self.catalog.rollback()
+        self._changed_sessions = {}
         if self._index_writer:
             self._index_writer.close()
 
@@ -307,33 +321,3 @@ def message_keys(workspace: Workspace, pack: Pack) -> dict[int, str]:
         for joined_id in message.joined:
             keys[message_key(workspace.id, scope + joined_id)] = message.id
     return keys
-
-
-def prompt_title(messages: Sequence[Message]) -> str:
-    """The start of the first prompt that says something, or else of the first such reply, or else of any message."""
-    prompts_first = sorted(messages, key=lambda message: message.role != "user")
-    titles = (title_from(message.text) for message in prompts_first)
-    return next(filter(None, titles), "") or one_line(prompts_first[0].text, TITLE_CHARS)
-
-
-def has_outdated_title(pack: Pack) -> bool:
-    """Whether saving the pack would give it another title, as it may if an older release stored it."""
-    return not _has_useful_host_title(pack) and pack.title != prompt_title(pack.messages)
-
-
-def _has_useful_host_title(pack: Pack) -> bool:
-    prompts = (message.text for message in pack.messages if message.role == "user")
-    first_prompt = "" if pack.follows else next(prompts, "")
-    return pack.titled_by_host and not is_useless_title(pack.title, first_prompt)
-
-
-def set_title_and_tags(pack: Pack) -> None:
-    """Give a pack its tags, and a title unless the host gave one that says something."""
-    if not _has_useful_host_title(pack):
-        pack.title = prompt_title(pack.messages)
-        pack.titled_by_host = False
-    prompts = [message.text for message in pack.messages if message.role == "user"]
-    replies = [message.text for message in pack.messages if message.role == "assistant"]
-    # A session's later packs share the host's title, but may be about anything.
-    title_describes_pack = pack.titled_by_host and not pack.follows
-    pack.tags = choose_tags(pack.title if title_describes_pack else "", prompts, replies)

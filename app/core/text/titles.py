@@ -15,7 +15,7 @@ _MAX_BLOCKS = 40
 # How much of a passage is examined.
 _MAX_PASSAGE_CHARS = 500
 
-# Words that agree, refuse, greet, thank or ask to go on.
+# Words that agree, refuse, greet, thank, ask to go on or say that work is done.
 _REPLY_WORDS = frozenset(
     [
         "yes",
@@ -42,6 +42,11 @@ _REPLY_WORDS = frozenset(
         "thanks",
         "thank",
         "thx",
+        "done",
+        "committed",
+        "commited",
+        "pushed",
+        "finished",
         "好",
         "好的",
         "是",
@@ -67,6 +72,10 @@ _REPLY_WORDS = frozenset(
         "嗨",
         "谢谢",
         "謝謝",
+        "已提交",
+        "已推送",
+        "已完成",
+        "搞定",
     ]
 )
 # Words that pad such replies, or that take a reply's place. Alone, each could be a name that a person chose.
@@ -84,7 +93,14 @@ _PADDING_WORDS = frozenset(
         "next",
         "resume",
         "start",
-        "done",
+        "commit",
+        "push",
+        "merged",
+        "fixed",
+        "completed",
+        "changes",
+        "everything",
+        "successfully",
         "good",
         "great",
         "fine",
@@ -138,6 +154,11 @@ _PADDING_WORDS = frozenset(
         "刚才",
         "完成",
         "选",
+        "已",
+        "已经",
+        "并",
+        "提交",
+        "推送",
     ]
 )
 _QUESTION_WORDS = ("what", "where", "when", "which", "who", "why", "how")
@@ -146,6 +167,8 @@ _EMPTY_WORDS = _REPLY_WORDS | _PADDING_WORDS | FUNCTION_WORDS | FUNCTION_CHARACT
 _CHINESE_WORDS = sorted((word for word in _EMPTY_WORDS if not word.isascii()), key=len, reverse=True)
 # One of the Chinese words above, an ASCII word, or any other letter.
 _WORD = re.compile("|".join(_CHINESE_WORDS) + r"|[a-z0-9]+|[^\W_]")
+# A commit's short id, as in "Committed as 7c41e9a."
+_COMMIT_ID = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,10}")
 
 # A title that a host gives to any new session, such as "New chat 3".
 _DEFAULT_TITLE = re.compile(
@@ -246,7 +269,7 @@ def _says_something(text: str) -> bool:
         return False
     words = set()
     for match in _WORD.finditer(line.lower()):
-        if match[0] not in _EMPTY_WORDS and not _is_choice(match[0]):
+        if match[0] not in _EMPTY_WORDS and not _is_choice(match[0]) and not _COMMIT_ID.fullmatch(match[0]):
             return True
         words.add(match[0])
     # "Who are you?" asks something, unlike "Why?" and "Continue where you left off".

@@ -16,6 +16,7 @@ DEFAULT_TITLES = [
     "未命名会话 3",
 ]
 REPLIES = ["Yes", "continue", "OK, go ahead.", "Yes please, do it!", "Hi there", "好的，继续吧", "请继续", "谢谢！"]
+REPLIES += ["Committed.", "Done. Committed as 7c41e9a and pushed.", "已提交并推送。"]
 COMMANDS_AND_PATHS = ["/clear", "/speckit.plan", "~/文档/报告.md", r"C:\code\app", "@src/a.py", "src/app/main.py"]
 MARKUP = ["## User Input", "<system-reminder> The date has…", "<task>Mend it</task>"]
 

@@ -56,6 +56,8 @@ class ExportLine(Struct, rename="camel", kw_only=True, omit_defaults=True):
     text: str
     # Only a pin has these. A pack's tags are made from its text.
     tags: list[str] = []
+    # The pack's own title, where it is not the session's, which is `title`.
+    pack_title: str | None = None
     titled_by_host: bool = False
     follows: str = ""
     line: int = 0
@@ -93,7 +95,7 @@ def _pack(lines: list[ExportLine]) -> Pack:
         host=first.host,
         session_id=first.session_id,
         follows=first.follows,
-        title=first.title,
+        title=first.title if first.pack_title is None else first.pack_title,
         titled_by_host=first.titled_by_host,
         messages=messages,
         actions=[_action(action) for line in lines for action in line.actions],

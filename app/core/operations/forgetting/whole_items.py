@@ -38,7 +38,7 @@ def tombstone_for(store: Store, workspace: Workspace, items: list[Item], session
         else:
             _add_pack(tombstone, store, item, pack)
         if not pack.follows or item.session in sessions:
-            titles.add(item.title)
+            titles.add(item.own_title)
     for session, times in stored_times.items():
         _add_session(tombstone, store, workspace, session, times)
     tombstone.ids = list(dict.fromkeys(tombstone.ids))

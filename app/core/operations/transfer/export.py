@@ -21,6 +21,7 @@ from app.core.recall.reading import load_pack
 from app.core.recording.packing.pack_importer import by_preceding_message
 from app.core.records import Action, Checkpoint, Pack, Pin
 from app.core.store.catalog.items import Item
+from app.core.store.sessions.order import in_order
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.system import files
@@ -112,7 +113,7 @@ def _workspaces_to_export(access: Access) -> list[Workspace]:
 def _sessions(store: Store, workspace: Workspace) -> list[list[Item]]:
     """Return the packs of each session, with the oldest session first."""
     packs = store.catalog.items.packs_by_session(workspace.id)
-    sessions = [list(group) for _key, group in groupby(packs, key=lambda item: (item.host, item.session))]
+    sessions = [in_order(list(group)) for _key, group in groupby(packs, key=lambda item: (item.host, item.session))]
     return sorted(sessions, key=lambda session: session[0].start)
 
 
@@ -127,12 +128,12 @@ def _json_lines(store: Store, workspaces: Sequence[Workspace]) -> Iterator[bytes
     for workspace in workspaces:
         for packs in _sessions(store, workspace):
             for item in packs:
-                yield encoder.encode_lines(_pack_lines(store.clock, workspace, load_pack(store, item)))
+                yield encoder.encode_lines(_pack_lines(store.clock, workspace, item, load_pack(store, item)))
         for pin in store.catalog.items.pins(workspace.id):
             yield encoder.encode_lines([_pin_line(store, workspace, pin)])
 
 
-def _pack_lines(clock: Clock, workspace: Workspace, pack: Pack) -> list[ExportLine]:
+def _pack_lines(clock: Clock, workspace: Workspace, item: Item, pack: Pack) -> list[ExportLine]:
     actions = by_preceding_message(pack.messages, pack.actions)
     checkpoints = by_preceding_message(pack.messages, pack.checkpoints)
     return [
@@ -142,7 +143,8 @@ def _pack_lines(clock: Clock, workspace: Workspace, pack: Pack) -> list[ExportLi
             session_id=pack.session_id,
             package_id=pack.id,
             id=message.id,
-            title=pack.title,
+            title=item.title,
+            pack_title=None if pack.title == item.title else pack.title,
             role=message.role,
             time=_exact_time(clock, message.time),
             text=message.text,

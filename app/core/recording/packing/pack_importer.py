@@ -8,7 +8,8 @@ from app.core.recording.packing.imported_words import masked_messages
 from app.core.recording.packing.packer import Packer, PackerState
 from app.core.records import Action, Checkpoint, Message, Pack
 from app.core.settings import Settings
-from app.core.store.transaction import Transaction, prompt_title
+from app.core.store.sessions.titles import prompt_title
+from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 
 Timed = TypeVar("Timed", Action, Checkpoint)

@@ -21,7 +21,8 @@ from app.core.settings import Settings
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.messages import message_key
 from app.core.store.merging import merge_packs
-from app.core.store.transaction import Transaction, prompt_title
+from app.core.store.sessions.titles import prompt_title
+from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Silence, Workspace
 from app.core.text.secrets.redact import redact
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from app.core.records import Pack
 from app.core.store.catalog.items import Item
-from app.core.store.transaction import Transaction, has_outdated_title
+from app.core.store.sessions.titles import has_outdated_title
+from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 
 
@@ -108,7 +109,7 @@ class SessionPacks:
             if pack_id in self._changed_ids or (self.may_be_renewed and has_outdated_title(pack))
         ]
         if host_title:
-            pack_ids += [pack_id for pack_id, item in self._items.items() if item.title != host_title]
+            pack_ids += [pack_id for pack_id, item in self._items.items() if item.own_title != host_title]
         for pack_id in dict.fromkeys(pack_ids):
             if pack := self.get(pack_id):
                 # A new title goes through all packs of a session, and they should not all be in memory at once.

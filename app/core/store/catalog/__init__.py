@@ -14,13 +14,15 @@ from app.core.store.catalog.logs import LogTable
 from app.core.store.catalog.messages import MessageTable
 from app.core.store.catalog.old_redactions import OldRedactionTable
 from app.core.store.catalog.problems import ProblemTable
+from app.core.store.catalog.sessions import SessionQueries
 from app.core.store.catalog.state import CacheState, NoteTraitsTable
 
 # After changing this, raise `VERSION` in `store/cache.py`.
 _SCHEMA = """
 CREATE TABLE items (
     number INTEGER PRIMARY KEY, brain, kind, id, file, title, start, end, chars, tags,
-    body, host, session, messages, checkpoints, UNIQUE (id, brain));
+    body, host, session, messages, checkpoints, follows, own_title, title_rank, given_title, starred,
+    UNIQUE (id, brain));
 CREATE INDEX items_by_time ON items (brain, kind, end, start);
 CREATE INDEX items_by_file ON items (brain, file);
 CREATE INDEX items_by_session ON items (session, start);
@@ -60,6 +62,7 @@ class Catalog:
         self.state = CacheState(self._database)
         self.items = ItemTable(self._database)
         self.activity = ActivityQueries(self._database)
+        self.sessions = SessionQueries(self._database)
         self.messages = MessageTable(self._database)
         self.files = FileTable(self._database)
         self.logs = LogTable(self._database, self.state)

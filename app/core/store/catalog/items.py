@@ -9,6 +9,7 @@ from msgspec import Struct
 from app.core.clock import LATEST_MS
 from app.core.records import Checkpoint, ItemKind
 from app.core.store.catalog.database import LIST, Database, to_json
+from app.core.store.catalog.sessions import SessionKey
 
 
 class Item(Struct):
@@ -21,6 +22,7 @@ class Item(Struct):
     kind: ItemKind
     id: str
     file: str
+    # For a pack, the title of its session, which all the session's packs in this brain share.
     title: str
     start: int
     end: int
@@ -32,6 +34,19 @@ class Item(Struct):
     session: str = ""
     messages: int = 0
     checkpoints: list[Checkpoint] = []
+    # The id of the session's previous pack.
+    follows: str = ""
+    # The title that this pack offers its session, and its `TitleRank`.
+    own_title: str = ""
+    title_rank: int = 0
+    # The title that the person gave the session. Only its first pack has this, and is found by it.
+    given_title: str = ""
+    # Whether the person has starred the session.
+    starred: bool = False
+
+    @property
+    def session_key(self) -> SessionKey:
+        return SessionKey(self.brain, self.host, self.session)
 
 
 decode_tags = msgspec.json.Decoder(list[str]).decode
@@ -118,8 +133,8 @@ class ItemTable:
         return self._select(f"{' AND '.join(conditions)} ORDER BY end DESC, number DESC LIMIT ?", *values)
 
     def sessions_titled(self, brain: str, titles: Iterable[str]) -> list[tuple[str, str]]:
-        """The host and id of each session that has one of the `titles`."""
-        query = f"SELECT DISTINCT host, session FROM items WHERE brain = ? AND title IN {LIST}"
+        """The host and id of each session with a pack whose own title is one of the `titles`."""
+        query = f"SELECT DISTINCT host, session FROM items WHERE brain = ? AND own_title IN {LIST}"
         return self._database.rows(query, brain, sorted(titles))
 
     def has_any(self, brain: str, kinds: Sequence[ItemKind] = ("pack", "pin", "note")) -> bool:
@@ -154,4 +169,5 @@ def _item_from(row: tuple[Any, ...]) -> Item:
     # These two columns hold JSON.
     item.tags = decode_tags(item.tags)
     item.checkpoints = _decode_checkpoints(item.checkpoints)
+    item.starred = bool(item.starred)
     return item  # type: ignore[no-any-return]

@@ -88,6 +88,9 @@ def test_an_export_has_a_place_for_every_stored_field():
 
 def test_a_new_home_gets_the_same_packs_and_pins(machine, new_home):
     work(machine)
+    untitled = machine.talk("Feed the okapi.", id="okapi", start=START)
+    untitled.time += 3 * HOUR_MS
+    untitled.turn("Now water it.", "OK.")
     machine.run("forget", "--text", "record", "--all", "--yes")
     rows = rows_of(machine)
     packs = stored_packs(machine)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from app.core.hosts.reading.reader import LogReader
 from app.core.operations.forgetting import text_search, whole_items
 from app.core.recording.packing import titles
-from app.core.store import transaction
+from app.core.store.sessions import titles as stored_titles
 from app.core.system.folders import Folders
 from tests.core.hosts.claude_code.claude_records import use_tool
 from tests.support import DAY, ClaudeLog, append_records, remove_folder
@@ -159,7 +159,7 @@ def test_a_useless_title_that_was_stored_gives_way_when_the_log_is_read_again(ma
     log.turn("Where does the quokka sleep?")
     append_records(log.path, {"type": "ai-title", "aiTitle": "New chat"})
     with monkeypatch.context() as patch:
-        patch.setattr(transaction, "is_useless_title", lambda *_texts: False)
+        patch.setattr(stored_titles, "is_useless_title", lambda *_texts: False)
         patch.setattr(titles, "is_useless_title", lambda *_texts: False)
         machine.run("sync")
         assert machine.exported()[0]["title"] == "New chat"

@@ -1,0 +1,1 @@
+"""What holds for a whole session, across its packs: their order, its title and its star."""
