@@ -112,6 +112,13 @@ class LogEvent(Struct, gc=False):
     # For a tool's result: how the call ended, by the host's own flag or exit code. It is empty if the host does not
     # say, if the command is still running, and if the person refused or interrupted the call.
     outcome: Outcome = ""
+    # For a tool's result: whether the person refused or interrupted the call, so that an edit did not take place.
+    refused: bool = False
+    # For the result of a call that looks at a command in the background: the id of the call that started the command.
+    # `outcome` is then that command's.
+    started_by: str = ""
+    # For a tool call: the folder that its relative paths start from, if that may differ from the session's first.
+    cwd: str = ""
     # For the result of an edit whose host logs the change: the lines added and removed, by the path in the call.
     changed_lines: dict[str, tuple[int, int]] | None = None
     # For "usage", if the host logs them.

@@ -65,10 +65,13 @@ def log_events(
 ) -> Iterator[LogEvent]:
     """Yield a log's events, including reasoning and injected text, for as long as the log can be read.
 
+    Model calls are left out, because they have no text and are not part of the conversation.
     If the log is there but cannot be read to its end, the reason is added to `problems`.
     """
     try:
-        yield from LogReader(HOSTS[log.host], log.path, log.header, bookmark, detail=True).events()
+        for event in LogReader(HOSTS[log.host], log.path, log.header, bookmark, detail=True).events():
+            if event.kind != "usage":
+                yield event
     except (FileNotFoundError, NotADirectoryError):
         return
     except (OSError, UnreadableLog) as error:

@@ -8,9 +8,11 @@ import msgspec
 import zstandard
 
 from app.core.hosts.dsh.files import NEWEST_FORMAT, USUAL_LOG
+from app.core.records import Tokens
 
 CONTEXT_WINDOW = 100_000
 DEFAULT_STEP_MS = 20_000
+DEFAULT_MODEL = "deepseek-v4-flash"
 
 
 class DshWriter:
@@ -22,6 +24,8 @@ class DshWriter:
         # The time of the latest record, in milliseconds. It moves on by `step` before each message.
         self.time = time
         self.step = DEFAULT_STEP_MS
+        # The model that the replies come from.
+        self.model = DEFAULT_MODEL
         self.path = root / "sessions" / f"--{Path(workspace).name}--" / session / USUAL_LOG
         self._seq = 0
 
@@ -45,11 +49,24 @@ class DshWriter:
         self.time += self.step
         self.event("user/message", id=id or _new_id(), role="user", source={"kind": kind}, content=_blocks(text))
 
-    def assistant(self, text: str, id: str = "", reasoning: str = "", pressure: float = 0.1) -> None:
-        """Log a reply. `pressure` is the share of the context window that is in use."""
+    def assistant(
+        self, text: str, id: str = "", reasoning: str = "", pressure: float = 0.1, tokens: Tokens | None = None
+    ) -> None:
+        """Log a reply. Without `tokens`, its input is the share `pressure` of the context window."""
         self.time += self.step
-        message = {"id": id or _new_id(), "content": _blocks(reasoning, "reasoning") + _blocks(text)}
-        self.event("assistant/message", message=message, usage={"inputTokens": round(pressure * CONTEXT_WINDOW)})
+        tokens = tokens or Tokens(input=round(pressure * CONTEXT_WINDOW))
+        usage = {
+            "inputTokens": tokens.input,
+            "outputTokens": tokens.output,
+            "cacheReadTokens": tokens.cache_read,
+            "cacheWriteTokens": tokens.cache_write,
+        }
+        message = {
+            "id": id or _new_id(),
+            "source": {"kind": "model", "model": self.model},
+            "content": _blocks(reasoning, "reasoning") + _blocks(text),
+        }
+        self.event("assistant/message", message=message, usage=usage)
 
     def call(self, name: str, arguments: dict[str, Any]) -> str:
         """Log a tool call, and return its id."""
@@ -57,8 +74,23 @@ class DshWriter:
         self.event("tool/call", callId=call_id, name=name, arguments=msgspec.json.encode(arguments).decode())
         return call_id
 
-    def result(self, call_id: str, output: str) -> None:
-        self.event("tool/result", message={"source": {"kind": "tool", "callId": call_id}, "content": _blocks(output)})
+    def result(self, call_id: str, output: str, *, is_error: bool = False) -> None:
+        """Log a call's result. `is_error` says that the tool itself failed, which a command's exit code does not."""
+        message = {"source": {"kind": "tool", "callId": call_id}, "content": _blocks(output), "isError": is_error}
+        self.event("tool/result", message=message)
+
+    def command(self, command: str, output: str = "", exit_code: int = 0) -> None:
+        """Log a shell command and its result."""
+        output = output or "(no output)"
+        if exit_code:
+            output = f"{output.rstrip()}\n[exit code: {exit_code}]"
+        self.result(self.call("bash", {"command": command}), output)
+
+    def edit(self, path: Path | str, old: str, new: str, error: str = "") -> None:
+        """Log the replacement of a text in a file, and its result. With an `error`, the edit fails."""
+        call_id = self.call("edit", {"file_path": str(path), "old_string": old, "new_string": new})
+        output = f"Error: {error}" if error else f"The file {path} has been updated successfully."
+        self.result(call_id, output, is_error=bool(error))
 
     def turn(self, prompt: str, reply: str, pressure: float = 0.1) -> None:
         self.user(prompt)
