@@ -1,9 +1,10 @@
-"""Prints the tables of docs/benchmarks.md: `python bench/run.py [recall] [speed] [wide]`."""
+"""Prints the tables of docs/benchmarks.md: `python bench/run.py [recall] [speed] [wide] [report]`."""
 
 import argparse
 from functools import partial
 
 from harness import RECALL_SETS, print_table, recall_score, scratch_homes
+from report_table import print_report_table
 from speed_table import print_speed_table
 from wide_table import print_wide_table
 
@@ -30,6 +31,7 @@ def main() -> None:
             "recall": print_recall_table,
             "speed": partial(print_speed_table, new_home),
             "wide": partial(print_wide_table, new_home),
+            "report": partial(print_report_table, new_home),
         }
         for name in arguments.tables or printers:
             printers[name]()

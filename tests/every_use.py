@@ -10,6 +10,7 @@ def every_command(pack_id, pin_id):
         "checkpoints",
         "search 海狸",
         "timeline",
+        "report",
         f"read {pack_id}",
         f"expand {pack_id}",
         "pin new",
@@ -49,6 +50,7 @@ def every_tool_call(pack_id, pin_id):
         "memory_checkpoint": {},
         "memory_sediment": {"content": "y"},
         "memory_timeline": {},
+        "memory_report": {},
         "memory_read": {"packageId": pack_id},
         "memory_expand": {"packageId": pack_id},
     }

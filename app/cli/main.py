@@ -26,6 +26,7 @@ from app.core.system import log, platform
 COMMANDS = {
     "recording": ("sync", "status", "checkpoint", "checkpoints"),
     "recall": ("search", "timeline", "read", "expand"),
+    "report": ("report",),
     "pins": ("pin", "pins", "unpin"),
     "access": ("mute", "unmute", "brain"),
     "tree": ("tree",),

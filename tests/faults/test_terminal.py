@@ -59,6 +59,7 @@ def commands_that_show_text(pack_id):
         ["search", "beaver"],
         ["search", ODD_TEXT],
         ["timeline"],
+        ["report"],
         ["read", pack_id],
         ["expand", pack_id],
         ["brain", "list"],

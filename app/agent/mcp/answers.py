@@ -42,6 +42,7 @@ class Answerer:
         methods: dict[type[arguments.Arguments], Callable[[Any], str]] = {
             arguments.Search: self._search,
             arguments.Timeline: self._timeline,
+            arguments.Report: self._report,
             arguments.Read: self._read,
             arguments.Expand: self._expand,
             arguments.Pin: self._pin,
@@ -82,6 +83,17 @@ class Answerer:
         if result.problems:
             answer["problems"] = result.problems
         return as_json(answer)
+
+    def _report(self, given: arguments.Report) -> str:
+        # These are seldom needed, and would slow the server's start.
+        from app.agent.mcp.report_pages import page_of_report
+        from app.core.operations.reports import report
+
+        result = report(self._memory, self._call, parse_days(given.first, given.last))
+        if not result.workspaces and not self._memory.settings.recording:
+            result.problems.append(Problem(self._call.workspace_path, NOT_STARTED, NOT_STARTED_REMEDY))
+        result.workspaces, next_cursor = page_of_report(result.workspaces, given.cursor)
+        return as_json(as_plain(result) | {"next": next_cursor})
 
     def _read(self, given: arguments.Read) -> str:
         asks_for_more = given.chars or given.intensity == THOROUGH

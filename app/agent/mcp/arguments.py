@@ -40,6 +40,14 @@ class Timeline(Arguments):
     cursor: str = ""
 
 
+class Report(Arguments):
+    """The arguments of `memory_report`."""
+
+    first: str = field(default="", name="from")
+    last: str = field(default="", name="to")
+    cursor: str = ""
+
+
 class Read(Arguments):
     """The arguments of `memory_read`."""
 

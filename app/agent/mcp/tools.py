@@ -50,6 +50,11 @@ TOOLS = {
         effect="reads",
         description="What was worked on when: periods with tags and pack ids, oldest first. from, to: YYYY-MM-DD.",
     ),
+    "memory_report": Tool(
+        arguments=arguments.Report,
+        effect="reads",
+        description="Work done (周报): sessions, time, files, commits, tokens. from, to: YYYY-MM-DD; default 7 days.",
+    ),
     "memory_read": Tool(
         arguments=arguments.Read,
         effect="reads",

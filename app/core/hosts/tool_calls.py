@@ -17,7 +17,7 @@ SCRIPT_TOOLS = frozenset(name for host in HOSTS.values() for name in host.tools.
 OWN_TOOL = re.compile(
     r"""
     (?: ^ | __ | \. | calendar[_-] )  # hosts put the server's name in front, as in mcp__memory__memory_search
-    (?P<tool> memory_ (?:search|timeline|read|expand|pin|pins|unpin|checkpoint|sediment|use) )
+    (?P<tool> memory_ (?:search|timeline|report|read|expand|pin|pins|unpin|checkpoint|sediment|use) )
     $
     """,
     re.VERBOSE,

@@ -49,6 +49,10 @@ class Access:
         """The workspaces whose packs and pins appear in lists."""
         return self._store.registry.browsable(self.workspace)
 
+    def reported(self) -> list[Workspace]:
+        """The workspaces that a report covers. A person's report on one workspace leaves out its linked brains."""
+        return self.own_or_all()
+
     def readable(self) -> list[Workspace]:
         """The workspaces in which an id is looked up. The request's comes first, even if unlinked from its brain."""
         if self.workspace is None:

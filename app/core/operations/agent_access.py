@@ -45,6 +45,9 @@ class AgentAccess(Access):
             require_recording(self.own)  # raises, with the reason why there is nothing to see
         return registry.searchable(self.own)
 
+    def reported(self) -> list[Workspace]:
+        return self.listed()
+
     def readable(self) -> list[Workspace]:
         return self.listed()
 

@@ -16,6 +16,7 @@ from app.core.store.cache import Cache
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.messages import message_key
 from app.core.store.catalog.sessions import SessionKey
+from app.core.store.catalog.work_summary import summarize
 from app.core.store.decisions import Decisions
 from app.core.store.index import IndexWriter
 from app.core.store.pending import PendingFiles
@@ -153,6 +154,8 @@ class Transaction:
         self._changed_sessions[item.session_key] = workspace
         self.put_item(workspace, item, passages.of_pack(pack))
         self.catalog.messages.put(list(message_keys(workspace, pack)), item.number)
+        summary = summarize(pack, workspace)
+        self.catalog.work.put(item.number, workspace.id, summary.work, summary.calls)
         if any(message.id.startswith(BORROWED) for message in pack.messages):
             self.catalog.state.set_has_borrowed_ids(pack.session_id)
         self.index_redaction(workspace, pack, name)
@@ -250,6 +253,7 @@ class Transaction:
             self._changed_sessions[item.session_key] = workspace
             self.catalog.logs.remove_bookmark(item.number)
             self.catalog.messages.remove_pack(item.number)
+            self.catalog.work.remove(item.number)
         self._writer_for(workspace).remove(item.number)
 
     def commit(self) -> None:

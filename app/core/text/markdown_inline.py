@@ -11,6 +11,16 @@ from collections import defaultdict, deque
 # it. So these characters, which can end a URL, are written as entities.
 _ENTITIES = {"<": "&lt;", "`": "&#96;"}
 _SPECIAL_CHARACTER = re.compile(r"[\\`*_\[\]<>#%$~=|&]")
+# The escapes in the result of `escaped_line` that no renderer needs.
+_NEEDLESS_ESCAPE = re.compile(
+    r"""
+      (?<=[A-Za-z0-9]) \\ (?= _ [A-Za-z0-9] )  # an underscore inside a word
+    | (?<![%=]) \\ (?= [%=] (?! \\[%=] ) )     # these two are markup only in pairs
+    """,
+    re.VERBOSE,
+)
+# A text that is the same in a code span for every renderer, even for one that takes it for prose.
+_PLAIN_NAME = re.compile(r"(?:(?!\]\()[\w.,/@+()\[\]-])+(?: [\w.,/@+()-]+)*")
 _BACKTICKS = re.compile(r"`+")
 _ESCAPE_OR_BACKTICKS = re.compile(r"\\`+|\\.|(?P<run>`+)")
 # A "|" with all the backslashes before it. An odd number of them means that it is escaped.
@@ -51,6 +61,16 @@ def escaped_line(text: str) -> str:
     """Returns the text on one line, with all inline Markdown syntax escaped."""
     line = " ".join(text.split())
     return _SPECIAL_CHARACTER.sub(lambda match: _escaped(match[0]), line)
+
+
+def readable_line(text: str) -> str:
+    """Like `escaped_line`, with fewer backslashes, for text that is also read unrendered. It must not start a line."""
+    return _NEEDLESS_ESCAPE.sub("", escaped_line(text))
+
+
+def code_or_text(name: str) -> str:
+    """Returns a path or an id as a code span or, if it has unusual signs, as escaped text."""
+    return f"`{name}`" if _PLAIN_NAME.fullmatch(name) else readable_line(name)
 
 
 def could_load(code: str) -> bool:

@@ -15,7 +15,8 @@ from app.core.system.folders import Folders
 from app.core.system.platform import own_command
 from tests.agent.connect.host_configs import connection_state, our_entry, write_config
 
-READING_RULES = [f"mcp__memory-calendar__memory_{name}" for name in ("search", "timeline", "read", "expand", "pins")]
+READING_TOOLS = ("search", "timeline", "report", "read", "expand", "pins")
+READING_RULES = [f"mcp__memory-calendar__memory_{name}" for name in READING_TOOLS]
 
 
 def write(path, text):

@@ -76,7 +76,7 @@ def test_it_lists_its_tools_within_the_limit_and_touches_no_file(home):
     is_read_only = {tool["name"].removeprefix("memory_"): tool["annotations"]["readOnlyHint"] for tool in tools}
     reading = [name for name in is_read_only if is_read_only[name]]
     writing = [name for name in is_read_only if not is_read_only[name]]
-    assert reading == ["search", "timeline", "read", "expand", "pins"]
+    assert reading == ["search", "timeline", "report", "read", "expand", "pins"]
     assert writing == ["pin", "unpin", "checkpoint", "sediment", "use"]
     assert not list(home.iterdir())
 

@@ -44,7 +44,12 @@ def test_a_workspace_that_is_left_out_gets_no_memory(machine, client, setting):
 @pytest.mark.system_clock
 def test_before_recording_starts_nothing_is_imported_and_the_answer_says_how_to_start(machine):
     log = machine.talk("The lynx", "Noted.")
-    arguments_by_tool = {"memory_search": {"query": "lynx"}, "memory_timeline": {}, "memory_checkpoint": {}}
+    arguments_by_tool = {
+        "memory_search": {"query": "lynx"},
+        "memory_timeline": {},
+        "memory_report": {},
+        "memory_checkpoint": {},
+    }
     with DirectClient() as client:
         for tool, arguments in arguments_by_tool.items():
             log_call(log, f"mcp__memory__{tool}", **arguments)

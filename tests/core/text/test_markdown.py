@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from app.core.text.markdown import escaped_block
-from app.core.text.markdown_inline import escaped_line
+from app.core.text.markdown_inline import code_or_text, escaped_line, readable_line
 
 RENDERERS = [MarkdownIt("commonmark"), MarkdownIt("commonmark").enable(["table", "strikethrough"])]
 for renderer in RENDERERS:
@@ -77,6 +77,23 @@ def test_an_escaped_line_renders_as_its_text(text):
         heading = renderer.parse(f"# {escaped_line(text)}")[1]
         assert {token.type for token in heading.children} <= {"text"}
         assert "".join(token.content for token in heading.children) == " ".join(text.split())
+
+
+@settings(max_examples=300, deadline=None, derandomize=True, database=None)
+@given(texts | joined(st.sampled_from(list("a_%=\\ `[](")), max_size=12))
+def test_a_readable_line_and_a_name_render_as_their_text(text):
+    text = text.replace("\0", "")
+    for written in (readable_line(text), code_or_text(text)):
+        assert "%%" not in written
+        assert "==" not in written
+        for renderer in RENDERERS:
+            heading = renderer.parse(f"# {written}")[1]
+            assert {token.type for token in heading.children} <= {"text", "code_inline"}
+            assert "".join(token.content for token in heading.children) == " ".join(text.split())
+
+
+def test_a_readable_line_has_no_needless_backslash():
+    assert readable_line("max_retries=3 cut errors by 40%") == "max_retries=3 cut errors by 40%"
 
 
 @pytest.mark.parametrize(

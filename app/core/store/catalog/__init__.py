@@ -16,6 +16,7 @@ from app.core.store.catalog.old_redactions import OldRedactionTable
 from app.core.store.catalog.problems import ProblemTable
 from app.core.store.catalog.sessions import SessionQueries
 from app.core.store.catalog.state import CacheState, NoteTraitsTable
+from app.core.store.catalog.work import WorkTable
 
 # After changing this, raise `VERSION` in `store/cache.py`.
 _SCHEMA = """
@@ -28,6 +29,8 @@ CREATE INDEX items_by_file ON items (brain, file);
 CREATE INDEX items_by_session ON items (session, start);
 CREATE INDEX items_with_checkpoints ON items (brain) WHERE checkpoints != '[]';
 CREATE TABLE messages (key INTEGER PRIMARY KEY, item);
+CREATE TABLE work (item INTEGER PRIMARY KEY, brain, start, end, summary, calls);
+CREATE INDEX work_by_time ON work (brain, end, start);
 CREATE TABLE files (brain, name, stamp, checksum, PRIMARY KEY (brain, name)) WITHOUT ROWID;
 CREATE TABLE folders (brain, name, stamp, PRIMARY KEY (brain, name)) WITHOUT ROWID;
 CREATE TABLE logs (path PRIMARY KEY, host, session, brain, stamp, state, started, cwd, parts, moved) WITHOUT ROWID;
@@ -43,7 +46,7 @@ CREATE INDEX embeddings_unlisted ON embeddings (brain, kind) WHERE item IS NULL;
 CREATE TABLE vector_facts (version, slots, generation);
 """
 # The tables that `erase` empties.
-_TABLES = ("items", "messages", "files", "folders", "logs", "bookmarks", "problems", "old_redactions", "facts")
+_TABLES = ("items", "messages", "work", "files", "folders", "logs", "bookmarks", "problems", "old_redactions", "facts")
 
 
 class Catalog:
@@ -64,6 +67,7 @@ class Catalog:
         self.activity = ActivityQueries(self._database)
         self.sessions = SessionQueries(self._database)
         self.messages = MessageTable(self._database)
+        self.work = WorkTable(self._database)
         self.files = FileTable(self._database)
         self.logs = LogTable(self._database, self.state)
         self.problems = ProblemTable(self._database)
