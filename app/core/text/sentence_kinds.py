@@ -112,7 +112,8 @@ _STATUS_WORDS = """
 """
 _CHINESE_STATUS_WORDS = """
     好的 好 嗯 行 对 是的 可以 没问题 明白 收到 继续 已经 已 全部 所有 以上 都 完成 完毕 搞定 成功 就绪
-    提交 推送 合并 保存 修改 改动 更改 改 更新 修复 修 处理 任务 工作 代码 总结 问题 计划 执行 远程 仓库 分支 并 到 啦 现在
+    提交 推送 合并 保存 修改 改动 更改 改
+    更新 修复 修 处理 任务 工作 代码 总结 问题 计划 执行 远程 仓库 分支 并 到 啦 现在
 """
 _EMPTY_WORDS = FUNCTION_WORDS | FUNCTION_CHARACTERS | {*_STATUS_WORDS.split(), *_CHINESE_STATUS_WORDS.split()}
 # One of the Chinese words above, an ASCII word, or any other letter.
