@@ -33,7 +33,7 @@ FIRST_REDACTION = 1
 REDACTION = 2
 # The version of the code that reads hosts' logs. Raise it when that keeps more, and packs are filled in from the logs
 # that remain.
-READERS = 2
+READERS = 3
 
 # The names of a brain's files, such as packs/2026-05/pk-0123456789abcd.json.zst.
 PACK_FILE = re.compile(r"packs/\d{4}-\d\d/pk-[0-9a-f]{14}\.json\.zst")

@@ -43,7 +43,7 @@ def own_commands(command_line: str, nesting: int = 0) -> Iterator[OwnCommand]:
     """Yield each use of one of our subcommands."""
     if PROGRAM_NAME not in command_line or nesting > MAX_NESTING:
         return
-    for words in _simple_commands(command_line):
+    for words in simple_commands(command_line):
         arguments = _own_arguments(words)
         # For a command in the `tree` group, the subcommand is the word after "tree".
         if arguments[:1] == ["tree"] and len(arguments) > 1:
@@ -57,7 +57,7 @@ def own_commands(command_line: str, nesting: int = 0) -> Iterator[OwnCommand]:
                 yield from own_commands(word, nesting + 1)
 
 
-def _simple_commands(command_line: str) -> Iterator[list[str]]:
+def simple_commands(command_line: str) -> Iterator[list[str]]:
     """Yield the words of each command in a list or a pipeline, without the quotes around them."""
     words: list[str] = []
     for token in TOKEN.finditer(command_line):

@@ -25,6 +25,9 @@ OWN_TOOL = re.compile(
 # Matches a script that calls one of those tools, or runs `memory-calendar` with a subcommand.
 OWN_IN_SCRIPT = re.compile(r"""__memory_|memory-calendar(?:\.exe)?[\\'"]* +[a-z]""")
 PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
+MOVED_FILE = re.compile(r"^\*\*\* Move to: (.+)$", re.MULTILINE)
+# A shell command that applies a patch. Codex takes it as a call of its patch tool.
+PATCH_IN_SHELL = re.compile(r"\s*(?:cd [^\n&]+&&\s*)?apply_?patch\b[^\n]*\n?\*\*\* Begin Patch")
 
 
 def own_tool(call: LogEvent) -> str:
@@ -50,15 +53,26 @@ def actions(call: LogEvent) -> list[tuple[Literal["command", "edit"], str]]:
     name = call.name.lower()
     if name in SHELL_TOOLS:
         command = _shell_command(call)
+        if PATCH_IN_SHELL.match(command):
+            return [("command", command), *_patched_files(command)]
         return [("command", command)] if command and not any(own_commands(command)) else []
     # Some edit tools can also just show a file.
     if name in EDIT_TOOLS and _argument(call, "command") != "view":
         path = _argument(call, "file_path", "filePath", "notebook_path", "path")
         return [("edit", path)] if path else []
-    if name in PATCH_TOOLS:
-        patch = call.arguments if isinstance(call.arguments, str) else _argument(call, "input", "patch", "patchText")
-        return [("edit", path) for path in PATCHED_FILE.findall(patch)]
-    return []
+    return _patched_files(patch_of(call))
+
+
+def patch_of(call: LogEvent) -> str:
+    """Return the patch that the call applies, or "" if it applies none."""
+    if call.name.lower() in PATCH_TOOLS:
+        return call.arguments if isinstance(call.arguments, str) else _argument(call, "input", "patch", "patchText")
+    command = _shell_command(call)
+    return command if PATCH_IN_SHELL.match(command) else ""
+
+
+def _patched_files(patch: str) -> list[tuple[Literal["command", "edit"], str]]:
+    return [("edit", path) for path in PATCHED_FILE.findall(patch) + MOVED_FILE.findall(patch)] if patch else []
 
 
 def _wordings(search: LogEvent) -> str:

@@ -6,8 +6,11 @@ from typing import Any
 import msgspec
 
 from app.core.clock import LATEST_MS
+from app.core.records import Tokens
 
 _NUMBER_TYPES = (int, float)
+# No request has this many tokens. A larger count is damage, and might overflow a sum.
+MAX_TOKENS = 10**10
 
 
 def valid_time(ms: float) -> int:
@@ -40,6 +43,16 @@ def token_sum(usage: Any, *names: str) -> int:
         if count and isinstance(count, _NUMBER_TYPES):
             total += int(count)
     return total
+
+
+def tokens_in(usage: Any, names: tuple[str, str, str, str]) -> Tokens | None:
+    """Return the counts of a reply's usage, or None if it has none. `names` are in the order of the `Tokens` fields."""
+    if not isinstance(usage, dict) or usage.keys().isdisjoint(names):
+        return None
+    counts = [usage.get(name) for name in names]
+    return Tokens(
+        *[int(count) if isinstance(count, _NUMBER_TYPES) and 0 < count < MAX_TOKENS else 0 for count in counts]
+    )
 
 
 def parse_arguments(logged: Any) -> Any:

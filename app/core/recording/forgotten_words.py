@@ -6,6 +6,7 @@ tombstone was made without the log, or in the older file format 1. The words are
 masked messages with the log, and are searched for in the events.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +19,9 @@ from app.core.records import Action, Message, Pack, RawEvent, TextRange
 from app.core.store.tombstones import Forgotten
 from app.core.text.hidden import MARKS_AND_MASKS, MASK, align, masked
 from app.core.text.phrase import Phrase
+
+# What stands for a space in the name of a git branch.
+_BRANCH_SEPARATOR = re.compile(r"[-_/]")
 
 
 class _Words(NamedTuple):
@@ -114,3 +118,28 @@ def masked_originals(stored: str, original: str) -> set[str]:
     alignment = align(stored, original, MARKS_AND_MASKS)
     texts = set(alignment.masked_originals()) if alignment else set()
     return set() if None in texts else {text for text in texts if text}
+
+
+def ranges_in_error(phrase: Phrase, lines: str, output: str = "", *, guess: bool = False) -> list[TextRange]:
+    """Where a phrase is in the lines that were chosen from a failed call's `output`.
+
+    It may be there only in part, because lines were left out, cut short or redacted. `guess` is for when the output
+    is unknown: whatever may be left of the phrase counts then.
+    """
+    logged = {output[start:end] for start, end in phrase.ranges_in(output)}
+    parts = [Phrase(line) for text in logged for line in text.split("\n") if line.strip()]
+    if guess:
+        parts.append(phrase)
+    ranges = set(phrase.ranges_in(lines))
+    offset = 0
+    for line in lines.split("\n"):
+        for part in parts:
+            found = part.ranges_in(line, guess=True, may_be_cut=True)
+            ranges.update((offset + start, offset + end) for start, end in found)
+        offset += len(line) + 1
+    return sorted(ranges)
+
+
+def is_in_branch(phrase: Phrase, branch: str) -> bool:
+    """Whether the name of a git branch holds the phrase, as "fix/blue-heron" holds "Blue Heron"."""
+    return phrase.is_in(branch) or phrase.is_in(_BRANCH_SEPARATOR.sub(" ", branch))

@@ -8,13 +8,16 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from app.core.hosts import id_scope, tool_calls
-from app.core.recording.forgotten_words import masked_originals
+from app.core.hosts import id_scope
+from app.core.recording.forgotten_words import is_in_branch, masked_originals, ranges_in_error
 from app.core.recording.originals import log_events, unredacted_text_of
 from app.core.recording.packing.event_filter import MESSAGE_KINDS, on_one_line
 from app.core.recording.packing.session_packs import SessionPacks
+from app.core.recording.work.calls import CallTracker
+from app.core.recording.work.output import plain_output
 from app.core.records import READERS, Action, Message, Stretch, TextRange, Tombstone
 from app.core.store.catalog.logs import LogRow
+from app.core.store.tombstones import branch_key
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 from app.core.text.maskings import masked_parts, masking_of
@@ -40,6 +43,8 @@ class _Text(NamedTuple):
     kind: str
     time: int
     text: str
+    # For an error, the output that its lines were chosen from.
+    output: str = ""
 
 
 def extend_tombstones(transaction: Transaction, workspace: Workspace, log: LogRow) -> None:
@@ -64,6 +69,8 @@ class _Extension:
         self._scope = id_scope(log.host, log.session)
         # The session's stored messages and actions, by the id of each log record in them.
         self._stored: dict[str, Message | Action] = {}
+        # The git branches that the session was on. `_texts` adds them.
+        self._branches: set[str] = set()
         self._tombstone = Tombstone(time=0, readers=READERS)
 
     def build(self) -> Tombstone:
@@ -119,8 +126,12 @@ class _Extension:
             is_kept_in_packs = text.kind in (*MESSAGE_KINDS, "action")
             if not all(words_by_tombstone) and is_kept_in_packs and not stored:
                 self._tombstone.ids.append(key)  # Some words are unknown, so it is erased whole.
-            elif ranges := _ranges_of(phrases, text.text):
+            elif ranges := _ranges_of(phrases, text.text, text.output):
                 self._add_maskings(key, text, ranges, stored, phrases)
+        is_in_any_branch = any(is_in_branch(phrase, branch) for phrase in phrases for branch in self._branches)
+        if is_in_any_branch or (self._branches and not all(words_by_tombstone)):
+            if self._forgotten.keeps_branch(self._log.host, self._log.session):
+                self._tombstone.ids.append(branch_key(self._log.host, self._log.session))
 
     def _add_maskings(
         self, key: str, text: _Text, ranges: set[TextRange], stored: Message | Action | None, phrases: list[Phrase]
@@ -155,16 +166,21 @@ class _Extension:
         return (text for text in self._texts() if text.time <= self._tombstone.time)
 
     def _texts(self) -> Iterator[_Text]:
-        """Read the log, and yield each event that has an id, followed by the actions of a tool call."""
+        """Read the log, and yield each event that has an id, followed by the actions of a tool call or a result."""
+        tracker = CallTracker()
         for event in log_events(self._log):
+            if event.kind == "branch":
+                self._branches.add(event.text)
             if not event.id:
                 continue
             if event.alias and (event.alias in self._stored or self._forgotten.names(self._scope + event.alias)):
                 event.id = event.alias
             yield _Text(event.id, event.kind, event.time, unredacted_text_of(event))
-            actions = tool_calls.actions(event) if event.kind == "tool-call" else []
-            for number, (_kind, text) in enumerate(actions):
-                yield _Text(f"{event.id}#{number}", "action", event.time, on_one_line(text))
+            for action in tracker.actions_of(event):
+                if action.kind == "error":
+                    yield _Text(action.id, "action", action.time, action.text, plain_output(event.text))
+                else:
+                    yield _Text(action.id, "action", action.time, on_one_line(action.text))
 
 
 def _listed_stretches(tombstones: Iterable[Tombstone], session: str) -> list[Stretch]:
@@ -181,5 +197,7 @@ def _words_at(text: str, ranges: list[TextRange]) -> set[str]:
     }
 
 
-def _ranges_of(phrases: list[Phrase], text: str) -> set[TextRange]:
+def _ranges_of(phrases: list[Phrase], text: str, output: str = "") -> set[TextRange]:
+    if output:
+        return {span for phrase in phrases for span in ranges_in_error(phrase, text, output)}
     return {span for phrase in phrases for span in phrase.ranges_in(text)}

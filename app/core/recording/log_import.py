@@ -34,7 +34,7 @@ class LogState(msgspec.Struct, omit_defaults=True):
     # Descriptions of the first few bad records, and the number of all of them.
     faults: list[str] = []
     fault_count: int = 0
-    # The id of the latest event that has one.
+    # The id of the latest event that `is_listed`.
     last_id: str = ""
 
 
@@ -100,6 +100,7 @@ class LogImport:
             session=row.session,
             state=state.packer,
             silences=self._silences_by_time(row),
+            cwd=row.cwd,
         )
         try:
             yield from self._read_batches(row, state, reader, packer)
@@ -121,7 +122,7 @@ class LogImport:
         if only is None:
             return events
         scope = id_scope(row.host, row.session)
-        return list(takewhile(lambda event: not event.id or scope + event.id in only, events))
+        return list(takewhile(lambda event: not is_listed(event) or scope + event.id in only, events))
 
     def _holds_same_session(self, row: LogRow) -> bool:
         """Return whether a rewritten log still holds the session that it was routed for.
@@ -159,7 +160,7 @@ class LogImport:
             if batch_start:
                 self._bookmark_packs(packer, entered_pack_ids, batch_start)
             state.bookmark = reader.bookmark()
-            state.last_id = next((event.id for event in reversed(events) if event.id), state.last_id)
+            state.last_id = next((event.id for event in reversed(events) if is_listed(event)), state.last_id)
             self._save_state(row, state, reader, stamp="")  # a log gets its stamp only when it is read to its end
             if self._has_unrouted_part(row, reader):
                 self._catalog.logs.reread_path(_whole_log_name(row))
@@ -223,6 +224,11 @@ class LogImport:
             self._catalog.problems.put(self._workspace.id, problem)
         else:
             self._catalog.problems.remove(self._log.path)
+
+
+def is_listed(event: LogEvent) -> bool:
+    """Whether silences list the event by its id. A model call's id recurs, so it marks no place in a log."""
+    return bool(event.id) and event.kind != "usage"
 
 
 def _whole_log_name(row: LogRow) -> str:

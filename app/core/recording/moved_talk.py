@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from app.core.hosts import id_scope
 from app.core.hosts.base import LogEvent
+from app.core.recording.work.calls import call_id_of
 from app.core.store.catalog.logs import LogRow
 from app.core.store.catalog.messages import message_key
 from app.core.store.transaction import Transaction
@@ -35,8 +36,7 @@ def take_back_from_first_folder(
         if not pack:
             continue
         messages = [message for message in pack.messages if message.id not in stored_ids]
-        # An action's id is its tool call's id, "#" and a number.
-        actions = [action for action in pack.actions if action.id.rpartition("#")[0] not in call_ids]
+        actions = [action for action in pack.actions if call_id_of(action) not in call_ids]
         catalog.messages.remove_pack(item.number)
         if messages:
             transaction.save_pack(first, replace(pack, messages=messages, actions=actions), item.file)

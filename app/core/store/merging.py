@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from app.core.records import Checkpoint, Entry, Pack, Pin, RawArchive
+from app.core.records import Action, Checkpoint, Entry, ModelCall, Pack, Pin, RawArchive
 from app.core.system.versioned import Versioned
 
 
@@ -20,8 +20,26 @@ def merge_packs(packs: Sequence[Pack]) -> Pack:
     checkpoints: set[Checkpoint] = set()
     for pack in packs:
         checkpoints.update(pack.checkpoints)
-    actions = _merge_entries(pack.actions for pack in fullest_first)
-    return replace(fullest, messages=messages, actions=actions, checkpoints=sorted(checkpoints))
+    return replace(
+        fullest,
+        messages=messages,
+        actions=_merge_actions(fullest_first),
+        checkpoints=sorted(checkpoints),
+        calls=_merge_calls(fullest_first),
+        branch=next((pack.branch for pack in fullest_first if pack.branch), ""),
+    )
+
+
+def token_count(call: ModelCall) -> int:
+    """All tokens of a call, or -1 if they are unknown. Of two versions of a call, the one with more is the later."""
+    tokens = call.tokens
+    return tokens.input + tokens.output + tokens.cache_read + tokens.cache_write if tokens else -1
+
+
+def with_ending_of(action: Action, other: Action) -> Action:
+    """The action, with the outcome and the numbers of lines of another version of it if that knows more."""
+    knows_more = (bool(other.outcome), other.added is not None) > (bool(action.outcome), action.added is not None)
+    return replace(action, outcome=other.outcome, added=other.added, removed=other.removed) if knows_more else action
 
 
 def merge_archives(archives: Sequence[RawArchive]) -> RawArchive:
@@ -50,7 +68,7 @@ def merge_tree_files(name: str, versions: Sequence[bytes]) -> bytes:
 def wording(record: Versioned) -> object:
     """A value for comparing two versions of a record: what forgetting can change, without the tombstones' ids."""
     if isinstance(record, Pack):
-        return _texts(record.messages), _texts(record.actions), record.titled_by_host
+        return _texts(record.messages), _texts(record.actions), record.titled_by_host, record.branch
     if isinstance(record, RawArchive):
         return _texts(record.events)
     if isinstance(record, Pin):
@@ -70,6 +88,24 @@ def _merge_entries(versions: Iterable[Sequence[Entry]]) -> list[Entry]:
             if entry.id not in by_id or entry.redaction > by_id[entry.id].redaction:
                 by_id[entry.id] = entry
     return list(by_id.values())
+
+
+def _merge_actions(packs: Sequence[Pack]) -> list[Action]:
+    """Each action once and in order, with all that any version knows of how it ended."""
+    versions = sorted((pack.actions for pack in packs), key=len, reverse=True)
+    merged = {action.id: action for action in _merge_entries(versions)}
+    for actions in versions:
+        for action in actions:
+            merged[action.id] = with_ending_of(merged[action.id], action)
+    return sorted(merged.values(), key=lambda action: action.time)
+
+
+def _merge_calls(packs: Sequence[Pack]) -> list[ModelCall]:
+    by_id: dict[str, ModelCall] = {}
+    for pack in packs:
+        for call in pack.calls:
+            by_id[call.id] = max(by_id.get(call.id, call), call, key=token_count)
+    return sorted(by_id.values(), key=lambda call: call.time)
 
 
 def _fullness(pack: Pack) -> tuple[int, int, int]:

@@ -31,7 +31,7 @@ from app.core.store.pending import BrainsNotWritten
 from app.core.store.sessions.titles import set_title_and_tags
 from app.core.store.survey import ForgottenElsewhere, survey
 from app.core.store.tombstones import PIN_KEY_PREFIX, Forgotten
-from app.core.store.transaction import Transaction, message_keys
+from app.core.store.transaction import Transaction, call_keys, message_keys
 from app.core.store.workspaces import Workspace
 from app.core.system import files
 from app.core.system.versioned import NewerFormat, Versioned
@@ -136,6 +136,8 @@ class Reconciler:
         self._reread_log_if_shrunk(file.name, pack)
         if pack:
             pack = self._resolve_overlap(pack)
+        if pack and pack.calls:
+            pack = self._without_calls_held_elsewhere(pack)
         if pack and pack != versions[file.distinct()[0]]:
             set_title_and_tags(pack)
         self._store_record(file, pack, versions)
@@ -174,6 +176,24 @@ class Reconciler:
                 pack = remaining
             else:
                 return None
+        return pack
+
+    def _without_calls_held_elsewhere(self, pack: Pack) -> Pack:
+        """Leave out the model calls that another pack has too, so that each counts once.
+
+        Every machine must choose alike, so the later pack keeps them, as it keeps shared messages.
+        """
+        call_ids = call_keys(self._workspace, pack)
+        holders = self._catalog.messages.packs_holding(list(call_ids))
+        for other in self._catalog.items.numbered(set(holders.values())).values():
+            other_pack = self._transaction.load_pack(self._workspace, other.file) if other.id != pack.id else None
+            if not other_pack:
+                continue
+            shared_ids = set(call_ids.values()).intersection(call.id for call in other_pack.calls)
+            if (other.start, other.id) > (pack.start, pack.id):
+                pack = _without_calls(pack, shared_ids)
+            elif shared_ids:
+                self._transaction.save_pack(self._workspace, _without_calls(other_pack, shared_ids), other.file)
         return pack
 
     def _remove_messages(self, name: str, message_ids: set[str]) -> None:
@@ -355,3 +375,7 @@ def take_in(transaction: Transaction, workspace: Workspace, thorough: bool) -> I
 def _without_messages(pack: Pack, message_ids: set[str]) -> Pack | None:
     messages = [message for message in pack.messages if message.id not in message_ids]
     return replace(pack, messages=messages) if messages else None
+
+
+def _without_calls(pack: Pack, call_ids: set[str]) -> Pack:
+    return replace(pack, calls=[call for call in pack.calls if call.id not in call_ids])

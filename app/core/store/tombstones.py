@@ -1,7 +1,7 @@
 """Removes what was forgotten from any record that might bring it back.
 
 A tombstone names what it erases by key. The key of a message or another event is its id with its `id_scope` in front.
-Titles and pins have the keys that `title_key`, `pin_key` and `tags_key` give.
+Titles, branches and pins have the keys that `title_key`, `branch_key`, `pin_key` and `tags_key` give.
 
 One text can have several wordings, because another parser or other redaction rules store it differently. Where only a
 part of a text was forgotten, the tombstone has a `Masking`, the positions of that part, for each known wording.
@@ -50,6 +50,11 @@ class _Format1Tag(NamedTuple):
 def title_key(host: str, session: str) -> str:
     """The key of the title that a host gave to a session."""
     return f"{host}/{session}/#title"
+
+
+def branch_key(host: str, session: str) -> str:
+    """The key of the names of all git branches that a session was on."""
+    return f"{host}/{session}/#branch"
 
 
 def pin_key(pin: str) -> str:
@@ -126,6 +131,10 @@ class Forgotten:
         stretches = self._stretches_by_session.get(session, ())
         return any(stretch.covers(key, time) for stretch in stretches)
 
+    def spans(self, session: str, time: int) -> bool:
+        """Whether a time lies in a forgotten stretch of the session, whichever events the tombstone names."""
+        return any(stretch.start <= time <= stretch.end for stretch in self._stretches_by_session.get(session, ()))
+
     def touches(self, key: str) -> bool:
         """Whether a part of the text with this key was forgotten."""
         return key in self._maskings or key in self._format_1_ranges
@@ -156,6 +165,9 @@ class Forgotten:
         """False if the title that the host gave to the session was forgotten."""
         return title_key(host, session) not in self._erased_keys
 
+    def keeps_branch(self, host: str, session: str) -> bool:
+        return branch_key(host, session) not in self._erased_keys
+
     def entry(self, host: str, session: str, entry: Entry, original: str | None = None) -> Entry | None:
         """What remains of a message, an action or an event. `original` is what its text was just redacted from."""
         key = id_scope(host, session) + entry.id
@@ -183,6 +195,7 @@ class Forgotten:
         """What remains of a pack. If it has changed, its tags and any title taken from a prompt are cleared."""
         if not self:
             return pack
+        pack = self._without_forgotten_calls_and_branch(pack)
         messages = self._entries(pack.host, pack.session_id, pack.messages)
         actions = self._entries(pack.host, pack.session_id, pack.actions)
         titled_by_host = pack.titled_by_host and self.keeps_title(pack.host, pack.session_id)
@@ -192,6 +205,13 @@ class Forgotten:
             return None
         title = pack.title if titled_by_host else ""
         return replace(pack, messages=messages, actions=actions, tags=[], title=title, titled_by_host=titled_by_host)
+
+    def _without_forgotten_calls_and_branch(self, pack: Pack) -> Pack:
+        scope = id_scope(pack.host, pack.session_id)
+        calls = [call for call in pack.calls if not self.covers(scope + call.id, pack.session_id, call.time)]
+        branch = pack.branch if self.keeps_branch(pack.host, pack.session_id) else ""
+        is_unchanged = len(calls) == len(pack.calls) and branch == pack.branch
+        return pack if is_unchanged else replace(pack, calls=calls, branch=branch)
 
     def raw(self, archive: RawArchive) -> RawArchive | None:
         """What remains of a raw archive, or None if no prompt or reply does."""

@@ -14,7 +14,7 @@ from app.core.store.brain import Brain
 from app.core.store.brain_files import decode, encode
 from app.core.store.cache import Cache
 from app.core.store.catalog.items import Item
-from app.core.store.catalog.messages import message_key
+from app.core.store.catalog.messages import call_key, message_key
 from app.core.store.catalog.sessions import SessionKey
 from app.core.store.catalog.work_summary import summarize
 from app.core.store.decisions import Decisions
@@ -153,7 +153,7 @@ class Transaction:
         )
         self._changed_sessions[item.session_key] = workspace
         self.put_item(workspace, item, passages.of_pack(pack))
-        self.catalog.messages.put(list(message_keys(workspace, pack)), item.number)
+        self.catalog.messages.put([*message_keys(workspace, pack), *call_keys(workspace, pack)], item.number)
         summary = summarize(pack, workspace)
         self.catalog.work.put(item.number, workspace.id, summary.work, summary.calls)
         if any(message.id.startswith(BORROWED) for message in pack.messages):
@@ -325,3 +325,9 @@ def message_keys(workspace: Workspace, pack: Pack) -> dict[int, str]:
         for joined_id in message.joined:
             keys[message_key(workspace.id, scope + joined_id)] = message.id
     return keys
+
+
+def call_keys(workspace: Workspace, pack: Pack) -> dict[int, str]:
+    """Maps the catalog's key for each model call in the pack to the call's id."""
+    scope = id_scope(pack.host, pack.session_id)
+    return {call_key(workspace.id, scope + call.id): call.id for call in pack.calls}

@@ -2,26 +2,32 @@
 
 from collections.abc import Sequence
 from typing import Self
+from zlib import crc32
 
 import msgspec
 from msgspec import field
 
 from app.core.hosts import asking
 from app.core.hosts.base import LogEvent, LogHeader, Parser, tool_call, tool_result
-from app.core.hosts.claude_code import files, schema, speech
+from app.core.hosts.claude_code import files, results, schema, speech
 from app.core.hosts.claude_code.context_window import ContextWindow
 from app.core.hosts.claude_code.moves import Moves
 from app.core.hosts.claude_code.prompt_queue import LOGS_ATTACHMENTS_SINCE, PromptQueue
 from app.core.hosts.claude_code.replays import Replays
 from app.core.hosts.claude_code.schema import Block, Content, Message, Record, decode_message, decode_record
 from app.core.hosts.unknown_records import unknown_record_events
-from app.core.hosts.values import iso_time, token_sum
+from app.core.hosts.values import iso_time, token_sum, tokens_in
 
 # The types of records that give a title. A title is never replaced by one of a lower rank.
 TITLE_RANKS = {"summary": 1, "ai-title": 2, "custom-title": 3}
 QUESTION_TOOL = "AskUserQuestion"
 PLAN_TOOLS = ("ExitPlanMode", "exit_plan_mode")
 MAX_REMEMBERED_PLANS = 8
+TOKEN_NAMES = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+# The model of a reply that Claude Code wrote itself.
+NO_MODEL = "<synthetic>"
+# What is logged as the branch when none is checked out.
+NO_BRANCH = "HEAD"
 
 
 class ClaudeCodeParser(Parser):
@@ -42,6 +48,8 @@ class ClaudeCodeParser(Parser):
     # The ids of the latest plans.
     plans: list[str] = []
     last_compaction_time: int = 0
+    # The checksum of the git branch's name.
+    branch: int = 0
     moves: Moves = field(default_factory=Moves)
     queue: PromptQueue = field(default_factory=PromptQueue)
     replays: Replays = field(default_factory=Replays)
@@ -58,7 +66,7 @@ class ClaudeCodeParser(Parser):
     def parse(self, line: bytes) -> Sequence[LogEvent]:
         record = decode_record(line)
         if record.is_sidechain:
-            return ()
+            return self._subagent_events(record) if record.type == "assistant" and not record.forked_from else ()
         if record.forked_from:
             self.is_in_copy = True
             self.moves.folder = self.moves.folder or record.cwd or ""
@@ -67,11 +75,11 @@ class ClaudeCodeParser(Parser):
             self.is_in_copy = False
             self.moves.folder = self.moves.folder or record.cwd
         if record.type == "assistant":
-            return self._assistant_events(record)
+            return self._with_branch(record, self._assistant_events(record))
         if record.type != "user":
             return self._other_events(record, line)
 
-        events = self._user_events(record, decode_message(record.message).content)
+        events = self._with_branch(record, self._user_events(record, decode_message(record.message).content, line))
         if record.cwd and record.cwd != self.moves.cwd and not self.replays.is_replaying:
             events = self._move_events(self.moves.on_changed_cwd(record.cwd)) + events
         return events
@@ -113,7 +121,35 @@ class ClaudeCodeParser(Parser):
         return bool(record.timestamp) and self.replays.is_replay(message, self.line, provider_id)
 
     def _move_events(self, has_moved: bool) -> list[LogEvent]:
-        return [LogEvent("move", "", self.time, self.moves.folder)] if has_moved else []
+        if not has_moved:
+            return []
+        self.branch = 0  # What follows is recorded apart, and must be told the branch again.
+        return [LogEvent("move", "", self.time, self.moves.folder)]
+
+    def _with_branch(self, record: Record, events: list[LogEvent]) -> list[LogEvent]:
+        """Return the record's events, after one for its git branch if that has changed."""
+        name = record.git_branch
+        if not isinstance(name, str) or name in ("", NO_BRANCH):
+            return events
+        checksum = crc32(name.encode())
+        if checksum == self.branch:
+            return events
+        self.branch = checksum
+        return [LogEvent("branch", "", self.time, name), *events]
+
+    def _subagent_events(self, record: Record) -> list[LogEvent]:
+        """Return the model call of a subagent's reply. Nothing else of a subagent is kept."""
+        message = decode_message(record.message)
+        if record.is_api_error_message or message.model == NO_MODEL:
+            return []
+        time = iso_time(record.timestamp) if record.timestamp else self.time
+        return self._usage_events(record, message, time)
+
+    def _usage_events(self, record: Record, message: Message, time: int) -> list[LogEvent]:
+        tokens = tokens_in(message.usage, TOKEN_NAMES)
+        if not tokens and not message.model:
+            return []
+        return [LogEvent("usage", message.id or self._id_of(record), time, name=message.model or "", usage=tokens)]
 
     def _title_events(self, record: Record) -> list[LogEvent]:
         rank = TITLE_RANKS[record.type]
@@ -161,7 +197,7 @@ class ClaudeCodeParser(Parser):
                 events += self._user_events(Record(uuid=prompt_id, timestamp=timestamp), content)
         return events
 
-    def _user_events(self, record: Record, content: Content) -> list[LogEvent]:
+    def _user_events(self, record: Record, content: Content, line: bytes = b"") -> list[LogEvent]:
         time = self._advance_time(record)
         if record.is_compact_summary:
             return []  # it retells earlier turns, which may have been muted or forgotten
@@ -172,7 +208,7 @@ class ClaudeCodeParser(Parser):
         for number, block in enumerate(schema.blocks_of(content)):
             if block.type == "tool_result":
                 output = block.output
-                events.append(tool_result(block.tool_use_id, time, output))
+                events.append(self._result(record, block, output, line))
                 if block.is_error or record.user_feedback or self.question_calls or self.plan_calls:
                     events += self._said_in_result(record, block, output, f"{record_id}#answer{number}")
             elif block.type == "text" and block.text.strip():
@@ -190,6 +226,13 @@ class ClaudeCodeParser(Parser):
                 is_plan = prompt.text.startswith(speech.PLAN_PROMPT_OPENING)
                 events += self._plan_prompt_events(prompt) if is_plan else [prompt]
         return events
+
+    def _result(self, record: Record, block: Block, output: str, line: bytes) -> LogEvent:
+        result = tool_result(block.tool_use_id, self.time, output)
+        # A question or a plan ends as the person decides, which is never an error.
+        if result.call_id not in self.question_calls and result.call_id not in self.plan_calls:
+            results.add_ending(result, record, block, line)
+        return result
 
     def _plan_prompt_events(self, prompt: LogEvent) -> list[LogEvent]:
         """Return the events of a prompt that repeats an approved plan, and of the person's feedback in it.
@@ -242,7 +285,7 @@ class ClaudeCodeParser(Parser):
         message = decode_message(record.message)
         events = self._handed_over_events(record) if self.queue.handed_over else []
         time = self._advance_time(record)
-        if record.is_api_error_message or message.model == "<synthetic>":
+        if record.is_api_error_message or message.model == NO_MODEL:
             return events  # Claude Code wrote it, not the model
         record_id = self._id_of(record)
         texts = []
@@ -272,6 +315,7 @@ class ClaudeCodeParser(Parser):
             events.append(reply)
         for call in calls:
             events += self._call_events(record, call)
+        events += self._usage_events(record, message, time)
         if message.usage:
             events.append(self._pressure(record, message))
         return events

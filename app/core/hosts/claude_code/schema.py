@@ -78,6 +78,7 @@ class Record(Struct, rename="camel", gc=False):
     tool_use_result: Raw = Raw(b"null")
     user_feedback: Any = None
     requested_model: str | None = None
+    git_branch: Any = None
     # Claude Code's version.
     version: str | None = None
 

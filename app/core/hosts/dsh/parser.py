@@ -6,6 +6,7 @@ from typing import Self
 from app.core.clock import LATEST_MS
 from app.core.hosts import asking
 from app.core.hosts.base import LogEvent, LogHeader, Parser, UnreadableLog, tool_call, tool_result
+from app.core.hosts.dsh import results
 from app.core.hosts.dsh.files import NEWEST_FORMAT
 from app.core.hosts.dsh.schema import (
     IGNORED_TYPES,
@@ -21,7 +22,7 @@ from app.core.hosts.dsh.schema import (
 )
 from app.core.hosts.reading.lines import all_lines, first_line
 from app.core.hosts.unknown_records import unknown_record_events
-from app.core.hosts.values import parse_arguments, token_sum, valid_time
+from app.core.hosts.values import parse_arguments, token_sum, tokens_in, valid_time
 from app.core.i18n import _
 
 QUESTION_TOOL = "ask_user_question"
@@ -29,6 +30,7 @@ PLAN_TOOL = "exit_plan_mode"
 GOAL_TOOLS = ("create_goal", "update_goal")
 # In the result of a plan that was not approved, what the person typed follows this.
 PLAN_FEEDBACK = "keep planning; their feedback: "
+TOKEN_NAMES = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 
 
 class DshParser(Parser):
@@ -38,6 +40,10 @@ class DshParser(Parser):
     inherited_seqs: int = 0
     # The size of the model's context window, as last logged.
     window: int = 0
+    # The model, as last logged.
+    model: str = ""
+    # The working folder, once it has changed.
+    cwd: str = ""
     # The ids of the calls that await the person's answer, and of those that await the review of a plan.
     question_calls: list[str] = []
     plan_calls: list[str] = []
@@ -76,7 +82,12 @@ class DshParser(Parser):
         if record.type in IGNORED_TYPES:
             return ()
         if record.type == "request/context":
-            self.window = decode_fields(record.data).context_window or self.window
+            context = decode_fields(record.data)
+            self.window = context.context_window or self.window
+            self.model = str(context.model or self.model)
+            return ()
+        if record.type == "working-directory/change":
+            self.cwd = str(decode_fields(record.data).cwd or "")
             return ()
         if record.type == "session/title":
             return [LogEvent("title", "", valid_time(record.time), decode_fields(record.data).title or "")]
@@ -118,6 +129,10 @@ class DshParser(Parser):
         text = _text(reply.message.content)
         if text.strip():
             yield LogEvent("assistant", message_id, time, text)
+        model = str(reply.message.source.model or self.model)
+        usage = tokens_in(reply.usage, TOKEN_NAMES)
+        if model or usage:
+            yield LogEvent("usage", message_id, time, name=model, usage=usage)
         if reply.usage and self.window:
             tokens = token_sum(reply.usage, "inputTokens", "cacheReadTokens", "cacheWriteTokens")
             yield LogEvent("pressure", "", time, tokens=tokens, window=self.window)
@@ -138,22 +153,28 @@ class DshParser(Parser):
                 yield plan
         elif call.name in GOAL_TOOLS:
             self.goal_call = call_id
-        yield tool_call(call_id, time, name=call.name, arguments=arguments)
+        event = tool_call(call_id, time, name=call.name, arguments=arguments)
+        event.cwd = self.cwd
+        yield event
 
     def _result(self, record: Record, time: int) -> Iterator[LogEvent]:
-        message = decode_envelope(record.data).message
-        return self._result_events(message.source.call_id, _text(message.content), time)
+        envelope = decode_envelope(record.data)
+        return self._result_events(envelope.message.source.call_id, envelope.message, time, envelope.meta)
 
     def _result_in_script(self, record: Record, time: int) -> Iterator[LogEvent]:
-        call_id = decode_fields(record.data).sub_call_id
-        return self._result_events(call_id, _text(decode_message(record.data).content), time)
+        return self._result_events(decode_fields(record.data).sub_call_id, decode_message(record.data), time)
 
-    def _result_events(self, call_id: str, output: str, time: int) -> Iterator[LogEvent]:
+    def _result_events(self, call_id: str, message: Message, time: int, meta: object = None) -> Iterator[LogEvent]:
         """Yield a tool's result, and the person's answer if the result holds one.
 
         A result may be logged again, shortened. Only the first copy is searched for an answer.
         """
-        yield tool_result(call_id, time, output)
+        output = _text(message.content)
+        result = tool_result(call_id, time, output)
+        # A question or a plan ends as the person decides, which is never an error.
+        if call_id not in self.question_calls and call_id not in self.plan_calls:
+            results.add_ending(result, is_error=message.reports_error, meta=meta)
+        yield result
         answer = ""
         if call_id in self.question_calls:
             self.question_calls.remove(call_id)
@@ -178,6 +199,13 @@ class DshParser(Parser):
         if not decode_fields(record.data).error:
             yield LogEvent("compaction", "", time)
 
+    def _summary(self, record: Record, time: int) -> Iterator[LogEvent]:
+        """Yield the model call that wrote a compaction's summary."""
+        summary = decode_fields(record.data)
+        if usage := tokens_in(summary.usage, TOKEN_NAMES):
+            call_id = f"summary-{summary.compaction_id or time}"
+            yield LogEvent("usage", call_id, time, name=str(summary.model or self.model), usage=usage)
+
     def _turn_end(self, _record: Record, time: int) -> Iterator[LogEvent]:
         self.goal_call = ""
         yield LogEvent("turn-end", "", time)
@@ -194,6 +222,7 @@ _READERS_BY_TYPE = {
     "tool/code-dispatch-start": DshParser._call,
     "tool/code-dispatch": DshParser._result_in_script,
     "goal/change": DshParser._goal,
+    "compaction/summary": DshParser._summary,
     "compaction/end": DshParser._compaction,
     "turn/end": DshParser._turn_end,
 }

@@ -19,7 +19,6 @@ IGNORED_TYPES = frozenset(
         "command/run",
         "compaction/prune",
         "compaction/start",
-        "compaction/summary",
         "deliverables/presented",
         "developer/message",
         "feedback/message-delete",
@@ -62,7 +61,6 @@ IGNORED_TYPES = frozenset(
         "tool-workflow/run-start",
         "turn/start",
         "web/deepseek-search-llm-request",
-        "working-directory/change",
         "workspace/changes",
     }
 )
@@ -101,17 +99,25 @@ class Block(Struct, gc=False):
     text: str = ""
     content: "list[Block] | str" = ""
     attachment: Attachment | None = None
+    is_error: Any = field(default=None, name="isError")
 
 
 class MessageSource(Struct, rename="camel", gc=False):
     kind: str = ""
     call_id: str = ""
+    model: Any = None
 
 
 class Message(Struct, gc=False):
     id: str = ""
     content: list[Block] | str = ""
     source: MessageSource = field(default_factory=MessageSource)
+    is_error: Any = field(default=None, name="isError")
+
+    @property
+    def reports_error(self) -> bool:
+        """Whether a tool's result is an error. Before version 4 of the log format, its block says so."""
+        return bool(self.is_error) or (isinstance(self.content, list) and any(block.is_error for block in self.content))
 
 
 class Envelope(Struct, gc=False):
@@ -119,6 +125,7 @@ class Envelope(Struct, gc=False):
 
     message: Message
     usage: Any = None
+    meta: Any = None
 
 
 class Fields(Struct, rename="camel", gc=False):
@@ -134,6 +141,10 @@ class Fields(Struct, rename="camel", gc=False):
     error: Any = None
     inherited: bool = False
     goal: Any = None
+    model: Any = None
+    usage: Any = None
+    compaction_id: Any = None
+    cwd: Any = None
 
 
 decode_header = msgspec.json.Decoder(Header).decode

@@ -1,28 +1,34 @@
 """Reads Memory Calendar's own export, which has a line of JSON for each message or pin. See docs/formats.md."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from app.core.hosts.values import iso_time
+from app.core.hosts.values import MAX_TOKENS, iso_time
 from app.core.i18n import _
 from app.core.records import (
     PACK_FILE,
     PIN_FILE,
     Action,
+    ActionKind,
     Checkpoint,
     CheckpointReason,
     Message,
+    ModelCall,
+    Outcome,
     Pack,
     Pin,
     TextRange,
+    Tokens,
     pack_id,
 )
 from app.core.text.tags import TITLE_CHARS, one_line
 
 # Every line has this key. Its value is the same for the messages of one pack, and null for a pin.
 PACK_KEY = "packageId"
+# A number of lines.
+Count = Annotated[int, Meta(ge=0, lt=2**32)]
 
 
 class ExportAction(Struct, kw_only=True, omit_defaults=True):
@@ -30,9 +36,22 @@ class ExportAction(Struct, kw_only=True, omit_defaults=True):
 
     id: str
     time: str
-    kind: Literal["command", "edit"]
+    kind: ActionKind
     text: str
     erased: tuple[str, ...] = ()
+    outcome: Outcome = ""
+    added: Count | None = None
+    removed: Count | None = None
+    source: str = ""
+
+
+class ExportCall(Struct, kw_only=True, omit_defaults=True):
+    """A `ModelCall` with its time in ISO 8601."""
+
+    id: str
+    time: str
+    model: str
+    tokens: Tokens | None = None
 
 
 class ExportCheckpoint(Struct, kw_only=True):
@@ -60,6 +79,7 @@ class ExportLine(Struct, rename="camel", kw_only=True, omit_defaults=True):
     pack_title: str | None = None
     titled_by_host: bool = False
     follows: str = ""
+    branch: str = ""
     line: int = 0
     joined: tuple[str, ...] = ()
     echo: tuple[TextRange, ...] = ()
@@ -67,6 +87,7 @@ class ExportLine(Struct, rename="camel", kw_only=True, omit_defaults=True):
     # What happened between this message and the next.
     actions: list[ExportAction] = []
     checkpoints: list[ExportCheckpoint] = []
+    calls: list[ExportCall] = []
 
 
 def read_entry(records: list[Any]) -> Pack | Pin:
@@ -100,6 +121,8 @@ def _pack(lines: list[ExportLine]) -> Pack:
         messages=messages,
         actions=[_action(action) for line in lines for action in line.actions],
         checkpoints=[_checkpoint(checkpoint) for line in lines for checkpoint in line.checkpoints],
+        calls=[_call(call) for line in lines for call in line.calls],
+        branch=first.branch,
     )
     if not pack.titled_by_host and pack.title == _start_of_first_prompt(messages):
         pack.title = ""
@@ -132,7 +155,24 @@ def _message(line: ExportLine) -> Message:
 
 
 def _action(action: ExportAction) -> Action:
-    return Action(id=action.id, time=iso_time(action.time), kind=action.kind, text=action.text, erased=action.erased)
+    return Action(
+        id=action.id,
+        time=iso_time(action.time),
+        kind=action.kind,
+        text=action.text,
+        erased=action.erased,
+        outcome=action.outcome,
+        added=action.added,
+        removed=action.removed,
+        source=action.source,
+    )
+
+
+def _call(call: ExportCall) -> ModelCall:
+    counts = msgspec.structs.astuple(call.tokens) if call.tokens else ()
+    if not all(0 <= count < MAX_TOKENS for count in counts):
+        raise ValueError(_("not a conversation"))
+    return ModelCall(call.id, iso_time(call.time), call.model, call.tokens)
 
 
 def _checkpoint(checkpoint: ExportCheckpoint) -> Checkpoint:

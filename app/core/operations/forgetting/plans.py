@@ -175,7 +175,7 @@ def _may_hold_text(search: TextSearch) -> bool:
         search.search_brain()
     except (OSError, UserError):
         return True
-    return bool(search.tombstone.maskings)
+    return search.has_found_stored_text
 
 
 def _whole_erasure(store: Store, workspace: Workspace, items: list[Item], sessions: set[str]) -> Erasure:

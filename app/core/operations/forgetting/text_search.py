@@ -12,19 +12,33 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from app.core.hosts import id_scope, tool_calls
+from app.core.hosts import id_scope
 from app.core.hosts.base import LogEvent
 from app.core.hosts.storage import log_file
 from app.core.operations.forgetting.titles import TitleSearch
 from app.core.recall.reading import load_pack
+from app.core.recording.forgotten_words import is_in_branch, ranges_in_error
 from app.core.recording.originals import log_events, unredacted_text_of
 from app.core.recording.packing.event_filter import MESSAGE_KINDS, on_one_line
-from app.core.records import READERS, REDACTION, Masking, Message, RawArchive, RawEvent, TextRange, Tombstone, raw_file
+from app.core.recording.work.calls import CallTracker
+from app.core.recording.work.output import plain_output
+from app.core.records import (
+    READERS,
+    REDACTION,
+    Action,
+    Masking,
+    Message,
+    RawArchive,
+    RawEvent,
+    TextRange,
+    Tombstone,
+    raw_file,
+)
 from app.core.store.brain import Brain
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.logs import LogRow
 from app.core.store.store import Store
-from app.core.store.tombstones import Forgotten, pin_key, tags_key
+from app.core.store.tombstones import Forgotten, branch_key, pin_key, tags_key
 from app.core.store.workspaces import Workspace
 from app.core.text.maskings import masking_of
 from app.core.text.phrase import Phrase
@@ -49,12 +63,20 @@ class TextSearch:
         self._title_search = TitleSearch(store, workspace, typed, self._phrase)
         # The keys of the texts that the logs show not to hold the phrase, whatever their marks and masks hide.
         self._cleared_keys: set[str] = set()
+        # By key, each error in the logs that holds the phrase or a part of it.
+        self._logged_errors: dict[str, _Wording] = {}
+        self._branch_keys: set[str] = set()
         self.tombstone = Tombstone(time=store.clock.now(), readers=READERS)
         # The titles of the packs whose messages hold the text.
         self.titles: list[str] = []
         # The numbers of messages and of pins that hold it.
         self.messages = 0
         self.pins = 0
+
+    @property
+    def has_found_stored_text(self) -> bool:
+        """Whether a message, an action, a pin or a branch holds the text."""
+        return bool(self.tombstone.maskings or self._branch_keys)
 
     def search_logs(self) -> list[str]:
         """Add the matches in the hosts' logs to the tombstone, and return the files that hold the text."""
@@ -70,30 +92,47 @@ class TextSearch:
                 self._search_pin(item)
             else:
                 self._search_pack(brain, item)
-        self.tombstone.ids = self._title_search.keys_to_erase()
+        self.tombstone.ids = self._title_search.keys_to_erase() + sorted(self._branch_keys)
         self.titles = list(dict.fromkeys(self.titles))
 
     def _search_log(self, log: LogRow) -> bool:
         """Return whether the log holds the text."""
         log_holds_text = False
+        tracker = CallTracker()
         for events in _grouped_by_message(log_events(log)):
             first = events[0]
             if first.kind == "title":
                 holds_text = self._title_search.on_title(log.host, log.session, first.text)
+            elif first.kind == "branch":
+                holds_text = self._search_branch(log.host, log.session, first.text)
             else:
                 holds_text = bool(first.id) and self._search_logged(log, events)
-            if first.kind == "tool-call":
-                self._search_actions(log, first)
-            elif first.kind in MESSAGE_KINDS:
+            for action in tracker.actions_of(first):
+                holds_text = self._search_action(log, action, first) or holds_text
+            if first.kind in MESSAGE_KINDS:
                 is_prompt = first.kind == "user"
                 self._title_search.on_logged_message(log.host, log.session, is_prompt=is_prompt, holds_text=holds_text)
             log_holds_text = log_holds_text or holds_text
         return log_holds_text
 
-    def _search_actions(self, log: LogRow, call: LogEvent) -> None:
-        """Search the commands and edits of a tool call. An action's id is the call's id, "#" and a running number."""
-        for number, (_kind, text) in enumerate(tool_calls.actions(call)):
-            self._search_logged(log, [LogEvent("other", f"{call.id}#{number}", call.time, on_one_line(text))])
+    def _search_action(self, log: LogRow, action: Action, event: LogEvent) -> bool:
+        """Search an action that a tool call or its result, the `event`, gives. Return whether it holds the text."""
+        if action.kind != "error":
+            return self._search_logged(log, [LogEvent("other", action.id, action.time, on_one_line(action.text))])
+        key = id_scope(log.host, log.session) + action.id
+        ranges = ranges_in_error(self._phrase, action.text, plain_output(event.text))
+        if ranges:
+            self._logged_errors[key] = _Wording(key, action.text, ranges)
+            self._add(key, masking_of(action.text, ranges, logged=True))
+        else:
+            self._cleared_keys.add(key)
+        return bool(ranges)
+
+    def _search_branch(self, host: str, session: str, branch: str) -> bool:
+        holds_text = is_in_branch(self._phrase, branch)
+        if holds_text:
+            self._branch_keys.add(branch_key(host, session))
+        return holds_text
 
     def _search_logged(self, log: LogRow, events: Sequence[LogEvent]) -> bool:
         """Search one event, or the records that make up one message. Return whether they hold the text."""
@@ -138,18 +177,28 @@ class TextSearch:
         archive = brain.load(raw_file(item.file), RawArchive)
         events = archive.events if archive else []
         messages = [self._wording(scope + message.id, message.text) for message in pack.messages]
-        wordings = [self._wording(scope + action.id, action.text, may_be_cut=True) for action in pack.actions]
+        wordings = [self._action_wording(scope + action.id, action) for action in pack.actions]
         wordings += [self._wording(scope + event.id, event.text, may_be_cut=True) for event in events]
         for message, wording in zip(pack.messages, messages, strict=True):
             if wording.ranges and message.joined:
                 wordings = self._with_blocks(wordings, scope, message, events)
         self._mark_found(messages + wordings)
+        self._search_branch(item.host, item.session, pack.branch)
 
         self._title_search.on_pack(pack, holds_text=[bool(wording.ranges) for wording in messages])
         message_count = sum(bool(wording.ranges) for wording in messages)
         if message_count:
             self.messages += message_count
             self.titles.append(item.title)
+
+    def _action_wording(self, key: str, action: Action) -> _Wording:
+        if action.kind != "error":
+            return self._wording(key, action.text, may_be_cut=True)
+        ranges = ranges_in_error(self._phrase, action.text, guess=key not in self._cleared_keys)
+        logged = self._logged_errors.get(key)
+        if logged and len(logged.text) == len(action.text):  # They differ only in masks, if at all.
+            ranges = sorted({*ranges, *logged.ranges})
+        return _Wording(key, action.text, ranges)
 
     def _with_blocks(
         self, wordings: list[_Wording], scope: str, message: Message, events: list[RawEvent]

@@ -119,12 +119,13 @@ def _logged_keys(scope: str, event: LogEvent) -> list[str]:
 
 
 def _stored_keys(pack: Pack) -> list[str]:
-    """Return the keys by which a tombstone names the pack's messages and actions."""
+    """Return the keys by which a tombstone names the pack's messages, actions and model calls."""
     ids = []
     for message in pack.messages:
         ids.append(message.id)
         ids += message.joined
     ids += [action.id for action in pack.actions]
+    ids += [call.id for call in pack.calls]
     scope = id_scope(pack.host, pack.session_id)
     return [scope + id for id in ids]
 

@@ -13,13 +13,13 @@ import msgspec
 from app.core.clock import Clock
 from app.core.errors import UserError
 from app.core.hosts import HOST_LABELS
-from app.core.hosts.exports.memory_calendar import ExportAction, ExportCheckpoint, ExportLine
+from app.core.hosts.exports.memory_calendar import ExportAction, ExportCall, ExportCheckpoint, ExportLine
 from app.core.i18n import _, pgettext
 from app.core.operations.access import Access, Scope
 from app.core.operations.memory import Memory
 from app.core.recall.reading import load_pack
 from app.core.recording.packing.pack_importer import by_preceding_message
-from app.core.records import Action, Checkpoint, Pack, Pin
+from app.core.records import Action, Checkpoint, ModelCall, Pack, Pin
 from app.core.store.catalog.items import Item
 from app.core.store.sessions.order import in_order
 from app.core.store.store import Store
@@ -136,6 +136,7 @@ def _json_lines(store: Store, workspaces: Sequence[Workspace]) -> Iterator[bytes
 def _pack_lines(clock: Clock, workspace: Workspace, item: Item, pack: Pack) -> list[ExportLine]:
     actions = by_preceding_message(pack.messages, pack.actions)
     checkpoints = by_preceding_message(pack.messages, pack.checkpoints)
+    calls = by_preceding_message(pack.messages, pack.calls)
     return [
         ExportLine(
             workspace=workspace.path,
@@ -150,12 +151,14 @@ def _pack_lines(clock: Clock, workspace: Workspace, item: Item, pack: Pack) -> l
             text=message.text,
             titled_by_host=pack.titled_by_host,
             follows=pack.follows,
+            branch=pack.branch,
             line=message.line,
             joined=message.joined,
             echo=message.echo,
             erased=message.erased,
             actions=[_export_action(clock, action) for action in actions[position]],
             checkpoints=[_export_checkpoint(clock, checkpoint) for checkpoint in checkpoints[position]],
+            calls=[_export_call(clock, call) for call in calls[position]],
         )
         for position, message in enumerate(pack.messages)
     ]
@@ -163,8 +166,20 @@ def _pack_lines(clock: Clock, workspace: Workspace, item: Item, pack: Pack) -> l
 
 def _export_action(clock: Clock, action: Action) -> ExportAction:
     return ExportAction(
-        id=action.id, time=_exact_time(clock, action.time), kind=action.kind, text=action.text, erased=action.erased
+        id=action.id,
+        time=_exact_time(clock, action.time),
+        kind=action.kind,
+        text=action.text,
+        erased=action.erased,
+        outcome=action.outcome,
+        added=action.added,
+        removed=action.removed,
+        source=action.source,
     )
+
+
+def _export_call(clock: Clock, call: ModelCall) -> ExportCall:
+    return ExportCall(id=call.id, time=_exact_time(clock, call.time), model=call.model, tokens=call.tokens)
 
 
 def _export_checkpoint(clock: Clock, checkpoint: Checkpoint) -> ExportCheckpoint:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from app.core.hosts import id_scope
 from app.core.hosts.base import LogEvent
+from app.core.recording.work.error_lines import shortened_error
 from app.core.records import REDACTION, Action, Entry, Message, Role
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Silence, Workspace
@@ -16,6 +17,7 @@ from app.core.text.tags import one_line
 # The kinds of event that are messages.
 MESSAGE_KINDS = ("user", "assistant")
 MAX_ACTION_CHARS = 300
+MAX_BRANCH_CHARS = 200
 
 # A message is "withheld" if it must not be stored, "known" if it is stored already, and otherwise "new".
 MessageStatus = Literal["withheld", "known", "new"]
@@ -91,12 +93,19 @@ class EventFilter:
     def action(self, original: Action) -> Action | None:
         """Return an action redacted, masked and shortened, or None if it must not be stored."""
         redacted = redact(original.text)
+        if original.kind == "error":  # It keeps its lines.
+            return self._admit(replace(original, text=shortened_error(redacted), redaction=REDACTION), original=None)
         action = replace(original, text=one_line(redacted, MAX_ACTION_CHARS), redaction=REDACTION)
         if admitted := self._admit(action, original=None):
             return admitted
         # A tombstone may know only the whole command, so that is masked before it is shortened.
         whole = self._admit(replace(action, text=on_one_line(redacted)), original=on_one_line(original.text))
         return replace(whole, text=one_line(whole.text, MAX_ACTION_CHARS)) if whole else None
+
+    def branch(self, name: str) -> str:
+        """Return a git branch's name redacted and shortened, or "" if the session's branch was forgotten."""
+        is_kept = self._forgotten.keeps_branch(self._host, self._session)
+        return one_line(redact(name), MAX_BRANCH_CHARS) if is_kept else ""
 
     def _admit(self, entry: Entry, original: str | None) -> Entry | None:
         """Return the entry with its forgotten parts masked, or None if the tombstones drop it."""

@@ -6,13 +6,14 @@ from typing import TypeVar
 from app.core.hosts.base import LogEvent
 from app.core.recording.packing.imported_words import masked_messages
 from app.core.recording.packing.packer import Packer, PackerState
-from app.core.records import Action, Checkpoint, Message, Pack
+from app.core.records import Action, Checkpoint, Message, ModelCall, Pack
 from app.core.settings import Settings
+from app.core.store.merging import with_ending_of
 from app.core.store.sessions.titles import prompt_title
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
 
-Timed = TypeVar("Timed", Action, Checkpoint)
+Timed = TypeVar("Timed", Action, Checkpoint, ModelCall)
 
 
 def by_preceding_message(messages: Sequence[Message], entries: Sequence[Timed]) -> list[list[Timed]]:
@@ -29,8 +30,8 @@ def by_preceding_message(messages: Sequence[Message], entries: Sequence[Timed]) 
 class PackImporter(Packer):
     """Takes in one exported pack. Call `run`, then `save`.
 
-    The session may be here already, and may be divided into other packs. So each action and checkpoint goes to the
-    pack that holds the message before it, as it does when a log is read.
+    The session may be here already, and may be divided into other packs. So each action, checkpoint and model
+    call goes to the pack that holds the message before it, as it does when a log is read.
     """
 
     def __init__(self, transaction: Transaction, workspace: Workspace, settings: Settings, exported: Pack) -> None:
@@ -40,7 +41,7 @@ class PackImporter(Packer):
         # The id of the pack that holds each exported message, by the message's id. Withheld messages are left out.
         self._holder_ids: dict[str, str] = {}
         self._new_message_ids: set[str] = set()
-        # The number of actions and checkpoints that were added after messages which were stored already.
+        # How many actions, checkpoints and other facts were added to messages that were stored already.
         self.filled_in = 0
 
     def run(self) -> None:
@@ -49,8 +50,11 @@ class PackImporter(Packer):
         # An export of release 0.1 does not say who gave the title.
         if exported.titled_by_host or exported.title != prompt_title(exported.messages):
             self.feed([LogEvent(kind="title", id="", time=exported.messages[-1].time, text=exported.title)])
+        self._import_endings()
         self._import_actions()
         self._import_checkpoints()
+        self._import_calls()
+        self._import_branch()
 
     def _on_message(self, event: LogEvent, pack_ids_by_key: dict[str, str]) -> None:
         super()._on_message(event, pack_ids_by_key)
@@ -75,6 +79,17 @@ class PackImporter(Packer):
         is_taken = self._packs.get(exported_id) or self._transaction.catalog.items.get(self._workspace.id, exported_id)
         return super()._new_pack_id(first_message) if is_taken else exported_id
 
+    def _import_endings(self) -> None:
+        """Give stored actions the outcomes and the numbers of lines that they lack."""
+        exported = {action.id: action for action in self._exported.actions}
+        for pack in self._holders():
+            for position, stored in enumerate(pack.actions):
+                completed = with_ending_of(stored, exported.get(stored.id, stored))
+                if completed is not stored:
+                    pack.actions[position] = completed
+                    self._packs.mark_changed(pack)
+                    self.filled_in += 1
+
     def _import_actions(self) -> None:
         known = {(action.id, action.time) for pack in self._holders() for action in pack.actions}
         missing = [action for action in self._exported.actions if (action.id, action.time) not in known]
@@ -98,7 +113,7 @@ class PackImporter(Packer):
     def _import_action(self, pack: Pack, action: Action) -> bool:
         """Add the action to the pack, unless it is withheld or the pack is full. Return whether it was added."""
         event = LogEvent(kind="tool-call", id=action.id, time=action.time)
-        return not self._filter.is_withheld(event) and self._add_action(pack, action)
+        return not self._filter.is_withheld(event) and self._actions.add(pack, action) is not None
 
     def _import_checkpoints(self) -> None:
         known = {checkpoint for pack in self._holders() for checkpoint in pack.checkpoints}
@@ -110,6 +125,27 @@ class PackImporter(Packer):
             if pack and missing:
                 pack.checkpoints = sorted(missing.union(pack.checkpoints))
                 self._note_addition(pack, message, count=len(missing))
+
+    def _import_calls(self) -> None:
+        messages = self._exported.messages
+        for message, calls in zip(messages, by_preceding_message(messages, self._exported.calls), strict=True):
+            for call in calls:
+                if not self._filter.is_withheld(LogEvent(kind="usage", id=call.id, time=call.time)):
+                    self._calls.add(call, self._holder_ids.get(message.id, ""))
+        new_count = self._calls.flush()
+        if not self._new_message_ids:
+            self.filled_in += new_count
+
+    def _import_branch(self) -> None:
+        """Give the branch to the packs that have none. Like a new action, it might repeat forgotten words."""
+        branch = self._filter.branch(self._exported.branch)
+        has_old_messages = not self._new_message_ids.issuperset(self._holder_ids)
+        if not branch or (has_old_messages and masked_messages(self._packs)):
+            return
+        for pack in self._holders():
+            if not pack.branch:
+                pack.branch = branch
+                self._packs.mark_changed(pack)
 
     def _keeps(self, checkpoint: Checkpoint) -> bool:
         return not self._filter.is_withheld(LogEvent(kind="compaction", id="", time=checkpoint.time))

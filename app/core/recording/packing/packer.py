@@ -1,22 +1,23 @@
-"""Puts one session's events into packs: each message once, with the session's checkpoints, actions and title."""
+"""Puts one session's events into packs: each message once, with the session's checkpoints, work and title."""
 
-from bisect import insort
 from collections.abc import Iterable, Sequence
-from operator import attrgetter
 
 from msgspec import Struct
 
-from app.core.hosts import tool_calls
+from app.core.hosts import id_scope
 from app.core.hosts.base import LogEvent
+from app.core.recording.packing.actions import ActionPacker
 from app.core.recording.packing.echo import MessageRef, Turn
 from app.core.recording.packing.echo_marker import EchoMarker
 from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter, is_rest_of_silent_turn
 from app.core.recording.packing.gaps import MAX_PAUSE_MS, place_of
 from app.core.recording.packing.imported_words import without_forgotten_words
+from app.core.recording.packing.model_calls import ModelCallPacker, model_call
 from app.core.recording.packing.revision import Revision
 from app.core.recording.packing.session_packs import SessionPacks
 from app.core.recording.packing.titles import safe_title
-from app.core.records import BORROWED, REDACTION, Action, Checkpoint, CheckpointReason, Message, Pack, pack_id
+from app.core.recording.work.calls import CallTracker, OpenCall
+from app.core.records import BORROWED, REDACTION, Checkpoint, CheckpointReason, Message, Pack, pack_id
 from app.core.settings import Settings
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.messages import message_key
@@ -30,7 +31,6 @@ from app.core.text.secrets.redact import redact
 # reply too.
 FULL_PACK_CHARS = 48_000
 FULL_PACK_MESSAGES = 120
-MAX_PACK_ACTIONS = 5000
 # The percentages of the context window at which a checkpoint is made, highest first.
 PRESSURE_TIERS: dict[int, CheckpointReason] = {85: "85", 70: "70", 50: "50"}
 
@@ -49,6 +49,12 @@ class PackerState(Struct, omit_defaults=True):
     turn: Turn | None = None
     # Whether the latest prompt was withheld.
     is_turn_withheld: bool = False
+    # Whether the latest message or tool call was. A model call is withheld with it.
+    follows_withheld: bool = False
+    # The tool calls that await their results.
+    open_calls: dict[str, OpenCall] = {}
+    # The git branch that the session is on.
+    branch: str = ""
 
 
 class Packer:
@@ -63,8 +69,9 @@ class Packer:
         session: str,
         state: PackerState,
         silences: Sequence[Silence] = (),
+        cwd: str = "",
     ) -> None:
-        """Events that are dated in one of the `silences` are withheld."""
+        """Events that are dated in one of the `silences` are withheld. `cwd` is where the session started."""
         self._transaction = transaction
         self._workspace = workspace
         self._settings = settings
@@ -76,6 +83,11 @@ class Packer:
         self._packs = SessionPacks(transaction, workspace, host, session)
         self._revision = Revision(self._packs, self._filter, self._forgotten)
         self._echoes = EchoMarker(self._packs, self._filter, self._forgotten)
+        tracker = CallTracker(state.open_calls)
+        self._actions = ActionPacker(self._packs, self._filter, self._revision, tracker, workspace, cwd)
+        self._calls = ModelCallPacker(self._packs, transaction.catalog.messages, workspace.id, id_scope(host, session))
+        # By pack id, the branch that the latest message or tool call was on, and its time.
+        self._branches: dict[str, tuple[str, int]] = {}
         # Filled at first use by `_claim_duplicate`.
         self._duplicate_candidates: dict[tuple[int, str], list[str]] | None = None
         # The messages that were passed to `adopt`, by id.
@@ -93,17 +105,21 @@ class Packer:
                 self._on_pressure(event)
             elif event.kind == "compaction":
                 self._on_compaction(event)
+            elif event.kind == "usage":
+                self._on_usage(event)
+            elif event.kind == "branch":
+                self._state.branch = self._filter.branch(event.text)
             elif self._state.is_turn_withheld and is_rest_of_silent_turn(event, self._workspace):
                 continue
             elif event.kind in MESSAGE_KINDS:
                 self._on_message(event, pack_ids_by_key)
+            elif event.kind == "tool-call":
+                self._on_tool_call(event)
             elif self._filter.is_withheld(event):
                 continue
-            elif event.kind == "tool-call":
-                self._echoes.on_tool_call(event, self._state.turn)
-                self._add_actions(event)
             elif event.kind == "tool-result":
                 self._echoes.on_tool_result(event, self._state.turn)
+                self._actions.on_result(event)
             elif event.kind == "title":
                 self._on_title(event)
 
@@ -124,6 +140,8 @@ class Packer:
 
     def save(self) -> None:
         """Store the packs that changed."""
+        self._calls.flush()
+        self._set_branches()
         self._packs.save(host_title=self._state.title if self._may_keep_title() else "")
 
     def items(self, pack_ids: Iterable[str]) -> list[Item]:
@@ -154,6 +172,7 @@ class Packer:
     def _on_message(self, event: LogEvent, pack_ids_by_key: dict[str, str]) -> None:
         self._filter.resolve_alias(event, pack_ids_by_key)
         status = self._filter.message_status(event, pack_ids_by_key, self._applied_tombstones(event))
+        self._state.follows_withheld = status == "withheld"
         if event.kind == "user":
             self._state.is_turn_withheld = status == "withheld"
         if status == "withheld":
@@ -174,6 +193,7 @@ class Packer:
         self._state.pack = holder_id
         self._state.message = event.continues or event.id
         self._must_start_pack = False
+        self._note_branch(event)
         if event.kind == "user":
             self._state.turn = Turn([MessageRef(holder_id, event.id)])
         elif turn := self._state.turn:
@@ -315,29 +335,32 @@ class Packer:
             pack.checkpoints = sorted([*pack.checkpoints, checkpoint])
             self._packs.mark_changed(pack)
 
-    def _add_actions(self, call: LogEvent) -> None:
-        """Add what a tool call did to the current pack's actions."""
-        actions = tool_calls.actions(call)
-        pack = self._packs.get(self._state.pack) if actions else None
-        if not pack:
-            return
-        known_ids = {action.id for action in pack.actions}
-        for number, (kind, text) in enumerate(actions):
-            action_id = f"{call.id}#{number}"
-            action = Action(action_id, call.time, kind, text)
-            if action_id in known_ids:
-                self._revision.on_stored_action(pack, action)
-            elif self._add_action(pack, action):
-                self._packs.mark_changed(pack)
+    def _on_tool_call(self, call: LogEvent) -> None:
+        self._state.follows_withheld = self._filter.is_withheld(call)
+        if not self._state.follows_withheld:
+            self._echoes.on_tool_call(call, self._state.turn)
+            self._actions.on_call(call, self._state.pack)
+            self._note_branch(call)
 
-    def _add_action(self, pack: Pack, action: Action) -> bool:
-        """Add an action that is not redacted yet, unless it is withheld or the pack is full. Return whether it was."""
-        if len(pack.actions) >= MAX_PACK_ACTIONS:
-            return False
-        admitted = self._filter.action(action)
-        if admitted:
-            insort(pack.actions, admitted, key=attrgetter("time"))
-        return admitted is not None
+    def _on_usage(self, event: LogEvent) -> None:
+        """Keep a model call, unless it belongs to talk that is withheld. Silences do not list model calls by id."""
+        if not self._state.pack or self._state.follows_withheld or self._workspace.was_silent(event.time):
+            return
+        if not self._filter.is_withheld(event):
+            self._calls.add(model_call(event), self._state.pack)
+
+    def _note_branch(self, event: LogEvent) -> None:
+        """A pack gets a branch only with an event that it keeps, so not one that was visited only while muted."""
+        if self._state.branch:
+            self._branches[self._state.pack] = (self._state.branch, event.time)
+
+    def _set_branches(self) -> None:
+        for holder_id, (branch, time) in self._branches.items():
+            pack = self._packs.get(holder_id)
+            if pack and pack.branch != branch and not self._revision.may_repeat_forgotten_words(time):
+                pack.branch = branch
+                self._packs.mark_filled_in(pack)
+        self._branches = {}
 
     def _on_title(self, event: LogEvent) -> None:
         if event.text.strip() and self._may_keep_title():

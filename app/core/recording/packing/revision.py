@@ -4,6 +4,8 @@ Redacting anew also brings back harmless text that the old rules hid. A "mark" i
 secret, and a "mask" hides forgotten words.
 """
 
+from functools import cached_property
+
 from msgspec.structs import replace
 
 from app.core.hosts.base import LogEvent
@@ -106,6 +108,19 @@ class Revision:
             if action.id == original.id and action.redaction < REDACTION:
                 if has_old_redaction or (action.text.endswith("…") and self._packs.may_be_renewed):
                     self._renew(pack, pack.actions, position, self._filter.action(original))
+
+    def may_repeat_forgotten_words(self, time: int) -> bool:
+        """Return whether a text of this time, which is not stored, may hold words that no tombstone can place in it."""
+        return bool(self._forgotten) and time <= self._last_forgetting_without_log
+
+    @cached_property
+    def _last_forgetting_without_log(self) -> int:
+        """When words were last forgotten in this session while its log was out of sight, or -1.
+
+        Tombstones of earlier readers do not count, because `later_events` extends them when the log is read.
+        """
+        ids = {id for pack in self._packs.stored() for id in tombstones_without_log(self._forgotten, pack)}
+        return max(map(self._forgotten.time_of, ids - self._forgotten.of_earlier_readers.keys()), default=-1)
 
     def _from_log(self, blocks: list[LogEvent]) -> Message | None:
         """The message as it would be stored now. None if a tombstone forbids it."""

@@ -65,6 +65,11 @@ class SessionPacks:
         # If it follows another pack, the one between them was lost and is being stored again.
         return pack if pack and pack.follows == pack_id else None
 
+    def id_at(self, time: int) -> str:
+        """Return the id of the latest stored pack that had begun by this time, or "" if none had."""
+        begun = [item for item in self._items.values() if item.start <= time]
+        return max(begun, key=lambda item: item.start).id if begun else ""
+
     def has_old_redaction(self, pack_id: str) -> bool:
         """Return whether the present rules may redact a stored pack differently. This does not load it."""
         if pack_id not in self._has_old_redaction:
@@ -96,6 +101,11 @@ class SessionPacks:
         """Have `save` store the pack. `added_chars` is the length of any message text that was added to it."""
         self._changed_ids.add(pack.id)
         self._char_counts[pack.id] = self._char_counts.get(pack.id, 0) + added_chars
+
+    def mark_filled_in(self, pack: Pack) -> None:
+        """Have `save` store a pack that has gained facts about its work, unless an older release's file must stay."""
+        if pack.format > 1 or self.may_be_renewed:
+            self._changed_ids.add(pack.id)
 
     def mark_secret_removed(self) -> None:
         """Have the cache emptied, whose files still hold the secret."""

@@ -17,7 +17,7 @@ from app.core.hosts.base import LogEvent, UnreadableLog
 from app.core.hosts.reading.reader import LogReader
 from app.core.hosts.storage import log_file
 from app.core.recording.consent import all_session_logs
-from app.core.recording.log_import import LogState
+from app.core.recording.log_import import LogState, is_listed
 from app.core.recording.packing.event_filter import MESSAGE_KINDS
 from app.core.recording.routing import read_sessions
 from app.core.recording.scanner import LogFile, LogScanner
@@ -132,7 +132,7 @@ def _earlier_keys(log: LogRow, is_earlier: _IsEarlier) -> Iterator[str]:
     if _is_stored_whole(log):
         return
     for event in _reader_of(log).events():
-        if not event.id:
+        if not is_listed(event):
             continue
         if not is_earlier(log, event):
             return
@@ -192,6 +192,8 @@ class _LogInSilence:
         is_past_start = self._ignores_times and reader.resumed
         follows_silent_message = False
         for event in reader.events():
+            if event.kind == "usage":
+                continue
             is_message = event.kind in MESSAGE_KINDS
             is_noted = self._scope + event.id in self._start_keys
             if is_noted or (is_message and self._is_earlier(event)):

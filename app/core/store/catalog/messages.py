@@ -1,4 +1,4 @@
-"""The table that says which pack holds each message, so that no message is stored twice."""
+"""The table that says which pack holds each message and each model call, so that none is stored twice."""
 
 import hashlib
 from functools import lru_cache
@@ -15,6 +15,11 @@ def message_key(brain: str, scoped_id: str) -> int:
     """
     digest = hashlib.blake2b(f"{brain}{scoped_id}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
+
+
+def call_key(brain: str, scoped_id: str) -> int:
+    """The key of a model call, which may have the same id as its reply."""
+    return message_key(brain, f"call/{scoped_id}")
 
 
 class MessageTable:
