@@ -49,6 +49,11 @@ def scope_of(folder: str | None, everywhere: bool = False) -> Scope:
     return Scope(folder or os.getcwd())
 
 
+def scope_for_id(folder: str | None, everywhere: bool = False) -> Scope:
+    """Return where to look an id up: in all workspaces, unless -w names one."""
+    return scope_of(folder, everywhere=everywhere or not folder)
+
+
 def confirm(changes: str, yes: bool) -> None:
     """Show what will change, and ask unless `yes` is set. Raises `UserError` if the user does not agree."""
     # With --json, standard output must hold nothing but the JSON.

@@ -27,6 +27,7 @@ COMMANDS = {
     "recording": ("sync", "status", "checkpoint", "checkpoints"),
     "recall": ("search", "timeline", "read", "expand"),
     "report": ("report",),
+    "sessions": ("sessions", "rename", "star", "unstar"),
     "pins": ("pin", "pins", "unpin"),
     "access": ("mute", "unmute", "brain"),
     "tree": ("tree",),

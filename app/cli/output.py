@@ -1,5 +1,6 @@
 """Printing for people and for programs. Users' text never becomes an escape sequence or markup."""
 
+import os
 import re
 import sys
 import time
@@ -81,6 +82,15 @@ def escape_c1_controls(json_text: bytes) -> bytes:
 
 def format_time(moment: datetime) -> str:
     return moment.strftime("%Y-%m-%d %H:%M")
+
+
+def abbreviate_home(path: str) -> str:
+    home = os.path.expanduser("~")
+    return path.replace(home + os.sep, "~" + os.sep, 1)
+
+
+def with_star(title: str, starred: bool) -> str:
+    return f"★ {title}" if starred else title
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

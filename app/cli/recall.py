@@ -1,12 +1,12 @@
 """`search`, `timeline`, `read` and `expand`."""
 
-import os
+from collections import defaultdict
 from datetime import datetime
 
 import click
 
 from app.cli import output
-from app.cli.context import App, all_option, days_options, json_option, scope_of, workspace_option
+from app.cli.context import App, all_option, days_options, json_option, scope_for_id, scope_of, workspace_option
 from app.core import limits
 from app.core.clock import Granularity, parse_days
 from app.core.i18n import _, pgettext
@@ -16,13 +16,14 @@ from app.core.operations.browsing import timeline as read_timeline
 from app.core.operations.memory import Memory
 from app.core.operations.search import search as run_search
 from app.core.operations.workspaces import known_paths, workspace_path
-from app.core.results import Guess, Hit, SearchResult
+from app.core.results import Guess, Hit, ReadAction, Reading, SearchResult
 from app.core.search_options import SearchOptions
 
 # The most that one `expand` prints.
 EXPAND_CHARS = 200_000
 EXPAND_EVENTS = 1000
 SPEAKER_COLOURS = {"user": "green", "assistant": "blue"}
+ACTION_SIGNS = {"command": "$", "edit": "✎", "error": "✗", "commit": "●"}
 
 cursor_option = click.option("--cursor", metavar="C", help="Start here: a hit's cursor, or the last answer's next.")
 
@@ -113,11 +114,13 @@ def _likeness(hit: Hit) -> str:
 
 def _hit_details(hit: Hit) -> str:
     """Return the line under a hit: its time, brain, kind and confidence, and the arguments that `read` takes."""
-    details = [output.format_time(hit.time), _abbreviate_home(hit.brain)]
+    details = [output.format_time(hit.time), output.abbreviate_home(hit.brain)]
     if hit.kind == "pin":
         details.append(_("pin"))
     elif hit.kind == "note":
         details.append(_("archived note") if hit.archived else _("note"))
+    if hit.starred:
+        details.append("★")
     if hit.confidence is not None:
         details.append(f"{hit.confidence:.2f}")
     read_arguments = f"{hit.package_id or hit.id}"
@@ -125,11 +128,6 @@ def _hit_details(hit: Hit) -> str:
         read_arguments += f" --cursor {hit.cursor}"
     details.append(read_arguments)
     return " · ".join(detail for detail in details if detail)
-
-
-def _abbreviate_home(path: str) -> str:
-    home = os.path.expanduser("~")
-    return path.replace(home + os.sep, "~" + os.sep, 1)
 
 
 @click.command()
@@ -165,25 +163,65 @@ def timeline(
 
 
 @click.command()
-@click.argument("pack")
+@click.argument("id")
 @workspace_option
 @all_option
 @cursor_option
 @click.option("--chars", type=click.IntRange(1), help="The most characters to give.")
+@click.option("--work", is_flag=True, help="Also the commands, errors, edits and commits between the messages.")
 @json_option
 @click.pass_obj
 def read(
-    app: App, pack: str, folder: str | None, everywhere: bool, cursor: str | None, chars: int | None, as_json: bool
+    app: App,
+    id: str,
+    folder: str | None,
+    everywhere: bool,
+    cursor: str | None,
+    chars: int | None,
+    work: bool,
+    as_json: bool,
 ) -> None:
-    """Print a pack's text, or a pin's or a note's."""
-    result = reading.read(app.memory, _scope_for_id(folder, everywhere), pack, cursor, chars=chars)
+    """Print a whole session, or a pack's text, or a pin's or a note's."""
+    result = reading.read(app.memory, scope_for_id(folder, everywhere), id, cursor, chars=chars, with_work=work)
     if as_json:
         output.print_json(result)
         return
-    output.say(f"{result.title}\n", bold=True)
-    for message in result.messages:
+    output.say(f"{output.with_star(result.title, result.starred)}\n", bold=True)
+    work_after = defaultdict(list)
+    for action in result.work:
+        work_after[action.after].append(action)
+    _print_work(work_after[0])
+    for count, message in enumerate(result.messages, 1):
         _print_entry(message.role, message.time, message.text)
+        _print_work(work_after[count])
+    _print_rest_of_session(result)
     _print_next_cursor(result.next)
+
+
+def _print_work(actions: list[ReadAction]) -> None:
+    for action in actions:
+        text = f"  {ACTION_SIGNS[action.kind]} {action.text}".replace("\n", "\n    ")
+        if action.added or action.removed:
+            text += f" +{action.added} -{action.removed}"
+        if action.outcome == "failed" and action.kind != "error":
+            text += f" · {pgettext('outcome', 'failed')}"
+        elif action.outcome == "passed" and action.kind == "command":
+            text += f" · {pgettext('outcome', 'passed')}"
+        output.say(text, fg="red" if action.kind == "error" else "cyan")
+    if actions:
+        output.say()
+
+
+def _print_rest_of_session(result: Reading) -> None:
+    """Print how to see what the page leaves out."""
+    if result.has_hidden_work:
+        output.say(_("To see the commands and edits too, add --work"), dim=True)
+    if result.previous_pack:
+        output.say(_("The pack before: {id}").format(id=result.previous_pack), dim=True)
+    if result.next_pack:
+        output.say(_("The pack after: {id}").format(id=result.next_pack), dim=True)
+    if result.previous_pack or result.next_pack:
+        output.say(_("The whole session: {id}").format(id=result.session_id), dim=True)
 
 
 @click.command()
@@ -195,7 +233,7 @@ def read(
 @click.pass_obj
 def expand(app: App, pack: str, folder: str | None, everywhere: bool, cursor: str | None, as_json: bool) -> None:
     """Print the original events behind a pack, with reasoning and tools."""
-    scope = _scope_for_id(folder, everywhere)
+    scope = scope_for_id(folder, everywhere)
     result = reading.expand(app.memory, scope, pack, cursor, chars=EXPAND_CHARS, count=EXPAND_EVENTS)
     if as_json:
         output.print_json(result)
@@ -205,11 +243,6 @@ def expand(app: App, pack: str, folder: str | None, everywhere: bool, cursor: st
     for event in result.events:
         _print_entry(event.kind, event.time, event.text)
     _print_next_cursor(result.next)
-
-
-def _scope_for_id(folder: str | None, everywhere: bool) -> Scope:
-    """Return where to look an id up: in all workspaces, unless -w names one."""
-    return scope_of(folder, everywhere=everywhere or not folder)
 
 
 def _print_entry(kind: str, time: datetime, text: str) -> None:

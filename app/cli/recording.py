@@ -48,7 +48,7 @@ def print_report(report: SyncReport, as_json: bool) -> None:
     if report.messages:
         output.say(_("Stored {what}.").format(what=_describe_amount(report)))
     elif report.filled_in:
-        output.say(_("Added missing commands and checkpoints to stored conversations."))
+        output.say(_("Added missing commands, checkpoints, titles or stars to stored conversations."))
     else:
         output.say(_("Nothing new."))
     output.print_problems(report.problems)

@@ -20,6 +20,8 @@ NOTE_CHARS = 100_000
 # The number of tags on one pin, and the length of each.
 PIN_TAGS = 12
 TAG_CHARS = 64
+# The length of a title that the person gives a session.
+GIVEN_TITLE_CHARS = 200
 # The number of hits that one search may ask for.
 MAX_HITS = 100
 # The number of other wordings of one query.

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from app.core import limits
 from app.core.clock import LATEST_MS
 from app.core.system.versioned import Versioned
 
@@ -17,6 +18,7 @@ Role = Literal["user", "assistant"]
 # Where a brain is kept: in the data folder, or inside its workspace.
 Place = Literal["data", "project"]
 ItemKind = Literal["pack", "pin", "note"]
+LabelKind = Literal["title", "star"]
 EventKind = Literal["user", "assistant", "reasoning", "tool-call", "tool-result", "other"]
 ActionKind = Literal["command", "edit", "error", "commit"]
 # How a command or an edit ended. It is empty if the log does not say.
@@ -38,6 +40,7 @@ READERS = 3
 # The names of a brain's files, such as packs/2026-05/pk-0123456789abcd.json.zst.
 PACK_FILE = re.compile(r"packs/\d{4}-\d\d/pk-[0-9a-f]{14}\.json\.zst")
 PIN_FILE = re.compile(r"pins/pin-[0-9a-z-]{1,40}\.json")
+LABEL_FILE = re.compile(r"labels/[0-9a-f]{14}-(?:title|star)-[0-9]{1,15}\.json")
 TOMBSTONE_FILE = re.compile(r"tombstones/[0-9a-f]{16}\.json\.zst")
 RAW_FILE = re.compile(r"raw/\d{4}-\d\d/pk-[0-9a-f]{14}\.json\.zst")
 
@@ -155,6 +158,31 @@ class Pin(Versioned, kw_only=True):
         return f"pins/{self.id}.json"
 
 
+class Label(Versioned, kw_only=True):
+    """A title or a star that the person gave a session, or took back.
+
+    Each edit is a file of its own, so that a sync tool never puts an older one in the place of a newer one.
+    """
+
+    format: int = 1
+    host: str
+    session_id: str
+    kind: LabelKind
+    # When it was given. Of a session's labels of one kind, only the latest counts, and the others are deleted.
+    time: Time
+    # For a title: its text, or "" for the session's own title.
+    title: Annotated[str, Meta(max_length=limits.GIVEN_TITLE_CHARS)] = ""
+    # For a star: whether the session has it.
+    starred: bool = False
+    # As in `Message`.
+    redaction: int = FIRST_REDACTION
+
+    @property
+    def file(self) -> str:
+        digest = hashlib.blake2b(f"{self.host}\0{self.session_id}".encode(), digest_size=7).hexdigest()
+        return f"labels/{digest}-{self.kind}-{self.time}.json"
+
+
 class Stretch(Struct, rename="camel", omit_defaults=True):
     """The events of a session between two times."""
 
@@ -202,6 +230,8 @@ class Tombstone(Versioned, kw_only=True):
     # in that format.
     ranges: dict[str, list[TextRange]] = {}
     stretches: list[Stretch] = []
+    # By the key of a session's title or star, the time up to which its labels were forgotten.
+    labels: dict[str, int] = {}
     # True if the tombstone only keeps a removed pin from coming back.
     unpin: bool = False
     # The value of `READERS` when it was made. Later versions may find the same words in events that it does not name.

@@ -103,6 +103,7 @@ class Answerer:
             given.package_id,
             given.cursor,
             chars=given.chars or READ_CHARS[given.intensity],
+            with_work=given.work,
             json_bytes=None if asks_for_more else ENTRY_BYTES,
         )
         return as_json(result)

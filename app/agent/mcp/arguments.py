@@ -55,6 +55,7 @@ class Read(Arguments):
     cursor: str = ""
     intensity: Intensity = 2
     chars: Annotated[int, Meta(ge=1, le=20_000)] = 0
+    work: bool = False
 
 
 class Expand(Arguments):

@@ -59,7 +59,8 @@ TOOLS = {
         arguments=arguments.Read,
         effect="reads",
         description=(
-            "Read a pack, pin or note. packageId: a hit's packageId or id; its cursor starts at the match. "
+            "packageId: a hit's packageId or id (its cursor starts at the match), or a sessionId to read it whole. "
+            "work adds commands, errors, edits and commits. "
             "intensity 1, 2 or 3 gives up to 2,000, 4,000 or 12,000 characters."
         ),
     ),

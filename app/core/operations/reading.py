@@ -1,4 +1,4 @@
-"""Reading one pack, pin or note, and going back to the session behind it."""
+"""Reading one session, pack, pin or note, and going back to the session behind it."""
 
 import os
 
@@ -18,11 +18,14 @@ def read(
     *,
     chars: int | None = None,
     json_bytes: int | None = None,
+    with_work: bool = False,
 ) -> Reading:
-    """The text from `cursor` on, up to a number of characters and to a size as JSON."""
+    """The text from `cursor` on, up to a number of characters and to a size as JSON. The work counts towards both."""
 
     def read_item(access: Access) -> Reading:
-        return reading.read(memory.store, access.readable(), id, cursor, chars=chars, json_bytes=json_bytes)
+        return reading.read(
+            memory.store, access.readable(), id, cursor, chars=chars, json_bytes=json_bytes, with_work=with_work
+        )
 
     return memory.read(requester, read_item)
 

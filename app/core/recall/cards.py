@@ -1,5 +1,6 @@
 """Packs and sessions as lists show them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -8,6 +9,7 @@ from app.core.hosts.base import UnreadableLog, reading_host_file
 from app.core.recording.log_places import host_roots
 from app.core.results import CheckpointInfo, PackCard, SessionCard
 from app.core.store.catalog.items import Item
+from app.core.store.sessions.order import in_order
 from app.core.store.store import Store
 from app.core.store.workspaces import Registry, Workspace
 
@@ -60,24 +62,23 @@ def sessions(store: Store, workspaces: Sequence[Workspace]) -> list[SessionCard]
     """The sessions of the workspaces, newest first."""
     archived = _archived_sessions(store)
     paths = {workspace.id: workspace.path for workspace in workspaces}
-    cards: dict[tuple[str, str, str], SessionCard] = {}
+    packs_by_session = defaultdict(list)
     for pack in store.catalog.activity.session_packs(list(paths)):
-        key = (pack.brain, pack.host, pack.session)
-        end = store.clock.local(pack.end)
-        if key in cards:
-            cards[key].packs.append(pack.id)
-            cards[key].end = end
-        else:
-            cards[key] = SessionCard(
-                id=pack.session,
-                brain=paths[pack.brain],
-                host=pack.host,
-                title=pack.title,
-                end=end,
-                packs=[pack.id],
-                archived=(pack.host, pack.session) in archived,
-            )
-    return sorted(cards.values(), key=lambda card: card.end, reverse=True)
+        packs_by_session[pack.brain, pack.host, pack.session].append(pack)
+    cards = [
+        SessionCard(
+            id=session,
+            brain=paths[brain],
+            host=host,
+            title=packs[0].title,
+            end=store.clock.local(max(pack.end for pack in packs)),
+            packs=[pack.id for pack in in_order(packs)],
+            archived=(host, session) in archived,
+            starred=bool(packs[0].starred),
+        )
+        for (brain, host, session), packs in packs_by_session.items()
+    ]
+    return sorted(cards, key=lambda card: card.end, reverse=True)
 
 
 def _archived_sessions(store: Store) -> set[tuple[str, str]]:

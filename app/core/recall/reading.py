@@ -1,15 +1,19 @@
-"""Reading a pack's text, and the original events behind it."""
+"""Reading a session, a pack, a pin or a note, and the original events behind a pack."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, pairwise
 
 from app.core.clock import Clock
 from app.core.errors import Problem, UserError
 from app.core.i18n import _
 from app.core.paging import page, parse_cursor
 from app.core.recall.cards import card_of
+from app.core.recall.sessions.cursors import Cursor
+from app.core.recall.sessions.finding import MAX_SHOWN_ID_CHARS, require_one_host, session_items, whole_session
+from app.core.recall.sessions.pages import PageFiller
 from app.core.records import Pack, RawArchive, RawEvent, raw_file
-from app.core.results import ExpandedEvent, Expansion, Reading, ReadMessage
+from app.core.results import ExpandedEvent, Expansion, Reading, ReadMessage, as_json
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.items import Item
 from app.core.store.store import Store
@@ -19,8 +23,6 @@ from app.core.text.tags import one_line
 MAX_SUMMARY_CHARS = 160
 # A tool call is summarised from this much of its start.
 SUMMARY_SOURCE_CHARS = 2000
-# An error message repeats at most this much of a wrong id.
-MAX_SHOWN_ID_CHARS = 60
 
 
 def find_item(catalog: Catalog, workspaces: Sequence[Workspace], id: str) -> Item:
@@ -28,12 +30,19 @@ def find_item(catalog: Catalog, workspaces: Sequence[Workspace], id: str) -> Ite
 
     An item in any other workspace gets the same error as one that does not exist.
     """
-    items_by_brain = {item.brain: item for item in catalog.items.with_id(id.strip())}
+    if item := item_with_id(catalog, workspaces, id.strip()):
+        return item
+    message = _("No pack, pin or note has the id {id!r} here. Take an id from a search.")
+    raise UserError(message.format(id=id[:MAX_SHOWN_ID_CHARS]))
+
+
+def item_with_id(catalog: Catalog, workspaces: Sequence[Workspace], id: str) -> Item | None:
+    """Like `find_item`, but None if there is no such item."""
+    items_by_brain = {item.brain: item for item in catalog.items.with_id(id)}
     for workspace in workspaces:
         if workspace.id in items_by_brain:
             return items_by_brain[workspace.id]
-    message = _("No pack, pin or note has the id {id!r} here. Take an id from a search.")
-    raise UserError(message.format(id=id[:MAX_SHOWN_ID_CHARS]))
+    return None
 
 
 def load_pack(store: Store, item: Item) -> Pack:
@@ -53,24 +62,78 @@ def read(
     cursor: str | None = None,
     chars: int | None = None,
     json_bytes: int | None = None,
+    *,
+    with_work: bool = False,
 ) -> Reading:
-    """One page of an item's text, from `cursor` on. A pin or a note reads as a single message."""
-    item = find_item(store.catalog, workspaces, id)
+    """One page of a session, a pack, a pin or a note, from `cursor` on. A pin or a note reads as a single message."""
+    id = id.strip()
+    start = Cursor.parse(cursor)
+    item = item_with_id(store.catalog, workspaces, id)
+    if item and item.kind != "pack":
+        return _read_pin_or_note(store, item, cursor, chars, json_bytes)
+    # A session's cursor goes on through the session, even if it comes with the id of a pack.
+    is_one_pack = item is not None and not start.pack
+    item = item or _pack_of_session(store.catalog, workspaces, id, start)
+    session = whole_session(store.catalog, workspaces, item)
+    if not is_one_pack:
+        item = _pack_at(session, start)
+
+    packs = [item] if is_one_pack else session
+    reading = Reading(package_id=item.id, session_id=item.session, host=item.host, title=packs[0].title, messages=[])
+    reading.starred = packs[0].starred
+    reading.card = card_of(store, item)
+    if is_one_pack:
+        _name_neighbours(reading, session)
+    if json_bytes:
+        json_bytes -= len(as_json(reading.title).encode())  # It may be longer than the room that callers leave.
+    filler = PageFiller(store.clock, partial(load_pack, store), packs, with_work=with_work)
+    if rest := filler.fill(reading, start._replace(pack=item.id), chars, json_bytes):
+        reading.next = str(rest._replace(pack="") if is_one_pack else rest)
+    _require_entries(reading.messages or reading.work)
+    return reading
+
+
+def _read_pin_or_note(
+    store: Store, item: Item, cursor: str | None, chars: int | None, json_bytes: int | None
+) -> Reading:
     start = parse_cursor(cursor)
     first_message, _offset = start
-    if item.kind == "pack":
-        pack = load_pack(store, item)
-        messages = [
-            ReadMessage(message.role, store.clock.local(message.time), message.text) for message in pack.messages
-        ]
-        reading = Reading(package_id=item.id, session_id=item.session, title=item.title, messages=[])
-        reading.card = card_of(store, item)
-    else:
-        messages = [ReadMessage(item.kind, store.clock.local(item.start), item.body)]
-        reading = Reading(id=item.id, title=item.title, messages=[])
+    messages = [ReadMessage("pin" if item.kind == "pin" else "note", store.clock.local(item.start), item.body)]
+    reading = Reading(id=item.id, title=item.title, messages=[])
     reading.messages, reading.next = page(messages[first_message:], start, chars, json_bytes=json_bytes)
     _require_entries(reading.messages)
     return reading
+
+
+def _pack_of_session(catalog: Catalog, workspaces: Sequence[Workspace], id: str, start: Cursor) -> Item:
+    """Any pack of the session with this id. If two hosts share the id, a cursor tells which of them is meant."""
+    items = session_items(catalog, workspaces, id)
+    if not items:
+        message = _("No session, pack, pin or note has the id {id!r} here. Take an id from a search.")
+        raise UserError(message.format(id=id[:MAX_SHOWN_ID_CHARS]))
+    items = [item for item in items if item.id == start.pack] or items
+    require_one_host(items)
+    return items[0]
+
+
+def _pack_at(session: Sequence[Item], start: Cursor) -> Item:
+    """The pack of a session that a cursor points into."""
+    if not start.pack:
+        if len(session) > 1 and start != Cursor():
+            raise UserError(_("That cursor belongs to one pack. Give it with the pack's id, not the session's."))
+        return session[0]
+    for item in session:
+        if item.id == start.pack:
+            return item
+    raise UserError(_("The cursor is not in this session. Leave it out to start from the beginning."))
+
+
+def _name_neighbours(reading: Reading, session: Sequence[Item]) -> None:
+    for earlier, later in pairwise(session):
+        if later.id == reading.package_id:
+            reading.previous_pack = earlier.id
+        if earlier.id == reading.package_id:
+            reading.next_pack = later.id
 
 
 def expand(

@@ -3,9 +3,11 @@
 from datetime import date, datetime
 from typing import Literal
 
+from msgspec import field
+
 from app.core.clock import DayRange
 from app.core.errors import Problem
-from app.core.records import CheckpointReason, EventKind, ItemKind, Role, TextRange
+from app.core.records import ActionKind, CheckpointReason, EventKind, ItemKind, Outcome, Role, TextRange
 from app.core.results.base import Result
 
 # Why a search has no hits. "inactive" means that the workspace is not muted, but has no brain to search.
@@ -54,7 +56,7 @@ class PackCard(Result):
 class SessionCard(Result):
     """A session as a list shows it."""
 
-    id: str
+    id: str = field(name="sessionId")
     brain: str
     host: str
     title: str
@@ -63,6 +65,22 @@ class SessionCard(Result):
     packs: list[str]
     # Whether the session is archived in its host.
     archived: bool
+    starred: bool = False
+
+
+class Sessions(Result):
+    """A list of sessions."""
+
+    sessions: list[SessionCard]
+
+
+class LabelledSession(Result):
+    """A session after it was renamed or starred, or after that was undone."""
+
+    session_id: str
+    host: str
+    title: str
+    starred: bool
 
 
 class Hit(Result, kw_only=True):
@@ -164,18 +182,43 @@ class ReadMessage(Result):
     text: str
 
 
+class ReadAction(Result, kw_only=True):
+    """A command, an edit, an error or a commit, between the messages of a reading."""
+
+    optional = ("outcome", "added", "removed")
+
+    # How many of the page's messages come before it.
+    after: int = 0
+    kind: ActionKind
+    time: datetime
+    text: str
+    outcome: Outcome = ""
+    # The lines that an edit added and removed, as far as they are known.
+    added: int = 0
+    removed: int = 0
+
+
 class Reading(Result, kw_only=True):
-    """One page of the text of a pack, pin or note."""
+    """One page of the text of a session, pack, pin or note."""
 
-    display_only = ("card",)
-    optional = ("package_id", "session_id", "id")
+    display_only = ("card", "has_hidden_work")
+    optional = ("package_id", "session_id", "host", "id", "starred", "work", "previous_pack", "next_pack")
 
+    # In a session, the pack in which the page starts.
     package_id: str | None = None
     session_id: str | None = None
+    host: str = ""
     id: str | None = None
     title: str
+    starred: bool = False
     messages: list[ReadMessage]
+    # It is filled only on request. Otherwise `has_hidden_work` tells whether there is any.
+    work: list[ReadAction] = []
+    has_hidden_work: bool = False
     next: str | None = None
+    # When one pack is read: the packs before and after it in its session.
+    previous_pack: str | None = None
+    next_pack: str | None = None
     card: PackCard | None = None
 
 

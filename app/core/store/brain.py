@@ -22,7 +22,7 @@ OWNERS_FOLDER = "owners"
 # The folder to which damaged files are moved.
 SET_ASIDE = "damaged"
 # The folders that hold records. Any other folder in a brain may be the old plugin's.
-_CONTENT_FOLDERS = {"tombstones", "packs", "pins", "raw", "tree"}
+_CONTENT_FOLDERS = {"tombstones", "packs", "pins", "labels", "raw", "tree"}
 # These content folders keep their files in one sub-folder for each month.
 _MONTHLY_FOLDERS = {"packs", "raw"}
 

@@ -15,6 +15,7 @@ from app.core.system.versioned import NewerFormat, Versioned, decode_versioned, 
 _RECORD_TYPES: dict[re.Pattern[str], type[Versioned]] = {
     records.PACK_FILE: records.Pack,
     records.PIN_FILE: records.Pin,
+    records.LABEL_FILE: records.Label,
     records.TOMBSTONE_FILE: records.Tombstone,
     records.RAW_FILE: records.RawArchive,
 }

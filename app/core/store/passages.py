@@ -131,6 +131,13 @@ def of_pack(pack: Pack) -> Iterator[Passage]:
         yield Passage(PassagePlace(PassageKind.TITLE).packed(), pack.start, _searchable_title(pack))
 
 
+def of_given_title(item: Item) -> list[Passage]:
+    """The passage of the title that the person gave a pack's session. It is found by its words alone."""
+    if not item.given_title:
+        return []
+    return [Passage(PassagePlace(PassageKind.TITLE, chunk=1).packed(), item.start, item.given_title)]
+
+
 def of_text(title: str, text: str, time: int) -> Iterator[Passage]:
     """The passages of a pin or a note. `title` holds any further words that it should be found by."""
     yield from _chunked_passages(PassageKind.TEXT, 0, time, text)

@@ -15,10 +15,12 @@ from msgspec.structs import replace
 from app.core.errors import Problem
 from app.core.i18n import _
 from app.core.records import (
+    LABEL_FILE,
     PACK_FILE,
     PIN_FILE,
     RAW_FILE,
     TOMBSTONE_FILE,
+    Label,
     Pack,
     Pin,
     RawArchive,
@@ -28,6 +30,7 @@ from app.core.store.brain import SET_ASIDE, untrusted_problem
 from app.core.store.brain_files import decode, encode
 from app.core.store.merging import merge_archives, merge_packs, merge_tree_files, wording
 from app.core.store.pending import BrainsNotWritten
+from app.core.store.sessions.labels import index_label, redacted
 from app.core.store.sessions.titles import set_title_and_tags
 from app.core.store.survey import ForgottenElsewhere, survey
 from app.core.store.tombstones import PIN_KEY_PREFIX, Forgotten
@@ -117,6 +120,8 @@ class Reconciler:
             self._reconcile_pack(file)
         elif PIN_FILE.fullmatch(file.name):
             self._reconcile_pin(file)
+        elif LABEL_FILE.fullmatch(file.name):
+            self._reconcile_label(file)
         elif RAW_FILE.fullmatch(file.name):
             self._reconcile_raw_archive(file)
         elif TOMBSTONE_FILE.fullmatch(file.name):
@@ -213,6 +218,15 @@ class Reconciler:
         self._store_record(file, pin, versions)
         if pin:
             self._transaction.index_pin(self._workspace, pin)
+
+    def _reconcile_label(self, file: _FileVersions) -> None:
+        versions = self._decode(file, Label)
+        remaining = [label for label in self._remaining(file, versions, Forgotten.label) if label.file == file.name]
+        # Versions differ only if two machines made an edit in the same millisecond. Both then choose the same one.
+        label = max(map(redacted, remaining), key=lambda version: (version.title, version.starred), default=None)
+        self._store_record(file, label, versions)
+        if label:
+            index_label(self._transaction, self._workspace, label)
 
     def _reconcile_raw_archive(self, file: _FileVersions) -> None:
         versions = self._decode(file, RawArchive)
@@ -349,7 +363,7 @@ def take_in(transaction: Transaction, workspace: Workspace, thorough: bool) -> I
     reconciler = Reconciler(transaction, workspace)
     for name in tombstone_names:
         reconciler.settle(name)
-    if reconciler.met_tombstone and catalog.items.has_any(workspace.id):
+    if reconciler.met_tombstone and (catalog.items.has_any(workspace.id) or catalog.labels.of_brain(workspace.id)):
         # Something was forgotten on another machine. Deleted passages stay in the index's files, so it must be rebuilt.
         raise ForgottenElsewhere
     errors: list[OSError] = []

@@ -1,7 +1,7 @@
 """Removes what was forgotten from any record that might bring it back.
 
 A tombstone names what it erases by key. The key of a message or another event is its id with its `id_scope` in front.
-Titles, branches and pins have the keys that `title_key`, `branch_key`, `pin_key` and `tags_key` give.
+Titles, branches, labels and pins have the keys that the functions below give, such as `title_key`.
 
 One text can have several wordings, because another parser or other redaction rules store it differently. Where only a
 part of a text was forgotten, the tombstone has a `Masking`, the positions of that part, for each known wording.
@@ -23,6 +23,8 @@ from app.core.records import (
     READERS,
     TOMBSTONE_FILE,
     Entry,
+    Label,
+    LabelKind,
     Masking,
     Pack,
     Pin,
@@ -57,6 +59,11 @@ def branch_key(host: str, session: str) -> str:
     return f"{host}/{session}/#branch"
 
 
+def label_key(host: str, session: str, kind: LabelKind) -> str:
+    """The key of the titles or the stars that the person gave a session."""
+    return f"{host}/{session}/#given-{kind}"
+
+
 def pin_key(pin: str) -> str:
     return PIN_KEY_PREFIX + pin
 
@@ -88,6 +95,7 @@ class Forgotten:
         self._times: dict[str, int] = {}
         self._erased_keys: set[str] = set()
         self._stretches_by_session: dict[str, list[Stretch]] = {}
+        self._label_times: dict[str, int] = {}
         # These two are by key, and then by the tombstone's id.
         self._maskings: dict[str, dict[str, list[Masking]]] = {}
         self._format_1_ranges: dict[str, dict[str, list[TextRange]]] = {}
@@ -110,6 +118,8 @@ class Forgotten:
         if tombstone.readers < READERS and (tombstone.maskings or tombstone.ranges or tombstone.stretches):
             self.of_earlier_readers[tombstone_id] = tombstone
         self._erased_keys.update(tombstone.ids)
+        for key, time in tombstone.labels.items():
+            self._label_times[key] = max(time, self._label_times.get(key, time))
         for stretch in tombstone.stretches:
             self._stretches_by_session.setdefault(stretch.session_id, []).append(stretch)
         for key, maskings in tombstone.maskings.items():
@@ -219,6 +229,14 @@ class Forgotten:
         if not any(event.kind in ("user", "assistant") for event in events):
             return None
         return replace(archive, events=events)
+
+    def labels_until(self, host: str, session: str, kind: LabelKind) -> int:
+        """The time up to which a session's labels of this kind were forgotten, or -1 if none were."""
+        return self._label_times.get(label_key(host, session, kind), -1)
+
+    def label(self, label: Label) -> Label | None:
+        """The label, unless it was forgotten."""
+        return label if label.time > self.labels_until(label.host, label.session_id, label.kind) else None
 
     def pin(self, pin: Pin) -> Pin | None:
         """What remains of a pin."""

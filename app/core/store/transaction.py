@@ -5,10 +5,11 @@ the reconciler finds files that the catalog does not know and indexes them, so n
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 
 from app.core.hosts import id_scope
-from app.core.records import BORROWED, Pack, Pin, RawArchive, Tombstone
+from app.core.records import BORROWED, LABEL_FILE, Pack, Pin, RawArchive, Tombstone
 from app.core.store import passages
 from app.core.store.brain import Brain
 from app.core.store.brain_files import decode, encode
@@ -26,6 +27,7 @@ from app.core.store.sessions.upkeep import update_session
 from app.core.store.tombstones import Forgotten, tombstones_of
 from app.core.store.vectors.upkeep import VectorUpkeep
 from app.core.store.workspaces import Workspace
+from app.core.system.versioned import NewerFormat
 from app.core.text.tags import TITLE_CHARS, one_line
 
 # How much of a pack's last message the catalog keeps, for lists to show.
@@ -51,7 +53,7 @@ class Transaction:
         self.vectors = VectorUpkeep(cache.catalog.embeddings, cache.vectors)
         # The ids of the workspaces whose items have changed since the last commit.
         self._changed_brains: set[str] = set()
-        # The sessions whose packs have changed since then, each with its workspace.
+        # The sessions whose packs or labels have changed since then, each with its workspace.
         self._changed_sessions: dict[SessionKey, Workspace] = {}
         # These two are filled at first use, by workspace id.
         self._brains: dict[str, Brain] = {}
@@ -102,6 +104,9 @@ class Transaction:
         self.catalog.old_redactions.put(workspace.id, name, None)
         for item in self.catalog.items.in_file(workspace.id, name):
             self.remove_item(workspace, item)
+        if LABEL_FILE.fullmatch(name):
+            for key in self.catalog.labels.remove_file(workspace.id, name):
+                self.note_changed_session(workspace, key)
 
     def load_pack(self, workspace: Workspace, name: str) -> Pack | None:
         """The latest version of a pack, even if it is not on disk yet."""
@@ -151,7 +156,7 @@ class Transaction:
             own_title=title,
             title_rank=int(title_rank),
         )
-        self._changed_sessions[item.session_key] = workspace
+        self.note_changed_session(workspace, item.session_key)
         self.put_item(workspace, item, passages.of_pack(pack))
         self.catalog.messages.put([*message_keys(workspace, pack), *call_keys(workspace, pack)], item.number)
         summary = summarize(pack, workspace)
@@ -160,6 +165,11 @@ class Transaction:
             self.catalog.state.set_has_borrowed_ids(pack.session_id)
         self.index_redaction(workspace, pack, name)
         return item
+
+    def note_changed_session(self, workspace: Workspace, key: SessionKey) -> None:
+        """Have the commit give the session's items its title and its star."""
+        self._changed_sessions[key] = workspace
+        self._changed_brains.add(workspace.id)
 
     def save_raw_archive(self, workspace: Workspace, archive: RawArchive, name: str) -> None:
         self.write(workspace, name, encode(name, archive))
@@ -243,14 +253,16 @@ class Transaction:
         searchable = list(searchable)
         self.catalog.items.put(item)
         self.vectors.put_item(item, searchable)
-        self._writer_for(workspace).put(item.number, workspace.id, item.kind, searchable)
+        self._writer_for(workspace).put(
+            item.number, workspace.id, item.kind, searchable + passages.of_given_title(item)
+        )
 
     def remove_item(self, workspace: Workspace, item: Item) -> None:
         """Remove an item from the cache. Its file stays."""
         self.catalog.items.remove(item)
         self.vectors.remove_item(item)
         if item.kind == "pack":
-            self._changed_sessions[item.session_key] = workspace
+            self.note_changed_session(workspace, item.session_key)
             self.catalog.logs.remove_bookmark(item.number)
             self.catalog.messages.remove_pack(item.number)
             self.catalog.work.remove(item.number)
@@ -258,9 +270,7 @@ class Transaction:
 
     def commit(self) -> None:
         """Make all changes so far durable and visible. The transaction stays open for more."""
-        for key in self._changed_sessions:
-            update_session(self.catalog, key)
-        self._changed_sessions = {}
+        self._update_sessions()
         if self._index_writer and self._changed_brains:
             self._pending.flush(meanwhile=self._index_writer.commit)
         else:
@@ -300,6 +310,14 @@ class Transaction:
     def close(self) -> None:
         """End the transaction. Changes to the cache that were not committed are dropped."""
         self._roll_back_cache()
+
+    def _update_sessions(self) -> None:
+        for key, workspace in self._changed_sessions.items():
+            for item in update_session(self.catalog, key):
+                with suppress(OSError, NewerFormat):  # Reconciling reports such a file.
+                    if pack := self.load_pack(workspace, item.file):
+                        self.put_item(workspace, item, passages.of_pack(pack))
+        self._changed_sessions = {}
 
     def _roll_back_cache(self) -> None:
         self.catalog.rollback()

@@ -238,7 +238,7 @@ def is_useless_title(title: str, first_prompt: str = "") -> bool:
     """Return whether a host's title says nothing about the topic. A short title can be useful."""
     if _DEFAULT_TITLE.fullmatch(title) or _MARKUP_TITLE.match(title) or _COMMAND_OR_PATH.fullmatch(title):
         return True
-    words = _WORD.findall(title.lower())
+    words = [word for word in _WORD.findall(title.lower()) if not _COMMIT_ID.fullmatch(word)]
     if not title or (_EMPTY_WORDS.issuperset(words) and not _REPLY_WORDS.isdisjoint(words)):
         return True
     return _repeats_empty_start(title, first_prompt)

@@ -19,7 +19,7 @@ from app.core.hosts.exports.finding import FileFinder
 from app.core.hosts.exports.json_stream import json_values
 from app.core.hosts.exports.memory_calendar import PACK_KEY
 from app.core.i18n import _
-from app.core.records import Conversation, Pack, Pin
+from app.core.records import Conversation, Label, Pack, Pin
 
 READ_CHARS = 2**20
 # The fields in which the services keep the words of a message.
@@ -28,7 +28,7 @@ TEXT_KEYS = ("text", "content", "parts")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 # A problem stands for a conversation that was skipped.
-ExportEntry = Conversation | Pack | Pin | Problem
+ExportEntry = Conversation | Pack | Label | Pin | Problem
 
 
 class _NotAConversation(ValueError):
@@ -89,6 +89,7 @@ class Export:
             try:
                 entry = _read_entry([record for _number, record in numbered_records])
                 _replace_lone_surrogates(entry)
+                labels = _read_labels(numbered_records[0][1]) if isinstance(entry, Pack) else []
             except ValueError as error:
                 if not isinstance(error, _NotAConversation):
                     self._first_cause = self._first_cause or str(error)
@@ -100,6 +101,7 @@ class Export:
                 self._first_cause = self._first_cause or _("it has no text")
             else:
                 yield entry
+                yield from labels
 
 
 def _entry_key(numbered_record: tuple[int, Any]) -> object:
@@ -122,6 +124,13 @@ def _read_entry(records: list[Any]) -> Conversation | Pack | Pin:
     if not conversation.messages and _holds_text(first):
         raise ValueError(_("none of its text is in a known kind of prompt or reply"))
     return conversation
+
+
+def _read_labels(record: dict[str, Any]) -> list[Label]:
+    labels = memory_calendar.read_labels(record)
+    for label in labels:
+        label.title = _without_lone_surrogates(label.title)
+    return labels
 
 
 def _read_conversation(record: dict[str, Any]) -> Conversation:

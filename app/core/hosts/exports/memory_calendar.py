@@ -14,6 +14,7 @@ from app.core.records import (
     ActionKind,
     Checkpoint,
     CheckpointReason,
+    Label,
     Message,
     ModelCall,
     Outcome,
@@ -78,6 +79,11 @@ class ExportLine(Struct, rename="camel", kw_only=True, omit_defaults=True):
     # The pack's own title, where it is not the session's, which is `title`.
     pack_title: str | None = None
     titled_by_host: bool = False
+    # The title and the star that the person gave the session, and when each was last given or taken back.
+    given_title: str = ""
+    title_edited: str = ""
+    starred: bool = False
+    star_edited: str = ""
     follows: str = ""
     branch: str = ""
     line: int = 0
@@ -96,6 +102,21 @@ def read_entry(records: list[Any]) -> Pack | Pin:
     if lines[0].role == "pin":
         return _pin(lines[0])
     return _pack(lines)
+
+
+def read_labels(record: Any) -> list[Label]:
+    """Read the title and the star that the person gave a session, from a line of one of its packs."""
+    line = msgspec.convert(record, ExportLine)
+    host = line.host or ""
+    session = line.session_id or ""
+    labels = []
+    if line.title_edited:
+        time = iso_time(line.title_edited)
+        labels.append(Label(host=host, session_id=session, kind="title", time=time, title=line.given_title))
+    if line.star_edited:
+        time = iso_time(line.star_edited)
+        labels.append(Label(host=host, session_id=session, kind="star", time=time, starred=line.starred))
+    return labels
 
 
 def _pin(line: ExportLine) -> Pin:

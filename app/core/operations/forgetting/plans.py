@@ -118,7 +118,7 @@ def _plan_session(store: Store, workspaces: Sequence[Workspace], session: str) -
     erasures = []
     for workspace in workspaces:
         items = [item for item in session_items if item.brain == workspace.id]
-        if items:
+        if items or session in _labelled_sessions(store, workspace):
             erasures.append(_whole_erasure(store, workspace, items, sessions={session}))
     if not erasures:
         raise UserError(_("No session has the id {id!r} here. Take an id from a search.").format(id=session[:60]))
@@ -137,12 +137,18 @@ def _plan_everything(store: Store, workspace: Workspace) -> ForgetPlan:
     items = store.catalog.items.packs_and_pins(workspace.id)
     sessions = {log.session for log in store.catalog.logs.of_brain(workspace.id)}
     sessions |= {item.session for item in items if item.session}
+    sessions |= _labelled_sessions(store, workspace)
     erasures = []
     if items or sessions:
         erasures.append(_whole_erasure(store, workspace, items, sessions))
     plan = _plan_of(store, erasures)
     plan.untouched += note_files(store, workspace)
     return plan
+
+
+def _labelled_sessions(store: Store, workspace: Workspace) -> set[str]:
+    """Return the sessions with a given title or a star. A sync tool may have brought those before any pack."""
+    return {label.session_id for label in store.catalog.labels.of_brain(workspace.id)}
 
 
 def _plan_text(store: Store, workspaces: Sequence[Workspace], text: str) -> ForgetPlan:
@@ -161,7 +167,7 @@ def _plan_text(store: Store, workspaces: Sequence[Workspace], text: str) -> Forg
         plan.untouched += search.search_logs()
         search.search_brain()
         plan.untouched += note_files(store, workspace, phrase)
-        if search.tombstone.maskings or search.tombstone.ids:
+        if search.tombstone.maskings or search.tombstone.ids or search.given_titles:
             plan.erasures.append(
                 Erasure(workspace, search.tombstone, titles=search.titles, messages=search.messages, pins=search.pins)
             )
@@ -175,7 +181,7 @@ def _may_hold_text(search: TextSearch) -> bool:
         search.search_brain()
     except (OSError, UserError):
         return True
-    return search.has_found_stored_text
+    return search.has_found_stored_text or bool(search.given_titles)
 
 
 def _whole_erasure(store: Store, workspace: Workspace, items: list[Item], sessions: set[str]) -> Erasure:

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from app.core.hosts import id_scope
 from app.core.hosts.base import LogEvent
 from app.core.hosts.storage import log_file
+from app.core.operations.forgetting import labels
 from app.core.operations.forgetting.titles import TitleSearch
 from app.core.recall.reading import load_pack
 from app.core.recording.forgotten_words import is_in_branch, ranges_in_error
@@ -37,6 +38,7 @@ from app.core.records import (
 from app.core.store.brain import Brain
 from app.core.store.catalog.items import Item
 from app.core.store.catalog.logs import LogRow
+from app.core.store.catalog.sessions import SessionKey
 from app.core.store.store import Store
 from app.core.store.tombstones import Forgotten, branch_key, pin_key, tags_key
 from app.core.store.workspaces import Workspace
@@ -69,6 +71,9 @@ class TextSearch:
         self.tombstone = Tombstone(time=store.clock.now(), readers=READERS)
         # The titles of the packs whose messages hold the text.
         self.titles: list[str] = []
+        self._holding_sessions: set[SessionKey] = set()
+        # The titles that the person gave, and that hold it.
+        self.given_titles: list[str] = []
         # The numbers of messages and of pins that hold it.
         self.messages = 0
         self.pins = 0
@@ -85,7 +90,7 @@ class TextSearch:
         return list(dict.fromkeys(paths)) + self._title_search.search_title_files()
 
     def search_brain(self) -> None:
-        """Add the matches in the workspace's pins, packs and raw archives to the tombstone."""
+        """Add the matches in the workspace's pins, packs, raw archives and labels to the tombstone."""
         brain = self._store.placement.brain(self._workspace)
         for item in self._store.catalog.items.packs_and_pins(self._workspace.id):
             if item.kind == "pin":
@@ -93,7 +98,10 @@ class TextSearch:
             else:
                 self._search_pack(brain, item)
         self.tombstone.ids = self._title_search.keys_to_erase() + sorted(self._branch_keys)
-        self.titles = list(dict.fromkeys(self.titles))
+        self.given_titles = labels.erase_with_text(
+            self._store.catalog, self._workspace.id, self.tombstone, self._phrase, self._holding_sessions
+        )
+        self.titles = list(dict.fromkeys(self.titles + self.given_titles))
 
     def _search_log(self, log: LogRow) -> bool:
         """Return whether the log holds the text."""
@@ -190,6 +198,7 @@ class TextSearch:
         if message_count:
             self.messages += message_count
             self.titles.append(item.title)
+            self._holding_sessions.add(item.session_key)
 
     def _action_wording(self, key: str, action: Action) -> _Wording:
         if action.kind != "error":

@@ -6,6 +6,7 @@ from contextlib import suppress
 from app.core.errors import Problem, UserError
 from app.core.hosts import id_scope, tool_calls
 from app.core.hosts.base import LogEvent
+from app.core.operations.forgetting import labels
 from app.core.recall.reading import load_pack
 from app.core.recording.originals import log_events, pack_events
 from app.core.records import BORROWED, READERS, Pack, Stretch, Tombstone
@@ -42,6 +43,7 @@ def tombstone_for(store: Store, workspace: Workspace, items: list[Item], session
     for session, times in stored_times.items():
         _add_session(tombstone, store, workspace, session, times)
     tombstone.ids = list(dict.fromkeys(tombstone.ids))
+    labels.erase_with_items(store.catalog, workspace.id, tombstone, items, sessions)
 
     # A host's title retells the first prompt, and forks inherit it, so it goes from other sessions too.
     # When several sessions are erased at once, it goes only from those that the items belong to.

@@ -18,10 +18,9 @@ from app.core.i18n import _, pgettext
 from app.core.operations.access import Access, Scope
 from app.core.operations.memory import Memory
 from app.core.recall.reading import load_pack
-from app.core.recording.packing.pack_importer import by_preceding_message
 from app.core.records import Action, Checkpoint, ModelCall, Pack, Pin
 from app.core.store.catalog.items import Item
-from app.core.store.sessions.order import in_order
+from app.core.store.sessions.order import by_preceding_message, in_order
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.system import files
@@ -128,7 +127,9 @@ def _json_lines(store: Store, workspaces: Sequence[Workspace]) -> Iterator[bytes
     for workspace in workspaces:
         for packs in _sessions(store, workspace):
             for item in packs:
-                yield encoder.encode_lines(_pack_lines(store.clock, workspace, item, load_pack(store, item)))
+                lines = _pack_lines(store.clock, workspace, item, load_pack(store, item))
+                _add_labels(store, item, lines)
+                yield encoder.encode_lines(lines)
         for pin in store.catalog.items.pins(workspace.id):
             yield encoder.encode_lines([_pin_line(store, workspace, pin)])
 
@@ -184,6 +185,19 @@ def _export_call(clock: Clock, call: ModelCall) -> ExportCall:
 
 def _export_checkpoint(clock: Clock, checkpoint: Checkpoint) -> ExportCheckpoint:
     return ExportCheckpoint(time=_exact_time(clock, checkpoint.time), reason=checkpoint.reason)
+
+
+def _add_labels(store: Store, item: Item, lines: list[ExportLine]) -> None:
+    """Put the title and the star that the person gave a pack's session into the pack's lines."""
+    title = store.catalog.labels.get(item.session_key, "title")
+    star = store.catalog.labels.get(item.session_key, "star")
+    for line in lines:
+        if title:
+            line.given_title = title.title
+            line.title_edited = _exact_time(store.clock, title.time)
+        if star:
+            line.starred = star.starred
+            line.star_edited = _exact_time(store.clock, star.time)
 
 
 def _pin_line(store: Store, workspace: Workspace, pin: Item) -> ExportLine:
@@ -281,6 +295,8 @@ def _front_matter(clock: Clock, workspace: Workspace, packs: list[Item]) -> str:
         "tags": list(dict.fromkeys(tags))[:MAX_SESSION_TAGS],
     }
     lines = [f"{key}: {_yaml(value)}" for key, value in properties.items()]
+    if first.starred:
+        lines.append("starred: true")
     # Without the blank line, a renderer that does not know front matter would take it for a heading.
     return "\n".join(["---", *lines, "", "---"])
 

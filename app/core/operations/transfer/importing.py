@@ -14,9 +14,10 @@ from app.core.operations.access import Access, Scope
 from app.core.operations.memory import Memory, ProgressCallback
 from app.core.recording.packing.pack_importer import PackImporter
 from app.core.recording.packing.packer import Packer, PackerState
-from app.core.records import Conversation, Pack, Pin
+from app.core.records import Conversation, Label, Pack, Pin
 from app.core.results import Progress, SyncReport
 from app.core.settings import Settings
+from app.core.store.sessions.labels import adopt_label
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace, require_recording
 
@@ -31,7 +32,7 @@ class _Added(NamedTuple):
 
     # A new pin counts as a message.
     messages: int = 0
-    # Actions and checkpoints of messages that were stored already.
+    # Actions and checkpoints of messages that were stored already, and sessions' titles and stars.
     filled_in: int = 0
 
 
@@ -97,6 +98,8 @@ def _catch_up_or_refuse(memory: Memory, workspace: Workspace) -> None:
 def _store_entry(transaction: Transaction, workspace: Workspace, settings: Settings, entry: ExportEntry) -> _Added:
     if isinstance(entry, Pin):
         return _Added(messages=int(transaction.adopt_pin(workspace, entry)))
+    if isinstance(entry, Label):
+        return _Added(filled_in=int(adopt_label(transaction, workspace, entry)))
     if isinstance(entry, Pack):
         importer = PackImporter(transaction, workspace, settings, entry)
         importer.run()

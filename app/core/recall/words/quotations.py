@@ -91,6 +91,8 @@ def _texts_of(item: Item, pack: Pack | None, times: range) -> list[_Text]:
             return []
         return [_Text(PassageKind.TEXT, 0, item.body), _Text(PassageKind.TITLE, 0, item.title)]
     texts = []
+    if item.given_title and item.start in times:
+        texts.append(_Text(PassageKind.TITLE, 0, item.given_title))
     for position, message in enumerate(pack.messages):
         if message.time in times:
             kind = PassageKind.USER if message.role == "user" else PassageKind.ASSISTANT

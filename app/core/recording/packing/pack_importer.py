@@ -1,30 +1,17 @@
 """Stores a pack from one of our own exports as it was, or adds to a session what it lacks of that pack."""
 
-from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator
 
 from app.core.hosts.base import LogEvent
 from app.core.recording.packing.imported_words import masked_messages
 from app.core.recording.packing.packer import Packer, PackerState
-from app.core.records import Action, Checkpoint, Message, ModelCall, Pack
+from app.core.records import Action, Checkpoint, Message, Pack
 from app.core.settings import Settings
 from app.core.store.merging import with_ending_of
+from app.core.store.sessions.order import by_preceding_message
 from app.core.store.sessions.titles import prompt_title
 from app.core.store.transaction import Transaction
 from app.core.store.workspaces import Workspace
-
-Timed = TypeVar("Timed", Action, Checkpoint, ModelCall)
-
-
-def by_preceding_message(messages: Sequence[Message], entries: Sequence[Timed]) -> list[list[Timed]]:
-    """Return, for each message, the entries between it and the next message. The entries keep their order."""
-    groups: list[list[Timed]] = [[] for _message in messages]
-    position = 0
-    for entry in entries:
-        while position + 1 < len(messages) and messages[position + 1].time <= entry.time:
-            position += 1
-        groups[position].append(entry)
-    return groups
 
 
 class PackImporter(Packer):

@@ -10,6 +10,7 @@ from app.core.store.catalog.database import Database
 from app.core.store.catalog.embeddings import EmbeddingTable
 from app.core.store.catalog.files import FileTable
 from app.core.store.catalog.items import ItemTable
+from app.core.store.catalog.labels import LabelTable
 from app.core.store.catalog.logs import LogTable
 from app.core.store.catalog.messages import MessageTable
 from app.core.store.catalog.old_redactions import OldRedactionTable
@@ -31,6 +32,7 @@ CREATE INDEX items_with_checkpoints ON items (brain) WHERE checkpoints != '[]';
 CREATE TABLE messages (key INTEGER PRIMARY KEY, item);
 CREATE TABLE work (item INTEGER PRIMARY KEY, brain, start, end, summary, calls);
 CREATE INDEX work_by_time ON work (brain, end, start);
+CREATE TABLE labels (brain, host, session, kind, file, record, PRIMARY KEY (brain, host, session, kind)) WITHOUT ROWID;
 CREATE TABLE files (brain, name, stamp, checksum, PRIMARY KEY (brain, name)) WITHOUT ROWID;
 CREATE TABLE folders (brain, name, stamp, PRIMARY KEY (brain, name)) WITHOUT ROWID;
 CREATE TABLE logs (path PRIMARY KEY, host, session, brain, stamp, state, started, cwd, parts, moved) WITHOUT ROWID;
@@ -46,7 +48,19 @@ CREATE INDEX embeddings_unlisted ON embeddings (brain, kind) WHERE item IS NULL;
 CREATE TABLE vector_facts (version, slots, generation);
 """
 # The tables that `erase` empties.
-_TABLES = ("items", "messages", "work", "files", "folders", "logs", "bookmarks", "problems", "old_redactions", "facts")
+_TABLES = (
+    "items",
+    "messages",
+    "work",
+    "labels",
+    "files",
+    "folders",
+    "logs",
+    "bookmarks",
+    "problems",
+    "old_redactions",
+    "facts",
+)
 
 
 class Catalog:
@@ -68,6 +82,7 @@ class Catalog:
         self.sessions = SessionQueries(self._database)
         self.messages = MessageTable(self._database)
         self.work = WorkTable(self._database)
+        self.labels = LabelTable(self._database)
         self.files = FileTable(self._database)
         self.logs = LogTable(self._database, self.state)
         self.problems = ProblemTable(self._database)

@@ -57,7 +57,10 @@ class SessionPack(Struct, gc=False):
     host: str
     session: str
     id: str
+    follows: str
     title: str
+    starred: int
+    start: int
     end: int
 
 
@@ -91,7 +94,7 @@ class ActivityQueries:
     def session_packs(self, brains: Sequence[str]) -> list[SessionPack]:
         """Every pack with its session, oldest first."""
         query = f"""
-            SELECT brain, host, session, id, title, end FROM items
+            SELECT brain, host, session, id, follows, title, starred, start, end FROM items
             WHERE kind = 'pack' AND brain IN {LIST} ORDER BY start
         """
         return [SessionPack(*row) for row in self._database.rows(query, list(brains))]

@@ -26,6 +26,7 @@ class TitledPack(Struct, gc=False):
     start: int
     own_title: str
     title_rank: int
+    given_title: str
 
 
 class SessionQueries:
@@ -35,8 +36,9 @@ class SessionQueries:
         self._database = database
 
     def packs(self, key: SessionKey) -> list[TitledPack]:
-        query = f"SELECT id, follows, start, own_title, title_rank FROM items WHERE {_OF_SESSION}"
+        query = f"SELECT id, follows, start, own_title, title_rank, given_title FROM items WHERE {_OF_SESSION}"
         return [TitledPack(*row) for row in self._database.rows(query, *key)]
 
-    def set_title(self, key: SessionKey, title: str) -> None:
-        self._database.run(f"UPDATE items SET title = ? WHERE {_OF_SESSION} AND title != ?", title, *key, title)
+    def update(self, key: SessionKey, title: str, *, starred: bool) -> None:
+        query = f"UPDATE items SET title = ?, starred = ? WHERE {_OF_SESSION} AND (title != ? OR starred != ?)"
+        self._database.run(query, title, starred, *key, title, starred)

@@ -1,9 +1,11 @@
-"""Puts a session's packs in the order in which they were said."""
+"""Puts a session's packs, and what happened between their messages, in order."""
 
 import heapq
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Protocol, TypeVar
+
+from app.core.records import Action, Checkpoint, Message, ModelCall
 
 
 class Linked(Protocol):
@@ -15,6 +17,7 @@ class Linked(Protocol):
 
 
 T = TypeVar("T", bound=Linked)
+Timed = TypeVar("Timed", Action, Checkpoint, ModelCall)
 
 
 def in_order(packs: Sequence[T]) -> list[T]:
@@ -38,3 +41,14 @@ def in_order(packs: Sequence[T]) -> list[T]:
             heapq.heappush(ready, (follower.start, follower.id))
     # Any that are left follow each other in a circle.
     return ordered + sorted(by_id.values(), key=lambda pack: (pack.start, pack.id))
+
+
+def by_preceding_message(messages: Sequence[Message], entries: Sequence[Timed]) -> list[list[Timed]]:
+    """Return, for each message, the entries between it and the next message. The entries keep their order."""
+    groups: list[list[Timed]] = [[] for _message in messages]
+    position = 0
+    for entry in entries:
+        while position + 1 < len(messages) and messages[position + 1].time <= entry.time:
+            position += 1
+        groups[position].append(entry)
+    return groups

@@ -91,6 +91,8 @@ def test_a_new_home_gets_the_same_packs_and_pins(machine, new_home):
     untitled = machine.talk("Feed the okapi.", id="okapi", start=START)
     untitled.time += 3 * HOUR_MS
     untitled.turn("Now water it.", "OK.")
+    machine.run("rename", "okapi", "Okapi care")
+    machine.run("star", "okapi")
     machine.run("forget", "--text", "record", "--all", "--yes")
     rows = rows_of(machine)
     packs = stored_packs(machine)
