@@ -16,6 +16,7 @@ _NEEDLESS_ESCAPE = re.compile(
     r"""
       (?<=[A-Za-z0-9]) \\ (?= _ [A-Za-z0-9] )  # an underscore inside a word
     | (?<![%=]) \\ (?= [%=] (?! \\[%=] ) )     # these two are markup only in pairs
+    | \\ (?= > )                               # and this one only at the start of a line
     """,
     re.VERBOSE,
 )
@@ -65,7 +66,10 @@ def escaped_line(text: str) -> str:
 
 def readable_line(text: str) -> str:
     """Like `escaped_line`, with fewer backslashes, for text that is also read unrendered. It must not start a line."""
-    return _NEEDLESS_ESCAPE.sub("", escaped_line(text))
+    line = _NEEDLESS_ESCAPE.sub("", escaped_line(text))
+    if _URL_START.search(text):
+        return line
+    return line.replace(_ENTITIES["`"], "\\`")
 
 
 def code_or_text(name: str) -> str:

@@ -80,7 +80,7 @@ def test_an_escaped_line_renders_as_its_text(text):
 
 
 @settings(max_examples=300, deadline=None, derandomize=True, database=None)
-@given(texts | joined(st.sampled_from(list("a_%=\\ `[](")), max_size=12))
+@given(texts | joined(st.sampled_from(list("a>_%=\\ `[](")), max_size=12))
 def test_a_readable_line_and_a_name_render_as_their_text(text):
     text = text.replace("\0", "")
     for written in (readable_line(text), code_or_text(text)):
@@ -93,7 +93,7 @@ def test_a_readable_line_and_a_name_render_as_their_text(text):
 
 
 def test_a_readable_line_has_no_needless_backslash():
-    assert readable_line("max_retries=3 cut errors by 40%") == "max_retries=3 cut errors by 40%"
+    assert readable_line("max_retries=3 cut errors by 40% -> done") == "max_retries=3 cut errors by 40% -> done"
 
 
 @pytest.mark.parametrize(
