@@ -14,14 +14,14 @@ _SPECIAL_CHARACTER = re.compile(r"[\\`*_\[\]<>#%$~=|&]")
 # The escapes in the result of `escaped_line` that no renderer needs.
 _NEEDLESS_ESCAPE = re.compile(
     r"""
-      (?<=[A-Za-z0-9]) \\ (?= _ [A-Za-z0-9] )  # an underscore inside a word
-    | (?<![%=]) \\ (?= [%=] (?! \\[%=] ) )     # these two are markup only in pairs
-    | \\ (?= > )                               # and this one only at the start of a line
+    \\ (?: (?<=[A-Za-z0-9].) (?= _ [A-Za-z0-9] )  # an underscore inside a word
+         | (?<![%=].) (?= [%=] (?! \\[%=] ) )     # these two are markup only in pairs
+         | (?= > ) )                              # and this one only at the start of a line
     """,
     re.VERBOSE,
 )
 # A text that is the same in a code span for every renderer, even for one that takes it for prose.
-_PLAIN_NAME = re.compile(r"(?:(?!\]\()[\w.,/@+()\[\]-])+(?: [\w.,/@+()-]+)*")
+_PLAIN_NAME = re.compile(r"(?!.*\]\()[\w.,/@+()\[\]-]+(?: [\w.,/@+()-]+)*")
 _BACKTICKS = re.compile(r"`+")
 _ESCAPE_OR_BACKTICKS = re.compile(r"\\`+|\\.|(?P<run>`+)")
 # A "|" with all the backslashes before it. An odd number of them means that it is escaped.
@@ -66,10 +66,12 @@ def escaped_line(text: str) -> str:
 
 def readable_line(text: str) -> str:
     """Like `escaped_line`, with fewer backslashes, for text that is also read unrendered. It must not start a line."""
-    line = _NEEDLESS_ESCAPE.sub("", escaped_line(text))
-    if _URL_START.search(text):
-        return line
-    return line.replace(_ENTITIES["`"], "\\`")
+    line = escaped_line(text)
+    if "\\" in line:
+        line = _NEEDLESS_ESCAPE.sub("", line)
+    if "`" in text and not _URL_START.search(text):
+        line = line.replace(_ENTITIES["`"], "\\`")
+    return line
 
 
 def code_or_text(name: str) -> str:

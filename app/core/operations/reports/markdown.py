@@ -94,13 +94,14 @@ def _session_item(session: SessionReport, workspace: WorkspaceReport, report: Re
 
 
 def _days_of(session: SessionReport, with_year: bool) -> str:
-    pattern = "%Y-%m-%d" if with_year else "%m-%d"
-    days = dict.fromkeys(moment.strftime(pattern) for moment in (session.start, session.end))
-    return " – ".join(days)
+    skipped_chars = 0 if with_year else len("YYYY-")
+    first = session.start.date().isoformat()[skipped_chars:]
+    last = session.end.date().isoformat()[skipped_chars:]
+    return first if first == last else f"{first} – {last}"
 
 
 def _files_line(files: list[str], edits_by_file: dict[str, int]) -> str:
-    most_edited = sorted(files, key=lambda path: -edits_by_file[path])[:NAMED_FILES]
+    most_edited = sorted(files, key=edits_by_file.__getitem__, reverse=True)[:NAMED_FILES]
     named = pgettext("list", ", ").join(code_or_text(path) for path in most_edited)
     if len(files) <= NAMED_FILES:
         return _("Files: {files}").format(files=named)
