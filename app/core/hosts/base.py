@@ -112,6 +112,8 @@ class LogEvent(Struct, gc=False):
     # For a tool's result: how the call ended, by the host's own flag or exit code. It is empty if the host does not
     # say, if the command is still running, and if the person refused or interrupted the call.
     outcome: Outcome = ""
+    # For a tool's result whose `text` wraps the output, as in JSON: the output itself.
+    output: str | None = None
     # For a tool's result: whether the person refused or interrupted the call, so that an edit did not take place.
     refused: bool = False
     # For the result of a call that looks at a command in the background: the id of the call that started the command.

@@ -178,7 +178,7 @@ class _Extension:
             yield _Text(event.id, event.kind, event.time, unredacted_text_of(event))
             for action in tracker.actions_of(event):
                 if action.kind == "error":
-                    yield _Text(action.id, "action", action.time, action.text, plain_output(event.text))
+                    yield _Text(action.id, "action", action.time, action.text, plain_output(event))
                 else:
                     yield _Text(action.id, "action", action.time, on_one_line(action.text))
 

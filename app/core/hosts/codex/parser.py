@@ -1,6 +1,8 @@
 """Turns Codex's logs into events.
 
 A log has two main kinds of records. "event_msg" records hold what Codex showed to the user, and messages are taken
+from app.core.hosts.codex.results import Processes
+from app.core.hosts.codex.usage import Usage
 from them. "response_item" records hold what it exchanged with the model: tool calls, and the same messages again, mixed
 with injected text. Messages are taken from these only in a log that has no message events. Until September 2025, a log
 holds nothing but response items, with no wrapper and no time.
@@ -22,7 +24,7 @@ from app.core.hosts.codex.scripts import Scripts
 from app.core.hosts.codex.speech import ROLES
 from app.core.hosts.reading.lines import all_lines
 from app.core.hosts.unknown_records import unknown_record_events
-from app.core.hosts.values import iso_time, parse_arguments
+from app.core.hosts.values import iso_time, parse_arguments, token_sum
 
 QUESTION_TOOL = "request_user_input"
 GOAL_TOOL = "create_goal"
@@ -50,6 +52,10 @@ class CodexParser(Parser):
     model_sets_goal: bool = False
     messages: Messages = field(default_factory=Messages)
     scripts: Scripts = field(default_factory=Scripts)
+    processes: Processes = field(default_factory=Processes)
+    usage: Usage = field(default_factory=Usage)
+    # The working folder of the latest turn.
+    cwd: str = ""
 
     @classmethod
     def read_header(cls, path: str) -> LogHeader | None:
@@ -71,12 +77,15 @@ class CodexParser(Parser):
     def parse(self, line: bytes) -> Sequence[LogEvent]:
         # Records copied from a parent or another host are parsed too, because the ids of later messages depend on it.
         events = self._parse_record(line)
-        return () if self.is_in_imported_turn or self.line <= self.inherited_lines else events
+        is_copy = self.is_in_imported_turn or 1 < self.line <= self.inherited_lines
+        return () if is_copy else events
 
     def _parse_record(self, line: bytes) -> Sequence[LogEvent]:
         record = decode_record(line)
         if record.type in schema.IGNORED_RECORDS or not record.type:
             return ()
+        if record.type in ("session_meta", "turn_context"):
+            return self._context_events(record)
         if not record.payload:
             # The line's number stands in for the time, so that the events keep their order.
             return self._parse_response_item(Raw(line), self.started + self.line)
@@ -93,6 +102,15 @@ class CodexParser(Parser):
             return self.messages.voice_events(fields, time) if payload_type in VOICE_TYPES else ()
         return unknown_record_events(f"{record.type}/{payload_type}".rstrip("/"), record.payload, time)
 
+    def _context_events(self, record: schema.Record) -> list[LogEvent]:
+        """Take note of the model and the folder. Only the log's first line names the session's own branch."""
+        context = schema.decode_context(record.payload or b"{}")
+        if record.type == "turn_context":
+            self.usage.model = str(context.model or self.usage.model)
+            self.cwd = str(context.cwd or "")
+        branch = asking.text_in(context.git, "branch") if self.line == 1 else ""
+        return [LogEvent("branch", "", self.started, branch)] if branch else []
+
     def _parse_event(self, raw: Raw, time: int) -> list[LogEvent]:
         payload = decode_payload(raw)
         # Newer versions of Codex wrap an event in an item.
@@ -101,7 +119,9 @@ class CodexParser(Parser):
         if event_type in schema.IGNORED_EVENTS:
             return []
         if event_type == "token_count":
-            return _pressure_events(payload, time)
+            if not payload.info:
+                return []
+            return self.usage.events(payload.info, self.messages.turn, time) + _pressure_events(payload.info, time)
         if event_type in ROLES:
             self.scripts.logs_commands = bool(item and not str(item.id).startswith(MIGRATED_ITEM_PREFIX))
             return self._message_events(event_type, texts_of(item.content if item else payload.message), time)
@@ -138,6 +158,7 @@ class CodexParser(Parser):
             self.from_response_items = False
             self.messages.repeats = {}
         role = ROLES[event_type]
+        self.usage.has_output = self.usage.has_output or role == "assistant"
         if role == "assistant" and texts == [COMPACTION_NOTICE]:
             return [LogEvent("compaction", "", time)]
         if role == "assistant" and texts == [IMPORT_NOTICE]:
@@ -147,6 +168,8 @@ class CodexParser(Parser):
     def _parse_response_item(self, raw: Raw, time: int) -> list[LogEvent]:
         payload = decode_payload(raw)
         call_id = payload.call_id or f"{self.session}:{time}"
+        if payload.type.endswith("_call") or payload.type == "reasoning" or payload.role == "assistant":
+            self.usage.has_output = True
         if payload.type.endswith("_call_output"):
             return self._result_events(tool_result(call_id, time, "\n".join(_output_texts(payload))))
         if payload.type.endswith("_call"):
@@ -163,6 +186,8 @@ class CodexParser(Parser):
         return unknown_record_events(f"response_item/{payload.type}", raw, time)
 
     def _call_events(self, call: LogEvent) -> list[LogEvent]:
+        call.cwd = self.cwd
+        self.processes.on_call(call)
         self.model_sets_goal = call.name.endswith(GOAL_TOOL)
         if call.name == SCRIPT_TOOL:
             self.model_sets_goal = GOAL_TOOL in str(call.arguments)
@@ -178,6 +203,7 @@ class CodexParser(Parser):
         if result.call_id == self.scripts.running:
             self.scripts.running = ""
         if result.call_id not in self.question_calls:
+            self.processes.add_ending(result)
             return [result]
         return [result, *self._answer_events(result.call_id, speech.answers_in_output(result.text), result.time)]
 
@@ -188,11 +214,11 @@ class CodexParser(Parser):
         return self.messages.said_through_call("user", answer, time, call_id)
 
 
-def _pressure_events(payload: Payload, time: int) -> list[LogEvent]:
-    if not payload.info or not payload.info.last_token_usage:
+def _pressure_events(info: schema.TokenInfo, time: int) -> list[LogEvent]:
+    if info.last_token_usage is None:
         return []
-    tokens = payload.info.last_token_usage.total_tokens
-    return [LogEvent("pressure", "", time, tokens=tokens, window=payload.info.model_context_window or 0)]
+    tokens = token_sum(info.last_token_usage, "total_tokens")
+    return [LogEvent("pressure", "", time, tokens=tokens, window=info.model_context_window or 0)]
 
 
 def _lacks_message_events(path: str) -> bool:

@@ -15,9 +15,7 @@ IGNORED_RECORDS = frozenset(
         "inter_agent_communication",
         "inter_agent_communication_metadata",
         "security_risk_score",
-        "session_meta",
         "token_usage_record",
-        "turn_context",
         "world_state",
     }
 )
@@ -111,12 +109,17 @@ class Item(Struct, gc=False):
     text: Any = None
 
 
-class TokenUsage(Struct):
-    total_tokens: int = 0
+class Context(Struct, gc=False):
+    """The fields of "session_meta" and "turn_context" records that tell where and with what the work is done."""
+
+    cwd: Any = None
+    model: Any = None
+    git: Any = None
 
 
 class TokenInfo(Struct):
-    last_token_usage: TokenUsage | None = None
+    last_token_usage: Any = None
+    total_token_usage: Any = None
     model_context_window: int | None = None
 
 
@@ -151,3 +154,4 @@ def texts_of(content: Any) -> list[str]:
 decode_record = msgspec.json.Decoder(Record).decode
 decode_session_meta = msgspec.json.Decoder(SessionMeta).decode
 decode_payload = msgspec.json.Decoder(Payload).decode
+decode_context = msgspec.json.Decoder(Context).decode

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from app.core.hosts.asking import fields_in, text_in, texts_in
 from app.core.hosts.base import LogEvent, tool_call, tool_result
+from app.core.hosts.codex.results import add_item_ending
 from app.core.hosts.codex.schema import texts_of
 
 COMMAND_TYPES = ("CommandExecution", "exec_command_end")
@@ -79,7 +80,9 @@ class Scripts(Struct, omit_defaults=True, gc=False):
             call = tool_call(call_id, time, name=name, arguments=invocation.get("arguments"))
             result = fields_in(fields, "result")
             output = "\n".join(texts_of((fields_in(result, "Ok") or result).get("content")))
-        return [call, tool_result(call_id, time, output)]
+        ending = tool_result(call_id, time, output)
+        add_item_ending(ending, fields)
+        return [call, ending]
 
     def _was_read(self, command: list[str]) -> bool:
         """Return whether the command was already read from its script. If so, it is taken off `commands_read`."""

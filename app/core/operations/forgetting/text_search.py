@@ -128,7 +128,7 @@ class TextSearch:
         if action.kind != "error":
             return self._search_logged(log, [LogEvent("other", action.id, action.time, on_one_line(action.text))])
         key = id_scope(log.host, log.session) + action.id
-        ranges = ranges_in_error(self._phrase, action.text, plain_output(event.text))
+        ranges = ranges_in_error(self._phrase, action.text, plain_output(event))
         if ranges:
             self._logged_errors[key] = _Wording(key, action.text, ranges)
             self._add(key, masking_of(action.text, ranges, logged=True))

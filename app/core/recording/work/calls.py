@@ -125,7 +125,7 @@ def _outcome(call: OpenCall, result: LogEvent) -> Outcome:
     is_in_doubt = command.is_question if result.outcome == "failed" else command.may_hide_failure
     if not is_in_doubt:
         return result.outcome
-    plain = plain_output(result.text)
+    plain = plain_output(result)
     has_timed_out = result.outcome == "failed" and "timed out" in plain
     return "failed" if has_timed_out or shows_failure(plain) else "passed"
 
@@ -149,11 +149,11 @@ def _later_actions(call: OpenCall, result: LogEvent, outcome: Outcome) -> list[A
     source = f"{call.id}#0" if call.command or call.edits else ""
     actions = []
     if call.command and call.command.may_commit:
-        for commit in commits_in(plain_output(result.text), call.command):
+        for commit in commits_in(plain_output(result), call.command):
             commit_id = commit.partition(" ")[0]
             actions.append(
                 Action(f"{call.id}#commit-{_checksum(commit_id):x}", call.time, "commit", commit, source=source)
             )
-    if outcome == "failed" and (lines := telling_lines(plain_output(result.text))):
+    if outcome == "failed" and (lines := telling_lines(plain_output(result))):
         actions.append(Action(f"{call.id}#error", call.time, "error", lines, source=source))
     return actions

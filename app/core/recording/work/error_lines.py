@@ -15,6 +15,8 @@ MAX_LINE_CHARS = 180
 INSPECTED_CHARS = 400
 # If no line is of a known kind, this many of the last lines are kept.
 LAST_LINES = 4
+# This many errors are kept from the start of the output, as far as there is room.
+MAX_ERRORS = 6
 # So many lines after an error may belong to it.
 MAX_DETAIL_LINES = 3
 # The place of an error is looked for within this many lines of it.
@@ -31,6 +33,8 @@ def telling_lines(plain: str) -> str:
     chosen: dict[int, str] = {}
     room = MAX_ERROR_CHARS + len("\n")
     for position in _by_importance(lines):
+        if position in chosen:
+            continue
         line = _shortened(lines[position], MAX_LINE_CHARS if chosen else MAX_MAIN_LINE_CHARS)
         if len(line) < room and line not in chosen.values():
             chosen[position] = line
@@ -61,16 +65,15 @@ def _by_importance(lines: list[str]) -> list[int]:
     """Return the positions of the lines that are worth keeping, the most telling first."""
     errors = []
     tests = []
-    complaints = []
+    summaries = []
     for position, line in enumerate(lines):
         if line_kinds.FAILED_TEST.match(line):
             tests.append(position)
         elif line_kinds.SUMMARY.match(line):
-            complaints.append(position)
+            summaries.append(position)
         elif line_kinds.ERROR.match(line) or _ends_traceback(lines, position):
             errors.append(position)
-    if not errors:
-        errors = _vague_errors(lines, known=tests + complaints)
+    errors = _clearest(lines, errors) or _vague_errors(lines, known=tests + summaries)
     if not errors and not tests:
         return list(reversed(range(len(lines))))[:LAST_LINES]
 
@@ -78,7 +81,15 @@ def _by_importance(lines: list[str]) -> list[int]:
     details = [position for error in main for position in _details(lines, error)]
     places = [position for error in main for position in _place(lines, error)]
     tests = _without_repeated_tests(lines, tests)
-    return main + details[:1] + tests[:1] + details[1:] + places + errors[:3] + tests[1:] + errors[3:] + complaints[:2]
+    first_choice = main + details[:1] + tests[:1] + errors[-1:] + details[1:] + places
+    return first_choice + errors[:MAX_ERRORS] + tests[1:] + ([] if errors else summaries[-1:])
+
+
+def _clearest(lines: list[str], errors: list[int]) -> list[int]:
+    """Leave out the errors that were only printed on the way, if there are others."""
+    from_pytest = [position for position in errors if line_kinds.PYTEST_EXCEPTION.match(lines[position])]
+    not_logged = [position for position in errors if not line_kinds.LOGGED_ERROR.match(lines[position])]
+    return from_pytest or not_logged or errors
 
 
 def _ends_traceback(lines: list[str], position: int) -> bool:

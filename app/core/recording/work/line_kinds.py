@@ -10,13 +10,15 @@ NOISE = re.compile(
       (?: [Ee]xit[ ](?:[Cc]ode|status) | code ) :?[ ] -?\d+ [.\]>]? $
     | (?: Chunk[ ]ID | Wall[ ]time | Original[ ]token[ ]count | Total[ ]output[ ]lines | Process[ ]Group[ ]PGID ) :
     | (?: Command | Directory | Background[ ]PIDs ) :[ ] | \w+:[ ]\((?:none|empty)\) $ | (?: Output | Error ) :? $
+    | =+[ ](?:FAILURES|ERRORS)[ ]=+$ | failures:$ | FAIL$
     | \[stderr\] | \(no[ ]output\) | \[output[ ]truncated | \.\.\.[ ]\[\d+[ ]\w+[ ]truncated | Shell[ ]cwd[ ]was[ ]reset
     # Rules, underlines and progress.
     | [\W_]+ $ | .{0,100}? (?: [━█▓▒░■]{3} | \[[=\#]{3,}[> .-]*\] | \d%\| | \[[ ]?\d+%\]$ | :[ ]\d+%[ ]\(\d+/\d+\) )
     # Advice that comes with every failure.
     | npm[ ](?:error|ERR!)
       (?: $ | [ ](?: A[ ]complete[ ]log | (?:errno|syscall|path|command|location|workspace)[ ] | \S+debug\S*\.log ) )
-    | npm[ ](?:warn|WARN|notice) | hint: | 提示： | note:[ ]run[ ]with | For[ ]more[ ]information | Some[ ]errors[ ]have
+    | npm[ ](?:error|ERR!)[ ] (?: To[ ]see[ ]a[ ]list | npm[ ]run$ | For[ ]a[ ]full[ ]report | \S+-report\.txt )
+    | E[ ]Use[ ]-v | npm[ ](?:warn|WARN|notice) | hint: | 提示： | note:[ ]run[ ]with | For[ ]more[ ]information | Some[ ]errors[ ]have
     | Node\.js[ ]v\d
     """,
     re.VERBOSE,
@@ -24,7 +26,7 @@ NOISE = re.compile(
 # Names a test that failed.
 FAILED_TEST = re.compile(
     r"""
-      (?: FAILED | ERROR ) [ ] \S+ (?: :: | \.py\b ) | _+[ ]\S.*[ ]_+$      # pytest
+      (?: FAILED | ERROR ) [ ] [^\s:]+ (?: :: | \.py(?:$|[ ]) ) | _+[ ]\S.*[ ]_+$  # pytest
     | (?: FAIL | ERROR ) :[ ] \w+[ ]\(                                      # unittest
     | ---[ ]FAIL:[ ]                                                        # Go
     | test[ ]\S+[ ]\.\.\.[ ]FAILED | ----[ ]\S+[ ]stdout[ ]----             # Rust
@@ -41,10 +43,10 @@ SUMMARY = re.compile(
     r"""
       error:[ ] (?: could[ ]not[ ]compile | aborting[ ]due | test[ ]failed | \d+[ ]targets?[ ]failed )
     | npm[ ](?:error|ERR!)[ ] (?: Lifecycle[ ]script | code[ ](?:\d|ELIFECYCLE) ) | error[ ]Command[ ]failed
-    | g?make(?:\[\d+\])?:[ ]\*\*\*[ ]\[ | test[ ]result: | FAIL(?:$|[ ]) | FAILED[ ]\( | Found[ ]\d+[ ]error
-    | [=! ]* (?: \d+[ ](?:failed|errors?)\b | Interrupted: | (?:FAILURES|ERRORS)[ ]= )
+    | g?make(?:\[\d+\])?:[ ]\*\*\*[ ]\[ | test[ ]result: | FAIL[ ] | FAILED[ ]\( | Found[ ]\d+[ ]error
+    | [=! ]* (?: \d+[ ](?:failed|errors?)\b | Interrupted: )
     | Tests?:?[ ](?:Suites:[ ]|Files[ ])?\d+[ ]failed
-    | [\#ℹ][ ](?:fail|cancelled)[ ]\d | failures:$ | ✖[ ]
+    | [\#ℹ][ ](?:fail|cancelled)[ ]\d | ✖[ ]
     """,
     re.VERBOSE,
 )
@@ -66,6 +68,9 @@ ERROR = re.compile(
     """,
     re.VERBOSE,
 )
+# Of those, pytest's statement of the exception itself, and a line that a program logs while it goes on.
+PYTEST_EXCEPTION = re.compile(r"E (?:assert |(?:[\w<>]+\.)*[A-Z]\w+(?:: |$))")
+LOGGED_ERROR = re.compile(r"\[?ERROR[:\]]")
 # May be the last line of a Python traceback, such as "shop.stock.SoldOut: tea".
 EXCEPTION_NAME = re.compile(r"(?:[\w<>]+\.)*[A-Z]\w+(?:: |$)")
 CHAINED_EXCEPTION = re.compile(r"During handling of the above|The above exception was the direct")
@@ -81,7 +86,7 @@ DETAIL = re.compile(
 PLACE = re.compile(
     r"""
       -->[ ]\S | \S+\.py:\d+:[ ]\w+$                            # Rust, pytest
-    | at[ ] (?! .*(?:node:|node_modules) ) .*:\d+ | ❯[ ]\S+:\d+  # JavaScript, Java
+    | at[ ] (?! .*(?:node:|node_modules|/rustc/) ) .*:\d+ | ❯[ ]\S+:\d+  # JavaScript, Java
     | / (?! .*/src/runtime/ ) \S+\.go:\d+
     """,
     re.VERBOSE,

@@ -2,6 +2,7 @@
 
 import re
 
+from app.core.hosts.base import LogEvent
 from app.core.recording.work.shell import Command, subject_checksum
 
 # Of a longer output, only this much of the start and of the end is looked at.
@@ -55,8 +56,9 @@ _PASSED_VERDICT = re.compile(
 )
 
 
-def plain_output(output: str) -> str:
+def plain_output(result: LogEvent) -> str:
     """Return the output as a terminal would leave it, without colours, and without the middle of a very long one."""
+    output = result.text if result.output is None else result.output
     if len(output) > HEAD_CHARS + TAIL_CHARS:
         whole_lines = output[-TAIL_CHARS:].partition("\n")[2]
         output = f"{output[:HEAD_CHARS]}\n{whole_lines}"
