@@ -162,6 +162,10 @@ class Parser(Struct, kw_only=True):
         """Return the session's title if it is kept outside the records, such as in the storage's `side_file`."""
         return None
 
+    def read_branch(self, path: str) -> LogEvent | None:
+        """Return the session's present git branch, if it is kept outside the records."""
+        return None
+
     def parse(self, line: bytes) -> Sequence[LogEvent]:
         """Return the events of one record. Raises `ValueError` for a bad record."""
         raise NotImplementedError

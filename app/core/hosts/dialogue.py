@@ -28,6 +28,8 @@ class DialogueParser(Parser):
     is_goal: bool = False
     # The id of the latest plan.
     last_plan: str = ""
+    # The digest of the latest git branch, with the folder that has it.
+    last_branch: str = ""
 
     @classmethod
     def start(cls, path: str, header: LogHeader) -> Self:
@@ -93,6 +95,12 @@ class DialogueParser(Parser):
             return []
         self.cwd = cwd
         return [LogEvent("move", "", self.time, cwd)]
+
+    def _branch(self, name: str | None) -> list[LogEvent]:
+        if not name or digest(self.cwd, name) == self.last_branch:
+            return []
+        self.last_branch = digest(self.cwd, name)
+        return [LogEvent("branch", "", self.time, name)]
 
     def _compaction(self) -> LogEvent:
         return LogEvent("compaction", "", self.time)

@@ -29,3 +29,22 @@ def resume_line(host, session):
         return resume_command(memory, host, session)
     finally:
         memory.close()
+
+
+def endings(host, log):
+    """Return the outcome of each tool's result, or "refused"."""
+    return ["refused" if result.refused else result.outcome for result in events(host, log, "tool-result")]
+
+
+def changed_lines(host, log):
+    return [result.changed_lines for result in events(host, log, "tool-result") if result.changed_lines]
+
+
+def model_calls(host, *logs):
+    """Return the model and the tokens of each request. An event replaces an earlier one that has its id."""
+    latest = {event.id: event for log in logs for event in events(host, log, "usage")}
+    return [(event.name, event.usage) for event in latest.values()]
+
+
+def branches(host, log):
+    return [event.text for event in events(host, log, "branch")]

@@ -10,7 +10,7 @@ import msgspec
 
 from app.core.hosts.asking import text_in, texts_in
 from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog, tool_call, tool_result
-from app.core.hosts.cline import LOG_SUFFIX, manifest_path
+from app.core.hosts.cline import LOG_SUFFIX, manifest_path, work
 from app.core.hosts.cline.schema import (
     Block,
     Manifest,
@@ -21,6 +21,8 @@ from app.core.hosts.cline.schema import (
     decode_message,
     decode_transcript,
 )
+from app.core.hosts.endings import set_ending
+from app.core.hosts.model_calls import usage_event
 from app.core.hosts.reading.rewritten import RewrittenFileParser, read_json
 from app.core.hosts.values import iso_time, parse_arguments, token_sum, valid_time
 from app.core.i18n import _
@@ -72,6 +74,11 @@ class ClineParser(RewrittenFileParser):
         if not (manifest and manifest.metadata and manifest.metadata.title):
             return None
         return LogEvent("title", "", int(os.path.getmtime(manifest_path(path)) * 1000), manifest.metadata.title)
+
+    def read_branch(self, path: str) -> LogEvent | None:
+        manifest = _read_manifest(path)
+        branch = text_in(manifest.metadata.git, "branch") if manifest and manifest.metadata else ""
+        return LogEvent("branch", "", self.time, branch) if branch else None
 
     @classmethod
     def read_records(cls, path: str) -> Sequence[bytes]:
@@ -128,8 +135,10 @@ class ClineParser(RewrittenFileParser):
         calls = [block for block in blocks if block.type == "tool_use"]
         for call in calls:
             yield from self._call(f"{message_id}/{call.id}", call.name or "", parse_arguments(call.input))
+        model = message.model_info.id if message.model_info else None
+        if model or message.metrics:
+            yield usage_event(message_id, self.time, model, work.tokens_in(message.metrics))
         if tokens := token_sum(message.metrics, "inputTokens"):  # this count includes the cache
-            model = message.model_info.id if message.model_info else None
             yield LogEvent("pressure", "", self.time, name=model or "", tokens=tokens)
         if not calls:
             yield LogEvent("turn-end", "", self.time)
@@ -149,9 +158,13 @@ class ClineParser(RewrittenFileParser):
         for block in blocks:
             if block.type == "tool_result":
                 call_id = f"{self.reply_id}/{block.tool_use_id}"
-                output = _output_text(block.content)
-                yield tool_result(call_id, self.time, output)
-                if call_id in self.question_ids and output.strip() and not block.is_error:
+                is_answer = call_id in self.question_ids
+                output = _output_text(block.content if is_answer else work.decoded_content(block.content))
+                result = tool_result(call_id, self.time, output)
+                set_ending(result, work.ending(block, output))
+                result.changed_lines = work.changed_lines(block)
+                yield result
+                if is_answer and output.strip() and not block.is_error:
                     yield LogEvent("user", f"{call_id}#answer", self.time, output)
 
     def _injected(self, message_id: str, text: str) -> Sequence[LogEvent]:

@@ -13,6 +13,7 @@ class Transcript(Struct):
 
 class ManifestMetadata(Struct):
     title: str | None = None
+    git: Any = None
 
 
 class Manifest(Struct):

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from app.core.hosts.asking import Answer, answer_text, fields_in, question_text, text_in
 from app.core.hosts.base import LogEvent, LogHeader
+from app.core.hosts.codebuddy import work
 from app.core.hosts.codebuddy.schema import (
     IGNORED_TYPES,
     ProviderData,
@@ -18,11 +19,12 @@ from app.core.hosts.codebuddy.schema import (
 )
 from app.core.hosts.codebuddy.windows import context_window
 from app.core.hosts.dialogue import DialogueParser, first_records, slash_command
+from app.core.hosts.model_calls import usage_event
 from app.core.hosts.unknown_records import unknown_record_events
 from app.core.hosts.values import clamped_time, iso_time, parse_arguments, token_sum, valid_time
 
-# The types of records that make up the conversation.
-STEP_TYPES = ("message", "reasoning", "function_call", "function_call_result", "goal-state")
+# The types of records that make up the conversation. A "model-usage" has the tokens of a response that was not kept.
+STEP_TYPES = ("message", "reasoning", "function_call", "function_call_result", "goal-state", "model-usage")
 # The types of records that give a title. A title is never replaced by one of a lower rank.
 TITLE_RANKS = {"topic": 1, "ai-title": 2, "custom-title": 3}
 PLACEHOLDER_TITLES = ("(No content)", "/compact")
@@ -46,6 +48,8 @@ class CodeBuddyParser(DialogueParser):
     window: int = 0
     # The rank of the session's title so far.
     title_rank: int = 0
+    # The id of the latest response of the model that has had a "usage" event.
+    response_id: str = ""
 
     @classmethod
     def read_header(cls, path: str) -> LogHeader | None:
@@ -80,12 +84,13 @@ class CodeBuddyParser(DialogueParser):
             self.time = iso_time(stamp) if isinstance(stamp, str) else valid_time(stamp)
         record = decode_record(line)
         source = record.provider_data or ProviderData()
-        if source.is_sub_agent:
-            return ()
+        usage = self._usage_events(envelope.type, record, source)
+        if source.is_sub_agent or envelope.type == "model-usage":
+            return usage
         if _is_compaction(record, source):
             # A summary retells or quotes earlier turns, which may have been muted or forgotten.
-            return [self._compaction()] if source.is_compacted or _has_summary(record) else ()
-        return self._step_events(envelope.type, record, source) + self._usage_events(record, source)
+            return [*usage, self._compaction()] if source.is_compacted or _has_summary(record) else usage
+        return self._step_events(envelope.type, record, source) + usage + self._pressure_events(record, source)
 
     def _title_events(self, rank: int, record: Record) -> list[LogEvent]:
         title = record.custom_title or record.ai_title or record.topic
@@ -133,6 +138,7 @@ class CodeBuddyParser(DialogueParser):
 
     def _result_events(self, record_id: str, record: Record, source: ProviderData) -> list[LogEvent]:
         result = self._result(record_id, record.call_id, "\n".join(texts_of(record.output)))
+        work.set_outcome(result, record, source)
         if record.name == QUESTION_TOOL:
             answers = ANSWERED_QUESTION.split(ADDED_TO_PROMPT.sub("", result.text))[1:]
             typed = answer_text([Answer("", [answer]) for answer in answers])
@@ -141,7 +147,18 @@ class CodeBuddyParser(DialogueParser):
             return [result, *self._plan(text_in(source.tool_result.raw_response, "plan"))]
         return [result]
 
-    def _usage_events(self, record: Record, source: ProviderData) -> list[LogEvent]:
+    def _usage_events(self, record_type: str, record: Record, source: ProviderData) -> list[LogEvent]:
+        """Return the request that a record answers. Only the last record of a response has its tokens."""
+        if record.role != "assistant" and record_type not in ("function_call", "reasoning", "model-usage"):
+            return []
+        tokens = work.tokens_in(record.message.usage if record.message else None, source.raw_usage)
+        is_new = source.model and source.message_id and source.message_id != self.response_id
+        if not tokens and not (is_new and not source.skip_run):
+            return []
+        self.response_id = source.message_id or self._record_id(record.id)
+        return [usage_event(self.response_id, self.time, source.model or self.model, tokens)]
+
+    def _pressure_events(self, record: Record, source: ProviderData) -> list[LogEvent]:
         if not record.message:
             return []
         if source.model and source.model != self.model:

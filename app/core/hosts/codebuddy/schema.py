@@ -14,7 +14,7 @@ from app.core.hosts.values import clamped_time
 IGNORED_TYPES = names(
     """
     acp-terminal-state agent-spawned checkpoint-restore credit-usage file-history-snapshot goal-progress goal-result
-    model-usage request-recovery resend-fork-notice session-meta summary team-member-spawned turn-metrics turn-stats
+    request-recovery resend-fork-notice session-meta summary team-member-spawned turn-metrics turn-stats
     """
 )
 
@@ -28,10 +28,14 @@ Content = str | Block | list[Block] | None
 
 class ToolResult(Struct, rename="camel", gc=False):
     raw_response: Any = None
+    error: Any = None
 
 
 class ProviderData(Struct, rename="camel", gc=False):
     model: str | None = None
+    # The same in all records of one response of the model.
+    message_id: str | None = None
+    raw_usage: Any = None
     agent: Any = None
     # Set if CodeBuddy handled the message itself, as with a local command.
     skip_run: bool | None = None
@@ -70,6 +74,7 @@ class Record(Struct, rename="camel", gc=False):
     name: str = ""
     arguments: Any = None
     output: Content = None
+    status: str | None = None
     message: Usage | None = None
     provider_data: ProviderData | None = None
     custom_title: Any = None

@@ -6,9 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from app.core.hosts.asking import digest, text_in, texts_in, with_open_call
 from app.core.hosts.base import LogEvent, LogHeader
-from app.core.hosts.copilot import LOG_NAME, workspace_path
+from app.core.hosts.copilot import LOG_NAME, results, workspace_path
 from app.core.hosts.copilot.schema import (
     IGNORED_FAMILIES,
     IGNORED_TYPES,
@@ -18,7 +20,9 @@ from app.core.hosts.copilot.schema import (
     decode_record,
     yaml_field,
 )
+from app.core.hosts.copilot.usage import UsageCounter
 from app.core.hosts.dialogue import DialogueParser, first_records, window_size
+from app.core.hosts.endings import set_ending, with_running_command
 from app.core.hosts.unknown_records import unknown_record_events
 from app.core.hosts.values import iso_time, parse_arguments, token_sum
 
@@ -31,7 +35,9 @@ READ_TYPES = frozenset(
         "permission.completed",
         "session.compaction_complete",
         "session.context_changed",
+        "session.model_change",
         "session.resume",
+        "session.shutdown",
         "session.start",
         "session.task_complete",
         "session.usage_record",
@@ -39,9 +45,12 @@ READ_TYPES = frozenset(
         "user.message",
     }
 )
+# Of a subagent's records, only these are read, for their tokens.
+SUBAGENT_TYPES = ("assistant.message", "session.compaction_complete", "session.usage_record")
 # The tags that older versions of Copilot CLI add to a prompt before they log it.
 ADDED_TO_PROMPT = re.compile(r"<(current_datetime|reminder|system_notification)>.*?</\1>", re.DOTALL)
 PLAN_FILE = re.compile(r"session-state[/\\][^/\\]+[/\\]plan\.md$")
+WATCHING_TOOLS = ("read_bash", "write_bash", "read_powershell", "write_powershell")
 ASKING_TOOLS = ("ask_user", "exit_plan_mode")
 # The result of a call to one of the `ASKING_TOOLS`. `typed` is the person's answer.
 ANSWER = re.compile(
@@ -61,6 +70,11 @@ class CopilotParser(DialogueParser):
     # The digest of the latest answer with its call's id. The reason for refusing a call is logged twice, and this
     # detects the second time.
     last_answer: str = ""
+    # See `with_running_command`.
+    running: dict[str, str] = {}
+    # For each of the latest reply's calls that looks at a running command, the call that started the command.
+    watching: dict[str, str] = {}
+    usage: UsageCounter = msgspec.field(default_factory=UsageCounter)
 
     @classmethod
     def read_header(cls, path: str) -> LogHeader | None:
@@ -90,14 +104,20 @@ class CopilotParser(DialogueParser):
 
     def parse(self, line: bytes) -> Sequence[LogEvent]:
         record = decode_record(line)
-        if record.agent_id or record.type in IGNORED_TYPES or record.type.partition(".")[0] in IGNORED_FAMILIES:
+        if record.type in IGNORED_TYPES or record.type.partition(".")[0] in IGNORED_FAMILIES:
+            return ()
+        if record.agent_id and record.type not in SUBAGENT_TYPES:
             return ()
         if record.type not in READ_TYPES:
             return unknown_record_events(record.type, record.data, self.time)
         data = decode_data(record.data)
-        if record.timestamp:
+        # The totals at an exit belong to the time of the work, which may be days earlier.
+        if record.timestamp and record.type != "session.shutdown":
             self.time = iso_time(record.timestamp)
-        return () if data.parent_tool_call_id else self._events(record.type, self._record_id(record.id), data)
+        record_id = self._record_id(record.id)
+        is_subagents = record.agent_id or data.parent_tool_call_id
+        events = [] if is_subagents else self._events(record.type, record_id, data)
+        return events + self.usage.events(record.type, record_id, self.time, data)
 
     def _events(self, record_type: str, record_id: str, data: Data) -> list[LogEvent]:
         match record_type:
@@ -106,7 +126,7 @@ class CopilotParser(DialogueParser):
             case "tool.execution_complete":
                 return self._result_events(record_id, data)
             case "session.usage_record":
-                return self._usage_events(data.usage)
+                return self._pressure_events(data.usage)
             case "user.message":
                 return self._user_events(record_id, data)
             case "assistant.reasoning":
@@ -120,7 +140,8 @@ class CopilotParser(DialogueParser):
             case "session.compaction_complete" if data.success is not False:
                 return [self._compaction()]
             case "session.start" | "session.resume" | "session.context_changed":
-                return self._move(data.cwd or text_in(data.context, "cwd"))
+                moves = self._move(data.cwd or text_in(data.context, "cwd"))
+                return moves + self._branch(data.branch or text_in(data.context, "branch"))
             case "abort":
                 return [self._turn_end()]
         return []
@@ -140,6 +161,7 @@ class CopilotParser(DialogueParser):
     def _reply_events(self, record_id: str, data: Data) -> list[LogEvent]:
         events = self._detail("reasoning", record_id, data.reasoning_text or "")
         events += self._said("assistant", record_id, data.content or "")
+        self.watching = {}
         for request in data.tool_requests or ():
             events += self._call_events(record_id, request)
         return events if data.tool_requests else [*events, self._turn_end()]
@@ -147,6 +169,9 @@ class CopilotParser(DialogueParser):
     def _call_events(self, record_id: str, request: ToolRequest) -> list[LogEvent]:
         arguments = parse_arguments(request.arguments)
         call = self._call(record_id, request.tool_call_id, request.name, arguments)
+        if request.name in WATCHING_TOOLS:
+            name = text_in(arguments, "shellId") or text_in(arguments, "sessionId")
+            self.watching[request.tool_call_id] = self.running.get(digest(name), "")
         if request.name in ASKING_TOOLS:
             self.questions = with_open_call(self.questions, request.tool_call_id)
             return [call, *self._said("assistant", f"{call.id}#question", _asked_text(arguments))]
@@ -157,6 +182,8 @@ class CopilotParser(DialogueParser):
     def _result_events(self, record_id: str, data: Data) -> list[LogEvent]:
         call_id = data.tool_call_id or ""
         output = text_in(data.result, "content") or text_in(data.error, "message")
+        if not output and isinstance(data.error, str):
+            output = data.error
         typed = ""
         if data.success is False and output.startswith(REFUSAL_OPENING):
             typed = output.removeprefix(REFUSAL_OPENING)
@@ -164,7 +191,14 @@ class CopilotParser(DialogueParser):
             self.questions.remove(call_id)
             answer = ANSWER.match(output)
             typed = answer["typed"] if answer else typed
-        return [self._result(record_id, call_id, output), *self._answer(record_id, call_id, typed)]
+        result = self._result(record_id, call_id, output)
+        set_ending(result, results.ending(data, output))
+        if call_id in self.watching:
+            result.started_by = self.watching.pop(call_id)
+        elif name := results.running_command(output):
+            self.running = with_running_command(self.running, name, call_id)
+        result.changed_lines = results.changed_lines(data)
+        return [result, *self._answer(record_id, call_id, typed)]
 
     def _answer(self, record_id: str, call_id: str, typed: str) -> list[LogEvent]:
         if not typed:
@@ -174,7 +208,7 @@ class CopilotParser(DialogueParser):
         self.last_answer = answer
         return [] if is_repeated else self._said("user", f"{record_id}#answer", typed.strip())
 
-    def _usage_events(self, usage: Any) -> list[LogEvent]:
+    def _pressure_events(self, usage: Any) -> list[LogEvent]:
         """Return how full the context window is. Side requests, such as for a title or a summary, are ignored."""
         if not isinstance(usage, dict) or usage.get("interactionType") not in (
             None,

@@ -21,10 +21,10 @@ IGNORED_TYPES = names(
     session.canvas.recorded session.canvas.removed session.compaction_start session.completion_receipt
     session.context_cleared session.error session.fusion_change_checkpoint session.fusion_commit_started
     session.fusion_completed session.fusion_handoff session.fusion_resolved session.fusion_route_failed
-    session.handoff session.info session.mode_changed session.mode_notice_delivered session.model_change
+    session.handoff session.info session.mode_changed session.mode_notice_delivered
     session.model_deselected session.permission_recovery session.permissions_changed session.plan_changed
     session.remote_steerable_changed session.request_body_compression_disabled session.schedule_cancelled
-    session.schedule_created session.schedule_rearmed session.session_limits_changed session.shutdown
+    session.schedule_created session.schedule_rearmed session.session_limits_changed
     session.snapshot_rewind session.truncation session.usage_checkpoint session.warning
     session.workspace_file_changed tool.execution_start tool.user_requested
     """
@@ -70,7 +70,19 @@ class Data(Struct, rename="camel", gc=False):
     error: Any = None
     response: Any = None
     summary: str | None = None
+    shell_execution: Any = None
+    tool_telemetry: Any = None
+    file_edits: list[Any] | None = None
+    branch: str | None = None
+    # The rest is for counting tokens.
     usage: Any = None
+    model: str | None = None
+    selected_model: str | None = None
+    new_model: str | None = None
+    api_call_id: str | None = None
+    output_tokens: Any = None
+    compaction_tokens_used: Any = None
+    model_metrics: Any = None
 
 
 decode_record = msgspec.json.Decoder(Record).decode

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from app.core.hosts.reading.database import DatabaseParser
 
 DATABASE_NAME = "state.vscdb"
+SHELL_TOOLS = ("run_terminal_cmd", "run_terminal_command_v2")
 _LOG_FOLDERS = ("User/globalStorage",)
 
 
@@ -45,7 +46,11 @@ HOST = Host(
     other_logs=(OtherLogs(editor_location(), _LOG_FOLDERS),),
     pick_logs=_pick_logs,
     storages=(Database(_load_parser),),
-    tools=ToolNames(shell=("run_terminal_cmd", "run_terminal_command_v2"), edit=("edit_file", "edit_file_v2")),
+    tools=ToolNames(
+        shell=SHELL_TOOLS,
+        edit=("edit_file", "edit_file_v2", "search_replace", "write", "MultiEdit", "edit_notebook", "delete_file"),
+        patch=("apply_patch",),
+    ),
     forks_share_ids=True,
     mcp_config=MCP_CONFIG,
     caller_rule=CALLER_RULE,

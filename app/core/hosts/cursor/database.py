@@ -16,6 +16,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import msgspec
 from msgspec import Raw, Struct
 
+from app.core.hosts.asking import text_in
 from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
 from app.core.hosts.cursor.parser import USER_TYPE, CursorParser, decode_bubble
 from app.core.hosts.cursor.workspaces import folder_listing, local_folder
@@ -72,6 +73,9 @@ class _Chat(Struct, rename="camel"):
     conversation: list[Raw] = []
     workspace_identifier: _WorkspaceIdentifier | None = None
     subagent_info: _SubagentInfo | None = None
+    active_branch: Any = None
+    last_message_sent_on_branch: Any = None
+    created_on_branch: Any = None
 
 
 _decode_chat = msgspec.json.Decoder(_Chat).decode
@@ -112,6 +116,11 @@ class CursorDatabaseParser(CursorParser, DatabaseParser):
     @classmethod
     def start(cls, path: str, header: LogHeader) -> Self:
         return cls(session=header.session, time=header.started)
+
+    def read_branch(self, path: str) -> LogEvent | None:
+        chat = self.run_query(path, _query_chat) or _Chat()
+        branch = text_in(chat.active_branch, "branchName") or chat.last_message_sent_on_branch or chat.created_on_branch
+        return LogEvent("branch", "", self.time, branch) if branch and isinstance(branch, str) else None
 
     @classmethod
     def query_sessions(cls, database: Connection) -> list[ListedSession]:

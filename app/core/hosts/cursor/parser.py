@@ -6,19 +6,14 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from app.core.hosts.base import LogEvent, Parser, tool_call, tool_result
-from app.core.hosts.values import iso_time, parse_arguments, token_sum, valid_time
+from app.core.hosts.asking import text_in
+from app.core.hosts.base import LogEvent, Parser
+from app.core.hosts.cursor.tools import ToolData, tool_events
+from app.core.hosts.model_calls import count_in, tokens_of, usage_event
+from app.core.hosts.values import iso_time, token_sum, valid_time
 
 USER_TYPE = 1
 ASSISTANT_TYPE = 2
-
-
-class _ToolData(Struct, rename="camel"):
-    name: str | None = None
-    # The arguments as the model gave them, and as Cursor understood them. Both are JSON text, and may be missing.
-    raw_args: Any = None
-    params: Any = None
-    result: Any = None
 
 
 class Bubble(Struct, rename="camel"):
@@ -26,11 +21,12 @@ class Bubble(Struct, rename="camel"):
     bubble_id: str
     text: str | None = None
     thinking: Any = None
-    tool_former_data: _ToolData | None = None
+    tool_former_data: ToolData | None = None
     # Older versions have no `created_at`, and `timing_info` on the first bubble after a prompt.
     created_at: str | float | None = None
     timing_info: Any = None
     token_count: Any = None
+    model_info: Any = None
     context_window_status_at_creation: Any = None
 
     def time(self) -> int:
@@ -53,11 +49,16 @@ _decode_record = msgspec.json.Decoder(_Record).decode
 class CursorParser(Parser):
     # The time of the latest bubble that had one.
     time: int = 0
+    # The latest model that a bubble has named.
+    model: str = ""
+    # Whether the turn has had a "usage" event and, if that had no tokens, its bubble. Later tokens take its place.
+    is_turn_noted: bool = False
+    uncounted_request: str = ""
 
     def parse(self, line: bytes) -> Sequence[LogEvent]:
         record = _decode_record(line)
         self.time = record.bubble.time() or max(self.time, record.likely_time)
-        return list(self._events(record.bubble))
+        return [*self._events(record.bubble), *self._usage_events(record.bubble)]
 
     def _events(self, bubble: Bubble) -> Iterator[LogEvent]:
         context = bubble.context_window_status_at_creation
@@ -76,28 +77,22 @@ class CursorParser(Parser):
 
         tool = bubble.tool_former_data
         if tool and tool.name:
-            call_id = f"{bubble.bubble_id}#call"
-            yield tool_call(call_id, self.time, name=tool.name, arguments=_arguments(tool))
-            if tool.result:
-                yield tool_result(call_id, self.time, _output_text(tool.result))
+            yield from tool_events(f"{bubble.bubble_id}#call", self.time, tool)
         if tokens := token_sum(bubble.token_count, "inputTokens"):
             yield LogEvent("pressure", "", self.time, tokens=tokens)
 
-
-def _arguments(tool: _ToolData) -> Any:
-    """Return a call's arguments, with the one that names the edited file renamed to "path", as in other hosts."""
-    arguments = parse_arguments(tool.raw_args or tool.params)
-    if not isinstance(arguments, dict):
-        return arguments
-    path_names = ("target_file", "relativeWorkspacePath")
-    return {("path" if name in path_names else name): value for name, value in arguments.items()}
-
-
-def _output_text(result: Any) -> str:
-    """Return a tool's result, which is JSON, as plain text. Redaction and forgetting would miss escaped values."""
-    value = parse_arguments(result)
-    if isinstance(value, dict):
-        return "\n".join(f"{name}: {_output_text(field)}" for name, field in value.items())
-    if isinstance(value, list):
-        return "\n".join(_output_text(entry) for entry in value)
-    return str(value)
+    def _usage_events(self, bubble: Bubble) -> Iterator[LogEvent]:
+        """Yield the bubbles that have token counts. Most have none, and such a turn counts as one request."""
+        self.model = text_in(bubble.model_info, "modelName") or self.model
+        if bubble.type == USER_TYPE:
+            self.is_turn_noted = False
+            self.uncounted_request = ""
+        uncached = count_in(bubble.token_count, "inputTokens")
+        if tokens := tokens_of(uncached=uncached, output=count_in(bubble.token_count, "outputTokens")):
+            yield usage_event(self.uncounted_request or bubble.bubble_id, self.time, self.model, tokens)
+            self.is_turn_noted = True
+            self.uncounted_request = ""
+        elif bubble.type == ASSISTANT_TYPE and self.model and not self.is_turn_noted:
+            yield usage_event(bubble.bubble_id, self.time, self.model, None)
+            self.is_turn_noted = True
+            self.uncounted_request = bubble.bubble_id

@@ -7,18 +7,21 @@ messages that it keeps once more, under new ids and times. These copies are left
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import msgspec
 
-from app.core.hosts.asking import digest, question_text
+from app.core.hosts.asking import digest, question_text, text_in
 from app.core.hosts.base import LogEvent, LogHeader
 from app.core.hosts.dialogue import DialogueParser
-from app.core.hosts.gemini import header, speech
+from app.core.hosts.gemini import header, results, speech
 from app.core.hosts.gemini.parts import parts_of, texts_of, thoughts_of
 from app.core.hosts.gemini.schema import Metadata, Record, ToolCall, decode_metadata, decode_record
+from app.core.hosts.model_calls import count_in, tokens_with_cache, usage_event
 from app.core.hosts.reading.rewritten import RewrittenFileParser, read_json
 from app.core.hosts.unknown_records import unknown_record_events
 from app.core.hosts.values import iso_time, token_sum
+from app.core.records import Tokens
 
 NOTICE_TYPES = ("info", "warning", "error")
 FINAL_STATUSES = ("success", "error", "cancelled")
@@ -132,7 +135,8 @@ class GeminiParser(DialogueParser):
         self.is_copying = False
         record_id = self._record_id(record.id)
         events = []
-        if record_id != self.reply.id:
+        is_new = record_id != self.reply.id
+        if is_new:
             self.reply = _Reply(record_id)
             events += self._detail("reasoning", record_id, _reasoning(record) if self.detail else "")
 
@@ -142,7 +146,11 @@ class GeminiParser(DialogueParser):
             events += self._said("assistant", record_id, text)
         for number, call in enumerate(record.tool_calls or ()):
             events += self._call_events(number, call)
-        if record.tokens and not self.reply.has_tokens:
+        has_new_tokens = record.tokens and not self.reply.has_tokens
+        # A record with neither tokens nor text only holds further calls of the reply before it.
+        if has_new_tokens or (is_new and record.model and text):
+            events.append(usage_event(record_id, self.time, record.model, _tokens(record.tokens)))
+        if has_new_tokens:
             self.reply.has_tokens = True
             window = GEMMA_WINDOW if "gemma" in (record.model or "") else GEMINI_WINDOW
             events += self._pressure(record.model, token_sum(record.tokens, "input"), likely_window=window)
@@ -162,7 +170,11 @@ class GeminiParser(DialogueParser):
         if not reply.finished[number] and (call.result or call.status in FINAL_STATUSES):
             reply.finished[number] = True
             output = _output(call)
-            events.append(self._result(reply.id, call_id, output))
+            result = self._result(reply.id, call_id, output)
+            results.set_outcome(result, tool=call.name, status=call.status)
+            if result.outcome == "passed" and (path := text_in(call.args, "file_path")):
+                result.changed_lines = results.changed_lines(path, msgspec.json.decode(call.result_display))
+            events.append(result)
             events += self._said("user", f"{reply.id}/{call_id}#answer", speech.typed_in_result(call, output))
         return events
 
@@ -189,6 +201,14 @@ class GeminiFileParser(GeminiParser, RewrittenFileParser):
 def _reasoning(record: Record) -> str:
     texts = [text for thought in record.thoughts or () for text in (thought.subject, thought.description) if text]
     return "\n".join(texts or thoughts_of(record.content))
+
+
+def _tokens(counts: Any) -> Tokens | None:
+    return tokens_with_cache(
+        prompt=count_in(counts, "input") + count_in(counts, "tool"),
+        output=count_in(counts, "output") + count_in(counts, "thoughts"),
+        cache_read=count_in(counts, "cached"),
+    )
 
 
 def _output(call: ToolCall) -> str:

@@ -22,7 +22,10 @@ class FunctionResponse(Struct, gc=False):
     response: Any = None
 
     def output(self) -> str:
-        return text_in(self.response, "output") or text_in(self.response, "error")
+        """Return the output and the error. A call that has failed may have both."""
+        output = text_in(self.response, "output")
+        error = text_in(self.response, "error")
+        return output if error in output else "\n".join(filter(None, [output, error]))
 
 
 class Part(Struct, rename="camel", gc=False):

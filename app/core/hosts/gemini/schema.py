@@ -8,12 +8,14 @@ from msgspec import Raw, Struct, field
 from app.core.hosts.gemini.parts import Content
 
 
-class ToolCall(Struct, gc=False):
+class ToolCall(Struct, rename="camel", gc=False):
     id: str = ""
     name: str = ""
     args: Any = None
     status: str = ""
     result: Content = None
+    # What the person was shown. That of a command can be large, and only an edit's is decoded.
+    result_display: Raw = Raw(b"null")
 
 
 class Thought(Struct, gc=False):

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
+
 from app.core.hosts.asking import (
     Answer,
     answer_text,
@@ -21,7 +23,8 @@ from app.core.hosts.asking import (
 )
 from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
 from app.core.hosts.dialogue import DialogueParser, slash_command
-from app.core.hosts.kimi import state_path
+from app.core.hosts.endings import Ending, set_ending
+from app.core.hosts.kimi import results, state_path
 from app.core.hosts.kimi.files import context_window, read_state
 from app.core.hosts.kimi.schema import (
     IGNORED_TYPES,
@@ -34,6 +37,7 @@ from app.core.hosts.kimi.schema import (
     parts_of,
     text_of,
 )
+from app.core.hosts.kimi.usage import UsageCounter
 from app.core.hosts.unknown_records import unknown_record_events
 from app.core.hosts.values import parse_arguments, token_sum, valid_time
 from app.core.i18n import _
@@ -67,6 +71,7 @@ class KimiParser(DialogueParser):
     is_setting_goal: bool = False
     # The number of messages so far that had no time.
     untimed_count: int = 0
+    usage: UsageCounter = msgspec.field(default_factory=UsageCounter)
 
     @classmethod
     def read_header(cls, path: str) -> LogHeader | None:
@@ -111,6 +116,8 @@ class KimiParser(DialogueParser):
             case "llm.request":
                 self._note_model(decode_record(line))
                 return ()
+            case "usage.record":
+                return self.usage.record_events(decode_record(line), self.time)
             case "permission.record_approval_result":
                 return self._feedback_events(decode_record(line).result)
             case "goal.create" | "goal.update":
@@ -126,6 +133,7 @@ class KimiParser(DialogueParser):
         return digest(str(self.time), text)
 
     def _note_model(self, request: Record) -> None:
+        self.usage.note_request(request)
         self.model = request.model or ""
         if request.model_alias and request.model_alias != self.model_alias:
             self.model_alias = request.model_alias
@@ -179,10 +187,12 @@ class KimiParser(DialogueParser):
                 return events + self._plan(text_in(event.display, "plan")) if is_plan else events
             case "tool.result":
                 output = text_of(event.result.output) if event.result else ""
-                return self._result_events(event_id, event.tool_call_id, output)
+                ending = results.ending(output, is_error=bool(event.result.is_error)) if event.result else ""
+                return self._result_events(event_id, event.tool_call_id, output, ending)
             case "step.end":
                 tokens = token_sum(event.usage, "inputOther", "inputCacheRead", "inputCacheCreation")
-                return self._pressure(self.model, tokens, likely_window=self.window)
+                pressure = self._pressure(self.model, tokens, likely_window=self.window)
+                return pressure + self.usage.step_end_events(event_id, event, self.time)
             case "step.begin":
                 return []
         return unknown_record_events(f"context.append_loop_event/{event.type}", line, self.time)
@@ -206,8 +216,9 @@ class KimiParser(DialogueParser):
             said = f"{text_in(arguments, 'title')}\n{text_in(arguments, 'message')}".strip()
         return [call, *self._said("assistant", f"{call.id}#said", said)]
 
-    def _result_events(self, record_id: str, call_id: str, output: str) -> list[LogEvent]:
+    def _result_events(self, record_id: str, call_id: str, output: str, ending: Ending = "") -> list[LogEvent]:
         result = self._result(record_id, call_id, output)
+        set_ending(result, ending)
         self.is_setting_goal = False
         if call_id not in self.questions:
             return [result]

@@ -24,7 +24,7 @@ IGNORED_TYPES = names(
     swarm_mode.exit task.started task.terminated task.waitDelivered token_counting.measured token_counting.rebased
     token_counting.truncated token_counting.turn_recorded tool_select.initialized tool_select.tools_changed
     tools.register_user_tool tools.reset_active_tools tools.set_active_tools tools.settled tools.unregister_user_tool
-    tools.update_store tower_mode.enter tower_mode.exit turn.prompt turn.steer usage.record
+    tools.update_store tower_mode.enter tower_mode.exit turn.prompt turn.steer
     """
 )
 
@@ -55,8 +55,9 @@ class Message(Struct, rename="camel", gc=False):
     tool_call_id: str | None = None
 
 
-class Result(Struct, gc=False):
+class Result(Struct, rename="camel", gc=False):
     output: str | list[Part] | None = None
+    is_error: bool | None = None
 
 
 class LoopEvent(Struct, rename="camel", gc=False):
@@ -70,6 +71,7 @@ class LoopEvent(Struct, rename="camel", gc=False):
     args: Any = None
     display: Any = None
     result: Result | None = None
+    model: str | None = None
     usage: Any = None
 
 
@@ -91,6 +93,8 @@ class Record(Struct, rename="camel", gc=False):
     model_alias: str | None = None
     objective: str | None = None
     actor: str | None = None
+    usage: Any = None
+    usage_scope: str | None = None
     result: Any = None
 
 

@@ -4,14 +4,22 @@ import re
 import zlib
 from collections.abc import Sequence
 
-from app.core.hosts.asking import question_text
+from app.core.hosts.asking import digest, question_text
 from app.core.hosts.base import LogEvent
+from app.core.hosts.endings import set_ending, with_running_command
 from app.core.hosts.openclaw import speech
 from app.core.hosts.pi.parser import PiParser
-from app.core.hosts.pi.schema import Entry, Message, text_of
+from app.core.hosts.pi.schema import Details, Entry, Message, text_of
+from app.core.hosts.pi.work import details_of, ending
 from app.core.hosts.values import token_sum
+from app.core.records import Outcome
 
 QUESTION_TOOL = "ask_user"
+SHELL_TOOLS = ("exec", "bash")
+# It looks at a command that goes on in the background.
+PROCESS_TOOL = "process"
+# The provider that is named in the replies that OpenClaw makes or copies itself.
+OWN_PROVIDER = "openclaw"
 _NOT_A_WORD = re.compile(r"\W+")
 # Older versions have ids of this length, which are unique only within a session.
 SHORT_ID_CHARS = 8
@@ -26,6 +34,8 @@ class OpenClawParser(PiParser):
     # By role, when the latest message was made, and a checksum of its text.
     latest_messages: dict[str, tuple[int, int]] = {}
     last_reply_checksum: int = 0
+    # See `with_running_command`.
+    running: dict[str, str] = {}
 
     def _parse_entry(self, entry: Entry, line: bytes) -> Sequence[LogEvent]:
         if entry.parent_id and entry.parent_id != self.last_entry_id:
@@ -77,6 +87,9 @@ class OpenClawParser(PiParser):
         self.last_reply_checksum = checksum or self.last_reply_checksum
         return text
 
+    def _usage(self, message: Message, time: int) -> Sequence[LogEvent]:
+        return () if message.provider == OWN_PROVIDER else super()._usage(message, time)
+
     def _call(self, call_id: str, time: int, name: str, arguments: object) -> Sequence[LogEvent]:
         events = super()._call(call_id, time, name, arguments)
         if name == QUESTION_TOOL and (questions := question_text(arguments, "id")):
@@ -85,12 +98,35 @@ class OpenClawParser(PiParser):
 
     def _result(self, call_id: str, message: Message, time: int) -> Sequence[LogEvent]:
         events = super()._result(call_id, message, time)
+        self._apply_details(events[0], message.tool_name, details_of(message))
         if message.tool_name == QUESTION_TOOL and (answers := speech.answers_text(message)):
             return [*events, LogEvent("user", f"{call_id}#answer", time, answers)]
         return events
 
+    def _apply_details(self, result: LogEvent, tool: str | None, details: Details) -> None:
+        """Correct a result's outcome. OpenClaw often leaves the error flag unset, and only the details tell."""
+        if details.status == "error":
+            # The text is JSON, in which the error is escaped.
+            result.text = details.error if isinstance(details.error, str) else result.text
+            set_ending(result, ending(result.text, is_error=True))
+        elif details.status and tool in SHELL_TOOLS:
+            result.outcome = _command_outcome(details)
+            if details.status == "running" and details.session_id:
+                self.running = with_running_command(self.running, details.session_id, result.call_id)
+        elif tool == PROCESS_TOOL:
+            result.outcome = _command_outcome(details)
+            if result.outcome:
+                result.started_by = self.running.pop(digest(details.session_id or ""), "")
+
     def _pressure(self, time: int, model: str, tokens: int) -> LogEvent:
         return LogEvent("pressure", "", time, name=model, tokens=tokens, window=self.window)
+
+
+def _command_outcome(details: Details) -> Outcome:
+    """A command has no exit code while it runs or awaits approval, and after it was stopped."""
+    if details.exit_code is None:
+        return "failed" if details.timed_out else ""
+    return "failed" if details.exit_code else "passed"
 
 
 def is_subagent_key(key: str) -> bool:

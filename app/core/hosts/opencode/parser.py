@@ -3,14 +3,19 @@
 import re
 import zlib
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import msgspec
 
-from app.core.hosts.asking import Answer, answer_text, objects_in, question_text, text_in
+from app.core.hosts.asking import Answer, answer_text, fields_in, objects_in, question_text, text_in
 from app.core.hosts.base import LogEvent, Parser, tool_call, tool_result
+from app.core.hosts.endings import set_ending
+from app.core.hosts.model_calls import count_in, tokens_of, usage_event, whole_output
+from app.core.hosts.opencode import results
 from app.core.hosts.opencode.schema import Part, QuestionMetadata, Record, ToolState, decode_part, decode_record
 from app.core.hosts.unknown_records import unknown_record_events
 from app.core.hosts.values import token_sum, valid_time
+from app.core.records import Tokens
 
 # A "subtask" has the prompt that a command gives to a subagent.
 KNOWN_PARTS = frozenset(
@@ -43,6 +48,7 @@ class OpenCodeParser(Parser):
             events += self._prompt(record, list(parts.values()), time)
         elif record.message.role == "assistant":
             events += self._reply(record, parts, time)
+            events += _usage_events(record, list(parts.values()), time)
         elif _spoken_text(list(parts.values())):
             events.append(LogEvent("unknown", "", time, name=f"message/{record.message.role}"))
         return events
@@ -95,6 +101,30 @@ def _spoken_text(parts: list[Part]) -> str:
     return "\n".join(text for text in texts if text)
 
 
+def _usage_events(record: Record, parts: list[Part], time: int) -> Iterator[LogEvent]:
+    """Yield a reply's requests to the model. In older versions it has several, and only the last one's counts."""
+    message = record.message
+    steps = [part.tokens for part in parts if part.type == "step-finish" and part.tokens]
+    for number, counts in enumerate(steps or [message.tokens]):
+        tokens = _tokens(counts)
+        # A reply with none of these holds a command that the person ran, or a request that got no answer.
+        if tokens or message.finish or _spoken_text(parts):
+            yield usage_event(f"{record.id}/{number}", time, message.model, tokens)
+
+
+def _tokens(counts: Any) -> Tokens | None:
+    uncached = count_in(counts, "input")
+    cache_read = count_in(fields_in(counts, "cache"), "read")
+    cache_write = count_in(fields_in(counts, "cache"), "write")
+    output = whole_output(
+        output=count_in(counts, "output"),
+        reasoning=count_in(counts, "reasoning"),
+        prompt=uncached + cache_read + cache_write,
+        total=count_in(counts, "total"),
+    )
+    return tokens_of(uncached=uncached, output=output, cache_read=cache_read, cache_write=cache_write)
+
+
 def _tool_events(call_id: str, tool: str, state: ToolState, reply_time: int) -> Iterator[LogEvent]:
     """Yield a tool call and its result, with any question, plan or answer in them.
 
@@ -110,7 +140,11 @@ def _tool_events(call_id: str, tool: str, state: ToolState, reply_time: int) -> 
         return
 
     end = valid_time(state.time.end or start)
-    yield tool_result(call_id, end, str(state.output or state.error or ""))
+    metadata = results.metadata_of(state)
+    result = tool_result(call_id, end, str(state.output or state.error or ""))
+    set_ending(result, results.ending(tool, state, metadata))
+    result.changed_lines = results.changed_lines(state, metadata)
+    yield result
     answer = _answers(state) if tool == QUESTION_TOOL else ""
     if isinstance(state.error, str) and "The user rejected" in state.error.partition(FEEDBACK_MARK)[0]:
         answer = state.error.partition(FEEDBACK_MARK)[2]

@@ -49,6 +49,8 @@ class Part(Struct):
     filename: str | None = None
     # Set on a compaction that a prompt has caused by being too long.
     overflow: bool | None = None
+    # Of a "step-finish".
+    tokens: Any = None
 
 
 class Record(Struct, array_like=True):
@@ -69,6 +71,22 @@ class QuestionMetadata(Struct):
     answers: list[list[str]] = []
 
 
+class FileDiff(Struct):
+    additions: int = 0
+    deletions: int = 0
+
+
+class ToolMetadata(Struct):
+    # A command has no exit code if it was ended early, or if the person ran it.
+    exit: int | None = None
+    interrupted: bool | None = None
+    # The changes of an "edit", of an "apply_patch", and of each step of a "multiedit".
+    filediff: FileDiff | None = None
+    files: list[FileDiff] | None = None
+    results: "list[ToolMetadata] | None" = None
+
+
+decode_tool_metadata = msgspec.json.Decoder(ToolMetadata | None).decode
 decode_message = msgspec.json.Decoder(Message).decode
 decode_part = msgspec.json.Decoder(Part).decode
 decode_record = msgspec.json.Decoder(Record).decode

@@ -5,7 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from app.core.hosts.asking import digest
 from app.core.hosts.base import LogEvent, LogHeader, Parser, UnreadableLog, tool_call, tool_result
+from app.core.hosts.endings import set_ending
+from app.core.hosts.model_calls import usage_event
+from app.core.hosts.pi import work
 from app.core.hosts.pi.schema import (
     Entry,
     Message,
@@ -42,6 +46,8 @@ class PiParser(Parser):
     # The time of the latest message, and how many messages were no later than one before them.
     latest_time: int = 0
     out_of_order_count: int = 0
+    # The model of the latest reply.
+    model: str = ""
 
     @classmethod
     def read_header(cls, path: str) -> LogHeader | None:
@@ -49,7 +55,20 @@ class PiParser(Parser):
         return None if line is None else session_header(line)
 
     def parse(self, line: bytes) -> Sequence[LogEvent]:
-        return self._parse_entry(decode_entry(line), line)
+        entry = decode_entry(line)
+        events = self._parse_entry(entry, line)
+        return [*self._side_request(entry), *events] if entry.usage else events
+
+    def _side_request(self, entry: Entry) -> Sequence[LogEvent]:
+        """Return the usage of a request that gave no reply, such as one for a summary."""
+        tokens = work.tokens_in(entry.usage)
+        if not tokens:
+            return ()
+        time = time_of(entry.timestamp)
+        # A summary keeps its text when OpenClaw writes it again, but not its time.
+        request_id = digest(self.family, str(entry.summary or time), str(tokens.input), str(tokens.output))
+        model = entry.model if isinstance(entry.model, str) else self.model
+        return [usage_event(request_id, time, model, tokens)]
 
     def _parse_entry(self, entry: Entry, line: bytes) -> Sequence[LogEvent]:
         if entry.type in IGNORED_TYPES:
@@ -82,7 +101,9 @@ class PiParser(Parser):
         if message.role == "bashExecution":
             call_id = self._message_id(entry, time)
             call = tool_call(call_id, time, name="bash", arguments={"command": message.command})
-            return [call, tool_result(call_id, time, message.output or "")]
+            result = tool_result(call_id, time, message.output or "")
+            set_ending(result, work.own_command_ending(message))
+            return [call, result]
         text = text_of(message.content)
         if message.role in ("custom", "hookMessage"):
             return self._injected(f"{self.family}-custom-{time}", time, text)
@@ -116,10 +137,17 @@ class PiParser(Parser):
         for block in blocks:
             if block.type == "toolCall":
                 yield from self._call(f"{self.reply_id}/{block.id}", time, block.name or "", block.arguments)
+        yield from self._usage(message, time)
         if tokens := token_sum(message.usage, "input", "cacheRead", "cacheWrite"):
             yield self._pressure(time, message.model or "", tokens)
         if message.stop_reason in ("stop", "aborted", "error"):
             yield LogEvent("turn-end", "", time)
+
+    def _usage(self, message: Message, time: int) -> Sequence[LogEvent]:
+        self.model = message.model or self.model
+        tokens = work.tokens_in(message.usage)
+        is_answered = message.model and message.stop_reason not in ("aborted", "error")
+        return [usage_event(self.reply_id, time, message.model, tokens)] if tokens or is_answered else ()
 
     def _reply_text(self, message: Message) -> str:
         return text_of(message.content)
@@ -128,7 +156,11 @@ class PiParser(Parser):
         return [tool_call(call_id, time, name=name, arguments=arguments)]
 
     def _result(self, call_id: str, message: Message, time: int) -> Sequence[LogEvent]:
-        return [tool_result(call_id, time, text_of(message.content))]
+        result = tool_result(call_id, time, text_of(message.content))
+        set_ending(result, work.ending(result.text, is_error=message.is_error))
+        if message.tool_name == "edit":
+            result.changed_lines = work.changed_lines(result.text, work.details_of(message))
+        return [result]
 
     def _pressure(self, time: int, model: str, tokens: int) -> LogEvent:
         return LogEvent("pressure", "", time, name=model, tokens=tokens)

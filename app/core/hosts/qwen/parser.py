@@ -12,7 +12,18 @@ from msgspec import Raw, Struct
 from app.core.hosts.asking import Answer, answer_text, fields_in, question_text, text_in
 from app.core.hosts.base import LogEvent, LogHeader
 from app.core.hosts.dialogue import DialogueParser, first_records, names, window_size
-from app.core.hosts.gemini.parts import Content, FunctionCall, parts_of, texts_of, thoughts_of, typed_text
+from app.core.hosts.gemini import results
+from app.core.hosts.gemini.parts import (
+    Content,
+    FunctionCall,
+    FunctionResponse,
+    parts_of,
+    texts_of,
+    thoughts_of,
+    typed_text,
+)
+from app.core.hosts.model_calls import usage_event
+from app.core.hosts.qwen.usage import RESPONSE_EVENT, tokens_in
 from app.core.hosts.unknown_records import unknown_record_events
 from app.core.hosts.values import iso_time, token_sum
 
@@ -24,8 +35,7 @@ IGNORED_SYSTEM_SUBTYPES = names(
     agent_bootstrap agent_launch_prompt agent_retry agent_session_ready at_command attribution_snapshot
     background_task_completed branch_checkpoint file_history_snapshot goal_turn_end managed_session_commit_v1
     managed_session_event_v1 managed_session_header_v1 omni_recall parent_session rewind session_artifact_event
-    session_artifact_snapshot session_model session_source session_sources_snapshot turn_result ui_telemetry
-    user_text_elements
+    session_artifact_snapshot session_model session_source session_sources_snapshot turn_result user_text_elements
     """
 )
 # Text that starts like this was put into a user's message by Qwen Code, not typed.
@@ -54,12 +64,14 @@ class _Record(Struct, rename="camel", gc=False):
     subtype: str | None = None
     provenance: str | None = None
     cwd: str | None = None
+    git_branch: str | None = None
     is_sidechain: bool | None = None
     forked_from: Any = None
     model: str | None = None
     message: _Message | None = None
     usage_metadata: Any = None
     context_window_size: Any = None
+    tool_call_result: Any = None
     system_payload: Raw = Raw(b"null")
 
 
@@ -69,6 +81,9 @@ _decode_record = msgspec.json.Decoder(_Record).decode
 class QwenParser(DialogueParser):
     # Up to this time, a message in the user's role is the expansion of a slash command.
     expansion_due: int = 0
+    # Whether the log has telemetry of the requests to the model. That also has those of subagents and compactions, so
+    # it is counted in place of the replies.
+    has_telemetry: bool = False
 
     @classmethod
     def read_header(cls, path: str) -> LogHeader | None:
@@ -88,9 +103,19 @@ class QwenParser(DialogueParser):
         record = _decode_record(line)
         if record.is_sidechain or record.forked_from or record.subtype in IGNORED_SYSTEM_SUBTYPES:
             return ()
+        if record.subtype == "ui_telemetry":
+            return self._telemetry_events(record)
         if record.timestamp:
             self.time = iso_time(record.timestamp)
-        return self._move(record.cwd) + self._events(record, line)
+        return self._move(record.cwd) + self._branch(record.git_branch) + self._events(record, line)
+
+    def _telemetry_events(self, record: _Record) -> list[LogEvent]:
+        event = fields_in(msgspec.json.decode(record.system_payload), "uiEvent")
+        if event.get("event.name") != RESPONSE_EVENT:
+            return []
+        self.has_telemetry = True
+        time = iso_time(record.timestamp) if record.timestamp else self.time
+        return [usage_event(self._record_id(record.uuid), time, text_in(event, "model"), tokens_in(event))]
 
     def _events(self, record: _Record, line: bytes) -> list[LogEvent]:
         record_id = self._record_id(record.uuid)
@@ -98,7 +123,7 @@ class QwenParser(DialogueParser):
         if record.type == "assistant":
             return self._reply_events(record_id, record, content)
         if record.type == "tool_result":
-            return self._result_events(record_id, content)
+            return self._result_events(record_id, content, record.tool_call_result)
         if record.type == "user" and record.subtype in TYPED_SUBTYPES + GENERATED_SUBTYPES:
             return self._user_events(record_id, record, content)
         if record.type == "system" and record.subtype == "chat_compression":
@@ -151,6 +176,8 @@ class QwenParser(DialogueParser):
         events += self._said("assistant", record_id, "".join(texts_of(content)))
         for call in calls:
             events += self._call_events(record_id, call)
+        if not self.has_telemetry and (record.model or record.usage_metadata):
+            events.append(usage_event(record_id, self.time, record.model, tokens_in(record.usage_metadata)))
         tokens = token_sum(record.usage_metadata, "promptTokenCount")
         events += self._pressure(record.model, tokens, window=window_size(record.context_window_size))
         return events if calls else [*events, self._turn_end()]
@@ -168,15 +195,27 @@ class QwenParser(DialogueParser):
             return [event, *self._plan(text_in(arguments, "plan"))]
         return [event]
 
-    def _result_events(self, record_id: str, content: Content) -> list[LogEvent]:
+    def _result_events(self, record_id: str, content: Content, details: Any) -> list[LogEvent]:
         events = []
         for part in parts_of(content):
             if response := part.function_response:
                 result = self._result(record_id, response.id or response.name, response.output())
+                results.set_outcome(result, tool=response.name, status=_status(response, details))
+                if result.outcome == "passed":
+                    display = fields_in(details, "resultDisplay")
+                    path = text_in(display, "filePath") or text_in(display, "fileName")
+                    result.changed_lines = results.changed_lines(path, display)
                 events.append(result)
                 if response.name in (QUESTION_TOOL, "tool_call") and result.text.startswith(ANSWERS_OPENING):
                     events += self._said("user", f"{result.id}#answer", _answers(result.text))
         return events
+
+
+def _status(response: FunctionResponse, details: Any) -> str:
+    """Return how a call ended, in Gemini CLI's words. Some versions log no status."""
+    if text_in(details, "errorType") == "execution_denied":
+        return "cancelled"
+    return text_in(details, "status") or ("error" if text_in(response.response, "error") else "success")
 
 
 def _answers(output: str) -> str:

@@ -73,6 +73,8 @@ class LogReader:
         events: list[LogEvent] = []
         try:
             with reading_host_file(self._path):
+                if branch := parser.read_branch(self._path):
+                    events.append(branch)  # It goes with the first batch, if there is anything new to read.
                 for _step in self._pass.read_batches(parser, events):
                     batch = self._own(events)
                     events.clear()

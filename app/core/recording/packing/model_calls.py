@@ -69,9 +69,11 @@ def model_call(usage: LogEvent) -> ModelCall:
 
 
 def _update(call: ModelCall, later: ModelCall) -> bool:
-    """Take the tokens of a later record, and return whether they differ. Counts only grow, so lower ones are old."""
-    if later.tokens == call.tokens or token_count(later) < token_count(call):
+    """Take what a later record has, and return whether it differs. Counts only grow, so lower ones are old."""
+    model = _safe_model_name(later.model) or call.model
+    if (model, later.tokens) == (call.model, call.tokens) or token_count(later) < token_count(call):
         return False
+    call.model = model
     call.tokens = later.tokens
     return True
 

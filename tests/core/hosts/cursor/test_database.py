@@ -50,7 +50,7 @@ def test_a_chat_is_followed_in_the_folder_that_it_names(machine):
     assert machine.exported()[0]["title"] == "Named"
     actions = [tool_calls.actions(call) for call in events("cursor", log, "tool-call")]
     assert actions == [[("command", "ls")], [("edit", "a.txt")]]
-    assert [event.text for event in events("cursor", log, "reasoning", "tool-result")] == ["Hmm", "output: a\nb"]
+    assert [event.text for event in events("cursor", log, "reasoning", "tool-result")] == ["Hmm", "a\nb"]
     assert [(event.tokens, event.window) for event in events("cursor", log, "pressure")] == [(30, 100)]
 
 
