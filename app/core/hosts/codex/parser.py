@@ -1,8 +1,6 @@
 """Turns Codex's logs into events.
 
 A log has two main kinds of records. "event_msg" records hold what Codex showed to the user, and messages are taken
-from app.core.hosts.codex.results import Processes
-from app.core.hosts.codex.usage import Usage
 from them. "response_item" records hold what it exchanged with the model: tool calls, and the same messages again, mixed
 with injected text. Messages are taken from these only in a log that has no message events. Until September 2025, a log
 holds nothing but response items, with no wrapper and no time.
@@ -19,9 +17,11 @@ from app.core.hosts.base import LogEvent, LogHeader, Parser, tool_call, tool_res
 from app.core.hosts.codex import SCRIPT_TOOL, forks, schema, scripts, speech
 from app.core.hosts.codex.header import read_header
 from app.core.hosts.codex.messages import Messages
+from app.core.hosts.codex.results import Processes
 from app.core.hosts.codex.schema import Payload, decode_payload, decode_record, texts_of
 from app.core.hosts.codex.scripts import Scripts
 from app.core.hosts.codex.speech import ROLES
+from app.core.hosts.codex.usage import Usage
 from app.core.hosts.reading.lines import all_lines
 from app.core.hosts.unknown_records import unknown_record_events
 from app.core.hosts.values import iso_time, parse_arguments, token_sum

@@ -16,10 +16,11 @@ NOISE = re.compile(
     | [\W_]+ $ | .{0,100}? (?: [━█▓▒░■]{3} | \[[=\#]{3,}[> .-]*\] | \d%\| | \[[ ]?\d+%\]$ | :[ ]\d+%[ ]\(\d+/\d+\) )
     # Advice that comes with every failure.
     | npm[ ](?:error|ERR!)
-      (?: $ | [ ](?: A[ ]complete[ ]log | (?:errno|syscall|path|command|location|workspace)[ ] | \S+debug\S*\.log ) )
+      (?: $ | [ ](?: A[ ]complete[ ]log | (?:errno|syscall|path|command|location|workspace)[ ]
+                | \S+debug\S*\.log ) )
     | npm[ ](?:error|ERR!)[ ] (?: To[ ]see[ ]a[ ]list | npm[ ]run$ | For[ ]a[ ]full[ ]report | \S+-report\.txt )
-    | E[ ]Use[ ]-v | npm[ ](?:warn|WARN|notice) | hint: | 提示： | note:[ ]run[ ]with | For[ ]more[ ]information | Some[ ]errors[ ]have
-    | Node\.js[ ]v\d
+    | E[ ]Use[ ]-v | npm[ ](?:warn|WARN|notice) | hint: | 提示： | note:[ ]run[ ]with
+    | For[ ]more[ ]information | Some[ ]errors[ ]have | Node\.js[ ]v\d
     """,
     re.VERBOSE,
 )
