@@ -14,7 +14,9 @@ _MAX_LABEL_CHARS = 40
 _INTENTION = re.compile(
     r"""
       \b (?: let (?: [ ] me (?! [ ] know ) | ['’]s | [ ] us )
-           | (?: i | we ) (?: ['’]ll | [ ] will | [ ] should | [ ] (?: (?:also|still|now) [ ] )? (?:need|want) [ ] to )
+           | i (?: ['’]ll | [ ] will | [ ] should | [ ] (?: (?:also|still|now) [ ] )? (?:need|want) [ ] to )
+           | we (?: ['’]ll | [ ] will | [ ] should | [ ] need [ ] to ) [ ] (?: also [ ] )?
+             (?: need | check | look | see | examine | run | fix | update | modify | add | create | make )
            | i (?: ['’]m | [ ] am ) [ ] (?: now [ ] )? (?: about [ ] to | \w+ing ) ) \b
     | (?: ^ | [.!] [ ] )
       (?: (?: now | next | first ) ,? [ ] (?: add | update | remove | fix | run | check | verify | for | to ) \b
@@ -28,7 +30,7 @@ _CHINESE_INTENTION = re.compile(
     r"""
       让我 | 接下来 | 下一步
     | 我们? (?: 现在 | 这就 | 马上 | 接着 | 随后 | 还 | 也 )?
-      (?: [将会来先再去要] | 需要 | 准备 | 打算 | 继续 | 正在 | 开始 )
+      (?: [将会来先再去要] | 需要 | 准备 | 打算 | 继续 | 正在 | 开始 ) (?! [^。，]* (?<![为除]) 了 (?!解) )
     | 我 (?: 看 | 查 | 检查 | 确认 ) (?: 一下 | 看 )
     | (?: ^ | [。！] [ ]? ) (?: (?: 好的? | 明白了? | 收到 ) ， )?
       (?: 随后 | 首?先(?!前) | 下面我 | 开始 (?: 执行 | 实施 | 修改 )
@@ -74,7 +76,8 @@ _SUMMARY_LABEL = re.compile(
     """,
     re.VERBOSE,
 )
-_FINISHED_WORK = re.compile(
+# The words that tell what was done, or that it could not be done.
+_RESULT = re.compile(
     r"""
       \b i (?: ['’]ve | [ ] have )? [ ] (?: (?: also | now | successfully ) [ ] )?
       (?! need | looked | checked | noticed | searched | reviewed | examined )
@@ -83,6 +86,8 @@ _FINISHED_WORK = re.compile(
     | \b (?: is | are ) [ ] (?: now | fixed | complete | done ) \b
     | \b (?: has | have ) [ ] been [ ] \w+ed \b
     | \b now [ ] \w+s \b
+    | \b still [ ] fail | \b i [ ] (?: could (?: n['’]t | [ ] not ) | was [ ] unable ) \b
+    | 未能 | 没能 | (?: 仍然? | 还是 ) (?: 失败 | 报错 )
     | 已 (?! 经? (?: 有 | 知 | 存在 ) ) | 完成 [。！：，]
     | (?: 修复 | 修改 | 添加 | 新增 | 更新 | 实现 | 完成 | 创建 | 删除 | 移除 | 解决 | 改好 | 修好 ) 了
     """,
@@ -109,12 +114,12 @@ _STATUS_WORDS = """
     done finished complete completed ready set fixed updated applied made committed pushed merged saved staged
     commit push change changes edit edits work works working task tasks summary successfully success now already
     continue continuing proceeding noted will ve re ll s m look looks clean go here problem issue
-    branch main master origin remote tree
+    hi hello hey branch main master origin remote tree
 """
 _CHINESE_STATUS_WORDS = """
-    好的 好 嗯 行 对 是的 可以 没问题 明白 收到 继续 已经 已 全部 所有 以上 都 完成 完毕 搞定 成功 就绪
-    提交 推送 合并 保存 修改 改动 更改 改 更新 修复 修 处理 任务 工作
-    代码 总结 问题 计划 执行 远程 仓库 分支 并 到 啦 现在
+    你好 好的 好 嗯 行 对 是的 可以 没问题 明白 收到 继续 已经 已 全部 所有 以上 都 完成 完毕 搞定 成功
+    就绪 提交 推送 合并 保存 修改 改动 更改 改 更新 修复 修 处理 任务
+    工作 代码 总结 问题 计划 执行 远程 仓库 分支 并 到 啦 现在
 """
 _EMPTY_WORDS = FUNCTION_WORDS | FUNCTION_CHARACTERS | {*_STATUS_WORDS.split(), *_CHINESE_STATUS_WORDS.split()}
 # One of the Chinese words above, an ASCII word, or any other letter.
@@ -147,8 +152,8 @@ def is_summary_label(line: str) -> bool:
 
 
 def reports_work(statement: str) -> bool:
-    """Whether a statement tells of something that has been done."""
-    return _FINISHED_WORK.search(statement.lower()) is not None
+    """Whether a statement tells of something that has been done, or could not be."""
+    return _RESULT.search(statement.lower()) is not None
 
 
 def statement_in(sentence: str) -> str:

@@ -58,6 +58,12 @@ def test_a_reply_that_tells_nothing_gives_way_to_an_earlier_one(reply):
         (f"好的，我先看一下回调。\n\n{CHINESE_RESULT}如果需要，我可以再加索引。", CHINESE_RESULT),
         ("Fixed the double charge, let me know if it comes back.", "Fixed the double charge"),
         ("已修复重复扣款，如有问题请告诉我。", "已修复重复扣款"),
+        (
+            "The build still fails on Windows with a linker error. I added logging.",
+            "The build still fails on Windows with a linker error.",
+        ),
+        ("We should use Postgres for the queue.", "We should use Postgres for the queue."),
+        ("我将端口改成了 8188。", "我将端口改成了 8188。"),
         ("已定位到两次四舍五入，取整规则还没定。", "已定位到两次四舍五入，取整规则还没定。"),
     ],
 )
