@@ -236,6 +236,19 @@ _add_note_command("restore", operations.restore_note, help="Bring a note back fr
 
 
 @tree.command()
+@click.argument("id")
+@tree_options
+@click.pass_obj
+def archive(app: App, id: str, folder: str | None, agent: str | None, as_json: bool) -> None:
+    """Move a note to memory/archive/ now, whatever its priority."""
+    note = operations.archive_note(app.memory, tree_scope(app, folder, agent), id)
+    if as_json:
+        output.print_json(note)
+    else:
+        output.say(_("Archived {id}: {title}").format(id=note.id, title=note.title))
+
+
+@tree.command()
 @tree_options
 @all_option
 @click.option("--dry-run", is_flag=True, help="Only say what would be archived.")

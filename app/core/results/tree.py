@@ -11,6 +11,8 @@ from app.core.i18n import pgettext
 from app.core.results.base import Result
 
 PRIORITIES = ("P0", "P1", "P2")
+# The TTL that a note gets from its priority.
+DEFAULT_TTLS = {"P0": "never", "P1": "90d", "P2": "30d"}
 # The types of note, each with the priority that it gets by default.
 TYPES = {"rule": "P1", "lesson": "P1", "knowledge": "P2", "tool": "P2", "decision": "P2", "summary": "P2"}
 
@@ -69,7 +71,7 @@ class Standing(Struct):
 class NoteInfo(Result, kw_only=True):
     """A note with its current confidence and stage."""
 
-    display_only = ("text", "tags", "steps")
+    display_only = ("text", "tags", "steps", "has_default_ttl")
     optional = ("type", "pack", "archive_on")
 
     id: str
@@ -92,6 +94,8 @@ class NoteInfo(Result, kw_only=True):
     tags: list[str] = []
     # The note's standing after each of its events, oldest first.
     steps: list[Standing] = []
+    # Whether `ttl` is only a default, which changes with the priority.
+    has_default_ttl: bool = False
 
 
 class Notes(Result):

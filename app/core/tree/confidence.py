@@ -10,6 +10,7 @@ from datetime import date
 from app.core.clock import LATEST_MS, Clock
 from app.core.results.tree import GREEN, YELLOW, Stage, Standing, bounded_confidence
 from app.core.settings import TreeSettings
+from app.core.tree import ttls
 from app.core.tree.events import Fingerprint, NoteEvent
 from app.core.tree.markdown.sections import NEVER
 
@@ -99,9 +100,10 @@ def _is_shelved_after(event: NoteEvent, previous: Standing) -> bool:
 
 def _set_decay(standing: Standing, note: Fingerprint, settings: TreeSettings) -> None:
     """Set the grace period and the daily loss that follow from the note's TTL and priority."""
-    ttl_days = note.ttl.removesuffix("d")
+    ttl = ttls.in_effect(note)
+    ttl_days = ttl.removesuffix("d")
     standing.grace = int(ttl_days) if ttl_days.isdecimal() else settings.grace_days
-    if note.ttl == NEVER:
+    if ttl == NEVER:
         standing.rate = 0.0
     else:
         rates = {"P1": settings.decay_p1, "P2": settings.decay_p2}

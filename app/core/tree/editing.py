@@ -105,13 +105,25 @@ def move_to_archive(scan: Scan, file: str, ids: Collection[str]) -> None:
 def put_back(scan: Scan, archived: ArchivedNote) -> None:
     """Move a note from the archive back to its file. It leaves the archive only once it is in its file."""
     pieces = scan.files.get(archived.file, [])
-    position = _position_to_restore(scan, archived)
+    has_heading = _heading_of(Piece(archived.text, sections.NOTE_LEVEL))
+    position = _position_to_restore(scan, archived) if has_heading else _top_position(scan, archived.file)
     before = sections.join(pieces[:position])
     after = sections.join(pieces[position:])
     before += sections.gap_between(before, archived.text)
     text = archived.text + sections.gap_between(archived.text, after)
     _write_section(scan, archived.file, before=before, section=text, after=after)
     scan.folder.remove(archived.archive_file)
+
+
+def _top_position(scan: Scan, file: str) -> int:
+    """Return the only position at which text without a heading is a note. Raises `UserError` if it is taken."""
+    pieces = scan.files.get(file, [])
+    if len(pieces) > 1 and not _heading_of(pieces[1]):
+        message = _(
+            "This note has no heading, so it belongs at the top of {path}. Give the text there a heading first."
+        )
+        raise UserError(message.format(path=scan.folder.root / file))
+    return 1
 
 
 def _position_to_restore(scan: Scan, archived: ArchivedNote) -> int:

@@ -40,7 +40,10 @@ class Fingerprint(Struct, omit_defaults=True):
     # Hashes of some of the note's words. See `identity.sketch`.
     sketch: str
     priority: str = ""
+    # As the note's comment has it. `ttls.in_effect` gives the one that counts.
     ttl: str = ""
+    # Whether that TTL is only a default. None means that it is one if it equals the default of `priority`.
+    default_ttl: bool | None = None
 
 
 class NoteEvent(Struct, omit_defaults=True):

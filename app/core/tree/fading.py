@@ -5,7 +5,7 @@ A note has faded when its confidence has fallen below the threshold in the setti
 
 from msgspec import Struct
 
-from app.core.errors import Problem
+from app.core.errors import Problem, UserError
 from app.core.i18n import _
 from app.core.tree import confidence, identity, places
 from app.core.tree.markdown import endings
@@ -26,16 +26,27 @@ class FadedNotes(Struct):
 def find_faded(scan: Scan) -> FadedNotes:
     """Return the notes that are below the threshold today, and still in their files."""
     faded = FadedNotes()
+    template = _("{file}:{line}: {title!r} ({id}) has faded, but stays so that no other text is moved. {cause}")
     for file, notes in _due_notes_by_file(scan).items():
         positions = [note.position for note in notes]
         additions = {note.position: _addition(scan, note) for note in notes}
         doubts = endings.find_doubts(scan.files[file], positions, additions)
         for note in notes:
             if doubt := doubts.get(note.position):
-                faded.problems.append(_describe_doubt(scan, note, doubt))
+                faded.problems.append(_describe_doubt(scan, note, doubt, template))
             else:
                 faded.movable.setdefault(file, []).append(note)
     return faded
+
+
+def require_clear_end(scan: Scan, note: ScannedNote) -> None:
+    """Raise `UserError` if other text may move along with a note that the person wants archived."""
+    additions = {note.position: _addition(scan, note)}
+    doubts = endings.find_doubts(scan.files[note.file], [note.position], additions, priority_matters=False)
+    if doubt := doubts.get(note.position):
+        template = _("{file}:{line}: {title!r} ({id}) was not archived, so that no other text is moved. {cause}")
+        problem = _describe_doubt(scan, note, doubt, template)
+        raise UserError(f"{problem.reason} {problem.remedy}")
 
 
 def _due_notes_by_file(scan: Scan) -> dict[str, list[ScannedNote]]:
@@ -84,8 +95,7 @@ def _starts_paragraph(lines: list[str], position: int) -> bool:
     return not lines[position - 1].strip() and not lines[position].startswith((" ", "\t", "```", "~~~", "###"))
 
 
-def _describe_doubt(scan: Scan, note: ScannedNote, doubt: endings.Doubt) -> Problem:
-    template = _("{file}:{line}: {title!r} ({id}) has faded, but stays so that no other text is moved. {cause}")
+def _describe_doubt(scan: Scan, note: ScannedNote, doubt: endings.Doubt, template: str) -> Problem:
     reason = template.format(
         file=note.file,
         line=doubt.line,

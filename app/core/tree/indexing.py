@@ -10,7 +10,6 @@ from app.core.store.workspaces import Workspace
 from app.core.text.tags import hashtags
 from app.core.tree import events, places, stamps
 from app.core.tree.fading import find_faded
-from app.core.tree.markdown.sections import Section
 from app.core.tree.notes import FILE_PREFIX
 from app.core.tree.scanning import MAX_PROBLEMS_PER_FILE, Scan, ScannedNote
 
@@ -81,7 +80,7 @@ def _cache_notes(transaction: Transaction, scan: Scan) -> None:
     cached_traits = catalog.note_traits.of_brain(brain)
     for id, note in scan.notes.items():
         _put_item_if_changed(transaction, scan, note, cached_items.get(id))
-        traits = _traits_of(note.section)
+        traits = _traits_of(note)
         if traits != cached_traits.get(id):
             catalog.note_traits.put(brain, id, traits)
     gone_items = [item for id, item in cached_items.items() if id not in scan.notes]
@@ -121,10 +120,12 @@ def _time_written(scan: Scan, id: str, cached: Item | None) -> int:
     return cached.start if cached else scan.store.clock.now()
 
 
-def _traits_of(section: Section) -> NoteTraits:
+def _traits_of(note: ScannedNote) -> NoteTraits:
+    section = note.section
     return NoteTraits(
         priority=section.priority,
-        ttl=section.ttl or "",
+        ttl=note.ttl,
         type=section.fields.get("type", ""),
         pack=section.fields.get("pack", ""),
+        has_default_ttl=note.has_default_ttl,
     )

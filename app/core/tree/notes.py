@@ -104,4 +104,5 @@ def _describe_in_workspace(
             text=item.body,
             tags=item.tags,
             steps=standings,
+            has_default_ttl=traits.has_default_ttl,
         )

@@ -2,7 +2,6 @@
 
 from pathlib import PurePosixPath
 
-import msgspec
 from msgspec import Struct
 
 from app.core.errors import Problem, UserError, describe
@@ -10,7 +9,7 @@ from app.core.i18n import _
 from app.core.results.tree import NoteEventKind
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
-from app.core.tree import archive, events, identity, places, stamps
+from app.core.tree import archive, events, identity, places, stamps, ttls
 from app.core.tree.archive import ArchivedNote
 from app.core.tree.events import Fingerprint, NoteEvent
 from app.core.tree.identity import KnownNote
@@ -34,6 +33,15 @@ class ScannedNote(Struct):
     # The content of the note's archive file, if the note is only in the archive.
     archived: ArchivedNote | None = None
 
+    @property
+    def ttl(self) -> str:
+        """The TTL that is in effect. It is empty if the note has none, or if it cannot be read."""
+        return ttls.in_effect(self.fingerprint) if self.section.ttl else ""
+
+    @property
+    def has_default_ttl(self) -> bool:
+        return bool(self.section.ttl) and ttls.is_default(self.fingerprint)
+
 
 class Scan:
     """A workspace's notes, as its files and event logs have them at one moment. Making a scan writes nothing."""
@@ -56,6 +64,7 @@ class Scan:
         # Every note by id: first those in note files, then those in the archive.
         self.notes = self._identify_notes()
         self._add_archived_notes()
+        self._carry_over_ttls()
 
     def text_of(self, file: str) -> str | None:
         """Return the text of a note file, or None if it does not exist. Raises an error if it could not be read."""
@@ -144,6 +153,11 @@ class Scan:
             note.archived = archived
             self.notes[id] = note
 
+    def _carry_over_ttls(self) -> None:
+        for id, note in self.notes.items():
+            if note.section.ttl and id in self.known:
+                ttls.carry_over(self.known[id].fingerprint, note.fingerprint)
+
     def _change_events(self, note: ScannedNote, known: KnownNote) -> list[NoteEvent]:
         """Return the events for a known note that was edited, moved or brought back. An unchanged note has none."""
         old = known.fingerprint
@@ -152,7 +166,7 @@ class Scan:
         new.sketch = old.sketch  # a sketch is slow to make, so it is renewed only if something else differs
         if old == new and known.archived == is_archived and known.gone_since is None:
             return []
-        is_edited = old != msgspec.structs.replace(new, file=old.file)
+        is_edited = _content(old) != _content(new)
         kind: NoteEventKind = "edit" if is_edited else "move"
         new.sketch = identity.sketch(note.section)
         changes = [NoteEvent(note.id, self.next_event_time(note.id), kind, note=new, archived=is_archived)]
@@ -185,6 +199,11 @@ class Scan:
             line=first_line + note.section.comment_line,
             ttl=note.section.fields["ttl"][: sections.MAX_QUOTED_CHARS],
         )
+
+
+def _content(note: Fingerprint) -> tuple[str, str, str, str]:
+    """Return what an edit changes. Writing down the TTL that is in effect already is no edit."""
+    return note.title, note.body, note.priority, ttls.in_effect(note)
 
 
 def _parse_notes(file: str, pieces: list[Piece]) -> list[ScannedNote]:

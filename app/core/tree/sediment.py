@@ -3,22 +3,22 @@
 import re
 from pathlib import PurePosixPath
 
+from msgspec.structs import replace
+
 from app.core.errors import UserError
 from app.core.i18n import _
-from app.core.results.tree import TYPES, Draft, Sedimented
+from app.core.results.tree import DEFAULT_TTLS, TYPES, Draft, Sedimented
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.text.secrets.redact import redact
 from app.core.text.tags import one_line
 from app.core.text.terms import normalized
-from app.core.tree import editing, events, identity, places, usage
+from app.core.tree import editing, events, identity, places, ttls, usage
 from app.core.tree.markdown import composing, sections
-from app.core.tree.markdown.sections import Section
 from app.core.tree.notes import unknown_note_error
 from app.core.tree.scanning import Scan, ScannedNote
 
 DEFAULT_TYPE = "knowledge"
-TTL_BY_PRIORITY = {"P0": sections.NEVER, "P1": "90d", "P2": "30d"}
 # The limit for a title that is taken from the note's first sentence.
 MAX_DERIVED_TITLE_CHARS = 48
 
@@ -51,7 +51,7 @@ def sediment(
     priority = normalized(priority).strip(" []").upper() or TYPES[type]
     heading = composing.heading(priority, title.strip() or _derive_title(body))
     fields = {
-        "ttl": TTL_BY_PRIORITY[priority],
+        "ttl": DEFAULT_TTLS[priority],
         "added": store.clock.local(store.clock.now()).strftime("%Y-%m-%d %H:%M"),
         "type": type,
         "pack": _NOT_IN_PACK_ID.sub("", pack),
@@ -119,8 +119,11 @@ def _normalize_body(text: str) -> str:
     return " ".join(normalized(text).split())
 
 
-def edit(store: Store, workspace: Workspace, id: str, shown: Draft, draft: Draft) -> None:
-    """Change a note to `draft`. Raises an error if the note is no longer what the user was `shown`."""
+def edit(store: Store, workspace: Workspace, id: str, shown: Draft, draft: Draft, *, chose_ttl: bool = False) -> None:
+    """Change a note to `draft`. Raises an error if the note is no longer what the user was `shown`.
+
+    A default TTL that the draft leaves as it was follows the priority, unless `chose_ttl` says that the user typed it.
+    """
     if not draft.title.strip():
         raise UserError(_("A note needs a title."))
 
@@ -128,37 +131,41 @@ def edit(store: Store, workspace: Workspace, id: str, shown: Draft, draft: Draft
         note = scan.notes.get(id)
         if not note or note.archived:
             raise unknown_note_error(id)
-        if _draft_of(note.section) != shown:
+        if _draft_of(note) != shown:
             raise UserError(_("The note was changed elsewhere meanwhile. Copy your text, and open the note again."))
         if draft == shown:
             return
+        is_ttl_default = note.has_default_ttl and draft.ttl == shown.ttl and not chose_ttl
+        ttl = DEFAULT_TTLS.get(draft.priority, draft.ttl) if is_ttl_default else draft.ttl
         old_text = scan.files[note.file][note.position].text
-        new_text = _apply_draft(old_text, note.section, draft)
+        new_text = _apply_draft(old_text, note, replace(draft, ttl=ttl))
         editing.replace(scan, note, new_text)
-        events.append(store, workspace, [_edit_event(scan, note, new_text)])
+        events.append(store, workspace, [_edit_event(scan, note, new_text, is_ttl_default=is_ttl_default)])
 
     editing.change(store, workspace, rewrite)
 
 
-def _draft_of(section: Section) -> Draft:
+def _draft_of(note: ScannedNote) -> Draft:
+    section = note.section
     return Draft(
         title=section.title,
         priority=section.priority,
-        ttl=section.ttl or "",
+        ttl=note.ttl,
         text=section.body or section.title,
     )
 
 
-def _apply_draft(source: str, section: Section, draft: Draft) -> str:
+def _apply_draft(source: str, note: ScannedNote, draft: Draft) -> str:
     """Return a note's `source` changed to `draft`. Its heading, comment and body stay as typed unless they change."""
-    old = _draft_of(section)
+    section = note.section
+    old = _draft_of(note)
     text = sections.with_lf_endings(source)
 
     comment = ""
     if old_comment := sections.find_ttl_comment(text):
         comment = old_comment[0]
         text = sections.without_match(text, old_comment)
-    if draft.ttl != old.ttl:
+    if draft.ttl != (section.ttl or ""):
         comment = composing.ttl_comment(section.fields | {"ttl": draft.ttl.strip()})
 
     heading, marks = sections.first_heading(text)
@@ -172,9 +179,11 @@ def _apply_draft(source: str, section: Section, draft: Draft) -> str:
     return new_source.replace("\n", sections.line_ending(source)) + trailing_blank_lines
 
 
-def _edit_event(scan: Scan, note: ScannedNote, new_text: str) -> events.NoteEvent:
+def _edit_event(scan: Scan, note: ScannedNote, new_text: str, *, is_ttl_default: bool) -> events.NoteEvent:
     """Return the event that ties the new text to the note's id, however much of it has changed."""
     section = sections.read(new_text, default_title=PurePosixPath(note.file).stem)
     fingerprint = identity.fingerprint(note.file, section)
     fingerprint.sketch = identity.sketch(section)
+    if section.ttl:
+        ttls.mark(fingerprint, as_default=is_ttl_default)
     return events.NoteEvent(note.id, scan.next_event_time(note.id), "edit", note=fingerprint)

@@ -16,7 +16,7 @@ from app.core.tree import events, places
 # The name under which the cache keeps these stamps.
 _FEED: Final = "tree"
 # Raise this when a change to the parser gives other notes for the same files, so that they are read again.
-_READER_VERSION = 2
+_READER_VERSION = 3
 # A file time that is a multiple of this may come from a file system that keeps only coarse times.
 _COARSE_TIME_NS = 10_000_000
 

@@ -10,7 +10,7 @@ from app.core.i18n import _, pgettext
 from app.core.operations.access import Scope
 from app.core.operations.memory import Memory
 from app.core.operations.tree.notes import edit_note, sediment
-from app.core.results.tree import PRIORITIES, TYPES, Draft, NoteInfo
+from app.core.results.tree import DEFAULT_TTLS, PRIORITIES, TYPES, Draft, NoteInfo
 from app.models.style.theme import CONTROL_FONT_PX
 from app.models.work.bridge import Bridge
 from app.views.widgets.dialogs import Dialog
@@ -125,29 +125,42 @@ class EditNoteDialog(NoteDialog):
         self._title = line_field(_("Title"), note.title)
         self._text = text_field(_("Text"), note.text)
         self._priority = Segmented(_("Priority"), PRIORITY_CHOICES | {"": _("No priority")}, self._original.priority)
-        self._ttl = line_field(_("30d or never"), self._original.ttl)
+        # What the dialog last put into the TTL field.
+        self._offered_ttl = self._original.ttl
+        self._ttl = line_field(_("30d or never"), self._offered_ttl)
         self._ttl.setAccessibleName(_("Starts to fade after"))
         self._ttl.setFixedWidth(120)
         ttl_label = Label(_("Starts to fade after"), CONTROL_FONT_PX, "muted")
         body: list[Part] = [self._title, (self._text, 1), row(self._priority, STRETCH, ttl_label, self._ttl)]
         super().__init__(parent, bridge, _("Edit note"), *body, action=_("Save"))
+        self._priority.chosen.connect(self._show_default_ttl)
         self._text.setFocus()
 
     def job(self) -> SaveJob:
         note = self._note
         original = self._original
+        chose_ttl = self._has_chosen_ttl()
         edited = Draft(
             title=self._title.text(),
             priority=self._priority.value,
-            ttl=self._ttl.text(),
+            ttl=self._ttl.text() if chose_ttl else original.ttl,
             text=typed_text(self._text),
         )
 
         def save(memory: Memory) -> str:
-            edit_note(memory, Scope(note.brain), note.id, original, edited)
+            edit_note(memory, Scope(note.brain), note.id, original, edited, chose_ttl=chose_ttl)
             return note.id
 
         return save
+
+    def _show_default_ttl(self, priority: str) -> None:
+        """Show the TTL that the note will get with this priority, unless the person has chosen one."""
+        if self._note.has_default_ttl and not self._has_chosen_ttl():
+            self._offered_ttl = DEFAULT_TTLS.get(priority, self._original.ttl)
+            self._ttl.setText(self._offered_ttl)
+
+    def _has_chosen_ttl(self) -> bool:
+        return self._ttl.isModified() or self._ttl.text() != self._offered_ttl
 
 
 def _type_names() -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The list of notes, with the current note's details and the actions on it."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QWidget
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from app.core.i18n import N_, _, pgettext
 from app.core.operations.access import Scope
 from app.core.operations.memory import Memory
-from app.core.operations.tree.notes import confirm_note, restore_note
+from app.core.operations.tree.notes import archive_note, confirm_note, restore_note
 from app.core.results.tree import NoteInfo
 from app.models.list_model import ListModel
 from app.models.notes import Tree, forecast_text
@@ -84,6 +85,12 @@ class NotesPane(QWidget):
         if _is_available(self._confirm_button):
             self._record_usage(confirm_note)
 
+    def archive(self) -> None:
+        """Move the current note to the archive, if it can be archived, and offer to undo that."""
+        if _is_available(self._archive_button):
+            note: NoteInfo = self.list.current()
+            self._bridge.write(self, partial(archive_note, scope=Scope(note.brain), id=note.id), self._offer_undo)
+
     def restore(self) -> None:
         """Bring the current note back from the archive, if it can be restored."""
         if _is_available(self._restore_button):
@@ -94,7 +101,7 @@ class NotesPane(QWidget):
         menu = Menu(self)
         menu.add(pgettext("note", "Read"), self.read, "book-open")
         menu.add(_("Copy"), self._copy, "copy")
-        for button in (self._source_button, self._edit_button, self._confirm_button, self._restore_button):
+        for button in (self._source_button, *self._change_buttons):
             if _is_available(button):
                 # Only the Edit button has no icon of its own.
                 menu.add(button.accessibleName(), button.click, button.icon_name or "pencil-simple")
@@ -105,15 +112,15 @@ class NotesPane(QWidget):
         self._source_button = Button(
             icon="chats", kind="ghost", on_click=self._open_source, tip=_("Open its conversation")
         )
+        self._archive_button = Button(icon="archive", kind="ghost", on_click=self.archive, tip=_("Archive now"))
         self._edit_button = Button(_("Edit"), on_click=self.edit)
         self._confirm_button = Button(_("Still true"), icon="check", kind="primary", on_click=self.confirm)
         self._restore_button = Button(
             _("Restore"), icon="arrow-counter-clockwise", kind="primary", on_click=self.restore
         )
         forecast_box = boxed(column(STRETCH, self._forecast, STRETCH))
-        return Footer(
-            (forecast_box, 1), self._source_button, self._edit_button, self._confirm_button, self._restore_button
-        )
+        self._change_buttons = (self._archive_button, self._edit_button, self._confirm_button, self._restore_button)
+        return Footer((forecast_box, 1), self._source_button, *self._change_buttons)
 
     def _copy(self) -> None:
         self._shell.copy(self.list.current().text)
@@ -127,6 +134,12 @@ class NotesPane(QWidget):
     def _record_usage(self, action: Callable[[Memory, Scope, str], NoteInfo]) -> None:
         note: NoteInfo = self.list.current()
         self._bridge.write(self, lambda memory: action(memory, Scope(note.brain), note.id))
+
+    def _offer_undo(self, archived: NoteInfo) -> None:
+        def undo() -> None:
+            self._bridge.write(self, partial(restore_note, scope=Scope(archived.brain), id=archived.id))
+
+        self._shell.notify(_("Note archived."), _("Undo"), undo)
 
     def _on_filter_chosen(self) -> None:
         note = self.list.current()
@@ -160,10 +173,11 @@ class NotesPane(QWidget):
         self.detail.show_note(tree, note)
         self._forecast.setText(forecast_text(tree, note))
         self._source_button.setVisible(bool(note.pack))
+        self._archive_button.setVisible(not note.archived)
         self._edit_button.setVisible(not note.archived)
         self._confirm_button.setVisible(not note.archived)
         self._restore_button.setVisible(note.archived)
-        for button in (self._edit_button, self._confirm_button, self._restore_button):
+        for button in self._change_buttons:
             button.setEnabled(tree.writable)
 
 

@@ -3,8 +3,10 @@
 from itertools import chain
 
 import pytest
+from PySide6.QtWidgets import QLineEdit
 
 from app.graph.tree.layout import HEIGHT, WIDTH, lay_out
+from app.views.widgets.segmented import Segmented
 
 NOTES = """## [P0] 回复语言
 中文 #习惯
@@ -82,6 +84,35 @@ def test_confirm_edit_and_add_by_keyboard(ui, page, notes_file):
     ui.type("Warm it first")
     ui.answer()
     assert page.notes.list.current().title == "Warm it first"
+
+
+def test_a_note_is_archived_at_once_and_that_can_be_undone(ui, page, notes_file):
+    ui.click("Archive now")
+    assert notes_file.read_text("utf-8") == NOTES[NOTES.index("## [P2]") :]
+    ui.click("Undo")
+    assert notes_file.read_text("utf-8") == NOTES
+
+
+def test_a_default_ttl_follows_the_priority_until_one_is_typed(ui, page, notes_file):
+    notes_file.write_text("## [P2] Ferry\n<!-- TTL: 30d -->\n\nAt nine.\n", "utf-8")
+    ui.wait(lambda: page.refresh() or titles(page) == ["Ferry"])
+
+    def choose(priority):
+        ui.activate()
+        ui.click("Edit")
+        ui.dialog().findChild(Segmented).buttons[priority].click()
+        return ui.dialog().findChildren(QLineEdit)[-1]
+
+    assert choose("P1").text() == "90d"
+    ui.click("Save")
+    assert "[P1] Ferry\n<!-- TTL: 90d -->" in notes_file.read_text("utf-8")
+    field = choose("P2")
+    field.setFocus()
+    field.selectAll()
+    ui.type("90d")
+    ui.click("Save")
+    assert "[P2] Ferry\n<!-- TTL: 90d -->" in notes_file.read_text("utf-8")
+    assert choose("P0").text() == "90d"
 
 
 def test_an_edit_never_overwrites_another(ui, page, notes_file):

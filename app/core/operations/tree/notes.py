@@ -76,9 +76,12 @@ def sediment(
     return memory.change(requester, add)
 
 
-def edit_note(memory: Memory, scope: Scope, id: str, shown: Draft, draft: Draft) -> None:
-    """Change a note to `draft`. Refuses if it is no longer what the person was `shown`."""
-    memory.change(scope, lambda access: writing.edit(memory.store, access.own, id, shown, draft))
+def edit_note(memory: Memory, scope: Scope, id: str, shown: Draft, draft: Draft, *, chose_ttl: bool = False) -> None:
+    """Change a note to `draft`. Refuses if it is no longer what the person was `shown`.
+
+    A TTL that is only the old priority's default becomes the new one's, unless `chose_ttl` says that they typed it.
+    """
+    memory.change(scope, lambda access: writing.edit(memory.store, access.own, id, shown, draft, chose_ttl=chose_ttl))
 
 
 def use_note(memory: Memory, requester: Requester, id: str) -> NoteInfo:
@@ -94,6 +97,15 @@ def confirm_note(memory: Memory, scope: Scope, id: str) -> NoteInfo:
 def restore_note(memory: Memory, scope: Scope, id: str) -> NoteInfo:
     """Bring a note back from the archive."""
     return _record(memory, scope, id, usage.restore)
+
+
+def archive_note(memory: Memory, scope: Scope, id: str) -> NoteInfo:
+    """Move one of the workspace's own notes to the archive now, whatever its priority and confidence."""
+
+    def archive(access: Access) -> NoteInfo:
+        return archiving.archive_now(memory.store, access.own, access.note_owners(), id)
+
+    return memory.change(scope, archive)
 
 
 def cleanup(memory: Memory, scope: Scope, *, dry_run: bool = False) -> Cleanup:

@@ -147,6 +147,8 @@ class NoteTraits(Struct, array_like=True):
     ttl: str = ""
     type: str = ""
     pack: str = ""
+    # Whether the TTL is only a default, which changes with the priority.
+    has_default_ttl: bool = False
 
 
 _decode_traits = msgspec.json.Decoder(NoteTraits).decode

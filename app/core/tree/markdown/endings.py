@@ -92,16 +92,21 @@ class Addition(Struct):
 
 
 def find_doubts(
-    pieces: Sequence[Piece], positions: Sequence[int], additions: Mapping[int, Addition | None]
+    pieces: Sequence[Piece],
+    positions: Sequence[int],
+    additions: Mapping[int, Addition | None],
+    *,
+    priority_matters: bool = True,
 ) -> dict[int, Doubt]:
     """Of the notes at these `positions` in a file, return those that must stay, each with its first doubt.
 
-    `additions` are by position.
+    `additions` are by position. Without `priority_matters`, a doubt about the note's priority does not count.
     """
     file = _File(pieces)
     doubts = {}
     for position in positions:
-        if found := list(file.doubts_about(position)):
+        found = [doubt for doubt in file.doubts_about(position) if priority_matters or doubt.cause != PRIORITY_AS_WORD]
+        if found:
             doubts[position] = min(found)
         elif addition := additions.get(position):
             doubts[position] = Doubt(file.last_line_of(position) - addition.line_count + 1, addition.cause)

@@ -48,6 +48,16 @@ _TTL_COMMENT = re.compile(
 # "type: rule", up to the next bar.
 _COMMENT_FIELD = re.compile(r"(?P<name>\w+)\s*[:：=]?(?P<value>[^|｜]*)")
 
+# The value in "TTL: 30d", up to the next bar or the end of the comment.
+_TTL_VALUE = re.compile(
+    r"""
+    (?: <!-- | [|｜] ) \s* (?:ttl|ｔｔｌ) \s* [:：=]? \s*
+    (?P<value> [^|｜]*? )
+    \s* (?: [|｜] | --> )
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
 # "30d", "2 weeks" or "30天".
 _DURATION = re.compile(r"(?P<count>\d{1,5}) ?(?P<unit>\D*)")
 _UNITS_BY_DAYS = {
@@ -239,6 +249,15 @@ def find_ttl_comment(text: str) -> re.Match[str] | None:
     if may_be_in_fence and blocks.missing_closing_line(with_lf_endings(text_before)):
         return None
     return comment
+
+
+def with_ttl(text: str, ttl: str) -> str:
+    """Return a note's text with another value in its TTL comment, and all else as it was."""
+    comment = find_ttl_comment(text)
+    field = _TTL_VALUE.search(text, comment.start(), comment.end()) if comment else None
+    if not field:
+        return text
+    return text[: field.start("value")] + ttl + text[field.end("value") :]
 
 
 def without_match(text: str, match: re.Match[str]) -> str:
