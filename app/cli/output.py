@@ -11,9 +11,10 @@ from datetime import datetime
 import click
 
 from app.core.errors import Problem
+from app.core.i18n import _
 from app.core.operations.memory import ProgressCallback
 from app.core.records import TextRange
-from app.core.results import Progress, as_json
+from app.core.results import PinPlace, Progress, as_json
 
 # Work that ends sooner than this shows no progress bar.
 PROGRESS_AFTER_SECONDS = 0.3
@@ -78,6 +79,12 @@ def print_json(value: object) -> None:
 def escape_c1_controls(json_text: bytes) -> bytes:
     """Escape the C1 control characters, which JSON leaves as they are and terminals obey."""
     return _C1_CONTROL_IN_UTF8.sub(lambda match: b"\\u%04x" % ord(match[1]), json_text)
+
+
+def format_origin(origin: PinPlace) -> str:
+    """Return the session that a pin came from, with the command that reads it from that place."""
+    command = f"read {origin.package_id} --cursor {origin.cursor}"
+    return _("from session {session}: {command}").format(session=origin.session_id, command=command)
 
 
 def format_time(moment: datetime) -> str:

@@ -28,7 +28,7 @@ def pin(app: App, text: str, tags: tuple[str, ...], folder: str | None, as_json:
     """Keep TEXT word for word. With -, read it from standard input."""
     if text == "-":
         text = _read_pin_from_stdin()
-    added = add_pin(app.memory, scope_of(folder), text, tags)
+    added = add_pin(app.memory, scope_of(folder), text, tags, is_command=True)
     if as_json:
         output.print_json({"id": added.id})
     else:
@@ -67,6 +67,8 @@ def pins(app: App, query: tuple[str, ...], folder: str | None, everywhere: bool,
 def _print_pin(info: PinInfo) -> None:
     details = [output.format_time(info.time), info.id]
     details += [f"#{tag}" for tag in info.tags]
+    if info.origin:
+        details.append(output.format_origin(info.origin))
     output.say(info.text)
     output.say(f"  {' · '.join(details)}\n", dim=True)
 

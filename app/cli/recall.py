@@ -195,6 +195,8 @@ def read(
         _print_entry(message.role, message.time, message.text)
         _print_work(work_after[count])
     _print_rest_of_session(result)
+    if result.origin:
+        output.say(output.format_origin(result.origin), dim=True)
     _print_next_cursor(result.next)
 
 

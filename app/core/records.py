@@ -140,6 +140,14 @@ class Pack(Versioned, kw_only=True):
         return f"packs/{month}/{self.id}.json.zst"
 
 
+class PinOrigin(Struct, rename="camel", frozen=True):
+    """The moment of a conversation that a pin came from. It names no pack, because that may not be stored yet."""
+
+    session_id: str
+    # When the agent made the pin, or the time of the message that was pinned in the reader.
+    time: Time
+
+
 class Pin(Versioned, kw_only=True):
     """A text that the person or an agent chose to keep."""
 
@@ -152,6 +160,7 @@ class Pin(Versioned, kw_only=True):
     edited: Time = 0
     # The ids of the tombstones whose masks its text and tags have.
     erased: tuple[str, ...] = ()
+    origin: PinOrigin | None = None
 
     @property
     def file(self) -> str:

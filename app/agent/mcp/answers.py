@@ -126,12 +126,14 @@ class Answerer:
         return as_json({"id": pin.id})
 
     def _pins(self, given: arguments.Pins) -> str:
-        result = pins.list_pins(self._memory, self._call, given.query)
         position, offset = parse_cursor(given.cursor)
+        count = given.limit or LISTED_PINS
+        # One pin beyond the page tells whether there is a next one.
+        result = pins.list_pins(self._memory, self._call, given.query, part=slice(position, position + count + 1))
         shown, next_cursor = page(
-            result.pins[position:],
+            result.pins,
             (position, offset),
-            count=given.limit or LISTED_PINS,
+            count=count,
             json_bytes=MANY_PINS_BYTES if given.limit > LISTED_PINS else ENTRY_BYTES,
         )
         return as_json({"pins": shown, "next": next_cursor})

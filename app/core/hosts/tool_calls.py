@@ -36,7 +36,7 @@ def own_tool(call: LogEvent) -> str:
         return match["tool"]
     if call.name in SCRIPT_TOOLS and OWN_IN_SCRIPT.search(_script(call)):
         return call.name
-    command = next(own_commands(_shell_command(call)), None)
+    command = next(own_commands(shell_command(call)), None)
     return f"memory_{command.subcommand}" if command else ""
 
 
@@ -44,7 +44,7 @@ def searched_words(call: LogEvent) -> str:
     """Return what the call searched memory for, or "" if it is no such search."""
     if match := OWN_TOOL.search(call.name):
         return _wordings(call) if match["tool"] == "memory_search" else ""
-    searches = [command for command in own_commands(_shell_command(call)) if command.subcommand == "search"]
+    searches = [command for command in own_commands(shell_command(call)) if command.subcommand == "search"]
     return " ".join(word for search in searches for word in search.arguments)
 
 
@@ -52,7 +52,7 @@ def actions(call: LogEvent) -> list[tuple[Literal["command", "edit"], str]]:
     """Return the shell command that the call ran, or the paths that it edited. Our own commands are left out."""
     name = call.name.lower()
     if name in SHELL_TOOLS:
-        command = _shell_command(call)
+        command = shell_command(call)
         if PATCH_IN_SHELL.match(command):
             return [("command", command), *_patched_files(command)]
         return [("command", command)] if command and not any(own_commands(command)) else []
@@ -67,7 +67,7 @@ def patch_of(call: LogEvent) -> str:
     """Return the patch that the call applies, or "" if it applies none."""
     if call.name.lower() in PATCH_TOOLS:
         return call.arguments if isinstance(call.arguments, str) else _argument(call, "input", "patch", "patchText")
-    command = _shell_command(call)
+    command = shell_command(call)
     return command if PATCH_IN_SHELL.match(command) else ""
 
 
@@ -84,10 +84,11 @@ def _wordings(search: LogEvent) -> str:
 
 def _script(call: LogEvent) -> str:
     """Return a script call's arguments as text, or "" if it is a call to another host's shell tool of that name."""
-    return "" if _shell_command(call) else str(call.arguments)
+    return "" if shell_command(call) else str(call.arguments)
 
 
-def _shell_command(call: LogEvent) -> str:
+def shell_command(call: LogEvent) -> str:
+    """Return the command that the call runs, or "" if it is no call to a shell."""
     return _argument(call, "command", "cmd") if call.name.lower() in SHELL_TOOLS else ""
 
 

@@ -71,6 +71,10 @@ class Access:
         """The agent's session that asks, so that its current turn is left out of the hits. None for a person."""
         return None
 
+    def calling_session(self) -> str | None:
+        """The session that makes the request, if it is an agent's and that is certain."""
+        return None
+
     def checkpoint_session(self) -> str | None:
         """The session to make a checkpoint in. None means the workspace's latest."""
         return None

@@ -71,6 +71,9 @@ class AgentAccess(Access):
     def asker(self) -> Asker | None:
         return Asker(self._sessions[0]) if self._sessions else None
 
+    def calling_session(self) -> str | None:
+        return self._sessions[0] if len(self._sessions) == 1 else None
+
     def checkpoint_session(self) -> str | None:
         if not self._store.settings.recording:
             raise UserError(f"{NOT_STARTED} {NOT_STARTED_REMEDY}")

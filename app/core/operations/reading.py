@@ -5,6 +5,7 @@ import os
 from app.core.hosts import HOSTS
 from app.core.operations.access import Access, Requester
 from app.core.operations.memory import Memory
+from app.core.operations.pins.origins import Origins
 from app.core.recall import reading
 from app.core.results import Expansion, Reading
 from app.core.system.platform import shell_line_in
@@ -23,9 +24,12 @@ def read(
     """The text from `cursor` on, up to a number of characters and to a size as JSON. The work counts towards both."""
 
     def read_item(access: Access) -> Reading:
-        return reading.read(
-            memory.store, access.readable(), id, cursor, chars=chars, json_bytes=json_bytes, with_work=with_work
-        )
+        store = memory.store
+        workspaces = access.readable()
+        result = reading.read(store, workspaces, id, cursor, chars=chars, json_bytes=json_bytes, with_work=with_work)
+        if result.id and result.messages[0].role == "pin":
+            result.origin = Origins(store, workspaces).place_of(reading.find_item(store.catalog, workspaces, result.id))
+        return result
 
     return memory.read(requester, read_item)
 

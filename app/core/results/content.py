@@ -7,7 +7,7 @@ from msgspec import field
 
 from app.core.clock import DayRange
 from app.core.errors import Problem
-from app.core.records import ActionKind, CheckpointReason, EventKind, ItemKind, Outcome, Role, TextRange
+from app.core.records import ActionKind, CheckpointReason, EventKind, ItemKind, Outcome, PinOrigin, Role, TextRange
 from app.core.results.base import Result
 
 # Why a search has no hits. "inactive" means that the workspace is not muted, but has no brain to search.
@@ -198,11 +198,23 @@ class ReadAction(Result, kw_only=True):
     removed: int = 0
 
 
+class PinPlace(Result):
+    """The place in a conversation that a pin came from, as `read` takes it."""
+
+    display_only = ("brain",)
+
+    session_id: str
+    package_id: str
+    cursor: str
+    # The path of the workspace that holds the pack.
+    brain: str
+
+
 class Reading(Result, kw_only=True):
     """One page of the text of a session, pack, pin or note."""
 
     display_only = ("card", "has_hidden_work")
-    optional = ("package_id", "session_id", "host", "id", "starred", "work", "previous_pack", "next_pack")
+    optional = ("package_id", "session_id", "host", "id", "starred", "work", "previous_pack", "next_pack", "origin")
 
     # In a session, the pack in which the page starts.
     package_id: str | None = None
@@ -220,6 +232,8 @@ class Reading(Result, kw_only=True):
     previous_pack: str | None = None
     next_pack: str | None = None
     card: PackCard | None = None
+    # Only a pin has this.
+    origin: PinPlace | None = None
 
 
 class ExpandedEvent(Result):
@@ -254,12 +268,19 @@ class Expansion(Result):
 class PinInfo(Result):
     """A pin as a list shows it."""
 
+    display_only = ("stored_origin",)
+    optional = ("origin",)
+
     id: str
     text: str
     tags: list[str]
     time: datetime
     # The path of the workspace that the pin belongs to.
     brain: str
+    # None if the pin came from no conversation that may be shown.
+    origin: PinPlace | None = None
+    # For a pin that was just removed, so that undoing that brings its origin back too.
+    stored_origin: PinOrigin | None = None
 
 
 class Pins(Result):

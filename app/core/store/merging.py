@@ -50,6 +50,13 @@ def merge_archives(archives: Sequence[RawArchive]) -> RawArchive:
     return replace(fullest, events=events)
 
 
+def merge_pins(pins: Sequence[Pin]) -> Pin:
+    """The version that was edited last. If it has no origin, it gets that of another version."""
+    latest_first = sorted(pins, key=lambda pin: pin.edited, reverse=True)
+    origin = next((pin.origin for pin in latest_first if pin.origin), None)
+    return replace(latest_first[0], origin=origin)
+
+
 def merge_tree_files(name: str, versions: Sequence[bytes]) -> bytes:
     """Merge a file in the brain's `tree/`. A `.jsonl` file gets the lines of all versions; otherwise the first wins."""
     if not name.endswith(".jsonl"):

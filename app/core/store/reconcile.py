@@ -28,7 +28,7 @@ from app.core.records import (
 )
 from app.core.store.brain import SET_ASIDE, untrusted_problem
 from app.core.store.brain_files import decode, encode
-from app.core.store.merging import merge_archives, merge_packs, merge_tree_files, wording
+from app.core.store.merging import merge_archives, merge_packs, merge_pins, merge_tree_files, wording
 from app.core.store.pending import BrainsNotWritten
 from app.core.store.sessions.labels import index_label, redacted
 from app.core.store.sessions.titles import set_title_and_tags
@@ -214,7 +214,7 @@ class Reconciler:
     def _reconcile_pin(self, file: _FileVersions) -> None:
         versions = self._decode(file, Pin)
         remaining = [pin for pin in self._remaining(file, versions, Forgotten.pin) if pin.file == file.name]
-        pin = max(remaining, key=lambda version: version.edited, default=None)
+        pin = merge_pins(remaining) if remaining else None
         self._store_record(file, pin, versions)
         if pin:
             self._transaction.index_pin(self._workspace, pin)

@@ -189,9 +189,16 @@ class Transaction:
         self.index_pin(workspace, pin)
 
     def adopt_pin(self, workspace: Workspace, pin: Pin) -> bool:
-        """Store a pin from elsewhere, unless it is here already or was removed. Returns whether it was stored."""
+        """Store a pin from elsewhere, unless it is here already or was removed. Returns whether it was stored.
+
+        One that is here without an origin gets this one's.
+        """
         items = self.catalog.items
-        if items.get(workspace.id, pin.id) or items.pin_with_text(workspace.id, pin.text):
+        if twin := items.get(workspace.id, pin.id) or items.pin_with_text(workspace.id, pin.text):
+            stored = self.brain(workspace).load(twin.file, Pin) if pin.origin else None
+            if stored and not stored.origin:
+                stored.origin = pin.origin
+                self.save_pin(workspace, stored)
             return False
         remaining = self.forgotten_anywhere.pin(pin)
         if remaining:

@@ -22,7 +22,7 @@ class Shell(Protocol):
     def show_page(self, name: str) -> "Page":
         """Switch to the page with this name, and return it."""
 
-    def open_item(self, id: str, brain: str) -> None:
+    def open_item(self, id: str, brain: str, cursor: str | None = None) -> None:
         """Show a pack, pin or note in a reader that slides over the page."""
 
     def search(self, query: str) -> None:

@@ -57,7 +57,10 @@ class PinPane(QWidget):
         hint = Label(_("Kept word for word"), CONTROL_FONT_PX, "muted")
         copy_button = Button(_("Copy"), icon="copy", on_click=self.copy_requested.emit)
         delete_button = Button(_("Delete"), icon="trash", on_click=self.delete_requested.emit)
-        footer = Footer((hint, 1), copy_button, delete_button)
+        self._origin_button = Button(
+            icon="chats", kind="ghost", on_click=self._open_origin, tip=_("Open its conversation")
+        )
+        footer = Footer((hint, 1), self._origin_button, copy_button, delete_button)
         column(header, Divider(), (body, 1), footer, spacing=0, on=self)
 
     def show_pin(self, pin: PinInfo) -> None:
@@ -69,6 +72,12 @@ class PinPane(QWidget):
         self._pin = pin
         self._show_heading(pin)
         self._show_tags(pin)
+        self._origin_button.setVisible(bool(pin.origin))
+
+    def _open_origin(self) -> None:
+        if self._pin and self._pin.origin:
+            origin = self._pin.origin
+            self._page.shell.open_item(origin.package_id, origin.brain, origin.cursor)
 
     def _show_heading(self, pin: PinInfo) -> None:
         state = self._page.state

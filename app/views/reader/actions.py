@@ -14,6 +14,7 @@ from app.core.operations.forgetting import plans
 from app.core.operations.forgetting.plans import ForgetPlan
 from app.core.operations.memory import Memory
 from app.core.operations.tree.notes import sediment, tree_states
+from app.core.records import PinOrigin
 from app.core.results import PinInfo
 from app.models.reader.transcript import Entry, Transcript
 from app.models.style.theme import BODY_FONT_PX, CONTROL_FONT_PX
@@ -74,12 +75,14 @@ class _NoteDialog(Dialog):
 class ReaderActions:
     """The actions on one transcript. Make a new instance for each use: it notes the current workspace only once."""
 
-    def __init__(self, parent: QWidget, shell: Shell, transcript: Transcript) -> None:
+    def __init__(self, parent: QWidget, shell: Shell, transcript: Transcript, entry: Entry) -> None:
+        """`entry` is the one in which the selection starts, or else the current one."""
         self._parent = parent
         self._shell = shell
         self._transcript = transcript
         self._state = shell.state
         self._bridge = shell.state.bridge
+        self._entry = entry
         self._item_id = transcript.request.id
         self._brain = transcript.request.brain
         # Only a pack has a card. It is None for a pin or a note.
@@ -121,10 +124,12 @@ class ReaderActions:
 
     def pin(self, text: str) -> None:
         path = self._target_path
+        time = round(self._entry.time.timestamp() * 1000)
+        origin = PinOrigin(self._card.session_id, time) if self._card else None
 
         def add_pin(memory: Memory) -> _PinResult:
             is_new = not pins.is_pinned(memory, Scope(path), text)
-            return _PinResult(pins.add_pin(memory, Scope(path), text), is_new)
+            return _PinResult(pins.add_pin(memory, Scope(path), text, origin=origin), is_new)
 
         def report(result: _PinResult) -> None:
             name = self._state.name_of(path)

@@ -75,8 +75,17 @@ class Reader(Pane):
         """The id of the pack, pin or note that is open, or "" if there is none."""
         return self._request.id if self._request else ""
 
-    def open(self, id: str, brain: str) -> None:
-        self._open_request(TranscriptRequest(id, brain, original=self._shows_original()))
+    def open(self, id: str, brain: str, cursor: str | None = None) -> None:
+        """Open an item, at the message that `cursor` names if one is given."""
+
+        def find_message(transcript: Transcript) -> TextPosition:
+            message_index, offset = parse_cursor(cursor)
+            return TextPosition(transcript.index_of_message(message_index), offset)
+
+        request = TranscriptRequest(id, brain, original=self._shows_original())
+        if cursor:
+            self._request = None  # It may be open already, at another place.
+        self._open_request(request, find_message if cursor else None)
 
     def open_hit(self, hit: Hit, terms: frozenset[str]) -> None:
         """Open a hit or a guess at the passage that the search chose, with `terms` highlighted."""
@@ -250,9 +259,11 @@ class Reader(Pane):
         return view.entries[entry_index]
 
     def _actions(self) -> ReaderActions | None:
-        if not self.view.transcript:
+        view = self.view
+        if not view.transcript:
             return None
-        return ReaderActions(self, self._shell, self.view.transcript)
+        entry_index = view.selection.start.entry if view.selection else view.current_entry
+        return ReaderActions(self, self._shell, view.transcript, view.entries[entry_index])
 
     def _copy(self) -> None:
         if selection := self.view.selected_text():
@@ -261,16 +272,16 @@ class Reader(Pane):
             actions.copy_all()
 
     def _pin(self) -> None:
+        self._highlight_action_target()
         if actions := self._actions():
-            self._highlight_action_target()
             actions.pin(self.view.selected_or_current_text())
 
     def _open_menu(self, position: QPoint | None = None) -> None:
         """Open the menu at a position on the screen, or else above the More button."""
+        self._highlight_action_target()
         actions = self._actions()
         if not actions:
             return
-        self._highlight_action_target()
         menu = actions.build_menu(self.view.selected_text(), self.view.selected_or_current_text())
         if not position:
             size = menu.sizeHint()
@@ -279,7 +290,7 @@ class Reader(Pane):
         menu.popup(position)
 
     def _highlight_action_target(self) -> None:
-        if not self.view.selection:
+        if self.view.transcript and not self.view.selection:
             self.view.highlight_current_entry()
 
 

@@ -114,9 +114,9 @@ class MainWindow(QWidget):
         self._show_summary()
         return self.page
 
-    def open_item(self, id: str, brain: str) -> None:
+    def open_item(self, id: str, brain: str, cursor: str | None = None) -> None:
         """Show a pack, pin or note in a reader over the current page."""
-        self.page_area.open_sheet(id, brain)
+        self.page_area.open_sheet(id, brain, cursor)
 
     def search(self, query: str) -> None:
         """Put `query` into the search field and show its results."""

@@ -25,13 +25,13 @@ class PageArea(QWidget):
         self.sheet: ReaderSheet | None = None
         self._frame = _RoundedFrame(self)
 
-    def open_sheet(self, item_id: str, brain: str) -> None:
+    def open_sheet(self, item_id: str, brain: str, cursor: str | None = None) -> None:
         """Show a pack, pin or note in the reader sheet."""
         if not self.sheet:
             self.sheet = ReaderSheet(self, self._shell)
             self.sheet.setGeometry(self._rect_inside_border())
             self._frame.raise_()
-        self.sheet.open(item_id, brain)
+        self.sheet.open(item_id, brain, cursor)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._frame.setGeometry(self.rect())
@@ -59,11 +59,11 @@ class ReaderSheet(QWidget):
         self.reader.tag_chosen.connect(shell.search)
         row(STRETCH, Divider(vertical=True), self.reader, spacing=0, on=self)
 
-    def open(self, item_id: str, brain: str) -> None:
+    def open(self, item_id: str, brain: str, cursor: str | None = None) -> None:
         """Show the sheet with this item, and give the reader the focus."""
         if not self.isVisible():
             self._previous_focus = self.window().focusWidget()
-        self.reader.open(item_id, brain)
+        self.reader.open(item_id, brain, cursor)
         self.show()
         self.reader.setFocus()
 

@@ -111,3 +111,22 @@ def test_with_no_pins_it_says_how_to_make_one(ui, window):
     ui.answer()
     assert listed_texts(window.page) == ["First"]
     assert window.page.list.hasFocus()
+
+
+def test_a_pin_from_the_reader_opens_its_conversation_at_that_message(ui, machine):
+    log = machine.session(id="harbour")
+    for number in range(20):
+        log.turn(f"Ferry {number}?", "It sails.")
+    machine.run("sync")
+    pack_id = machine.exported()[0]["packageId"]
+    window = ui.open("pins", machine.workspace())
+    window.open_item(pack_id, str(machine.workspace()))
+    ui.settle()
+    reader = window.page_area.sheet.reader
+    ui.press("Down", "Down", "Down", "Ctrl+D", "End", "Escape")
+    [pin] = machine.ask("pins", "-w", machine.workspace())["pins"]
+    assert pin["text"] == "It sails."
+    assert pin["origin"] == {"sessionId": "harbour", "packageId": pack_id, "cursor": "3"}
+    ui.click("Open its conversation")
+    assert reader.isVisible()
+    assert (reader.item_id, reader.view.current_entry) == (pack_id, 3)

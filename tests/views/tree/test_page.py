@@ -93,9 +93,11 @@ def test_a_note_is_archived_at_once_and_that_can_be_undone(ui, page, notes_file)
     assert notes_file.read_text("utf-8") == NOTES
 
 
-def test_a_default_ttl_follows_the_priority_until_one_is_typed(ui, page, notes_file):
+def test_a_default_ttl_follows_the_priority_until_one_is_typed(ui, page, machine, notes_file):
     notes_file.write_text("## [P2] Ferry\n<!-- TTL: 30d -->\n\nAt nine.\n", "utf-8")
-    ui.wait(lambda: page.refresh() or titles(page) == ["Ferry"])
+    machine.run("tree", "scan", "-w", notes_file.parent)
+    page.refresh()
+    ui.settle()
 
     def choose(priority):
         ui.activate()

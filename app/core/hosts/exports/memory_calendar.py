@@ -20,6 +20,7 @@ from app.core.records import (
     Outcome,
     Pack,
     Pin,
+    PinOrigin,
     TextRange,
     Tokens,
     pack_id,
@@ -62,6 +63,13 @@ class ExportCheckpoint(Struct, kw_only=True):
     reason: CheckpointReason
 
 
+class ExportOrigin(Struct, rename="camel", kw_only=True):
+    """A `PinOrigin` with its time in ISO 8601."""
+
+    session_id: str
+    time: str
+
+
 class ExportLine(Struct, rename="camel", kw_only=True, omit_defaults=True):
     """A message, with what describes its pack, or a pin."""
 
@@ -76,6 +84,7 @@ class ExportLine(Struct, rename="camel", kw_only=True, omit_defaults=True):
     text: str
     # Only a pin has these. A pack's tags are made from its text.
     tags: list[str] = []
+    origin: ExportOrigin | None = None
     # The pack's own title, where it is not the session's, which is `title`.
     pack_title: str | None = None
     titled_by_host: bool = False
@@ -121,6 +130,8 @@ def read_labels(record: Any) -> list[Label]:
 
 def _pin(line: ExportLine) -> Pin:
     pin = Pin(id=line.id, time=iso_time(line.time), text=line.text, tags=line.tags, erased=line.erased)
+    if line.origin:
+        pin.origin = PinOrigin(line.origin.session_id, iso_time(line.origin.time))
     # A pin's id becomes the name of its file, so it must not be able to name any other path.
     if not PIN_FILE.fullmatch(pin.file):
         raise ValueError(_("not a conversation"))

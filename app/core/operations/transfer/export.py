@@ -13,12 +13,13 @@ import msgspec
 from app.core.clock import Clock
 from app.core.errors import UserError
 from app.core.hosts import HOST_LABELS
-from app.core.hosts.exports.memory_calendar import ExportAction, ExportCall, ExportCheckpoint, ExportLine
+from app.core.hosts.exports.memory_calendar import ExportAction, ExportCall, ExportCheckpoint, ExportLine, ExportOrigin
 from app.core.i18n import _, pgettext
 from app.core.operations.access import Access, Scope
 from app.core.operations.memory import Memory
+from app.core.operations.pins.origins import Origins
 from app.core.recall.reading import load_pack
-from app.core.records import Action, Checkpoint, ModelCall, Pack, Pin
+from app.core.records import Action, Checkpoint, ModelCall, Pack, Pin, PinOrigin
 from app.core.store.catalog.items import Item
 from app.core.store.sessions.order import by_preceding_message, in_order
 from app.core.store.store import Store
@@ -213,8 +214,15 @@ def _pin_line(store: Store, workspace: Workspace, pin: Item) -> ExportLine:
         time=_exact_time(store.clock, pin.start),
         text=pin.body,
         tags=pin.tags,
+        origin=_export_origin(store, stored.origin if stored else None),
         erased=stored.erased if stored else (),
     )
+
+
+def _export_origin(store: Store, origin: PinOrigin | None) -> ExportOrigin | None:
+    if not origin or Origins(store, []).is_forgotten(origin):
+        return None
+    return ExportOrigin(session_id=origin.session_id, time=_exact_time(store.clock, origin.time))
 
 
 def _exact_time(clock: Clock, ms: int) -> str:
