@@ -48,7 +48,7 @@ _COURTESY = re.compile(
           | please | thanks | sorry | just [ ] (?: say | tell | ask ) | i [ ] can [ ] also | i [ ] apologi[sz]e
           | you['’]re [ ] welcome | glad | (?: ready | waiting ) [ ] (?: for | when ) ) \b
     | 告诉我 | 随时 [找问说叫联提告] | 如果?[你您]? (?: 还有 | 需要 | 愿意 | 希望 | 想 ) | [如若][有需] | 需要的话
-    | 要不要 | 需要我 | 希望 .{0,12} 帮
+    | 要不要 | 需要我 | ，请(?!求) | 希望 .{0,12} 帮
     | ^ (?: 请(?!求) | 我还?可以 | 抱歉 | 对不起 | 感谢 | 谢谢 | 不客气 | 祝 )
     | [?？] \W* $
     """,
