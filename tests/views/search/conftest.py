@@ -25,13 +25,13 @@ class FixedAnswers:
 
         self._monkeypatch.setattr(search_page, "search", search)
 
-    def hit_by_meaning(self, real_query, **result_fields):
+    def hit_by_meaning(self, real_query):
         """Answer with the hit for `real_query`, as if it had been found by its meaning alone."""
 
         def search(memory, scope, _query, options):
             result = self._real_search(memory, scope, real_query, options)
             hit = replace(result.hits[0], by_meaning=True, marks=[], title_marks=[])
-            return replace(result, hits=[hit], terms=frozenset(), **result_fields)
+            return replace(result, hits=[hit], terms=frozenset())
 
         self._monkeypatch.setattr(search_page, "search", search)
 

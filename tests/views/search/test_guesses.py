@@ -83,14 +83,14 @@ def test_a_guess_that_becomes_a_hit_loses_its_label(ui, window, answers):
     assert labels_in_reader(page) == ["Match 1 / 1", ""]
 
 
-def test_opening_a_guessed_note_does_not_strengthen_it(ui, store, answers):
+def test_opening_a_guessed_note_does_not_strengthen_it(ui, store):
     workspace = store.workspace()
     store.run("tree", "init", "-w", workspace, "--yes")
     store.run("tree", "sediment", "-w", workspace, "--content", "The zebra needs hay.")
     before = store.ask("tree", "scan", "-w", workspace)
-    answers.miss({"zebra": {"has": ["zebra"], "lacks": ["vaccination"]}})
     ui.open()
-    page = search(ui, "zebra vaccination")
+    page = search(ui, "zebra vaccination schedule in Nairobi")
     ui.press("Return", "Down", "Return")
+    assert page.list.current().kind == "note"
     assert labels_in_reader(page) == ["Closest passage"]
     assert store.ask("tree", "scan", "-w", workspace) == before

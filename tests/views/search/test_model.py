@@ -40,12 +40,12 @@ def test_an_open_search_runs_again_when_embedding_ends(ui, store, model_status, 
     ui.wait(lambda: page.result.found)
 
 
-def test_a_damaged_model_is_reported_beside_hits_with_a_way_out(ui, store, window, answers):
-    answers.hit_by_meaning("nginx", problems=[damage_problem(store.folders.model)])
-    search(ui, "nginx")
+def test_a_damaged_model_is_reported_beside_hits_with_a_way_out(ui, store, window):
+    store.folders.model.mkdir()
+    assert search(ui, "nginx").result.found
     assert DAMAGE in ui.text()
     ui.click("Open Settings")
-    assert window.page.list.current().name == "meaning"
+    assert "The model is damaged" in ui.text()
 
 
 def test_a_miss_reports_each_problem_once_with_or_without_guesses(ui, store, window, answers):
