@@ -74,6 +74,7 @@ class Installer(QObject):
         self.changed.emit()
 
     def _succeed(self) -> None:
+        # This comes first, so that nothing is shown from the old status in between.
         self.succeeded.emit()
         self._set_process(None)
 

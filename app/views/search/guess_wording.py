@@ -11,6 +11,8 @@ from app.models.wording import join_with_dots
 MAX_NAMED_WORDS = 4
 # A longer word, such as a path or a quotation, is cut short.
 MAX_WORD_CHARS = 24
+# Of the words that a guess has or lacks, only this many are named. A pasted text may have hundreds.
+MAX_LISTED_WORDS = 12
 
 
 def explain_guesses(result: SearchResult) -> str:
@@ -31,8 +33,8 @@ def has_and_lacks(guess: Guess, fits: Callable[[str], bool] = lambda _text: True
 
     Each side names at least one word, so the text may still be too long.
     """
-    has_count = len(guess.has)
-    lacks_count = len(guess.lacks)
+    has_count = min(len(guess.has), MAX_LISTED_WORDS)
+    lacks_count = min(len(guess.lacks), MAX_LISTED_WORDS)
     while True:
         has = _word_list(_("has: {words}"), guess.has, has_count)
         lacks = _word_list(_("lacks: {words}"), guess.lacks, lacks_count)

@@ -75,7 +75,7 @@ class HitDelegate(RowDelegate[Hit]):
             _draw_words(painter, rest, row, selected)
 
     def helpEvent(self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index) -> bool:
-        """Shows all the words that a guess has and lacks, since its badge may leave some out."""
+        """Shows the words that a guess has and lacks, since its badge may have room for only a few."""
         row = self.model.at(index)
         words = has_and_lacks(row) if isinstance(row, Guess) else ""
         QToolTip.showText(event.globalPos(), tooltip(words), view)

@@ -42,3 +42,7 @@ def test_words_that_do_not_fit_are_counted_and_both_sides_stay(max_chars, expect
 
 def test_an_empty_side_is_left_out_and_a_long_word_is_cut():
     assert has_and_lacks(guess(lacks="x" * 100)) == "lacks: " + "x" * 23 + "…"
+
+
+def test_the_words_of_a_pasted_text_are_mostly_counted():
+    assert has_and_lacks(guess(lacks="word " * 500)).endswith("word +488")

@@ -1,6 +1,8 @@
 """Tests of the search page when it has guesses, or hits by meaning."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QHelpEvent
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from tests.views.gestures import search
 
@@ -31,6 +33,15 @@ def test_guesses_are_set_apart_from_hits(ui, window, answers):
     assert spoken(page, 0).endswith("Not a certain match. has: nginx · lacks: certificate, renewal")
     assert "similar meaning" in spoken(page, 1)
     window.repaint()
+
+
+def test_pointing_at_a_guess_shows_its_words(ui, window, answers):
+    answers.miss(GUESSES)
+    view = search(ui, QUESTION).list
+    point = view.visualRect(view.currentIndex()).center()
+    QApplication.sendEvent(view.viewport(), QHelpEvent(QEvent.Type.ToolTip, point, view.mapToGlobal(point)))
+    assert "has: nginx · lacks: certificate, renewal" in QToolTip.text()
+    QToolTip.hideText()
 
 
 def test_the_chinese_heading_says_that_nothing_was_found(ui, window, answers):
