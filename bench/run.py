@@ -1,24 +1,13 @@
-"""Prints the tables of docs/benchmarks.md: `python bench/run.py [recall] [speed] [wide]`."""
+"""Prints the tables of docs/benchmarks.md: `python bench/run.py [recall] [speed] [meaning] [wide]`."""
 
 import argparse
 from functools import partial
 
-from harness import RECALL_SETS, print_table, recall_score, scratch_homes
+from harness import scratch_homes
+from meaning_table import print_meaning_table
+from recall_table import print_recall_table
 from speed_table import print_speed_table
 from wide_table import print_wide_table
-
-# The figures of a recall set, by the names that the scorer gives them.
-RECALL_COLUMNS = ("R@1", "R@5", "refused")
-
-
-def print_recall_table() -> None:
-    rows = []
-    for name, path in RECALL_SETS.items():
-        scores = recall_score.score(path)
-        # As text, the scores keep their decimals in the table.
-        cells = [str(scores.get(column, "–")) for column in RECALL_COLUMNS]
-        rows.append([name, *cells])
-    print_table(["Set", *RECALL_COLUMNS], rows)
 
 
 def main() -> None:
@@ -29,6 +18,7 @@ def main() -> None:
         printers = {
             "recall": print_recall_table,
             "speed": partial(print_speed_table, new_home),
+            "meaning": partial(print_meaning_table, new_home),
             "wide": partial(print_wide_table, new_home),
         }
         for name in arguments.tables or printers:
