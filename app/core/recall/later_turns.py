@@ -56,16 +56,19 @@ def later_turn(corpus: Corpus, item: Item, pack: Pack, places: ScoredPlaces, ter
     start = _next_prompt(messages, best.position)
     later_places = {place: score for place, score in places.items() if start <= place.position < len(messages)}
     values = {value for message in messages[best.position : start] for value in _values_in(message.text[:READ_CHARS])}
+    # The positions of the later messages of this pack that have enough of the question's terms to be worth reading.
     matching = {
-        place.position for place, score in later_places.items() if score >= best_score * MIN_SCORE_SHARE_OF_REPLY
+        place.position
+        for place, score in later_places.items()
+        if place.kind == PassageKind.USER or score >= best_score * MIN_SCORE_SHARE_OF_REPLY
     }
 
     change = None
     for count, (own, position) in enumerate(islice(_later_messages(corpus, item, messages, start), MAX_READ_MESSAGES)):
-        message = own[position]
-        text = searchable_text(message)[:READ_CHARS]
-        is_matching = own is messages and position in matching
-        if message.role == "user" or is_matching or any(value in text for value in values):
+        text = searchable_text(own[position])[:READ_CHARS]
+        # The terms of a later pack have not been looked up, so all its prompts are read.
+        may_have_terms = position in matching if own is messages else own[position].role == "user"
+        if count == 0 or may_have_terms or any(value in text for value in values):
             offset = _offset_of_change(text, values, terms, follows_at_once=count == 0)
             if offset is not None:
                 change = LaterTurn(own, PassagePlace(PassageKind.USER, position), offset)

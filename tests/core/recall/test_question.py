@@ -36,6 +36,7 @@ def test_asking_words_are_not_cut_out_of_real_words(query, word):
     ("query", "expected"),
     [
         ("你还记得我们之前聊过的端口吗", ["端口"]),
+        ("缓存会不会过期", ["缓存", "过期"]),
         ("帮我查一下上次说的缓存", ["缓存"]),
         ("上次那个 Redis 怎么样了来着", ["Redis"]),
         ("Do you remember the postgres port we talked about?", ["postgres", "port"]),

@@ -7,6 +7,7 @@ dictionary only tells which of the question's pairs are words. A run is an unbro
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
+from app.core.recall.question import glossary
 from app.core.recall.question.words import Specificity, Word
 from app.core.text.terms import CJK_RUN
 from app.core.text.vocabulary import EVERYDAY_CHINESE, FUNCTION_CHARACTERS, ORDINARY_CHINESE
@@ -25,6 +26,8 @@ _NOUN_TAGS = frozenset({"n", "j", "l", "b"})
 _VERB_AND_ADJECTIVE_TAGS = frozenset({"v", "vn", "a", "an", "ng", "i", "z"})
 # Characters that the dictionary joins to framing words, as in 聊聊 or 我说, without making a topic of them.
 _FRAMING_CHARACTERS = FUNCTION_CHARACTERS | set("做干忙聊说谈问些事点讲帮找查看想")
+# With negations and auxiliary verbs, as in 会不会 or 没用过, they make up everyday words.
+_EVERYDAY_CHARACTERS = _FRAMING_CHARACTERS | set("不没会能要用来去")
 
 
 def cuts_a_word(text: str, start: int, end: int) -> bool:
@@ -82,13 +85,16 @@ def _word(text: str, tag: str) -> Word:
 
 
 def _specificity(text: str, tag: str) -> Specificity:
-    if text in EVERYDAY_CHINESE or _FRAMING_CHARACTERS.issuperset(text):
+    if text in EVERYDAY_CHINESE or _EVERYDAY_CHARACTERS.issuperset(text):
         return Specificity.EVERYDAY
     if tag in _NAME_TAGS or tag in _NOUN_TAGS:
         if len(text) == 1 or text in ORDINARY_CHINESE:
             return Specificity.ORDINARY
         return Specificity.NAME if tag in _NAME_TAGS else Specificity.UNUSUAL
-    return Specificity.ORDINARY if tag in _VERB_AND_ADJECTIVE_TAGS else Specificity.EVERYDAY
+    # The dictionary takes some programming words for times or places, such as 过期 and 本地.
+    if tag in _VERB_AND_ADJECTIVE_TAGS or glossary.has(text):
+        return Specificity.ORDINARY
+    return Specificity.EVERYDAY
 
 
 def _segments(run: str) -> list[tuple[str, str]]:

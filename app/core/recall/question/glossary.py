@@ -17,6 +17,10 @@ def translations(word: Word) -> list[str]:
     return []
 
 
+def has(chinese_word: str) -> bool:
+    return chinese_word in _translations()
+
+
 @cache
 def _translations() -> dict[str, list[str]]:
     translations: dict[str, list[str]] = defaultdict(list)
