@@ -7,7 +7,7 @@ import pytest
 from tests.core.operations.forgetting.scenes import backup_file, export_file
 from tests.core.operations.transfer.machines import switch_to_new_machine
 from tests.core.store.places import brain_folder
-from tests.support import DAY, ClaudeLog
+from tests.support import DAY, ClaudeLog, remove_folder
 
 OWN_TITLE = "Mend the hive"
 GIVEN_TITLE = "Quokka plans"
@@ -213,3 +213,27 @@ def test_labels_last_until_the_last_pack_is_forgotten(machine, log):
     assert_labelled(machine)
     machine.run("forget", "--pack", second, "--yes")
     assert machine.files_holding("quokka") == label_files(machine) == []
+
+
+def test_a_replaced_title_leaves_no_trace_once_its_text_is_forgotten(machine, log):
+    label(machine)
+    machine.run("rename", "bees", "蜂箱修理计划")
+    machine.run("forget", "--text", "quokka", "--all", "--yes")
+    assert machine.files_holding("quokka") == []
+    assert machine.found("蜂箱") == ["bees"]
+
+
+def test_forgetting_on_another_machine_reaches_the_labels(machine, log):
+    label(machine)
+    unsynced = shutil.copytree(machine.home, machine.home.parent / "unsynced")
+    machine.run("forget", "--text", "quokka", "--all", "--yes")
+    tombstones = brain_folder(machine) / "tombstones"
+    synced = shutil.move(tombstones, machine.home.parent / "tombstones")
+    remove_folder(machine.folders.cache)
+    remove_folder(machine.folders.data)
+    shutil.copytree(unsynced, machine.home, dirs_exist_ok=True)
+    assert_labelled(machine)
+
+    shutil.copytree(synced, tombstones, dirs_exist_ok=True)
+    assert shown(machine) == (OWN_TITLE, True)
+    assert machine.files_holding("quokka") == []
