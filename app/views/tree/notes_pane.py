@@ -85,12 +85,6 @@ class NotesPane(QWidget):
         if _is_available(self._confirm_button):
             self._record_usage(confirm_note)
 
-    def archive(self) -> None:
-        """Move the current note to the archive, if it can be archived, and offer to undo that."""
-        if _is_available(self._archive_button):
-            note: NoteInfo = self.list.current()
-            self._bridge.write(self, partial(archive_note, scope=Scope(note.brain), id=note.id), self._offer_undo)
-
     def restore(self) -> None:
         """Bring the current note back from the archive, if it can be restored."""
         if _is_available(self._restore_button):
@@ -105,6 +99,9 @@ class NotesPane(QWidget):
             if _is_available(button):
                 # Only the Edit button has no icon of its own.
                 menu.add(button.accessibleName(), button.click, button.icon_name or "pencil-simple")
+        # Any note that can be edited can be archived. The footer has no space for another button.
+        if _is_available(self._edit_button):
+            menu.add(_("Archive now"), self._archive, "archive")
         menu.popup(position)
 
     def _build_footer(self) -> Footer:
@@ -112,14 +109,13 @@ class NotesPane(QWidget):
         self._source_button = Button(
             icon="chats", kind="ghost", on_click=self._open_source, tip=_("Open its conversation")
         )
-        self._archive_button = Button(icon="archive", kind="ghost", on_click=self.archive, tip=_("Archive now"))
         self._edit_button = Button(_("Edit"), on_click=self.edit)
         self._confirm_button = Button(_("Still true"), icon="check", kind="primary", on_click=self.confirm)
         self._restore_button = Button(
             _("Restore"), icon="arrow-counter-clockwise", kind="primary", on_click=self.restore
         )
         forecast_box = boxed(column(STRETCH, self._forecast, STRETCH))
-        self._change_buttons = (self._archive_button, self._edit_button, self._confirm_button, self._restore_button)
+        self._change_buttons = (self._edit_button, self._confirm_button, self._restore_button)
         return Footer((forecast_box, 1), self._source_button, *self._change_buttons)
 
     def _copy(self) -> None:
@@ -134,6 +130,10 @@ class NotesPane(QWidget):
     def _record_usage(self, action: Callable[[Memory, Scope, str], NoteInfo]) -> None:
         note: NoteInfo = self.list.current()
         self._bridge.write(self, lambda memory: action(memory, Scope(note.brain), note.id))
+
+    def _archive(self) -> None:
+        note: NoteInfo = self.list.current()
+        self._bridge.write(self, partial(archive_note, scope=Scope(note.brain), id=note.id), self._offer_undo)
 
     def _offer_undo(self, archived: NoteInfo) -> None:
         def undo() -> None:
@@ -173,7 +173,6 @@ class NotesPane(QWidget):
         self.detail.show_note(tree, note)
         self._forecast.setText(forecast_text(tree, note))
         self._source_button.setVisible(bool(note.pack))
-        self._archive_button.setVisible(not note.archived)
         self._edit_button.setVisible(not note.archived)
         self._confirm_button.setVisible(not note.archived)
         self._restore_button.setVisible(note.archived)

@@ -87,7 +87,8 @@ def test_confirm_edit_and_add_by_keyboard(ui, page, notes_file):
 
 
 def test_a_note_is_archived_at_once_and_that_can_be_undone(ui, page, notes_file):
-    ui.click("Archive now")
+    page.notes.show_menu(page.mapToGlobal(page.rect().center()))
+    ui.choose("Archive now")
     assert notes_file.read_text("utf-8") == NOTES[NOTES.index("## [P2]") :]
     ui.click("Undo")
     assert notes_file.read_text("utf-8") == NOTES
