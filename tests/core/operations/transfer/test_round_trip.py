@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from app.core.hosts.exports.memory_calendar import ExportAction, ExportCheckpoint, ExportLine
-from app.core.records import Action, Checkpoint, Message, Pack
+from app.core.operations.access import Scope
+from app.core.operations.pins import add_pin
+from app.core.records import Action, Checkpoint, Message, Pack, PinOrigin
 from app.core.store.brain_files import decode
 from tests.core.operations.transfer.machines import switch_to_new_machine
 from tests.support import ClaudeLog
@@ -47,7 +49,9 @@ def work(machine):
     for text in ("One.", "Two."):
         claude.add("assistant", [{"type": "text", "text": text}], message={"id": "reply"})
 
-    machine.run("pin", "Never on a Friday", "--tag", "release", "--tag", "发布", "-w", machine.workspace())
+    with machine.memory() as memory:
+        scope = Scope(str(machine.workspace()))
+        add_pin(memory, scope, "Never on a Friday", ["release", "发布"], origin=PinOrigin("deploy", log.time))
     machine.run("sync")
     return log
 
