@@ -210,6 +210,8 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
     recognizes_log: Callable[[str], bool] | None = None
     # If each session has a folder of its own: the name of the log that wins over any other readable one there.
     usual_log: str = ""
+    # Takes a session's log, and returns the logs of its subagents if those lie outside the `log_folders`.
+    subagent_logs: Callable[[str], list[str]] = lambda _log: []
 
     # A file belongs to the first of these whose suffixes fit its name, or else to the last.
     storages: tuple[Storage, ...]

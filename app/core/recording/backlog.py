@@ -13,11 +13,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from app.core.errors import Problem
+from app.core.hosts.base import LogHeader
 from app.core.hosts.storage import log_file, without_last_name
 from app.core.recording.log_places import LogPlace, log_places
 from app.core.recording.routing import Destination, SessionStart, find_destinations, names_in_hosts, read_sessions
 from app.core.recording.scanner import LogFile, LogScanner
 from app.core.recording.silences.new_sessions import note_new_sessions
+from app.core.recording.work.subagents import parent_log, subagent_row
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.logs import LogRow, LogStatus
 from app.core.store.store import Store
@@ -99,7 +101,8 @@ class Backlog:
         # Another process may have routed some of them before this one got the lock.
         self._classify(list(self._unrouted.values()))
         self._store.locator.tracker.check_left_out()
-        sessions = self._read_headers(transaction.catalog)
+        subagents: dict[str, LogHeader] = {}
+        sessions = self._read_headers(transaction.catalog, subagents)
         destinations = find_destinations(self._store, sessions)
         workspaces = self._listed_workspaces(destinations)
         exclusions_stamp = self._exclusions_stamp()
@@ -114,6 +117,7 @@ class Backlog:
             transaction.catalog.logs.put(row)
             if not destination.is_left_out:
                 self._add_pending(log, workspace.id, session.header.started)
+        self._route_subagents(transaction.catalog, subagents)
         note_new_sessions(self._store, list(zip(sessions, workspaces, strict=True)))
         transaction.decisions.routes.add(routes)
         self._unrouted = {}
@@ -146,22 +150,41 @@ class Backlog:
         self._last_scan_seconds = time.thread_time() - scan_start
         return changed_logs
 
-    def _read_headers(self, catalog: Catalog) -> list[SessionStart]:
-        """Return the sessions of the unrouted logs. Mark the other logs in the catalog as not recorded."""
+    def _read_headers(self, catalog: Catalog, subagents: dict[str, LogHeader]) -> list[SessionStart]:
+        """Return the sessions of the unrouted logs. Add subagents to `subagents`, and mark the rest as not recorded."""
         sessions = []
         for path in sorted(self._unrouted):
             log = self._unrouted[path]
-            found = read_sessions(log)
+            found = read_sessions(log, subagents)
             catalog.problems.remove(path)
             if isinstance(found, Problem):
                 catalog.problems.put("", found)
-            elif found:
+            elif found or path in subagents:
                 sessions += found
                 continue
             # A file that may not be read gets no stamp, so that the next process tries it again even if unchanged.
             stamp = log.stamp if os.access(log_file(path), os.R_OK) else ""
             catalog.logs.put(LogRow(path, log.source.host, stamp=stamp))
         return sessions
+
+    def _route_subagents(self, catalog: Catalog, subagents: dict[str, LogHeader]) -> None:
+        """Make each subagent's log pending in its parent's workspace, if that records. A parent is the older."""
+        for path, header in sorted(subagents.items(), key=lambda entry: entry[1].started):
+            log = self._unrouted[path]
+            parent = parent_log(catalog.logs, log.source.host, header)
+            if not parent:
+                catalog.logs.put(LogRow(path, log.source.host, stamp=log.stamp))
+                continue
+            row = subagent_row(catalog.logs, path, header, parent)
+            workspace = self._store.registry.by_id(parent.brain)
+            if workspace and workspace.records and not self._is_left_out(workspace, parent.cwd):
+                self._add_pending(log, workspace.id, max(header.started, parent.started + 1))
+            else:
+                row.stamp = log.stamp
+            catalog.logs.put(row)
+
+    def _is_left_out(self, workspace: Workspace, start_folder: str) -> bool:
+        return workspace.hidden or self._store.locator.left_out.includes(workspace, start_folder)
 
     def _log_of(self, session: SessionStart) -> LogFile:
         """Return the unrouted log of a session. For a part, that is the whole log under the part's name."""

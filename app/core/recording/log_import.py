@@ -20,6 +20,7 @@ from app.core.recording.log_problems import MAX_LISTED_FAULTS, damaged_log_probl
 from app.core.recording.moved_talk import take_back_from_first_folder
 from app.core.recording.packing.packer import Packer, PackerState
 from app.core.recording.scanner import LogFile
+from app.core.recording.work.subagent_import import SubagentImport
 from app.core.store.catalog.logs import LogRow
 from app.core.store.store import Store
 from app.core.store.transaction import Transaction
@@ -65,6 +66,10 @@ class LogImport:
         """Store the log a batch at a time. After each step the caller may commit, or stop."""
         row = self._catalog.logs.get(self._log.path)
         if not row or row.stamp == self._log.stamp:
+            return
+        if row.parent:
+            SubagentImport(self._transaction, self._workspace, row.host, row.parent).store(row, self._log.stamp)
+            yield ImportStep(session=row.parent, messages_added=0, bytes_read=self._log.size)
             return
         try:
             yield from self._read(row)
@@ -171,10 +176,18 @@ class LogImport:
                 bytes_read=_progress(state.bookmark) - _progress(batch_start),
             )
 
+        yield from self._read_subagents(row)
         self._save_state(row, state, reader, stamp=self._log.stamp)
         self._report_damage(state, is_torn=reader.torn)
         for item in packer.items(touched_pack_ids):
             raw_archive.archive_pack(self._transaction, self._workspace, item)
+
+    def _read_subagents(self, row: LogRow) -> Iterator[ImportStep]:
+        """Store the model calls of subagents whose logs no scan finds. A session logs the end of each subagent."""
+        if paths := self._log.source.subagent_logs(_whole_log_name(row)):
+            subagents = SubagentImport(self._transaction, self._workspace, row.host, row.session)
+            for _step in subagents.steps_for_files(paths):
+                yield ImportStep(session=row.session, messages_added=0, bytes_read=0)
 
     def _other_first_workspace(self, row: LogRow) -> Workspace | None:
         """For a moved part, return the workspace in which the session began, unless that is this one."""

@@ -63,13 +63,16 @@ class Destination(NamedTuple):
     is_left_out: bool
 
 
-def read_sessions(log: LogFile) -> list[SessionStart] | Problem:
+def read_sessions(log: LogFile, subagents: dict[str, LogHeader] | None = None) -> list[SessionStart] | Problem:
     """Return a log's session and its parts in other folders, or a problem if the log cannot be read.
 
-    There are none for a subagent's log, or while too little has been written.
+    There are none for a subagent's log, or while too little has been written. The header of a subagent whose
+    parent is known is added to `subagents`, by the log's path.
     """
     try:
         header = log.source.header(log.path)
+        if header and header.subagent and header.parent not in ("", header.session) and subagents is not None:
+            subagents[log.path] = header
         if not header or header.subagent:
             return []
         parts = moved_parts(log.source, log.path, header)

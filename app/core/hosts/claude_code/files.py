@@ -54,7 +54,9 @@ def read_header(path: str) -> LogHeader | None:
             parent_folder = parent_folder or record.cwd or ""
         elif record.cwd:
             cwd = parent_folder or record.cwd
-            return LogHeader(session=session, cwd=cwd, started=started, subagent=bool(record.is_sidechain))
+            is_subagent = bool(record.is_sidechain)
+            parent = str(record.session_id or "") if is_subagent else ""
+            return LogHeader(session=session, cwd=cwd, started=started, subagent=is_subagent, parent=parent)
         elif record.relocated_cwd and parent_folder:
             parent_folder = record.relocated_cwd
         elif record.type in ("user", "assistant"):

@@ -79,6 +79,8 @@ class Record(Struct, rename="camel", gc=False):
     user_feedback: Any = None
     requested_model: str | None = None
     git_branch: Any = None
+    # For a subagent, that of the session which started it.
+    session_id: Any = None
     # Claude Code's version.
     version: str | None = None
 

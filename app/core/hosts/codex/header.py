@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from app.core.hosts.asking import text_in
+from app.core.hosts.asking import fields_in, text_in
 from app.core.hosts.base import LogHeader, RemovedWorktree, UnreadableLog
 from app.core.hosts.codex import files, schema, speech
 from app.core.hosts.codex.schema import Record, SessionMeta
@@ -31,12 +31,13 @@ def read_header(path: str) -> LogHeader | None:
     cwd = (meta.cwd or "") if record.payload else _folder_in_context(path)
     if cwd is None:
         return None
+    spawn = fields_in(fields_in(meta.source, "subagent"), "thread_spawn")
     return LogHeader(
         session=meta.id,
         cwd=cwd,
         started=iso_time(record.timestamp),
         subagent=isinstance(meta.source, dict) and "subagent" in meta.source,
-        parent=meta.parent_thread_id or "",
+        parent=meta.parent_thread_id or text_in(spawn, "parent_thread_id"),
         removed_worktree=_removed_worktree(path, meta),
     )
 

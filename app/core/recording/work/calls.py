@@ -154,6 +154,7 @@ def _later_actions(call: OpenCall, result: LogEvent, outcome: Outcome) -> list[A
             actions.append(
                 Action(f"{call.id}#commit-{_checksum(commit_id):x}", call.time, "commit", commit, source=source)
             )
-    if outcome == "failed" and (lines := telling_lines(plain_output(result))):
+    lines = telling_lines(plain_output(result), is_command=call.command is not None) if outcome == "failed" else ""
+    if lines:
         actions.append(Action(f"{call.id}#error", call.time, "error", lines, source=source))
     return actions

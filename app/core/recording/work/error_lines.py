@@ -24,7 +24,7 @@ PLACE_WITHIN_LINES = 8
 _HOST_TAGS = re.compile(r"</?(?:tool_use_error|error|stdout|stderr|bash-std\w+|persisted-output|system)>")
 
 
-def telling_lines(plain: str) -> str:
+def telling_lines(plain: str, *, is_command: bool = True) -> str:
     """Return the lines, redacted and in their own order, or "" if the output tells nothing.
 
     The whole output is redacted first, because a secret may be recognizable only whole, or by the lines around it.
@@ -32,7 +32,7 @@ def telling_lines(plain: str) -> str:
     lines = _useful_lines(redact(_HOST_TAGS.sub("", plain)))
     chosen: dict[int, str] = {}
     room = MAX_ERROR_CHARS + len("\n")
-    for position in _by_importance(lines):
+    for position in _by_importance(lines) if is_command else _of_tool_message(lines):
         if position in chosen:
             continue
         line = _shortened(lines[position], MAX_LINE_CHARS if chosen else MAX_MAIN_LINE_CHARS)
@@ -59,6 +59,14 @@ def _useful_lines(text: str) -> list[str]:
         if line and not line_kinds.NOISE.match(line):
             lines.append(line)
     return lines
+
+
+def _of_tool_message(lines: list[str]) -> list[int]:
+    """A tool other than a shell states its error first. The rest may only quote a file, or the call's arguments."""
+    if not lines:
+        return []
+    further = [position for position, line in enumerate(lines) if line_kinds.ERROR.match(line)]
+    return [0, *further[-1:], *_details(lines, 0)]
 
 
 def _by_importance(lines: list[str]) -> list[int]:

@@ -35,8 +35,11 @@ CREATE INDEX work_by_time ON work (brain, end, start);
 CREATE TABLE labels (brain, host, session, kind, file, record, PRIMARY KEY (brain, host, session, kind)) WITHOUT ROWID;
 CREATE TABLE files (brain, name, stamp, checksum, PRIMARY KEY (brain, name)) WITHOUT ROWID;
 CREATE TABLE folders (brain, name, stamp, PRIMARY KEY (brain, name)) WITHOUT ROWID;
-CREATE TABLE logs (path PRIMARY KEY, host, session, brain, stamp, state, started, cwd, parts, moved) WITHOUT ROWID;
+CREATE TABLE logs (
+    path PRIMARY KEY, host, session, brain, stamp, state, started, cwd, parts, moved, parent
+) WITHOUT ROWID;
 CREATE INDEX logs_by_session ON logs (session);
+CREATE INDEX logs_by_parent ON logs (parent) WHERE parent != '';
 CREATE TABLE bookmarks (item INTEGER PRIMARY KEY, path, bookmark);
 CREATE TABLE problems (path PRIMARY KEY, brain, reason, remedy, lasting) WITHOUT ROWID;
 CREATE TABLE old_redactions (brain, name, state, PRIMARY KEY (brain, name)) WITHOUT ROWID;

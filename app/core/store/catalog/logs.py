@@ -32,6 +32,8 @@ class LogRow(Struct):
     parts: str = ""
     # Whether this row is such a part.
     moved: bool = False
+    # For a subagent's log, the session that its model calls are stored with.
+    parent: str = ""
 
     @property
     def header(self) -> LogHeader:
@@ -82,7 +84,9 @@ class LogTable:
         return {path: LogStatus(brain, stamp, started, cwd, parts) for path, brain, stamp, started, cwd, parts in rows}
 
     def put(self, log: LogRow) -> None:
-        self._database.execute("REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", msgspec.structs.astuple(log))
+        self._database.execute(
+            "REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", msgspec.structs.astuple(log)
+        )
 
     def reread_path(self, path: str) -> None:
         self._reread("path = ?", path)
@@ -113,6 +117,8 @@ class LogTable:
 
     def _reread(self, condition: str, value: str) -> None:
         """Drop the read positions of these logs, so that they are routed and read again from their start."""
+        sessions = f"SELECT session FROM logs WHERE {condition}"
+        self._database.run(f"DELETE FROM logs WHERE parent != '' AND parent IN ({sessions})", value)
         if self._database.run(f"DELETE FROM logs WHERE {condition}", value).rowcount:
             self._state.renew_epoch()
 
