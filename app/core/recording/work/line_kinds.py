@@ -6,12 +6,14 @@ import re
 NOISE = re.compile(
     r"""
     # What hosts put around the output.
-      (?: Error:[ ] | \[ | < )? (?: (?:Command|Process)[ ](?:exited|failed|completed)[ ]with[ ] | exited[ ]with[ ] )?
-      (?: [Ee]xit[ ](?:[Cc]ode|status) | code ) :?[ ] -?\d+ [.\]>]? $
+      (?: Error:[ ] | [\[(<] )?
+      (?: (?: Command[ ] | Process[ ] | shellId:[ ]\S+[ ] )? (?:exited|failed|completed)[ ]with[ ] )?
+      (?: [Ee]xit[ ](?:[Cc]ode|status) | code ) :?[ ] -?\d+ [.\])>]? $
     | (?: Chunk[ ]ID | Wall[ ]time | Original[ ]token[ ]count | Total[ ]output[ ]lines | Process[ ]Group[ ]PGID ) :
     | (?: Command | Directory | Background[ ]PIDs ) :[ ] | \w+:[ ]\((?:none|empty)\) $ | (?: Output | Error ) :? $
     | =+[ ](?:FAILURES|ERRORS)[ ]=+$ | failures:$ | FAIL$
-    | \[stderr\] | \(no[ ]output\) | \[output[ ]truncated | \.\.\.[ ]\[\d+[ ]\w+[ ]truncated | Shell[ ]cwd[ ]was[ ]reset
+    | \[stderr\] | \((?:no[ ]output|empty)\) | </?(?:shell|bash)_metadata>
+    | \[output[ ]truncated | \.\.\.[ ]\[\d+[ ]\w+[ ]truncated | Shell[ ]cwd[ ]was[ ]reset
     # Rules, underlines and progress.
     | [\W_]+ $ | .{0,100}? (?: [━█▓▒░■]{3} | \[[=\#]{3,}[> .-]*\] | \d%\| | \[[ ]?\d+%\]$ | :[ ]\d+%[ ]\(\d+/\d+\) )
     # Advice that comes with every failure.
