@@ -31,7 +31,7 @@ class OpenClawParser(PiParser):
     last_entry_id: str = ""
     # Whether a new branch has begun, and has had no new message yet.
     is_branch_new: bool = False
-    # By role, when the latest message was made, and a checksum of its text.
+    # By role or `OWN_PROVIDER`, when the latest message was made, and a checksum of its text.
     latest_messages: dict[str, tuple[int, int]] = {}
     last_reply_checksum: int = 0
     # See `with_running_command`.
@@ -53,12 +53,14 @@ class OpenClawParser(PiParser):
         """
         if message.role not in ("user", "assistant") or type(message.timestamp) is not int:
             return False
-        latest = self.latest_messages.get(message.role, (0, 0))
+        # A model's reply has the time of its request, so it can be older than what OpenClaw has logged meanwhile.
+        author = OWN_PROVIDER if message.provider == OWN_PROVIDER else message.role
+        latest = self.latest_messages.get(author, (0, 0))
         current = (message.timestamp, _checksum(text_of(message.content)))
         if self.is_branch_new and time > self.latest_time and (current == latest or current[0] < latest[0]):
             return True
         self.is_branch_new = False
-        self.latest_messages[message.role] = current
+        self.latest_messages[author] = current
         return False
 
     def _message_id(self, entry: Entry, time: int) -> str:

@@ -1,7 +1,7 @@
 """Outcomes, changed lines and model calls in OpenClaw's logs."""
 
 from app.core.records import Tokens
-from tests.core.hosts.pi.logs import call, header, message
+from tests.core.hosts.pi.logs import call, header, iso, message
 from tests.core.hosts.stored import endings, events, model_calls
 from tests.support import append_records
 
@@ -49,3 +49,11 @@ def test_a_reply_that_openclaw_made_is_no_model_call(machine):
         message(3, "assistant", "Hi", model="delivery-mirror", provider="openclaw", stopReason="stop"),
     )
     assert model_calls("openclaw", log) == [("m", Tokens(3))]
+
+
+def test_a_reply_that_was_begun_before_openclaw_made_one_is_no_copy(machine):
+    mirror = message(3, "assistant", "Earlier", model="delivery-mirror", provider="openclaw")
+    reply = message(2, "assistant", "Hi", model="m", usage={"input": 3}) | {"timestamp": iso(4)}
+    log = write(machine, mirror, reply)
+    assert model_calls("openclaw", log) == [("m", Tokens(3))]
+    assert [event.text for event in events("openclaw", log, "assistant")] == ["Earlier", "Hi"]
