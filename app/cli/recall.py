@@ -1,7 +1,9 @@
 """`search`, `timeline`, `read` and `expand`."""
 
+import os
 from collections import defaultdict
 from datetime import datetime
+from typing import get_args
 
 import click
 
@@ -16,25 +18,34 @@ from app.core.operations.browsing import timeline as read_timeline
 from app.core.operations.memory import Memory
 from app.core.operations.search import search as run_search
 from app.core.operations.workspaces import known_paths, workspace_path
-from app.core.results import Guess, Hit, ReadAction, Reading, SearchResult
-from app.core.search_options import SearchOptions
+from app.core.paging import parse_cursor
+from app.core.records import Role
+from app.core.results import ACTION_SIGNS, Guess, Hit, ReadAction, Reading, SearchResult
+from app.core.search_options import Filters, Order, Part, SearchOptions
 
 # The most that one `expand` prints.
 EXPAND_CHARS = 200_000
 EXPAND_EVENTS = 1000
 SPEAKER_COLOURS = {"user": "green", "assistant": "blue"}
-ACTION_SIGNS = {"command": "$", "edit": "✎", "error": "✗", "commit": "●"}
 
 cursor_option = click.option("--cursor", metavar="C", help="Start here: a hit's cursor, or the last answer's next.")
 
 
 @click.command()
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", nargs=-1)
 @workspace_option
 @all_option
 @days_options
+@click.option("--host", metavar="H", default="", help="Only conversations with this host.")
+@click.option("--role", type=click.Choice(get_args(Role)), help="Only what this speaker said.")
+@click.option("--in", "part", type=click.Choice(get_args(Part)), help="Only this part of the conversations.")
+@click.option("--file", metavar="PATH", default="", help="Only sessions that edited this file.")
+@click.option(
+    "--sort", "order", type=click.Choice(get_args(Order)), default="best", help="The best or the newest first."
+)
 @click.option("--intensity", type=click.IntRange(1, 3), help="1 brief, 2 normal, 3 thorough.")
 @click.option("--limit", type=click.IntRange(1, limits.MAX_HITS), help="The most hits to give.")
+@click.option("--cursor", metavar="C", help="Go on from here: the last answer's next.")
 @json_option
 @click.pass_obj
 def search(
@@ -44,12 +55,27 @@ def search(
     everywhere: bool,
     first: str | None,
     last: str | None,
+    host: str,
+    role: Role | None,
+    part: Part | None,
+    file: str,
+    order: Order,
     intensity: int | None,
     limit: int | None,
+    cursor: str | None,
     as_json: bool,
 ) -> None:
     """Find what was said. Ask in plain words; "quoted text" must match exactly."""
-    options = SearchOptions(days=parse_days(first, last), intensity=intensity, limit=limit)
+    # A path that starts with a dot is meant from the current folder, and any other from the workspace.
+    if file.startswith(("./", "../", ".\\", "..\\")) and not folder and not everywhere:
+        file = os.path.abspath(file)
+    filters = Filters(host=host, role=role, part=part, file=file)
+    if not query and not filters:
+        raise click.UsageError(_("Give some words to look for, or a filter."))
+    offset, _chars = parse_cursor(cursor)
+    options = SearchOptions(
+        days=parse_days(first, last), filters=filters, order=order, intensity=intensity, limit=limit, offset=offset
+    )
     scope = scope_of(folder, everywhere)
     result = run_search(app.memory, scope, " ".join(query), options)
     print_search(result, as_json)
@@ -79,6 +105,12 @@ def print_search(result: SearchResult, as_json: bool) -> None:
         output.say(f"{result.phrase} {first_day} – {last_day}".strip(), dim=True)
     for hit in result.hits:
         _print_hit(hit)
+    if result.next and result.total:
+        output.say(
+            _("{total} in all. For more, add --cursor {next}.").format(total=result.total, next=result.next), dim=True
+        )
+    elif result.next:
+        output.say(_("For more, add --cursor {next}.").format(next=result.next), dim=True)
     if result.reason == "muted":
         output.say(_("Memory is muted for this workspace. Turn it on with `memory-calendar unmute`."))
     elif result.reason == "inactive":

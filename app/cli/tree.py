@@ -168,6 +168,7 @@ def search(
 
     options = SearchOptions(limit=limit, notes_only=True, own_only=scope == "self")
     result = run_search(app.memory, tree_scope(app, folder, agent), " ".join(query), options)
+    result.next = None  # This command takes no cursor.
     print_search(result, as_json)
 
 

@@ -150,10 +150,10 @@ def test_damage_to_the_cache_is_repaired_and_not_blamed_on_the_log(machine, brok
     errors = [DamagedIndex()]
     of_pack = passages.of_pack
 
-    def fail_once(pack):
+    def fail_once(pack, roots):
         if errors:
             raise errors.pop()
-        return of_pack(pack)
+        return of_pack(pack, roots)
 
     with patch.object(passages, "of_pack", fail_once):
         assert machine.ask("sync")["problems"] == []

@@ -14,7 +14,7 @@ from app.core.operations.memory import Memory
 from app.core.operations.search import search
 from app.core.paging import UNLIMITED, page, parse_cursor
 from app.core.results import as_json, as_plain
-from app.core.search_options import HITS_BY_INTENSITY, SearchOptions
+from app.core.search_options import HITS_BY_INTENSITY, Filters, SearchOptions
 
 # The default intensity and the highest. An agent that passes the highest asks for a larger answer.
 NORMAL = 2
@@ -55,11 +55,16 @@ class Answerer:
         return methods[type(given)](given)
 
     def _search(self, given: arguments.Search) -> str:
-        if not given.query.strip():
-            raise UserError("The query is empty. Pass the user's question, or its key words.")
+        filters = Filters(host=given.host, role=given.role or None, part=given.part or None, file=given.file)
+        if not given.query.strip() and not filters:
+            raise UserError("The query is empty. Pass the user's question or its key words as query, or a filter.")
+        offset, _chars = parse_cursor(given.cursor)
         intensity = THOROUGH if given.deep else given.intensity
         options = SearchOptions(
             also=given.also,
+            filters=filters,
+            order=given.sort,
+            offset=offset,
             days=parse_days(given.first, given.last),
             intensity=intensity or None,
             limit=given.limit or None,
@@ -69,7 +74,7 @@ class Answerer:
         chars = UNLIMITED if asks_for_more else SEARCH_CHARS
         # With more hits than a thorough search gives, the answer may grow in proportion.
         json_bytes = max(ANSWER_BYTES, ANSWER_BYTES * given.limit // HITS_BY_INTENSITY[THOROUGH])
-        return fitted_search(result, chars=chars, json_bytes=json_bytes)
+        return fitted_search(result, offset, chars=chars, json_bytes=json_bytes)
 
     def _timeline(self, given: arguments.Timeline) -> str:
         days = parse_days(given.first, given.last)

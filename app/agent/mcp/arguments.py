@@ -8,6 +8,8 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field
 from app.core import limits
 from app.core.clock import Granularity
 from app.core.errors import UserError
+from app.core.records import Role
+from app.core.search_options import Order, Part
 
 Intensity = Annotated[int, Meta(ge=1, le=3)]
 Query = Annotated[str, Meta(max_length=limits.QUERY_CHARS)]
@@ -22,13 +24,19 @@ class Arguments(Struct, rename="camel", forbid_unknown_fields=True):
 class Search(Arguments):
     """The arguments of `memory_search`."""
 
-    query: Query
+    query: Query = ""
     also: Annotated[list[str], Meta(max_length=limits.OTHER_WORDINGS)] = []
     intensity: Intensity = 0
     deep: bool = False
     first: str = field(default="", name="from")
     last: str = field(default="", name="to")
     limit: Annotated[int, Meta(ge=1, le=20)] = 0
+    host: str = ""
+    role: Role | UnsetType = UNSET
+    part: Part | UnsetType = field(default=UNSET, name="in")
+    file: str = ""
+    sort: Order = "best"
+    cursor: str = ""
 
 
 class Timeline(Arguments):
@@ -146,7 +154,7 @@ def _normalized(name: str, value: Any) -> Any:
         return _parse_list(value)
     if name == "priority":
         return value.upper()
-    if name in ("granularity", "type"):
+    if name in ("granularity", "type", "host", "role", "in", "sort"):
         return value.lower()
     return value
 

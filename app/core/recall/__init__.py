@@ -17,7 +17,8 @@ A search enters at `search.search`, and `pipeline` takes it through steps 2 to 5
 
 A search has an intensity from 1 to 3, and a higher one ranks more items and returns more text.
 A search that finds nothing runs once more at the highest intensity, which also tries typos and prefixes.
-`listing` serves a question that names only a time, such as "yesterday", or that has a session's id.
+`listing` serves a question that names only a time or filters, or that has the id of a session or a commit.
+`work` applies the filters, and follows an error to its fix.
 
 Three modules serve browsing and take no question: `reading` opens one item, `cards` lists packs and sessions, and
 `timeline` counts activity.

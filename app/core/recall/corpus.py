@@ -8,10 +8,12 @@ from tantivy import Query
 from app.core.clock import LATEST_MS
 from app.core.errors import Problem, describe
 from app.core.recall.meaning.lookup import Lookup, UnusableModel, open_lookup
+from app.core.recall.work.filters import PassageFilter
 from app.core.records import ItemKind, Message, Pack
 from app.core.search_options import Asker, SearchOptions
 from app.core.store.brain import Brain
 from app.core.store.catalog.items import Item
+from app.core.store.passages import PassagePlace
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 
@@ -19,7 +21,7 @@ MAX_CACHED_PACKS = 64
 
 
 class Corpus:
-    """The items of the searched brains, within the days and kinds that the options allow.
+    """The items of the searched brains, as far as the options allow.
 
     The asking turn, which is the conversation turn in which an agent makes this search, is left out. Otherwise a
     question would be found as its own answer.
@@ -35,6 +37,9 @@ class Corpus:
         self.view = store.index_view(workspaces)
         self.brain_ids = [workspace.id for workspace in workspaces]
         self.notes_only = options.notes_only
+        self.passage_filter = None
+        if options.filters:
+            self.passage_filter = PassageFilter(options.filters, self.view, self._catalog.items, workspaces)
         # The first and last millisecond that may be searched.
         self.start, self.end = store.clock.span(options.days)
         # When the asking turn began, and the numbers of the packs that hold it.
@@ -54,9 +59,9 @@ class Corpus:
             return None
 
     def filters(self) -> list[Query]:
-        """The index filters for kinds, days and the asking turn. `Rarity.brain_filters` has those for brains."""
+        """The index filters for the options and the asking turn. `Rarity.brain_filters` has those for brains."""
         view = self.view
-        filters = []
+        filters = self.passage_filter.for_words() if self.passage_filter else []
         if self.notes_only:
             filters.append(view.of_kinds(["note"]))
         if (self.start, self.end) != (0, LATEST_MS):
@@ -66,6 +71,10 @@ class Corpus:
             asking_turn = view.filtered(in_asking_packs, view.between(self._asked_at, LATEST_MS))
             filters.append(view.all_but(asking_turn))
         return filters
+
+    def admits(self, item: Item, place: PassagePlace) -> bool:
+        """Whether the filters let a passage through. This is for one that the index did not find."""
+        return not self.passage_filter or self.passage_filter.admits(item, place.kind)
 
     def numbered(self, numbers: Sequence[int]) -> list[Item]:
         """The items with these numbers, if they are in the searched brains."""
@@ -81,10 +90,23 @@ class Corpus:
         items = table.of_session(session) if whole_id else table.of_sessions_starting(session)
         return [item for item in items if item.brain in self.brain_ids]
 
+    def later_packs(self, item: Item) -> list[Item]:
+        """The packs that follow this one in its session."""
+        packs = [
+            other for other in self.of_session(item.session) if (other.brain, other.host) == (item.brain, item.host)
+        ]
+        return [other for other in packs if (other.start, other.number) > (item.start, item.number)]
+
+    def sessions_by_number(self, numbers: list[int]) -> dict[int, str]:
+        return self._catalog.items.sessions_by_number(numbers)
+
+    def hidden_from(self, item: Item) -> int:
+        """The time from which nothing in the item may be shown."""
+        return self._asked_at if item.number in self._asking_packs else LATEST_MS
+
     def visible_times(self, item: Item) -> range:
         """The times at which a message or an action of the item may match."""
-        hidden_from = self._asked_at if item.number in self._asking_packs else LATEST_MS
-        return range(self.start, min(self.end + 1, hidden_from))
+        return range(self.start, min(self.end + 1, self.hidden_from(item)))
 
     def visible_messages(self, item: Item, pack: Pack) -> list[Message]:
         """The pack's messages, up to the asking turn or the last day that may be searched."""

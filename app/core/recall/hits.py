@@ -13,11 +13,14 @@ from app.core.recall.later_turns import later_turn
 from app.core.recall.matches import Match, ScoredPlaces
 from app.core.recall.snippets import best_range, excerpt
 from app.core.recall.words.rarity import Rarity
+from app.core.recall.work.fixes import aftermath_of
+from app.core.recall.work.snippets import action_line, aftermath_line
 from app.core.records import Action, Message, Pack, TextRange
 from app.core.results import ANSWER_SEPARATOR, LATER_SEPARATOR, Guess, Hit
 from app.core.store.catalog.items import Item
 from app.core.store.passages import PassageKind, PassagePlace, chunks
 from app.core.store.store import Store
+from app.core.text.edit_paths import relative_edit_path
 from app.core.text.marks import QUOTATION_PREFIX, find_marks
 from app.core.text.tags import TITLE_CHARS, one_line
 
@@ -54,7 +57,7 @@ class HitBuilder:
         for term, weight in ranking.terms.weights.items():
             for form, share in rarity.forms(term).items():
                 self._weights[form] = weight * share
-                if ranking.question.terms[term] >= MIN_HIGHLIGHTED_WEIGHT:
+                if ranking.question.terms.get(term, 0) >= MIN_HIGHLIGHTED_WEIGHT:
                     self.highlighted_terms.add(form)
         for quotation in ranking.question.quotations:
             self._weights[QUOTATION_PREFIX + quotation] = QUOTATION_WEIGHT
@@ -103,19 +106,37 @@ class HitBuilder:
         }
         hit.matches = 0 if match.by_meaning else len({place.position for place in message_places})
         best = next(iter(match.places))
-        if best.kind == PassageKind.ACTION and best.position < len(pack.actions):
-            self._show_action(hit, pack, pack.actions[best.position])
+        if best.is_action and best.position < len(pack.actions):
+            self._show_action(hit, match.item, pack, best.position)
         else:
             self._show_messages(hit, match.item, pack, message_places)
 
-    def _show_action(self, hit: Hit, pack: Pack, action: Action) -> None:
-        symbol = "$" if action.kind == "command" else "✎"
-        text = f"{symbol} {action.text}"
-        earlier_positions = [position for position, message in enumerate(pack.messages) if message.time <= action.time]
-        hit.snippet = excerpt(text, best_range(text, self._weights, self._snippet_chars))
-        hit.message = max(earlier_positions, default=0)
+    def _show_action(self, hit: Hit, item: Item, pack: Pack, position: int) -> None:
+        """Show an error with what followed it, and any other action after the prompt that led to it."""
+        action = pack.actions[position]
+        earlier = [message for message in self._corpus.visible_messages(item, pack) if message.time <= action.time]
+        text = self._text_of(action, item)
+        line = action_line(action, excerpt(text, best_range(text, self._weights, self._snippet_chars)))
+        prompt = next((message.text for message in reversed(earlier) if message.role == "user"), "")
+        if action.kind == "error":
+            aftermath = aftermath_of(self._corpus, item, pack, position)
+            followed = aftermath_line(aftermath, lambda step: self._text_of(step, item), self._snippet_chars)
+            hit.snippet = ANSWER_SEPARATOR.join(filter(None, [line, followed]))
+            if aftermath.is_known:
+                hit.fix = "passed" if aftermath.passed else "never-passed"
+        elif action.kind != "command" and prompt:
+            hit.snippet = one_line(prompt, self._snippet_chars // 2) + ANSWER_SEPARATOR + line
+        else:
+            hit.snippet = line
+        hit.message = max(len(earlier) - 1, 0)
         hit.time = self._store.clock.local(action.time)
         hit.cursor = cursor_at(hit.message)
+
+    def _text_of(self, action: Action, item: Item) -> str:
+        if action.kind != "edit":
+            return action.text
+        workspace = self._store.registry.owner(item.brain)
+        return relative_edit_path(action.text, workspace.path, workspace.roots)
 
     def _show_messages(self, hit: Hit, item: Item, pack: Pack, places: ScoredPlaces) -> None:
         messages = self._corpus.visible_messages(item, pack) or pack.messages[:1]

@@ -53,6 +53,9 @@ def can_be_judged(ranking: Ranking, rarity: Rarity) -> bool:
     best = ranking.candidates[:JUDGED_CANDIDATES]
     if ranking.question.quotations or _lacks_the_subject(ranking.question, rarity):
         return False
+    quoted = [word for word in ranking.question.words if word.specificity == Specificity.QUOTED]
+    if quoted:
+        return any(has_word(word, candidate, rarity) for word in quoted for candidate in best)
     return any(shares_something(ranking, candidate, rarity) for candidate in best)
 
 

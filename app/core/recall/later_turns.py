@@ -107,8 +107,7 @@ def _later_messages(
     """The session's messages from `start` on, each as the messages of its pack and its position among them."""
     for position in range(start, len(messages)):
         yield messages, position
-    later_items = [other for other in corpus.of_session(item.session) if other.start > item.start]
-    for other in later_items[:MAX_LATER_PACKS]:
+    for other in corpus.later_packs(item)[:MAX_LATER_PACKS]:
         pack = corpus.load_pack(other)
         others = corpus.visible_messages(other, pack) if pack else []
         for position in range(len(others)):

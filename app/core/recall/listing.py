@@ -1,20 +1,20 @@
-"""Lists the conversations that a question names by their time or by their id, whatever their words."""
+"""Lists the conversations that a question names by their time, by an id or by filters, whatever their words."""
 
 import re
-from collections.abc import Iterator
 from datetime import timedelta
+from functools import partial
 
 from app.core.clock import DAY_MS, Clock
 from app.core.recall.corpus import Corpus
-from app.core.recall.matches import Match, positions_inside
+from app.core.recall.matches import Entry, Match, entries_for
 from app.core.recall.ordering import PreferredTime
 from app.core.recall.question.parsing import Question
 from app.core.recall.time.phrases import find_time_phrase
+from app.core.recall.work.filters import TALK_KINDS, of_kinds
 from app.core.records import ItemKind
-from app.core.store.catalog.items import Item
 from app.core.store.passages import PassageKind, PassagePlace
+from app.core.text import index_labels
 
-MAX_LISTED_ITEMS = 200
 # How many years back a date without a year is looked for.
 MAX_YEARS_BACK = 10
 # With a topic, the date may be misremembered. A year is then passed over only if it has nothing this near.
@@ -25,27 +25,35 @@ MAX_IDS = 5
 _ID = re.compile(r"(?<![\w-])(?=[\w-]*\d)[\w-]{8,128}", re.ASCII)
 # The start of a UUID, as people shorten it. It needs a letter, or it might be a date.
 _START_OF_UUID = re.compile(r"(?=.*[a-f])[0-9a-f]{8}[0-9a-f-]*")
+_COMMIT_ID = re.compile(r"(?<![0-9a-z-])[0-9a-f]{7,64}(?![0-9a-z-])")
 
 
-def by_time(corpus: Corpus, preferred: PreferredTime | None) -> Iterator[Match]:
-    """The newest packs, or notes if only notes are searched. If the question names a time, they are from then."""
-    start = max(corpus.start, preferred.start) if preferred else corpus.start
-    end = min(corpus.end, preferred.end) if preferred else corpus.end
-    for item in corpus.newest(_listed_kind(corpus), (start, end), MAX_LISTED_ITEMS):
-        # A question that names days gets the first prompt in them. One about "last time" gets the last prompt.
-        if match := _listed(corpus, item, preferred, at_last_prompt=not preferred):
-            yield match
-
-
-def by_id(corpus: Corpus, query: str) -> Iterator[Match]:
-    """The packs of the sessions whose ids are in the query, oldest first."""
+def by_time(corpus: Corpus, preferred: PreferredTime | None) -> list[Entry]:
+    """All that the filters let through, newest first. If the question names a time, it is from then."""
+    view = corpus.view
+    query = view.between(preferred.start, preferred.end) if preferred else view.everything()
+    if corpus.passage_filter:
+        entries = entries_for(corpus, view.filtered(query, *corpus.passage_filter.for_listing()))
+        return _newest_of_each_session(corpus, entries) if corpus.passage_filter.lists_sessions else entries
     if corpus.notes_only:
-        return
-    for id in list(dict.fromkeys(_ID.findall(query)))[:MAX_IDS]:
+        return entries_for(corpus, query)
+    entries = entries_for(corpus, view.filtered(query, of_kinds(view, TALK_KINDS)))
+    return [entry._replace(load=partial(_at_a_prompt, corpus, entry.number, preferred)) for entry in entries]
+
+
+def by_id(corpus: Corpus, query: str) -> list[Entry]:
+    """The packs that made the commits, and those of the sessions, whose ids are in the query."""
+    entries = []
+    for id in _first_ids(_COMMIT_ID, query.lower()):
+        commits = entries_for(corpus, corpus.view.with_any_label([index_labels.of_commit(id)]))
+        entries += [entry for entry in commits if _is_commit(entry.load(), id)]
+    for id in _first_ids(_ID, query):
         is_uuid = bool(_START_OF_UUID.fullmatch(id.lower()))
         for item in corpus.of_session(id.lower() if is_uuid else id, whole_id=not is_uuid):
-            if match := _listed(corpus, item, preferred=None, at_last_prompt=False):
-                yield match
+            match = _at_a_prompt(corpus, item.number, PreferredTime(corpus.start, corpus.end, slack_ms=0))
+            if match and not corpus.notes_only and all(corpus.admits(item, place) for place in match.places):
+                entries.append(Entry.of(match))
+    return entries
 
 
 def settle_year(question: Question, query: str, corpus: Corpus, clock: Clock) -> None:
@@ -67,19 +75,43 @@ def _listed_kind(corpus: Corpus) -> ItemKind:
     return "note" if corpus.notes_only else "pack"
 
 
-def _listed(corpus: Corpus, item: Item, preferred: PreferredTime | None, *, at_last_prompt: bool) -> Match | None:
-    """The item, shown at a prompt in the time asked about, or at a reply if it has no such prompt."""
-    if item.kind != "pack":
-        return Match(item, pack=None, places={})
-    pack = corpus.load_pack(item)
-    if not pack:
+def _first_ids(pattern: re.Pattern[str], query: str) -> list[str]:
+    return list(dict.fromkeys(pattern.findall(query)))[:MAX_IDS]
+
+
+def _is_commit(match: Match | None, id: str) -> bool:
+    """Whether the match is at the commit with this id. Either id may be the shortened one."""
+    if not match or not match.pack:
+        return False
+    actions = [action for place in match.places for action in match.pack.actions[place.position :][:1]]
+    stored_ids = [action.text.partition(" ")[0] for action in actions]
+    return any(stored.startswith(id) or id.startswith(stored) for stored in stored_ids)
+
+
+def _newest_of_each_session(corpus: Corpus, entries: list[Entry]) -> list[Entry]:
+    sessions = corpus.sessions_by_number([entry.number for entry in entries])
+    newest: dict[str | None, Entry] = {}
+    for entry in entries:
+        newest.setdefault(sessions.get(entry.number), entry)
+    return list(newest.values())
+
+
+def _at_a_prompt(corpus: Corpus, number: int, preferred: PreferredTime | None) -> Match | None:
+    """The pack, shown at its first prompt in the time asked about, or with no such time at its last prompt.
+
+    If it has no such prompt, a reply is shown.
+    """
+    item = next(iter(corpus.numbered([number])), None)
+    pack = corpus.load_pack(item) if item else None
+    if not item or not pack:
         return None
-    visible_times = corpus.visible_times(item)
-    positions = [position for position, message in enumerate(pack.messages) if message.time in visible_times]
+    times = corpus.visible_times(item)
     if preferred:
-        positions = sorted(positions_inside(pack, preferred).intersection(positions))
+        times = range(max(times.start, preferred.start), min(times.stop, preferred.end + 1))
+    positions = [position for position, message in enumerate(pack.messages) if message.time in times]
     prompts = [position for position in positions if pack.messages[position].role == "user"] or positions
     if not prompts:
         return None
-    position = prompts[-1] if at_last_prompt else prompts[0]
-    return Match(item, pack, places={PassagePlace(PassageKind.USER, position): 1.0})
+    position = prompts[0] if preferred else prompts[-1]
+    kind = PassageKind.USER if pack.messages[position].role == "user" else PassageKind.ASSISTANT
+    return Match(item, pack, places={PassagePlace(kind, position): 1.0})

@@ -28,9 +28,8 @@ CONFIDENCE_WEIGHT = 0.02
 SCORE_DECIMALS = 6
 # A pin goes first if it has this share of the best candidate's matched weight.
 MIN_PIN_WEIGHT_SHARE = 0.9
-# The newest candidate with this share of the best score is always shown, given a list of at least this many hits.
+# The newest candidate with this share of the best score is among the first hits.
 MIN_NEWEST_SCORE_SHARE = 0.7
-MIN_HITS_FOR_NEWEST = 3
 
 
 class PreferredTime(NamedTuple):
@@ -69,20 +68,19 @@ def best_first(store: Store, fused: list[Fused], preferred: PreferredTime | None
     return _good_pins_first(sorted(fused, key=rank))
 
 
-def with_the_newest(ordered: list[Fused], limit: int) -> list[Fused]:
-    """Return the first `limit` candidates, with the newest good one in the last place if it is not among them.
+def with_the_newest(ordered: list[Fused], count: int) -> list[Fused]:
+    """Move the newest good candidate up to the last of the first `count` places, if it is not among them.
 
-    It is kept because what was said last may correct what the older candidates say.
+    What was said last may correct what the older candidates say.
     """
-    best = ordered[:limit]
-    if limit < MIN_HITS_FOR_NEWEST or len(ordered) <= limit:
-        return best
+    if len(ordered) <= count:
+        return ordered
     min_score = max(entry.candidate.score for entry in ordered) * MIN_NEWEST_SCORE_SHARE
-    good = [entry for entry in ordered if entry.candidate.score >= min_score]
-    newest = max(good, key=lambda entry: entry.candidate.item.end)
-    if not any(entry is newest for entry in best):
-        best[-1] = newest
-    return best
+    good = [position for position, entry in enumerate(ordered) if entry.candidate.score >= min_score]
+    newest = max(good, key=lambda position: ordered[position].candidate.item.end)
+    moved = list(ordered)
+    moved.insert(min(newest, count - 1), moved.pop(newest))
+    return moved
 
 
 def _boost_confident_notes(store: Store, candidates: list[Candidate]) -> None:

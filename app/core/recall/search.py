@@ -2,6 +2,10 @@
 
 from app.core import limits
 from app.core.clock import DayRange
+from app.core.errors import UserError
+from app.core.hosts import HOST_LABELS
+from app.core.i18n import _
+from app.core.paging import cursor_at
 from app.core.recall import listing
 from app.core.recall.corpus import Corpus
 from app.core.recall.hits import HitBuilder
@@ -9,12 +13,14 @@ from app.core.recall.matches import Match
 from app.core.recall.pipeline import THOROUGH_INTENSITY, Pipeline
 from app.core.recall.question.parsing import Question, understand
 from app.core.results import Hit, SearchResult
-from app.core.search_options import HITS_BY_INTENSITY, SearchOptions
+from app.core.search_options import HITS_BY_INTENSITY, Filters, SearchOptions
 from app.core.store.store import Store
 from app.core.store.workspaces import Registry, Workspace
 from app.core.tree import hooks as tree
 
 DEFAULT_INTENSITY = 2
+# How much of a wrong argument an error repeats.
+MAX_QUOTED_CHARS = 60
 # The length of a snippet at each intensity.
 SNIPPET_CHARS = {1: 140, 2: 240, 3: 340}
 
@@ -22,7 +28,8 @@ SNIPPET_CHARS = {1: 140, 2: 240, 3: 340}
 def search(store: Store, workspace: Workspace | None, query: str, options: SearchOptions | None = None) -> SearchResult:
     """Search the brains that `workspace` reads, or every brain if it is None."""
     options = options or SearchOptions()
-    question = understand(query, store.clock.today())
+    _check_filters(options.filters)
+    question = Question() if options.filters and not query.strip() else understand(query, store.clock.today())
     result = _empty_result(question, options)
     if workspace and (workspace.muted or not store.registry.read_by(workspace)):
         result.reason = "muted" if workspace.muted else "inactive"
@@ -35,7 +42,7 @@ def search(store: Store, workspace: Workspace | None, query: str, options: Searc
         listing.settle_year(question, query, corpus, store.clock)
         result.range = question.days
     other_wordings = [understand(text, store.clock.today()) for text in options.also if text.strip()]
-    pipeline = Pipeline(store, corpus, [question, *other_wordings], submitted=options.submitted)
+    pipeline = Pipeline(store, corpus, [question, *other_wordings], options)
     findings = pipeline.run(result.intensity, _hit_limit(result.intensity, options))
     if not findings.found and result.intensity < THOROUGH_INTENSITY:
         result.intensity = THOROUGH_INTENSITY
@@ -47,10 +54,13 @@ def search(store: Store, workspace: Workspace | None, query: str, options: Searc
     result.found = findings.found
     if findings.found:
         result.hits = [builder.build(match) for match in findings.matches]
+        result.total = findings.hit_count if findings.is_complete else 0
+        end = options.offset + _hit_limit(result.intensity, options)
+        result.next = cursor_at(end) if end < findings.hit_count else None
     else:
         result.nearest = [builder.build_guess(match) for match in findings.matches]
         result.reason = "not-found"
-    is_use_of_notes = findings.found and options.submitted and not question.is_only_time
+    is_use_of_notes = findings.found and options.submitted and not question.names_no_topic
     _add_standings(store, findings.matches, [*result.hits, *result.nearest], record_hits=is_use_of_notes)
     # Checking all brains for vanished ones costs more than the search, so that is done only when nothing is found.
     if workspace or not result.found:
@@ -59,6 +69,14 @@ def search(store: Store, workspace: Workspace | None, query: str, options: Searc
         result.problems += tree.problems_about(store, notes)
     result.problems += corpus.problems()
     return result
+
+
+def _check_filters(filters: Filters) -> None:
+    if filters.host and filters.host not in HOST_LABELS:
+        message = _("There is no host {name}. The hosts are {hosts}.")
+        raise UserError(message.format(name=filters.host[:MAX_QUOTED_CHARS], hosts=", ".join(HOST_LABELS)))
+    if len(filters.file) > limits.QUERY_CHARS:
+        raise UserError(_("A query holds at most {limit:,} characters. Shorten it.").format(limit=limits.QUERY_CHARS))
 
 
 def _empty_result(question: Question, options: SearchOptions) -> SearchResult:

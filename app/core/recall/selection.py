@@ -9,7 +9,7 @@ from app.core.recall.question.parsing import MAX_KEYWORDS
 from app.core.recall.question.words import Specificity, Word
 from app.core.recall.words.presence import has_word
 from app.core.recall.words.rarity import Rarity
-from app.core.store.passages import PassageKind, PassagePlace
+from app.core.store.passages import PassagePlace
 
 # The score that a hit must have, as a share of the best. It is higher for a hit that only its meaning speaks for.
 MIN_SCORE_SHARE = 0.12
@@ -65,7 +65,7 @@ def without_echoes(candidate: Candidate, corpus: Corpus) -> Candidate | None:
         for packed_place, score in scores.items():
             place = PassagePlace.unpacked(packed_place)
             # A title has the position of the first message, which it is made from.
-            if place.kind == PassageKind.ACTION or place.position not in echoing:
+            if place.is_action or place.position not in echoing:
                 others[packed_place] = score
         return others
 

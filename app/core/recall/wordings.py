@@ -4,7 +4,7 @@ from app.core.clock import LATEST_MS
 from app.core.recall.candidates import Candidate, Ranking
 from app.core.recall.corpus import Corpus
 from app.core.recall.fusion import join_words_and_meaning
-from app.core.recall.matches import Match
+from app.core.recall.matches import Entry, Match, entries_for
 from app.core.recall.meaning.lookup import Similar
 from app.core.recall.ordering import PreferredTime
 from app.core.recall.question.parsing import Question
@@ -16,6 +16,7 @@ from app.core.recall.words.rarity import Rarity
 from app.core.recall.words.retrieval import Retriever
 from app.core.recall.words.weighting import WeightedTerms, weigh_terms
 from app.core.store.catalog.items import Item
+from app.core.store.passages import PassagePlace
 
 # The score of a passage that holds a quotation, if it has no term to be ranked by.
 UNRANKED_SCORE = 1.0
@@ -66,6 +67,12 @@ class WordingRanker:
             candidate.passages = {place: scores.get(place, UNRANKED_SCORE) for place in quoting}
         return Ranking(question, terms, join_words_and_meaning(candidates, terms.total_weight), is_exact=True)
 
+    def with_all_words(self, question: Question) -> list[Entry]:
+        """Every item that has all the key words in one passage, however low it would rank, newest first."""
+        if not question.key_words:
+            return []
+        return entries_for(self._corpus, self._retriever.with_all_words(question.key_words))
+
     def with_words_told(self, guess: Match, ranking: Ranking) -> Match:
         """The guess with the key words of this ranking's wording that it has and lacks."""
         candidates = [candidate for candidate in ranking.candidates if candidate.item.number == guess.item.number]
@@ -97,12 +104,12 @@ class WordingRanker:
         visible_times = self._corpus.visible_times(item)
         similarities: dict[int, float] = {}
         for piece in pieces:
-            if piece.time in visible_times:
+            if piece.time in visible_times and self._corpus.admits(item, PassagePlace.unpacked(piece.packed_place)):
                 similarities.setdefault(piece.packed_place, piece.cosine)
         return similarities
 
     def _score(self, question: Question, terms: WeightedTerms, numbers: list[int]) -> list[Candidate]:
-        ranker = Ranker(self._corpus, terms, about_actions=question.intent.about_actions)
+        ranker = Ranker(self._corpus, terms, question.intent)
         candidates = ranker.score(numbers)
         reward_proximity(candidates, question, terms.weights, self._corpus.load_pack)
         return candidates

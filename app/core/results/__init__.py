@@ -2,6 +2,7 @@
 
 from app.core.results.base import Result, as_json, as_plain
 from app.core.results.content import (
+    ACTION_SIGNS,
     ANSWER_SEPARATOR,
     LATER_SEPARATOR,
     CheckpointInfo,
@@ -41,6 +42,7 @@ from app.core.results.status import (
 )
 
 __all__ = [
+    "ACTION_SIGNS",
     "ANSWER_SEPARATOR",
     "LATER_SEPARATOR",
     "BrainCondition",

@@ -16,6 +16,8 @@ MissReason = Literal["not-found", "muted", "inactive"]
 # What joins the parts of a hit's snippet: a prompt to its answer, and both to a later passage on the same subject.
 ANSWER_SEPARATOR = " → "
 LATER_SEPARATOR = " ⋯ "
+# What stands before each kind of action, in a snippet and in a reading.
+ACTION_SIGNS = {"command": "$", "edit": "✎", "error": "✗", "commit": "●"}
 
 
 class CheckpointInfo(Result):
@@ -87,7 +89,7 @@ class Hit(Result, kw_only=True):
     """A pack, pin or note that a search found."""
 
     display_only = ("marks", "title_marks", "matches", "message", "card")
-    optional = ("package_id", "session_id", "id", "cursor", "confidence", "archived", "starred", "by_meaning")
+    optional = ("package_id", "session_id", "id", "cursor", "confidence", "archived", "starred", "by_meaning", "fix")
 
     kind: ItemKind
     package_id: str | None = None
@@ -103,6 +105,8 @@ class Hit(Result, kw_only=True):
     starred: bool = False
     # The snippet was chosen for its meaning, and may have none of the question's words.
     by_meaning: bool = False
+    # For an error of a command or an edit, whether that passed later in the session.
+    fix: Literal["passed", "never-passed"] | None = None
     # The matches in the snippet and in the title.
     marks: list[TextRange] = []
     title_marks: list[TextRange] = []
@@ -125,7 +129,7 @@ class SearchResult(Result, kw_only=True):
     """The hits of a search, or the reason why there are none and the guesses that come nearest."""
 
     display_only = ("phrase", "undated_query", "words", "terms", "searched")
-    optional = ("reason", "nearest", "indexing", "problems")
+    optional = ("total", "next", "reason", "nearest", "indexing", "problems")
 
     found: bool
     # How deep the search finally went, from 1 to 3.
@@ -134,6 +138,9 @@ class SearchResult(Result, kw_only=True):
     escalated: bool = False
     range: DayRange | None = None
     hits: list[Hit] = []
+    # How many hits there are in all, and the cursor for those that follow.
+    total: int = 0
+    next: str | None = None
     reason: MissReason | None = None
     nearest: list[Guess] = []
     # More is still being stored, so a later search may find more.

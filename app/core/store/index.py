@@ -14,13 +14,16 @@ from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.records import ItemKind
 from app.core.store.catalog.items import Item
-from app.core.store.passages import ITEM_SHIFT, Passage
+from app.core.store.passages import ITEM_SHIFT, KIND_BITS, Passage, PassageKind
 from app.core.system import files
+from app.core.text import index_labels
 from app.core.text.terms import analyzer, index_text
 
 # The memory that a writer may use before it writes a segment to disk.
 WRITER_BYTES = 30_000_000
 _WRITER_THREADS = 1
+# The most groups that tantivy counts in one aggregation.
+_MAX_BUCKETS = 65_000
 
 
 class DamagedIndex(UserError):
@@ -56,10 +59,10 @@ def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     # Neither the text nor the terms' positions are stored: packs have the text, and the final hits are checked there.
     builder.add_text_field("text", tokenizer_name="terms", index_option="freq")
-    # The labels are the brain's id, and for a pin or a note its kind.
+    # The labels are the brain's id, the kind of a pin or a note, and those of `text/index_labels.py`.
     builder.add_text_field("labels", tokenizer_name="raw", index_option="basic")
     # `item` is the item's number. `key` also says where in the item the passage is: see `passages.py`.
-    builder.add_integer_field("item", indexed=True)
+    builder.add_integer_field("item", indexed=True, fast=True)
     builder.add_integer_field("key", fast=True)
     builder.add_integer_field("time", fast=True)
     return builder.build()
@@ -137,7 +140,7 @@ def view_in_memory(items: Iterable[tuple[Item, Iterable[Passage]]]) -> "IndexVie
     index.register_tokenizer("terms", analyzer())
     writer = IndexWriter(index.writer(WRITER_BYTES, _WRITER_THREADS), folder=None)
     for item, passages in items:
-        writer.put(item.number, item.brain, item.kind, passages)
+        writer.put(item, passages)
     writer.commit()
     writer.close()
     index.reload()
@@ -151,18 +154,22 @@ class IndexWriter:
         self._writer = writer
         self._folder = folder
 
-    def put(self, item: int, brain: str, kind: ItemKind, passages: Iterable[Passage]) -> None:
-        """Replace the passages of the item with this number."""
-        self.remove(item)
+    def put(self, item: Item, passages: Iterable[Passage]) -> None:
+        """Replace the item's passages."""
+        self.remove(item.number)
+        kind_labels = [
+            index_labels.of_kind(item.host, kind) if item.kind == "pack" else item.kind for kind in PassageKind
+        ]
         documents = []
         for passage in passages:
             document = tantivy.Document()
             document.add_text("text", index_text(passage.text))
-            document.add_text("labels", brain)
-            if kind != "pack":
-                document.add_text("labels", kind)
-            document.add_integer("item", item)
-            document.add_integer("key", (item << ITEM_SHIFT) | passage.packed_place)
+            document.add_text("labels", item.brain)
+            document.add_text("labels", kind_labels[passage.packed_place % 2**KIND_BITS])
+            for label in passage.labels:
+                document.add_text("labels", label)
+            document.add_integer("item", item.number)
+            document.add_integer("key", (item.number << ITEM_SHIFT) | passage.packed_place)
             document.add_integer("time", passage.time)
             documents.append(document)
         # The documents are added in one burst, so that the indexing thread is woken only once.
@@ -202,12 +209,23 @@ class IndexView:
         clauses += self._boosted_clauses(also)
         return Query.boolean_query(clauses)
 
+    def with_any_label(self, labels: Sequence[str]) -> Query:
+        queries = [Query.term_query(self._schema, "labels", label, "basic") for label in labels]
+        return queries[0] if len(queries) == 1 else self.either(queries)
+
+    def either(self, queries: Sequence[Query]) -> Query:
+        """Passages that match any of the queries."""
+        return Query.boolean_query([(Occur.Should, query) for query in queries])
+
+    def everything(self) -> Query:
+        return Query.all_query()
+
     def in_brains(self, brains: Sequence[str]) -> Query:
-        return self._with_any_label(brains)
+        return self.with_any_label(brains)
 
     def of_kinds(self, kinds: Sequence[ItemKind]) -> Query:
         """Passages of pins or of notes. Those of packs have no label for their kind, and never match."""
-        return self._with_any_label(kinds)
+        return self.with_any_label(kinds)
 
     def size_of(self, brains: Sequence[str]) -> int:
         """The number of passages in these brains."""
@@ -242,6 +260,20 @@ class IndexView:
             keys = self._searcher.fast_field_values("key", [address for _score, address in hits])
         return [(key, score) for key, (score, _address) in zip(keys, hits, strict=True) if isinstance(key, int)]
 
+    def newest(self, query: Query) -> int | None:
+        """The key of the newest passage."""
+        with _translating_errors():
+            hits = self._searcher.search(query, 1, count=False, order_by_field="time").hits
+            keys = self._searcher.fast_field_values("key", [address for _time, address in hits])
+        return next((key for key in keys if isinstance(key, int)), None)
+
+    def times_by_item(self, query: Query) -> dict[int, int]:
+        """The number of every item that has a matching passage, with the time of its newest one."""
+        by_item = {"terms": {"field": "item", "size": _MAX_BUCKETS}, "aggs": {"newest": {"max": {"field": "time"}}}}
+        with _translating_errors():
+            buckets = self._searcher.aggregate(query, {"items": by_item})["items"]["buckets"]
+        return {int(bucket["key"]): int(bucket["newest"]["value"]) for bucket in buckets}
+
     def count(self, query: Query) -> int:
         with _translating_errors():
             return int(self._searcher.search(query, 1, count=True).count)  # type: ignore[attr-defined]
@@ -257,9 +289,3 @@ class IndexView:
 
     def _boosted_clauses(self, boosts: dict[str, float]) -> list[tuple[Occur, Query]]:
         return [(Occur.Should, Query.boost_query(self.term(term), boost)) for term, boost in boosts.items()]
-
-    def _with_any_label(self, labels: Sequence[str]) -> Query:
-        queries = [Query.term_query(self._schema, "labels", label, "basic") for label in labels]
-        if len(queries) == 1:
-            return queries[0]
-        return Query.boolean_query([(Occur.Should, query) for query in queries])

@@ -1,13 +1,14 @@
 """Cuts items into the passages that are indexed and ranked."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from app.core.records import Message, Pack, TextRange
+from app.core.records import ActionKind, Message, Pack, TextRange
 from app.core.store.catalog.items import Item
+from app.core.text import index_labels
 from app.core.text.hidden import masked
 from app.core.text.marks import find_marks
 from app.core.text.terms import terms_of
@@ -34,7 +35,18 @@ class PassageKind(IntEnum):
     # The text of a pin or a note.
     TEXT = 2
     TITLE = 3
-    ACTION = 4
+    COMMAND = 4
+    EDIT = 5
+    ERROR = 6
+    COMMIT = 7
+
+
+KINDS_OF_ACTIONS: dict[ActionKind, PassageKind] = {
+    "command": PassageKind.COMMAND,
+    "edit": PassageKind.EDIT,
+    "error": PassageKind.ERROR,
+    "commit": PassageKind.COMMIT,
+}
 
 
 class PassagePlace(NamedTuple):
@@ -46,10 +58,14 @@ class PassagePlace(NamedTuple):
     # Which of that text's `chunks` it is.
     chunk: int = 0
 
+    @property
+    def is_action(self) -> bool:
+        return self.kind >= PassageKind.COMMAND
+
     def packed(self) -> int:
         """The low bits of the passage's key. Packed places sort in reading order."""
         bits = (self.position << _POSITION_SHIFT) | (self.chunk << KIND_BITS) | self.kind
-        if self.kind == PassageKind.ACTION:
+        if self.is_action:
             bits |= 1 << _ACTION_FLAG_SHIFT
         return bits
 
@@ -68,6 +84,8 @@ class Passage(Struct, gc=False):
     packed_place: int
     time: int
     text: str
+    # What else it can be looked up by. See `text/index_labels.py`.
+    labels: tuple[str, ...] = ()
 
 
 def chunks(text: str) -> list[TextRange]:
@@ -119,13 +137,25 @@ def text_at(place: PassagePlace, pack: Pack | None, body: str) -> str:
     return text[start:end]
 
 
-def of_pack(pack: Pack) -> Iterator[Passage]:
-    """The passages of a pack's messages, actions and title."""
+def time_at(place: PassagePlace, item: Item, pack: Pack | None) -> int:
+    """The time of a passage. For one that no longer exists, it is the item's."""
+    if pack and place.is_action and place.position < len(pack.actions):
+        return pack.actions[place.position].time
+    if pack and place.kind in (PassageKind.USER, PassageKind.ASSISTANT) and place.position < len(pack.messages):
+        return pack.messages[place.position].time
+    return pack.start if pack else item.start
+
+
+def of_pack(pack: Pack, roots: Sequence[str] = ()) -> Iterator[Passage]:
+    """The passages of a pack's messages, actions and title. Actions get labels only with the workspace's `roots`."""
     for position, message in enumerate(pack.messages):
         kind = PassageKind.USER if message.role == "user" else PassageKind.ASSISTANT
         yield from _chunked_passages(kind, position, message.time, searchable_text(message))
     for position, action in enumerate(pack.actions):
-        yield Passage(PassagePlace(PassageKind.ACTION, position).packed(), action.time, action.text)
+        if action.kind == "edit" and action.outcome == "failed":
+            continue
+        place = PassagePlace(KINDS_OF_ACTIONS[action.kind], position)
+        yield Passage(place.packed(), action.time, action.text, index_labels.of_action(action, roots) if roots else ())
     # A session's later packs share the host's title, but may be about anything.
     if pack.titled_by_host and not pack.follows:
         yield Passage(PassagePlace(PassageKind.TITLE).packed(), pack.start, _searchable_title(pack))

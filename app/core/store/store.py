@@ -152,7 +152,7 @@ class Store:
                 if item.kind != "pack":
                     yield item, passages.of_pin_or_note(item)
                 elif pack := brain.load(item.file, Pack):
-                    yield item, [*passages.of_pack(pack), *passages.of_given_title(item)]
+                    yield item, [*passages.of_pack(pack, workspace.roots), *passages.of_given_title(item)]
 
     @contextmanager
     def writing(self, wait: Wait = PATIENTLY) -> Iterator["Transaction"]:

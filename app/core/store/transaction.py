@@ -157,7 +157,7 @@ class Transaction:
             title_rank=int(title_rank),
         )
         self.note_changed_session(workspace, item.session_key)
-        self.put_item(workspace, item, passages.of_pack(pack))
+        self.put_item(workspace, item, passages.of_pack(pack, workspace.roots))
         self.catalog.messages.put([*message_keys(workspace, pack), *call_keys(workspace, pack)], item.number)
         summary = summarize(pack, workspace)
         self.catalog.work.put(item.number, workspace.id, summary.work, summary.calls)
@@ -260,9 +260,7 @@ class Transaction:
         searchable = list(searchable)
         self.catalog.items.put(item)
         self.vectors.put_item(item, searchable)
-        self._writer_for(workspace).put(
-            item.number, workspace.id, item.kind, searchable + passages.of_given_title(item)
-        )
+        self._writer_for(workspace).put(item, searchable + passages.of_given_title(item))
 
     def remove_item(self, workspace: Workspace, item: Item) -> None:
         """Remove an item from the cache. Its file stays."""
@@ -323,7 +321,7 @@ class Transaction:
             for item in update_session(self.catalog, key):
                 with suppress(OSError, NewerFormat):  # Reconciling reports such a file.
                     if pack := self.load_pack(workspace, item.file):
-                        self.put_item(workspace, item, passages.of_pack(pack))
+                        self.put_item(workspace, item, passages.of_pack(pack, workspace.roots))
         self._changed_sessions = {}
 
     def _roll_back_cache(self) -> None:

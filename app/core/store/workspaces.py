@@ -104,6 +104,11 @@ class Workspace(Struct, rename="camel", omit_defaults=True, forbid_unknown_field
         return [self.id, *self.former_ids]
 
     @property
+    def roots(self) -> list[str]:
+        """Its folder, and then the others that stand for it: where it was before, and its worktrees."""
+        return [self.path, *self.former_paths, *(self.mark.worktrees if self.mark else [])]
+
+    @property
     def records(self) -> bool:
         """Whether new conversations are stored in its brain."""
         return self.own_link and not self.muted

@@ -221,7 +221,7 @@ class SearchPage(Page):
 
     def _show_header(self) -> None:
         result = self.result
-        if count := len(result.hits):
+        if count := result.total or len(result.hits):
             self._header.title.setText(ngettext("{count} result", "{count} results", count).format(count=count))
             self._header.subtitle.setText(_order_text(result))
         else:
@@ -252,7 +252,7 @@ class SearchPage(Page):
         is_about_dates = result.range and not result.nearest
         self._hint_icon.set_icon("clock-counter-clockwise" if is_about_dates else "lightbulb", "muted")
         self._any_date_button.setVisible(bool(is_about_dates and result.words))
-        self._more_button.setVisible(self._hit_limit <= len(result.hits) < limits.MAX_HITS)
+        self._more_button.setVisible(bool(result.next) and len(result.hits) < limits.MAX_HITS)
         self._everywhere_button.setVisible(bool(result.nearest and self._scope.path))
 
     def _hint_text(self) -> str:

@@ -137,7 +137,7 @@ def test_commands_and_edits_are_found_below_what_was_said(machine):
     machine.run("sync")
     assert machine.found("docker prune") == ["said", "did"]
     command_hit = machine.search("that prune --volumes command I ran")["hits"][0]
-    assert command_hit["snippet"] == "$ docker system prune --volumes"
+    assert command_hit["snippet"] == "$ docker system prune --volumes ✓"
     assert machine.found("when did we change start_all.sh") == ["did"]
     assert machine.found("start_all.sh 什么时候改过") == ["did"]
     assert machine.files_holding("NEVER-KEPT") == []

@@ -47,9 +47,15 @@ _ENGLISH_FRAMING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # For example "command", "we ran" or 执行过 ("executed").
-_ABOUT_COMMANDS = re.compile(r"\bcommands?\b|\b(?:i|we|you) r[au]n\b|命令|[跑执运]行?[过了的]", re.IGNORECASE)
+_ABOUT_COMMANDS = re.compile(
+    r"\bcomm(?:and|it)s?\b|提交|\b(?:i|we|you) r[au]n\b|命令|[跑执运]行?[过了的]", re.IGNORECASE
+)
 # For example "changed" or 改过 ("edited").
 _ABOUT_EDITS = re.compile(r"\b(?:chang|edit|modifi|touch)(?:e|ed|y)?\b|[改动][过了的]|修改|编辑", re.IGNORECASE)
+# For example "the test that failed" or 报错.
+_ABOUT_ERRORS = re.compile(
+    r"\b(?:errors?|exceptions?|fail(?:s|ed|ing|ure)?|crash(?:ed)?)\b|报错|出错|异常|失败", re.IGNORECASE
+)
 # For example "last time" or 上次, but not 上回滚, where 回滚 means "roll back".
 _ABOUT_LATEST = re.compile(
     r"""
@@ -69,6 +75,7 @@ class Intent(NamedTuple):
     about_latest: bool = False
     # A command that was run, or a change to a file.
     about_actions: bool = False
+    about_errors: bool = False
 
 
 def split_framing(text: str) -> tuple[str, Intent]:
@@ -80,7 +87,12 @@ def split_framing(text: str) -> tuple[str, Intent]:
     if not text.isascii():
         framing += _whole_words(_CHINESE_FRAMING, text)
     about_actions = bool(_ABOUT_COMMANDS.search(text) or _ABOUT_EDITS.search(text))
-    intent = Intent(thorough=bool(thorough), about_latest=bool(latest), about_actions=about_actions)
+    intent = Intent(
+        thorough=bool(thorough),
+        about_latest=bool(latest),
+        about_actions=about_actions,
+        about_errors=bool(_ABOUT_ERRORS.search(text)),
+    )
 
     characters = list(text)
     for match in thorough + latest + framing:

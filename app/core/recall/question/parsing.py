@@ -9,7 +9,7 @@ from app.core import limits
 from app.core.clock import DayRange
 from app.core.errors import UserError
 from app.core.i18n import _
-from app.core.recall.question import chinese
+from app.core.recall.question import chinese, errors
 from app.core.recall.question.framing import Intent, names_an_action, split_framing
 from app.core.recall.question.words import Specificity, Word, specificity_of
 from app.core.recall.time.phrases import find_time_phrase
@@ -58,6 +58,8 @@ class Question(Struct):
 
     # The terms to look for, each with its weight.
     terms: dict[str, float] = {}
+    # Terms that only help to rank, such as the line number in a pasted error. Nothing is blamed for lacking them.
+    hints: list[str] = []
     # The words in the order in which they were asked, without function words. Chinese is in simplified script.
     words: list[Word] = []
     # Text that a hit must contain exactly.
@@ -82,6 +84,11 @@ class Question(Struct):
         return names_time and not self._has_topic_above(Specificity.EVERYDAY)
 
     @property
+    def names_no_topic(self) -> bool:
+        """Whether all that it asks for is a list: it is empty, or it names only a time."""
+        return self.is_only_time or not (self.terms or self.quotations or self.hints)
+
+    @property
     def is_vague(self) -> bool:
         """Whether it has only ordinary words, which the talk that it asks about may well lack."""
         return not self._has_topic_above(Specificity.ORDINARY)
@@ -99,10 +106,16 @@ def understand(query: str, today: date) -> Question:
         raise UserError(_("The query is empty. Give some words to look for."))
 
     question = Question(undated_query=query)
-    _take_time_phrase(question, query, today)
+    is_error = errors.is_error(_QUOTATION.sub(" ", query))
+    if is_error:
+        question.undated_query, incidental = errors.split_incidental(query)
+        question.hints = terms_of(incidental)
+    _take_time_phrase(question, question.undated_query, today)
     text = normalized(question.undated_query)
     question.quotations = _quotations_in(text)
     topic, question.intent = split_framing(_QUOTATION.sub(" ", text))
+    if is_error:
+        question.intent = question.intent._replace(about_errors=True)
     topic_with_quotations = " ".join([topic, *question.quotations])
     _add_tokens(question, topic_with_quotations, among_chinese=bool(CJK_RUN.search(text)))
     for word in question.words:

@@ -8,7 +8,7 @@ from tantivy import Query
 from app.core.recall.words.rarity import Rarity
 from app.core.records import Pack
 from app.core.store.catalog.items import Item
-from app.core.store.passages import ITEM_SHIFT, PassageKind, PassagePlace, chunks, searchable_text
+from app.core.store.passages import ITEM_SHIFT, KINDS_OF_ACTIONS, PassageKind, PassagePlace, chunks, searchable_text
 from app.core.text.marks import find_quotation
 from app.core.text.terms import CJK_RUN, analyzer, normalized, terms_of
 
@@ -99,7 +99,7 @@ def _texts_of(item: Item, pack: Pack | None, times: range) -> list[_Text]:
             texts.append(_Text(kind, position, searchable_text(message)))
     for position, action in enumerate(pack.actions):
         if action.time in times:
-            texts.append(_Text(PassageKind.ACTION, position, action.text))
+            texts.append(_Text(KINDS_OF_ACTIONS[action.kind], position, action.text))
     return texts
 
 

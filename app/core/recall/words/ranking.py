@@ -10,6 +10,7 @@ from itertools import islice
 
 from app.core.recall.candidates import PRESENCE_ELSEWHERE, PRESENCE_IN_WINDOW, Candidate
 from app.core.recall.corpus import Corpus
+from app.core.recall.question.framing import Intent
 from app.core.recall.words.weighting import BM25_K1, WeightedTerms
 from app.core.store.catalog.items import Item
 from app.core.store.passages import CHUNK_BITS, ITEM_SHIFT, KIND_BITS, PassageKind
@@ -20,10 +21,14 @@ KIND_WEIGHTS: dict[int, float] = {
     PassageKind.ASSISTANT: 1.0,
     PassageKind.TEXT: 1.0,
     PassageKind.TITLE: 0.9,
-    PassageKind.ACTION: 0.6,
+    PassageKind.COMMAND: 0.6,
+    PassageKind.EDIT: 0.6,
+    PassageKind.ERROR: 0.6,
+    PassageKind.COMMIT: 0.6,
 }
-# The weight of an action when the question asks about a command or an edit.
+# The weight of an action when the question asks about a command or an edit, and of an error when it asks about one.
 REQUESTED_ACTION_WEIGHT = 0.9
+REQUESTED_ERROR_WEIGHT = 1.1
 # A window is a message with its two neighbours, which joins a prompt to its answer.
 WINDOW_WEIGHT = 1.3
 NEIGHBOUR_WEIGHT = 0.9
@@ -45,13 +50,16 @@ PassageShares = dict[int, TermShares]
 class Ranker:
     """Scores the retrieved items against the terms of one question."""
 
-    def __init__(self, corpus: Corpus, terms: WeightedTerms, *, about_actions: bool) -> None:
+    def __init__(self, corpus: Corpus, terms: WeightedTerms, intent: Intent) -> None:
         self._corpus = corpus
         self._weights = terms.weights
         self._forms = terms.forms
         self._kind_weights = dict(KIND_WEIGHTS)
-        if about_actions:
-            self._kind_weights[PassageKind.ACTION] = REQUESTED_ACTION_WEIGHT
+        if intent.about_actions:
+            for kind in (PassageKind.COMMAND, PassageKind.EDIT, PassageKind.COMMIT):
+                self._kind_weights[kind] = REQUESTED_ACTION_WEIGHT
+        if intent.about_errors:
+            self._kind_weights[PassageKind.ERROR] = REQUESTED_ERROR_WEIGHT
 
     def score(self, numbers: Sequence[int]) -> list[Candidate]:
         """Score the items with these numbers. The candidates are not sorted."""

@@ -7,6 +7,7 @@ from tantivy import Query
 
 from app.core.recall.corpus import Corpus
 from app.core.recall.ordering import PreferredTime
+from app.core.recall.question.words import Specificity, Word
 from app.core.recall.words import quotations
 from app.core.recall.words.rarity import Rarity
 from app.core.recall.words.weighting import WeightedTerms
@@ -54,6 +55,21 @@ class Retriever:
                 numbers += self._best_items(query, [*filters, time_filter], depth // 3)
         return numbers
 
+    def with_all_words(self, words: Sequence[Word]) -> Query:
+        """A query for the passages that have every one of these words, in any form."""
+        view = self._view
+
+        def in_any_form(term: str) -> Query:
+            return view.either([view.term(form) for form in self._rarity.forms(term)])
+
+        queries = []
+        for word in words:
+            ways = [in_any_form(whole) for whole in word.wholes]
+            if not word.wholes or word.specificity < Specificity.NAME:
+                ways.append(view.filtered(*map(in_any_form, word.parts)))
+            queries.append(view.either(ways))
+        return view.filtered(*queries)
+
     def by_quotations(self, quoted: Sequence[str], depth: int, *, submitted: bool) -> dict[int, list[PassagePlace]]:
         """The numbers of up to `depth` items that have every quotation, each with the places where they stand."""
         items = self._items_to_read(quoted, submitted=submitted)
@@ -97,5 +113,6 @@ class Retriever:
     ) -> Iterator[tuple[int, list[PassagePlace]]]:
         for item in items:
             pack = self._corpus.load_pack(item)
-            if places := quotations.places_in(item, pack, quoted, self._corpus.visible_times(item)):
+            places = quotations.places_in(item, pack, quoted, self._corpus.visible_times(item))
+            if places := [place for place in places if self._corpus.admits(item, place)]:
                 yield item.number, places

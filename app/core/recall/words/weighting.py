@@ -9,6 +9,9 @@ from app.core.recall.words.rarity import Rarity, idf
 # The constant k1 of tantivy's BM25. A term's score there is `idf * (k1 + 1)` times a factor between 0 and 1.
 BM25_K1 = 1.2
 MAX_TERMS = 28
+# The number of hints that are used, and their weight before rarity is counted.
+MAX_HINTS = 10
+HINT_WEIGHT = 0.4
 # Rarity (idf) is raised to this power. It is below 1, so that having more of the words can outweigh having the one
 # rarest.
 IDF_EXPONENT = 0.65
@@ -39,6 +42,8 @@ def weigh_terms(question: Question, rarity: Rarity) -> WeightedTerms:
     # Finding a term's forms costs a count in the index, so a long question is cut short before it is weighed.
     known_terms = islice(filter(rarity.forms, rarest_first), MAX_TERMS * 2)
     all_weights = {term: question.terms[term] * rarity.idf(term) ** IDF_EXPONENT for term in known_terms}
+    for term in islice(filter(rarity.forms, dict.fromkeys(question.hints)), MAX_HINTS):
+        all_weights.setdefault(term, HINT_WEIGHT * rarity.idf(term) ** IDF_EXPONENT)
     heaviest_first = sorted(all_weights.items(), key=lambda entry: -entry[1])
     weights = dict(heaviest_first[:MAX_TERMS])
 

@@ -57,8 +57,11 @@ _PASSED_VERDICT = re.compile(
 
 
 def plain_output(result: LogEvent) -> str:
+    return plain_text(result.text if result.output is None else result.output)
+
+
+def plain_text(output: str) -> str:
     """Return the output as a terminal would leave it, without colours, and without the middle of a very long one."""
-    output = result.text if result.output is None else result.output
     if len(output) > HEAD_CHARS + TAIL_CHARS:
         whole_lines = output[-TAIL_CHARS:].partition("\n")[2]
         output = f"{output[:HEAD_CHARS]}\n{whole_lines}"

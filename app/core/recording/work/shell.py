@@ -66,17 +66,23 @@ class Command(Struct, omit_defaults=True, gc=False):
     subjects: list[int] | None = None
 
 
-class _Step(NamedTuple):
+class Step(NamedTuple):
     """One program in a command line."""
 
     # Its plain name, such as "python" or "git:diff". A script that is run by its path is named "sh".
     program: str
     arguments: list[str]
+    # The program as it was typed.
+    word: str = ""
+
+
+def steps_of(command_line: str) -> list[Step]:
+    return list(_steps(_JOINED_STREAMS.sub(">", _without_here_documents(command_line))))
 
 
 def read_command(command_line: str) -> Command:
-    plain = _HERE_DOCUMENT.sub(r"\g<rest_of_line>", command_line) if "<<" in command_line else command_line
-    steps = list(_steps(_JOINED_STREAMS.sub(">", plain)))
+    plain = _without_here_documents(command_line)
+    steps = steps_of(plain)
     if not steps:
         return Command()
     programs = [step.program for step in steps]
@@ -96,7 +102,11 @@ def subject_checksum(subject: str) -> int:
     return crc32(first_word.rstrip(_QUOTES).encode(errors="replace"))
 
 
-def _steps(command_line: str, nesting: int = 0) -> Iterator[_Step]:
+def _without_here_documents(command_line: str) -> str:
+    return _HERE_DOCUMENT.sub(r"\g<rest_of_line>", command_line) if "<<" in command_line else command_line
+
+
+def _steps(command_line: str, nesting: int = 0) -> Iterator[Step]:
     for words in simple_commands(command_line):
         step = _step_of(words)
         if not step:
@@ -108,17 +118,17 @@ def _steps(command_line: str, nesting: int = 0) -> Iterator[_Step]:
             yield step
 
 
-def _step_of(words: list[str]) -> _Step | None:
+def _step_of(words: list[str]) -> Step | None:
     """Return the program that the words run, without what stands before it, such as `sudo` or `uv run`."""
     if words[:2] == ["command", "-v"]:
-        return _Step("which", words[2:])
+        return Step("which", words[2:])
     previous = ""
     for position, word in enumerate(words):
         if word.startswith("#"):
             return None
         if previous not in OPTIONS_WITH_VALUE and not PREFIX_WORD.fullmatch(word):
             arguments = words[position + 1 :]
-            return _Step(_program_name(word, arguments), arguments)
+            return Step(_program_name(word, arguments), arguments, word)
         previous = word
     return None
 
@@ -142,7 +152,7 @@ def _subcommand(arguments: list[str]) -> str:
     return ""
 
 
-def _shows_file(step: _Step) -> bool:
+def _shows_file(step: Step) -> bool:
     """Whether the step may print the output of an earlier commit. A filter such as `tail -3` names no file."""
     if step.program not in PRINTERS:
         return False
@@ -155,7 +165,7 @@ def _shows_file(step: _Step) -> bool:
     return len(operands) > takes_pattern
 
 
-def _possible_subjects(steps: list[_Step], command_line: str) -> list[int] | None:
+def _possible_subjects(steps: list[Step], command_line: str) -> list[int] | None:
     """Return the checksums of the commits' messages, or None if some message is not in the command line."""
     texts = []
     for step in steps:

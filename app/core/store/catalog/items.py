@@ -83,6 +83,16 @@ class ItemTable:
         condition = "session BETWEEN ?1 AND ?1 || '~' OR session BETWEEN 'session-' || ?1 AND 'session-' || ?1 || '~'"
         return self._select(f"{condition} ORDER BY start, number", prefix)
 
+    def numbers_in_sessions_of(self, numbers: list[int]) -> set[int]:
+        """The numbers of all packs of the sessions that these packs belong to."""
+        sessions = f"SELECT session, host, brain FROM items WHERE number IN {LIST}"
+        return set(
+            self._database.column(f"SELECT number FROM items WHERE (session, host, brain) IN ({sessions})", numbers)
+        )
+
+    def sessions_by_number(self, numbers: list[int]) -> dict[int, str]:
+        return dict(self._database.rows(f"SELECT number, session FROM items WHERE number IN {LIST}", numbers))
+
     def packs_and_pins(self, brain: str) -> list[Item]:
         """A brain's packs and pins, oldest first."""
         return self._select("brain = ? AND kind != 'note' ORDER BY start", brain)

@@ -107,12 +107,10 @@ def _call_key(host: str, call: ModelCall) -> bytes:
 def _edits(actions: list[Action], workspace: Workspace) -> dict[str, int]:
     """Count the edits of each file. Files outside the workspace, such as an agent's scratch files, are left out."""
     logged_paths = Counter(action.text for action in actions if action.kind == "edit" and action.outcome != "failed")
-    worktrees = workspace.mark.worktrees if workspace.mark else []
-    other_roots = [*workspace.former_paths, *worktrees]
     edits = Counter[str]()
     for logged_path, count in logged_paths.items():
         # Packs of older releases have paths as the host logged them.
-        path = relative_edit_path(logged_path, workspace.path, other_roots)
+        path = relative_edit_path(logged_path, workspace.path, workspace.roots)
         if not _OUTSIDE.match(path):
             edits[path] += count
     return dict(edits)

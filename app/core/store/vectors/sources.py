@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable
 
-from app.core.store.passages import Passage, PassageKind, PassagePlace
+from app.core.store.passages import Passage, PassagePlace
 
 
 class Sources:
@@ -12,8 +12,9 @@ class Sources:
     def __init__(self, passages: Iterable[Passage]) -> None:
         self._digests: dict[tuple[int, int], int] = {}
         for passage in passages:
-            kind, position, _chunk = PassagePlace.unpacked(passage.packed_place)
-            if kind != PassageKind.ACTION:
+            place = PassagePlace.unpacked(passage.packed_place)
+            kind, position, _chunk = place
+            if not place.is_action:
                 data = f"{passage.packed_place} {passage.time} {passage.text}".encode(errors="replace")
                 self._digests[kind, position] = zlib.crc32(data, self._digests.get((kind, position), 0))
         # The digest of all of them together.

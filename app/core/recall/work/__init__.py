@@ -1,0 +1,1 @@
+"""Searching what was done: filters, and what followed an error."""
