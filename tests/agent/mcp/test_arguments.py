@@ -15,7 +15,7 @@ def client(machine):
 @pytest.mark.parametrize(
     ("tool", "arguments", "hint"),
     [
-        ("search", {}, "query (string of at most 10000 characters, required)"),
+        ("search", {}, "as query, or a filter"),
         ("search", {"query": " "}, "key words"),
         ("search", {"query": "x" * 10_001}, "at most 10000"),
         ("search", {"query": "x", "limit": 21}, "limit (integer 1-20)"),

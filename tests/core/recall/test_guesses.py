@@ -125,6 +125,14 @@ def test_a_question_that_searched_memory_is_no_guess_later(recorded):
     assert guessed(recorded.search("cluster renewal")) == []
 
 
+@pytest.mark.parametrize("searched", ["Kubernetes", "renew the ingress"])
+def test_nor_is_it_a_hit_if_the_agent_searched_for_other_words(recorded, searched):
+    log = recorded.session(id="asked")
+    log.user("上次 Kubernetes 的证书是怎么续期的？")
+    log.result(log.call("mcp__memory__memory_search", {"query": searched}), '{"found":false}')
+    assert guessed(recorded.search("证书续期")) == []
+
+
 class TestOtherWordings:
     @pytest.fixture
     def client(self, recorded):

@@ -1,7 +1,7 @@
 """Keeps a question that was put to memory from being found as the answer to the next search.
 
-In a turn that searched memory, the words searched for are marked as echoes in the prompt. They are marked in the
-replies too, unless the search found something. Marked words are not indexed.
+In a turn that searched memory, the words searched for are marked as echoes in the prompt, with the rest of a question
+that has them. They are marked in the replies too, unless the search found something. Marked words are not indexed.
 
 These records are saved as JSON arrays with a log's read position, so the order of their fields must not change.
 """
@@ -23,6 +23,13 @@ MAX_QUERY_CHARS = 2000
 FOUND_FLAG = re.compile(r'found\\?": ?true')
 # The flag is looked for only in this many characters at the start of a result.
 FOUND_FLAG_WITHIN_CHARS = 400
+# A sentence with its end. A full stop inside a name, as in "app.py", ends none.
+_SENTENCE = re.compile(r"[^。！？!?\n]+?(?:[。！？!?]+|\.(?=\s)|$)", re.MULTILINE)
+_ASKS = re.compile(
+    r"[?？]$|[吗呢]$|来着|记得|怎么|^\s*(?:do you remember|remind me|what|which|how|when)\b", re.IGNORECASE
+)
+# A longer sentence says more than its question.
+MAX_QUESTION_CHARS = 200
 
 
 class MessageRef(Struct, array_like=True):
@@ -72,4 +79,21 @@ class Turn(Struct, array_like=True):
         terms = {term for search in self.searches for term in search.terms}
         if message.role == "assistant":
             terms -= {term for search in self.searches if search.found for term in search.terms}
-        return tuple(find_marks(message.text, terms))
+        marks = find_marks(message.text, terms)
+        return tuple(_with_questions(message.text, marks) if message.role == "user" else marks)
+
+
+def _with_questions(prompt: str, marks: list[TextRange]) -> list[TextRange]:
+    """Widen the marks to the questions that they are in, because an agent often searches for only some of their words.
+
+    A prompt that is just one question is marked even if the agent searched for a translation of it.
+    """
+    sentences = [sentence for sentence in _SENTENCE.finditer(prompt) if sentence[0].strip()]
+    widened = set(marks)
+    for sentence in sentences:
+        if len(sentence[0]) > MAX_QUESTION_CHARS or not _ASKS.search(sentence[0]):
+            continue
+        inside = {mark for mark in marks if sentence.start() <= mark[0] < sentence.end()}
+        if inside or len(sentences) == 1:
+            widened = (widened - inside) | {sentence.span()}
+    return sorted(widened)
