@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 
 from msgspec import Struct
 
+from app.core.errors import is_text
 from app.core.hosts.caller_rule import CallerRule
 from app.core.hosts.locations import Location, OtherLogs
 from app.core.hosts.mcp_config import McpConfig
@@ -304,3 +305,16 @@ class Host(Struct, frozen=True, kw_only=True, eq=False):
 def pick_jsonl_logs(names: list[str]) -> list[str]:
     """A `Host.pick_logs` for folders in which every JSON Lines file is a log."""
     return [name for name in names if name.endswith(".jsonl")]
+
+
+def logs_below(folder: str, suffixes: tuple[str, ...]) -> list[str]:
+    """Return the paths of the files with these endings, at any depth. There are none if the folder is missing."""
+    logs = []
+    for parent, _subfolders, names in os.walk(folder):
+        logs += [os.path.join(parent, name) for name in names if name.endswith(suffixes)]
+    return sorted(filter(is_text, logs))
+
+
+def logs_in_subagents_folder(log: str) -> list[str]:
+    """A `Host.subagent_logs` for hosts that keep them in `<session id>/subagents/`, beside the session's log."""
+    return logs_below(os.path.join(log.removesuffix(".jsonl"), "subagents"), (".jsonl",))

@@ -48,3 +48,9 @@ def model_calls(host, *logs):
 
 def branches(host, log):
     return [event.text for event in events(host, log, "branch")]
+
+
+def reported_output_tokens(machine):
+    assert machine.ask("sync")["problems"] == []
+    workspaces = machine.ask("report", "--all", "--from", "2025-01-01", "--to", "2026-12-31")["workspaces"]
+    return sum(row["output"] for workspace in workspaces for row in workspace["tokens"])

@@ -6,22 +6,22 @@ from tests.support import SHARED, lay_out_sample, needs_samples
 
 pytestmark = needs_samples
 
-# Each request in the samples has this many tokens of output.
+# Each request in the samples, a subagent's too, has this many tokens of output.
 OUTPUT_TOKENS = 20
 
 
 @pytest.mark.parametrize(
     ("host", "request_count"),
     [
-        ("opencode", 11),
-        ("gemini", 10),
+        ("opencode", 12),
+        ("gemini", 11),
         ("qwen", 12),
-        ("kimi", 11),
+        ("kimi", 12),
         ("pi", 11),
         ("openclaw", 10),
         ("copilot", 12),
-        ("codebuddy", 10),
-        ("cline", 10),
+        ("codebuddy", 11),
+        ("cline", 11),
     ],
 )
 def test_a_report_has_the_edited_file_and_each_request_once(machine, host, request_count):

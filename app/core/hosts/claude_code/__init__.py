@@ -1,9 +1,6 @@
 """Claude Code. Its logs are `projects/<slug>/<session id>.jsonl`. Subagents' logs lie in `<session id>/subagents/`."""
 
-import os
-
-from app.core.errors import is_text
-from app.core.hosts.base import Host, Parser, ToolNames, pick_jsonl_logs
+from app.core.hosts.base import Host, Parser, ToolNames, logs_in_subagents_folder, pick_jsonl_logs
 from app.core.hosts.claude_code.caller import ClaudeCodeCallerRule
 from app.core.hosts.claude_code.mcp import MCP_CONFIG
 from app.core.hosts.locations import Location
@@ -16,13 +13,6 @@ def _load_parser() -> type[Parser]:
     return ClaudeCodeParser
 
 
-def _subagent_logs(log: str) -> list[str]:
-    logs = []
-    for folder, _subfolders, names in os.walk(os.path.join(log.removesuffix(".jsonl"), "subagents")):
-        logs += [os.path.join(folder, name) for name in pick_jsonl_logs(names)]
-    return sorted(filter(is_text, logs))
-
-
 HOST = Host(
     host="claude-code",
     label="Claude Code",
@@ -30,7 +20,7 @@ HOST = Host(
     root_location=Location(".claude", {"CLAUDE_CONFIG_DIR": ""}),
     log_folders=("projects/*",),
     pick_logs=pick_jsonl_logs,
-    subagent_logs=_subagent_logs,
+    subagent_logs=logs_in_subagents_folder,
     storages=(AppendedLines(_load_parser),),
     tools=ToolNames(shell=("Bash", "PowerShell"), edit=("Edit", "Write", "MultiEdit", "NotebookEdit")),
     forks_share_ids=True,

@@ -1,6 +1,6 @@
-"""CodeBuddy Code. Its logs are `projects/<slug>/<session id>.jsonl`. Subagents' logs lie deeper and are not stored."""
+"""CodeBuddy Code. Its logs are `projects/<slug>/<session id>.jsonl`. Subagents' logs lie deeper."""
 
-from app.core.hosts.base import Host, Parser, ToolNames, pick_jsonl_logs
+from app.core.hosts.base import Host, Parser, ToolNames, logs_in_subagents_folder, pick_jsonl_logs
 from app.core.hosts.codebuddy.caller import CALLER_RULE
 from app.core.hosts.codebuddy.mcp import MCP_CONFIG
 from app.core.hosts.locations import Location
@@ -26,6 +26,7 @@ HOST = Host(
     root_location=Location(".codebuddy", {"CODEBUDDY_CONFIG_DIR": ""}),
     log_folders=("projects/*",),
     pick_logs=pick_jsonl_logs,
+    subagent_logs=logs_in_subagents_folder,
     recognizes_log=_recognizes_log,
     storages=(AppendedLines(_load_parser),),
     tools=ToolNames(shell=("Bash", "PowerShell"), edit=("Edit", "Write", "MultiEdit", "NotebookEdit")),

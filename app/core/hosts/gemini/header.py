@@ -79,15 +79,20 @@ def read_file_header(path: str) -> LogHeader | None:
 
 
 def _header(log: Path, metadata: Metadata) -> LogHeader:
-    project = log.parent.parent
+    is_nested = log.parent.name != "chats" and log.parent.parent.name == "chats"
+    chats = log.parent.parent if is_nested else log.parent
+    project = chats.parent
     session = metadata.session_id or log.stem
     if session == SHARED_SESSION_ID:
         session = f"{session}-{digest(project.name, log.stem)}"
     started = 0
     with suppress(ValueError):
         started = iso_time(metadata.start_time or "")
-    cwd = _named_folder(project) or _hashed_folder(log.parent, metadata.project_hash or project.name)
-    return LogHeader(session=session, cwd=cwd, started=started, subagent=metadata.kind == "subagent")
+    cwd = _named_folder(project) or _hashed_folder(chats, metadata.project_hash or project.name)
+    if is_nested or metadata.kind == "subagent":
+        parent = log.parent.name if is_nested else session
+        return LogHeader(f"{parent}/{log.stem}", cwd=cwd, started=started, subagent=True, parent=parent)
+    return LogHeader(session=session, cwd=cwd, started=started)
 
 
 def _session_of_sibling(log: Path) -> str:

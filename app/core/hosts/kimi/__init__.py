@@ -3,13 +3,14 @@
 import os
 from pathlib import Path
 
-from app.core.hosts.base import Host, Parser, ToolNames
+from app.core.hosts.base import Host, Parser, ToolNames, logs_below
 from app.core.hosts.kimi.caller import CALLER_RULE
 from app.core.hosts.kimi.mcp import MCP_CONFIG
 from app.core.hosts.locations import Location
 from app.core.hosts.storage import AppendedLines
 
 LOG_NAME = "wire.jsonl"
+MAIN_AGENT = "main"
 
 
 def state_path(log: str) -> str:
@@ -20,6 +21,11 @@ def state_path(log: str) -> str:
 
 def _pick_logs(names: list[str]) -> list[str]:
     return [name for name in names if name == LOG_NAME]
+
+
+def _subagent_logs(log: str) -> list[str]:
+    agents_folder = os.path.dirname(os.path.dirname(log))
+    return [path for path in logs_below(agents_folder, (LOG_NAME,)) if path != log]
 
 
 def _archived_sessions(root: Path) -> set[str]:
@@ -42,6 +48,7 @@ HOST = Host(
     log_folders=("sessions/*/*/agents/main",),
     pick_logs=_pick_logs,
     usual_log=LOG_NAME,
+    subagent_logs=_subagent_logs,
     storages=(AppendedLines(_load_parser, side_file=state_path),),
     # "Shell", "WriteFile" and "StrReplaceFile" are in the sessions that were migrated from Kimi CLI.
     tools=ToolNames(shell=("Bash", "Shell"), edit=("Edit", "Write", "WriteFile", "StrReplaceFile")),

@@ -24,7 +24,7 @@ from app.core.hosts.asking import (
 from app.core.hosts.base import LogEvent, LogHeader, UnreadableLog
 from app.core.hosts.dialogue import DialogueParser, slash_command
 from app.core.hosts.endings import Ending, set_ending
-from app.core.hosts.kimi import results, state_path
+from app.core.hosts.kimi import MAIN_AGENT, results, state_path
 from app.core.hosts.kimi.files import context_window, read_state
 from app.core.hosts.kimi.schema import (
     IGNORED_TYPES,
@@ -83,7 +83,11 @@ class KimiParser(DialogueParser):
             reason = _("The file that names its workspace is missing or damaged: {path}")
             raise UnreadableLog(reason.format(path=state_file))
         session = state.id or Path(state_file).parent.name
-        return LogHeader(session=session, cwd=state.cwd or state.work_dir or "", started=state.started())
+        cwd = state.cwd or state.work_dir or ""
+        agent = Path(path).parent.name
+        if agent != MAIN_AGENT:
+            return LogHeader(f"{session}/{agent}", cwd=cwd, started=state.started(), subagent=True, parent=session)
+        return LogHeader(session=session, cwd=cwd, started=state.started())
 
     @classmethod
     def start(cls, path: str, header: LogHeader) -> Self:

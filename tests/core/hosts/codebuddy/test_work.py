@@ -2,7 +2,7 @@
 
 from app.core.records import Tokens
 from tests.core.hosts.codebuddy.test_parser import call, message, result, write
-from tests.core.hosts.stored import endings, events, model_calls
+from tests.core.hosts.stored import endings, events, model_calls, reported_output_tokens, said_texts
 
 
 def test_a_call_ends_by_its_error_and_its_exit_code(machine):
@@ -33,3 +33,11 @@ def test_a_response_of_several_records_is_one_model_call(machine):
         message("assistant", "Uncounted", model="local", messageId="r3"),
     )
     assert model_calls("codebuddy", log) == [("m", Tokens(10, 5, 100, 20)), ("m", Tokens(3)), ("local", None)]
+
+
+def test_a_subagent_adds_its_tokens_to_the_session(machine):
+    write(machine, message("user", "Go"))
+    reply = message("assistant", "SUBAGENT", model="m", messageId="r1", rawUsage={"completion_tokens": 5})
+    write(machine, reply, session="b1/subagents/agent-1")
+    assert reported_output_tokens(machine) == 5
+    assert said_texts(machine) == ["Go"]

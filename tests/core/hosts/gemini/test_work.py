@@ -4,7 +4,7 @@ import pytest
 
 from app.core.records import Tokens
 from tests.core.hosts.gemini.test_parser import call, header, reply, user
-from tests.core.hosts.stored import changed_lines, endings, events, model_calls
+from tests.core.hosts.stored import changed_lines, endings, events, model_calls, reported_output_tokens, said_texts
 from tests.support import append_records
 
 
@@ -50,3 +50,15 @@ def test_a_reply_that_is_logged_again_is_one_model_call(machine):
         reply(3, "Done"),
     )
     assert model_calls("gemini", log) == [("gemini-x", Tokens(42, 12, 60)), ("gemini-x", None)]
+
+
+def test_subagents_add_their_tokens_to_the_session_in_both_layouts(machine):
+    chats = machine.home / ".gemini/tmp/p/chats"
+    append_records(chats / "session-1-aaaaaaaa.jsonl", header(), user(1, "Go"))
+    (chats.parent / ".project_root").write_text(str(machine.workspace()))
+    nested = reply(3, "SUBAGENT", tokens={"output": 5})
+    append_records(chats / "aaaaaaaa-1/helper.jsonl", header("helper", 2, kind="subagent"), nested)
+    beside = reply(5, "SUBAGENT", tokens={"output": 7})
+    append_records(chats / "session-2-aaaaaaaa.jsonl", header(second=4, kind="subagent"), beside)
+    assert reported_output_tokens(machine) == 12
+    assert said_texts(machine) == ["Go"]

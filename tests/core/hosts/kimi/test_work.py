@@ -3,8 +3,9 @@
 import pytest
 
 from app.core.records import Tokens
-from tests.core.hosts.kimi.test_parser import loop, write
-from tests.core.hosts.stored import endings, model_calls
+from tests.core.hosts.kimi.test_parser import START, loop, message, write
+from tests.core.hosts.stored import endings, model_calls, reported_output_tokens, said_texts
+from tests.support import append_records
 
 USAGE = {"inputOther": 10, "output": 5, "inputCacheRead": 100, "inputCacheCreation": 20}
 REQUEST = {"type": "llm.request", "model": "k2", "modelAlias": "work/k2"}
@@ -39,3 +40,11 @@ def test_interrupted_steps_and_compactions_count_once_across_forks(machine):
 def test_a_steps_end_gives_the_name_of_the_model_behind_an_alias(machine):
     records = [RECORD, loop("step.end", "s", usage=USAGE, model="k2"), RECORD | {"usageScope": "session"}]
     assert model_calls("kimi", write(machine, *records)) == [CALL] * 2
+
+
+def test_a_subagent_adds_its_tokens_to_the_session(machine):
+    log = write(machine, message("Go"), REQUEST, RECORD)
+    records = [record | {"time": START + 9} for record in (message("SUBAGENT"), RECORD)]
+    append_records(log.parent.with_name("agent-0") / log.name, *records)
+    assert reported_output_tokens(machine) == 10
+    assert said_texts(machine) == ["Go"]
