@@ -152,8 +152,10 @@ class CodeBuddyParser(DialogueParser):
         if record.role != "assistant" and record_type not in ("function_call", "reasoning", "model-usage"):
             return []
         tokens = work.tokens_in(record.message.usage if record.message else None, source.raw_usage)
-        is_new = source.model and source.message_id and source.message_id != self.response_id
-        if not tokens and not (is_new and not source.skip_run):
+        # Without an id, a response is known only by its last record.
+        is_new = source.message_id != self.response_id if source.message_id else record.message is not None
+        names_model = is_new and source.model and not source.skip_run
+        if not tokens and not names_model:
             return []
         self.response_id = source.message_id or self._record_id(record.id)
         return [usage_event(self.response_id, self.time, source.model or self.model, tokens)]

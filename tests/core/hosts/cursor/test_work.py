@@ -7,6 +7,7 @@ import pytest
 from app.core.hosts import tool_calls
 from app.core.records import Tokens
 from tests.core.hosts.cursor.test_database import write_chat
+from tests.core.hosts.pi.logs import iso
 from tests.core.hosts.stored import branches, changed_lines, endings, events, model_calls
 
 
@@ -62,3 +63,23 @@ def test_a_turn_names_its_model_even_without_tokens(machine):
     log = write_chat(prompts[0], uncounted, counted, prompts[1], uncounted, uncounted, createdOnBranch="lamps")
     assert model_calls("cursor", log) == [("m", Tokens(30, 4)), ("other", None)]
     assert branches("cursor", log) == ["lamps"]
+
+
+def test_a_chats_work_reaches_the_report(machine):
+    commit = {"output": "[lamps 7c41e9a] Light the lamp\n 1 file changed", "notInterrupted": True}
+    write_chat(
+        {"type": 1, "text": "Light it", "createdAt": iso(1), "modelInfo": {"modelName": "m"}},
+        tool("run_terminal_command_v2", {"output": "LampError: no wick", "exitCode": 1}, params='{"command": "make"}'),
+        tool("search_replace", {"diff": {}}, rawArgs=json.dumps({"file_path": str(machine.workspace() / "lamp.py")})),
+        tool("run_terminal_command_v2", commit, params='{"command": "git commit -am Light"}'),
+        workspaceIdentifier={"uri": {"external": machine.workspace().as_uri()}},
+        createdOnBranch="lamps",
+    )
+    assert machine.ask("sync")["problems"] == []
+    (workspace,) = machine.ask("report", "--all", "--from", "2025-06-14", "--to", "2025-06-17")["workspaces"]
+    (session,) = workspace["sessions"]
+    assert session["files"] == ["lamp.py"]
+    assert session["commits"] == [{"id": "7c41e9a", "subject": "Light the lamp"}]
+    assert [(row["model"], row["input"]) for row in workspace["tokens"]] == [("m", None)]
+    assert "no wick" in machine.ask("search", "--all", "LampError")["hits"][0]["snippet"]
+    assert [row["branch"] for row in machine.exported()] == ["lamps"]
