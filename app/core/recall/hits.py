@@ -133,6 +133,9 @@ class HitBuilder:
         hit.cursor = cursor_at(hit.message)
 
     def _text_of(self, action: Action, item: Item) -> str:
+        if action.kind == "error":
+            # A traceback names its file before its message, and a snippet may have room for only one of them.
+            return "\n".join(sorted(action.text.split("\n"), key=lambda line: line.startswith('File "')))
         if action.kind != "edit":
             return action.text
         workspace = self._store.registry.owner(item.brain)

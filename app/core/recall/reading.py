@@ -109,7 +109,7 @@ def _pack_of_session(catalog: Catalog, workspaces: Sequence[Workspace], id: str,
     """Any pack of the session with this id. If two hosts share the id, a cursor tells which of them is meant."""
     items = session_items(catalog, workspaces, id)
     if not items:
-        message = _("No session, pack, pin or note has the id {id!r} here. Take an id from a search.")
+        message = _("No pack, session, pin or note has the id {id!r} here. Take an id from a search.")
         raise UserError(message.format(id=id[:MAX_SHOWN_ID_CHARS]))
     items = [item for item in items if item.id == start.pack] or items
     require_one_host(items)

@@ -12,7 +12,8 @@ _ERROR = re.compile(
     | \.errors?\.\w | \.\w{1,4}[:(]\d+[:,)]
     | (?i: \b(?:error|fatal|panic|warning)(?:\[\w+\]|\ \w*\d+)?: | \bpanicked\ at
          | \b(?:failed|unable)\ to\ | \b(?:cannot|could\ not)\ (?:find|open|read|resolve|connect)
-         | permission\ denied | connection\ refused | no\ such\ file | command\ not\ found )
+         | permission\ denied | connection\ refused | no\ such\ file | command\ not\ found
+         | out\ of\ memory | already\ in\ use | timed\ out\ after )
     """,
     re.VERBOSE | re.ASCII,
 )
