@@ -14,6 +14,8 @@ from app.core.hosts.values import iso_time
 
 # The session's start folder is looked for in this many of its own records.
 HEADER_RECORDS = 200
+# The name of a log that holds only a subagent starts with this.
+SUBAGENT_PREFIX = "agent-"
 RECORD_ID = re.compile(rb'"uuid": ?"([^"]+)"')
 
 
@@ -30,13 +32,14 @@ def read_header(path: str) -> LogHeader | None:
 
     The log has no header line, so the time and the folder are taken from the first records that have them.
     A log that /branch made starts with a copy of its parent's records. Its session starts after them, in the folder
-    that the parent had reached.
+    that the parent had reached. In some versions a session's log starts with a subagent's records.
     """
     session = os.path.basename(path).removesuffix(".jsonl")
     started = 0
     parent_folder = ""
     own_records = 0
     is_worth_reading = False
+    subagent = None
     for line in all_lines(path, require_line=True):
         own_records += 1
         if own_records > HEADER_RECORDS:
@@ -52,15 +55,19 @@ def read_header(path: str) -> LogHeader | None:
             # A copy of a parent's record, which does not count towards the limit.
             own_records = 0
             parent_folder = parent_folder or record.cwd or ""
+        elif record.cwd and record.is_sidechain:
+            parent = str(record.session_id or "")
+            subagent = subagent or LogHeader(session, cwd=record.cwd, started=started, subagent=True, parent=parent)
+            if session.startswith(SUBAGENT_PREFIX):
+                break
         elif record.cwd:
-            cwd = parent_folder or record.cwd
-            is_subagent = bool(record.is_sidechain)
-            parent = str(record.session_id or "") if is_subagent else ""
-            return LogHeader(session=session, cwd=cwd, started=started, subagent=is_subagent, parent=parent)
+            return LogHeader(session=session, cwd=parent_folder or record.cwd, started=started)
         elif record.relocated_cwd and parent_folder:
             parent_folder = record.relocated_cwd
         elif record.type in ("user", "assistant"):
             is_worth_reading = True
+    if subagent:
+        return subagent
     return LogHeader(session=session, cwd=parent_folder, started=started) if is_worth_reading else None
 
 

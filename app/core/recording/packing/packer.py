@@ -86,6 +86,8 @@ class Packer:
         tracker = CallTracker(state.open_calls)
         self._actions = ActionPacker(self._packs, self._filter, self._revision, tracker, workspace, cwd)
         self._calls = ModelCallPacker(self._packs, transaction.catalog.messages, workspace.id, id_scope(host, session))
+        # Model calls from before the session's first message. They go to the pack that it starts.
+        self._calls_before_talk: list[LogEvent] = []
         # By pack id, the branch that the latest message or tool call was on, and its time.
         self._branches: dict[str, tuple[str, int]] = {}
         # Filled at first use by `_claim_duplicate`.
@@ -194,6 +196,8 @@ class Packer:
         self._state.message = event.continues or event.id
         self._must_start_pack = False
         self._note_branch(event)
+        while self._calls_before_talk:
+            self._on_usage(self._calls_before_talk.pop(0))
         if event.kind == "user":
             self._state.turn = Turn([MessageRef(holder_id, event.id)])
         elif turn := self._state.turn:
@@ -344,10 +348,12 @@ class Packer:
 
     def _on_usage(self, event: LogEvent) -> None:
         """Keep a model call, unless it belongs to talk that is withheld. Silences do not list model calls by id."""
-        if not self._state.pack or self._state.follows_withheld or self._workspace.was_silent(event.time):
+        if self._state.follows_withheld or self._workspace.was_silent(event.time) or self._filter.is_withheld(event):
             return
-        if not self._filter.is_withheld(event):
+        if self._state.pack:
             self._calls.add(model_call(event), self._state.pack)
+        elif not self._state.message:
+            self._calls_before_talk.append(event)
 
     def _note_branch(self, event: LogEvent) -> None:
         """A pack gets a branch only with an event that it keeps, so not one that was visited only while muted."""
