@@ -141,9 +141,10 @@ class Forgotten:
         stretches = self._stretches_by_session.get(session, ())
         return any(stretch.covers(key, time) for stretch in stretches)
 
-    def spans(self, session: str, time: int) -> bool:
-        """Whether a time lies in a forgotten stretch of the session, whichever events the tombstone names."""
-        return any(stretch.start <= time <= stretch.end for stretch in self._stretches_by_session.get(session, ()))
+    def cuts(self, session: str, start: int, end: int) -> bool:
+        """Whether a stretch of the session between these times was forgotten, whichever events the tombstone names."""
+        stretches = self._stretches_by_session.get(session, ())
+        return any(stretch.start <= end and start <= stretch.end for stretch in stretches)
 
     def touches(self, key: str) -> bool:
         """Whether a part of the text with this key was forgotten."""

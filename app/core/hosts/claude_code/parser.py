@@ -178,7 +178,7 @@ class ClaudeCodeParser(Parser):
             return []
         self.queue.take_handed_over()
         if attachment.command_mode != "prompt":
-            return []
+            return results.background_endings(attachment.prompt, self.time)
         record.is_meta = record.is_meta or attachment.is_meta
         record.origin = record.origin or attachment.origin
         return self._user_events(record, attachment.prompt)
@@ -215,7 +215,9 @@ class ClaudeCodeParser(Parser):
                 typed = "" if is_injected else speech.typed_text(block.text)
                 if typed:
                     typed_texts.append(typed)
-                elif self.detail and not block.text.startswith(speech.SUMMARY_OPENING):
+                    continue
+                events += results.background_endings(block.text, time)
+                if self.detail and not block.text.startswith(speech.SUMMARY_OPENING):
                     events.append(LogEvent("other", f"{record_id}#{number}", time, block.text))
             elif block.text and block.type not in schema.KNOWN_BLOCK_TYPES:
                 events.append(LogEvent("unknown", "", time, name=f"user/{block.type}"))

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from app.core.hosts.asking import objects_in, texts_in
-from app.core.hosts.base import LogEvent
+from app.core.hosts.base import LogEvent, tool_result
 from app.core.hosts.claude_code.schema import Block, Record
 from app.core.text.line_changes import changes_between, changes_in_hunks
 
@@ -27,6 +27,14 @@ NOT_RUN = re.compile(
 # A command that the person stopped has one of these after what it had printed.
 INTERRUPTED = ("[Request interrupted by user", "<error>Command was aborted before completion</error>")
 IN_BACKGROUND = re.compile(r"Command (?:running in|was manually) background|Command .{0,120} moved to the background")
+# Tells the model that such a command has ended. The output is not logged.
+END_NOTICE = re.compile(
+    r"""
+    \s* <task-notification> .{0,200}? <tool-use-id> (?P<call> [^<]{1,200} ) </tool-use-id>
+    .{0,1000}? <status> (?P<status> completed | failed ) </status> \s* <summary>Background[ ]command
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 
 
 class _EditResult(Struct, rename="camel", gc=False):
@@ -50,6 +58,17 @@ def add_ending(result: LogEvent, record: Record, block: Block, line: bytes) -> N
         result.outcome = "passed"
         if len(record.tool_use_result) > len("null") and b'"structuredPatch"' in line:
             result.changed_lines = _changed_lines(record)
+
+
+def background_endings(notice: object, time: int) -> list[LogEvent]:
+    """Return a result for the command whose end a text announces, in a list that is empty for any other text."""
+    match = END_NOTICE.match(notice) if isinstance(notice, str) else None
+    if not match:
+        return []
+    result = tool_result(f"{match['call']}#ended", time, "")
+    result.started_by = match["call"]
+    result.outcome = "passed" if match["status"] == "completed" else "failed"
+    return [result]
 
 
 def _was_interrupted(output: str) -> bool:

@@ -26,10 +26,13 @@ from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
 from app.core.system import files
 from app.core.system.locks import Busy
+from app.core.text.edit_paths import relative_edit_path
 from app.core.text.markdown import escaped_block
 from app.core.text.markdown_inline import escaped_line
 
 T = TypeVar("T")
+# Entries of a file's front matter.
+_Properties = dict[str, str | list[str]]
 MAX_NAME_BYTES = 120
 MAX_SESSION_TAGS = 12
 _UNSAFE_IN_NAMES = re.compile(
@@ -261,9 +264,11 @@ def _session_file_name(clock: Clock, first_pack: Item) -> str:
 
 def _session_markdown(store: Store, workspace: Workspace, packs: list[Item]) -> str:
     speakers = {"user": pgettext("speaker", "You"), "assistant": _("Assistant")}
-    blocks = [_front_matter(store.clock, workspace, packs), f"# {escaped_line(packs[0].title)}"]
-    for item in packs:
-        for message in load_pack(store, item).messages:
+    loaded = [load_pack(store, item) for item in packs]
+    front_matter = _front_matter(store.clock, workspace, packs, _work_properties(workspace, loaded))
+    blocks = [front_matter, f"# {escaped_line(packs[0].title)}"]
+    for pack in loaded:
+        for message in pack.messages:
             blocks.append(f"## {speakers[message.role]} · {_heading_time(store.clock, message.time)}")
             blocks.append(escaped_block(message.text))
     return "\n\n".join(blocks) + "\n"
@@ -288,13 +293,27 @@ def _heading_time(clock: Clock, ms: int) -> str:
     return f"{clock.local(ms):%Y-%m-%d %H:%M}"
 
 
-def _front_matter(clock: Clock, workspace: Workspace, packs: list[Item]) -> str:
+def _work_properties(workspace: Workspace, packs: list[Pack]) -> _Properties:
+    """Return a session's last branch, edited files and commits, as far as it has any."""
+    branches = [pack.branch for pack in packs if pack.branch]
+    actions = [action for pack in packs for action in pack.actions]
+    edits = [action.text for action in actions if action.kind == "edit" and action.outcome != "failed"]
+    paths = [relative_edit_path(path, workspace.path, workspace.former_paths) for path in edits]
+    properties: _Properties = {
+        "branch": branches[-1] if branches else "",
+        "files": list(dict.fromkeys(paths)),
+        "commits": list(dict.fromkeys(action.text for action in actions if action.kind == "commit")),
+    }
+    return {key: value for key, value in properties.items() if value}
+
+
+def _front_matter(clock: Clock, workspace: Workspace, packs: list[Item], work: _Properties) -> str:
     """Return the YAML block that opens a session's file."""
     first = packs[0]
     tags = []
     for item in packs:
         tags += [_UNSAFE_IN_TAGS.sub("-", tag) for tag in item.tags]
-    properties: dict[str, str | list[str]] = {
+    properties: _Properties = {
         "title": first.title,
         "date": clock.day(first.start).isoformat(),
         "workspace": workspace.path,
@@ -302,7 +321,7 @@ def _front_matter(clock: Clock, workspace: Workspace, packs: list[Item]) -> str:
         "session": first.session,
         "tags": list(dict.fromkeys(tags))[:MAX_SESSION_TAGS],
     }
-    lines = [f"{key}: {_yaml(value)}" for key, value in properties.items()]
+    lines = [f"{key}: {_yaml(value)}" for key, value in (properties | work).items()]
     if first.starred:
         lines.append("starred: true")
     # Without the blank line, a renderer that does not know front matter would take it for a heading.

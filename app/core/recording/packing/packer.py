@@ -88,8 +88,8 @@ class Packer:
         self._calls = ModelCallPacker(self._packs, transaction.catalog.messages, workspace.id, id_scope(host, session))
         # Model calls from before the session's first message. They go to the pack that it starts.
         self._calls_before_talk: list[LogEvent] = []
-        # By pack id, the branch that the latest message or tool call was on, and its time.
-        self._branches: dict[str, tuple[str, int]] = {}
+        # By pack id, the branch that the latest message or tool call was on.
+        self._branches: dict[str, str] = {}
         # Filled at first use by `_claim_duplicate`.
         self._duplicate_candidates: dict[tuple[int, str], list[str]] | None = None
         # The messages that were passed to `adopt`, by id.
@@ -110,7 +110,7 @@ class Packer:
             elif event.kind == "usage":
                 self._on_usage(event)
             elif event.kind == "branch":
-                self._state.branch = self._filter.branch(event.text)
+                self._on_branch(event)
             elif self._state.is_turn_withheld and is_rest_of_silent_turn(event, self._workspace):
                 continue
             elif event.kind in MESSAGE_KINDS:
@@ -195,7 +195,7 @@ class Packer:
         self._state.pack = holder_id
         self._state.message = event.continues or event.id
         self._must_start_pack = False
-        self._note_branch(event)
+        self._note_branch()
         while self._calls_before_talk:
             self._on_usage(self._calls_before_talk.pop(0))
         if event.kind == "user":
@@ -344,7 +344,7 @@ class Packer:
         if not self._state.follows_withheld:
             self._echoes.on_tool_call(call, self._state.turn)
             self._actions.on_call(call, self._state.pack)
-            self._note_branch(call)
+            self._note_branch()
 
     def _on_usage(self, event: LogEvent) -> None:
         """Keep a model call, unless it belongs to talk that is withheld. Silences do not list model calls by id."""
@@ -355,15 +355,19 @@ class Packer:
         elif not self._state.message:
             self._calls_before_talk.append(event)
 
-    def _note_branch(self, event: LogEvent) -> None:
+    def _on_branch(self, event: LogEvent) -> None:
+        is_in_doubt = self._revision.may_repeat_forgotten_words(event.time)
+        self._state.branch = "" if is_in_doubt else self._filter.branch(event.text)
+
+    def _note_branch(self) -> None:
         """A pack gets a branch only with an event that it keeps, so not one that was visited only while muted."""
         if self._state.branch:
-            self._branches[self._state.pack] = (self._state.branch, event.time)
+            self._branches[self._state.pack] = self._state.branch
 
     def _set_branches(self) -> None:
-        for holder_id, (branch, time) in self._branches.items():
+        for holder_id, branch in self._branches.items():
             pack = self._packs.get(holder_id)
-            if pack and pack.branch != branch and not self._revision.may_repeat_forgotten_words(time):
+            if pack and pack.branch != branch:
                 pack.branch = branch
                 self._packs.mark_filled_in(pack)
         self._branches = {}

@@ -65,10 +65,10 @@ class SessionPacks:
         # If it follows another pack, the one between them was lost and is being stored again.
         return pack if pack and pack.follows == pack_id else None
 
-    def id_at(self, time: int) -> str:
-        """Return the id of the latest stored pack that had begun by this time, or else of the first, if any."""
+    def item_at(self, time: int) -> Item | None:
+        """Return the entry of the latest stored pack that had begun by this time, or else of the first, if any."""
         begun = [item for item in self._items.values() if item.start <= time]
-        return max(begun, key=lambda item: item.start).id if begun else next(iter(self._items), "")
+        return max(begun, key=lambda item: item.start) if begun else next(iter(self._items.values()), None)
 
     def has_old_redaction(self, pack_id: str) -> bool:
         """Return whether the present rules may redact a stored pack differently. This does not load it."""

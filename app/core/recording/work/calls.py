@@ -125,6 +125,8 @@ def _outcome(call: OpenCall, result: LogEvent) -> Outcome:
     is_in_doubt = command.is_question if result.outcome == "failed" else command.may_hide_failure
     if not is_in_doubt:
         return result.outcome
+    if result.started_by and not result.text:
+        return ""  # Only the output could tell, and the log does not have it.
     plain = plain_output(result)
     has_timed_out = result.outcome == "failed" and "timed out" in plain
     return "failed" if has_timed_out or shows_failure(plain) else "passed"

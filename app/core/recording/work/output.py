@@ -45,8 +45,8 @@ _ERROR_REPORT = re.compile(
       | \S+ (?:[ ]-)? [ ] (?:fatal[ ])? error (?:[ ][A-Z]+\d+)? :[ ]      # a compiler, after the place
       | \S+\.go:\d+:\d+:[ ]
       | \S+:[ ] .{0,200} (?: command[ ]not[ ]found | :[ ]not[ ]found | No[ ]module[ ]named )
-      | (?:\S*sh|cd|[ef]?grep|rg|diff|cmp):[ ] .{0,200}
-        (?: No[ ]such[ ]file | Permission[ ]denied | [Uu]nmatched | regex )
+      | (?:\S*sh|cd|ls|cat):[ ] .{0,200} (?: No[ ]such[ ]file | Permission[ ]denied | syntax[ ]error )
+      | (?:[ef]?grep|rg|diff|cmp):[ ] (?! .*binary[ ]file[ ]matches )
     )
     """,
     re.VERBOSE,

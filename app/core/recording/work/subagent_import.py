@@ -86,8 +86,12 @@ class SubagentImport:
         packs = SessionPacks(self._transaction, self._workspace, self._host.host, self._session)
         packer = ModelCallPacker(packs, self._transaction.catalog.messages, self._workspace.id, scope)
         for call in calls:
-            is_forgotten = forgotten.names(scope + call.id) or forgotten.spans(self._session, call.time)
-            if not is_forgotten and not self._workspace.was_silent(call.time):
-                packer.add(model_call(call), packs.id_at(call.time))
+            item = packs.item_at(call.time)
+            if not item or forgotten.names(scope + call.id) or self._workspace.was_silent(call.time):
+                continue
+            # If talk was forgotten since the pack began, the call was made for that, and not for this pack.
+            since = item.start if item.start <= call.time else 0
+            if not forgotten.cuts(self._session, since, call.time):
+                packer.add(model_call(call), item.id)
         packer.flush()
         packs.save(host_title="")

@@ -45,7 +45,7 @@ def work(machine):
     log.event("session/title", title="Deploy the quokka.")
 
     claude = ClaudeLog(machine, machine.workspace(), start=START + HOUR_MS)
-    claude.add("user", "Reply in two blocks.")
+    claude.add("user", "Reply in two blocks.", gitBranch="main")
     for text in ("One.", "Two."):
         claude.add("assistant", [{"type": "text", "text": text}], message={"id": "reply"})
 
@@ -117,7 +117,7 @@ def test_a_pack_keeps_its_id_and_its_bounds_whatever_its_messages(machine, new_h
     work(machine)
     rows = rows_of(machine)
     first_pack_id = rows[0]["packageId"]
-    rows = without(rows[1:4], "follows", "actions", "checkpoints")
+    rows = without(rows[1:4], "follows", "actions", "checkpoints", "calls")
     rows[-1]["time"] = rows[-1]["time"].replace("2026", "2027")
     for row in rows:
         row["packageId"] = first_pack_id
