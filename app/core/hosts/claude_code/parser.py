@@ -15,17 +15,15 @@ from app.core.hosts.claude_code.moves import Moves
 from app.core.hosts.claude_code.prompt_queue import LOGS_ATTACHMENTS_SINCE, PromptQueue
 from app.core.hosts.claude_code.replays import Replays
 from app.core.hosts.claude_code.schema import Block, Content, Message, Record, decode_message, decode_record
+from app.core.hosts.claude_code.usage import is_from_model, usage_events
 from app.core.hosts.unknown_records import unknown_record_events
-from app.core.hosts.values import iso_time, token_sum, tokens_in
+from app.core.hosts.values import iso_time, token_sum
 
 # The types of records that give a title. A title is never replaced by one of a lower rank.
 TITLE_RANKS = {"summary": 1, "ai-title": 2, "custom-title": 3}
 QUESTION_TOOL = "AskUserQuestion"
 PLAN_TOOLS = ("ExitPlanMode", "exit_plan_mode")
 MAX_REMEMBERED_PLANS = 8
-TOKEN_NAMES = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
-# The model of a reply that Claude Code wrote itself.
-NO_MODEL = "<synthetic>"
 # What is logged as the branch when none is checked out.
 NO_BRANCH = "HEAD"
 
@@ -140,16 +138,8 @@ class ClaudeCodeParser(Parser):
     def _subagent_events(self, record: Record) -> list[LogEvent]:
         """Return the model call of a subagent's reply. Nothing else of a subagent is kept."""
         message = decode_message(record.message)
-        if record.is_api_error_message or message.model == NO_MODEL:
-            return []
         time = iso_time(record.timestamp) if record.timestamp else self.time
-        return self._usage_events(record, message, time)
-
-    def _usage_events(self, record: Record, message: Message, time: int) -> list[LogEvent]:
-        tokens = tokens_in(message.usage, TOKEN_NAMES)
-        if not tokens and not message.model:
-            return []
-        return [LogEvent("usage", message.id or self._id_of(record), time, name=message.model or "", usage=tokens)]
+        return usage_events(message, self._id_of(record), time) if is_from_model(record, message) else []
 
     def _title_events(self, record: Record) -> list[LogEvent]:
         rank = TITLE_RANKS[record.type]
@@ -287,8 +277,8 @@ class ClaudeCodeParser(Parser):
         message = decode_message(record.message)
         events = self._handed_over_events(record) if self.queue.handed_over else []
         time = self._advance_time(record)
-        if record.is_api_error_message or message.model == NO_MODEL:
-            return events  # Claude Code wrote it, not the model
+        if not is_from_model(record, message):
+            return events
         record_id = self._id_of(record)
         texts = []
         thoughts = []
@@ -317,7 +307,7 @@ class ClaudeCodeParser(Parser):
             events.append(reply)
         for call in calls:
             events += self._call_events(record, call)
-        events += self._usage_events(record, message, time)
+        events += usage_events(message, record_id, time)
         if message.usage:
             events.append(self._pressure(record, message))
         return events

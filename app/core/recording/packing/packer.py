@@ -7,6 +7,7 @@ from msgspec import Struct
 from app.core.hosts import id_scope
 from app.core.hosts.base import LogEvent
 from app.core.recording.packing.actions import ActionPacker
+from app.core.recording.packing.branches import BranchMarker
 from app.core.recording.packing.echo import MessageRef, Turn
 from app.core.recording.packing.echo_marker import EchoMarker
 from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter, is_rest_of_silent_turn
@@ -88,8 +89,7 @@ class Packer:
         self._calls = ModelCallPacker(self._packs, transaction.catalog.messages, workspace.id, id_scope(host, session))
         # Model calls from before the session's first message. They go to the pack that it starts.
         self._calls_before_talk: list[LogEvent] = []
-        # By pack id, the branch that the latest message or tool call was on.
-        self._branches: dict[str, str] = {}
+        self._branches = BranchMarker(self._packs, self._filter, self._revision)
         # Filled at first use by `_claim_duplicate`.
         self._duplicate_candidates: dict[tuple[int, str], list[str]] | None = None
         # The messages that were passed to `adopt`, by id.
@@ -110,7 +110,7 @@ class Packer:
             elif event.kind == "usage":
                 self._on_usage(event)
             elif event.kind == "branch":
-                self._on_branch(event)
+                self._state.branch = self._branches.safe_name(event)
             elif self._state.is_turn_withheld and is_rest_of_silent_turn(event, self._workspace):
                 continue
             elif event.kind in MESSAGE_KINDS:
@@ -143,7 +143,7 @@ class Packer:
     def save(self) -> None:
         """Store the packs that changed."""
         self._calls.flush()
-        self._set_branches()
+        self._branches.flush()
         self._packs.save(host_title=self._state.title if self._may_keep_title() else "")
 
     def items(self, pack_ids: Iterable[str]) -> list[Item]:
@@ -195,7 +195,7 @@ class Packer:
         self._state.pack = holder_id
         self._state.message = event.continues or event.id
         self._must_start_pack = False
-        self._note_branch()
+        self._branches.mark(self._state.pack, self._state.branch)
         while self._calls_before_talk:
             self._on_usage(self._calls_before_talk.pop(0))
         if event.kind == "user":
@@ -344,7 +344,7 @@ class Packer:
         if not self._state.follows_withheld:
             self._echoes.on_tool_call(call, self._state.turn)
             self._actions.on_call(call, self._state.pack)
-            self._note_branch()
+            self._branches.mark(self._state.pack, self._state.branch)
 
     def _on_usage(self, event: LogEvent) -> None:
         """Keep a model call, unless it belongs to talk that is withheld. Silences do not list model calls by id."""
@@ -354,23 +354,6 @@ class Packer:
             self._calls.add(model_call(event), self._state.pack)
         elif not self._state.message:
             self._calls_before_talk.append(event)
-
-    def _on_branch(self, event: LogEvent) -> None:
-        is_in_doubt = self._revision.may_repeat_forgotten_words(event.time)
-        self._state.branch = "" if is_in_doubt else self._filter.branch(event.text)
-
-    def _note_branch(self) -> None:
-        """A pack gets a branch only with an event that it keeps, so not one that was visited only while muted."""
-        if self._state.branch:
-            self._branches[self._state.pack] = self._state.branch
-
-    def _set_branches(self) -> None:
-        for holder_id, branch in self._branches.items():
-            pack = self._packs.get(holder_id)
-            if pack and pack.branch != branch:
-                pack.branch = branch
-                self._packs.mark_filled_in(pack)
-        self._branches = {}
 
     def _on_title(self, event: LogEvent) -> None:
         if event.text.strip() and self._may_keep_title():

@@ -21,6 +21,8 @@ MAX_ERRORS = 6
 MAX_DETAIL_LINES = 3
 # The place of an error is looked for within this many lines of it.
 PLACE_WITHIN_LINES = 8
+# A frame of a Python traceback has up to this many lines: its place, and the statement.
+FRAME_LINES = 5
 _HOST_TAGS = re.compile(r"</?(?:tool_use_error|error|stdout|stderr|bash-std\w+|persisted-output|system)>")
 
 
@@ -83,7 +85,8 @@ def _by_importance(lines: list[str]) -> list[int]:
             errors.append(position)
     errors = _clearest(lines, errors) or _vague_errors(lines, known=tests + summaries)
     if not errors and not tests:
-        return list(reversed(range(len(lines))))[:LAST_LINES]
+        last_positions = {line: position for position, line in enumerate(lines)}
+        return sorted(last_positions.values(), reverse=True)[:LAST_LINES]
 
     main = _main_error(lines, errors)
     details = [position for error in main for position in _details(lines, error)]
@@ -104,7 +107,12 @@ def _ends_traceback(lines: list[str], position: int) -> bool:
     """Whether the line names the exception of a Python traceback, whose name can be any."""
     if not line_kinds.EXCEPTION_NAME.match(lines[position]):
         return False
-    return any(line.startswith('File "') for line in lines[max(position - 2, 0) : position])
+    for line in reversed(lines[max(position - FRAME_LINES, 0) : position]):
+        if line.startswith('File "'):
+            return True
+        if line_kinds.EXCEPTION_NAME.match(line):  # The traceback has ended there.
+            return False
+    return False
 
 
 def _vague_errors(lines: list[str], known: list[int]) -> list[int]:
@@ -141,7 +149,7 @@ def _details(lines: list[str], error: int) -> Iterator[int]:
 
 def _place(lines: list[str], error: int) -> list[int]:
     """Return the position of the line that says where an error arose, in a list that is empty if none does."""
-    before = reversed(range(max(error - 2, 0), error))
+    before = reversed(range(max(error - FRAME_LINES, 0), error))
     after = range(error + 1, min(error + PLACE_WITHIN_LINES, len(lines)))
     found = [position for position in before if lines[position].startswith('File "')]
     found += [position for position in after if line_kinds.PLACE.match(lines[position])]

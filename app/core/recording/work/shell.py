@@ -32,16 +32,16 @@ RUNNERS = _names("""
 """)
 SHELLS = _names("bash sh zsh pwsh powershell cmd")
 COMMITTERS = _names("git:commit git:ci git:cherry-pick git:revert git:rebase git:merge")
+FILE_PRINTERS = _names("cat type get-content head tail sed grep rg")
 # These show stored text, which may hold the output of an earlier commit.
-PRINTERS = _names("cat type get-content echo printf head tail sed grep rg git:log git:show git:diff")
+PRINTERS = FILE_PRINTERS | _names("echo printf git:log git:show git:diff")
 # These are named with their subcommand, as in "git:diff". Only some subcommands of npm are.
 PROGRAMS_WITH_SUBCOMMANDS = _names("git docker")
 GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree")
-# A program's name may end with a version or a Windows suffix, as in "python3.12.exe".
-_NAME_ENDING = re.compile(r"[\d.]*(?:\.exe|\.cmd|\.bat)?$")
+_WINDOWS_SUFFIX = re.compile(r"\.(?:exe|cmd|bat)$")
 _HERE_DOCUMENT = re.compile(
     r"""
-    <<-? [ ]? ["']? (?P<end> \w+ ) ["']? (?P<rest_of_line> [^\n]*+ ) \n
+    <<-? [ ]? ["']? (?P<end> \w+ ) ["']? (?P<rest_of_line> [^\n]{0,500}+ ) \n
     .*? (?: ^ \t* (?P=end) $ | \Z )
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
@@ -50,6 +50,7 @@ _HERE_DOCUMENT = re.compile(
 _JOINED_STREAMS = re.compile(r">&[\d-]|&>")
 # After one of these, the exit code no longer tells how the commands before it ended.
 _HIDES_EXIT_CODE = re.compile(r"[|;\n]")
+_WRITES_FILE = re.compile(r"> *(?!/dev/null)[\w./$~\"']|\btee\b")
 _QUOTES = "\"'"
 MAX_SUBJECTS = 64
 
@@ -88,7 +89,7 @@ def read_command(command_line: str) -> Command:
     programs = [step.program for step in steps]
     command = Command(
         is_question=programs[-1] in QUESTIONS,
-        may_hide_failure=not RUNNERS.isdisjoint(programs[:-1]) and _HIDES_EXIT_CODE.search(plain) is not None,
+        may_hide_failure=_may_hide_failure(steps, plain),
         may_commit=not COMMITTERS.isdisjoint(programs),
     )
     if command.may_commit and any(map(_shows_file, steps)):
@@ -104,6 +105,14 @@ def subject_checksum(subject: str) -> int:
 
 def _without_here_documents(command_line: str) -> str:
     return _HERE_DOCUMENT.sub(r"\g<rest_of_line>", command_line) if "<<" in command_line else command_line
+
+
+def _may_hide_failure(steps: list[Step], command_line: str) -> bool:
+    if not any(step.program in RUNNERS for step in steps[:-1]) or not _HIDES_EXIT_CODE.search(command_line):
+        return False
+    # An error in a file that is shown may be old, unless the same command line has written its output to a file.
+    shows_file = any(_shows_file(step) for step in steps if step.program in FILE_PRINTERS)
+    return not shows_file or _WRITES_FILE.search(command_line) is not None
 
 
 def _steps(command_line: str, nesting: int = 0) -> Iterator[Step]:
@@ -137,7 +146,7 @@ def _program_name(word: str, arguments: list[str]) -> str:
     if word.startswith(("./", ".\\")) or word.endswith((".sh", ".py", ".ps1")):
         return "sh"
     file_name = word.replace("\\", "/").rpartition("/")[2].lower()
-    name = _NAME_ENDING.sub("", file_name, count=1)
+    name = _WINDOWS_SUFFIX.sub("", file_name).rstrip("0123456789.")  # without a version, as in "python3.12"
     if name in PROGRAMS_WITH_SUBCOMMANDS or (name == "npm" and arguments[:1] == ["outdated"]):
         return f"{name}:{_subcommand(arguments)}"
     return name
@@ -153,7 +162,7 @@ def _subcommand(arguments: list[str]) -> str:
 
 
 def _shows_file(step: Step) -> bool:
-    """Whether the step may print the output of an earlier commit. A filter such as `tail -3` names no file."""
+    """Whether the step may print the output of an earlier command. A filter such as `tail -3` names no file."""
     if step.program not in PRINTERS:
         return False
     if step.program in ("echo", "printf"):

@@ -1,5 +1,7 @@
 """What a call and its result amount to, whichever host made them."""
 
+import time
+
 import pytest
 
 from app.core.hosts.base import tool_call, tool_result
@@ -53,6 +55,7 @@ def test_a_failure_that_the_exit_code_hides_is_kept(command):
     ("command", "output", "outcome"),
     [
         ("cat ci.log | tail", tool_output("pytest-tail"), "passed"),
+        ("python tidy.py; cat ci.log", tool_output("python-traceback"), "passed"),
         ("git log -3 | cat", "error: this commit mends it", "passed"),
         ("kubectl logs web | tail", tool_output("python-traceback"), "passed"),
         ("cat > notes.md <<EOF\npytest | tail\nEOF\ncat ci.log", tool_output("pytest-tail"), "passed"),
@@ -159,3 +162,10 @@ def test_our_own_tools_leave_nothing():
 def test_lines_are_counted_from_the_arguments(tool, arguments, expected):
     actions = CallTracker().on_call(tool_call("c1", 0, name=tool, arguments=arguments))
     assert [(action.added, action.removed) for action in actions if action.kind == "edit"] == expected
+
+
+@pytest.mark.parametrize("piece", ["1.", "<<a ", "<<A\n", "$(", "'", "a|"])
+def test_an_odd_command_takes_little_time(piece):
+    start = time.process_time()
+    ending_of(f"x{piece * 50_000}x", "", "failed")
+    assert time.process_time() - start < 3

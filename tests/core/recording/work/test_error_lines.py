@@ -87,3 +87,8 @@ def test_odd_output_takes_little_time(piece):
     shows_failure(plain)
     telling_lines(plain)
     assert time.process_time() - start < 3
+
+
+def test_an_exception_of_any_name_is_found_after_a_long_statement():
+    traceback = 'Traceback (most recent call last):\n  File "a.py", line 1\n    f(a,\n      b)\nSoldOut: 没有库存\n'
+    assert lines_of(traceback + "Closing\nthe\nshop\nnow\n") == 'File "a.py", line 1\nSoldOut: 没有库存'
