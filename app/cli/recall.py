@@ -18,7 +18,6 @@ from app.core.operations.browsing import timeline as read_timeline
 from app.core.operations.memory import Memory
 from app.core.operations.search import search as run_search
 from app.core.operations.workspaces import known_paths, workspace_path
-from app.core.paging import parse_cursor
 from app.core.records import Role
 from app.core.results import ACTION_SIGNS, Guess, Hit, ReadAction, Reading, SearchResult
 from app.core.search_options import Filters, Order, Part, SearchOptions
@@ -72,9 +71,13 @@ def search(
     filters = Filters(host=host, role=role, part=part, file=file)
     if not query and not filters:
         raise click.UsageError(_("Give some words to look for, or a filter."))
-    offset, _chars = parse_cursor(cursor)
     options = SearchOptions(
-        days=parse_days(first, last), filters=filters, order=order, intensity=intensity, limit=limit, offset=offset
+        days=parse_days(first, last),
+        filters=filters,
+        order=order,
+        intensity=intensity,
+        limit=limit,
+        cursor=cursor or "",
     )
     scope = scope_of(folder, everywhere)
     result = run_search(app.memory, scope, " ".join(query), options)

@@ -48,8 +48,8 @@ class SearchOptions(Struct, kw_only=True):
     # How deep to search, from 1 to 3. A higher intensity gives more hits.
     intensity: int | None = None
     limit: int | None = None
-    # How many hits to pass over, because an earlier answer gave them.
-    offset: int = 0
+    # The `next` of an earlier answer.
+    cursor: str = ""
     notes_only: bool = False
     # Search only the workspace's own brain, and not the linked ones.
     own_only: bool = False

@@ -25,10 +25,10 @@ BYTES_PER_CHAR = 3
 _PASSAGE_SEPARATOR = re.compile(f"({re.escape(ANSWER_SEPARATOR)}|{re.escape(LATER_SEPARATOR)})")
 
 
-def fitted_search(result: SearchResult, offset: int, chars: int, json_bytes: int) -> str:
+def fitted_search(result: SearchResult, cursor: str, chars: int, json_bytes: int) -> str:
     """Return the result as JSON within both limits, by shortening snippets and titles evenly.
 
-    Hits and guesses are dropped only if their ids and paths alone are too much. `offset` hits came before these.
+    Hits and guesses are dropped only if their ids and paths alone are too much. `cursor` is where the hits began.
     """
     hits: Sequence[Hit] = result.hits or result.nearest
     text = as_json(result)
@@ -44,7 +44,9 @@ def fitted_search(result: SearchResult, offset: int, chars: int, json_bytes: int
         elif len(hits) > 1:
             hits = hits[:-1]
             if result.found:
-                result = replace(result, next=cursor_at(offset + len(hits)))
+                first, _last_item = parse_cursor(cursor)
+                _end, last_item = parse_cursor(result.next or cursor)
+                result = replace(result, next=cursor_at(first + len(hits), last_item))
         else:
             break
         shortened_hits = [_shortened(hit, snippet_chars) for hit in hits]

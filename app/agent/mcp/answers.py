@@ -58,13 +58,12 @@ class Answerer:
         filters = Filters(host=given.host, role=given.role or None, part=given.part or None, file=given.file)
         if not given.query.strip() and not filters:
             raise UserError("The query is empty. Pass the user's question or its key words as query, or a filter.")
-        offset, _chars = parse_cursor(given.cursor)
         intensity = THOROUGH if given.deep else given.intensity
         options = SearchOptions(
             also=given.also,
             filters=filters,
             order=given.sort,
-            offset=offset,
+            cursor=given.cursor,
             days=parse_days(given.first, given.last),
             intensity=intensity or None,
             limit=given.limit or None,
@@ -74,7 +73,7 @@ class Answerer:
         chars = UNLIMITED if asks_for_more else SEARCH_CHARS
         # With more hits than a thorough search gives, the answer may grow in proportion.
         json_bytes = max(ANSWER_BYTES, ANSWER_BYTES * given.limit // HITS_BY_INTENSITY[THOROUGH])
-        return fitted_search(result, offset, chars=chars, json_bytes=json_bytes)
+        return fitted_search(result, given.cursor, chars=chars, json_bytes=json_bytes)
 
     def _timeline(self, given: arguments.Timeline) -> str:
         days = parse_days(given.first, given.last)

@@ -70,7 +70,8 @@ def is_plain_match(ranking: Ranking) -> bool:
     for candidate in ranking.candidates[:JUDGED_CANDIDATES]:
         together = [word for word in key_words if _is_in_window(word, candidate)]
         others = [word for word in key_words if word not in together]
-        if together and (not others or _is_an_aside(others, together)):
+        has_topic = any(not word.is_speaker for word in together)
+        if together and (not others or (has_topic and _is_an_aside(others, together))):
             return True
     return False
 
@@ -85,7 +86,7 @@ def _lacks_the_subject(question: Question, rarity: Rarity) -> bool:
 
     In a small memory, the one item that has those words stands out, and the signals would take it for a match.
     """
-    key_words = [word for word in question.key_words if not word.names_an_agent]
+    key_words = [word for word in question.key_words if not word.names_someone]
     unknown = [word for word in key_words if not rarity.is_known(word)]
     if any(word.is_term and word not in unknown for word in key_words):
         return False
@@ -107,12 +108,14 @@ def _is_an_aside(lacking: list[Word], present: list[Word]) -> bool:
 
     In "what port did we give Grafana?" the name is the subject, because nothing else in the question is specific.
     """
+    if all(word.is_speaker for word in lacking):
+        return True
     if len(lacking) != 1 or len(present) < MIN_WORDS_BESIDE_A_NAME:
         return False
     name = lacking[0]
     if name.specificity != Specificity.NAME or name.is_chinese or not name.text.isalpha():
         return False
-    return name.names_an_agent or any(word.specificity >= Specificity.UNUSUAL for word in present)
+    return name.names_someone or any(word.specificity >= Specificity.UNUSUAL for word in present)
 
 
 @cache

@@ -11,8 +11,8 @@ from app.core.recall.ordering import PreferredTime
 from app.core.recall.question.parsing import Question
 from app.core.recall.time.phrases import find_time_phrase
 from app.core.recall.work.filters import TALK_KINDS, of_kinds
-from app.core.records import ItemKind
-from app.core.store.passages import PassageKind, PassagePlace
+from app.core.records import ActionKind, ItemKind
+from app.core.store.passages import KINDS_OF_ACTIONS, PassageKind, PassagePlace
 from app.core.text import index_labels
 
 # How many years back a date without a year is looked for.
@@ -39,6 +39,13 @@ def by_time(corpus: Corpus, preferred: PreferredTime | None) -> list[Entry]:
         return entries_for(corpus, query)
     entries = entries_for(corpus, view.filtered(query, of_kinds(view, TALK_KINDS)))
     return [entry._replace(load=partial(_at_a_prompt, corpus, entry.number, preferred)) for entry in entries]
+
+
+def of_work(corpus: Corpus, preferred: PreferredTime, kind: ActionKind) -> list[Entry]:
+    """The packs with this kind of action in the time asked about, newest first."""
+    view = corpus.view
+    in_time = view.between(preferred.start, preferred.end)
+    return entries_for(corpus, view.filtered(in_time, of_kinds(view, [KINDS_OF_ACTIONS[kind]])))
 
 
 def by_id(corpus: Corpus, query: str) -> list[Entry]:

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from app.core.clock import DAY_MS
+from app.core.paging import cursor_at, parse_cursor
 from app.core.recall import judging, listing, ordering, selection
 from app.core.recall.candidates import Ranking
 from app.core.recall.corpus import Corpus
@@ -36,9 +37,9 @@ class Findings(NamedTuple):
     found: bool
     matches: list[Match]
     rankings: list[Ranking]
-    # How many hits can be paged through, and whether those are all that there are.
-    hit_count: int = 0
-    is_complete: bool = True
+    # How many hits there are, or 0 if that is not known, and the cursor for the next page.
+    total: int = 0
+    next: str | None = None
 
 
 class Pipeline:
@@ -60,6 +61,9 @@ class Pipeline:
 
         Only the most thorough run goes on to guess when nothing matches.
         """
+        kind = self._question.listed_work
+        if kind and self._preferred and (work := listing.of_work(self._corpus, self._preferred, kind)):
+            return self._page(work, limit, rankings=[])
         if self._question.names_no_topic:
             return self._page(listing.by_time(self._corpus, self._preferred), limit, rankings=[])
 
@@ -110,12 +114,17 @@ class Pipeline:
 
     def _page(self, entries: list[Entry], limit: int, rankings: list[Ranking]) -> Findings:
         entries = _newest_first(entries) if self._options.order == "time" else _distinct(entries)
-        page = entries[self._options.offset : self._options.offset + limit]
+        # The cursor has the highest item number of the first answer. An item stored since would shift the others.
+        offset, last_number = parse_cursor(self._options.cursor)
+        last_number = last_number or max((entry.number for entry in entries), default=0)
+        entries = [entry for entry in entries if entry.number <= last_number]
+        page = entries[offset : offset + limit]
         matches = list(filter(None, (entry.load() for entry in page)))
         is_cut_short = any(ranking.is_exact and len(ranking.candidates) >= MAX_QUOTING_ITEMS for ranking in rankings)
         # A page past the end is empty although something was found.
         found = bool(matches) or (bool(entries) and not page)
-        return Findings(found, matches, rankings, hit_count=len(entries), is_complete=not is_cut_short)
+        next_cursor = cursor_at(offset + limit, last_number) if offset + limit < len(entries) else None
+        return Findings(found, matches, rankings, total=0 if is_cut_short else len(entries), next=next_cursor)
 
     def _guesses(self, rankings: list[Ranking], confidences: list[float]) -> Iterator[Match | None]:
         """The items that share words or meaning with the question, and then those that share only its time."""

@@ -5,7 +5,6 @@ from app.core.clock import DayRange
 from app.core.errors import UserError
 from app.core.hosts import HOST_LABELS
 from app.core.i18n import _
-from app.core.paging import cursor_at
 from app.core.recall import listing
 from app.core.recall.corpus import Corpus
 from app.core.recall.hits import HitBuilder
@@ -16,6 +15,7 @@ from app.core.results import Hit, SearchResult
 from app.core.search_options import HITS_BY_INTENSITY, Filters, SearchOptions
 from app.core.store.store import Store
 from app.core.store.workspaces import Registry, Workspace
+from app.core.text.terms import terms_of
 from app.core.tree import hooks as tree
 
 DEFAULT_INTENSITY = 2
@@ -41,7 +41,7 @@ def search(store: Store, workspace: Workspace | None, query: str, options: Searc
     if options.days == DayRange():
         listing.settle_year(question, query, corpus, store.clock)
         result.range = question.days
-    other_wordings = [understand(text, store.clock.today()) for text in options.also if text.strip()]
+    other_wordings = [understand(text, store.clock.today()) for text in options.also if terms_of(text)]
     pipeline = Pipeline(store, corpus, [question, *other_wordings], options)
     findings = pipeline.run(result.intensity, _hit_limit(result.intensity, options))
     if not findings.found and result.intensity < THOROUGH_INTENSITY:
@@ -54,9 +54,8 @@ def search(store: Store, workspace: Workspace | None, query: str, options: Searc
     result.found = findings.found
     if findings.found:
         result.hits = [builder.build(match) for match in findings.matches]
-        result.total = findings.hit_count if findings.is_complete else 0
-        end = options.offset + _hit_limit(result.intensity, options)
-        result.next = cursor_at(end) if end < findings.hit_count else None
+        result.total = findings.total
+        result.next = findings.next
     else:
         result.nearest = [builder.build_guess(match) for match in findings.matches]
         result.reason = "not-found"

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from app.core.recall.candidates import Candidate, Ranking
 from app.core.recall.corpus import Corpus
 from app.core.recall.judging import shares_something
-from app.core.recall.question.parsing import MAX_KEYWORDS
+from app.core.recall.question.parsing import MAX_KEYWORDS, Question
 from app.core.recall.question.words import Specificity, Word
 from app.core.recall.words.presence import has_word
 from app.core.recall.words.rarity import Rarity
@@ -14,8 +14,11 @@ from app.core.store.passages import PassagePlace
 # The score that a hit must have, as a share of the best. It is higher for a hit that only its meaning speaks for.
 MIN_SCORE_SHARE = 0.12
 MIN_SCORE_SHARE_BY_MEANING = 0.5
-# In a question of two words, a hit must have this share of the best one's matched weight, which takes the rarer word.
+# The share of the best one's matched weight that a hit must have. Of two words that takes the rarer, and of an error
+# more than the words that all errors have.
+MIN_WEIGHT_SHARE = 0.2
 MIN_WEIGHT_SHARE_OF_TWO_WORDS = 0.45
+MIN_WEIGHT_SHARE_OF_AN_ERROR = 0.6
 
 
 def hits_among(ranking: Ranking, rarity: Rarity) -> list[Candidate]:
@@ -25,16 +28,27 @@ def hits_among(ranking: Ranking, rarity: Rarity) -> list[Candidate]:
     best = ranking.candidates[0]
     key_words = ranking.question.key_words
     names = _telling_words(key_words, best, rarity)
-    min_weight = best.matched_weight * MIN_WEIGHT_SHARE_OF_TWO_WORDS if len(key_words) <= 2 else 0
+    min_weight = best.matched_weight * _min_weight_share(ranking.question)
 
     def is_hit(candidate: Candidate) -> bool:
-        if candidate.is_similar and candidate.score >= best.score * MIN_SCORE_SHARE_BY_MEANING:
+        # All errors are alike in meaning.
+        if (
+            candidate.is_similar
+            and not ranking.question.is_error
+            and candidate.score >= best.score * MIN_SCORE_SHARE_BY_MEANING
+        ):
             return True
         if candidate.score < best.score * MIN_SCORE_SHARE or candidate.matched_weight < min_weight:
             return False
         return any(has_word(word, candidate, rarity) for word in names or key_words)
 
     return list(filter(is_hit, ranking.candidates))
+
+
+def _min_weight_share(question: Question) -> float:
+    if question.is_error:
+        return MIN_WEIGHT_SHARE_OF_AN_ERROR
+    return MIN_WEIGHT_SHARE_OF_TWO_WORDS if len(question.key_words) <= 2 else MIN_WEIGHT_SHARE
 
 
 def _telling_words(key_words: list[Word], best: Candidate, rarity: Rarity) -> list[Word]:

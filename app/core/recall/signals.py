@@ -55,7 +55,7 @@ def measure(ranking: Ranking, rarity: Rarity) -> Signals:
 def _judged_words(ranking: Ranking, rarity: Rarity) -> list[Word]:
     """The words that a candidate may be blamed for lacking."""
     words = [word for word in ranking.question.words if was_looked_for(word, ranking, rarity)]
-    return [word for word in words if rarity.is_known(word) or not word.names_an_agent]
+    return [word for word in words if rarity.is_known(word) or not word.names_someone]
 
 
 def _coverage(words: list[Word], candidate: Candidate, rarity: Rarity) -> float:

@@ -1,5 +1,7 @@
 """Lists of words that say little about a topic."""
 
+from app.core.records import ActionKind
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -47,7 +49,7 @@ FUNCTION_CHARACTERS = frozenset(
 # The Chinese counterpart of `EVERYDAY_WORDS`.
 EVERYDAY_CHINESE = _words("""
     打开 关掉 关闭 放到 换成 变成 回来 一下 一个 一些 一点 一样 一直 一起 一次 一般 一定 一共 上面 下面 里面
-    前面 后面 不过 不是 不能 不要 不会 不用 东西 为了 主要 事情 今天 明天 昨天 现在 以后 之后 然后 最后 后来
+    前面 后面 不过 不是 不能 不要 不会 不用 东西 玩意 玩意儿 为了 主要 事情 今天 明天 昨天 现在 以后 之后 然后 最后 后来
     最终 目前 已经 但是 而且 因为 所以 如果 或者 还是 就是 只是 可以 可能 应该 需要 必须 能够 知道 觉得 认为
     看看 试试 帮忙 帮我 谢谢 你好 好的 没有 没错 问题 情况 方法 办法 方式 方案 时候 时间 地方 内容 部分 结果
     结论 原因 建议 意思 方面 使用 进行 处理 解决 决定 选择 确定 继续 开始 完成 出现 发现 发生 检查 修改 改成
@@ -76,6 +78,16 @@ TALK_WORDS = _words("""
     summarize summary task tasks themes topic topics
     话题 主题 对话 聊天 谈话 会话 交流 讨论 聊到 谈到 谈论 探讨 回顾 概括 工作 任务 进展 进度 事儿 事项 干活 记录 大概
 """)
+
+# Words for each kind of work. With a date and nothing else, as in "what failed yesterday?", they ask for a list of it.
+WORK_WORDS: dict[ActionKind, frozenset[str]] = {
+    "error": _words(
+        "error errors exceptions fail failed failure failures broke hit 错误 报错 出错 异常 失败 遇到 碰到"
+    ),
+    "commit": _words("commit commits committed 提交"),
+    "command": _words("command commands ran 命令"),
+    "edit": _words("edit edited edits files modified touched 文件 改 改过 改动 修改"),
+}
 
 # What people call the assistant.
 AGENT_NAMES = _words("""

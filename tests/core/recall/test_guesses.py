@@ -57,6 +57,9 @@ def test_a_match_has_no_guesses_and_nothing_is_near_when_nothing_is_shared(recor
         "what heartbeat did Codex set for rabbitmq?",
         "did Noor fix the rabbitmq heartbeat?",
         "when did Claude retry the cards?",
+        "the receipt Dana mentioned",
+        "小王说的那个问卷",
+        "张伟上次提的统计后台",
     ],
 )
 def test_a_name_on_the_side_is_no_reason_to_refuse(recorded, query):

@@ -36,3 +36,20 @@ def test_the_later_word_is_shown_with_the_first(machine, turns):
 def test_a_change_to_something_else_is_not_shown(machine):
     turns = [("Fix the logo", "Fixed."), ("Actually, make it 32 pixels", "Done.")]
     assert LATER_SEPARATOR not in snippet_after(machine, turns)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply", "change", "query"),
+    [
+        ("What backs the session cache?", "Redis.", "Actually, drop Redis and take Memcached", "session cache"),
+        ("消息队列用什么", "选 Kafka。", "算了，Kafka 太重，改用 NATS", "消息队列"),
+        ("定时任务几点跑", "凌晨两点。", "定时任务挪到四点吧", "定时任务几点跑"),
+        ("Which linter?", "flake8.", "Swap flake8 for ruff", "linter"),
+    ],
+)
+def test_a_change_that_names_only_what_it_replaces_is_shown(machine, prompt, reply, change, query):
+    log = machine.talk(prompt, reply)
+    log.turn("Fix the logo", "Fixed.")
+    log.turn(change, "Done.")
+    machine.run("sync")
+    assert change in machine.search(query)["hits"][0]["snippet"].split(LATER_SEPARATOR)[1]

@@ -27,22 +27,29 @@ _VERB_AND_ADJECTIVE_TAGS = frozenset({"v", "vn", "a", "an", "ng", "i", "z"})
 # Characters that the dictionary joins to framing words, as in 聊聊 or 我说, without making a topic of them.
 _FRAMING_CHARACTERS = FUNCTION_CHARACTERS | set("做干忙聊说谈问些事点讲帮找查看想")
 # With negations and auxiliary verbs, as in 会不会 or 没用过, they make up everyday words.
-_EVERYDAY_CHARACTERS = _FRAMING_CHARACTERS | set("不没会能要用来去")
+_EVERYDAY_CHARACTERS = _FRAMING_CHARACTERS | set("不没会能要用来去搞弄")
 
 
-def cuts_a_word(text: str, start: int, end: int) -> bool:
-    """Whether taking out `text[start:end]` would leave behind a part of a Chinese word."""
+def offsets_inside_words(text: str) -> tuple[set[int], set[int]]:
+    """The offsets at which a cut that starts, and one that ends, would leave behind a part of a Chinese word."""
+    bad_starts = set()
+    bad_ends = set()
     for run in CJK_RUN.finditer(text):
-        sticks_out = run.start() < start < run.end() or run.start() < end < run.end()
-        if not sticks_out:
-            continue
         boundaries = accumulate(map(len, _dictionary_words(run[0])), initial=run.start())
-        for word_start, word_end in pairwise(boundaries):
-            if word_start < start < word_end and not _FRAMING_CHARACTERS.issuperset(text[word_start:start]):
-                return True
-            if word_start < end < word_end and not _FRAMING_CHARACTERS.issuperset(text[end:word_end]):
-                return True
-    return False
+        for start, end in pairwise(boundaries):
+            for offset in range(start + 1, end):
+                if not _FRAMING_CHARACTERS.issuperset(text[start:offset]):
+                    bad_starts.add(offset)
+                if not _FRAMING_CHARACTERS.issuperset(text[offset:end]):
+                    bad_ends.add(offset)
+    return bad_starts, bad_ends
+
+
+def is_persons_name(text: str) -> bool:
+    """Whether it is a name such as 张伟, or one as familiar as 小王 or 老李."""
+    if len(text) == 2 and text[0] in "小老阿":
+        return text != "小说"
+    return [tag for _word, tag in _segments(text)] in (["nr"], ["nrfg"])
 
 
 def read_run(run: str) -> tuple[list[Word], dict[str, float]]:

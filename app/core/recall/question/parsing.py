@@ -10,11 +10,12 @@ from app.core.clock import DayRange
 from app.core.errors import UserError
 from app.core.i18n import _
 from app.core.recall.question import chinese, errors
-from app.core.recall.question.framing import Intent, names_an_action, split_framing
+from app.core.recall.question.framing import Intent, names_an_action, split_framing, split_speaker
 from app.core.recall.question.words import Specificity, Word, specificity_of
 from app.core.recall.time.phrases import find_time_phrase
+from app.core.records import ActionKind
 from app.core.text.terms import CJK, CJK_RUN, analyzer, normalized, parts_of, simplified, terms_of
-from app.core.text.vocabulary import TALK_WORDS
+from app.core.text.vocabulary import TALK_WORDS, WORK_WORDS
 
 # The weights of a question's terms, before their rarity is counted.
 FULL_WEIGHT = 1.0
@@ -70,6 +71,8 @@ class Question(Struct):
     undated_query: str = ""
     # The time comes every year, and no year was said.
     lacks_year: bool = False
+    # It is, or it quotes, what a program wrote when it failed.
+    is_error: bool = False
     intent: Intent = Intent()
 
     @property
@@ -89,6 +92,16 @@ class Question(Struct):
         return self.is_only_time or not (self.terms or self.quotations or self.hints)
 
     @property
+    def listed_work(self) -> ActionKind | None:
+        """The kind of work that it asks for, if it names only that and some days."""
+        texts = {word.text.lower() for word in self.words}
+        topic_texts = {word.text.lower() for word in self.words if word.specificity > Specificity.EVERYDAY}
+        for kind, work_words in WORK_WORDS.items():
+            if self.days and not self.quotations and texts & work_words and topic_texts <= work_words:
+                return kind
+        return None
+
+    @property
     def is_vague(self) -> bool:
         """Whether it has only ordinary words, which the talk that it asks about may well lack."""
         return not self._has_topic_above(Specificity.ORDINARY)
@@ -106,21 +119,24 @@ def understand(query: str, today: date) -> Question:
         raise UserError(_("The query is empty. Give some words to look for."))
 
     question = Question(undated_query=query)
-    is_error = errors.is_error(_QUOTATION.sub(" ", query))
-    if is_error:
+    question.is_error = errors.is_error(_QUOTATION.sub(" ", query))
+    if question.is_error:
         question.undated_query, incidental = errors.split_incidental(query)
         question.hints = terms_of(incidental)
     _take_time_phrase(question, question.undated_query, today)
     text = normalized(question.undated_query)
     question.quotations = _quotations_in(text)
-    topic, question.intent = split_framing(_QUOTATION.sub(" ", text))
-    if is_error:
+    topic, speaker = split_speaker(_QUOTATION.sub(" ", text))
+    topic, question.intent = split_framing(topic)
+    if question.is_error:
         question.intent = question.intent._replace(about_errors=True)
     topic_with_quotations = " ".join([topic, *question.quotations])
     _add_tokens(question, topic_with_quotations, among_chinese=bool(CJK_RUN.search(text)))
     for word in question.words:
         if names_an_action(word.text):
             word.specificity = Specificity.EVERYDAY
+    if speaker:
+        _add_speaker(question, speaker)
 
     if not (question.terms or question.days or question.quotations or question.intent.about_latest):
         # The framing words are all there is, so they are what the person is looking for.
@@ -195,6 +211,14 @@ def _add_word(question: Question, text: str, *, looks_like_name: bool) -> bool:
             _add_term(question, term, FULL_WEIGHT)
     question.words.append(Word(text, parts=parts or wholes, wholes=wholes, specificity=specificity))
     return True
+
+
+def _add_speaker(question: Question, name: str) -> None:
+    name = simplified(name)
+    parts = chinese.character_pairs(name) if CJK_RUN.match(name) else terms_of(name)
+    question.words.append(Word(name, parts=parts, wholes=[], specificity=Specificity.NAME, is_speaker=True))
+    for term in parts:
+        _add_term(question, term, FULL_WEIGHT)
 
 
 def _add_chinese_run(question: Question, run: str) -> None:

@@ -32,6 +32,8 @@ class Word(Struct):
     # The terms that each stand for the whole word, such as "comfyui".
     wholes: list[str]
     specificity: Specificity
+    # The question names it as the one who spoke, as in "the leak that Dana mentioned".
+    is_speaker: bool = False
 
     @property
     def is_chinese(self) -> bool:
@@ -43,9 +45,9 @@ class Word(Struct):
         return self.specificity >= (Specificity.NAME if self.is_chinese else Specificity.UNUSUAL)
 
     @property
-    def names_an_agent(self) -> bool:
-        """People call the assistant by its name when they ask what it did, but that name is seldom in the talk."""
-        return self.text.lower() in AGENT_NAMES
+    def names_someone(self) -> bool:
+        """Whether it names a speaker or the assistant. People ask by those names, which are seldom in the talk."""
+        return self.is_speaker or self.text.lower() in AGENT_NAMES
 
 
 def specificity_of(text: str, parts: list[str], *, looks_like_name: bool) -> Specificity:

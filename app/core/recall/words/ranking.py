@@ -26,9 +26,8 @@ KIND_WEIGHTS: dict[int, float] = {
     PassageKind.ERROR: 0.6,
     PassageKind.COMMIT: 0.6,
 }
-# The weight of an action when the question asks about a command or an edit, and of an error when it asks about one.
-REQUESTED_ACTION_WEIGHT = 0.9
-REQUESTED_ERROR_WEIGHT = 1.1
+# The weight of a kind of action when the question asks about that kind.
+REQUESTED_ACTION_WEIGHT = 1.1
 # A window is a message with its two neighbours, which joins a prompt to its answer.
 WINDOW_WEIGHT = 1.3
 NEIGHBOUR_WEIGHT = 0.9
@@ -55,11 +54,13 @@ class Ranker:
         self._weights = terms.weights
         self._forms = terms.forms
         self._kind_weights = dict(KIND_WEIGHTS)
-        if intent.about_actions:
-            for kind in (PassageKind.COMMAND, PassageKind.EDIT, PassageKind.COMMIT):
-                self._kind_weights[kind] = REQUESTED_ACTION_WEIGHT
-        if intent.about_errors:
-            self._kind_weights[PassageKind.ERROR] = REQUESTED_ERROR_WEIGHT
+        is_requested = {
+            PassageKind.COMMAND: intent.about_commands,
+            PassageKind.COMMIT: intent.about_commands,
+            PassageKind.EDIT: intent.about_edits,
+            PassageKind.ERROR: intent.about_errors,
+        }
+        self._kind_weights |= {kind: REQUESTED_ACTION_WEIGHT for kind, is_asked in is_requested.items() if is_asked}
 
     def score(self, numbers: Sequence[int]) -> list[Candidate]:
         """Score the items with these numbers. The candidates are not sorted."""

@@ -81,6 +81,9 @@ def _edits_of(file: str, view: IndexView, workspaces: Sequence[Workspace]) -> Qu
     """The edits of exactly this path. If there are none, those of the paths that end with it."""
     path = posixpath.normpath(file.strip().replace("\\", "/"))
     in_brains = view.in_brains([workspace.id for workspace in workspaces])
+    whole = [workspace.id for workspace in workspaces if path in (".", workspace.path.replace("\\", "/"))]
+    if whole:
+        return view.filtered(of_kinds(view, [PassageKind.EDIT]), view.in_brains(whole))
     # An absolute path is another relative one in each workspace, and in most it stays absolute.
     by_workspace = [
         view.filtered(

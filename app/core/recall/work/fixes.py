@@ -18,7 +18,7 @@ class Aftermath(NamedTuple):
     steps: list[Action]
     # The command or edit that passed in place of the failed one.
     passed: Action | None
-    # Whether the log tells if it passed. It does not if the last try has no outcome.
+    # Whether the log tells if it passed. It does not if the last try has no outcome, or was not quite the same.
     is_known: bool
 
 
@@ -29,21 +29,25 @@ def aftermath_of(corpus: Corpus, item: Item, pack: Pack, position: int) -> After
     steps: list[Action] = []
     is_known = failed is not None
     for action in _later_actions(corpus, item, pack, position):
-        if failed and action is not failed and _repeats(action, failed, error):
-            if action.outcome == "passed":
-                return Aftermath(failed, steps, passed=action, is_known=True)
+        likeness = _likeness(action, failed, error) if failed else "other"
+        if likeness == "same" and action.outcome == "passed":
+            return Aftermath(failed, steps, passed=action, is_known=True)
+        if likeness == "same":
             is_known = action.outcome == "failed"
-        elif _is_step(action):
+            continue
+        if likeness == "related" and action.outcome != "failed":
+            is_known = False
+        if _is_step(action):
             steps.append(action)
     return Aftermath(failed, steps, passed=None, is_known=is_known)
 
 
-def _repeats(action: Action, failed: Action, error: Action) -> bool:
+def _likeness(action: Action, failed: Action, error: Action) -> commands.Likeness:
     if action.kind != failed.kind:
-        return False
-    return (
-        action.text == failed.text if action.kind == "edit" else commands.repeats(action.text, failed.text, error.text)
-    )
+        return "other"
+    if action.kind == "edit":
+        return "same" if action.text == failed.text else "other"
+    return commands.likeness(action.text, failed.text, error.text)
 
 
 def _is_step(action: Action) -> bool:

@@ -67,6 +67,7 @@ def test_a_file_is_named_by_its_path_or_else_by_its_ending(recorded):
     for path in ("app/build.gradle", "app\\build.gradle", "./app/build.gradle", absolute, "app/"):
         assert listed(recorded, "--file", path) == ["work"], path
     assert listed(recorded, "--file", "Build.gradle") == ["work", "old"]
+    assert listed(recorded, "--file", recorded.workspace()) == ["work", "old"]
     for path in ("uild.gradle", "app/Missing.kt", "/elsewhere/app/build.gradle"):
         assert listed(recorded, "--file", path) == [], path
 
@@ -76,6 +77,20 @@ def test_a_file_shows_why_it_was_edited_and_confines_words_to_its_sessions(recor
     assert hit["snippet"] == "Make the build green → ✎ app/build.gradle +2 −1"
     assert listed(recorded, "logo", "--file", "app/build.gradle") == ["work"]
     assert listed(recorded, "logo", "--file", "legacy") == []
+
+
+@pytest.mark.parametrize(
+    ("query", "shown"),
+    [
+        ("what failed 3 days ago?", "✗ FAILURE"),
+        ("大前天遇到的错误", "✗ FAILURE"),
+        ("what did I commit 3 days ago", "● 9fe12ab"),
+        ("大前天改了哪些文件", "✎ app/build.gradle"),
+        ("哪些对话改过 app/build.gradle", "✎ app/build.gradle"),
+    ],
+)
+def test_a_question_about_the_work_shows_the_work(recorded, query, shown):
+    assert shown in recorded.search(query)["hits"][0]["snippet"]
 
 
 def test_a_commit_is_found_by_its_id_of_any_length(recorded):
@@ -128,6 +143,11 @@ class TestManyHits:
             assert answer["total"] == 70
             paged += [hit["sessionId"] for hit in answer["hits"]]
         assert paged == whole
+
+    def test_a_session_that_is_stored_between_two_pages_shifts_nothing(self, many):
+        first = many.search("walrus", "--sort", "time", "--limit", 3)
+        many.talk("the walrus is new", days_ago=0.1)
+        assert many.found("walrus", "--sort", "time", "--limit", 3, "--cursor", first["next"]) == ["s3", "s4", "s5"]
 
     def test_by_time_the_newest_come_first_however_they_rank(self, many):
         assert many.found("walrus", "--sort", "time", "--limit", 100) == [f"s{number}" for number in range(70)]

@@ -104,7 +104,7 @@ def with_errors(machine):
 
 def test_paths_line_numbers_ids_and_times_may_differ(with_errors):
     for id, (_error, pasted) in ERRORS.items():
-        assert with_errors.found(pasted)[:1] == [id], pasted
+        assert with_errors.found(pasted) == [id], pasted
 
 
 def test_another_error_in_the_same_place_is_no_match(with_errors):
