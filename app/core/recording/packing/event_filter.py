@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from app.core.hosts import id_scope
 from app.core.hosts.base import LogEvent
-from app.core.recording.work.error_lines import shortened_error
 from app.core.records import REDACTION, Action, Entry, Message, Role
 from app.core.store.tombstones import Forgotten
 from app.core.store.workspaces import Silence, Workspace
@@ -94,6 +93,8 @@ class EventFilter:
         """Return an action redacted, masked and shortened, or None if it must not be stored."""
         redacted = redact(original.text)
         if original.kind == "error":  # It keeps its lines.
+            from app.core.recording.work.error_lines import shortened_error  # slow to import, and most calls pass
+
             return self._admit(replace(original, text=shortened_error(redacted), redaction=REDACTION), original=None)
         action = replace(original, text=one_line(redacted, MAX_ACTION_CHARS), redaction=REDACTION)
         if admitted := self._admit(action, original=None):

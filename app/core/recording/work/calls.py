@@ -12,7 +12,6 @@ from msgspec import Struct
 from app.core.hosts import tool_calls
 from app.core.hosts.base import LogEvent
 from app.core.recording.work.edits import planned_changes
-from app.core.recording.work.error_lines import telling_lines
 from app.core.recording.work.output import commits_in, plain_output, shows_failure
 from app.core.recording.work.shell import Command, read_command
 from app.core.records import Action, Outcome
@@ -156,7 +155,13 @@ def _later_actions(call: OpenCall, result: LogEvent, outcome: Outcome) -> list[A
             actions.append(
                 Action(f"{call.id}#commit-{_checksum(commit_id):x}", call.time, "commit", commit, source=source)
             )
-    lines = telling_lines(plain_output(result), is_command=call.command is not None) if outcome == "failed" else ""
+    lines = _error_lines(call, result) if outcome == "failed" else ""
     if lines:
         actions.append(Action(f"{call.id}#error", call.time, "error", lines, source=source))
     return actions
+
+
+def _error_lines(call: OpenCall, result: LogEvent) -> str:
+    from app.core.recording.work.error_lines import telling_lines  # slow to import, and most calls pass
+
+    return telling_lines(plain_output(result), is_command=call.command is not None)
