@@ -119,13 +119,15 @@ def searchable_text(message: Message) -> str:
 
 
 def text_at(place: PassagePlace, pack: Pack | None, body: str) -> str:
-    """The text of a passage in a pack's message, or in the `body` of a pin or note.
+    """The text of a passage in a pack's message or action, or in the `body` of a pin or note.
 
-    It is empty for titles and actions, and for a passage that no longer exists.
+    It is empty for titles, and for a passage that no longer exists.
     """
     is_message = place.kind in (PassageKind.USER, PassageKind.ASSISTANT)
     if pack and is_message and place.position < len(pack.messages):
         text = searchable_text(pack.messages[place.position])
+    elif pack and place.is_action and place.position < len(pack.actions):
+        text = pack.actions[place.position].text
     elif place.kind == PassageKind.TEXT:
         text = body
     else:
