@@ -15,7 +15,7 @@ from app.core.store.store import Store
 
 # A session that has logged nothing for this long runs no command. A command may wait a while to be approved.
 MAX_IDLE_MS = 30 * 60_000
-# Hosts name the session to the commands that it runs, in variables such as CODEX_THREAD_ID and DSH_SESSION_ID.
+# Hosts name the session to the commands that it runs, in variables whose names have these endings.
 SESSION_VARIABLE_ENDINGS = ("_SESSION_ID", "_THREAD_ID")
 # The characters that a shell's quoting may add to a text.
 _QUOTING = re.compile(r"""[\s'"`\\]""")

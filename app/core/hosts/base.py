@@ -126,6 +126,8 @@ class LogEvent(Struct, gc=False):
     changed_lines: dict[str, tuple[int, int]] | None = None
     # For "usage", if the host logs them.
     usage: Tokens | None = None
+    # For "branch": whether the host keeps only the present branch, so that earlier talk may have been on another.
+    is_present: bool = False
 
 
 def tool_call(call_id: str, time: int, *, name: str, arguments: Any) -> LogEvent:

@@ -20,8 +20,8 @@ from app.core.store.tombstones import Forgotten
 from app.core.text.hidden import MARKS_AND_MASKS, MASK, align, masked
 from app.core.text.phrase import Phrase
 
-# What stands for a space in the name of a git branch.
-_BRANCH_SEPARATOR = re.compile(r"[-_/]")
+# What stands for a space in the name of a git branch or a model.
+_NAME_SEPARATOR = re.compile(r"[-_/]")
 
 
 class _Words(NamedTuple):
@@ -140,6 +140,6 @@ def ranges_in_error(phrase: Phrase, lines: str, output: str = "", *, guess: bool
     return sorted(ranges)
 
 
-def is_in_branch(phrase: Phrase, branch: str) -> bool:
-    """Whether the name of a git branch holds the phrase, as "fix/blue-heron" holds "Blue Heron"."""
-    return phrase.is_in(branch) or phrase.is_in(_BRANCH_SEPARATOR.sub(" ", branch))
+def is_in_name(phrase: Phrase, name: str) -> bool:
+    """Whether the name of a git branch or a model holds the phrase, as "fix/blue-heron" holds "Blue Heron"."""
+    return phrase.is_in(name) or phrase.is_in(_NAME_SEPARATOR.sub(" ", name))

@@ -18,6 +18,7 @@ from app.core.recording import raw_archive
 from app.core.recording.later_events import extend_tombstones
 from app.core.recording.log_problems import MAX_LISTED_FAULTS, damaged_log_problem, unreadable_log_problem
 from app.core.recording.moved_talk import take_back_from_first_folder
+from app.core.recording.originals import log_events
 from app.core.recording.packing.packer import Packer, PackerState
 from app.core.recording.scanner import LogFile
 from app.core.recording.work.subagent_import import SubagentImport
@@ -106,6 +107,7 @@ class LogImport:
             state=state.packer,
             silences=self._silences_by_time(row),
             cwd=row.cwd,
+            read_log=lambda: log_events(row),
         )
         try:
             yield from self._read_batches(row, state, reader, packer)
@@ -176,6 +178,7 @@ class LogImport:
                 bytes_read=_progress(state.bookmark) - _progress(batch_start),
             )
 
+        packer.finish()
         yield from self._read_subagents(row)
         self._save_state(row, state, reader, stamp=self._log.stamp)
         self._report_damage(state, is_torn=reader.torn)

@@ -61,16 +61,16 @@ def pack_events(
 
 
 def log_events(
-    log: LogRow, bookmark: Bookmark | None = None, problems: list[Problem] | None = None
+    log: LogRow, bookmark: Bookmark | None = None, problems: list[Problem] | None = None, *, with_usage: bool = False
 ) -> Iterator[LogEvent]:
     """Yield a log's events, including reasoning and injected text, for as long as the log can be read.
 
-    Model calls are left out, because they have no text and are not part of the conversation.
+    Model calls are left out unless `with_usage` is set, because they are not part of the conversation.
     If the log is there but cannot be read to its end, the reason is added to `problems`.
     """
     try:
         for event in LogReader(HOSTS[log.host], log.path, log.header, bookmark, detail=True).events():
-            if event.kind != "usage":
+            if with_usage or event.kind != "usage":
                 yield event
     except (FileNotFoundError, NotADirectoryError):
         return

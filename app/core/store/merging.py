@@ -75,7 +75,8 @@ def merge_tree_files(name: str, versions: Sequence[bytes]) -> bytes:
 def wording(record: Versioned) -> object:
     """A value for comparing two versions of a record: what forgetting can change, without the tombstones' ids."""
     if isinstance(record, Pack):
-        return _texts(record.messages), _texts(record.actions), record.titled_by_host, record.branch
+        models = [call.model for call in record.calls]
+        return _texts(record.messages), _texts(record.actions), record.titled_by_host, record.branch, models
     if isinstance(record, RawArchive):
         return _texts(record.events)
     if isinstance(record, Pin):

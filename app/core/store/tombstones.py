@@ -36,7 +36,7 @@ from app.core.records import (
 )
 from app.core.store.brain import Brain
 from app.core.text.hidden import masked
-from app.core.text.maskings import has_masks_at, with_masks
+from app.core.text.maskings import has_masks_at, masked_parts, with_masks
 
 PIN_KEY_PREFIX = "pin/"
 
@@ -57,6 +57,11 @@ def title_key(host: str, session: str) -> str:
 def branch_key(host: str, session: str) -> str:
     """The key of the names of all git branches that a session was on."""
     return f"{host}/{session}/#branch"
+
+
+def model_key(call_key: str) -> str:
+    """The key of the model's name in the model call with this key."""
+    return f"{call_key}#model"
 
 
 def label_key(host: str, session: str, kind: LabelKind) -> str:
@@ -158,6 +163,12 @@ class Forgotten:
         """The ids of the tombstones that mask a part of the text with this key."""
         return (*self._maskings.get(key, ()), *self._format_1_ranges.get(key, ()))
 
+    def masked_parts(self, key: str, logged: str) -> set[str]:
+        """What was forgotten in the log's wording of the text with this key. Empty if some of it cannot be told."""
+        parts = [masked_parts(maskings, logged) for maskings in self._maskings.get(key, {}).values()]
+        is_known = all(parts) and key not in self._format_1_ranges
+        return set().union(*parts) if is_known else set()
+
     def saw_log(self, tombstone_id: str, key: str) -> bool:
         """Whether a tombstone was made with the log of this text at hand, so that it names all that the log had."""
         return any(masking.logged for masking in self._maskings.get(key, {}).get(tombstone_id, ()))
@@ -178,6 +189,9 @@ class Forgotten:
 
     def keeps_branch(self, host: str, session: str) -> bool:
         return branch_key(host, session) not in self._erased_keys
+
+    def keeps_model(self, call_key: str) -> bool:
+        return model_key(call_key) not in self._erased_keys
 
     def entry(self, host: str, session: str, entry: Entry, original: str | None = None) -> Entry | None:
         """What remains of a message, an action or an event. `original` is what its text was just redacted from."""
@@ -220,8 +234,9 @@ class Forgotten:
     def _without_forgotten_calls_and_branch(self, pack: Pack) -> Pack:
         scope = id_scope(pack.host, pack.session_id)
         calls = [call for call in pack.calls if not self.covers(scope + call.id, pack.session_id, call.time)]
+        calls = [call if self.keeps_model(scope + call.id) else replace(call, model="") for call in calls]
         branch = pack.branch if self.keeps_branch(pack.host, pack.session_id) else ""
-        is_unchanged = len(calls) == len(pack.calls) and branch == pack.branch
+        is_unchanged = calls == pack.calls and branch == pack.branch
         return pack if is_unchanged else replace(pack, calls=calls, branch=branch)
 
     def raw(self, archive: RawArchive) -> RawArchive | None:

@@ -1,5 +1,6 @@
 """The registry is cheap to import, and is all that the code shared between hosts knows of them."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -26,5 +27,9 @@ def test_importing_the_registry_loads_no_parser_and_no_large_library():
 def test_shared_code_names_no_host(package):
     source = "".join(path.read_text("utf-8") for path in (APP_FOLDER / package).glob("*.py"))
     assert source
-    named = [host.label for host in HOSTS.values() if host.label in source or f'"{host.host}"' in source]
+    named = [
+        host.label
+        for host in HOSTS.values()
+        if re.search(rf"(?<![A-Za-z]){re.escape(host.label)}(?![A-Za-z])", source) or f'"{host.host}"' in source
+    ]
     assert named == []

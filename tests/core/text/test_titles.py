@@ -90,3 +90,23 @@ def test_tags_are_not_cut_at_accents(form):
     prompt = unicodedata.normalize(form, "Núñez likes the café. Núñez, the café! #été")
     assert hashtags(prompt) == ["été"]
     assert set(choose_tags("", [prompt], [])) == {"été", "Núñez", "café"}
+
+
+@pytest.mark.parametrize(
+    "filler",
+    [
+        "I'll pick up the previous task.",
+        "It still doesn't work",
+        "Retrying.",
+        "帮我提交代码",
+        "接着之前的做",
+        "还是报错",
+    ],
+)
+def test_filler_makes_no_title(filler):
+    assert title_from(filler) == ""
+
+
+@pytest.mark.parametrize("message", ["The task queue is still broken", "提交订单还是报错", "审查代码"])
+def test_filler_beside_a_topic_makes_one(message):
+    assert title_from(message) == message

@@ -74,6 +74,7 @@ class LogReader:
         try:
             with reading_host_file(self._path):
                 if branch := parser.read_branch(self._path):
+                    branch.is_present = True
                     events.append(branch)  # It goes with the first batch, if there is anything new to read.
                 for _step in self._pass.read_batches(parser, events):
                     batch = self._own(events)

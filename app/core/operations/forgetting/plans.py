@@ -30,6 +30,9 @@ class Erasure(Struct):
     titles: list[str] = []
     messages: int = 0
     pins: int = 0
+    # These two are counted only when a text is erased. The names are those of branches and models.
+    actions: int = 0
+    names: int = 0
 
 
 class ForgetPlan(Struct):
@@ -168,9 +171,16 @@ def _plan_text(store: Store, workspaces: Sequence[Workspace], text: str) -> Forg
         search.search_brain()
         plan.untouched += note_files(store, workspace, phrase)
         if search.tombstone.maskings or search.tombstone.ids or search.given_titles:
-            plan.erasures.append(
-                Erasure(workspace, search.tombstone, titles=search.titles, messages=search.messages, pins=search.pins)
+            erasure = Erasure(
+                workspace,
+                search.tombstone,
+                titles=search.titles,
+                messages=search.messages,
+                pins=search.pins,
+                actions=search.actions,
+                names=len(search.names),
             )
+            plan.erasures.append(erasure)
             plan.untouched += stray_files(store, workspace)
     return plan
 
@@ -207,7 +217,16 @@ def _plan_of(store: Store, erasures: list[Erasure]) -> ForgetPlan:
 def _describe_amount(erasure: Erasure) -> str:
     messages = ngettext("{count:,} message", "{count:,} messages", erasure.messages).format(count=erasure.messages)
     pins = ngettext("{count:,} pin", "{count:,} pins", erasure.pins).format(count=erasure.pins)
-    return f"{messages}, {pins}"
+    if not erasure.actions and not erasure.names:
+        return f"{messages}, {pins}"
+    actions = ngettext(
+        "{count:,} command, path, error or commit", "{count:,} commands, paths, errors or commits", erasure.actions
+    ).format(count=erasure.actions)
+    names = ngettext(
+        "{count:,} name of a branch or model", "{count:,} names of branches or models", erasure.names
+    ).format(count=erasure.names)
+    counts = {messages: erasure.messages, pins: erasure.pins, actions: erasure.actions, names: erasure.names}
+    return ", ".join(amount for amount, count in counts.items() if count)
 
 
 def _short_list(texts: list[str], indent: str) -> list[str]:

@@ -16,9 +16,10 @@ from app.core.hosts import id_scope
 from app.core.hosts.base import LogEvent
 from app.core.hosts.storage import log_file
 from app.core.operations.forgetting import labels
+from app.core.operations.forgetting.paths import ranges_in_full_path
 from app.core.operations.forgetting.titles import TitleSearch
 from app.core.recall.reading import load_pack
-from app.core.recording.forgotten_words import is_in_branch, ranges_in_error
+from app.core.recording.forgotten_words import is_in_name, ranges_in_error
 from app.core.recording.originals import log_events, unredacted_text_of
 from app.core.recording.packing.event_filter import MESSAGE_KINDS, on_one_line
 from app.core.recording.work.calls import CallTracker
@@ -40,7 +41,7 @@ from app.core.store.catalog.items import Item
 from app.core.store.catalog.logs import LogRow
 from app.core.store.catalog.sessions import SessionKey
 from app.core.store.store import Store
-from app.core.store.tombstones import Forgotten, branch_key, pin_key, tags_key
+from app.core.store.tombstones import Forgotten, branch_key, model_key, pin_key, tags_key
 from app.core.store.workspaces import Workspace
 from app.core.text.maskings import masking_of
 from app.core.text.phrase import Phrase
@@ -67,21 +68,27 @@ class TextSearch:
         self._cleared_keys: set[str] = set()
         # By key, each error in the logs that holds the phrase or a part of it.
         self._logged_errors: dict[str, _Wording] = {}
-        self._branch_keys: set[str] = set()
+        # By key, each edited path that holds the phrase, as its log has it.
+        self._logged_paths: dict[str, str] = {}
+        # The keys of the names of branches and models that hold it. Those are erased whole.
+        self._name_keys: set[str] = set()
         self.tombstone = Tombstone(time=store.clock.now(), readers=READERS)
         # The titles of the packs whose messages hold the text.
         self.titles: list[str] = []
         self._holding_sessions: set[SessionKey] = set()
         # The titles that the person gave, and that hold it.
         self.given_titles: list[str] = []
-        # The numbers of messages and of pins that hold it.
+        # The numbers of messages, pins and actions that hold it.
         self.messages = 0
         self.pins = 0
+        self.actions = 0
+        # The stored names of branches and models that hold it.
+        self.names: set[str] = set()
 
     @property
     def has_found_stored_text(self) -> bool:
-        """Whether a message, an action, a pin or a branch holds the text."""
-        return bool(self.tombstone.maskings or self._branch_keys)
+        """Whether a message, an action, a pin, or the name of a branch or a model holds the text."""
+        return bool(self.tombstone.maskings or self._name_keys)
 
     def search_logs(self) -> list[str]:
         """Add the matches in the hosts' logs to the tombstone, and return the files that hold the text."""
@@ -97,7 +104,7 @@ class TextSearch:
                 self._search_pin(item)
             else:
                 self._search_pack(brain, item)
-        self.tombstone.ids = self._title_search.keys_to_erase() + sorted(self._branch_keys)
+        self.tombstone.ids = self._title_search.keys_to_erase() + sorted(self._name_keys)
         self.given_titles = labels.erase_with_text(
             self._store.catalog, self._workspace.id, self.tombstone, self._phrase, self._holding_sessions
         )
@@ -107,12 +114,14 @@ class TextSearch:
         """Return whether the log holds the text."""
         log_holds_text = False
         tracker = CallTracker()
-        for events in _grouped_by_message(log_events(log)):
+        for events in _grouped_by_message(log_events(log, with_usage=True)):
             first = events[0]
             if first.kind == "title":
                 holds_text = self._title_search.on_title(log.host, log.session, first.text)
             elif first.kind == "branch":
                 holds_text = self._search_branch(log.host, log.session, first.text)
+            elif first.kind == "usage":
+                holds_text = self._search_model(id_scope(log.host, log.session) + first.id, first.name)
             else:
                 holds_text = bool(first.id) and self._search_logged(log, events)
             for action in tracker.actions_of(first):
@@ -125,9 +134,13 @@ class TextSearch:
 
     def _search_action(self, log: LogRow, action: Action, event: LogEvent) -> bool:
         """Search an action that a tool call or its result, the `event`, gives. Return whether it holds the text."""
-        if action.kind != "error":
-            return self._search_logged(log, [LogEvent("other", action.id, action.time, on_one_line(action.text))])
         key = id_scope(log.host, log.session) + action.id
+        if action.kind != "error":
+            text = on_one_line(action.text)
+            holds_text = self._search_logged(log, [LogEvent("other", action.id, action.time, text)])
+            if holds_text and action.kind == "edit":
+                self._logged_paths[key] = redact(text)
+            return holds_text
         ranges = ranges_in_error(self._phrase, action.text, plain_output(event))
         if ranges:
             self._logged_errors[key] = _Wording(key, action.text, ranges)
@@ -137,9 +150,15 @@ class TextSearch:
         return bool(ranges)
 
     def _search_branch(self, host: str, session: str, branch: str) -> bool:
-        holds_text = is_in_branch(self._phrase, branch)
+        holds_text = is_in_name(self._phrase, branch)
         if holds_text:
-            self._branch_keys.add(branch_key(host, session))
+            self._name_keys.add(branch_key(host, session))
+        return holds_text
+
+    def _search_model(self, call_key: str, model: str) -> bool:
+        holds_text = is_in_name(self._phrase, model)
+        if holds_text:
+            self._name_keys.add(model_key(call_key))
         return holds_text
 
     def _search_logged(self, log: LogRow, events: Sequence[LogEvent]) -> bool:
@@ -186,12 +205,17 @@ class TextSearch:
         events = archive.events if archive else []
         messages = [self._wording(scope + message.id, message.text) for message in pack.messages]
         wordings = [self._action_wording(scope + action.id, action) for action in pack.actions]
+        self.actions += sum(bool(wording.ranges) for wording in wordings)
         wordings += [self._wording(scope + event.id, event.text, may_be_cut=True) for event in events]
         for message, wording in zip(pack.messages, messages, strict=True):
             if wording.ranges and message.joined:
                 wordings = self._with_blocks(wordings, scope, message, events)
         self._mark_found(messages + wordings)
-        self._search_branch(item.host, item.session, pack.branch)
+        if self._search_branch(item.host, item.session, pack.branch):
+            self.names.add(pack.branch)
+        for call in pack.calls:
+            if self._search_model(scope + call.id, call.model):
+                self.names.add(call.model)
 
         self._title_search.on_pack(pack, holds_text=[bool(wording.ranges) for wording in messages])
         message_count = sum(bool(wording.ranges) for wording in messages)
@@ -201,6 +225,10 @@ class TextSearch:
             self._holding_sessions.add(item.session_key)
 
     def _action_wording(self, key: str, action: Action) -> _Wording:
+        if action.kind == "edit":
+            in_full = ranges_in_full_path(self._phrase, action.text, self._workspace.roots, self._logged_paths.get(key))
+            as_stored = self._wording(key, action.text, may_be_cut=True)
+            return _Wording(key, action.text, sorted({*as_stored.ranges, *in_full}))
         if action.kind != "error":
             return self._wording(key, action.text, may_be_cut=True)
         ranges = ranges_in_error(self._phrase, action.text, guess=key not in self._cleared_keys)

@@ -5,14 +5,19 @@ from functools import cached_property
 from operator import attrgetter
 
 from app.core.hosts.base import LogEvent
+from app.core.recording.forgotten_words import ranges_in_error
+from app.core.recording.originals import unredacted_text_of
 from app.core.recording.packing.event_filter import EventFilter
 from app.core.recording.packing.revision import Revision
 from app.core.recording.packing.session_packs import SessionPacks
-from app.core.recording.work.calls import CallTracker, Ending
+from app.core.recording.work.calls import CallTracker, Ending, OpenCall
+from app.core.recording.work.output import plain_output
 from app.core.recording.work.roots import workspace_roots
 from app.core.records import REDACTION, Action, Pack
 from app.core.store.workspaces import Workspace
 from app.core.text.edit_paths import relative_edit_path
+from app.core.text.hidden import masked
+from app.core.text.phrase import Phrase
 
 MAX_PACK_ACTIONS = 5000
 
@@ -64,8 +69,11 @@ class ActionPacker:
         for action in ending.actions:
             if find_action(pack, action.id):
                 self._revision.on_stored_action(pack, action)
-            elif not self._revision.may_repeat_forgotten_words(action.time) and self.add(pack, action):
-                self._packs.mark_filled_in(pack)
+            elif not self._revision.may_repeat_forgotten_words(action.time):
+                self._add_from_result(pack, action, ending.call, result)
+
+    def note_secrets(self) -> None:
+        self._tracker.note_secrets()
 
     def add(self, pack: Pack, action: Action) -> Action | None:
         """Add an action that is not redacted yet. Return it as stored, unless it is withheld or the pack is full."""
@@ -77,6 +85,21 @@ class ActionPacker:
         else:
             insort(pack.actions, admitted, key=attrgetter("time"))
         return admitted
+
+    def _add_from_result(self, pack: Pack, action: Action, call: OpenCall, result: LogEvent) -> None:
+        """Add an error or a commit, without the words that were forgotten in its call before the result came."""
+        words: set[str] = set()
+        if (masked_at := self._filter.last_masking(call.id)) >= 0:
+            event = self._tracker.event_of(call)
+            words = self._filter.forgotten_words(call.id, unredacted_text_of(event)) if event else set()
+            if not words and result.time > masked_at:
+                return
+        admitted = self.add(pack, action)
+        if not admitted:
+            return
+        for phrase in map(Phrase, words):
+            admitted.text = masked(admitted.text, ranges_in_error(phrase, admitted.text, plain_output(result)))
+        self._packs.mark_filled_in(pack)
 
     def _end(self, pack: Pack, action: Action, ending: Ending) -> None:
         before = (action.outcome, action.added, action.removed)

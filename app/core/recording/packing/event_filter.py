@@ -108,6 +108,14 @@ class EventFilter:
         is_kept = self._forgotten.keeps_branch(self._host, self._session)
         return one_line(redact(name), MAX_BRANCH_CHARS) if is_kept else ""
 
+    def last_masking(self, event_id: str) -> int:
+        """Return when a part of the event or action with this id was last forgotten, or -1."""
+        return max(map(self._forgotten.time_of, self._forgotten.masking_ids(self._id_scope + event_id)), default=-1)
+
+    def forgotten_words(self, event_id: str, original: str) -> set[str]:
+        """Return what was forgotten in the log's text of an event or action. It is empty if that cannot be told."""
+        return self._forgotten.masked_parts(self._id_scope + event_id, original)
+
     def _admit(self, entry: Entry, original: str | None) -> Entry | None:
         """Return the entry with its forgotten parts masked, or None if the tombstones drop it."""
         return self._forgotten.entry(self._host, self._session, entry, original) if self._can_withhold else entry

@@ -9,6 +9,7 @@ from app.core.recording.packing.session_packs import SessionPacks
 from app.core.records import ModelCall, Pack
 from app.core.store.catalog.messages import MessageTable, call_key
 from app.core.store.merging import token_count
+from app.core.store.tombstones import Forgotten
 from app.core.text.secrets.redact import redact
 from app.core.text.tags import one_line
 
@@ -18,16 +19,21 @@ MAX_MODEL_CHARS = 120
 class ModelCallPacker:
     """Collects calls with `add`, and puts them into the packs with `flush`."""
 
-    def __init__(self, packs: SessionPacks, messages: MessageTable, brain: str, scope: str) -> None:
+    def __init__(
+        self, packs: SessionPacks, messages: MessageTable, forgotten: Forgotten, brain: str, scope: str
+    ) -> None:
         """`scope` is the session's `id_scope`."""
         self._packs = packs
         self._messages = messages
+        self._forgotten = forgotten
         self._brain = brain
         self._scope = scope
         # By the call's id: the pack that it goes to unless it is stored already, and its fullest version.
         self._waiting: dict[str, tuple[str, ModelCall]] = {}
 
     def add(self, call: ModelCall, pack_id: str) -> None:
+        if self._forgotten and not self._forgotten.keeps_model(self._scope + call.id):
+            call.model = ""
         earlier = self._waiting.get(call.id)
         if not earlier:
             self._waiting[call.id] = (pack_id, call)

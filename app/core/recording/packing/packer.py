@@ -1,13 +1,13 @@
 """Puts one session's events into packs: each message once, with the session's checkpoints, work and title."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from app.core.hosts import id_scope
 from app.core.hosts.base import LogEvent
 from app.core.recording.packing.actions import ActionPacker
-from app.core.recording.packing.branches import BranchMarker
+from app.core.recording.packing.branches import BranchPacker, BranchState
 from app.core.recording.packing.echo import MessageRef, Turn
 from app.core.recording.packing.echo_marker import EchoMarker
 from app.core.recording.packing.event_filter import MESSAGE_KINDS, EventFilter, is_rest_of_silent_turn
@@ -50,12 +50,13 @@ class PackerState(Struct, omit_defaults=True):
     turn: Turn | None = None
     # Whether the latest prompt was withheld.
     is_turn_withheld: bool = False
+    # Whether the latest message was.
+    is_message_withheld: bool = False
     # Whether the latest message or tool call was. A model call is withheld with it.
     follows_withheld: bool = False
     # The tool calls that await their results.
     open_calls: dict[str, OpenCall] = {}
-    # The git branch that the session is on.
-    branch: str = ""
+    git: BranchState = field(default_factory=BranchState)
 
 
 class Packer:
@@ -71,8 +72,12 @@ class Packer:
         state: PackerState,
         silences: Sequence[Silence] = (),
         cwd: str = "",
+        read_log: Callable[[], Iterable[LogEvent]] = tuple,
     ) -> None:
-        """Events that are dated in one of the `silences` are withheld. `cwd` is where the session started."""
+        """Events that are dated in one of the `silences` are withheld. `cwd` is where the session started.
+
+        `read_log` gives the log's events from its start, for the few texts that `state` must not hold.
+        """
         self._transaction = transaction
         self._workspace = workspace
         self._settings = settings
@@ -84,12 +89,14 @@ class Packer:
         self._packs = SessionPacks(transaction, workspace, host, session)
         self._revision = Revision(self._packs, self._filter, self._forgotten)
         self._echoes = EchoMarker(self._packs, self._filter, self._forgotten)
-        tracker = CallTracker(state.open_calls)
+        tracker = CallTracker(state.open_calls, read_log)
         self._actions = ActionPacker(self._packs, self._filter, self._revision, tracker, workspace, cwd)
-        self._calls = ModelCallPacker(self._packs, transaction.catalog.messages, workspace.id, id_scope(host, session))
+        self._calls = ModelCallPacker(
+            self._packs, transaction.catalog.messages, self._forgotten, workspace.id, id_scope(host, session)
+        )
+        self._branches = BranchPacker(self._packs, self._filter, self._revision, state.git, read_log)
         # Model calls from before the session's first message. They go to the pack that it starts.
         self._calls_before_talk: list[LogEvent] = []
-        self._branches = BranchMarker(self._packs, self._filter, self._revision)
         # Filled at first use by `_claim_duplicate`.
         self._duplicate_candidates: dict[tuple[int, str], list[str]] | None = None
         # The messages that were passed to `adopt`, by id.
@@ -110,7 +117,7 @@ class Packer:
             elif event.kind == "usage":
                 self._on_usage(event)
             elif event.kind == "branch":
-                self._state.branch = self._branches.safe_name(event)
+                self._branches.on_branch(event)
             elif self._state.is_turn_withheld and is_rest_of_silent_turn(event, self._workspace):
                 continue
             elif event.kind in MESSAGE_KINDS:
@@ -144,7 +151,13 @@ class Packer:
         """Store the packs that changed."""
         self._calls.flush()
         self._branches.flush()
+        self._actions.note_secrets()
         self._packs.save(host_title=self._state.title if self._may_keep_title() else "")
+
+    def finish(self) -> None:
+        """Store what can be told only once the log is read to its end."""
+        if self._branches.on_end_of_log():
+            self.save()
 
     def items(self, pack_ids: Iterable[str]) -> list[Item]:
         """Return the catalog's entries for those of the packs that are stored."""
@@ -175,9 +188,11 @@ class Packer:
         self._filter.resolve_alias(event, pack_ids_by_key)
         status = self._filter.message_status(event, pack_ids_by_key, self._applied_tombstones(event))
         self._state.follows_withheld = status == "withheld"
+        self._state.is_message_withheld = status == "withheld"
         if event.kind == "user":
             self._state.is_turn_withheld = status == "withheld"
         if status == "withheld":
+            self._branches.on_withheld_talk()
             if event.kind == "user":
                 self._state.turn = None
             return
@@ -195,7 +210,7 @@ class Packer:
         self._state.pack = holder_id
         self._state.message = event.continues or event.id
         self._must_start_pack = False
-        self._branches.mark(self._state.pack, self._state.branch)
+        self._branches.on_kept_talk(holder_id, is_new=status == "new")
         while self._calls_before_talk:
             self._on_usage(self._calls_before_talk.pop(0))
         if event.kind == "user":
@@ -341,10 +356,13 @@ class Packer:
 
     def _on_tool_call(self, call: LogEvent) -> None:
         self._state.follows_withheld = self._filter.is_withheld(call)
-        if not self._state.follows_withheld:
-            self._echoes.on_tool_call(call, self._state.turn)
-            self._actions.on_call(call, self._state.pack)
-            self._branches.mark(self._state.pack, self._state.branch)
+        if self._state.follows_withheld:
+            self._branches.on_withheld_talk()
+            return
+        self._echoes.on_tool_call(call, self._state.turn)
+        self._actions.on_call(call, self._state.pack)
+        if not self._state.is_message_withheld:  # Otherwise the current pack is one from before the withheld talk.
+            self._branches.on_kept_talk(self._state.pack)
 
     def _on_usage(self, event: LogEvent) -> None:
         """Keep a model call, unless it belongs to talk that is withheld. Silences do not list model calls by id."""

@@ -22,6 +22,7 @@ from app.core.recording.packing.event_filter import MESSAGE_KINDS
 from app.core.recording.routing import read_sessions
 from app.core.recording.scanner import LogFile, LogScanner
 from app.core.recording.silences.coverage import covers, present_coverage
+from app.core.recording.silences.subagent_calls import waiting_calls
 from app.core.records import Tombstone
 from app.core.store.catalog import Catalog
 from app.core.store.catalog.logs import LogRow, LogStatus
@@ -120,6 +121,7 @@ def _note_earlier_events(store: Store, workspace: Workspace, found: FoundLogs, i
             continue
         except (OSError, UnreadableLog):
             unread.append(log.path)
+    keys.update(key for key, log, call in waiting_calls(store.catalog, found.logs) if is_earlier(log, call))
     note = StartNote(workspace=workspace.id, ids=sorted(keys), coverage=present_coverage(store, unread))
     store.decisions.silences.keep(note)
     return keys
@@ -161,6 +163,9 @@ def list_passed_over(store: Store, workspace: Workspace, found: FoundLogs, end: 
             continue
         except (OSError, UnreadableLog):
             unread.append(log)
+    for key, _log, call in waiting_calls(store.catalog, found.logs):
+        if key not in start_keys and (_ignores_times(silence, end) or call.time >= silence.start):
+            keys.append(key)
     if keys:
         tombstone = Tombstone(time=end, ids=list(dict.fromkeys(keys)))
         store.decisions.keep(tombstone.file, tombstone)
@@ -179,9 +184,7 @@ class _LogInSilence:
         self._scope = id_scope(log.host, log.session)
         self._start = silence.start
         self._start_keys = start_keys
-        # Whether every message that is neither stored nor in a start note counts as said in the silence. That is also
-        # assumed if the clock was set back, because times then cannot tell.
-        self._ignores_times = silence.caught_up or end < silence.start
+        self._ignores_times = _ignores_times(silence, end)
 
     def keys(self) -> list[str]:
         reader = _reader_of(self._log)
@@ -219,6 +222,14 @@ class _LogInSilence:
         if event.kind == "title" or event.kind in MESSAGE_KINDS:  # Any later title may retell what was said.
             keys.append(title_key(self._log.host, self._log.session))
         return keys
+
+
+def _ignores_times(silence: Silence, end: int) -> bool:
+    """Whether every message that is neither stored nor in a start note counts as said in the silence.
+
+    That is also assumed if the clock was set back, because times then cannot tell.
+    """
+    return silence.caught_up or end < silence.start
 
 
 def _state_of(log: LogRow) -> LogState:

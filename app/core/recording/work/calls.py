@@ -4,6 +4,7 @@ Recording and forgetting both use this, so a tombstone knows each action by the 
 """
 
 import re
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from zlib import crc32
 
@@ -11,11 +12,13 @@ from msgspec import Struct
 
 from app.core.hosts import tool_calls
 from app.core.hosts.base import LogEvent
+from app.core.recording.work.call_secrets import secrets_of, without_secrets
 from app.core.recording.work.edits import planned_changes
 from app.core.recording.work.output import commits_in, plain_output, shows_failure
 from app.core.recording.work.shell import Command, read_command
 from app.core.records import Action, Outcome
 from app.core.text.line_changes import LineChanges
+from app.core.text.secrets.redact import redact
 
 # Some calls never get a result, so only this many of the latest are remembered.
 MAX_OPEN_CALLS = 200
@@ -43,6 +46,8 @@ class OpenCall(Struct, omit_defaults=True, gc=False):
     command: Command | None = None
     # The checksum of the path of each edit, by the id of its action.
     edits: dict[str, int] = {}
+    # Whether its arguments hold a secret. None until `CallTracker.note_secrets` has looked.
+    has_secrets: bool | None = None
 
 
 class Ending(NamedTuple):
@@ -52,14 +57,22 @@ class Ending(NamedTuple):
     # These two are by the ids of the call's actions.
     outcomes: dict[str, Outcome]
     changed_lines: dict[str, LineChanges]
-    # The call's commits and its error. An error's text is redacted, and a commit's is not yet.
+    # The call's commits and its error. An error's text is redacted, and a commit's may not be yet.
     actions: list[Action]
 
 
 class CallTracker:
-    def __init__(self, open_calls: dict[str, OpenCall] | None = None) -> None:
-        """`open_calls` are by the id that their results will name. They are updated in place."""
+    def __init__(
+        self, open_calls: dict[str, OpenCall] | None = None, read_log: Callable[[], Iterable[LogEvent]] = tuple
+    ) -> None:
+        """`open_calls` are by the id that their results will name. They are updated in place.
+
+        `read_log` gives the log's events from its start, for the arguments of calls that an earlier reading left open.
+        """
         self._open_calls = {} if open_calls is None else open_calls
+        self._read_log = read_log
+        # The events of the latest calls, by their ids.
+        self._events: dict[str, LogEvent] = {}
 
     def actions_of(self, event: LogEvent) -> list[Action]:
         """Take in a log's next event of any kind, and return the actions that it adds."""
@@ -86,7 +99,26 @@ class CallTracker:
         self._open_calls[call.call_id] = open_call
         if len(self._open_calls) > MAX_OPEN_CALLS:
             del self._open_calls[next(iter(self._open_calls))]
+        self._events[call.id] = call
+        if len(self._events) > MAX_OPEN_CALLS * 2:
+            open_ids = {waiting.id for waiting in self._open_calls.values()}
+            self._events = {id: event for id, event in self._events.items() if id in open_ids}
         return actions
+
+    def note_secrets(self) -> None:
+        """Call this before the open calls are saved. It spares a later reading the search for most of them."""
+        for call in self._open_calls.values():
+            if call.has_secrets is None and call.id in self._events:
+                call.has_secrets = bool(secrets_of(self._events[call.id]))
+
+    def event_of(self, call: OpenCall) -> LogEvent | None:
+        """Return a call as the log has it, or None if it no longer does."""
+        if call.id not in self._events:
+            for event in self._read_log():
+                if event.kind == "tool-call" and event.id == call.id:
+                    self._events[call.id] = event
+                    break
+        return self._events.get(call.id)
 
     def on_result(self, result: LogEvent) -> Ending | None:
         """Return what a result tells, or None if its call is unknown or has ended before."""
@@ -104,7 +136,15 @@ class CallTracker:
         outcomes: dict[str, Outcome] = dict.fromkeys(call.edits, "failed" if is_refused else outcome)
         if call.command:
             outcomes[f"{call.id}#0"] = outcome
-        return Ending(call, outcomes, _changed_lines(call, result), _later_actions(call, result, outcome))
+        actions = _later_actions(call, result, outcome, lambda: self._secrets_of(call))
+        return Ending(call, outcomes, _changed_lines(call, result), actions)
+
+    def _secrets_of(self, call: OpenCall) -> set[str] | None:
+        """Return None if they cannot be told."""
+        if call.has_secrets is False:
+            return set()
+        event = self.event_of(call)
+        return secrets_of(event) if event else None
 
 
 def call_id_of(action: Action) -> str:
@@ -145,23 +185,29 @@ def _changed_lines(call: OpenCall, result: LogEvent) -> dict[str, LineChanges]:
     return {id: by_checksum[checksum] for id, checksum in call.edits.items() if checksum in by_checksum}
 
 
-def _later_actions(call: OpenCall, result: LogEvent, outcome: Outcome) -> list[Action]:
+def _later_actions(
+    call: OpenCall, result: LogEvent, outcome: Outcome, find_secrets: Callable[[], set[str] | None]
+) -> list[Action]:
     """Return the commits and the error. They have their call's time, so that they stay next to it."""
+    commits = []
+    if call.command and call.command.may_commit:
+        commits = commits_in(plain_output(result), call.command, has_passed=outcome == "passed")
+    secrets = find_secrets() if commits or outcome == "failed" else None
+    if secrets is None:
+        return []
     source = f"{call.id}#0" if call.command or call.edits else ""
     actions = []
-    if call.command and call.command.may_commit:
-        for commit in commits_in(plain_output(result), call.command):
-            commit_id = commit.partition(" ")[0]
-            actions.append(
-                Action(f"{call.id}#commit-{_checksum(commit_id):x}", call.time, "commit", commit, source=source)
-            )
-    lines = _error_lines(call, result) if outcome == "failed" else ""
+    for commit in commits:
+        commit_id = commit.partition(" ")[0]
+        text = without_secrets(redact(commit), secrets) if secrets else commit
+        actions.append(Action(f"{call.id}#commit-{_checksum(commit_id):x}", call.time, "commit", text, source=source))
+    lines = _error_lines(call, result, secrets) if outcome == "failed" else ""
     if lines:
         actions.append(Action(f"{call.id}#error", call.time, "error", lines, source=source))
     return actions
 
 
-def _error_lines(call: OpenCall, result: LogEvent) -> str:
+def _error_lines(call: OpenCall, result: LogEvent, secrets: set[str]) -> str:
     from app.core.recording.work.error_lines import telling_lines  # slow to import, and most calls pass
 
-    return telling_lines(plain_output(result), is_command=call.command is not None)
+    return telling_lines(plain_output(result), is_command=call.command is not None, secrets=secrets)

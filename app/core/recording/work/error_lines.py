@@ -1,10 +1,11 @@
 """Chooses the few lines of a failed call's output that tell what went wrong."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from app.core.recording.work import line_kinds
+from app.core.recording.work.call_secrets import without_secrets
 from app.core.text.secrets.redact import redact
 
 MAX_ERROR_CHARS = 500
@@ -26,12 +27,13 @@ FRAME_LINES = 5
 _HOST_TAGS = re.compile(r"</?(?:tool_use_error|error|stdout|stderr|bash-std\w+|persisted-output|system)>")
 
 
-def telling_lines(plain: str, *, is_command: bool = True) -> str:
+def telling_lines(plain: str, *, is_command: bool = True, secrets: Collection[str] = ()) -> str:
     """Return the lines, redacted and in their own order, or "" if the output tells nothing.
 
     The whole output is redacted first, because a secret may be recognizable only whole, or by the lines around it.
+    `secrets` are those of the call.
     """
-    lines = _useful_lines(redact(_HOST_TAGS.sub("", plain)))
+    lines = _useful_lines(without_secrets(redact(_HOST_TAGS.sub("", plain)), secrets))
     chosen: dict[int, str] = {}
     room = MAX_ERROR_CHARS + len("\n")
     for position in _by_importance(lines) if is_command else _of_tool_message(lines):

@@ -1,9 +1,10 @@
 """Turns a tool's output into plain text, and reads the commits and the verdicts in it."""
 
 import re
+from collections.abc import Iterable
 
 from app.core.hosts.base import LogEvent
-from app.core.recording.work.shell import Command, subject_checksum
+from app.core.recording.work.shell import Command, subject_checksum, whole_subject_checksum
 
 # Of a longer output, only this much of the start and of the end is looked at.
 HEAD_CHARS = 20_000
@@ -21,6 +22,17 @@ _CONTROL = re.compile(
 )
 # Git prints a line such as "[main (root-commit) 7c41e9a] Subject". What precedes the id may be translated.
 _COMMIT = re.compile(r"^\[[^\[\n]{1,300}? (?P<id>[0-9a-f]{7,64})\] ?(?P<subject>.*)", re.MULTILINE)
+# A commit as `git log` shows it.
+_LISTED_COMMIT = re.compile(
+    r"""
+    ^ (?: \*[ ] | (?P<in_full> commit[ ] ) )? (?P<id> [0-9a-f]{7,64} )
+    (?: [ ] \( HEAD [^\n)]* \) )?                              # the branches that point to it
+    (?(in_full) \n (?: \w+: .* \n ){1,6} \n [ ]{4} | [ ] )     # the author and the date, unless it is on one line
+    (?P<subject> .+ )
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+_NOTHING_COMMITTED = re.compile(r"^(?:nothing (?:added )?to commit|no changes added to commit)", re.MULTILINE)
 # These two are matched at the start of a line.
 _FAILED_VERDICT = re.compile(
     r"""
@@ -79,10 +91,24 @@ def shows_failure(plain: str) -> bool:
     return _ERROR_REPORT.search(lines) is not None and not _PASSED_VERDICT.search(lines)
 
 
-def commits_in(plain: str, command: Command) -> list[str]:
+def commits_in(plain: str, command: Command, *, has_passed: bool = False) -> list[str]:
     """Return each commit that the command made, as its id, a space and its subject."""
     subjects = {}
     for match in _COMMIT.finditer(plain):
         if command.subjects is None or subject_checksum(match["subject"]) in command.subjects:
             subjects[match["id"]] = match["subject"]
+    if has_passed and command.listed_subjects and not _NOTHING_COMMITTED.search(plain):
+        subjects |= _quiet_commits(plain, command, announced=subjects.values())
     return [f"{id} {subject}".strip() for id, subject in subjects.items()][:MAX_COMMITS]
+
+
+def _quiet_commits(plain: str, command: Command, announced: Iterable[str]) -> dict[str, str]:
+    """Return by id the subjects of the command's own commits that only a listing shows, the oldest first."""
+    missing = set(command.listed_subjects).difference(map(whole_subject_checksum, announced))
+    subjects = {}
+    for match in _LISTED_COMMIT.finditer(plain):
+        checksum = whole_subject_checksum(match["subject"])
+        if checksum in missing:
+            missing.remove(checksum)  # A further commit with this subject is an older one.
+            subjects[match["id"]] = match["subject"]
+    return dict(reversed(subjects.items()))

@@ -32,6 +32,8 @@ RUNNERS = _names("""
 """)
 SHELLS = _names("bash sh zsh pwsh powershell cmd")
 COMMITTERS = _names("git:commit git:ci git:cherry-pick git:revert git:rebase git:merge")
+# These show the id of a commit that was made quietly.
+LISTERS = _names("git:log git:show")
 FILE_PRINTERS = _names("cat type get-content head tail sed grep rg")
 # These show stored text, which may hold the output of an earlier commit.
 PRINTERS = FILE_PRINTERS | _names("echo printf git:log git:show git:diff")
@@ -65,6 +67,8 @@ class Command(Struct, omit_defaults=True, gc=False):
     may_commit: bool = False
     # If it also has one of the `PRINTERS`: the checksums of the subjects that its own commits can have.
     subjects: list[int] | None = None
+    # If `git log` or `git show` follows its commits: the checksums of their whole subjects.
+    listed_subjects: tuple[int, ...] = ()
 
 
 class Step(NamedTuple):
@@ -93,7 +97,11 @@ def read_command(command_line: str) -> Command:
         may_commit=not COMMITTERS.isdisjoint(programs),
     )
     if command.may_commit and any(map(_shows_file, steps)):
-        command.subjects = _possible_subjects(steps, command_line)
+        subjects = _possible_subjects(steps, command_line)
+        command.subjects = None if subjects is None else [subject_checksum(subject) for subject in subjects]
+    if "git:commit" in programs and not LISTERS.isdisjoint(programs[programs.index("git:commit") :]):
+        commits = [step for step in steps if step.program == "git:commit" and "--dry-run" not in step.arguments]
+        command.listed_subjects = tuple(map(whole_subject_checksum, _possible_subjects(commits, command_line) or ()))
     return command
 
 
@@ -101,6 +109,10 @@ def subject_checksum(subject: str) -> int:
     """Return a checksum of the first word only, because the shell or a hook may have changed the rest."""
     first_word = subject.strip().lstrip(_QUOTES).partition(" ")[0]
     return crc32(first_word.rstrip(_QUOTES).encode(errors="replace"))
+
+
+def whole_subject_checksum(subject: str) -> int:
+    return crc32(subject.strip().encode(errors="replace"))
 
 
 def _without_here_documents(command_line: str) -> str:
@@ -174,8 +186,8 @@ def _shows_file(step: Step) -> bool:
     return len(operands) > takes_pattern
 
 
-def _possible_subjects(steps: list[Step], command_line: str) -> list[int] | None:
-    """Return the checksums of the commits' messages, or None if some message is not in the command line."""
+def _possible_subjects(steps: list[Step], command_line: str) -> list[str] | None:
+    """Return the first lines of the commits' messages, or None if some message is not in the command line."""
     texts = []
     for step in steps:
         if step.program in COMMITTERS:
@@ -183,7 +195,7 @@ def _possible_subjects(steps: list[Step], command_line: str) -> list[int] | None
             if not messages or "$" in messages[0]:
                 return _here_document_subjects(command_line)
             texts.append(messages[0])
-    return [subject_checksum(text.strip().partition("\n")[0]) for text in texts[:MAX_SUBJECTS]]
+    return [text.strip().partition("\n")[0] for text in texts[:MAX_SUBJECTS]]
 
 
 def _messages(arguments: list[str]) -> list[str]:
@@ -195,6 +207,6 @@ def _messages(arguments: list[str]) -> list[str]:
     ]
 
 
-def _here_document_subjects(command_line: str) -> list[int] | None:
+def _here_document_subjects(command_line: str) -> list[str] | None:
     first_lines = [document[0].split("\n")[1] for document in _HERE_DOCUMENT.finditer(command_line)]
-    return [subject_checksum(line) for line in first_lines[:MAX_SUBJECTS]] or None
+    return first_lines[:MAX_SUBJECTS] or None

@@ -19,6 +19,24 @@ from app.core.system import files, log
 LOGS_PER_STEP = 20
 
 
+def unread_calls(row: LogRow) -> tuple[list[LogEvent], bytes]:
+    """Return the model calls after the read position of a subagent's log, and the new position."""
+    host = HOSTS[row.host]
+    calls = []
+    bookmark = msgspec.json.decode(row.state, type=Bookmark | None) if row.state else None
+    try:
+        reader = LogReader(host, row.path, row.header, bookmark)
+        for event in reader.events():
+            if event.kind == "usage":
+                if not host.forks_share_ids:  # The id is unique only within the subagent's log.
+                    event.id = f"{row.session}/{event.id}"
+                calls.append(event)
+        return calls, msgspec.json.encode(reader.bookmark())
+    except (UnreadableLog, OSError) as error:
+        log.failure("Reading a subagent's log failed", error)
+        return calls, row.state
+
+
 class SubagentImport:
     """Reads the logs of one session's subagents."""
 
@@ -61,18 +79,7 @@ class SubagentImport:
 
     def _new_calls(self, row: LogRow, stamp: str) -> list[LogEvent]:
         """Read the log to its end, and save the read position. A damaged one is no problem, as no talk is lost."""
-        calls = []
-        bookmark = msgspec.json.decode(row.state, type=Bookmark | None) if row.state else None
-        try:
-            reader = LogReader(self._host, row.path, row.header, bookmark)
-            for event in reader.events():
-                if event.kind == "usage":
-                    if not self._host.forks_share_ids:  # The id is unique only within the subagent's log.
-                        event.id = f"{row.session}/{event.id}"
-                    calls.append(event)
-            row.state = msgspec.json.encode(reader.bookmark())
-        except (UnreadableLog, OSError) as error:
-            log.failure("Reading a subagent's log failed", error)
+        calls, row.state = unread_calls(row)
         row.stamp = stamp
         self._logs.put(row)
         return calls
@@ -84,7 +91,7 @@ class SubagentImport:
         forgotten = self._transaction.forgotten_anywhere
         scope = id_scope(self._host.host, self._session)
         packs = SessionPacks(self._transaction, self._workspace, self._host.host, self._session)
-        packer = ModelCallPacker(packs, self._transaction.catalog.messages, self._workspace.id, scope)
+        packer = ModelCallPacker(packs, self._transaction.catalog.messages, forgotten, self._workspace.id, scope)
         for call in calls:
             item = packs.item_at(call.time)
             if not item or forgotten.names(scope + call.id) or self._workspace.was_silent(call.time):

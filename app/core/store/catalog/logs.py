@@ -68,6 +68,9 @@ class LogTable:
         """A session's logs, in the order of their paths."""
         return self._select("session = ? AND host = ? ORDER BY path", session, host)
 
+    def of_subagents(self) -> list[LogRow]:
+        return self._select("parent != ''")
+
     def of_brain(self, brain: str) -> list[LogRow]:
         return self._select("brain = ? AND brain != ''", brain)
 

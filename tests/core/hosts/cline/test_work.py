@@ -41,3 +41,18 @@ def test_the_manifests_branch_comes_before_the_messages(machine):
     manifest = log.with_name("c1.json")
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"metadata": {"git": {"branch": "lamps"}}}))
     assert [event.text for event in events("cline", log, "branch", "user")] == ["lamps", "Go"]
+
+
+def test_the_present_branch_is_not_given_to_talk_from_before_a_mute(machine):
+    def talk(branch, *prompts):
+        manifest = write(machine, *prompts).with_name("c1.json")
+        manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"metadata": {"git": {"branch": branch}}}))
+
+    talk("lamps", prompt(1, "Go"))
+    machine.run("sync")
+    machine.run("mute", "-w", machine.workspace())
+    talk("heron", prompt(1, "Go"), prompt(2, "Muted"))
+    machine.run("unmute", "-w", machine.workspace())
+    machine.remove_cache()
+    machine.run("sync")
+    assert [row["branch"] for row in machine.exported()] == ["lamps"]
