@@ -150,6 +150,7 @@ class LogImport:
 
     def _read_batches(self, row: LogRow, state: LogState, reader: LogReader, packer: Packer) -> Iterator[ImportStep]:
         touched_pack_ids = {state.packer.pack}
+        forgotten_models: set[str] = set()
         for events in reader.batches():
             batch_start = state.bookmark
             added_before = packer.added
@@ -166,7 +167,8 @@ class LogImport:
             touched_pack_ids.update(entered_pack_ids)
             if batch_start:
                 self._bookmark_packs(packer, entered_pack_ids, batch_start)
-            state.bookmark = reader.bookmark()
+            forgotten_models |= self._forgotten_models(row, events)
+            state.bookmark = _without_names(reader.bookmark(), forgotten_models)
             state.last_id = next((event.id for event in reversed(events) if is_listed(event)), state.last_id)
             self._save_state(row, state, reader, stamp="")  # a log gets its stamp only when it is read to its end
             if self._has_unrouted_part(row, reader):
@@ -184,6 +186,13 @@ class LogImport:
         self._report_damage(state, is_torn=reader.torn)
         for item in packer.items(touched_pack_ids):
             raw_archive.archive_pack(self._transaction, self._workspace, item)
+
+    def _forgotten_models(self, row: LogRow, events: list[LogEvent]) -> set[str]:
+        forgotten = self._transaction.forgotten_anywhere
+        if not forgotten:
+            return set()
+        scope = id_scope(row.host, row.session)
+        return {event.name for event in events if event.kind == "usage" and not forgotten.keeps_model(scope + event.id)}
 
     def _read_subagents(self, row: LogRow) -> Iterator[ImportStep]:
         """Store the model calls of subagents whose logs no scan finds. A session logs the end of each subagent."""
@@ -249,6 +258,16 @@ def is_listed(event: LogEvent) -> bool:
 
 def _whole_log_name(row: LogRow) -> str:
     return without_last_name(row.path) if row.moved else row.path
+
+
+def _without_names(bookmark: Bookmark | None, names: set[str]) -> Bookmark | None:
+    """Blank these names among the parser's fields. Some parsers carry the model's name from one reading to the next."""
+    if not bookmark or not names:
+        return bookmark
+    fields = bookmark.parser
+    for name in names:
+        fields = fields.replace(b":" + msgspec.json.encode(name), b':""')
+    return msgspec.structs.replace(bookmark, parser=fields)
 
 
 def _progress(bookmark: Bookmark | None) -> int:

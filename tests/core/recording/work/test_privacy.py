@@ -1,9 +1,11 @@
 """Errors, commits, branches and model calls obey mutes and forgetting, also when older packs are filled in."""
 
+import msgspec
 import pytest
 
 from app.core.hosts.reading.reader import LogReader
 from app.core.operations.forgetting import text_search, whole_items
+from app.core.recording.log_import import LogState
 from app.core.recording.packing.actions import ActionPacker
 from app.core.recording.work.calls import CallTracker
 from app.core.records import Tokens
@@ -287,6 +289,28 @@ def test_a_models_name_is_forgotten_and_its_tokens_stay(machine, log, upgrade, i
     upgrade()
     assert output_tokens(machine) == {"s": 5}
     assert machine.files_holding("heron") == []
+
+
+def test_a_forgotten_models_name_is_not_carried_in_the_read_position(machine):
+    log = machine.session()
+    log.model = "tuned-heron-2"
+    log.event("request/context", model=log.model, contextWindow=100_000)
+    log.turn("Hello.", "Hi.")
+    machine.run("sync")
+
+    def parser_fields():
+        """The catalog has them in base64, where a search of its file would miss the name."""
+        with machine.memory() as memory:
+            state = memory.store.catalog.logs.get(str(log.path)).state
+        return msgspec.json.decode(state, type=LogState).bookmark.parser
+
+    assert b"heron" in parser_fields()
+    forget(machine, "--text", "heron")
+    assert b"heron" not in parser_fields()
+    log.model = "plain"
+    log.turn("Go on.", "Yes.")
+    machine.run("sync")
+    assert machine.texts() == ["Hello.", "Hi.", "Go on.", "Yes."]
 
 
 def test_a_muted_subagents_calls_are_not_kept_whatever_their_dates(machine, log):
