@@ -213,6 +213,22 @@ def test_a_left_out_subfolder_of_a_repository_stays_out_when_either_is_renamed(p
     assert person.stored() == {"shop": ["heron", "walrus"]}
 
 
+@pytest.mark.parametrize("start", ["", "src"])
+def test_a_session_that_goes_on_after_its_project_swapped_names_with_an_excluded_one_stays_out(person, start):
+    diary = person.project("diary", kind="plain")
+    keep_out(person, diary, "exclude")
+    app = person.project("app", word="narwhal")
+    running = person.talk(app / start, "walrus", "dsh")
+    person.run("sync")
+    shop = rename(app, person.path("shop"))
+    person.run("pins", "-w", shop)
+    swap(diary, shop)
+    person.go_on(running, "private")
+    person.run("status")
+    assert "private" not in str(person.stored())
+    assert "walrus" in str(person.stored())
+
+
 def test_a_folder_that_a_pattern_excluded_stays_out_under_a_name_that_does_not_match(person):
     person.run("config", "exclude", "secret-*")
     person.talk(person.project("secret-a/one"), "private")

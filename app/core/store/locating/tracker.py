@@ -78,7 +78,12 @@ class FolderTracker:
         exclusions = self._left_out.exclusions()
         if not exclusions.settings.exclude:
             return
-        for workspace in reversed(self.upwards(path)):
+        listed = self._registry.at(path)
+        workspaces = self.upwards(path)
+        # Looking may have shown that another project took the path, and so have set this workspace aside.
+        if listed.id and workspaces[0].id != listed.id:
+            workspaces = self.upwards(self._registry.refreshed(listed).path)
+        for workspace in reversed(workspaces):
             if not workspace.mark or os.path.isdir(self._registry.refreshed(workspace).path):
                 continue
             found = (marks.find_inside(canonical(folder), workspace.mark) for folder in exclusions.named_folders())
