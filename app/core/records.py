@@ -92,6 +92,10 @@ class Tokens(Struct, rename="camel", omit_defaults=True, frozen=True, gc=False):
     cache_read: int = 0
     cache_write: int = 0
 
+    @property
+    def total(self) -> int:
+        return self.input + self.output + self.cache_read + self.cache_write
+
 
 class ModelCall(Struct, omit_defaults=True, gc=False):
     """One request to a model."""

@@ -32,8 +32,7 @@ def merge_packs(packs: Sequence[Pack]) -> Pack:
 
 def token_count(call: ModelCall) -> int:
     """All tokens of a call, or -1 if they are unknown. Of two versions of a call, the one with more is the later."""
-    tokens = call.tokens
-    return tokens.input + tokens.output + tokens.cache_read + tokens.cache_write if tokens else -1
+    return call.tokens.total if call.tokens else -1
 
 
 def with_ending_of(action: Action, other: Action) -> Action:

@@ -3,12 +3,12 @@
 from app.core.records import ActionKind
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 # These words are not indexed. A question made only of them is searched for verbatim.
-FUNCTION_WORDS = _words("""
+FUNCTION_WORDS = word_set("""
     a about above after again against all also am an and any are aren as at be because been before being below
     between both but by can cannot could couldn d did didn do does doesn doing don down during each few for from
     further had hadn has hasn have haven having he her here hers herself him himself his how i if in into is isn it
@@ -19,7 +19,7 @@ FUNCTION_WORDS = _words("""
 """)
 
 # These words are indexed, but never become tags, and a text can match a question without them.
-EVERYDAY_WORDS = _words("""
+EVERYDAY_WORDS = word_set("""
     able actually add advice ago agree allow almost along already alright always amazing amount another answer
     anyone anything anyway apply approach area around ask available avoid away awesome back bad base basic become
     begin believe best better big bit break bring call came care case cause certain certainly change check choice
@@ -47,7 +47,7 @@ FUNCTION_CHARACTERS = frozenset(
 )
 
 # The Chinese counterpart of `EVERYDAY_WORDS`.
-EVERYDAY_CHINESE = _words("""
+EVERYDAY_CHINESE = word_set("""
     打开 关掉 关闭 放到 换成 变成 回来 一下 一个 一些 一点 一样 一直 一起 一次 一般 一定 一共 上面 下面 里面
     前面 后面 不过 不是 不能 不要 不会 不用 东西 玩意 玩意儿 为了 主要 事情 今天 明天 昨天 现在 以后 之后 然后 最后 后来
     最终 目前 已经 但是 而且 因为 所以 如果 或者 还是 就是 只是 可以 可能 应该 需要 必须 能够 知道 觉得 认为
@@ -60,7 +60,7 @@ EVERYDAY_CHINESE = _words("""
 """)
 
 # People often replace these nouns with synonyms, so a text that lacks one loses little of its score.
-ORDINARY_CHINESE = _words("""
+ORDINARY_CHINESE = word_set("""
     图片 图像 照片 视频 音频 声音 文字 文本 文档 文章 页面 界面 窗口 按钮 菜单 列表 表格 目录 路径 地址 链接
     网址 网站 网络 电脑 机器 设备 手机 系统 软件 程序 代码 脚本 工具 项目 工程 任务 功能 模块 组件 服务
     服务器 数据 信息 消息 参数 选项 配置 设置 环境 版本 错误 异常 故障 毛病 日志 记录 用户 客户 同事 朋友
@@ -72,7 +72,7 @@ ORDINARY_CHINESE = _words("""
 """)
 
 # Words for talking and working as such. With a date, as in "which topics did we cover on Monday?", they name no topic.
-TALK_WORDS = _words("""
+TALK_WORDS = word_set("""
     accomplish accomplished achieve achieved activities activity busy chat chats content conversation conversations
     cover covered discussion discussions highlights history progress recap session sessions subject subjects summarise
     summarize summary task tasks themes topic topics
@@ -81,16 +81,16 @@ TALK_WORDS = _words("""
 
 # Words for each kind of work. With a date and nothing else, as in "what failed yesterday?", they ask for a list of it.
 WORK_WORDS: dict[ActionKind, frozenset[str]] = {
-    "error": _words(
+    "error": word_set(
         "error errors exceptions fail failed failure failures broke hit 错误 报错 出错 异常 失败 遇到 碰到"
     ),
-    "commit": _words("commit commits committed 提交"),
-    "command": _words("command commands ran 命令"),
-    "edit": _words("edit edited edits files modified touched 文件 改 改过 改动 修改"),
+    "commit": word_set("commit commits committed 提交"),
+    "command": word_set("command commands ran 命令"),
+    "edit": word_set("edit edited edits files modified touched 文件 改 改过 改动 修改"),
 }
 
 # What people call the assistant.
-AGENT_NAMES = _words("""
+AGENT_NAMES = word_set("""
     ai chatgpt claude cline codebuddy codex copilot cursor deepseek dsh gemini gpt kimi openclaw opencode opus pi qwen
     sonnet
 """)

@@ -17,9 +17,7 @@ from app.core.store.catalog.work import CountedCall, Span, WorkRow
 from app.core.store.catalog.work_summary import IDLE_MS, joined_spans, summarize
 from app.core.store.store import Store
 from app.core.store.workspaces import Workspace
-
-# git abbreviates a commit's id to at least this many characters, and to more as a repository grows.
-_SHORT_ID_CHARS = 7
+from app.core.text.index_labels import SHORT_COMMIT_CHARS
 
 
 class _Session(Struct, gc=False):
@@ -133,7 +131,7 @@ def _session_report(
         outcome = work.outcome or outcome
         files |= work.edits
         for commit_id, subject in work.commits:
-            identity = (commit_id[:_SHORT_ID_CHARS], subject)
+            identity = (commit_id[:SHORT_COMMIT_CHARS], subject)
             if identity not in listed_commits:
                 listed_commits.add(identity)
                 commits.append(CommitInfo(commit_id, subject))

@@ -73,7 +73,4 @@ def _keys(call_keys: bytes) -> list[int]:
 
 
 def _size(call: CountedCall) -> int:
-    tokens = call.tokens
-    if tokens is None:
-        return 0
-    return tokens.input + tokens.output + tokens.cache_read + tokens.cache_write
+    return call.tokens.total if call.tokens else 0

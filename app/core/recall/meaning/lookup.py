@@ -1,6 +1,7 @@
 """What a search calls to compare its question with the stored vectors."""
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from app.core.errors import Problem
@@ -37,8 +38,9 @@ class Lookup:
 
     def __init__(self, cache: Cache, encoder: "Encoder", matrix: "Matrix") -> None:
         self._cache = cache
-        self._encoder = encoder
         self._matrix = matrix
+        # A miss compares the same texts a second time.
+        self._encode = lru_cache(encoder.encode)
 
     def compare(
         self, texts: Sequence[str], *, wanted: Collection[int] = (), limit: int, times: tuple[int, int] | None = None
@@ -51,7 +53,7 @@ class Lookup:
         from app.core.recall.meaning.comparing import most_similar
 
         try:
-            vectors = self._encoder.encode(texts)
+            vectors = self._encode(tuple(texts))
         except FileNotFoundError:  # The model has just been removed.
             return [{} for _text in texts]
         results = []

@@ -4,33 +4,32 @@ import re
 from typing import Literal, NamedTuple
 
 from app.core.recording.work.shell import Step, steps_of
+from app.core.text.vocabulary import word_set
 
 # "same": the later command does all that the failed one did. "related": it may, or it may leave out what failed.
 Likeness = Literal["same", "related", "other"]
 
 
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 # Programs that only look at things or prepare the shell.
-_LOOKING = _names("""
+_LOOKING = word_set("""
     awk cat cd cut dir echo export file find grep head jq less ls nl pwd rg sed set sleep sort source stat tail tee
     tree true type uniq wc which git:add git:blame git:diff git:log git:show git:status
 """)
 # Programs that run the program named next, as "npx tsc" does.
-_LAUNCHERS = _names("npx bunx")
+_LAUNCHERS = word_set("npx bunx")
 # Programs whose first argument says what they do. A step of git or docker has that in its name already.
-_WITH_SUBCOMMANDS = _names("bun cargo deno docker:compose dotnet go gradle gradlew kubectl make mvn npm pip pnpm yarn")
-_SCRIPT_RUNNERS = _names("bun npm pnpm yarn")
+_WITH_SUBCOMMANDS = word_set(
+    "bun cargo deno docker:compose dotnet go gradle gradlew kubectl make mvn npm pip pnpm yarn"
+)
+_SCRIPT_RUNNERS = word_set("bun npm pnpm yarn")
 # Programs that run the file or the code that they are given, so that nothing is shown by running another.
-_INTERPRETERS = _names("bash node perl pwsh python ruby sh tsx")
+_INTERPRETERS = word_set("bash node perl pwsh python ruby sh tsx")
 # These have passed once they pass with any arguments.
-_ANY_ARGUMENTS = _names("git:commit git:pull git:push")
+_ANY_ARGUMENTS = word_set("git:commit git:pull git:push")
 # These stop at a conflict, and a commit ends them.
-_MERGING = _names("git:cherry-pick git:merge git:pull git:rebase git:revert")
+_MERGING = word_set("git:cherry-pick git:merge git:pull git:rebase git:revert")
 # Options with which a program passes without doing its work.
-_IDLE_OPTIONS = _names("--help --version --collect-only --dry-run --no-run --abort")
+_IDLE_OPTIONS = word_set("--help --version --collect-only --dry-run --no-run --abort")
 # Options that change how much is printed, how fast it goes or when it stops, and not what is checked.
 _HARMLESS_OPTION = re.compile(
     r"""
@@ -40,7 +39,7 @@ _HARMLESS_OPTION = re.compile(
     """,
     re.VERBOSE,
 )
-_WHOLE_PROJECT = _names(". ./...")
+_WHOLE_PROJECT = word_set(". ./...")
 
 
 class _Run(NamedTuple):

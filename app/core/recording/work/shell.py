@@ -9,19 +9,15 @@ from zlib import crc32
 from msgspec import Struct
 
 from app.core.hosts.own_command import MAX_NESTING, OPTIONS_WITH_VALUE, PREFIX_WORD, SHELL_OPTIONS, simple_commands
-
-
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from app.core.text.vocabulary import word_set
 
 # These exit with 1 to answer "no".
-QUESTIONS = _names("""
+QUESTIONS = word_set("""
     grep egrep fgrep zgrep rg ag ack findstr select-string diff cmp test [ [[ which where type pgrep pidof lsof
     git:diff git:grep git:check-ignore git:merge-base git:config npm:outdated
 """)
 # These build, test or run something, so an error in their output is their own. Other programs may only be showing one.
-RUNNERS = _names("""
+RUNNERS = word_set("""
     python py pytest tox nox pip mypy pyright ruff flake pylint alembic django-admin sync add
     node npm npx pnpm yarn bun bunx deno tsc tsx ts-node jest vitest mocha eslint vite next playwright
     cargo rustc go golangci-lint make cmake ctest ninja bazel just gcc g++ cc c++ clang clang++
@@ -30,15 +26,15 @@ RUNNERS = _names("""
     git:push git:pull git:fetch git:clone git:merge git:rebase git:commit git:cherry-pick git:revert git:checkout
     git:switch git:apply
 """)
-SHELLS = _names("bash sh zsh pwsh powershell cmd")
-COMMITTERS = _names("git:commit git:ci git:cherry-pick git:revert git:rebase git:merge")
+SHELLS = word_set("bash sh zsh pwsh powershell cmd")
+COMMITTERS = word_set("git:commit git:ci git:cherry-pick git:revert git:rebase git:merge")
 # These show the id of a commit that was made quietly.
-LISTERS = _names("git:log git:show")
-FILE_PRINTERS = _names("cat type get-content head tail sed grep rg")
+LISTERS = word_set("git:log git:show")
+FILE_PRINTERS = word_set("cat type get-content head tail sed grep rg")
 # These show stored text, which may hold the output of an earlier commit.
-PRINTERS = FILE_PRINTERS | _names("echo printf git:log git:show git:diff")
+PRINTERS = FILE_PRINTERS | word_set("echo printf git:log git:show git:diff")
 # These are named with their subcommand, as in "git:diff". Only some subcommands of npm are.
-PROGRAMS_WITH_SUBCOMMANDS = _names("git docker")
+PROGRAMS_WITH_SUBCOMMANDS = word_set("git docker")
 GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree")
 _WINDOWS_SUFFIX = re.compile(r"\.(?:exe|cmd|bat)$")
 _HERE_DOCUMENT = re.compile(

@@ -1,20 +1,16 @@
 """Tells the words that describe or label a secret from the words that people choose as one."""
 
 from app.core.text.secrets.finder import compiled
+from app.core.text.vocabulary import word_set
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_TYPES_AND_KEYWORDS = _words("""
+_TYPES_AND_KEYWORDS = word_set("""
     any array async await bigint binary blob bool boolean buffer byte bytea bytes char const date default dict double
     else false float func function include inherit int integer lambda list long map never new nil none not null number
     numeric object omit optional raise return same-origin secretbytes secretstr securestring self slice str string
     symbol text this true tuple typeof undefined unknown uuid varchar void yield
 """)
 # Words that describe a password or stand in for one. `is_descriptive` recognises others by their suffix.
-_DESCRIPTIONS = _words("""
+_DESCRIPTIONS = word_set("""
     above absent again all allow already also always and anything ask auto automatic awful bad basic bearer below best
     better bitwarden blank broken built-in cannot case-insensitive case-sensitive change changed check clear cleartext
     common compat complete complex correct custom dead denied deny different digest digits disabled done due dumb easy
@@ -30,14 +26,14 @@ _DESCRIPTIONS = _words("""
     unsafe unset uppercase valid vault visible weak weaker weird what whatever where which why with write write-only
     written wrong yes yesterday yours
 """)
-_TRANSLATIONS_OF_PASSWORD = _words("""
+_TRANSLATIONS_OF_PASSWORD = word_set("""
     adgangskode clave contrasena geheimnis haslo heslo jelszo kennwort lozinka palavra-passe parola parool passord
     passwort salasana secreto segredo senha sifre slaptazodis wachtwoord
 """)
 _ORDINARY_WORDS = _TYPES_AND_KEYWORDS | _DESCRIPTIONS | _TRANSLATIONS_OF_PASSWORD
 
 # Words that are common in the names of variables, fields, routes and messages.
-_CODE_WORDS = _words("""
+_CODE_WORDS = word_set("""
     access account answer api app arg args attempt auth authorization body cache candidate cert client code col column
     config confirm context cookie cred credential credentials creds csrf current data database db decoded decrypted edit
     encoded enter entered entry field file form get handler header hide id info item jwt keys label login manager
@@ -47,7 +43,7 @@ _CODE_WORDS = _words("""
     ca live prod production ssl staging tls
 """)
 # Words that make a phrase a sentence or a label.
-_SENTENCE_WORDS = _words("""
+_SENTENCE_WORDS = word_set("""
     a an and are at be by can cannot characters chars de del di do does du enter for from has have if in is it la le
     least maximum may minimum must no not of on or passe please should that the this to too try up was will with you
     your
